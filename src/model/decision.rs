@@ -1,0 +1,124 @@
+//! What `fire` prints. These keys are a released interface: add, never change or remove.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Event, OUTPUT_VERSION};
+use crate::json::Json;
+
+/// In rising strength: deny beats ask beats allow beats none.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    #[default]
+    None,
+    Allow,
+    Ask,
+    Deny,
+}
+
+/// The folded answer of all the hooks for one event.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Decision {
+    pub version: u32,
+    pub event: &'static str,
+    /// On `Stop`, `deny` means keep working.
+    pub decision: Verdict,
+    /// The reasons given with the winning decision, one a line.
+    pub reason: Option<String>,
+    /// The tool input to run with, in the caller's spelling.
+    #[schemars(with = "serde_json::Value")]
+    pub updated_input: Option<Json>,
+    /// What the model should get in place of the tool's result.
+    #[schemars(with = "serde_json::Value")]
+    pub updated_result: Option<Json>,
+    /// Text for the model.
+    pub context: Vec<String>,
+    /// Complaints for the model about a tool that already ran.
+    pub feedback: Vec<String>,
+    /// Text for the user.
+    pub messages: Vec<String>,
+    /// The reason to end the turn.
+    pub halt: Option<String>,
+    /// Hooks that failed or were dropped: for the user, and for the model as a reminder.
+    pub notices: Vec<Notice>,
+    /// The hooks that matched, in run order.
+    pub hooks: Vec<HookRun>,
+}
+
+impl Decision {
+    pub fn new(event: Event) -> Self {
+        Self {
+            version: OUTPUT_VERSION,
+            event: event.0,
+            decision: Verdict::None,
+            reason: None,
+            updated_input: None,
+            updated_result: None,
+            context: Vec::new(),
+            feedback: Vec::new(),
+            messages: Vec::new(),
+            halt: None,
+            notices: Vec::new(),
+            hooks: Vec::new(),
+        }
+    }
+
+    pub fn deny(&mut self, reason: impl Into<String>) {
+        (self.decision, self.reason, self.updated_input) = (Verdict::Deny, Some(reason.into()), None);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Notice {
+    /// A code for a run or for trust, or one of `validate`'s.
+    pub code: String,
+    pub message: String,
+    /// The file that the notice is about.
+    pub source: String,
+}
+
+impl Notice {
+    pub fn new(code: impl ToString, message: impl Into<String>, source: &std::path::Path) -> Self {
+        Self { code: code.to_string(), message: message.into(), source: source.display().to_string() }
+    }
+}
+
+/// The codes of notices that do not come from loading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RunCode {
+    Exit,
+    Signal,
+    Timeout,
+    Spawn,
+    BadOutput,
+    Truncated,
+    Log,
+    Untrusted,
+    Changed,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct HookRun {
+    pub dialect: &'static str,
+    pub source: String,
+    pub line: usize,
+    pub command: String,
+    pub outcome: HookOutcome,
+    pub exit_code: Option<i32>,
+    pub duration_ms: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum HookOutcome {
+    Ok,
+    Denied,
+    Failed,
+    TimedOut,
+    Async,
+    Skipped,
+}

@@ -1,0 +1,40 @@
+//! The words that every other module uses.
+
+mod answer;
+mod code;
+mod decision;
+mod environment;
+mod error;
+mod event;
+mod outcome;
+mod project;
+mod status;
+pub mod text;
+
+pub use answer::{Answer, Fault};
+pub use code::{Code, Severity};
+pub use decision::{Decision, HookOutcome, HookRun, Notice, RunCode, Verdict};
+pub use environment::Environment;
+pub use error::{Error, ErrorCode};
+pub use event::Event;
+pub use outcome::{Captured, Ending, Outcome};
+pub use project::{Project, normalize};
+pub use status::{Scope, Status};
+
+/// The `version` of every JSON document that hookrun prints.
+pub const OUTPUT_VERSION: u32 = 1;
+
+/// A byte range in a config file or a command.
+pub type Span = std::ops::Range<usize>;
+
+/// Gives a field-less enum its name in JSON as its text for people too.
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )*};
+}
+display_as_serialized!(Code, HookOutcome, RunCode, Scope, Severity, Status, Verdict);

@@ -1,0 +1,54 @@
+use std::borrow::Cow;
+use std::time::Duration;
+
+/// What a process did, before any dialect gives it a meaning.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub ending: Ending,
+    pub stdout: Captured,
+    pub stderr: Captured,
+    /// The process ended, but something that it started still held its output open.
+    pub pipes_held: bool,
+    pub duration: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    /// After this much time was allowed.
+    TimedOut(Duration),
+    SpawnFailed(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Captured {
+    pub bytes: Vec<u8>,
+    pub truncated: bool,
+}
+
+impl Outcome {
+    pub fn new(ending: Ending) -> Self {
+        let (stdout, stderr) = Default::default();
+        Self { ending, stdout, stderr, pipes_held: false, duration: Duration::ZERO }
+    }
+
+    pub fn exit_code(&self) -> Option<i32> {
+        match self.ending {
+            Ending::Exited(code) => Some(code),
+            _ => None,
+        }
+    }
+}
+
+impl Captured {
+    pub fn text(&self) -> Cow<'_, str> {
+        encoding_rs::UTF_8.decode(&self.bytes).0
+    }
+}
+
+impl From<&str> for Captured {
+    fn from(text: &str) -> Self {
+        Self { bytes: text.into(), truncated: false }
+    }
+}

@@ -1,0 +1,65 @@
+//! hookrun's own standard streams, which the caller may leave non-blocking or never close.
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+
+use rustix::buffer::spare_capacity;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, read, write};
+
+/// A caller that is silent for this long with the pipe still open has forgotten to close it.
+pub const STDIN_PATIENCE: Duration = Duration::from_secs(10);
+
+const SMALL: usize = 16 * 1024;
+
+/// Reads stdin to its end, or until it has more than `limit` bytes.
+pub fn read_stdin(limit: usize, deadline: Option<Instant>) -> io::Result<Vec<u8>> {
+    let stdin = io::stdin();
+    let mut bytes = Vec::with_capacity(SMALL);
+    while bytes.len() <= limit {
+        if bytes.len() == bytes.capacity() {
+            make_room(&mut bytes, limit);
+        }
+        let left =
+            deadline.map_or(STDIN_PATIENCE, |end| STDIN_PATIENCE.min(end.saturating_duration_since(Instant::now())));
+        if poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Timespec::try_from(left).ok().as_ref()) == Ok(0) {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        match read(&stdin, spare_capacity(&mut bytes)) {
+            Ok(0) => break,
+            Ok(_) | Err(Errno::INTR | Errno::AGAIN) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(bytes)
+}
+
+/// Reserves the whole limit at once: pages cost nothing until they are written, and growing would copy.
+fn make_room(bytes: &mut Vec<u8>, limit: usize) {
+    if bytes.try_reserve_exact(limit + 1 - bytes.len()).is_err() {
+        bytes.reserve(bytes.len());
+    }
+}
+
+/// Writes to a descriptor without buffering, and waits when a non-blocking one is full.
+pub struct Patient<F>(pub F);
+
+impl<F: AsFd> Write for Patient<F> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        loop {
+            match write(&self.0, bytes) {
+                Err(Errno::AGAIN) => drop(poll(&mut [PollFd::new(&self.0, PollFlags::OUT)], None)),
+                written => return Ok(written?),
+            }
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn terminal_width() -> Option<u16> {
+    rustix::termios::tcgetwinsize(io::stdout()).ok().map(|size| size.ws_col).filter(|width| *width > 0)
+}
