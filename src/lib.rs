@@ -1,5 +1,7 @@
 //! hookrun is a program; nothing here is an interface. `docs/architecture.md` explains the modules.
 
+pub mod contract;
+pub mod dialect;
 pub mod document;
 pub mod json;
 pub mod matcher;

@@ -104,6 +104,10 @@ impl Json {
         }
     }
 
+    pub fn is_empty_or_false(&self) -> bool {
+        matches!(self, Self::Raw(raw) if matches!(raw.as_str(), "\"\"" | "false"))
+    }
+
     pub fn as_str(&self) -> Option<Cow<'_, str>> {
         match self {
             Self::Raw(raw) if self.kind() == Type::String => {
@@ -129,6 +133,18 @@ impl Json {
             Self::Object(object) => Some(object.clone()),
             Self::Raw(raw) if self.kind() == Type::Object => Object::open(raw).ok(),
             _ => None,
+        }
+    }
+
+    /// Whether both are made of the very same pieces of text, which takes no reading.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Raw(left), Self::Raw(right)) => std::ptr::eq(left.as_str(), right.as_str()),
+            (Self::Object(left), Self::Object(right)) => {
+                left.iter().count() == right.iter().count()
+                    && left.iter().zip(right.iter()).all(|(left, right)| left.0 == right.0 && left.1.is_same(right.1))
+            }
+            _ => false,
         }
     }
 

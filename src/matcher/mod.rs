@@ -20,7 +20,7 @@ pub enum Matcher {
     Glob(Glob),
     Pattern(Pattern),
     Any(Vec<Matcher>),
-    /// Matches nothing, for this reason.
+    /// Matches nothing. The text completes "not a valid …".
     Invalid(String),
 }
 
@@ -29,16 +29,21 @@ pub enum Matcher {
 pub struct Undecided;
 
 impl Matcher {
+    /// In every dialect, an empty matcher and a lone star match everything.
+    pub fn of(text: &str, grammar: impl FnOnce(&str) -> Self) -> Self {
+        if matches!(text, "" | "*") { Self::All } else { grammar(text) }
+    }
+
     pub fn names(list: &str, separators: &[char]) -> Self {
         Self::Names(list.split(separators).map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect())
     }
 
     pub fn glob(text: &str) -> Self {
-        Glob::new(text).map_or_else(Self::Invalid, Self::Glob)
+        Glob::new(text).map_or_else(|problem| Self::Invalid(format!("glob: {problem}")), Self::Glob)
     }
 
     pub fn regex(text: &str, flavor: Flavor) -> Self {
-        Pattern::new(text, flavor).map_or_else(Self::Invalid, Self::Pattern)
+        Pattern::new(text, flavor).map_or_else(|problem| Self::Invalid(format!("regex: {problem}")), Self::Pattern)
     }
 
     /// Exact names when `text` has only letters, digits, `_` and `|`; else a Rust regex.

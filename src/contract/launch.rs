@@ -1,0 +1,83 @@
+//! How a hook starts: its program, folder and environment.
+
+use std::path::{Path, PathBuf};
+
+use super::{Hook, Settings};
+use crate::model::{Environment, Project};
+use crate::process::{Program, Sandbox, find_program};
+use crate::shell::Script;
+
+/// What a launch may depend on. Outside a call, the session's texts are empty.
+#[derive(Clone, Copy)]
+pub struct Stage<'a> {
+    pub hook: &'a Hook,
+    pub settings: Settings<'a>,
+    pub environment: &'a Environment,
+    pub project: &'a Project,
+    pub session_id: &'a str,
+    pub transcript_path: &'a str,
+    pub tool_name: &'a str,
+}
+
+pub struct Launch {
+    pub program: Program,
+    pub environment: Environment,
+    pub cwd: PathBuf,
+    pub sandbox: Option<Sandbox>,
+    /// A folder that the agent promises the hook, to be made before it runs.
+    pub data_folder: Option<PathBuf>,
+}
+
+impl Stage<'_> {
+    /// The hook's command under `shell`, or its program with its `args`, with the caller's environment.
+    pub fn launch(&self, shell: impl Into<PathBuf>, cwd: &Path) -> Launch {
+        let hook = self.hook;
+        let program = match &hook.args {
+            Some(args) => Program::Direct([&hook.command].into_iter().chain(args).map(Into::into).collect()),
+            None => Program::Shell { shell: shell.into(), command: hook.command.clone() },
+        };
+        Launch { program, environment: self.environment.clone(), cwd: cwd.to_owned(), sandbox: None, data_folder: None }
+    }
+
+    /// bash, or `sh` on a machine without it.
+    pub fn bash(&self) -> PathBuf {
+        let found = ["bash", "/bin/bash"]
+            .iter()
+            .find_map(|name| find_program(Path::new(name), self.environment, Path::new("/")));
+        found.unwrap_or_else(|| "/bin/sh".into())
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.hook.source.folder
+    }
+}
+
+impl Launch {
+    pub fn with(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
+        self.environment.set(name, value.as_ref());
+        self
+    }
+
+    /// Adds a handler's own variables, in whose values `$NAME` and `${NAME}` expand.
+    pub fn with_expanded(mut self, variables: &[(String, String)]) -> Self {
+        for (name, value) in variables {
+            let quoted = format!("\"{}\"", value.replace('\\', r"\\").replace('"', "\\\"").replace('`', r"\`"));
+            let expand = |script: Script| script.commands.last()?.words.first()?.expand(&self.environment);
+            let expanded = Script::parse(&quoted).ok().and_then(expand);
+            self.environment.set(name, expanded.as_ref().unwrap_or(value));
+        }
+        self
+    }
+
+    /// Inserts texts into a shell command, each at an offset that `places` finds in it.
+    pub fn inserting(mut self, places: impl FnOnce(&Script) -> Vec<(usize, &'static str)>) -> Self {
+        if let Program::Shell { command, .. } = &mut self.program
+            && let Ok(script) = Script::parse(command)
+        {
+            let mut places = places(&script);
+            places.sort_by_key(|(at, _)| *at);
+            places.iter().rev().for_each(|(at, text)| command.insert_str(*at, text));
+        }
+        self
+    }
+}

@@ -1,0 +1,148 @@
+//! The `.agents` folder of kyotoagent (github.com/pmdroid/kyotoagent). Read in its source, December 2026; not run.
+
+use crate::contract::tool::{Form, Key, Kind, Mcp, Toolset, tool};
+use crate::contract::{
+    DEFAULT_CAP, Delivery, Dialect, Effect, Field, Files, Flaw, Launch, Layout, Loss, Only, Reader, Run, Schedule,
+    Schema, Stage, Subject, Timeouts, Zero, on,
+};
+use crate::document::Node;
+use crate::json::{Object, Type};
+use crate::matcher::Matcher;
+use crate::model::{Answer, Code, Ending, Event, Scope};
+use crate::process::{Linger, Program, Streams};
+
+const HOOKED: Only = Only::Kinds(&[Kind::Shell, Kind::Write, Kind::Edit]);
+const FILE_ALIASES: &[&str] = &["Write", "Edit", "MultiEdit", "write", "search_replace", "write_file"];
+
+pub static AGENTS: Dialect = Dialect {
+    name: "agents",
+    title: ".agents",
+    by_default: true,
+    folders: &[".agents"],
+    trust_variable: None,
+    discover,
+    read,
+    settle: |_| {},
+    schema: Schema {
+        layout: Layout::Groups,
+        fields: &[("type", Field::Type), ("command", Field::Command), ("timeout", Field::UnreadTimeout)],
+        other_handlers: &[],
+        other_keys: &[],
+        needs_type: true,
+        timeouts: Timeouts::whole_seconds(30.0, Zero::Default),
+        reads_null_as_absent: false,
+        reads_comments: false,
+        reads_bom: false,
+        loses: |_, flaw| if flaw == Flaw::Mistyped { Loss::File } else { Loss::Hook },
+        example: r#"{"hooks": {"PreToolUse": [{"matcher": "run", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+    },
+    events: &[
+        on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Blocks).only(HOOKED),
+        on(Event::POST_TOOL_USE, Subject::Tool, Effect::Feedback).only(HOOKED),
+        on(Event::STOP, Subject::Ignored, Effect::Blocks),
+    ],
+    matcher: |text, _| {
+        if has_star(text) { Matcher::All } else { Matcher::of(text.trim(), |text| Matcher::names(text, &['|'])) }
+    },
+    tools: Toolset {
+        tools: &[
+            tool(Kind::Shell, "run", &[]).form(Form::Argv).aliases(&["Bash", "run_terminal_command"]),
+            tool(Kind::Write, "write_file", &[(Key::Path, "path"), (Key::Content, "contents")]).aliases(FILE_ALIASES),
+            tool(
+                Kind::Edit,
+                "search_replace",
+                &[
+                    (Key::Path, "path"),
+                    (Key::Old, "old_string"),
+                    (Key::New, "new_string"),
+                    (Key::ReplaceAll, "replace_all"),
+                ],
+            )
+            .aliases(FILE_ALIASES),
+        ],
+        others: "",
+        mcp: Mcp::AsGiven,
+        absolute_paths: false,
+    },
+    payload,
+    launch,
+    follows_cd: false,
+    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: false },
+    decode,
+    how_to_deny: "exit 2 with the reason on stderr",
+    schedule: Schedule { stops_at_deny: true, ..Schedule::SERIAL },
+    plugin_tools: None,
+    host: None,
+};
+
+fn discover(files: &mut dyn Files) {
+    let home = files.environment().home().map(|home| (home.to_owned(), Scope::User));
+    let project = files.project().clone();
+    for (base, scope) in home.into_iter().chain(project.folders.iter().map(|folder| (folder.clone(), Scope::Project))) {
+        let folder = if scope == Scope::User { &project.root } else { &base };
+        for path in
+            [base.join(".agents/hooks.json")].into_iter().chain(files.json_children(&base.join(".agents/hooks")))
+        {
+            files.load(files.source(path, scope).in_folder(folder));
+        }
+    }
+}
+
+fn read(reader: &mut Reader, root: &Node) {
+    let is_event = |key: &str| reader.all.iter().any(|dialect| dialect.event_named(key).is_some());
+    let names_hooks = root.entries().iter().any(|hook| hook.node.entries().iter().any(|entry| is_event(&entry.key)));
+    if root.get("hooks").is_none() && names_hooks {
+        let message =
+            "this file maps hook names to events, which is Google Antigravity's format; hookrun does not run it";
+        let help = "Leave it to Antigravity, and put hooks for hookrun in .agents/hooks/*.json";
+        reader.error(Code::ForeignFormat, &root.entries()[0].key_span, message, help).warning().noticed();
+    } else if reader.expect_object(root) {
+        reader.hooks_key(root);
+    }
+    let starred = reader
+        .file
+        .hooks
+        .iter()
+        .filter(|hook| hook.event.matches_tools() && hook.selector.text.as_deref().is_some_and(has_star));
+    for span in starred.map(|hook| hook.selector.span.clone()).collect::<Vec<_>>() {
+        let (message, help) = ("`*` is no wildcard in .agents", "Leave the matcher out to match every hooked tool");
+        reader
+            .error(Code::DeadMatcher, &span, message, help)
+            .costs("There it matches nothing; hookrun takes it as every tool");
+    }
+}
+
+fn has_star(matcher: &str) -> bool {
+    matcher.split('|').any(|piece| piece.trim() == "*")
+}
+
+fn payload(delivery: &Delivery) -> Object {
+    let mut own = delivery.tool().with_some("tool_result", delivery.result_text());
+    match delivery.part {
+        Some(part) if part.input.kind() != Type::Object => own.set("tool_input", Object::default()),
+        Some(_) => {}
+        None => own.set("reason", "end_turn"),
+    }
+    own.filled_from(&delivery.call.other_fields())
+}
+
+fn launch(stage: &Stage) -> Result<Launch, String> {
+    let mut launch = stage.launch("/bin/sh", stage.folder());
+    // The agent replaces it as text, even between single quotes. Elsewhere the shell gives the same.
+    if let (Program::Shell { command, .. }, Some(home)) = (&mut launch.program, stage.environment.text("HOME")) {
+        *command = command.replace("$HOME", &home);
+    }
+    Ok(launch)
+}
+
+fn decode(run: &Run) -> Answer {
+    let reason = match &run.outcome.ending {
+        Ending::Exited(0) => return Answer::default(),
+        Ending::Exited(2) => return Answer::deny(run.stderr().unwrap_or_else(|| "blocked by a hook".into())),
+        Ending::TimedOut(_) => "the hook timed out".into(),
+        Ending::SpawnFailed(error) => error.clone(),
+        _ => run.stderr().unwrap_or_else(|| "the hook failed".into()),
+    };
+    let failed = Answer::failed(run.failure());
+    if run.event.event == Event::PRE_TOOL_USE { failed.denying(reason) } else { failed }
+}

@@ -1,0 +1,310 @@
+//! Codex CLI (github.com/openai/codex). Observed in version 0.177.3, and read in its source, December 2026.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::contract::output::{NESTED, Printed, check_types, discarded, verdict};
+use crate::contract::reply::{context, for_user, replacement, with_block, with_halt, with_nested};
+use crate::contract::tool::{Key, Kind, Mcp, Toolset, tool};
+use crate::contract::{
+    Call, ConfigFile, DEFAULT_CAP, Delivery, Dialect, Effect, Field, Files, Group, Host, Launch, Layout, Loss, Reader,
+    Run, Schedule, Schema, Settings, Stage, Subject, Timeouts, Zero, on,
+};
+use crate::document::Node;
+use crate::json::{Json, Object, Type};
+use crate::matcher::Matcher;
+use crate::model::text::non_blank;
+use crate::model::{Answer, Code, Decision, Environment, Event, Fault, Scope, Verdict};
+use crate::process::{Linger, Streams, is_executable};
+use crate::shell::is_shell;
+
+const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
+/// The cap on the events that Codex runs on its way out.
+const LONGEST_AT_EXIT: Duration = Duration::from_secs(3);
+
+pub static CODEX: Dialect = Dialect {
+    name: "codex",
+    title: "Codex",
+    by_default: false,
+    folders: &[".codex", "etc/codex"],
+    trust_variable: None,
+    discover,
+    read,
+    settle,
+    schema: Schema {
+        layout: Layout::Groups,
+        fields: &[
+            ("type", Field::Type),
+            ("command", Field::Command),
+            ("commandWindows", Field::WindowsCommand),
+            ("timeout", Field::Timeout),
+            ("async", Field::Async),
+            ("statusMessage", Field::Inert),
+            ("additionalContextLimit", Field::Inert),
+        ],
+        other_handlers: &["mcp_tool"],
+        other_keys: &["state", "managed_dir", "windows_managed_dir"],
+        needs_type: true,
+        timeouts: Timeouts::whole_seconds(600.0, Zero::OneSecond),
+        reads_null_as_absent: true,
+        reads_comments: false,
+        reads_bom: false,
+        loses: |_, _| Loss::File,
+        example: r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+    },
+    events: &[
+        on(
+            Event::SESSION_START,
+            Subject::Key("source", &["startup", "resume", "clear", "compact", "fork"]),
+            Effect::Nothing,
+        ),
+        on(Event::SESSION_END, Subject::Key("reason", &[]), Effect::Nothing).timeout(1.0),
+        on(Event::USER_PROMPT_SUBMIT, Subject::Ignored, Effect::Blocks),
+        on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Blocks),
+        on(Event::PERMISSION_REQUEST, Subject::Tool, Effect::Permits),
+        on(Event::POST_TOOL_USE, Subject::Tool, Effect::Feedback),
+        on(Event::STOP, Subject::Ignored, Effect::Blocks),
+        on(Event::SUBAGENT_START, Subject::Key("agent_type", &[]), Effect::Nothing),
+        on(Event::SUBAGENT_STOP, Subject::Key("agent_type", &[]), Effect::Blocks),
+        on(Event::PRE_COMPACT, TRIGGER, Effect::Nothing),
+        on(Event::POST_COMPACT, TRIGGER, Effect::Nothing),
+        on(Event::INTERRUPT, Subject::Ignored, Effect::Nothing).timeout(1.0),
+    ],
+    matcher: |text, _| Matcher::names_or_regex(text),
+    tools: Toolset {
+        tools: &[
+            tool(Kind::Shell, "Bash", &[]),
+            tool(Kind::Patch, "apply_patch", &[(Key::Patch, "command")]).aliases(&["Edit", "Write"]),
+        ],
+        others: "spawn_agent update_plan view_image",
+        mcp: Mcp::DoubleUnderscore,
+        absolute_paths: false,
+    },
+    payload,
+    launch,
+    follows_cd: false,
+    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
+    decode,
+    how_to_deny: "exit 2 with a reason on stderr, which must not be empty",
+    schedule: Schedule::PARALLEL,
+    plugin_tools: None,
+    host: Some(Host {
+        // The payload's `cwd` follows the model's own `workdir`, so hookrun's working folder gives the root.
+        project_variable: None,
+        project_file: ".codex/hooks.json",
+        user_file: |environment| Some(home(environment)?.join("hooks.json")),
+        gate_fields: &[],
+        next_step: "Codex skips a hook until you approve it: start Codex, open /hooks and approve each entry. The project must be trusted too.",
+        tool_failed: |_| false,
+        answer: host_answer,
+    }),
+};
+
+fn home(environment: &Environment) -> Option<PathBuf> {
+    environment.folder("CODEX_HOME", ".codex")
+}
+
+fn discover(files: &mut dyn Files) {
+    let system = files.environment().system_path("/etc/codex");
+    ["requirements.toml", "hooks.json", "config.toml"]
+        .iter()
+        .for_each(|name| files.add(system.join(name), Scope::Managed));
+    if let Some(home) = home(files.environment()) {
+        ["hooks.json", "config.toml"].iter().for_each(|name| files.add(home.join(name), Scope::User));
+    }
+    files.add_in_project(&[".codex/hooks.json", ".codex/config.toml"]);
+}
+
+fn read(reader: &mut Reader, root: &Node) {
+    if !reader.expect_object(root) {
+        return;
+    }
+    reader.hooks_key(root);
+    if reader.file.source.scope == Scope::Managed {
+        reader.switch(root, "allow_managed_hooks_only");
+    }
+    let is_json = !reader.document.is_toml();
+    for stray in root.entries().iter().filter(|entry| is_json && !matches!(entry.key.as_ref(), "hooks" | "description"))
+    {
+        let (message, cost) = (format!("Codex takes no `{}` beside `hooks`", stray.key), reader.cost(Loss::File));
+        reader.error(Code::Shape, &stray.key_span, message, "Remove it").costs(cost);
+    }
+    for hook in reader.file.hooks.iter_mut().filter(|hook| hook.event.timeout.is_some()) {
+        hook.timeout = hook.timeout.min(LONGEST_AT_EXIT);
+    }
+}
+
+fn settle(files: &mut [ConfigFile]) {
+    if Settings(files).flag(Group::Switch, "allow_managed_hooks_only") == Some(true) {
+        let others = files.iter_mut().filter(|file| file.source.scope != Scope::Managed);
+        others.for_each(|file| file.switch_off("allow_managed_hooks_only is true"));
+    }
+}
+
+fn payload(delivery: &Delivery) -> Object {
+    let own = delivery.session().with("transcript_path", delivery.given_or("transcript_path", Json::null()));
+    own.with_some("tool_response", delivery.result_text()).filled_from(&delivery.call.other_fields())
+}
+
+fn launch(stage: &Stage) -> Result<Launch, String> {
+    let is_usable =
+        |shell: &&Path| shell.file_name().is_some_and(|name| is_shell(&name.to_string_lossy())) && is_executable(shell);
+    let shell = stage.environment.path("SHELL").filter(is_usable).map_or_else(|| stage.bash(), Path::to_owned);
+    let mut launch = stage.launch(shell, stage.folder());
+    if let Some(plugin) = &stage.hook.source.plugin {
+        launch.data_folder = home(stage.environment).map(|home| home.join("plugins/data").join(&plugin.name));
+        let data = launch.data_folder.clone().unwrap_or_default();
+        launch = launch.with("PLUGIN_ROOT", &plugin.root).with("CLAUDE_PLUGIN_ROOT", &plugin.root);
+        launch = launch.with("PLUGIN_DATA", &data).with("CLAUDE_PLUGIN_DATA", &data);
+    }
+    Ok(launch)
+}
+
+fn decode(run: &Run) -> Answer {
+    let event = run.event.event;
+    let mut answer = match (run.code(), run.stderr(), run.printed()) {
+        (Some(2), Some(reason), _) => Answer::deny(reason),
+        (Some(2), None, _) => Answer::failed(Fault {
+            what: "exited 2 with nothing on stderr, which does not block".into(),
+            ..run.ending()
+        }),
+        (Some(0), _, Printed::Object(object)) => read_answer(event, &object).unwrap_or_else(Answer::failed),
+        (Some(0), _, Printed::Broken(fault)) => Answer::failed(fault),
+        (Some(0), _, Printed::Text(_)) if event.is_stop() => {
+            Answer::failed(discarded("Codex takes only JSON on this event; send text to stderr"))
+        }
+        (Some(0), _, Printed::Text(text)) if matches!(event, Event::SESSION_START | Event::USER_PROMPT_SUBMIT) => {
+            Answer { context: Some(text), ..Answer::default() }
+        }
+        (Some(0), ..) => Answer::default(),
+        _ => Answer::failed(run.failure()),
+    };
+    // After a tool, the reason of a block takes the result's place.
+    answer.result = answer.reason.as_deref().filter(|_| answer.verdict == Verdict::Deny).map(Into::into);
+    answer
+}
+
+/// The keys that the event takes at the top, besides the common four, and in `hookSpecificOutput`.
+fn keys_of(event: Event) -> (&'static [&'static str], &'static [&'static str]) {
+    const BLOCKING: &[&str] = &["decision", "reason", NESTED];
+    match event {
+        Event::PRE_TOOL_USE => {
+            (BLOCKING, &["permissionDecision", "permissionDecisionReason", "updatedInput", "additionalContext"])
+        }
+        Event::PERMISSION_REQUEST => (&[NESTED], &["decision"]),
+        Event::POST_TOOL_USE | Event::USER_PROMPT_SUBMIT => (BLOCKING, &["additionalContext"]),
+        Event::SESSION_START | Event::SUBAGENT_START => (&[NESTED], &["additionalContext"]),
+        Event::STOP | Event::SUBAGENT_STOP => (&["decision", "reason"], &[]),
+        _ => (&[], &[]),
+    }
+}
+
+fn only_keys(object: &Object, known: &[&[&str]]) -> Result<(), Fault> {
+    let unknown = object.iter().find(|(key, _)| !known.iter().any(|keys| keys.contains(key)));
+    unknown.map_or(Ok(()), |(key, _)| Err(discarded(&format!("Codex takes no `{key}` here; remove it"))))
+}
+
+fn read_answer(event: Event, top: &Object) -> Result<Answer, Fault> {
+    let (outer, inner) = keys_of(event);
+    let text = |key| (key, Type::String);
+    only_keys(top, &[outer, &["continue", "stopReason", "systemMessage", "suppressOutput"]])?;
+    let types = [
+        ("continue", Type::Boolean),
+        ("suppressOutput", Type::Boolean),
+        text("reason"),
+        text("systemMessage"),
+        (NESTED, Type::Object),
+    ];
+    check_types(top, "", &types, true)?;
+    let nested = top.object(NESTED).unwrap_or_default();
+    only_keys(&nested, &[inner, &["hookEventName"]])?;
+    check_types(
+        &nested,
+        "hookSpecificOutput.",
+        &[text("permissionDecisionReason"), text("additionalContext"), ("decision", Type::Object)],
+        true,
+    )?;
+    if top.given(NESTED).is_some() && nested.text("hookEventName").as_deref() != Some(event.0) {
+        return Err(discarded(&format!("`hookSpecificOutput.hookEventName` must be \"{event}\"")));
+    }
+    let halts = top.flag("continue") == Some(false);
+    if event.is_before_tool() && (halts || top.flag("suppressOutput") == Some(true)) {
+        return Err(discarded(
+            "Codex takes neither `continue: false` nor `suppressOutput: true` before a tool; remove it",
+        ));
+    }
+    let answer = Answer {
+        context: nested.text("additionalContext"),
+        message: top.text("systemMessage"),
+        halt: halts.then(|| top.text("stopReason").unwrap_or_default()),
+        ..Answer::default()
+    };
+    if let Some(decision) = nested.object("decision") {
+        only_keys(&decision, &[&["behavior", "message"]])?;
+        return Ok(Answer {
+            verdict: verdict(&decision, "behavior", &["allow", "deny"])?.unwrap_or_default(),
+            reason: decision.text("message"),
+            ..answer
+        });
+    }
+    let reason = |object: &Object, key| {
+        object.text(key).and_then(non_blank).ok_or_else(|| discarded(&format!("a block needs a `{key}`")))
+    };
+    let blocks = verdict(top, "decision", &["block"])?.is_some();
+    match (verdict(&nested, "permissionDecision", &["allow", "deny"])?, nested.given("updatedInput")) {
+        (Some(Verdict::Allow), None) => {
+            Err(discarded("Codex takes `allow` only beside `updatedInput`; print nothing instead"))
+        }
+        (Some(Verdict::Allow), input) if !blocks => Ok(Answer { input: input.cloned(), ..answer }),
+        (Some(Verdict::Deny) | None, Some(_)) => {
+            Err(discarded("`updatedInput` needs `permissionDecision: allow` beside it"))
+        }
+        (Some(Verdict::Deny), None) => Ok(answer.denying(reason(&nested, "permissionDecisionReason")?)),
+        _ if blocks => Ok(answer.denying(reason(top, "reason")?)),
+        _ => Ok(answer),
+    }
+}
+
+/// One key too many voids a deny, so each event gets only what it takes.
+fn host_answer(decision: &Decision, _: Option<&Call>) -> Object {
+    let event = Event(decision.event);
+    let takes_context = keys_of(event).1.contains(&"additionalContext");
+    let (mut answer, mut nested) = (for_user(decision, takes_context), context(decision, takes_context));
+    let denial = match decision.decision {
+        Verdict::Deny => decision.reason.clone(),
+        Verdict::Ask if event == Event::PRE_TOOL_USE => Some(format!(
+            "a hook wants the user to confirm this, and Codex cannot ask: {}",
+            decision.reason.as_deref().unwrap_or("no reason given")
+        )),
+        // Codex cannot halt before a tool; it can keep the tool from running.
+        _ => decision.halt.clone().filter(|_| event.is_before_tool()),
+    };
+    let behave = |word: &str| Object::default().with("behavior", word);
+    match (event, denial, decision.updated_input.clone()) {
+        (Event::PRE_TOOL_USE, Some(reason), _) => {
+            nested = nested.with("permissionDecision", "deny").with("permissionDecisionReason", reason)
+        }
+        // This `allow` only carries the rewrite: Codex takes it in no other form.
+        (Event::PRE_TOOL_USE, None, Some(input)) => {
+            nested = nested.with("permissionDecision", "allow").with("updatedInput", input)
+        }
+        (Event::PERMISSION_REQUEST, Some(reason), _) => nested.set("decision", behave("deny").with("message", reason)),
+        (Event::PERMISSION_REQUEST, None, Some(_)) => {
+            nested.set(
+                "decision",
+                behave("deny").with("message", "a hook rewrote this call, which Codex cannot apply here"),
+            );
+        }
+        (Event::PERMISSION_REQUEST, None, None) if decision.decision == Verdict::Allow => {
+            nested.set("decision", behave("allow"))
+        }
+        (Event::PRE_TOOL_USE | Event::PERMISSION_REQUEST, ..) => {}
+        (Event::POST_TOOL_USE, ..) => answer = with_halt(with_block(answer, "block", replacement(decision)), decision),
+        (_, denial, _) if keys_of(event).0.contains(&"decision") => {
+            answer = with_halt(with_block(answer, "block", denial), decision)
+        }
+        (_, Some(reason), _) => answer = answer.with("continue", false).with("stopReason", reason),
+        (_, None, _) => answer = with_halt(answer, decision),
+    }
+    with_nested(answer, event.0, &nested)
+}

@@ -1,0 +1,255 @@
+//! Gemini CLI (github.com/google-gemini/gemini-cli). Observed in version 0.72.0, and read in its source, December 2026.
+
+use crate::contract::output::{NESTED, Printed};
+use crate::contract::reply::{for_user, joined, replacement, with_block, with_halt, with_nested};
+use crate::contract::tool::{Key, Kind, Mcp, Toolset, keys, tool};
+use crate::contract::{
+    Call, ConfigFile, DEFAULT_CAP, Delivery, Dialect, Effect, EventSpec, Field, Files, Group, Host, Launch, Layout,
+    Loss, Plugin, Reader, Run, Schedule, Schema, Settings, Stage, Subject, Timeouts, Zero, on,
+};
+use crate::document::Node;
+use crate::json::{Object, Type};
+use crate::matcher::{Flavor, Matcher};
+use crate::model::text::non_blank;
+use crate::model::{Answer, Decision, Ending, Event, Scope, Verdict};
+use crate::process::{Linger, Streams};
+
+const FOLDER_VARIABLES: [&str; 3] = ["GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"];
+const SEARCH: &[(Key, &str)] = &[(Key::Folder, "dir_path")];
+
+pub static GEMINI: Dialect = Dialect {
+    name: "gemini",
+    title: "Gemini CLI",
+    by_default: false,
+    folders: &[".gemini", "gemini-cli"],
+    trust_variable: None,
+    discover,
+    read,
+    settle,
+    schema: Schema {
+        layout: Layout::Groups,
+        fields: &[
+            ("type", Field::Type),
+            ("command", Field::Command),
+            ("name", Field::Name),
+            ("description", Field::Inert),
+            ("timeout", Field::Timeout),
+            ("env", Field::Env),
+            ("sequential", Field::Sequential),
+        ],
+        other_handlers: &[],
+        other_keys: &["enabled", "disabled", "notifications"],
+        needs_type: true,
+        timeouts: Timeouts { default: 60.0, units_per_second: 1000.0, takes_fractions: true, zero: Zero::Invalid },
+        reads_null_as_absent: true,
+        reads_comments: true,
+        reads_bom: false,
+        loses: |_, _| Loss::Hook,
+        example: r#"{"hooks": {"BeforeTool": [{"matcher": "run_shell_command", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+    },
+    events: &[
+        on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Permits).named("BeforeTool"),
+        on(Event::POST_TOOL_USE, Subject::Tool, Effect::Feedback).named("AfterTool"),
+        on(Event::USER_PROMPT_SUBMIT, Subject::Ignored, Effect::Blocks).named("BeforeAgent"),
+        on(Event::STOP, Subject::Ignored, Effect::Blocks).named("AfterAgent"),
+        on(Event::SESSION_START, Subject::Key("source", &["startup", "resume", "clear"]), Effect::Nothing),
+        on(
+            Event::SESSION_END,
+            Subject::Key("reason", &["exit", "clear", "logout", "prompt_input_exit", "other"]),
+            Effect::Nothing,
+        ),
+        on(Event::PRE_COMPACT, Subject::Key("trigger", &["auto", "manual"]), Effect::Nothing).named("PreCompress"),
+        on(Event::NOTIFICATION, Subject::Ignored, Effect::Nothing),
+        on(Event("BeforeModel"), Subject::Ignored, Effect::Blocks),
+        on(Event("AfterModel"), Subject::Ignored, Effect::Blocks),
+        on(Event("BeforeToolSelection"), Subject::Ignored, Effect::Nothing),
+    ],
+    matcher,
+    tools: Toolset {
+        tools: &[
+            tool(Kind::Shell, "run_shell_command", &[(Key::Folder, "dir_path"), (Key::Background, "is_background")]),
+            tool(Kind::Read, "read_file", keys::READ),
+            tool(Kind::Write, "write_file", keys::WRITE),
+            tool(
+                Kind::Edit,
+                "replace",
+                &[
+                    (Key::Path, "file_path"),
+                    (Key::Old, "old_string"),
+                    (Key::New, "new_string"),
+                    (Key::ReplaceAll, "allow_multiple"),
+                ],
+            ),
+            tool(Kind::Grep, "grep_search", SEARCH),
+            tool(Kind::Glob, "glob", SEARCH),
+            tool(Kind::WebFetch, "web_fetch", &[]),
+            tool(Kind::WebSearch, "google_web_search", &[]),
+        ],
+        others: "list_directory read_many_files save_memory write_todos activate_skill ask_user enter_plan_mode exit_plan_mode invoke_agent",
+        mcp: Mcp::SingleUnderscore,
+        absolute_paths: false,
+    },
+    payload,
+    launch,
+    follows_cd: false,
+    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
+    decode,
+    how_to_deny: r#"print {"decision":"deny","reason":"…"}"#,
+    schedule: Schedule {
+        passes_rewrites_on: true,
+        duplicate_key: Some(|hook| {
+            format!("{:?}", (hook.field(Field::Name), &hook.command, &hook.source.folder, hook.source.plugin_root()))
+        }),
+        ..Schedule::PARALLEL
+    },
+    plugin_tools: None,
+    host: Some(Host {
+        project_variable: Some("GEMINI_PROJECT_DIR"),
+        project_file: ".gemini/settings.json",
+        user_file: |environment| Some(environment.home()?.join(".gemini/settings.json")),
+        gate_fields: &[],
+        next_step: "Restart Gemini CLI. It runs hooks only in a folder that you have told it to trust.",
+        tool_failed: |payload| {
+            payload.object("tool_response").is_some_and(|response| response.given("error").is_some())
+        },
+        answer: host_answer,
+    }),
+};
+
+fn discover(files: &mut dyn Files) {
+    let system = files.environment().system_path("/etc/gemini-cli");
+    files.add(system.join("system-defaults.json"), Scope::User);
+    files.add_in_home(".gemini/settings.json");
+    files.add_in_project(&[".gemini/settings.json"]);
+    files.add(system.join("settings.json"), Scope::Managed);
+    let Some(extensions) = files.environment().home().map(|home| home.join(".gemini/extensions")) else { return };
+    for root in files.children(&extensions) {
+        files.load(files.source(root.join("hooks/hooks.json"), Scope::Plugin).of_plugin(&Plugin::at(&root)));
+    }
+}
+
+fn read(reader: &mut Reader, root: &Node) {
+    if reader.expect_object(root) {
+        reader.hooks_key(root);
+    }
+    if let Some(config) = reader.typed(root, "hooksConfig", Type::Object) {
+        reader.switch(config, "enabled");
+        reader.list(config, "disabled");
+    }
+}
+
+fn settle(files: &mut [ConfigFile]) {
+    let disabled: Vec<String> = Settings(files).list("disabled").map(str::to_owned).collect();
+    for hook in files.iter_mut().flat_map(|file| &mut file.hooks) {
+        if disabled.iter().any(|name| name == hook.field(Field::Name).unwrap_or(&hook.command)) {
+            hook.off = Some("hooksConfig.disabled names it".into());
+        }
+    }
+    if Settings(files).flag(Group::Switch, "enabled") == Some(false) {
+        files.iter_mut().for_each(|file| file.switch_off("hooksConfig.enabled is false"));
+    }
+}
+
+fn matcher(text: &str, event: &EventSpec) -> Matcher {
+    Matcher::of(text.trim(), |text| match event.subject {
+        Subject::Tool => Matcher::regex(text, Flavor::JavaScript).or_else(|| Matcher::names(text, &[])),
+        _ => Matcher::names(text, &[]),
+    })
+}
+
+fn payload(delivery: &Delivery) -> Object {
+    let call = delivery.call;
+    let mut own =
+        delivery.with_defaults(delivery.session(), &[("transcript_path", "")]).with("timestamp", delivery.iso_time());
+    if let Some(text) = delivery.result_text() {
+        let error = call.failed().then(|| Object::default().with("message", text.clone()));
+        let made =
+            Object::default().with("llmContent", text.clone()).with("returnDisplay", text).with_some("error", error);
+        let given =
+            call.result.as_ref().filter(|result| result.as_object().is_some_and(|object| object.has("llmContent")));
+        own.set("tool_response", given.cloned().unwrap_or(made.into()));
+    } else if call.event == Event::STOP {
+        own = delivery.with_defaults(own, &[("prompt", ""), ("prompt_response", &call.text("last_assistant_message"))]);
+    }
+    own.filled_from(&call.other_fields())
+}
+
+fn launch(stage: &Stage) -> Result<Launch, String> {
+    let mut launch = stage.launch(stage.bash(), stage.folder()).with("GEMINI_SESSION_ID", stage.session_id);
+    launch = FOLDER_VARIABLES.iter().fold(launch, |launch, name| launch.with(name, stage.folder()));
+    if let Some(root) = stage.hook.source.plugin_root() {
+        launch = launch.with("extensionPath", root).with("workspacePath", stage.folder());
+    }
+    // Gemini CLI pastes these in, escaped; quoting them gives the same words.
+    Ok(launch.with_expanded(&stage.hook.env).inserting(|script| {
+        let bare = script
+            .variables
+            .iter()
+            .filter(|variable| !variable.quoted && FOLDER_VARIABLES.contains(&variable.name.as_str()));
+        bare.flat_map(|variable| [(variable.span.start, "\""), (variable.span.end, "\"")]).collect()
+    }))
+}
+
+fn decode(run: &Run) -> Answer {
+    let said = non_blank(run.outcome.stdout.text()).or(run.stderr());
+    let mut answer = match (&run.outcome.ending, Printed::read(said.as_deref().unwrap_or_default())) {
+        (Ending::TimedOut(_) | Ending::SpawnFailed(_), _) => Answer::failed(run.failure()),
+        // With JSON, the exit code plays no part.
+        (_, Printed::Object(object)) => {
+            let answer = read_answer(run, &object);
+            Answer {
+                fault: (run.code() != Some(0) && answer.verdict != Verdict::Deny).then(|| run.failure()),
+                ..answer
+            }
+        }
+        (Ending::Exited(0), Printed::Broken(fault)) => Answer { message: said, ..Answer::failed(fault) },
+        (Ending::Exited(0), _) => Answer { message: said, ..Answer::default() },
+        (Ending::Exited(code @ 2..), Printed::Text(_) | Printed::Broken(_)) => {
+            Answer { fault: (*code != 2).then(|| run.failure()), ..Answer::deny(said.unwrap_or_default()) }
+        }
+        _ => Answer::failed(run.failure()),
+    };
+    // After a tool, the reason of a deny takes the result's place.
+    answer.result = answer.reason.as_deref().filter(|_| answer.verdict == Verdict::Deny).map(Into::into);
+    answer
+}
+
+fn read_answer(run: &Run, top: &Object) -> Answer {
+    let nested = top.object(NESTED).unwrap_or_default();
+    let halt = (top.flag("continue") == Some(false))
+        .then(|| top.text("stopReason").or(top.text("reason")).unwrap_or_default());
+    let verdict = match top.text("decision").as_deref() {
+        Some("deny" | "block") => Verdict::Deny,
+        _ if halt.is_some() && run.event.event == Event::PRE_TOOL_USE => Verdict::Deny,
+        Some("ask") => Verdict::Ask,
+        // `allow` does not skip the prompt there.
+        _ => Verdict::None,
+    };
+    Answer {
+        verdict,
+        reason: top.text("reason").or(halt.clone()),
+        input: nested.get("tool_input").filter(|input| input.kind() == Type::Object).cloned(),
+        context: nested.text("additionalContext"),
+        message: top.text("systemMessage"),
+        halt,
+        ..Answer::default()
+    }
+}
+
+fn host_answer(decision: &Decision, _: Option<&Call>) -> Object {
+    let event = GEMINI.serving(Event(decision.event));
+    let takes_context = matches!(event, Event::POST_TOOL_USE | Event::USER_PROMPT_SUBMIT | Event::SESSION_START);
+    let mut answer = with_halt(for_user(decision, takes_context), decision);
+    let context = joined(&decision.context).filter(|_| takes_context);
+    match (decision.decision, replacement(decision)) {
+        // A deny after a tool drops the context, so that goes with the reason.
+        (_, Some(result)) => answer = with_block(answer, "deny", joined([&result].into_iter().chain(&context))),
+        (Verdict::Deny, None) => answer = with_block(answer, "deny", decision.reason.clone()),
+        (Verdict::Ask, None) => answer = answer.with("decision", "ask").with_some("reason", decision.reason.clone()),
+        _ => {}
+    }
+    let nested = Object::default()
+        .with_some("tool_input", decision.updated_input.clone())
+        .with_some("additionalContext", context);
+    with_nested(answer, GEMINI.spec_for(event).map_or(event.0, |spec| spec.name), &nested)
+}

@@ -1,0 +1,71 @@
+//! The agents. Adding one is one new file and one line in `ALL`.
+
+mod agents;
+mod claude;
+mod claurst;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod jan;
+mod jcode;
+
+use std::path::Path;
+
+use crate::contract::Dialect;
+use crate::model::{Error, ErrorCode, Event, text};
+
+/// In run order. The two that can only tighten come last, so they judge the input as it will really run.
+pub static ALL: &[&Dialect] = &[
+    &claude::CLAUDE,
+    &claurst::CLAURST,
+    &jcode::JCODE,
+    &codex::CODEX,
+    &gemini::GEMINI,
+    &cursor::CURSOR,
+    &copilot::COPILOT,
+    &agents::AGENTS,
+    &jan::JAN,
+];
+
+/// Callers write this dialect's names, and a file or script that shows no other is taken as its.
+pub static USUAL: &Dialect = &claude::CLAUDE;
+/// The dialect of a TOML file, a bare list, or a payload with `event`.
+pub static FLAT: &Dialect = &jan::JAN;
+
+pub fn named(name: &str) -> Option<&'static Dialect> {
+    ALL.iter().copied().find(|dialect| dialect.name == name)
+}
+
+/// The dialect whose folder is the innermost in `path`.
+pub fn of_path(path: &Path) -> Option<&'static Dialect> {
+    let depths = ALL.iter().filter_map(|dialect| Some((*dialect, dialect.base_of(path)?.components().count())));
+    depths.max_by_key(|(_, depth)| *depth).map(|(dialect, _)| dialect)
+}
+
+/// Every event that a caller may fire.
+pub fn events() -> Vec<Event> {
+    let mut events = Vec::new();
+    for spec in ALL.iter().flat_map(|dialect| dialect.events) {
+        if !events.contains(&spec.event) {
+            events.push(spec.event);
+        }
+    }
+    events
+}
+
+/// The event that a caller means. One that speaks for an agent may use that agent's own names.
+pub fn event(name: &str, speaker: Option<&Dialect>) -> Result<Event, Error> {
+    let specs = || ALL.iter().flat_map(|dialect| dialect.events);
+    let own = speaker.and_then(|dialect| dialect.event_named(name));
+    own.or_else(|| specs().find(|spec| spec.event.0 == name)).map(|spec| spec.event).ok_or_else(|| {
+        let native = specs().find(|spec| spec.name == name).map(|spec| spec.event.0);
+        let nearest = native.or(text::closest(name, specs().map(|spec| spec.event.0)).map(|(nearest, _)| nearest));
+        let name = text::shorten(name, 80);
+        ErrorCode::Event.because(format!("'{name}' is not an event; the nearest is {}", nearest.unwrap_or_default()))
+    })
+}
+
+pub fn is_tool_event(event: Event) -> bool {
+    ALL.iter().flat_map(|dialect| dialect.events).any(|spec| spec.event == event && spec.matches_tools())
+}
