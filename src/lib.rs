@@ -3,11 +3,14 @@
 pub mod contract;
 pub mod dialect;
 pub mod document;
+pub mod engine;
 pub mod json;
+pub mod load;
 pub mod matcher;
 pub mod model;
 pub mod process;
 pub mod shell;
+pub mod trust;
 
 /// Property tests give the same cases on every run.
 #[cfg(test)]

@@ -57,7 +57,11 @@ impl Call {
     pub fn other_fields(&self) -> Object {
         // `event` is the event's name to Jan, and something else in Claude's `FileChanged`.
         let names_the_event = self.fields.text("event").is_some_and(|name| name == self.event.0);
-        let is_core = |key: &str| CORE_KEYS.contains(&key) || (key == "event" && names_the_event);
+        let is_core = |key: &str| match key {
+            "event" => names_the_event,
+            _ if key.starts_with("tool_") && self.tool.is_none() => false,
+            _ => CORE_KEYS.contains(&key),
+        };
         self.fields
             .iter()
             .filter(|(key, _)| !is_core(key))

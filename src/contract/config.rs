@@ -158,6 +158,11 @@ impl ConfigFile {
         Self { source: Rc::new(source), status, document: None, hooks, tools, settings, findings, is_off: false }
     }
 
+    /// Its hooks, and the commands of its tools.
+    pub fn commands(&self) -> impl Iterator<Item = &Hook> {
+        self.hooks.iter().chain(self.tools.iter().map(|tool| &tool.command))
+    }
+
     pub fn switch_off(&mut self, why: &str) {
         self.is_off = true;
         self.hooks.iter_mut().for_each(|hook| hook.off = Some(why.to_owned()));

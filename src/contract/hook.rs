@@ -6,6 +6,7 @@ use super::{Dialect, EventSpec, Field, Source, Waiting};
 use crate::document::{Document, Finding};
 use crate::matcher::Matcher;
 use crate::model::{Code, Span, text};
+use crate::shell::{Script, Word};
 
 /// One handler of one event, whichever file it came from.
 #[derive(Debug)]
@@ -46,6 +47,17 @@ impl Selector {
     }
 }
 
+/// Whether a command is `hookrun fire --host …`, by whatever path and behind whatever wrapper.
+pub fn is_registration(command: &str) -> bool {
+    let is_host = |word: &Word| word.literal().is_some_and(|word| word == "--host" || word.starts_with("--host="));
+    Script::parse(command).is_ok_and(|script| {
+        script.commands.iter().any(|command| {
+            let mut from_hookrun = command.words.iter().skip_while(|word| !word.literal_tail().contains("hookrun"));
+            from_hookrun.nth(1).is_some_and(|word| word.is("fire")) && from_hookrun.any(is_host)
+        })
+    })
+}
+
 impl Hook {
     pub fn new(
         source: &Rc<Source>,
@@ -81,6 +93,15 @@ impl Hook {
 
     pub fn line(&self) -> usize {
         self.document.line(self.span.start)
+    }
+
+    pub fn can_run(&self) -> bool {
+        self.off.is_none() && !self.unsupported
+    }
+
+    pub fn is_registration(&self) -> bool {
+        let has_host_in_args = self.args.iter().flatten().any(|word| word.starts_with("--host"));
+        (has_host_in_args || self.command.contains("--host")) && is_registration(&self.command_line())
     }
 
     pub fn field(&self, wanted: Field) -> Option<&str> {

@@ -29,6 +29,11 @@ pub struct Launch {
 }
 
 impl Stage<'_> {
+    /// How the hook's dialect starts it. An error is why it cannot start.
+    pub fn prepare(&self) -> Result<Launch, String> {
+        (self.hook.dialect().launch)(self)
+    }
+
     /// The hook's command under `shell`, or its program with its `args`, with the caller's environment.
     pub fn launch(&self, shell: impl Into<PathBuf>, cwd: &Path) -> Launch {
         let hook = self.hook;

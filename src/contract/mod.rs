@@ -16,7 +16,7 @@ pub mod tool;
 pub use call::{Call, Delivery};
 pub use config::{ConfigFile, FileStatus, Files, Group, Plugin, PluginTool, Setting, Settings, Source, Trust};
 pub use event::{Effect, EventSpec, Only, Subject, Waiting, on};
-pub use hook::{Hook, Selector};
+pub use hook::{Hook, Selector, is_registration};
 pub use launch::{Launch, Stage};
 pub use output::Run;
 pub use reader::Reader;

@@ -17,6 +17,19 @@ use serde_json::value::RawValue;
 pub use object::Object;
 pub use wire::Wire;
 
+/// One line of JSON that is safe on a terminal: serde escapes only the control characters below the space.
+pub fn line(value: &impl Serialize) -> String {
+    let text = serde_json::to_string(value).expect("output types have only string keys");
+    let mut safe = String::with_capacity(text.len() + 1);
+    for piece in text.split_inclusive(char::is_control) {
+        match piece.chars().next_back().filter(|last| last.is_control()) {
+            Some(last) => safe += &format!("{}\\u{:04x}", &piece[..piece.len() - last.len_utf8()], u32::from(last)),
+            None => safe += piece,
+        }
+    }
+    safe + "\n"
+}
+
 /// A piece of a shared buffer; a clone copies no text.
 #[derive(Clone)]
 pub struct Slice {

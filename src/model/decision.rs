@@ -66,6 +66,18 @@ impl Decision {
         }
     }
 
+    /// Joins the lists of a later event to these.
+    pub fn append(&mut self, later: Self) {
+        self.updated_result = later.updated_result;
+        self.halt = self.halt.take().or(later.halt);
+        self.context.extend(later.context);
+        self.feedback.extend(later.feedback);
+        self.messages.extend(later.messages);
+        let fresh: Vec<_> = later.notices.into_iter().filter(|notice| !self.notices.contains(notice)).collect();
+        self.notices.extend(fresh);
+        self.hooks.extend(later.hooks);
+    }
+
     pub fn deny(&mut self, reason: impl Into<String>) {
         (self.decision, self.reason, self.updated_input) = (Verdict::Deny, Some(reason.into()), None);
     }

@@ -1,8 +1,8 @@
 //! File operations that differ from one platform to the next.
 
-use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, access};
@@ -31,6 +31,37 @@ pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
     let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
     let metadata = file.metadata()?;
     if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+pub fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// All of a regular file of at most `limit` bytes, or `None` when there is nothing at the path.
+pub fn read_regular(path: &Path, limit: u64) -> io::Result<Option<(Vec<u8>, FileId)>> {
+    let (file, metadata) = match open_regular(path) {
+        Err(error) if is_absence(&error) => return Ok(None),
+        opened => opened?,
+    };
+    let mut bytes = Vec::with_capacity(metadata.len().min(limit) as usize + 1);
+    if metadata.len() > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    Ok(Some((bytes, FileId::of(&metadata))))
+}
+
+/// Puts a new file in place all at once. It keeps the old one's mode, and a link to it stays a link.
+pub fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut new = tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(path.parent().unwrap_or(&path))?;
+    if let Ok(old) = path.metadata() {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    fill(new.as_file_mut())?;
+    new.as_file().sync_all()?;
+    Ok(new.persist(path).map(drop)?)
 }
 
 /// Appends in one write, so that lines from many processes do not mix. A new file is for its owner alone.

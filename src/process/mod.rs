@@ -18,7 +18,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub use detach::serve_helper;
-pub use files::{FileId, append_private, create_private_folder, find_program, is_executable, open_regular};
+pub use files::{
+    FileId, append_private, create_private_folder, find_program, is_absence, is_executable, open_regular, read_regular,
+    replace_file,
+};
 pub use sandbox::Sandbox;
 
 use crate::json::Wire;

@@ -5,6 +5,7 @@ mod programs;
 mod word;
 mod words;
 
+use std::ffi::OsString;
 use std::ops::Range;
 
 pub use programs::{is_builtin, is_shell};
@@ -48,6 +49,13 @@ pub struct Command {
     pub upstream: Range<usize>,
     /// The commands in its own substitutions.
     pub inner: Range<usize>,
+}
+
+impl Command {
+    /// A program and arguments that no shell will read.
+    pub fn verbatim(argv: &[OsString]) -> Self {
+        Self { words: argv.iter().map(|word| Word::verbatim(&word.to_string_lossy())).collect(), ..Self::default() }
+    }
 }
 
 #[derive(Debug)]

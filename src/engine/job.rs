@@ -1,0 +1,95 @@
+//! Turns a hook into a job for the runner, and its outcome into an answer.
+
+use std::path::Path;
+
+use super::{DEPTH_VARIABLE, Engine, Trace};
+use crate::contract::tool::Part;
+use crate::contract::{Call, Delivery, Field, Hook, Run, Stage};
+use crate::json::Wire;
+use crate::load::Layer;
+use crate::model::text::shorten;
+use crate::model::{Ending, Outcome};
+use crate::process::{Job, Sandbox, Streams, create_private_folder, find_program};
+
+/// The system refuses a variable that is long or holds a NUL, and the payload must not keep a guard from starting.
+const LONGEST_VARIABLE: usize = 4096;
+
+/// One run that is ready to start.
+pub struct Ready<'a> {
+    pub hook: &'a Hook,
+    pub part: Option<Part>,
+    pub payload: Wire,
+    /// An error is why it cannot start.
+    pub job: Result<Job, String>,
+}
+
+impl<'a> Engine<'a> {
+    pub(super) fn ready(&self, layer: &Layer, hook: &'a Hook, call: &Call, part: Option<Part>) -> Ready<'a> {
+        let delivery = Delivery { call, hook, project: &self.config.project, part: part.as_ref() };
+        let payload = Wire::of(&(layer.dialect.payload)(&delivery).into(), "\n");
+        let as_variable = |text: &str| shorten(text, LONGEST_VARIABLE).replace('\0', "");
+        let stage = Stage {
+            session_id: &as_variable(&call.text("session_id")),
+            transcript_path: &as_variable(&call.text("transcript_path")),
+            tool_name: &as_variable(part.as_ref().map_or("", |part| &part.name)),
+            ..self.config.stage(layer, hook)
+        };
+        Ready { hook, job: self.job(&stage, payload.clone(), layer.dialect.streams), part, payload }
+    }
+
+    pub(super) fn job(&self, stage: &Stage, stdin: Wire, streams: Streams) -> Result<Job, String> {
+        let launch = stage.prepare()?.with(DEPTH_VARIABLE, self.depth.to_string());
+        // A hook that needs the folder reports its absence better than hookrun can.
+        _ = launch.data_folder.as_deref().map(create_private_folder);
+        let sandbox = launch.sandbox.or(self.options.sandbox.then(Sandbox::default)).map(|sandbox| Sandbox {
+            // The caller's `PATH`, since a project's settings can set the hook's.
+            bwrap: find_program(Path::new("bwrap"), self.config.environment, Path::new("/")),
+            project: self.config.project.root.clone(),
+            network: sandbox.network && !self.options.sandbox,
+            ..sandbox
+        });
+        Ok(Job {
+            program: launch.program,
+            environment: launch.environment,
+            cwd: launch.cwd,
+            stdin,
+            timeout: stage.hook.timeout,
+            streams: Streams { reads_stdout: streams.reads_stdout || self.options.traces, ..streams },
+            sandbox,
+        })
+    }
+
+    /// Runs the batch side by side, and gives the traces in its order.
+    pub(super) fn run(&self, batch: Vec<Ready<'a>>, call: &Call) -> Vec<Trace<'a>> {
+        let is_awaited = |ready: &Ready| !ready.hook.is_async || self.runner.is_out_of_time();
+        let failed = |error: String| Some(Outcome::new(Ending::SpawnFailed(error)));
+        let (mut outcomes, mut awaited, mut jobs) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, ready) in batch.iter().enumerate() {
+            outcomes.push(match &ready.job {
+                Ok(job) if is_awaited(ready) => {
+                    awaited.push(index);
+                    jobs.push(job);
+                    None
+                }
+                Ok(job) => self.runner.run_detached(job).err().and_then(|error| failed(error.to_string())),
+                Err(error) => failed(error.clone()),
+            });
+        }
+        awaited.into_iter().zip(self.runner.run_together(&jobs)).for_each(|(at, outcome)| outcomes[at] = Some(outcome));
+        let trace = |(Ready { hook, part, payload, .. }, outcome): (Ready<'a>, Option<Outcome>)| {
+            let judge = |outcome| {
+                let run = Run {
+                    call: Some(call),
+                    part: part.as_ref(),
+                    fails_closed: hook.fails_closed && !hook.is_async,
+                    in_plugin: hook.source.plugin.is_some(),
+                    loop_limit: hook.field(Field::LoopLimit).and_then(|limit| limit.parse().ok()),
+                    ..Run::plain(hook.event, outcome, &hook.command)
+                };
+                hook.dialect().judge(&run)
+            };
+            Trace { answer: outcome.as_ref().map(judge).unwrap_or_default(), hook, part, payload, outcome }
+        };
+        batch.into_iter().zip(outcomes).map(trace).collect()
+    }
+}

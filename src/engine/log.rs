@@ -1,0 +1,33 @@
+//! The audit log: one line of JSON for each decision. Its keys are a stored format: add, never change or remove.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::contract::Call;
+use crate::json::{self, Json};
+use crate::model::{Decision, Notice, RunCode};
+use crate::process::append_private;
+
+#[derive(Serialize)]
+struct Line<'a> {
+    time: String,
+    session_id: Option<&'a Json>,
+    tool_name: Option<&'a str>,
+    #[serde(flatten)]
+    decision: &'a Decision,
+}
+
+/// A log that cannot be written leaves a notice, and the decision stands.
+pub fn append(path: &Path, call: &Call, decision: &mut Decision) {
+    let line = json::line(&Line {
+        time: format!("{:.3}", jiff::Timestamp::now()),
+        session_id: call.fields.given("session_id"),
+        tool_name: call.tool.as_ref().map(|tool| tool.name.as_str()),
+        decision,
+    });
+    if let Err(error) = append_private(path, line.as_bytes()) {
+        let message = format!("The log {} cannot be written: {error}", path.display());
+        decision.notices.push(Notice::new(RunCode::Log, message, path));
+    }
+}

@@ -1,0 +1,86 @@
+//! Plans a call, runs its hooks and folds their answers. It asks each dialect for its rules, never for its name.
+
+mod fold;
+mod job;
+pub mod log;
+pub mod payload;
+pub mod plan;
+mod schedule;
+mod tool;
+
+use crate::contract::tool::Part;
+use crate::contract::{Call, Hook};
+use crate::document::Impact;
+use crate::json::Wire;
+use crate::load::Config;
+use crate::model::{Answer, Decision, Environment, Error, ErrorCode, Outcome};
+use crate::process::Runner;
+use fold::Fold;
+
+pub use tool::ToolRun;
+
+/// A hook that starts an agent, whose hook starts an agent, ends here.
+const DEEPEST: u32 = 4;
+const DEPTH_VARIABLE: &str = "HOOKRUN_DEPTH";
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub fail_closed: bool,
+    pub plan_mode: bool,
+    pub no_rewrite: bool,
+    pub sandbox: bool,
+    /// Keep what each hook received and printed.
+    pub traces: bool,
+}
+
+pub struct Engine<'a> {
+    pub config: &'a Config<'a>,
+    pub runner: &'a Runner,
+    pub options: Options,
+    /// The value of `HOOKRUN_DEPTH` for the hooks.
+    pub depth: u32,
+}
+
+pub struct Firing<'a> {
+    pub decision: Decision,
+    pub traces: Vec<Trace<'a>>,
+}
+
+/// One run of one hook.
+pub struct Trace<'a> {
+    pub hook: &'a Hook,
+    pub part: Option<Part>,
+    pub payload: Wire,
+    /// `None` for a hook that was started and not waited for.
+    pub outcome: Option<Outcome>,
+    pub answer: Answer,
+}
+
+/// The depth of the hooks that this process would start.
+pub fn next_depth(environment: &Environment) -> Result<u32, Error> {
+    match environment.text(DEPTH_VARIABLE).and_then(|depth| depth.trim().parse().ok()).unwrap_or(0_u64) {
+        depth if depth < DEEPEST.into() => Ok(depth as u32 + 1),
+        depth => Err(ErrorCode::Depth.because(format!(
+            "{DEPTH_VARIABLE} is {depth}: hooks have started hookrun {DEEPEST} levels deep, which is the limit"
+        ))),
+    }
+}
+
+impl<'a> Engine<'a> {
+    pub fn fire(&self, call: &Call) -> Firing<'a> {
+        let mut fold = Fold::new(call, self.options);
+        fold.decision.notices = self.config.notices();
+        for finding in self.config.noticed().filter(|finding| finding.impact == Impact::Lost) {
+            fold.unjudged(finding.notice().message);
+        }
+        self.config.store_notice.iter().for_each(|notice| fold.unjudged(notice.message.clone()));
+        for layer in self.config.selected() {
+            self.run_layer(layer, &mut fold);
+        }
+        fold.finish()
+    }
+
+    fn is_plan_mode(&self, call: &Call) -> bool {
+        self.options.plan_mode || call.fields.text("permission_mode").is_some_and(|mode| mode == "plan")
+    }
+}

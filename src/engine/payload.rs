@@ -1,0 +1,68 @@
+//! From the caller's bytes to a call.
+
+use std::path::{Path, PathBuf};
+
+use crate::contract::tool::ToolCall;
+use crate::contract::{Call, Dialect};
+use crate::dialect;
+use crate::json::{Json, Object, Type};
+use crate::load::Whereabouts;
+use crate::model::text::shorten;
+use crate::model::{Error, ErrorCode, Event};
+
+pub const MAX_BYTES: usize = 64 << 20;
+
+fn bad(message: impl Into<String>) -> Error {
+    ErrorCode::Payload.because(message)
+}
+
+pub fn parse(bytes: Vec<u8>) -> Result<Object, Error> {
+    if bytes.len() > MAX_BYTES {
+        return Err(bad(format!("the payload is over {} MiB", MAX_BYTES >> 20)));
+    }
+    // It lives as long as the process, so hooks are fed from the caller's own bytes with no copy.
+    let text = encoding_rs::UTF_8.decode(bytes.leak()).0;
+    if text.trim_start().is_empty() {
+        return Ok(Object::default());
+    }
+    let not_an_object = |error: serde_json::Error| {
+        bad(format!("the payload is not one JSON object: {}", shorten(&error.to_string(), 200)))
+    };
+    let fields = Object::parse(text).map_err(not_an_object)?;
+    match fields.repeated_key() {
+        Some(key) => Err(bad(format!("the payload has the key '{}' twice", shorten(key, 80)))),
+        None => Ok(fields),
+    }
+}
+
+/// A key that hookrun itself reads. An empty one counts as absent.
+fn text(fields: &Object, key: &str) -> Result<Option<String>, Error> {
+    match fields.given(key).map(Json::kind) {
+        None | Some(Type::String) => Ok(fields.text(key).filter(|text| !text.is_empty())),
+        Some(other) => Err(bad(format!("the payload's `{key}` is {other}, not a string"))),
+    }
+}
+
+/// `speaker` is the agent whose own event names the payload may use.
+pub fn event(fields: &Object, argument: Option<&str>, speaker: Option<&Dialect>) -> Result<Event, Error> {
+    let name = argument.map(str::to_owned).or_else(|| fields.text("hook_event_name")).or_else(|| fields.text("event"));
+    let unnamed = "no event: name one, such as PreToolUse, or give the payload a `hook_event_name`";
+    dialect::event(&name.ok_or_else(|| ErrorCode::Event.because(unnamed))?, speaker)
+}
+
+pub fn whereabouts(fields: &Object, root: Option<&Path>) -> Result<Whereabouts, Error> {
+    let root = root.map(Path::to_owned).or(text(fields, "project_root")?.map(PathBuf::from));
+    Ok(Whereabouts { root, cwd: text(fields, "cwd")?.map(PathBuf::from) })
+}
+
+pub fn call(event: Event, fields: Object, start: &Path) -> Result<Call, Error> {
+    let tool = dialect::is_tool_event(event).then(|| {
+        let name = text(&fields, "tool_name")?.ok_or_else(|| bad(format!("a {event} payload needs `tool_name`")))?;
+        let input = fields.given("tool_input").cloned().unwrap_or_else(|| Object::default().into());
+        // The folder as the caller spells it, so that a path is the one that its tool will use.
+        let cwd = fields.text("cwd").map(PathBuf::from).filter(|cwd| cwd.is_absolute());
+        ToolCall::new(&name, input, cwd.as_deref().unwrap_or(start), dialect::ALL).map_err(bad)
+    });
+    let result = fields.given("tool_response").or(fields.given("tool_result")).cloned();
+    Ok(Call { event, tool: tool.transpose()?, result, fields })
+}

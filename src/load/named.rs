@@ -1,0 +1,98 @@
+//! Files that the caller names, and the dialect that each is read in.
+
+use std::convert::Infallible;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::disk::Disk;
+use super::{Config, Layer};
+use crate::contract::{ConfigFile, Dialect, Files, Plugin, Source};
+use crate::dialect;
+use crate::document::{Document, MAX_BYTES};
+use crate::json::Type;
+use crate::model::{Error, ErrorCode, Scope, normalize, text};
+use crate::process::{FileId, read_regular};
+
+const PLUGIN_FILE: &str = "hooks/hooks.json";
+const LOOSE: [&str; 4] = ["agent.toml", "settings.json", "hooks.json", PLUGIN_FILE];
+
+/// `[DIALECT:]FILE`
+#[derive(Clone, Debug)]
+pub struct Named {
+    dialect: Option<&'static Dialect>,
+    path: PathBuf,
+}
+
+impl FromStr for Named {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(match text.split_once(':').and_then(|(name, path)| Some((dialect::named(name)?, path))) {
+            Some((dialect, path)) => Self { dialect: Some(dialect), path: path.into() },
+            None => Self { dialect: None, path: text.into() },
+        })
+    }
+}
+
+impl Named {
+    fn source(&self, config: &Config) -> Result<Source, Error> {
+        let path = self.locate().map_err(|error| {
+            let shown = self.path.to_string_lossy();
+            let prefix = shown.split_once(':').map(|(prefix, _)| prefix);
+            let meant = prefix.and_then(|prefix| text::nearest(prefix, dialect::ALL.iter().map(|known| known.name)));
+            let hint = meant.map(|name| format!("; is the dialect '{name}'?")).unwrap_or_default();
+            ErrorCode::Config.because(format!("cannot read the config {shown}: {error}{hint}"))
+        })?;
+        let dialect = self.dialect.or_else(|| dialect::of_path(&path)).unwrap_or_else(|| by_shape(&path));
+        let root = &config.project.root;
+        let folder = dialect.base_of(&path).filter(|base| base.starts_with(root)).unwrap_or(root).to_owned();
+        let plugin = path.ancestors().nth(2).filter(|_| path.ends_with(PLUGIN_FILE)).map(Plugin::at);
+        Ok(Source { plugin, ..Source::new(dialect, path, Scope::Explicit, &folder) })
+    }
+
+    /// Links are kept, since the path tells the dialect, unless a `..` follows one.
+    fn locate(&self) -> std::io::Result<PathBuf> {
+        let id = FileId::of(&self.path.metadata()?);
+        let plain = normalize(&std::path::absolute(&self.path)?);
+        if FileId::of_path(&plain) == Some(id) { Ok(plain) } else { self.path.canonicalize() }
+    }
+}
+
+fn by_shape(path: &Path) -> &'static Dialect {
+    let document =
+        Document::new(path, &read_regular(path, MAX_BYTES).ok().flatten().map(|read| read.0).unwrap_or_default());
+    let is_list = match document.parse() {
+        Ok(root) => root.is_some_and(|root| root.kind() == Type::Array),
+        Err(_) => document.text.trim_start().starts_with('['),
+    };
+    if document.is_toml() || is_list { dialect::FLAT } else { dialect::USUAL }
+}
+
+pub fn load(named: &[Named], config: &Config) -> Result<Vec<Layer>, Error> {
+    let sources = named.iter().map(|named| named.source(config)).collect::<Result<Vec<_>, _>>()?;
+    let layer = |dialect: &&'static Dialect| {
+        let mut disk = Disk::new(dialect, config, true, true);
+        sources.iter().filter(|source| source.dialect == *dialect).for_each(|source| _ = disk.load(source.clone()));
+        Some(disk.finish()).filter(|layer| !layer.files.is_empty())
+    };
+    Ok(dialect::ALL.iter().filter_map(layer).collect())
+}
+
+pub fn loose(config: &Config) -> Vec<Layer> {
+    let known: Vec<_> = config.layers.iter().flat_map(Layer::present).filter_map(|p| FileId::of_path(p)).collect();
+    let paths = LOOSE.iter().map(|name| config.project.root.join(name));
+    let paths = paths.filter(|path| path.is_file() && FileId::of_path(path).is_some_and(|id| !known.contains(&id)));
+    let named: Vec<_> = paths.map(|path| Named { dialect: None, path }).collect();
+    let mut layers = load(&named, config).unwrap_or_default();
+    layers.iter_mut().for_each(|layer| layer.files.retain(defines_hooks));
+    layers
+}
+
+/// These names are common, so a file that does not load counts only if it speaks of hooks.
+fn defines_hooks(file: &ConfigFile) -> bool {
+    let speaks_of_hooks = |document: &Document| {
+        ["\"hooks\"", "[hooks"].iter().any(|key| document.text.contains(key))
+            || dialect::events().iter().any(|event| document.text.contains(&format!("\"{event}\"")))
+    };
+    !file.hooks.is_empty() || (!file.findings.is_empty() && file.document.as_deref().is_some_and(speaks_of_hooks))
+}

@@ -1,0 +1,140 @@
+//! Approvals of a project's hooks and settings. Knows no dialect.
+//!
+//! The digests are part of the store's format: a change to what goes into one withdraws every user's approvals.
+
+mod named_files;
+mod store;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+pub use store::Store;
+
+use crate::contract::{ConfigFile, Field, Group, Hook, Setting, Source, Stage, Trust};
+use crate::model::text::shorten;
+
+/// The fields that shape a run, under the names that they have in a digest.
+const FIELDS: [(Field, &str); 9] = [
+    (Field::Timeout, "timeout"),
+    (Field::Async, "async"),
+    (Field::Condition, "if"),
+    (Field::OnFailure, "on-failure"),
+    (Field::FailClosed, "fail-closed"),
+    (Field::Shell, "shell"),
+    (Field::Cwd, "cwd"),
+    (Field::Name, "name"),
+    (Field::LoopLimit, "loop-limit"),
+];
+
+/// The user's word for one hook or one setting. Paths are relative to the project root.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub dialect: String,
+    pub source: String,
+    pub folder: String,
+    /// How messages name it.
+    pub label: String,
+    pub digest: String,
+    /// The hash of each project file that the command names.
+    pub files: BTreeMap<String, String>,
+    /// The calls that go unguarded if it is lost: a hook's own, or those of the plugin that a setting switches on.
+    pub guards: Vec<Guard>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Guard {
+    /// In the dialect's spelling.
+    pub event: String,
+    pub matcher: Option<String>,
+    pub condition: Option<String>,
+}
+
+impl Guard {
+    pub fn of(hook: &Hook) -> Self {
+        let condition = hook.field(Field::Condition).map(str::to_owned);
+        Self { event: hook.event.name.to_owned(), matcher: hook.selector.text.clone(), condition }
+    }
+}
+
+impl Approval {
+    pub fn of_hook(stage: &Stage) -> Self {
+        let (hook, root) = (stage.hook, &stage.project.root);
+        Self {
+            files: named_files::hashes(stage),
+            guards: vec![Guard::of(hook)],
+            ..Self::new(&hook.source, root, hook.label(), hook_digest(hook, stage.settings.0, root))
+        }
+    }
+
+    pub fn of_setting(source: &Source, setting: &Setting, files: &[ConfigFile], root: &Path) -> Self {
+        let is_switched_on = |file: &&ConfigFile| {
+            setting.group == Group::Plugin && file.source.plugin.as_ref().is_some_and(|p| p.name == setting.name)
+        };
+        let hooks = files.iter().filter(is_switched_on).flat_map(|file| &file.hooks);
+        let label = format!("The setting '{}'", shorten(&setting.name, 200));
+        Self {
+            guards: hooks.filter(|hook| hook.can_run()).map(Guard::of).collect(),
+            ..Self::new(source, root, label, setting_digest(source, setting, root))
+        }
+    }
+
+    fn new(source: &Source, root: &Path, label: String, digest: String) -> Self {
+        let (dialect, folder) = (source.dialect.name.to_owned(), relative(&source.folder, root));
+        let (files, guards) = Default::default();
+        Self { dialect, source: relative(&source.path, root), folder, label, digest, files, guards }
+    }
+
+    /// A file that the hook's command names, and that is not as it was approved.
+    pub fn changed_file(&self, stage: &Stage) -> Option<String> {
+        let now = named_files::hashes(stage);
+        let is_new_or_edited = |(path, hash): &(&String, &String)| self.files.get(*path) != Some(hash);
+        let is_gone_or_edited = |(path, hash): &(&String, &String)| {
+            !now.contains_key(*path) && named_files::hash(&stage.project.root.join(path)).as_ref() != Some(hash)
+        };
+        now.iter().find(is_new_or_edited).or(self.files.iter().find(is_gone_or_edited)).map(|(path, _)| path.clone())
+    }
+}
+
+pub fn hook_digest(hook: &Hook, files: &[ConfigFile], root: &Path) -> String {
+    let fields: Vec<_> = FIELDS.iter().filter_map(|(field, name)| Some((name, hook.field(*field)?))).collect();
+    // A guard that lost a variable it was approved with is not the guard that was approved.
+    let beside = files.iter().filter(|f| f.source.trust == Trust::Needed && f.source.folder == hook.source.folder);
+    let variables: Vec<_> = beside
+        .flat_map(|file| file.settings.iter().filter(|setting| setting.applies || file.source.path == hook.path()))
+        .filter(|setting| setting.group == Group::Env)
+        .map(|setting| (&setting.name, &setting.value))
+        .collect();
+    let selector = (hook.event.name, &hook.selector.text, hook.selector.sequential);
+    digest(&hook.source, root, json!(["hook", selector, hook.command, hook.args, hook.env, fields, variables]))
+}
+
+pub fn setting_digest(source: &Source, setting: &Setting, root: &Path) -> String {
+    let group = match setting.group {
+        Group::Env => "env",
+        Group::Switch => "switch",
+        Group::Plugin => "plugin",
+        Group::Item => "item",
+    };
+    digest(source, root, json!([group, setting.name, setting.value]))
+}
+
+fn digest(source: &Source, root: &Path, what: Value) -> String {
+    let place = (source.dialect.name, relative(&source.path, root), relative(&source.folder, root));
+    hex(&Sha256::digest(json!([place, what]).to_string()))
+}
+
+pub fn relative(path: &Path, root: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned()
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
+}
