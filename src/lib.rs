@@ -1,16 +1,24 @@
 //! hookrun is a program; nothing here is an interface. `docs/architecture.md` explains the modules.
 
-pub mod contract;
-pub mod dialect;
-pub mod document;
-pub mod engine;
-pub mod json;
-pub mod load;
-pub mod matcher;
-pub mod model;
-pub mod process;
-pub mod shell;
-pub mod trust;
+mod cli;
+mod contract;
+mod dialect;
+mod document;
+mod engine;
+mod json;
+mod lint;
+mod load;
+mod matcher;
+mod model;
+mod process;
+mod registration;
+mod report;
+mod shell;
+mod suite;
+mod trust;
+
+#[doc(hidden)]
+pub use cli::main;
 
 /// Property tests give the same cases on every run.
 #[cfg(test)]

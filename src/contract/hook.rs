@@ -72,7 +72,7 @@ impl Hook {
             selector,
             command: String::new(),
             span: 0..0,
-            timeout: Duration::from_secs_f64(event.timeout.unwrap_or(source.dialect.schema.timeouts.default)),
+            timeout: source.dialect.default_timeout(event),
             is_async: event.waiting == Waiting::Never,
             fails_closed: false,
             unsupported: false,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Hook, Settings};
 use crate::model::{Environment, Project};
 use crate::process::{Program, Sandbox, find_program};
-use crate::shell::Script;
+use crate::shell::{Command, Script, SyntaxError};
 
 /// What a launch may depend on. Outside a call, the session's texts are empty.
 #[derive(Clone, Copy)]
@@ -58,6 +58,14 @@ impl Stage<'_> {
 }
 
 impl Launch {
+    /// What it runs. A program with `args` is a script of one command.
+    pub fn script(&self) -> Result<Script, SyntaxError> {
+        match &self.program {
+            Program::Shell { command, .. } => Script::parse(command),
+            Program::Direct(argv) => Ok(Script { commands: vec![Command::verbatim(argv)], ..Script::default() }),
+        }
+    }
+
     pub fn with(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
         self.environment.set(name, value.as_ref());
         self

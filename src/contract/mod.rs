@@ -23,6 +23,7 @@ pub use reader::Reader;
 pub use schema::{Field, Flaw, Layout, Loss, Schema, Timeouts, Zero};
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::document::Node;
 use crate::json::Object;
@@ -56,6 +57,8 @@ pub struct Dialect {
     pub payload: fn(&Delivery) -> Object,
     /// An error is why the hook cannot start.
     pub launch: fn(&Stage) -> Result<Launch, String>,
+    /// Variables that the agent sets and `launch` does not, separated by spaces. A `*` stands for any text.
+    pub other_variables: &'static str,
     /// Whether hooks run in the folder that the agent has moved to, so that a relative path breaks.
     pub follows_cd: bool,
     pub streams: Streams,
@@ -114,6 +117,8 @@ pub struct Host {
     pub next_step: &'static str,
     /// Whether a payload for after a tool reports a failure.
     pub tool_failed: fn(&Object) -> bool,
+    /// Adds the keys that callers of `fire` write, where the host has other names for them.
+    pub in_usual_names: fn(Object) -> Object,
     /// The JSON that the host honours. The call is absent when hookrun could not read it.
     pub answer: fn(&Decision, Option<&Call>) -> Object,
 }
@@ -131,6 +136,10 @@ impl Dialect {
 
     pub fn spec_for(&self, event: Event) -> Option<&'static EventSpec> {
         self.events.iter().find(|spec| spec.event == self.serving(event))
+    }
+
+    pub fn default_timeout(&self, event: &EventSpec) -> Duration {
+        Duration::from_secs_f64(event.timeout.unwrap_or(self.schema.timeouts.default))
     }
 
     /// The folder that holds the last of this dialect's own folders in `path`.

@@ -66,6 +66,7 @@ pub static AGENTS: Dialect = Dialect {
     },
     payload,
     launch,
+    other_variables: "",
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: false },
     decode,

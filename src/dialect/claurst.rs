@@ -72,6 +72,7 @@ pub static CLAURST: Dialect = Dialect {
     },
     payload,
     launch,
+    other_variables: "CLAURST_HOME",
     follows_cd: true,
     streams: Streams { cap: 1 << 20, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,

@@ -82,6 +82,7 @@ pub static CODEX: Dialect = Dialect {
     },
     payload,
     launch,
+    other_variables: "CODEX_HOME",
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
@@ -96,6 +97,7 @@ pub static CODEX: Dialect = Dialect {
         gate_fields: &[],
         next_step: "Codex skips a hook until you approve it: start Codex, open /hooks and approve each entry. The project must be trusted too.",
         tool_failed: |_| false,
+ in_usual_names: |payload| payload,
         answer: host_answer,
     }),
 };

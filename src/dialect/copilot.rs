@@ -81,6 +81,7 @@ pub static COPILOT: Dialect = Dialect {
     },
     payload,
     launch,
+    other_variables: "COPILOT_HOME COPILOT_AGENT_PROMPT COPILOT_PLUGIN_DATA",
     follows_cd: false,
     streams: Streams { cap: 10 << 20, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,

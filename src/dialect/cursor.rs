@@ -77,6 +77,7 @@ pub static CURSOR: Dialect = Dialect {
     },
     payload,
     launch,
+    other_variables: "CURSOR_VERSION CURSOR_USER_EMAIL CURSOR_TRANSCRIPT_PATH CLAUDE_CODE_REMOTE",
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,

@@ -91,6 +91,7 @@ pub static GEMINI: Dialect = Dialect {
     },
     payload,
     launch,
+    other_variables: "GEMINI_PLANS_DIR",
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
@@ -111,6 +112,10 @@ pub static GEMINI: Dialect = Dialect {
         next_step: "Restart Gemini CLI. It runs hooks only in a folder that you have told it to trust.",
         tool_failed: |payload| {
             payload.object("tool_response").is_some_and(|response| response.given("error").is_some())
+        },
+        in_usual_names: |payload| {
+            let response = payload.given("prompt_response").cloned();
+            payload.with_some("last_assistant_message", response)
         },
         answer: host_answer,
     }),

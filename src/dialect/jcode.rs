@@ -73,6 +73,7 @@ pub static JCODE: Dialect = Dialect {
     },
     payload,
     launch,
+    other_variables: "",
     follows_cd: false,
     streams: Streams { cap: 1 << 20, linger: Linger::AtMost(Duration::from_millis(500)), reads_stdout: true },
     decode,

@@ -1,7 +1,6 @@
 //! Many answers into one decision, in configuration order.
 
 use std::mem;
-use std::path::Path;
 
 use super::plan::Step;
 use super::{Firing, Options, Trace};
@@ -9,12 +8,11 @@ use crate::contract::tool::ToolCall;
 use crate::contract::{Call, Hook, Trust};
 use crate::json::Json;
 use crate::model::text::{non_blank, shorten};
-use crate::model::{Code, Decision, Ending, Event, HookOutcome, HookRun, Notice, RunCode, Status, Verdict};
-use crate::trust::Approval;
-
-const REMEDY: &str = "Look it over and approve it with `hookrun trust`";
+use crate::model::{Code, Decision, Ending, Event, HookOutcome, HookRun, Notice, RunCode, Status, Verdict, milliseconds};
+use crate::load::Config;
 
 pub struct Fold<'a> {
+    config: &'a Config<'a>,
     /// The call as the next hook gets it.
     pub call: Call,
     pub decision: Decision,
@@ -38,8 +36,8 @@ struct DialectState {
 }
 
 impl<'a> Fold<'a> {
-    pub fn new(call: &Call, options: Options) -> Self {
-        Self {
+    pub fn new(config: &'a Config, call: &Call, options: Options) -> Self {
+        Self { config,
             call: call.clone(),
             decision: Decision::new(call.event),
             options,
@@ -135,19 +133,15 @@ impl<'a> Fold<'a> {
     pub fn skip(&mut self, step: &Step) {
         let hook = step.hook;
         self.decision.hooks.push(entry(hook, HookOutcome::Skipped, None));
+        let skipped = |why: &str| format!("was skipped: {why}. Look it over with {}", self.config.remedy(&hook.source.folder));
         match step.status {
             Status::Untrusted if hook.source.trust == Trust::Withheld => {
-                let what = format!("was skipped: only a project setting switches its plugin on. {REMEDY}");
-                self.failed(RunCode::Untrusted, hook, &what);
+                self.failed(RunCode::Untrusted, hook, &skipped("the project's setting for its plugin is not approved"));
             }
-            Status::Untrusted => {
-                self.failed(RunCode::Untrusted, hook, &format!("was skipped: it is not approved. {REMEDY}"))
-            }
+            Status::Untrusted => self.failed(RunCode::Untrusted, hook, &skipped("it is not approved")),
             Status::Changed => {
-                let file = step.detail.as_deref().unwrap_or_default();
-                let message =
-                    format!("{} was skipped: {file} has changed since it was approved. {REMEDY}", hook.label());
-                self.changed(message, hook.path());
+                let what = skipped(&format!("{} has changed since it was approved", step.detail.as_deref().unwrap_or("it")));
+                self.changed(Notice::new(RunCode::Changed, format!("{} {what}", hook.label()), hook.path()));
             }
             // Loading has left the notice.
             Status::Unsupported => {
@@ -158,20 +152,13 @@ impl<'a> Fold<'a> {
         }
     }
 
-    pub fn lapse(&mut self, approval: &Approval, root: &Path) {
-        let Approval { label, source, .. } = approval;
-        let remedy = "If that is meant, run `hookrun trust`";
-        let message = format!("{label} in {source} was approved, and is now edited, deleted or unreadable. {remedy}");
-        self.changed(message, &root.join(source));
-    }
-
     /// Editing a guard must not be a way to switch it off.
-    fn changed(&mut self, message: String, source: &Path) {
+    pub fn changed(&mut self, notice: Notice) {
         if self.call.event == Event::PRE_TOOL_USE {
-            self.votes.push((Verdict::Ask, Some(message.clone())));
+            self.votes.push((Verdict::Ask, Some(notice.message.clone())));
         }
-        self.unjudged(message.clone());
-        self.decision.notices.push(Notice::new(RunCode::Changed, message, source));
+        self.unjudged(notice.message.clone());
+        self.decision.notices.push(notice);
     }
 
     pub fn undecided(&mut self, hook: &Hook) {
@@ -243,6 +230,6 @@ fn entry(hook: &Hook, outcome: HookOutcome, trace: Option<&Trace>) -> HookRun {
         command: hook.command_line(),
         outcome,
         exit_code: ran.and_then(|ran| ran.exit_code()),
-        duration_ms: ran.map_or(0.0, |ran| (ran.duration.as_secs_f64() * 1e4).round() / 10.0),
+        duration_ms: ran.map_or(0.0, |ran| milliseconds(ran.duration)),
     }
 }

@@ -27,6 +27,7 @@ const DEPTH_VARIABLE: &str = "HOOKRUN_DEPTH";
 pub struct Options {
     pub fail_closed: bool,
     pub plan_mode: bool,
+    pub bare: bool,
     pub no_rewrite: bool,
     pub sandbox: bool,
     /// Keep what each hook received and printed.
@@ -68,7 +69,10 @@ pub fn next_depth(environment: &Environment) -> Result<u32, Error> {
 
 impl<'a> Engine<'a> {
     pub fn fire(&self, call: &Call) -> Firing<'a> {
-        let mut fold = Fold::new(call, self.options);
+        let mut fold = Fold::new(self.config, call, self.options);
+        if self.options.bare {
+            return fold.finish();
+        }
         fold.decision.notices = self.config.notices();
         for finding in self.config.noticed().filter(|finding| finding.impact == Impact::Lost) {
             fold.unjudged(finding.notice().message);

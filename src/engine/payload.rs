@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
 use crate::contract::tool::ToolCall;
 use crate::contract::{Call, Dialect};
 use crate::dialect;
@@ -43,16 +45,20 @@ fn text(fields: &Object, key: &str) -> Result<Option<String>, Error> {
     }
 }
 
+pub fn event_name(fields: &Object, argument: Option<&str>) -> Option<String> {
+    argument.map(str::to_owned).or_else(|| fields.text("hook_event_name")).or_else(|| fields.text("event"))
+}
+
 /// `speaker` is the agent whose own event names the payload may use.
 pub fn event(fields: &Object, argument: Option<&str>, speaker: Option<&Dialect>) -> Result<Event, Error> {
-    let name = argument.map(str::to_owned).or_else(|| fields.text("hook_event_name")).or_else(|| fields.text("event"));
+    let name = event_name(fields, argument);
     let unnamed = "no event: name one, such as PreToolUse, or give the payload a `hook_event_name`";
     dialect::event(&name.ok_or_else(|| ErrorCode::Event.because(unnamed))?, speaker)
 }
 
 pub fn whereabouts(fields: &Object, root: Option<&Path>) -> Result<Whereabouts, Error> {
     let root = root.map(Path::to_owned).or(text(fields, "project_root")?.map(PathBuf::from));
-    Ok(Whereabouts { root, cwd: text(fields, "cwd")?.map(PathBuf::from) })
+    Ok(Whereabouts { cwd: text(fields, "cwd")?.map(PathBuf::from), ..Whereabouts::at(root) })
 }
 
 pub fn call(event: Event, fields: Object, start: &Path) -> Result<Call, Error> {
@@ -65,4 +71,30 @@ pub fn call(event: Event, fields: Object, start: &Path) -> Result<Call, Error> {
     });
     let result = fields.given("tool_response").or(fields.given("tool_result")).cloned();
     Ok(Call { event, tool: tool.transpose()?, result, fields })
+}
+
+/// Written by hand, since a payload is never read into a struct.
+pub fn schema() -> schemars::Schema {
+    let text = |description: &str| json!({"type": ["string", "null"], "description": description});
+    let events = dialect::events().iter().map(|event| event.0).collect::<Vec<_>>().join(", ");
+    schemars::json_schema!({
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Payload",
+        "description": "What `hookrun fire` reads. Keys that are not listed reach the hooks as they came.",
+        "type": "object",
+        "properties": {
+            "hook_event_name": text(&format!("The event, unless it is the argument. One of: {events}.")),
+            "session_id": text("The agent's name for the session."),
+            "cwd": text("The folder that the agent is working in."),
+            "project_root": text("The project root, unless `--project` gives it."),
+            "permission_mode": text("`plan` means plan mode."),
+            "tool_name": text("Required on a tool event, in any agent's spelling."),
+            "tool_input": {"description": "The tool's arguments."},
+            "tool_response": {"description": "The tool's result, on `PostToolUse`. `tool_result` is read too."},
+            "error": {"description": "Why the tool failed, on `PostToolUseFailure`."},
+            "prompt": text("The user's text, on `UserPromptSubmit`."),
+            "source": text("Why the session starts, on `SessionStart`."),
+            "stop_hook_active": {"type": ["boolean", "null"], "description": "A `Stop` hook has kept this turn going."}
+        }
+    })
 }

@@ -17,7 +17,7 @@ impl<'a> Engine<'a> {
             steps.iter().any(|step| step.status == Status::Changed && step.hook.path() == root.join(source))
         };
         for approval in lapsed.into_iter().filter(|approval| !is_still_there(&approval.source)) {
-            fold.lapse(approval, root);
+            fold.changed(self.config.lapse_notice(approval));
         }
         steps.iter().filter(|step| step.is_undecided).for_each(|step| fold.undecided(step.hook));
         steps.retain(|step| !matches!(step.status, Status::NoMatch | Status::Disabled | Status::Duplicate));

@@ -1,6 +1,8 @@
 //! Finds and reads the config files, and says which of their hooks are approved.
 
+mod command;
 mod disk;
+mod proposal;
 mod named;
 mod project;
 mod standing;
@@ -9,7 +11,9 @@ use std::path::PathBuf;
 
 pub use named::Named;
 pub use project::Whereabouts;
-pub use standing::{Standing, needing_approval};
+pub use standing::Standing;
+pub use command::TypedCommand;
+pub use proposal::{Proposal, Subject};
 
 use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, Settings, Stage};
 use crate::dialect;

@@ -9,9 +9,15 @@ use crate::model::{Error, ErrorCode, Project};
 pub struct Whereabouts {
     pub root: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
+    /// A folder below the root where the agent began. Its guards hold wherever the agent moves.
+    pub home_folder: Option<PathBuf>,
 }
 
 impl Whereabouts {
+    pub fn at(root: Option<PathBuf>) -> Self {
+        Self { root, ..Self::default() }
+    }
+
     pub fn project(&self) -> Result<Project, Error> {
         let root = self.root.as_deref().map(named_root).transpose()?;
         let start = match (&self.cwd, &root) {
@@ -20,7 +26,9 @@ impl Whereabouts {
             (None, None) => None,
         };
         let start = start.map_or_else(current, Ok)?;
-        Ok(Project::new(root.unwrap_or_else(|| Self::root_above(&start)), start))
+        let mut project = Project::new(root.unwrap_or_else(|| Self::root_above(&start)), start);
+        self.home_folder.iter().for_each(|folder| project.add_folders_down_to(folder));
+        Ok(project)
     }
 
     /// The git root above a folder, else the folder.

@@ -1,6 +1,9 @@
 //! What is loaded now, set against what was approved.
 
-use super::{Config, Layer};
+use std::path::Path;
+
+use super::{Config, Layer, Whereabouts};
+use crate::model::{Notice, RunCode, normalize};
 use crate::contract::{ConfigFile, Hook, Trust};
 use crate::trust::{Approval, Guard, hook_digest, relative, setting_digest};
 
@@ -45,6 +48,21 @@ impl Config<'_> {
             hooks.chain(settings).for_each(|digest| lapsed.retain(|approval| approval.digest != digest));
         }
         lapsed
+    }
+
+    pub fn lapse_notice(&self, Approval { label, source, folder, .. }: &Approval) -> Notice {
+        let remedy = self.remedy(&normalize(&self.project.root.join(folder)));
+        let what = "was approved, and is now edited, deleted or unreadable";
+        let message = format!("{label} in {source} {what}. If that is meant, run {remedy}");
+        Notice::new(RunCode::Changed, message, &self.project.root.join(source))
+    }
+
+    /// The command that approves the hooks of a folder.
+    pub fn remedy(&self, folder: &Path) -> String {
+        let root = &self.project.root;
+        let flag = format!(" --project {}", shell_words::quote(&root.to_string_lossy()));
+        let is_found_unaided = Whereabouts::root_above(folder) == *root;
+        format!("`hookrun trust{}` in {}", if is_found_unaided { "" } else { &flag }, folder.display())
     }
 }
 

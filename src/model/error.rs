@@ -10,6 +10,13 @@ pub struct Error {
     pub message: String,
 }
 
+/// What is printed with exit 1.
+#[derive(Serialize, JsonSchema)]
+pub struct Failure {
+    pub version: u32,
+    pub error: Error,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ErrorCode {

@@ -15,7 +15,7 @@ pub use answer::{Answer, Fault};
 pub use code::{Code, Severity};
 pub use decision::{Decision, HookOutcome, HookRun, Notice, RunCode, Verdict};
 pub use environment::Environment;
-pub use error::{Error, ErrorCode};
+pub use error::{Error, ErrorCode, Failure};
 pub use event::Event;
 pub use outcome::{Captured, Ending, Outcome};
 pub use project::{Project, normalize};
@@ -23,6 +23,11 @@ pub use status::{Scope, Status};
 
 /// The `version` of every JSON document that hookrun prints.
 pub const OUTPUT_VERSION: u32 = 1;
+
+/// A duration in output: milliseconds, to one decimal place.
+pub fn milliseconds(duration: std::time::Duration) -> f64 {
+    (duration.as_secs_f64() * 1e4).round() / 10.0
+}
 
 /// A byte range in a config file or a command.
 pub type Span = std::ops::Range<usize>;
@@ -37,4 +42,4 @@ macro_rules! display_as_serialized {
         }
     )*};
 }
-display_as_serialized!(Code, HookOutcome, RunCode, Scope, Severity, Status, Verdict);
+display_as_serialized!(Code, ErrorCode, HookOutcome, RunCode, Scope, Severity, Status, Verdict);

@@ -33,6 +33,11 @@ impl Outcome {
         Self { ending, stdout, stderr, pipes_held: false, duration: Duration::ZERO }
     }
 
+    /// A shell says so with 126 or 127.
+    pub fn never_started(&self) -> bool {
+        matches!(self.ending, Ending::SpawnFailed(_) | Ending::Exited(126 | 127))
+    }
+
     pub fn exit_code(&self) -> Option<i32> {
         match self.ending {
             Ending::Exited(code) => Some(code),

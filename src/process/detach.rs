@@ -28,9 +28,9 @@ impl Runner {
     pub fn run_detached(&self, job: &Job) -> io::Result<()> {
         let _running = signals::Running::begin();
         let executable =
-            self.helper.as_ref().ok_or_else(|| io::Error::other("hookrun cannot find its own executable"))?;
+            (self.helper)().ok_or_else(|| io::Error::other("hookrun cannot find its own executable"))?;
         let Exec { argv, environment, .. } = Exec::of(job)?;
-        let mut command = helper(executable, SUPERVISE);
+        let mut command = helper(&executable, SUPERVISE);
         command.arg(job.timeout.as_millis().to_string()).args(argv).envs(environment.iter()).current_dir(&job.cwd);
         let mut stdin = command.spawn()?.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         job.stdin.pieces().try_for_each(|piece| stdin.write_all(piece.as_bytes()))
@@ -43,7 +43,7 @@ pub struct Watchdog(Option<Child>);
 impl Watchdog {
     pub fn start(runner: &Runner, hook: &Child) -> Self {
         let _forking = fork_lock();
-        Self(runner.helper.as_ref().and_then(|path| helper(path, WATCH).arg(hook.id().to_string()).spawn().ok()))
+        Self((runner.helper)().and_then(|path| helper(&path, WATCH).arg(hook.id().to_string()).spawn().ok()))
     }
 }
 
@@ -63,7 +63,7 @@ pub fn serve_helper(arguments: &[OsString], environment: &Environment) -> bool {
     // A supervisor gets the payload here. A watchdog gets nothing, and the end of its input is hookrun's death.
     let mut input = String::new();
     _ = io::stdin().read_to_string(&mut input);
-    let runner = Runner::new(None, None);
+    let runner = Runner { helper: || None, ..Runner::new(None) };
     if role == SUPERVISE {
         runner.run(&Job {
             program: Program::Direct(argv.to_vec()),

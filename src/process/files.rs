@@ -51,7 +51,7 @@ pub fn read_regular(path: &Path, limit: u64) -> io::Result<Option<(Vec<u8>, File
 }
 
 /// Puts a new file in place all at once. It keeps the old one's mode, and a link to it stays a link.
-pub fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+pub fn replace_file(path: &Path, text: &str) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let mut new = tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o666))
@@ -59,7 +59,7 @@ pub fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>)
     if let Ok(old) = path.metadata() {
         new.as_file().set_permissions(old.permissions())?;
     }
-    fill(new.as_file_mut())?;
+    new.write_all(text.as_bytes())?;
     new.as_file().sync_all()?;
     Ok(new.persist(path).map(drop)?)
 }

@@ -66,8 +66,8 @@ pub enum Linger {
 }
 
 pub struct Runner {
-    /// hookrun's own executable, which supervises async jobs and outlives a kill of this process.
-    pub helper: Option<PathBuf>,
+    /// Finds hookrun's own executable, which supervises async jobs and outlives a kill of this process.
+    helper: fn() -> Option<PathBuf>,
     /// No job runs past this.
     pub deadline: Option<Instant>,
     /// Use Linux's subreaper and `/proc`. Without them, a process that both left its group and lost its parent survives
@@ -76,8 +76,8 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(helper: Option<PathBuf>, deadline: Option<Instant>) -> Self {
-        Self { helper, deadline, linux_extras: cfg!(target_os = "linux") }
+    pub fn new(deadline: Option<Instant>) -> Self {
+        Self { helper: || std::env::current_exe().ok(), deadline, linux_extras: cfg!(target_os = "linux") }
     }
 
     pub fn is_out_of_time(&self) -> bool {

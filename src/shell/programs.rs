@@ -93,6 +93,12 @@ impl Command {
         None
     }
 
+    /// The program, if it is given by a path, and the script that it interprets.
+    pub fn files_run(&self) -> impl Iterator<Item = &Word> {
+        let program = self.innermost().first().filter(|word| word.literal_tail().contains('/'));
+        program.into_iter().chain(self.interpreted_script())
+    }
+
     /// The text that a shell is given with `-c`.
     pub fn inline_script(&self) -> Option<&Word> {
         let is_c =

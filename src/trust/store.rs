@@ -1,7 +1,7 @@
 //! Where approvals are kept: one file for each project.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -82,7 +82,7 @@ impl Store {
         approvals.retain(|approval| !is_replaced(approval));
         approvals.extend(approved);
         let contents = Contents { version: VERSION, project: self.project.clone(), approvals };
-        replace_file(&self.path, |file| writeln!(file, "{:#}", serde_json::json!(contents))).with_context(cannot)
+        replace_file(&self.path, &format!("{:#}\n", serde_json::json!(contents))).with_context(cannot)
     }
 
     /// Whether there was anything to forget.

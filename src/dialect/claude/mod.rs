@@ -83,6 +83,7 @@ pub static CLAUDE: Dialect = Dialect {
     },
     payload,
     launch,
+    other_variables: "CLAUDE_CODE_* CLAUDE_EFFORT CLAUDE_PID CLAUDE_PLUGIN_OPTION_* CLAUDE_CONFIG_DIR",
     follows_cd: true,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::AtMost(Duration::from_millis(100)), reads_stdout: true },
     decode: answer::decode,

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::contract::{Group, Launch, Stage};
 use crate::matcher::wildcard;
 use crate::process::{Sandbox, is_executable};
-use crate::shell::{Script, Word};
+use crate::shell::{Command, Script, Word};
 
 const KEPT: [&str; 8] = ["PATH", "HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP", "LANG", "TERM"];
 /// `env_passthrough` never copies a name with one of these in it.
@@ -34,10 +34,7 @@ fn prefer_plugin_files(launch: Launch, root: &Path) -> Launch {
     let launch = launch.inserting(|script: &Script| {
         let is_shipped =
             |word: &&Word| word.literal().is_some_and(|path| !path.starts_with('/') && root.join(path).is_file());
-        let files = script.commands.iter().flat_map(|command| {
-            let program = command.innermost().first().filter(|word| word.literal_tail().contains('/'));
-            program.into_iter().chain(command.interpreted_script())
-        });
+        let files = script.commands.iter().flat_map(Command::files_run);
         let places: Vec<_> =
             files.filter(is_shipped).map(|word| (word.span.start, "\"$HOOKRUN_PLUGIN_ROOT\"/")).collect();
         any = !places.is_empty();

@@ -68,6 +68,7 @@ pub static JAN: Dialect = Dialect {
     },
     payload,
     launch: launch::launch,
+    other_variables: "",
     follows_cd: false,
     streams: Streams { cap: 64 << 10, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,

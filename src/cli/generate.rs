@@ -1,0 +1,105 @@
+//! What hookrun prints about itself: schemas, completions and man pages.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::{Args, CommandFactory, ValueEnum, ValueHint};
+use clap_complete::Shell;
+use schemars::generate::SchemaSettings;
+
+use super::Cli;
+use super::output::{self, Exit};
+use crate::engine::{ToolRun, payload};
+use crate::model::{Decision, Failure};
+use crate::report::findings::Findings;
+use crate::report::listing::Listing;
+use crate::suite::{Results, Suite};
+
+/// Print the JSON Schema of an input or an output
+#[derive(Args)]
+#[command(after_help = "Example:\n  hookrun schema decision > decision.schema.json")]
+pub struct Schema {
+    /// Which document
+    document: Kind,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    /// What `fire` prints
+    Decision,
+    /// What `fire` reads
+    Payload,
+    /// What `list` prints
+    List,
+    /// What `validate` prints
+    Findings,
+    /// A file for `test --cases`
+    Cases,
+    /// What `test` prints
+    Results,
+    /// What `tool` prints
+    Tool,
+    /// What is printed with exit 1
+    Error,
+}
+
+impl Schema {
+    pub fn run(&self) -> anyhow::Result<Exit> {
+        let output = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let schema = match self.document {
+            Kind::Decision => output.into_root_schema_for::<Decision>(),
+            Kind::Payload => payload::schema(),
+            Kind::List => output.into_root_schema_for::<Listing>(),
+            Kind::Findings => output.into_root_schema_for::<Findings>(),
+            Kind::Cases => schemars::schema_for!(Suite),
+            Kind::Results => output.into_root_schema_for::<Results>(),
+            Kind::Tool => output.into_root_schema_for::<ToolRun>(),
+            Kind::Error => output.into_root_schema_for::<Failure>(),
+        };
+        output::print(&format!("{:#}\n", schema.as_value())).map(|()| Exit::Success)
+    }
+}
+
+/// Print a completion script
+#[derive(Args)]
+#[command(after_help = "Example:\n  hookrun completions fish > ~/.config/fish/completions/hookrun.fish")]
+pub struct Completions {
+    /// The shell that will read it
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(&self) -> anyhow::Result<Exit> {
+        let (mut command, mut script) = (Cli::command(), Vec::new());
+        clap_complete::generate(self.shell, &mut command, "hookrun", &mut script);
+        let mut script = String::from_utf8(script)?;
+        if self.shell == Shell::Fish {
+            script.extend(command.get_subcommands().filter_map(fish_positionals));
+        }
+        output::print(&script).map(|()| Exit::Success)
+    }
+}
+
+/// clap's script for fish completes only the values of options.
+fn fish_positionals(command: &clap::Command) -> Option<String> {
+    let values = command.get_positionals().flat_map(clap::Arg::get_possible_values);
+    let values = values.map(|value| value.get_name().to_owned()).reduce(|all, value| format!("{all} {value}"))?;
+    Some(format!("complete -c hookrun -n \"__fish_hookrun_using_subcommand {}\" -f -a \"{values}\"\n", command.get_name()))
+}
+
+/// Write the man pages into a folder
+#[derive(Args)]
+#[command(after_help = "Example:\n  hookrun man ~/.local/share/man/man1")]
+pub struct Man {
+    /// It is made if it is not there
+    #[arg(value_hint = ValueHint::DirPath)]
+    folder: PathBuf,
+}
+
+impl Man {
+    pub fn run(&self) -> anyhow::Result<Exit> {
+        let written =
+            std::fs::create_dir_all(&self.folder).and_then(|()| clap_mangen::generate_to(Cli::command(), &self.folder));
+        written.with_context(|| format!("cannot write to {}", self.folder.display())).map(|()| Exit::Success)
+    }
+}

@@ -1,0 +1,58 @@
+use clap::{Args, ValueEnum};
+
+use super::options::{EventName, Sources};
+use super::output::{self, Exit};
+use crate::contract::tool::ToolCall;
+use crate::dialect;
+use crate::engine::plan::Query;
+use crate::json::Object;
+use crate::load::{Config, Reach, Request};
+use crate::model::{Environment, ErrorCode};
+use crate::report::listing::Listing;
+
+/// Show the hooks in run order, and why any would not run
+#[derive(Args)]
+#[command(after_help = "Example:\n  hookrun list --event PreToolUse --tool Bash")]
+pub struct List {
+    /// Show what this event would run
+    #[arg(long, value_parser = EventName, hide_possible_values = true)]
+    event: Option<String>,
+    /// Show what a call of this tool would run; any agent's name for it will do
+    #[arg(long)]
+    tool: Option<String>,
+    /// Show what would run in plan mode
+    #[arg(long)]
+    plan: bool,
+    /// `json` is for programs
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    #[value(alias = "table")]
+    Human,
+    Json,
+}
+
+impl List {
+    pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
+        let event = self.event.as_deref().map(|name| dialect::event(name, None)).transpose()?;
+        let request = self.sources.request(environment, self.sources.project()?)?;
+        let config = Config::load(Request { reach: Reach::Everything, ..request })?;
+        let name = self.tool.as_deref().filter(|_| event.is_none_or(dialect::is_tool_event));
+        let tool = name.map(|name| ToolCall::new(name, Object::default().into(), &config.project.start, dialect::ALL));
+        let tool = tool.transpose().map_err(|why| ErrorCode::Payload.because(why))?;
+        let query = Query { event, tool: tool.as_ref(), fields: None, plan_mode: self.plan };
+        let loose = if self.sources.config.is_empty() { config.loose_files() } else { Vec::new() };
+        let listing = Listing::of(&config, query, &loose);
+        match self.format {
+            Format::Human => output::show(&output::page(environment).listing(&listing, query))?,
+            Format::Json => output::print_json(&listing)?,
+        }
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,42 @@
+use clap::Args;
+
+use super::options::{Running, Sources, read_payload};
+use super::output::{self, Exit};
+use crate::engine::payload;
+use crate::json::Object;
+use crate::load::{Config, Reach, Request};
+use crate::model::{Environment, Event};
+
+/// Run a tool that a Jan plugin declares, with its arguments on stdin and the hooks around it
+#[derive(Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Tool {
+    /// plugin__PLUGIN__TOOL, as `hookrun list` shows it
+    name: String,
+    /// The user has agreed to this call
+    #[arg(long)]
+    approved: bool,
+    #[command(flatten)]
+    sources: Sources,
+    #[command(flatten)]
+    running: Running,
+}
+
+const AFTER_HELP: &str = r#"Exit codes:
+  0 the tool ran, 2 denied, 3 not approved, 1 no such tool, 64 wrong usage
+
+Example:
+  echo '{"from":"v1.0"}' | hookrun tool plugin__release__changelog --approved"#;
+
+impl Tool {
+    pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
+        let runner = self.running.runner();
+        let fields = Object::default().with("tool_name", self.name.as_str()).with("tool_input", read_payload(&runner)?);
+        let request = self.sources.request(environment, self.sources.project()?)?;
+        let call = payload::call(Event::PRE_TOOL_USE, fields, &request.project.start)?;
+        let config = Config::load(Request { reach: Reach::Thorough, ..request })?;
+        let mut run = self.running.engine(&config, &runner)?.run_tool(&self.name, &call, self.approved)?;
+        self.running.log(environment, &call, &mut run.decision);
+        output::decide(&run, &run.decision)
+    }
+}

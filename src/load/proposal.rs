@@ -1,0 +1,49 @@
+//! What `hookrun trust` puts before the user.
+
+use super::Config;
+use super::standing::needing_approval;
+use crate::contract::{Hook, Setting};
+use crate::trust::Approval;
+
+pub struct Proposal<'a> {
+    pub subject: Subject<'a>,
+    pub approval: Approval,
+    /// The store holds it already, as it is now.
+    pub is_approved: bool,
+    /// The store holds it, with other contents of its files.
+    pub is_edited: bool,
+}
+
+pub enum Subject<'a> {
+    Hook(&'a Hook),
+    Setting(&'a Setting),
+}
+
+impl Proposal<'_> {
+    pub fn is_setting(&self) -> bool {
+        matches!(self.subject, Subject::Setting(_))
+    }
+}
+
+impl Config<'_> {
+    pub fn proposals(&self) -> Vec<Proposal<'_>> {
+        let mut proposals = Vec::new();
+        let mut propose = |subject, approval: Approval| {
+            let is_approved = self.approvals.contains(&approval);
+            let is_edited = !is_approved && self.approvals.iter().any(|old| old.digest == approval.digest);
+            proposals.push(Proposal { subject, approval, is_approved, is_edited });
+        };
+        for layer in &self.layers {
+            for file in needing_approval(layer) {
+                for hook in file.commands().filter(|hook| hook.can_run()) {
+                    propose(Subject::Hook(hook), Approval::of_hook(&self.stage(layer, hook)));
+                }
+                for setting in &file.settings {
+                    let approval = Approval::of_setting(&file.source, setting, &layer.files, &self.project.root);
+                    propose(Subject::Setting(setting), approval);
+                }
+            }
+        }
+        proposals
+    }
+}
