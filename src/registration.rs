@@ -26,9 +26,11 @@ impl Registration {
         let settings = root.object_value_or_create().context("it does not hold an object")?;
         settings.object_value_or_create("hooks").context("its `hooks` is not an object")?;
         // Of a repeated key, the host reads the last.
-        let hooks = last(&settings, "hooks").and_then(|hooks| hooks.object_value()).context("its `hooks` is not an object")?;
+        let hooks =
+            last(&settings, "hooks").and_then(|hooks| hooks.object_value()).context("its `hooks` is not an object")?;
         for spec in self.events() {
-            let groups = last(&hooks, spec.name).unwrap_or_else(|| hooks.append(spec.name, CstInputValue::Array(Vec::new())));
+            let groups =
+                last(&hooks, spec.name).unwrap_or_else(|| hooks.append(spec.name, CstInputValue::Array(Vec::new())));
             let groups = groups.array_value().with_context(|| format!("its `{}` is not a list", spec.name))?;
             let handler = self.handler(spec);
             match groups.elements().iter().filter_map(handlers).flat_map(|list| own(&list)).next() {
@@ -37,7 +39,10 @@ impl Registration {
                         old.replace_with(handler);
                     }
                 }
-                None => _ = groups.append(CstInputValue::Object(vec![("hooks".into(), CstInputValue::Array(vec![handler]))])),
+                None => {
+                    _ = groups
+                        .append(CstInputValue::Object(vec![("hooks".into(), CstInputValue::Array(vec![handler]))]))
+                }
             }
         }
         Ok(root.to_string())
@@ -104,7 +109,8 @@ fn is_empty(node: &impl ToString) -> bool {
 }
 
 fn all(object: &CstObject, key: &str) -> Vec<CstObjectProp> {
-    let has_key = |property: &CstObjectProp| property.name().is_some_and(|name| name.decoded_value().is_ok_and(|n| n == key));
+    let has_key =
+        |property: &CstObjectProp| property.name().is_some_and(|name| name.decoded_value().is_ok_and(|n| n == key));
     object.properties().into_iter().filter(has_key).collect()
 }
 

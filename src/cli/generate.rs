@@ -84,7 +84,10 @@ impl Completions {
 fn fish_positionals(command: &clap::Command) -> Option<String> {
     let values = command.get_positionals().flat_map(clap::Arg::get_possible_values);
     let values = values.map(|value| value.get_name().to_owned()).reduce(|all, value| format!("{all} {value}"))?;
-    Some(format!("complete -c hookrun -n \"__fish_hookrun_using_subcommand {}\" -f -a \"{values}\"\n", command.get_name()))
+    Some(format!(
+        "complete -c hookrun -n \"__fish_hookrun_using_subcommand {}\" -f -a \"{values}\"\n",
+        command.get_name()
+    ))
 }
 
 /// Write the man pages into a folder

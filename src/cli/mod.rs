@@ -58,7 +58,9 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let exit = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli.command.run(&environment).unwrap_or_else(|error| output::fail(&error, cli.command.speaks_json())),
+        Ok(cli) => {
+            cli.command.run(&environment).unwrap_or_else(|error| output::fail(&error, cli.command.speaks_json()))
+        }
         Err(usage) => {
             _ = usage.print();
             if usage.use_stderr() { Exit::Usage } else { Exit::Success }

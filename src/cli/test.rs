@@ -127,7 +127,9 @@ impl Test {
             if !fields.is_empty() {
                 return Ok((self.event.clone(), fields));
             } else if self.event.is_none() {
-                bail!(ErrorCode::Payload.because("no payload: pipe one in, or ask for a sample with --event or --tool"));
+                bail!(
+                    ErrorCode::Payload.because("no payload: pipe one in, or ask for a sample with --event or --tool")
+                );
             }
         }
         let name = self.event.as_deref().or(Assignment::value_of(&self.set, "hook_event_name"));
@@ -164,7 +166,8 @@ impl Test {
         let mut config = Config::load(Request { reach, ..request })?;
         if let Some((command, dialect)) = command.zip(speaker) {
             let spec = name.and_then(|name| dialect.event_named(&name)).or(dialect.spec_for(event));
-            let lacks_it = || ErrorCode::Event.because(format!("{} has no {event} event; pick a --dialect", dialect.title));
+            let lacks_it =
+                || ErrorCode::Event.because(format!("{} has no {event} event; pick a --dialect", dialect.title));
             command.load(&mut config, dialect, spec.ok_or_else(lacks_it)?);
         }
         let runner = self.running.runner();
@@ -181,7 +184,8 @@ impl Test {
         if *expect != Expect::default() && firing.decision.notices.iter().any(|notice| is_about_trust(&notice.code)) {
             problems.push("a hook was not tried, since it is not approved; pass --trust-project".into());
         }
-        if !self.command.is_empty() && firing.traces.iter().flat_map(|trace| &trace.outcome).any(|o| o.never_started()) {
+        if !self.command.is_empty() && firing.traces.iter().flat_map(|trace| &trace.outcome).any(|o| o.never_started())
+        {
             problems.push("the command could not start".into());
         }
         problems

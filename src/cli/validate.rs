@@ -52,7 +52,7 @@ impl Validate {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let page = output::page(environment);
         if let Some(code) = self.explain {
-            return output::show(&page.explanation(code, &reference::entry(code))).map(|()| Exit::Success);
+            return output::show(&page.explanation(code, reference::entry(code))).map(|()| Exit::Success);
         }
         let named = [self.files.as_slice(), &self.sources.config].concat();
         let mut config = Config::load(Request { named: &named, ..self.sources.survey(environment)? })?;

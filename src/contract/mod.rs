@@ -34,6 +34,8 @@ use crate::process::Streams;
 /// The cap on a stream where the agent has none of its own.
 pub const DEFAULT_CAP: usize = 16 << 20;
 
+pub type Read = fn(&mut Reader, &Node);
+
 /// One agent's contract. It has no `Default`, so a new field makes every dialect answer.
 pub struct Dialect {
     pub name: &'static str,
@@ -47,7 +49,9 @@ pub struct Dialect {
     pub trust_variable: Option<&'static str>,
     /// Asks for its files, in run order.
     pub discover: fn(&mut dyn Files),
-    pub read: fn(&mut Reader, &Node),
+    pub read: Read,
+    /// Where a plugin's manifest is below the plugin's root, and how it is read when a caller names it.
+    pub manifest: Option<(&'static str, Read)>,
     /// Applies the switches in its files, once all are read.
     pub settle: fn(&mut [ConfigFile]),
     pub schema: Schema,

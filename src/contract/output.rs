@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::tool::Part;
-use super::{Call, Dialect, Effect, EventSpec};
+use super::{Call, Dialect, Effect, EventSpec, Field, Hook};
 use crate::json::{Json, Object, Type};
 use crate::model::text::{non_blank, shorten};
 use crate::model::{Answer, Ending, Fault, Outcome, RunCode, Verdict};
@@ -72,6 +72,16 @@ impl<'a> Run<'a> {
             fails_closed: false,
             in_plugin: false,
             loop_limit: None,
+        }
+    }
+
+    /// A run of a hook, with its options.
+    pub fn of(hook: &'a Hook, outcome: &'a Outcome) -> Self {
+        Self {
+            fails_closed: hook.fails_closed && !hook.is_async,
+            in_plugin: hook.source.plugin.is_some(),
+            loop_limit: hook.field(Field::LoopLimit).and_then(|limit| limit.parse().ok()),
+            ..Self::plain(hook.event, outcome, &hook.command)
         }
     }
 

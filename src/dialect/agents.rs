@@ -22,6 +22,7 @@ pub static AGENTS: Dialect = Dialect {
     trust_variable: None,
     discover,
     read,
+    manifest: None,
     settle: |_| {},
     schema: Schema {
         layout: Layout::Groups,

@@ -24,6 +24,7 @@ pub static CLAURST: Dialect = Dialect {
     trust_variable: None,
     discover,
     read,
+    manifest: Some(("plugin.json", read_manifest)),
     settle: |_| {},
     schema: Schema {
         layout: Layout::Groups,

@@ -30,6 +30,7 @@ pub static CODEX: Dialect = Dialect {
     trust_variable: None,
     discover,
     read,
+    manifest: None,
     settle,
     schema: Schema {
         layout: Layout::Groups,
@@ -97,7 +98,7 @@ pub static CODEX: Dialect = Dialect {
         gate_fields: &[],
         next_step: "Codex skips a hook until you approve it: start Codex, open /hooks and approve each entry. The project must be trusted too.",
         tool_failed: |_| false,
- in_usual_names: |payload| payload,
+        in_usual_names: |payload| payload,
         answer: host_answer,
     }),
 };

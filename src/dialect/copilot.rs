@@ -32,6 +32,7 @@ pub static COPILOT: Dialect = Dialect {
             reader.switch(root, "disableAllHooks");
         }
     },
+    manifest: None,
     settle,
     schema: Schema {
         layout: Layout::GroupsOrHandlers,

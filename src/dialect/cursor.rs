@@ -39,6 +39,7 @@ pub static CURSOR: Dialect = Dialect {
             reader.hooks_key(root);
         }
     },
+    manifest: None,
     settle: |_| {},
     schema: Schema {
         layout: Layout::Handlers,

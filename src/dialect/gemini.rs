@@ -25,6 +25,7 @@ pub static GEMINI: Dialect = Dialect {
     trust_variable: None,
     discover,
     read,
+    manifest: None,
     settle,
     schema: Schema {
         layout: Layout::Groups,

@@ -29,6 +29,7 @@ pub static JCODE: Dialect = Dialect {
         files.add_in_project(&[".jcode/hooks.json", ".jcode/hooks.local.json"]);
     },
     read,
+    manifest: None,
     settle: |_| {},
     schema: Schema {
         layout: Layout::Groups,

@@ -7,9 +7,11 @@ use super::{Firing, Options, Trace};
 use crate::contract::tool::ToolCall;
 use crate::contract::{Call, Hook, Trust};
 use crate::json::Json;
-use crate::model::text::{non_blank, shorten};
-use crate::model::{Code, Decision, Ending, Event, HookOutcome, HookRun, Notice, RunCode, Status, Verdict, milliseconds};
 use crate::load::Config;
+use crate::model::text::{non_blank, shorten};
+use crate::model::{
+    Code, Decision, Ending, Event, HookOutcome, HookRun, Notice, RunCode, Status, Verdict, milliseconds,
+};
 
 pub struct Fold<'a> {
     config: &'a Config<'a>,
@@ -37,7 +39,8 @@ struct DialectState {
 
 impl<'a> Fold<'a> {
     pub fn new(config: &'a Config, call: &Call, options: Options) -> Self {
-        Self { config,
+        Self {
+            config,
             call: call.clone(),
             decision: Decision::new(call.event),
             options,
@@ -133,14 +136,16 @@ impl<'a> Fold<'a> {
     pub fn skip(&mut self, step: &Step) {
         let hook = step.hook;
         self.decision.hooks.push(entry(hook, HookOutcome::Skipped, None));
-        let skipped = |why: &str| format!("was skipped: {why}. Look it over with {}", self.config.remedy(&hook.source.folder));
+        let skipped =
+            |why: &str| format!("was skipped: {why}. Look it over with {}", self.config.remedy(&hook.source.folder));
         match step.status {
             Status::Untrusted if hook.source.trust == Trust::Withheld => {
                 self.failed(RunCode::Untrusted, hook, &skipped("the project's setting for its plugin is not approved"));
             }
             Status::Untrusted => self.failed(RunCode::Untrusted, hook, &skipped("it is not approved")),
             Status::Changed => {
-                let what = skipped(&format!("{} has changed since it was approved", step.detail.as_deref().unwrap_or("it")));
+                let what =
+                    skipped(&format!("{} has changed since it was approved", step.detail.as_deref().unwrap_or("it")));
                 self.changed(Notice::new(RunCode::Changed, format!("{} {what}", hook.label()), hook.path()));
             }
             // Loading has left the notice.

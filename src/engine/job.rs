@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{DEPTH_VARIABLE, Engine, Trace};
 use crate::contract::tool::Part;
-use crate::contract::{Call, Delivery, Field, Hook, Run, Stage};
+use crate::contract::{Call, Delivery, Hook, Run, Stage};
 use crate::json::Wire;
 use crate::load::Layer;
 use crate::model::text::shorten;
@@ -78,15 +78,7 @@ impl<'a> Engine<'a> {
         awaited.into_iter().zip(self.runner.run_together(&jobs)).for_each(|(at, outcome)| outcomes[at] = Some(outcome));
         let trace = |(Ready { hook, part, payload, .. }, outcome): (Ready<'a>, Option<Outcome>)| {
             let judge = |outcome| {
-                let run = Run {
-                    call: Some(call),
-                    part: part.as_ref(),
-                    fails_closed: hook.fails_closed && !hook.is_async,
-                    in_plugin: hook.source.plugin.is_some(),
-                    loop_limit: hook.field(Field::LoopLimit).and_then(|limit| limit.parse().ok()),
-                    ..Run::plain(hook.event, outcome, &hook.command)
-                };
-                hook.dialect().judge(&run)
+                hook.dialect().judge(&Run { call: Some(call), part: part.as_ref(), ..Run::of(hook, outcome) })
             };
             Trace { answer: outcome.as_ref().map(judge).unwrap_or_default(), hook, part, payload, outcome }
         };

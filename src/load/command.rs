@@ -32,7 +32,8 @@ impl TypedCommand {
         let run: Vec<&Word> = script.commands.iter().flat_map(|command| command.files_run()).collect();
         let dialect = run.iter().find_map(|word| dialect::of_path(&std::path::absolute(word.literal_tail()).ok()?));
         let is_here = |path: String| Path::new(&path).is_relative() && Path::new(&path).is_file();
-        let mut relative_paths: Vec<_> = run.iter().filter(|word| word.literal().is_some_and(is_here)).map(|word| word.span.start).collect();
+        let mut relative_paths: Vec<_> =
+            run.iter().filter(|word| word.literal().is_some_and(is_here)).map(|word| word.span.start).collect();
         relative_paths.sort_unstable();
         Self { text, relative_paths, dialect }
     }

@@ -2,18 +2,18 @@
 
 mod command;
 mod disk;
-mod proposal;
 mod named;
 mod project;
+mod proposal;
 mod standing;
 
 use std::path::PathBuf;
 
+pub use command::TypedCommand;
 pub use named::Named;
 pub use project::Whereabouts;
-pub use standing::Standing;
-pub use command::TypedCommand;
 pub use proposal::{Proposal, Subject};
+pub use standing::Standing;
 
 use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, Settings, Stage};
 use crate::dialect;

@@ -46,8 +46,10 @@ impl Named {
         let dialect = self.dialect.or_else(|| dialect::of_path(&path)).unwrap_or_else(|| by_shape(&path));
         let root = &config.project.root;
         let folder = dialect.base_of(&path).filter(|base| base.starts_with(root)).unwrap_or(root).to_owned();
-        let plugin = path.ancestors().nth(2).filter(|_| path.ends_with(PLUGIN_FILE)).map(Plugin::at);
-        Ok(Source { plugin, ..Source::new(dialect, path, Scope::Explicit, &folder) })
+        let (inside, read) =
+            dialect.manifest.filter(|(name, _)| path.ends_with(name)).unwrap_or((PLUGIN_FILE, dialect.read));
+        let plugin = path.ancestors().nth(inside.split('/').count()).filter(|_| path.ends_with(inside)).map(Plugin::at);
+        Ok(Source { plugin, read, ..Source::new(dialect, path, Scope::Explicit, &folder) })
     }
 
     /// Links are kept, since the path tells the dialect, unless a `..` follows one.

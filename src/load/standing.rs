@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Config, Layer, Whereabouts};
-use crate::model::{Notice, RunCode, normalize};
 use crate::contract::{ConfigFile, Hook, Trust};
+use crate::model::{Notice, RunCode, normalize};
 use crate::trust::{Approval, Guard, hook_digest, relative, setting_digest};
 
 pub enum Standing {

@@ -27,8 +27,7 @@ impl Runner {
     /// Starts the job and returns. It is still killed at its timeout.
     pub fn run_detached(&self, job: &Job) -> io::Result<()> {
         let _running = signals::Running::begin();
-        let executable =
-            (self.helper)().ok_or_else(|| io::Error::other("hookrun cannot find its own executable"))?;
+        let executable = (self.helper)().ok_or_else(|| io::Error::other("hookrun cannot find its own executable"))?;
         let Exec { argv, environment, .. } = Exec::of(job)?;
         let mut command = helper(&executable, SUPERVISE);
         command.arg(job.timeout.as_millis().to_string()).args(argv).envs(environment.iter()).current_dir(&job.cwd);

@@ -23,7 +23,12 @@ pub fn github(review: &Review, root: &Path) -> String {
         let file = visible(&path.strip_prefix(root).unwrap_or(path).to_string_lossy());
         let file = file.replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
         let place = format!("file={file},line={},col={}", finding.line(), finding.column());
-        format!("::{} {place},title={}::{}\n", finding.severity, finding.code, full_message(finding).replace('%', "%25"))
+        format!(
+            "::{} {place},title={}::{}\n",
+            finding.severity,
+            finding.code,
+            full_message(finding).replace('%', "%25")
+        )
     };
     review.findings.iter().map(line).collect()
 }

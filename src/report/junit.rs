@@ -25,9 +25,10 @@ pub fn render(results: &Results) -> String {
 
 fn case(case: &CaseResult) -> String {
     let (name, file) = (escape(&case.name), escape(case.source.as_deref().unwrap_or("hookrun")));
-    let failure = case.problems.first().map(|first| {
-        format!("<failure message=\"{}\">{}</failure>", escape(first), escape(&case.problems.join("\n")))
-    });
+    let failure = case
+        .problems
+        .first()
+        .map(|first| format!("<failure message=\"{}\">{}</failure>", escape(first), escape(&case.problems.join("\n"))));
     let (seconds, failure) = (case.duration_ms / 1000.0, failure.unwrap_or_default());
     format!("    <testcase name=\"{name}\" classname=\"{file}\" time=\"{seconds:.3}\">{failure}</testcase>\n")
 }

@@ -95,7 +95,8 @@ impl Listing {
         let plan = plan(config, layer, query);
         self.hooks.extend(plan.steps.into_iter().map(|step| listed(&config.stage(layer, step.hook), step)));
         for file in &layer.files {
-            let source = ListedSource { path: text(&file.source.path), dialect: layer.dialect.name, status: file.status };
+            let source =
+                ListedSource { path: text(&file.source.path), dialect: layer.dialect.name, status: file.status };
             if !self.sources.iter().any(|known| known.path == source.path && known.dialect == source.dialect) {
                 self.sources.push(source);
             }
@@ -146,6 +147,7 @@ fn program(stage: &Stage) -> Option<PathBuf> {
     let launch = stage.prepare().ok().filter(|_| !stage.hook.unsupported)?;
     let script = launch.script().ok()?;
     let mut programs = script.commands.iter().filter(|c| !c.substituted).filter_map(|c| c.innermost().first());
-    let name = programs.find(|word| !word.literal().is_some_and(|name| is_builtin(&name)))?.expand(&launch.environment)?;
+    let name =
+        programs.find(|word| !word.literal().is_some_and(|name| is_builtin(&name)))?.expand(&launch.environment)?;
     find_program(Path::new(&name), &launch.environment, &launch.cwd).as_deref().map(normalize)
 }

@@ -25,9 +25,13 @@ impl Page {
         let active = listing.hooks.iter().filter(|hook| hook.status == Status::Active).count();
         let mut sections = match listing.hooks.len() {
             0 => vec![format!("No hooks{call} in {project}.\n"), self.section("Looked in", self.sources(listing))],
-            all => vec![format!("{}{call} in {project}, {active} active\n", count(all, "hook")), self.hooks(&listing.hooks)],
+            all => vec![
+                format!("{}{call} in {project}, {active} active\n", count(all, "hook")),
+                self.hooks(&listing.hooks),
+            ],
         };
-        let tools = listing.plugin_tools.iter().map(|tool| (Style::new(), tool.name.clone(), visible(&tool.description)));
+        let tools =
+            listing.plugin_tools.iter().map(|tool| (Style::new(), tool.name.clone(), visible(&tool.description)));
         sections.push(self.section("Why not", self.reasons(&listing.hooks)));
         sections.push(self.section("Plugin tools", self.labelled(tools)));
         sections.push(self.section("Notices", self.notices(&listing.notices)));
@@ -47,7 +51,8 @@ impl Page {
             vec![hook.status.to_string(), hook.line.to_string(), hook.native_event.into(), matcher, command]
         };
         let titles = ["STATUS", "LINE", "EVENT", "MATCHER", "COMMAND"].map(String::from).to_vec();
-        let mut rows = self.rows(&[titles].into_iter().chain(hooks.iter().map(cells)).collect::<Vec<_>>(), 3).into_iter();
+        let mut rows =
+            self.rows(&[titles].into_iter().chain(hooks.iter().map(cells)).collect::<Vec<_>>(), 3).into_iter();
         let mut text = paint(FAINT, rows.next().unwrap_or_default().join("\n")) + "\n";
         for file in hooks.chunk_by(|left, right| (left.dialect, &left.source) == (right.dialect, &right.source)) {
             let ListedHook { dialect, scope, source, .. } = &file[0];

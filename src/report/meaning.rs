@@ -18,7 +18,8 @@ pub fn effects(answer: &Answer, event: Event) -> String {
         (answer.message.is_some(), "message"),
         (answer.halt.is_some(), "halt"),
     ];
-    let effects = verdict.into_iter().chain(others.into_iter().filter(|(has, _)| *has).map(|(_, name)| name.to_owned()));
+    let effects =
+        verdict.into_iter().chain(others.into_iter().filter(|(has, _)| *has).map(|(_, name)| name.to_owned()));
     let nothing = if answer.fault.is_some() { "ignored" } else { "no effect" };
     effects.reduce(|all, effect| format!("{all}, {effect}")).unwrap_or_else(|| nothing.into())
 }
@@ -26,6 +27,7 @@ pub fn effects(answer: &Answer, event: Event) -> String {
 /// What another agent would make of a run. `None` when it has no such event.
 pub fn elsewhere(dialect: &Dialect, call: &Call, command: &str, outcome: &Outcome) -> Option<Answer> {
     let parts = call.tool.as_ref().map(|tool| tool.parts(&dialect.tools)).unwrap_or_default();
-    let run = Run { call: Some(call), part: parts.first(), ..Run::plain(dialect.spec_for(call.event)?, outcome, command) };
+    let run =
+        Run { call: Some(call), part: parts.first(), ..Run::plain(dialect.spec_for(call.event)?, outcome, command) };
     Some(dialect.judge(&run))
 }

@@ -30,7 +30,9 @@ pub fn visible_lines(text: &str) -> String {
 }
 
 fn spell_out(text: &str, kept: &[char]) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
+    let steers = |c: char| {
+        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         match steers(character) && !kept.contains(&character) {
@@ -60,7 +62,9 @@ impl Page {
     pub fn path(&self, path: impl AsRef<Path>) -> String {
         let path = path.as_ref();
         let below = self.cwd.as_ref().filter(|cwd| self.home.as_ref().is_none_or(|home| !home.starts_with(cwd)));
-        below.and_then(|cwd| path.strip_prefix(cwd).ok()).map_or_else(|| self.folder(path), |p| visible(&p.to_string_lossy()))
+        below
+            .and_then(|cwd| path.strip_prefix(cwd).ok())
+            .map_or_else(|| self.folder(path), |p| visible(&p.to_string_lossy()))
     }
 
     /// A path that does not depend on the current folder.

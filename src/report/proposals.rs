@@ -13,7 +13,8 @@ impl Page {
             let title = format!("{} ({dialect})", self.path(config.project.root.join(source)));
             sections.push(self.section(&title, self.labelled(file.iter().map(row))));
         }
-        let gone = lapsed.iter().map(|old| (DOUBTFUL, "gone".into(), visible(&format!("{} in {}", old.label, old.source))));
+        let gone =
+            lapsed.iter().map(|old| (DOUBTFUL, "gone".into(), visible(&format!("{} in {}", old.label, old.source))));
         sections.push(self.section("Approved before, and now edited or deleted", self.labelled(gone)));
         sections.push(self.section("Notices", self.notices(&config.notices())));
         sections.into_iter().filter(|section| !section.is_empty()).map(|section| section + "\n").collect()

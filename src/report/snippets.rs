@@ -14,7 +14,8 @@ const WIDEST: u16 = 120;
 
 impl Page {
     pub fn review(&self, review: &Review) -> String {
-        review.findings.iter().map(|finding| self.finding(finding) + "\n\n").collect::<String>() + &self.review_summary(review)
+        review.findings.iter().map(|finding| self.finding(finding) + "\n\n").collect::<String>()
+            + &self.review_summary(review)
     }
 
     pub fn review_summary(&self, review: &Review) -> String {
@@ -27,7 +28,10 @@ impl Page {
             (0, 0) => paint(GOOD, "No problems found"),
             (errors, warnings) => {
                 let counts = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
-                format!("{}. `hookrun validate --explain CODE` says more", paint(if errors > 0 { BAD } else { DOUBTFUL }, counts))
+                format!(
+                    "{}. `hookrun validate --explain CODE` says more",
+                    paint(if errors > 0 { BAD } else { DOUBTFUL }, counts)
+                )
             }
         };
         format!("{}{verdict}.\n", self.section("Checked", self.labelled(checked)))
@@ -44,7 +48,8 @@ impl Page {
         let (before, marked) = (piece(line.start, span.start), piece(span.start, span.end));
         let caret = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
         let source = format!("{before}{marked}{}", piece(span.end, line.end));
-        let snippet = Snippet::source(source).line_start(finding.line()).path(self.path(&document.path)).annotation(caret);
+        let snippet =
+            Snippet::source(source).line_start(finding.line()).path(self.path(&document.path)).annotation(caret);
         let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let group = level.primary_title(visible(&finding.message)).id(finding.code.to_string()).element(snippet);
         let cost = finding.cost.iter().map(|cost| Level::NOTE.with_name("cost").message(visible(cost)));
@@ -54,6 +59,11 @@ impl Page {
 
     pub fn explanation(&self, code: Code, entry: &Entry) -> String {
         let example: String = entry.example.lines().map(|line| format!("    {line}\n")).collect();
-        format!("{}: {}\n\n{}\n\nThese commands make an example:\n\n{example}", paint(HEADING, code), entry.summary, entry.text)
+        format!(
+            "{}: {}\n\n{}\n\nThese commands make an example:\n\n{example}",
+            paint(HEADING, code),
+            entry.summary,
+            entry.text
+        )
     }
 }

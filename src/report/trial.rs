@@ -46,7 +46,9 @@ impl Page {
         }
         // A run's own fault is beside the run already.
         let is_shown = |message: &str| {
-            traces.iter().any(|t| t.answer.fault.as_ref().is_some_and(|f| message == format!("{} {}", t.hook.label(), f.what)))
+            traces
+                .iter()
+                .any(|t| t.answer.fault.as_ref().is_some_and(|f| message == format!("{} {}", t.hook.label(), f.what)))
         };
         sections.push(self.section("Notices", self.notices(decision.notices.iter().filter(|n| !is_shown(&n.message)))));
         sections.push(self.decision(decision));
@@ -63,7 +65,9 @@ impl Page {
         let mut rows: Vec<Row> = decision.reason.iter().map(|reason| row("reason", reason)).collect();
         let replacements = [("new input", &decision.updated_input), ("new result", &decision.updated_result)];
         rows.extend(replacements.iter().filter_map(|(label, json)| Some(row(label, &json.as_ref()?.to_string()))));
-        for (label, texts) in [("context", &decision.context), ("feedback", &decision.feedback), ("message", &decision.messages)] {
+        for (label, texts) in
+            [("context", &decision.context), ("feedback", &decision.feedback), ("message", &decision.messages)]
+        {
             rows.extend(texts.iter().map(|text| row(label, text)));
         }
         rows.extend(decision.halt.iter().map(|reason| row("halt", reason)));
@@ -115,7 +119,9 @@ fn meaning(Trace { hook, answer, .. }: &Trace, outcome: &Outcome) -> String {
     let (title, effects) = (dialect.title, effects(answer, event.event));
     let could_have_blocked = event.can_block() && answer.verdict != Verdict::Deny;
     match (&answer.fault, outcome.exit_code()) {
-        (Some(_), Some(code @ 126..=127)) => format!("the command could not start (exit {code}); to {title}: {effects}"),
+        (Some(_), Some(code @ 126..=127)) => {
+            format!("the command could not start (exit {code}); to {title}: {effects}")
+        }
         (Some(_), Some(code @ 1..)) if could_have_blocked => {
             format!("exit {code} does not block under {title}; to block, {}", dialect.how_to_deny)
         }

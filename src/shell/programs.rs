@@ -108,7 +108,7 @@ impl Command {
     }
 
     /// Whether its `NAME=value` arguments are assignments.
-    pub(super) fn declares(&self) -> bool {
+    pub fn declares(&self) -> bool {
         let declarers = ["export", "local", "readonly", "declare", "typeset"];
         self.words.first().is_some_and(|word| declarers.iter().any(|declarer| word.is(declarer)))
     }

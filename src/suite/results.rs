@@ -54,9 +54,22 @@ fn place(hook: &Hook) -> Place {
 }
 
 impl CaseResult {
-    pub fn new(name: String, file: Option<&Path>, started: Instant, decision: Option<Decision>, problems: Vec<String>) -> Self {
+    pub fn new(
+        name: String,
+        file: Option<&Path>,
+        started: Instant,
+        decision: Option<Decision>,
+        problems: Vec<String>,
+    ) -> Self {
         let source = file.and_then(|file| std::path::absolute(file).ok()).map(|file| file.display().to_string());
-        Self { name, source, passed: problems.is_empty(), problems, decision, duration_ms: milliseconds(started.elapsed()) }
+        Self {
+            name,
+            source,
+            passed: problems.is_empty(),
+            problems,
+            decision,
+            duration_ms: milliseconds(started.elapsed()),
+        }
     }
 }
 

@@ -22,7 +22,11 @@ impl std::str::FromStr for Assignment {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (path, value) = text.split_once('=').ok_or("expected KEY=VALUE, as in tool_input.command='ls -l'")?;
         let keys: Vec<String> = path.split('.').map(str::to_owned).collect();
-        if keys.iter().any(String::is_empty) { Err("a key is empty") } else { Ok(Self { keys, value: value.to_owned() }) }
+        if keys.iter().any(String::is_empty) {
+            Err("a key is empty")
+        } else {
+            Ok(Self { keys, value: value.to_owned() })
+        }
     }
 }
 
@@ -93,7 +97,8 @@ fn tool_input(name: &str, cwd: &Path, assignments: &[Assignment]) -> Value {
     let spellings = dialect::ALL.iter().rev().filter_map(|dialect| {
         let tool = dialect.tools.tools.iter().find(|tool| tool.name == name)?;
         let kind = if tool.kind == Kind::Patch { Kind::Edit } else { tool.kind };
-        let usual = ToolCall::new(dialect::USUAL.tools.of_kind(kind)?.name, usual_input(kind, cwd).into(), cwd, dialect::ALL);
+        let usual =
+            ToolCall::new(dialect::USUAL.tools.of_kind(kind)?.name, usual_input(kind, cwd).into(), cwd, dialect::ALL);
         serde_json::to_value(usual.ok()?.parts(&dialect.tools).pop()?.input).ok()
     });
     let assigned = || assignments.iter().filter_map(|assignment| assignment.keys.get(1));

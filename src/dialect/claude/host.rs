@@ -16,7 +16,7 @@ pub const HOST: Host = Host {
     gate_fields: &[("onFailure", "block")],
     next_step: "Restart Claude Code, or look the hooks over with /hooks in a running session.",
     tool_failed: |_| false,
- in_usual_names: |payload| payload,
+    in_usual_names: |payload| payload,
     answer,
 };
 

@@ -27,6 +27,7 @@ pub static CLAUDE: Dialect = Dialect {
     trust_variable: None,
     discover: files::discover,
     read: files::read,
+    manifest: Some((plugins::MANIFEST, plugins::read_manifest)),
     settle: files::settle,
     schema: Schema {
         layout: Layout::Groups,

@@ -10,7 +10,7 @@ use crate::document::Node;
 use crate::json::Type;
 use crate::model::{Code, Environment, Scope, normalize};
 
-const MANIFEST: &str = ".claude-plugin/plugin.json";
+pub const MANIFEST: &str = ".claude-plugin/plugin.json";
 
 pub fn discover(files: &mut dyn Files, config: &Path) {
     let named = files.loaded().iter().flat_map(|file| &file.settings).filter(|setting| setting.group == Group::Plugin);
@@ -80,7 +80,7 @@ fn load(files: &mut dyn Files, plugin: &Plugin, on_by_default: bool) {
 }
 
 /// A manifest's `hooks` is a path, a bare event map, or a list of those.
-fn read_manifest(reader: &mut Reader, root: &Node) {
+pub fn read_manifest(reader: &mut Reader, root: &Node) {
     let Some(hooks) = root.get("hooks") else { return };
     let folder = reader.file.source.plugin_root().map(Path::to_owned).unwrap_or_default();
     for item in if hooks.kind() == Type::Array { hooks.items() } else { std::slice::from_ref(hooks) } {

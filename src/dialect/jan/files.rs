@@ -26,7 +26,7 @@ pub fn discover(files: &mut dyn Files) {
             let is_link = plugin.root.is_symlink();
             if files.is_thorough() && !is_link {
                 let mut manifest = source.clone().read_by(plugin_tools::read);
-                manifest.path = plugin.root.join("plugin.toml");
+                manifest.path = plugin.root.join(plugin_tools::MANIFEST);
                 files.load(manifest);
             }
             if let Some(file) = files.load(source).filter(|_| is_link) {
@@ -132,7 +132,7 @@ pub fn settle(files: &mut [ConfigFile]) {
     };
     let (no_hooks, no_tools) = (folders_without("hooks"), folders_without("tools"));
     for file in files.iter_mut().filter(|file| file.source.plugin.is_some()) {
-        let is_manifest = file.source.path.ends_with("plugin.toml");
+        let is_manifest = file.source.path.ends_with(plugin_tools::MANIFEST);
         if if is_manifest { &no_tools } else { &no_hooks }.contains(&file.source.folder) {
             file.switch_off("[plugins] hooks = false");
             file.tools.iter_mut().for_each(|tool| tool.command.off = Some("[plugins] tools = false".into()));

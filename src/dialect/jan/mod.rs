@@ -23,6 +23,7 @@ pub static JAN: Dialect = Dialect {
     trust_variable: None,
     discover: files::discover,
     read: files::read,
+    manifest: Some((plugin_tools::MANIFEST, plugin_tools::read)),
     settle: files::settle,
     schema: Schema {
         layout: Layout::List,

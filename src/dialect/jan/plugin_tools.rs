@@ -12,6 +12,7 @@ use crate::model::text::non_blank;
 use crate::model::{Code, Ending, Event, Outcome};
 use crate::process::{Linger, Streams};
 
+pub const MANIFEST: &str = "plugin.toml";
 /// Several model providers refuse a whole request over a longer name.
 const LONGEST_NAME: usize = 64;
 static CALL: EventSpec = on(Event("tool"), Subject::Ignored, Effect::Nothing).timeout(120.0);

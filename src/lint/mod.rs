@@ -1,0 +1,128 @@
+//! The checks that only `validate` makes, a family to a file. Loading has found the rest. No hook is run.
+
+mod answers;
+mod commands;
+mod duplicates;
+mod files;
+mod matchers;
+pub mod reference;
+mod scripts;
+mod timeouts;
+mod variables;
+
+use std::collections::HashSet;
+
+use crate::contract::{ConfigFile, FileStatus, Hook, Launch, Stage};
+use crate::document::Finding;
+use crate::load::{Config, Layer};
+use crate::model::{Code, Span};
+use crate::process::Program;
+use crate::shell::{Script, Word};
+
+pub struct Review<'a> {
+    pub files: Vec<&'a ConfigFile>,
+    /// By file, then by place.
+    pub findings: Vec<Finding>,
+}
+
+pub fn review<'a>(config: &'a Config) -> Review<'a> {
+    let mut review = Review { files: Vec::new(), findings: Vec::new() };
+    for layer in &config.layers {
+        // The faults of a plugin that is switched off cost nothing.
+        let counts =
+            |file: &&ConfigFile| file.status != FileStatus::Absent && !(file.is_off && file.source.plugin.is_some());
+        let files: Vec<&ConfigFile> = layer.files.iter().filter(counts).collect();
+        let mut duplicates = duplicates::Seen::default();
+        for file in files {
+            let mut findings = file.findings.clone();
+            files::check(file, &mut findings);
+            for hook in file.commands() {
+                duplicates.check(hook, &mut findings);
+                check_hook(config, layer, hook, &mut findings);
+            }
+            // The hooks of a group share its matcher, and loading may have judged that already.
+            let mut seen = HashSet::new();
+            findings.retain(|finding| seen.insert((finding.span.clone(), finding.code as u8)));
+            findings.sort_by_key(|finding| finding.span.start);
+            review.findings.extend(findings);
+            review.files.push(file);
+        }
+    }
+    review
+}
+
+fn check_hook(config: &Config, layer: &Layer, hook: &Hook, findings: &mut Vec<Finding>) {
+    matchers::check(hook, findings);
+    timeouts::check(hook, findings);
+    if hook.unsupported {
+        return;
+    }
+    let stage = config.stage(layer, hook);
+    let launch = match stage.prepare() {
+        Ok(launch) => launch,
+        Err(why) => {
+            let message = format!("the hook cannot start: {why}");
+            let help = "Name the script by a path from the project root, or move the hook into the plugin";
+            return findings.push(hook.finding(Code::CannotStart, hook.span.clone(), message, help));
+        }
+    };
+    match launch.script() {
+        Ok(script) => {
+            let mut run = Inspection { hook, stage, launch: &launch, script: &script, findings };
+            commands::check(&mut run);
+            variables::check(&mut run);
+            let texts = scripts::check(&mut run);
+            answers::check(&mut run, &texts);
+        }
+        Err(error) => {
+            let message = format!("the shell cannot read this command: {}", error.message);
+            let finding =
+                hook.finding(Code::ShellSyntax, hook.span.clone(), message, "Mend it; `sh -n -c COMMAND` checks one");
+            findings
+                .push_mut(finding)
+                .costs("The shell runs none of it and exits 2, which many agents take as a block");
+        }
+    }
+}
+
+/// One hook's command, as it would start.
+struct Inspection<'a> {
+    hook: &'a Hook,
+    stage: Stage<'a>,
+    launch: &'a Launch,
+    script: &'a Script,
+    findings: &'a mut Vec<Finding>,
+}
+
+impl<'a> Inspection<'a> {
+    /// The text that the spans of `script` point into.
+    fn text(&self) -> &'a str {
+        match &self.launch.program {
+            Program::Shell { command, .. } => command,
+            Program::Direct(_) => "",
+        }
+    }
+
+    fn written(&self, word: &Word) -> String {
+        self.text()
+            .get(word.span.clone())
+            .filter(|text| !text.is_empty())
+            .map_or_else(|| word.literal_tail(), str::to_owned)
+    }
+
+    /// An error at a piece of the command.
+    fn report(
+        &mut self,
+        code: Code,
+        piece: &Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> &mut Finding {
+        let piece = self.text().get(piece.clone()).unwrap_or_default();
+        let escaped = serde_json::to_string(piece).unwrap_or_default();
+        let (document, whole) = (&self.hook.document, &self.hook.span);
+        let spans = [&escaped[1..escaped.len() - 1], piece].map(|piece| document.narrow(whole, piece));
+        let span = spans.into_iter().find(|span| span != whole).unwrap_or(whole.clone());
+        self.findings.push_mut(self.hook.finding(code, span, message, help))
+    }
+}
