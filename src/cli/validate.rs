@@ -72,7 +72,7 @@ impl Validate {
             Format::Sarif => output::print_json(&annotations::sarif(&review, root))?,
             Format::Github => {
                 output::print(&annotations::github(&review, root))?;
-                output::tell(&anstream::adapter::strip_str(&page.review_summary(&review)).to_string().trim_end());
+                output::tell(anstream::adapter::strip_str(&page.review_summary(&review)).to_string().trim_end());
             }
         }
         let fails = |severity| severity == Severity::Error || self.strict;

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Dialect, Hook, Reader};
 use crate::document::{Document, Finding, Node};
-use crate::model::{Code, Environment, Project, Scope, Span};
+use crate::model::{Code, Environment, Project, Scope};
 
 /// The file system as discovery sees it.
 pub trait Files {
@@ -188,7 +188,6 @@ pub struct Setting {
     pub group: Group,
     pub name: String,
     pub value: String,
-    pub span: Span,
     /// False for a project's setting until it is approved.
     pub applies: bool,
 }

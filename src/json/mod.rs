@@ -86,6 +86,7 @@ impl fmt::Display for Type {
 }
 
 impl Json {
+    #[cfg(test)]
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         let raw: &RawValue = serde_json::from_str(text)?;
         Ok(Self::Raw(Slice::new(raw.get().to_owned())))

@@ -18,7 +18,7 @@ pub fn check(run: &mut Inspection) {
         if let Some(download) = upstream.chain(inner).find(|source| DOWNLOADERS.contains(&source.name().as_str())) {
             let message = format!("this runs whatever {} downloads", download.name());
             run.report(
-                Code::RemoteCode,
+                Code::RunsDownload,
                 &download.words[0].span,
                 message,
                 "Keep a copy of the script in the project, and run that",
@@ -61,5 +61,5 @@ fn runs_a_substitution(command: &Command) -> bool {
     let name = command.name();
     let code = command.inline_script().or(command.arguments().first());
     (is_interpreter(&name) || matches!(name.as_str(), "eval" | "source" | "."))
-        && code.is_some_and(|word| matches!(word.parts.last(), Some(Part::Computed { .. })))
+        && code.is_some_and(|word| matches!(word.parts.last(), Some(Part::Computed)))
 }

@@ -17,7 +17,7 @@ use crate::document::Finding;
 use crate::load::{Config, Layer};
 use crate::model::{Code, Span};
 use crate::process::Program;
-use crate::shell::{Script, Word};
+use crate::shell::Script;
 
 pub struct Review<'a> {
     pub files: Vec<&'a ConfigFile>,
@@ -75,7 +75,7 @@ fn check_hook(config: &Config, layer: &Layer, hook: &Hook, findings: &mut Vec<Fi
             answers::check(&mut run, &texts);
         }
         Err(error) => {
-            let message = format!("the shell cannot read this command: {}", error.message);
+            let message = format!("the shell cannot read this command: {} at byte {}", error.message, error.at + 1);
             let finding =
                 hook.finding(Code::ShellSyntax, hook.span.clone(), message, "Mend it; `sh -n -c COMMAND` checks one");
             findings
@@ -101,13 +101,6 @@ impl<'a> Inspection<'a> {
             Program::Shell { command, .. } => command,
             Program::Direct(_) => "",
         }
-    }
-
-    fn written(&self, word: &Word) -> String {
-        self.text()
-            .get(word.span.clone())
-            .filter(|text| !text.is_empty())
-            .map_or_else(|| word.literal_tail(), str::to_owned)
     }
 
     /// An error at a piece of the command.

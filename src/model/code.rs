@@ -48,7 +48,7 @@ pub enum Code {
     AsyncGuard,
     EndlessStop,
     Duplicate,
-    RemoteCode,
+    RunsDownload,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]

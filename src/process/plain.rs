@@ -64,7 +64,7 @@ fn expand(word: &Word, environment: &Environment) -> Option<String> {
         }
         Part::Variable(variable) => names_a_folder(&variable.name) && is_whole(&variable.name, variable.quoted),
         Part::Home => is_whole("HOME", true),
-        Part::Computed { .. } => false,
+        Part::Computed => false,
     };
     word.parts.iter().all(is_plain).then(|| word.expand(environment))?
 }

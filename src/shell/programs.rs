@@ -126,8 +126,7 @@ fn unwrap(words: &[Word]) -> Option<&[Word]> {
     let name = base_name(words.first()?);
     let (_, valued) = WRAPPERS.iter().find(|(wrapper, _)| *wrapper == name)?;
     let mut at = 1;
-    loop {
-        let Some(super::Part::Text { text, .. }) = words.get(at)?.parts.first() else { break };
+    while let Some(super::Part::Text { text, .. }) = words.get(at)?.parts.first() {
         if name == "command" && text.eq_ignore_ascii_case("-v") {
             return None;
         } else if valued.contains(&text.as_str()) {

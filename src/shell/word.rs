@@ -16,9 +16,7 @@ pub enum Part {
     /// A leading `~` that stands for the home folder.
     Home,
     /// Known only when the command runs: a substitution, arithmetic, or an expansion such as `${x%y}`.
-    Computed {
-        quoted: bool,
-    },
+    Computed,
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +54,7 @@ impl Word {
                 Part::Text { text, .. } => text,
                 Part::Variable(variable) => environment.get(&variable.name)?.to_str()?,
                 Part::Home => environment.home()?.to_str()?,
-                Part::Computed { .. } => return None,
+                Part::Computed => return None,
             });
         }
         Some(expanded)

@@ -58,7 +58,7 @@ impl Parser<'_> {
                 if !self.eat("`") {
                     return self.fail(start, "a backquote is never closed");
                 }
-                word.parts.push(Part::Computed { quoted });
+                word.parts.push(Part::Computed);
             }
             Some('$') => self.expansion(start, word, quoted)?,
             Some(other) => word.push_char(other, quoted),
@@ -80,7 +80,7 @@ impl Parser<'_> {
     /// Reads what follows a `$`.
     fn expansion(&mut self, start: usize, word: &mut Word, quoted: bool) -> Parsed {
         if self.rest().starts_with("((") && self.arithmetic() {
-            word.parts.push(Part::Computed { quoted });
+            word.parts.push(Part::Computed);
         } else if self.eat("(") {
             self.substitution(word, quoted)?;
         } else if self.eat("{") {
@@ -93,7 +93,7 @@ impl Parser<'_> {
                     return self.fail(start, "a `'` is never closed");
                 }
             }
-            word.parts.push(Part::Computed { quoted: true });
+            word.parts.push(Part::Computed);
         } else {
             match self.parameter() {
                 "" => word.push_char('$', quoted),
@@ -125,7 +125,7 @@ impl Parser<'_> {
         let variable = Variable { name, span: start..self.at, quoted, has_fallback };
         self.script.variables.push(variable.clone());
         let is_own_value = operator.starts_with('}') || after_colon.starts_with(['-', '=', '?']);
-        word.parts.push(if is_own_value && !is_length { Part::Variable(variable) } else { Part::Computed { quoted } });
+        word.parts.push(if is_own_value && !is_length { Part::Variable(variable) } else { Part::Computed });
         Ok(())
     }
 
@@ -146,7 +146,7 @@ impl Parser<'_> {
         self.list()?;
         self.expect(")")?;
         (self.in_backquotes, self.substituted) = outer;
-        word.parts.push(Part::Computed { quoted });
+        word.parts.push(Part::Computed);
         Ok(())
     }
 

@@ -46,13 +46,7 @@ impl Reader<'_> {
 
     pub fn setting(&mut self, group: Group, name: &str, node: &Node) {
         let value = node.scalar_text().unwrap_or_else(|| "true".into());
-        self.file.settings.push(Setting {
-            group,
-            name: name.to_owned(),
-            value,
-            span: node.span.clone(),
-            applies: true,
-        });
+        self.file.settings.push(Setting { group, name: name.to_owned(), value, applies: true });
     }
 
     fn bad_setting(&mut self, key: &str, node: &Node, wanted: &str) {
