@@ -34,7 +34,7 @@ pub fn check(hook: &Hook, findings: &mut Vec<Finding>) {
     let at_matcher = |code, message: String| hook.finding(code, selector.span.clone(), message, "Remove the matcher");
     let title = hook.dialect().title;
     match event.subject {
-        Subject::Ignored if !matches(&selector.matcher, "any_subject") => {
+        Subject::Ignored if text != ".*" && !matches(&selector.matcher, "any_subject") => {
             let message = format!("{title} ignores a matcher on {}", event.name);
             findings.push_mut(at_matcher(Code::IgnoredMatcher, message)).warning().costs("The hook runs every time");
         }

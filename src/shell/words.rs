@@ -12,7 +12,7 @@ impl Parser<'_> {
         if self.at_process_substitution() {
             self.at += 2;
             self.bashism(start, "process substitution");
-            self.substitution(&mut word, false)?;
+            self.substitution(&mut word)?;
         } else if self
             .rest()
             .strip_prefix('~')
@@ -82,7 +82,7 @@ impl Parser<'_> {
         if self.rest().starts_with("((") && self.arithmetic() {
             word.parts.push(Part::Computed);
         } else if self.eat("(") {
-            self.substitution(word, quoted)?;
+            self.substitution(word)?;
         } else if self.eat("{") {
             self.nested(|parser| parser.braced(start, word, quoted))?;
         } else if !quoted && self.eat("'") {
@@ -141,7 +141,7 @@ impl Parser<'_> {
     }
 
     /// Reads the commands of `$(…)` or `<(…)`, and the closing parenthesis.
-    fn substitution(&mut self, word: &mut Word, quoted: bool) -> Parsed {
+    fn substitution(&mut self, word: &mut Word) -> Parsed {
         let outer = (mem::replace(&mut self.in_backquotes, false), mem::replace(&mut self.substituted, true));
         self.list()?;
         self.expect(")")?;
