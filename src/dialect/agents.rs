@@ -71,7 +71,7 @@ pub static AGENTS: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: false },
     decode,
-    how_to_deny: "exit 2 with the reason on stderr",
+    how_to_deny: "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, ..Schedule::SERIAL },
     plugin_tools: None,
     host: None,

@@ -87,7 +87,7 @@ pub static CODEX: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
-    how_to_deny: "exit 2 with a reason on stderr, which must not be empty",
+    how_to_deny: "use exit 2 with a reason on stderr, which must not be empty",
     schedule: Schedule::PARALLEL,
     plugin_tools: None,
     host: Some(Host {

@@ -86,7 +86,7 @@ pub static COPILOT: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: 10 << 20, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
-    how_to_deny: r#"exit 2 before a tool, or print {"decision":"block","reason":"…"} on a stop"#,
+    how_to_deny: r#"use exit 2 before a tool, or print {"decision":"block","reason":"…"} on a stop"#,
     schedule: Schedule { passes_rewrites_on: true, ..Schedule::SERIAL },
     plugin_tools: None,
     host: None,

@@ -82,7 +82,7 @@ pub static CURSOR: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
-    how_to_deny: "exit 2 with the reason on stderr",
+    how_to_deny: "use exit 2 with the reason on stderr",
     schedule: Schedule::PARALLEL,
     plugin_tools: None,
     host: None,
@@ -190,7 +190,8 @@ fn tool_fields(delivery: &Delivery, part: &Part) -> Object {
 
 fn launch(stage: &Stage) -> Result<Launch, String> {
     let beside_its_file = matches!(stage.hook.source.scope, Scope::User | Scope::Managed);
-    let cwd = stage.hook.path().parent().filter(|_| beside_its_file).unwrap_or(stage.folder());
+    let own_folder = stage.hook.path().parent().filter(|_| beside_its_file).or(stage.hook.source.plugin_root());
+    let cwd = own_folder.unwrap_or(stage.folder());
     let mut launch = stage
         .launch(stage.bash(), cwd)
         .with("CURSOR_PROJECT_DIR", stage.folder())

@@ -78,7 +78,7 @@ pub static JCODE: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: 1 << 20, linger: Linger::AtMost(Duration::from_millis(500)), reads_stdout: true },
     decode,
-    how_to_deny: "exit 2 with the reason on stderr",
+    how_to_deny: "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, passes_rewrites_on: true, ..Schedule::SERIAL },
     plugin_tools: None,
     host: None,

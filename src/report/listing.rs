@@ -108,7 +108,11 @@ impl Listing {
         for file in &layer.files {
             if let waiting @ 1.. = file.settings.iter().filter(|setting| !setting.applies).count() {
                 let (path, remedy) = (&file.source.path, config.remedy(&file.source.folder));
-                let message = format!("{} has {} in wait of {remedy}", path.display(), count(waiting, "setting"));
+                let message = format!(
+                    "{}: {} not approved, and so not in force. Run {remedy}",
+                    path.display(),
+                    count(waiting, "setting")
+                );
                 self.notices.push(Notice::new(RunCode::Untrusted, message, path));
             }
         }

@@ -88,7 +88,7 @@ pub static CLAUDE: Dialect = Dialect {
     follows_cd: true,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::AtMost(Duration::from_millis(100)), reads_stdout: true },
     decode: answer::decode,
-    how_to_deny: "exit 2 with the reason on stderr",
+    how_to_deny: "use exit 2 with the reason on stderr",
     schedule: Schedule { duplicate_key: Some(duplicate_key), ..Schedule::PARALLEL },
     plugin_tools: None,
     host: Some(host::HOST),

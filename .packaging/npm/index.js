@@ -1,0 +1,4 @@
+"use strict";
+
+/** @type {string} */
+exports.binaryPath = require("node:path").join(__dirname, "bin", "hookrun");
