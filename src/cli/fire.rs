@@ -7,7 +7,6 @@ use crate::engine::payload;
 use crate::load::{Config, Request};
 use crate::model::Environment;
 
-/// Run the hooks for the JSON payload on stdin, and print one decision
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Fire {

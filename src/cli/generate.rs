@@ -15,7 +15,6 @@ use crate::report::findings::Findings;
 use crate::report::listing::Listing;
 use crate::suite::{Results, Suite};
 
-/// Print the JSON Schema of an input or an output
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun schema decision > decision.schema.json")]
 pub struct Schema {
@@ -60,7 +59,6 @@ impl Schema {
     }
 }
 
-/// Print a completion script
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun completions fish > ~/.config/fish/completions/hookrun.fish")]
 pub struct Completions {
@@ -90,7 +88,6 @@ fn fish_positionals(command: &clap::Command) -> Option<String> {
     ))
 }
 
-/// Write the man pages into a folder
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun man ~/.local/share/man/man1")]
 pub struct Man {

@@ -14,7 +14,6 @@ use crate::process::{FileId, find_program, read_regular, replace_file};
 use crate::registration::{self, Registration};
 use crate::report::visible_lines;
 
-/// Register hookrun as a hook of an agent, so that the other agents' hooks hold there too
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun install codex --fail-closed")]
 pub struct Install {
@@ -31,7 +30,6 @@ pub struct Install {
     fail_closed: bool,
 }
 
-/// Remove what `install` added
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun uninstall codex")]
 pub struct Uninstall {

@@ -10,7 +10,6 @@ use crate::load::{Config, Reach, Request};
 use crate::model::{Environment, ErrorCode};
 use crate::report::listing::Listing;
 
-/// Show the hooks in run order, and why any would not run
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun list --event PreToolUse --tool Bash")]
 pub struct List {

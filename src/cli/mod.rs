@@ -35,18 +35,31 @@ Examples:
   hookrun validate              find hooks that cannot do their job
   hookrun test --tool Bash      see what they make of a sample call";
 
+// Deferred, so that a call builds the arguments of its own command only.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Run the hooks for the JSON payload on stdin, and print one decision
     Fire(fire::Fire),
+    /// Show the hooks in run order, and why any would not run
     List(list::List),
+    /// Find hooks that cannot do their job, without running any
     Validate(validate::Validate),
+    /// Try a payload on one command or on the configured hooks, or run a suite of cases
     Test(test::Test),
+    /// Look over the project's hooks and approve them
     Trust(trust::Trust),
+    /// Run a tool that a Jan plugin declares, with its arguments on stdin and the hooks around it
     Tool(tool::Tool),
+    /// Register hookrun as a hook of an agent, so that the other agents' hooks hold there too
     Install(install::Install),
+    /// Remove what `install` added
     Uninstall(install::Uninstall),
+    /// Print the JSON Schema of an input or an output
     Schema(generate::Schema),
+    /// Print a completion script
     Completions(generate::Completions),
+    /// Write the man pages into a folder
     Man(generate::Man),
 }
 

@@ -16,7 +16,6 @@ use crate::report::{junit, visible};
 use crate::suite::sample::{self, Assignment};
 use crate::suite::{CaseResult, Expect, Results, Suite};
 
-/// Try a payload on one command or on the configured hooks, or run a suite of cases
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Test {

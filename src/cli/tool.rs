@@ -7,7 +7,6 @@ use crate::json::Object;
 use crate::load::{Config, Reach, Request};
 use crate::model::{Environment, Event};
 
-/// Run a tool that a Jan plugin declares, with its arguments on stdin and the hooks around it
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Tool {

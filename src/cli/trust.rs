@@ -10,7 +10,6 @@ use crate::model::Environment;
 use crate::model::text::count;
 use crate::trust::{Approval, Store};
 
-/// Look over the project's hooks and approve them
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Trust {

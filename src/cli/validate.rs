@@ -9,7 +9,6 @@ use crate::model::{Code, Environment, ErrorCode, Severity};
 use crate::report::annotations;
 use crate::report::findings::Findings;
 
-/// Find hooks that cannot do their job, without running any
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Validate {
