@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "1 failed: parses_dates"
+exit 1
