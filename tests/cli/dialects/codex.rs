@@ -1,0 +1,39 @@
+use crate::support::*;
+
+#[test]
+fn one_key_too_many_or_no_reason_voids_a_deny() {
+    let deny = json!({"permissionDecision": "deny", "permissionDecisionReason": "R"});
+    let rewrite = json!({"permissionDecision": "allow", "updatedInput": {"command": "pwd"}});
+    World::new().check_answers("codex", "PreToolUse", &[
+        (DENY, "deny reason=NO"),
+        ("exit 2", "none notices=exit"),
+        ("exit 1", "none notices=exit"),
+        (&nested("PreToolUse", deny.clone()), "deny reason=R"),
+        (&nested("PreToolUse", plus(deny, json!({"extra": 1}))), "none notices=bad-output"),
+        (&nested("PreToolUse", json!({"permissionDecision": "deny"})), "none notices=bad-output"),
+        (&nested("PreToolUse", json!({"permissionDecision": "ask"})), "none notices=bad-output"),
+        (&nested("PreToolUse", rewrite), r#"none input={"command":"pwd"}"#),
+    ]);
+}
+
+#[test]
+fn a_block_after_a_tool_takes_the_results_place() {
+    World::new().check_answers("codex", "PostToolUse", &[(DENY, "none result=NO feedback=NO")]);
+}
+
+#[test]
+fn hooks_load_from_toml_too_and_only_when_asked_for() {
+    let world = World::new();
+    world.write("~/.codex/config.toml", toml::to_string(&settings("codex", &[hook(DENY).matching("Bash")])).unwrap());
+    assert_eq!(world.fire_ls("").gist(), "none");
+    assert_eq!(world.fire_ls("--dialect codex").gist(), "deny reason=NO");
+}
+
+#[test]
+fn a_write_arrives_as_a_patch() {
+    let world = World::new();
+    world.give("codex", &[hook(spy("codex")).matching("Edit|Write")]);
+    world.fire("PreToolUse --dialect codex", call("Write", json!({"file_path": "/a", "content": "x\n"})));
+    let patch = "*** Begin Patch\n*** Add File: /a\n+x\n*** End Patch\n";
+    assert_includes(&world.seen("codex"), call("apply_patch", json!({"command": patch})));
+}

@@ -1,0 +1,47 @@
+use crate::support::*;
+
+#[test]
+fn text_with_an_exit_above_1_denies_and_claudes_json_does_not() {
+    World::new().check_answers("gemini", "PreToolUse=BeforeTool", &[
+        (JAN_DENY, "deny reason=NO"),
+        (DENY, "deny reason=NO"),
+        ("exit 2", "none notices=exit"),
+        ("echo x >&2; exit 1", "none notices=exit"),
+        ("echo x >&2; exit 127", "deny reason=x notices=exit"),
+        (&nested("PreToolUse", json!({"permissionDecision": "deny"})), "none notices=bad-output"),
+        (&say(json!({"decision": "ask"})), "ask"),
+        (&say(json!({"decision": "allow"})), "none"),
+        (&say(json!({"hookSpecificOutput": {"tool_input": {"command": "pwd"}}})), r#"none input={"command":"pwd"}"#),
+    ]);
+}
+
+#[test]
+fn timeouts_are_milliseconds_and_a_hook_can_be_disabled_by_name() {
+    let world = World::new();
+    let hooks = settings("gemini", &[hook("a").with("timeout", 1500), hook("b").with("name", "noisy")]);
+    world.write_json("~/.gemini/settings.json", plus(hooks, json!({"hooksConfig": {"disabled": ["noisy"]}})));
+    let listed = world.list("--dialect gemini");
+    assert_eq!(listed.column("hooks", "timeout_secs"), ["1.5", "60"]);
+    assert_eq!(listed.statuses(), ["active", "disabled"]);
+}
+
+#[test]
+fn a_sequential_group_passes_rewrites_on() {
+    let world = World::new();
+    let rewrite = hook(say(json!({"hookSpecificOutput": {"tool_input": {"command": "pwd"}}})));
+    let mut hooks = settings("gemini", &[rewrite, hook(spy("next")).matching("shell")]);
+    for (sequential, command) in [(false, "ls"), (true, "pwd")] {
+        hooks["hooks"]["BeforeTool"][0]["sequential"] = sequential.into();
+        world.write_json("~/.gemini/settings.json", hooks.clone());
+        world.fire_ls("--dialect gemini");
+        let expected = call("run_shell_command", json!({"command": command}));
+        assert_includes(&world.seen("next"), plus(expected, json!({"hook_event_name": "BeforeTool"})));
+    }
+}
+
+#[test]
+fn its_folder_variable_needs_no_quotes() {
+    let world = World::new();
+    world.script("guard.sh", DENY);
+    world.check_answers("gemini", "PreToolUse=BeforeTool", &[("$GEMINI_PROJECT_DIR/guard.sh", "deny reason=NO")]);
+}

@@ -1,0 +1,10 @@
+mod agents;
+mod claude;
+mod claude_answers;
+mod claurst;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod jan;
+mod jcode;

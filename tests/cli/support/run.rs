@@ -1,0 +1,138 @@
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
+
+use serde_json::Value;
+
+use super::{PATIENCE, signal};
+
+pub struct Starter {
+    pub command: Command,
+    stdin: Vec<u8>,
+}
+
+impl Starter {
+    pub fn new(mut command: Command) -> Self {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Self { command, stdin: Vec::new() }
+    }
+
+    pub fn stdin(self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { stdin: bytes.into(), ..self }
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn cwd(mut self, folder: impl AsRef<Path>) -> Self {
+        std::fs::create_dir_all(&folder).unwrap();
+        self.command.current_dir(folder);
+        self
+    }
+
+    pub fn spawn(mut self) -> Child {
+        let mut child = self.command.spawn().unwrap();
+        if let Some(mut stdin) = child.stdin.take() {
+            std::thread::spawn(move || stdin.write_all(&self.stdin));
+        }
+        child
+    }
+
+    /// Waits for both streams to close too, so a child that holds one shows as a hang.
+    #[track_caller]
+    pub fn run(self) -> Run {
+        let (child, (sender, receiver)) = (self.spawn(), mpsc::channel());
+        let pid = child.id().to_string();
+        std::thread::spawn(move || sender.send(child.wait_with_output().unwrap()));
+        let Ok(output) = receiver.recv_timeout(PATIENCE) else {
+            signal(&pid, "TERM");
+            panic!("it hangs");
+        };
+        let text = |bytes| String::from_utf8(bytes).expect("output is UTF-8");
+        Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "stdout: {}\nstderr: {}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+
+    /// One key of each item of a list, as text.
+    #[track_caller]
+    pub fn column(&self, list: &str, key: &str) -> Vec<String> {
+        self.json()[list].as_array().unwrap_or_else(|| panic!("{self:?}")).iter().map(|item| plain(&item[key])).collect()
+    }
+
+    pub fn outcomes(&self) -> Vec<String> {
+        self.column("hooks", "outcome")
+    }
+
+    pub fn statuses(&self) -> Vec<String> {
+        self.column("hooks", "status")
+    }
+
+    pub fn notices(&self) -> String {
+        self.column("notices", "message").join("\n")
+    }
+
+    /// The verdict, which must agree with the exit code.
+    #[track_caller]
+    pub fn decision(&self) -> String {
+        let decision = plain(&self.json()["decision"]);
+        let code = [("none", 0), ("allow", 0), ("deny", 2), ("ask", 3)].iter().find(|(word, _)| *word == decision).map(|pair| pair.1);
+        assert_eq!(self.code, code, "{self:?}");
+        decision
+    }
+
+    /// All that a decision says, on one line: `deny reason=NO notices=exit`. hookrun's own reasons are `…`.
+    #[track_caller]
+    pub fn gist(&self) -> String {
+        let (json, mut gist) = (self.json(), self.decision());
+        for key in ["reason", "updated_input", "updated_result", "context", "feedback", "messages", "halt"] {
+            let texts: Vec<String> = match &json[key] {
+                Value::Null => Vec::new(),
+                Value::Array(items) => items.iter().map(plain).collect(),
+                other => vec![plain(other)],
+            };
+            if !texts.is_empty() {
+                let text = texts.join(",");
+                let is_own = text.contains("Hook ") || text.contains("a hook") || text.starts_with("--");
+                gist += &format!(" {}={}", key.trim_start_matches("updated_"), if is_own { "…" } else { &text });
+            }
+        }
+        let codes = self.column("notices", "code").join(",");
+        if codes.is_empty() { gist } else { format!("{gist} notices={codes}") }
+    }
+
+    /// The code of an exit 1, which must have its message on both streams.
+    #[track_caller]
+    pub fn error(&self) -> String {
+        let error = &self.json()["error"];
+        assert_eq!(self.code, Some(1), "{self:?}");
+        assert!(self.stderr.contains(error["message"].as_str().unwrap()), "{self:?}");
+        plain(&error["code"])
+    }
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
