@@ -135,3 +135,6 @@ impl Layer {
         self.files.iter().filter(|file| file.status != FileStatus::Absent).map(|file| &file.source.path)
     }
 }
+
+#[cfg(test)]
+mod tests;

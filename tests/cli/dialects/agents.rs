@@ -2,13 +2,17 @@ use crate::support::*;
 
 #[test]
 fn any_failure_denies_a_tool_and_stdout_is_not_read() {
-    World::new().check_answers("agents", "PreToolUse", &[
-        ("true", "none"),
-        (DENY, "deny reason=NO"),
-        ("echo why >&2; exit 1", "deny reason=why notices=exit"),
-        ("kill -TERM $$", "deny reason=the hook failed notices=signal"),
-        (JAN_DENY, "none"),
-    ]);
+    World::new().check_answers(
+        "agents",
+        "PreToolUse",
+        &[
+            ("true", "none"),
+            (DENY, "deny reason=NO"),
+            ("echo why >&2; exit 1", "deny reason=why notices=exit"),
+            ("kill -TERM $$", "deny reason=the hook failed notices=signal"),
+            (JAN_DENY, "none"),
+        ],
+    );
 }
 
 #[test]
@@ -34,7 +38,13 @@ fn a_timeout_denies_a_tool_and_lets_a_stop_through() {
 #[test]
 fn the_four_sources_append_in_order() {
     let world = World::new();
-    let files = ["~/.agents/hooks.json", "~/.agents/hooks/a.json", "~/.agents/hooks/b.json", ".agents/hooks.json", ".agents/hooks/a.json"];
+    let files = [
+        "~/.agents/hooks.json",
+        "~/.agents/hooks/a.json",
+        "~/.agents/hooks/b.json",
+        ".agents/hooks.json",
+        ".agents/hooks/a.json",
+    ];
     files.iter().for_each(|file| _ = world.write(file, config("agents", &[hook(mark(file))])));
     world.write(".agents/hooks/notes.txt", "not a config");
     assert_eq!(world.fire_ls("--trust-project").gist(), "none");
@@ -44,10 +54,12 @@ fn the_four_sources_append_in_order() {
 #[test]
 fn aliases_match_and_other_tools_skip_hooks() {
     let world = World::new();
-    let files = ["write_file", "Write", "Edit", "MultiEdit", "write", "search_replace"].map(|tool| ("write_file", tool, true));
+    let files =
+        ["write_file", "Write", "Edit", "MultiEdit", "write", "search_replace"].map(|tool| ("write_file", tool, true));
     let shells = ["run", "Bash", "run_terminal_command"].map(|tool| ("run", tool, true));
     let others = ["Read", "list_dir", "ask", "use_skill"].map(|tool| ("", tool, false));
-    let rest = [("Bash", "run", true), ("run", "write_file", false), ("*", "run", true), ("run | Write", "write_file", true)];
+    let rest =
+        [("Bash", "run", true), ("run", "write_file", false), ("*", "run", true), ("run | Write", "write_file", true)];
     world.check_matchers("agents", &[&files[..], &shells, &others, &rest].concat());
 }
 
@@ -65,7 +77,10 @@ fn a_shell_call_has_both_argv_and_command() {
     world.fire_ls("");
     assert_eq!(world.seen("before"), call("run", json!({"command": "ls", "argv": ["sh", "-c", "ls"]})));
     world.fire("PostToolUse", plus(call("run", json!({"argv": ["ls", "a b"]})), json!({"tool_response": "ok"})));
-    assert_eq!(world.seen("after"), plus(call("run", json!({"argv": ["ls", "a b"], "command": "ls a b"})), json!({"tool_result": "ok"})));
+    assert_eq!(
+        world.seen("after"),
+        plus(call("run", json!({"argv": ["ls", "a b"], "command": "ls a b"})), json!({"tool_result": "ok"}))
+    );
 }
 
 #[test]

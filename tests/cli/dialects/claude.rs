@@ -15,7 +15,10 @@ fn install_plugin(world: &World) {
     let root = "~/.claude/plugins/cache/m/p/1";
     world.script(&format!("{root}/guard.sh"), &format!("test -d \"$CLAUDE_PLUGIN_DATA\" && {{ {DENY}; }}"));
     world.write(&format!("{root}/hooks/hooks.json"), config("claude", &[hook(r#""${CLAUDE_PLUGIN_ROOT}/guard.sh""#)]));
-    world.write_json("~/.claude/plugins/installed_plugins.json", json!({"plugins": {"p@m": [{"installPath": world.path(root)}]}}));
+    world.write_json(
+        "~/.claude/plugins/installed_plugins.json",
+        json!({"plugins": {"p@m": [{"installPath": world.path(root)}]}}),
+    );
 }
 
 #[test]
@@ -31,7 +34,9 @@ fn the_four_scopes_add_up() {
 #[test]
 fn switches_never_touch_managed_hooks() {
     let world = World::new();
-    for (managed, user) in [(json!({}), json!({"disableAllHooks": true})), (json!({"allowManagedHooksOnly": true}), json!({}))] {
+    for (managed, user) in
+        [(json!({}), json!({"disableAllHooks": true})), (json!({"allowManagedHooksOnly": true}), json!({}))]
+    {
         world.write_json(MANAGED, with_settings(&[hook(DENY)], managed));
         world.write_json("~/.claude/settings.json", with_settings(&[hook("true")], user));
         assert_eq!(world.fire_ls("").outcomes(), ["denied"]);
@@ -66,7 +71,10 @@ fn a_plugin_in_the_skills_folder_needs_a_manifest_and_may_have_its_hooks_inline(
     let world = World::new();
     world.write("~/.claude/skills/p/hooks/hooks.json", config("claude", &[hook(mark("file"))]));
     assert!(world.fire_ls("").outcomes().is_empty());
-    world.write_json("~/.claude/skills/p/.claude-plugin/plugin.json", with_settings(&[hook(mark("inline"))], json!({"name": "p"})));
+    world.write_json(
+        "~/.claude/skills/p/.claude-plugin/plugin.json",
+        with_settings(&[hook(mark("inline"))], json!({"name": "p"})),
+    );
     assert_eq!(world.fire_ls("").outcomes(), ["ok", "ok"]);
     assert_eq!(world.list("").column("hooks", "plugin"), ["p@skills-dir"; 2]);
 }
@@ -80,16 +88,23 @@ fn a_plugins_variables_keep_any_other_hook_from_starting() {
 fn settings_env_reaches_hooks_and_cannot_move_the_project() {
     let world = World::new();
     let env = json!({"env": {"LEVEL": 3, "CLAUDE_PROJECT_DIR": "/elsewhere"}});
-    world.write_json("~/.claude/settings.json", with_settings(&[hook(mark("$LEVEL $CLAUDECODE $CLAUDE_PROJECT_DIR"))], env));
+    world.write_json(
+        "~/.claude/settings.json",
+        with_settings(&[hook(mark("$LEVEL $CLAUDECODE $CLAUDE_PROJECT_DIR"))], env),
+    );
     world.fire_ls("");
     assert_eq!(world.marks(), [format!("3 1 {}", world.project.display())]);
 }
 
 #[test]
 fn matchers_are_name_lists_or_javascript_regexes() {
-    let misses = [" ", " * ", "Edit Bash", "Edit|", "[[:alpha:]]", r"\ABash", "bash", "Bas", "^(?!Bash$).*"].map(|text| (text, "Bash", false));
+    let misses = [" ", " * ", "Edit Bash", "Edit|", "[[:alpha:]]", r"\ABash", "bash", "Bas", "^(?!Bash$).*"]
+        .map(|text| (text, "Bash", false));
     let hits = ["Edit, Bash", "Bash|x{", "(?i:bash)", "as.", "^(?!Read$).*"].map(|text| (text, "Bash", true));
-    World::new().check_matchers("claude", &[&misses[..], &hits, &[("^Task$", "Agent", true), ("mcp__a", "mcp__a__b", false)]].concat());
+    World::new().check_matchers(
+        "claude",
+        &[&misses[..], &hits, &[("^Task$", "Agent", true), ("mcp__a", "mcp__a__b", false)]].concat(),
+    );
 }
 
 #[test]
@@ -104,7 +119,8 @@ fn a_matcher_that_cannot_be_decided_does_not_match_and_says_so() {
 #[track_caller]
 fn check_conditions(payload: Value, holding: &[&str], failing: &[&str]) {
     let world = World::new();
-    let hooks: Vec<_> = holding.iter().chain(failing).map(|rule| hook(format!(": '{rule}'")).with("if", *rule)).collect();
+    let hooks: Vec<_> =
+        holding.iter().chain(failing).map(|rule| hook(format!(": '{rule}'")).with("if", *rule)).collect();
     world.give("claude", &hooks);
     let expected: Vec<_> = holding.iter().map(|rule| format!(": '{rule}'")).collect();
     assert_eq!(world.fire("PreToolUse", payload).column("hooks", "command"), expected);
@@ -113,7 +129,11 @@ fn check_conditions(payload: Value, holding: &[&str], failing: &[&str]) {
 #[test]
 fn if_rules_read_a_shell_command() {
     let holding = ["Bash", "Bash(*)", "Bash()", "", "Bash(touch *)", "Bash(touch:*)"];
-    check_conditions(bash("cd a && env X=1 touch b"), &holding, &["bash(touch *)", "Bash(touch *", "*", "Edit|Bash", "Bash(rm *)"]);
+    check_conditions(
+        bash("cd a && env X=1 touch b"),
+        &holding,
+        &["bash(touch *)", "Bash(touch *", "*", "Edit|Bash", "Bash(rm *)"],
+    );
     check_conditions(bash("echo 'touch a'; touchy"), &[], &["Bash(touch *)"]);
 }
 
@@ -127,7 +147,11 @@ fn an_if_rule_holds_when_unsure() {
 #[test]
 fn if_rules_read_a_path_as_gitignore_does() {
     let holding = ["Write(/src/**)", "Write(./src/**)", "Write(src)", "Write(a/)", "Write(src/*)", "Write(*.ts)"];
-    check_conditions(call("Write", json!({"file_path": "src/a/x.ts"})), &holding, &["Write(a/**)", "Write(src/*.ts)", "Write(!*.ts)"]);
+    check_conditions(
+        call("Write", json!({"file_path": "src/a/x.ts"})),
+        &holding,
+        &["Write(a/**)", "Write(src/*.ts)", "Write(!*.ts)"],
+    );
 }
 
 #[test]
@@ -191,7 +215,10 @@ fn a_background_child_that_holds_stdout_does_not_delay_the_answer() {
 #[test]
 fn other_handlers_are_listed_and_noticed() {
     let world = World::new();
-    world.give("claude", &["http", "prompt", "agent", "mcp_tool"].map(|kind| hook("").with("type", kind).matching("Edit")));
+    world.give(
+        "claude",
+        &["http", "prompt", "agent", "mcp_tool"].map(|kind| hook("").with("type", kind).matching("Edit")),
+    );
     assert_eq!(world.list("").statuses(), ["unsupported"; 4]);
     assert_eq!(world.fire_ls("--fail-closed").gist(), "none notices=unsupported,unsupported,unsupported,unsupported");
     assert_eq!(world.fire("PreToolUse --fail-closed", call("Edit", json!({}))).decision(), "deny");

@@ -9,21 +9,25 @@ fn permission(word: &str) -> Value {
 #[test]
 fn answers_that_count_before_a_tool() {
     let with = |top: Value, word| say(plus(top, json!({"hookSpecificOutput": permission(word)})));
-    World::new().check_answers("claude", "PreToolUse", &[
-        (DENY, "deny reason=NO"),
-        ("exit 1", "none notices=exit"),
-        ("echo plain", "none"),
-        (&with(json!({}), "allow"), "allow reason=R"),
-        (&with(json!({}), "ask"), "ask reason=R"),
-        (&with(json!({}), "defer"), "ask reason=R"),
-        (&with(json!({"decision": "approve"}), "deny"), "deny reason=R"),
-        (&say(json!({"decision": "block", "reason": "R"})), "deny reason=R"),
-        (r#"echo '{"decision":"approve","decision":"block","reason":"R"}'"#, "deny reason=R"),
-        (&say(json!({"async": true})), "none"),
-        (&say(json!({"systemMessage": "M"})), "none messages=M"),
-        (&nested("PreToolUse", json!({"updatedInput": {"command": "pwd"}})), r#"none input={"command":"pwd"}"#),
-        (&nested("PreToolUse", json!({"additionalContext": "C"})), "none context=C"),
-    ]);
+    World::new().check_answers(
+        "claude",
+        "PreToolUse",
+        &[
+            (DENY, "deny reason=NO"),
+            ("exit 1", "none notices=exit"),
+            ("echo plain", "none"),
+            (&with(json!({}), "allow"), "allow reason=R"),
+            (&with(json!({}), "ask"), "ask reason=R"),
+            (&with(json!({}), "defer"), "ask reason=R"),
+            (&with(json!({"decision": "approve"}), "deny"), "deny reason=R"),
+            (&say(json!({"decision": "block", "reason": "R"})), "deny reason=R"),
+            (r#"echo '{"decision":"approve","decision":"block","reason":"R"}'"#, "deny reason=R"),
+            (&say(json!({"async": true})), "none"),
+            (&say(json!({"systemMessage": "M"})), "none messages=M"),
+            (&nested("PreToolUse", json!({"updatedInput": {"command": "pwd"}})), r#"none input={"command":"pwd"}"#),
+            (&nested("PreToolUse", json!({"additionalContext": "C"})), "none context=C"),
+        ],
+    );
 }
 
 #[test]
@@ -61,42 +65,58 @@ fn a_discarded_answer_names_the_field_at_fault() {
 #[test]
 fn a_permission_request_reads_only_its_own_form() {
     let decide = |decision| nested("PermissionRequest", json!({"decision": decision}));
-    World::new().check_answers("claude", "PermissionRequest", &[
-        (&decide(json!({"behavior": "allow"})), "allow"),
-        (&decide(json!({"behavior": "deny", "message": "R"})), "deny reason=R"),
-        (&decide(json!({"behavior": "deny", "message": "R", "interrupt": true})), "deny reason=R halt=R"),
-        (&say(json!({"decision": "block"})), "none notices=bad-output"),
-    ]);
+    World::new().check_answers(
+        "claude",
+        "PermissionRequest",
+        &[
+            (&decide(json!({"behavior": "allow"})), "allow"),
+            (&decide(json!({"behavior": "deny", "message": "R"})), "deny reason=R"),
+            (&decide(json!({"behavior": "deny", "message": "R", "interrupt": true})), "deny reason=R halt=R"),
+            (&say(json!({"decision": "block"})), "none notices=bad-output"),
+        ],
+    );
 }
 
 #[test]
 fn after_a_tool_only_a_whole_result_replaces_it() {
     let output = json!({"stdout": "new", "stderr": "", "interrupted": false});
-    World::new().check_answers("claude", "PostToolUse", &[
-        (DENY, "none feedback=NO"),
-        (&say(json!({"decision": "block", "reason": "R"})), "none feedback=R"),
-        (&nested("PostToolUse", json!({"updatedToolOutput": output})), &format!("none result={output}")),
-        (&nested("PostToolUse", json!({"updatedToolOutput": {"stdout": "new"}})), "none notices=bad-output"),
-    ]);
+    World::new().check_answers(
+        "claude",
+        "PostToolUse",
+        &[
+            (DENY, "none feedback=NO"),
+            (&say(json!({"decision": "block", "reason": "R"})), "none feedback=R"),
+            (&nested("PostToolUse", json!({"updatedToolOutput": output})), &format!("none result={output}")),
+            (&nested("PostToolUse", json!({"updatedToolOutput": {"stdout": "new"}})), "none notices=bad-output"),
+        ],
+    );
 }
 
 #[test]
 fn on_a_prompt_text_is_context_and_a_halt_denies() {
-    World::new().check_answers("claude", "UserPromptSubmit", &[
-        ("echo hello", "none context=hello"),
-        (r#"echo '["A"]'"#, r#"none context=["A"]"#),
-        (DENY, "deny reason=NO"),
-        (&say(json!({"continue": false, "stopReason": "R"})), "deny reason=R halt=R"),
-    ]);
+    World::new().check_answers(
+        "claude",
+        "UserPromptSubmit",
+        &[
+            ("echo hello", "none context=hello"),
+            (r#"echo '["A"]'"#, r#"none context=["A"]"#),
+            (DENY, "deny reason=NO"),
+            (&say(json!({"continue": false, "stopReason": "R"})), "deny reason=R halt=R"),
+        ],
+    );
 }
 
 #[test]
 fn a_stop_is_not_blocked_by_a_missing_script_or_against_a_halt() {
-    World::new().check_answers("claude", "Stop", &[
-        (DENY, "deny reason=NO"),
-        ("echo \"python3: can't open file 'x.py'\" >&2; exit 2", "none notices=exit"),
-        (&say(json!({"decision": "block", "reason": "R", "continue": false, "stopReason": "S"})), "none halt=S"),
-    ]);
+    World::new().check_answers(
+        "claude",
+        "Stop",
+        &[
+            (DENY, "deny reason=NO"),
+            ("echo \"python3: can't open file 'x.py'\" >&2; exit 2", "none notices=exit"),
+            (&say(json!({"decision": "block", "reason": "R", "continue": false, "stopReason": "S"})), "none halt=S"),
+        ],
+    );
 }
 
 #[test]

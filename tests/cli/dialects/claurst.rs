@@ -3,22 +3,29 @@ use crate::support::*;
 #[test]
 fn both_forms_of_an_answer_before_a_tool() {
     let nested_ask = json!({"decision": "allow", "reason": "top", "hookSpecificOutput": {"permissionDecision": "ask", "permissionDecisionReason": "nested"}});
-    World::new().check_answers("claurst", "PreToolUse", &[
-        (DENY, "deny reason=NO"),
-        ("exit 1", "none notices=exit"),
-        (&format!("{JAN_DENY}; exit 1"), "none notices=exit"),
-        (&say(json!({"decision": "allow"})), "allow"),
-        (&say(json!({"decision": "approve"})), "allow"),
-        (&say(json!({"decision": "ask", "reason": "R"})), "ask reason=R"),
-        (&say(json!({"decision": "block", "reason": "R"})), "deny reason=R"),
-        (&say(json!({"decision": "maybe"})), "none notices=bad-output"),
-        (&say(nested_ask), "ask reason=nested"),
-        (&say(json!({"updatedInput": {"command": "make"}, "additionalContext": "C"})), r#"none input={"command":"make"} context=C"#),
-        (&say(json!({"systemMessage": "M", "suppressOutput": true})), "none"),
-        (&say(json!({"continue": false})), "none notices=bad-output"),
-        ("echo plain", "none"),
-        (&format!("echo checking; {JAN_DENY}"), "none notices=bad-output"),
-    ]);
+    World::new().check_answers(
+        "claurst",
+        "PreToolUse",
+        &[
+            (DENY, "deny reason=NO"),
+            ("exit 1", "none notices=exit"),
+            (&format!("{JAN_DENY}; exit 1"), "none notices=exit"),
+            (&say(json!({"decision": "allow"})), "allow"),
+            (&say(json!({"decision": "approve"})), "allow"),
+            (&say(json!({"decision": "ask", "reason": "R"})), "ask reason=R"),
+            (&say(json!({"decision": "block", "reason": "R"})), "deny reason=R"),
+            (&say(json!({"decision": "maybe"})), "none notices=bad-output"),
+            (&say(nested_ask), "ask reason=nested"),
+            (
+                &say(json!({"updatedInput": {"command": "make"}, "additionalContext": "C"})),
+                r#"none input={"command":"make"} context=C"#,
+            ),
+            (&say(json!({"systemMessage": "M", "suppressOutput": true})), "none"),
+            (&say(json!({"continue": false})), "none notices=bad-output"),
+            ("echo plain", "none"),
+            (&format!("echo checking; {JAN_DENY}"), "none notices=bad-output"),
+        ],
+    );
 }
 
 #[test]
@@ -49,33 +56,42 @@ fn a_notification_is_not_waited_for() {
 #[test]
 fn all_hooks_run_with_the_same_input_and_their_answers_merge() {
     let world = World::new();
-    let rewrite = |command: &str| hook(say(json!({"updatedInput": {"command": command}, "additionalContext": command})));
+    let rewrite =
+        |command: &str| hook(say(json!({"updatedInput": {"command": command}, "additionalContext": command})));
     world.give("claurst", &[rewrite("a"), rewrite("b"), hook(spy("last"))]);
     assert_eq!(world.fire_ls("").gist(), r#"none input={"command":"b"} context=a,b"#);
     assert_eq!(world.seen("last")["tool_input"], json!({"command": "ls"}));
-    world.give("claurst", &[hook(DENY), hook(say(json!({"decision": "ask", "reason": "hm"}))), hook("echo two >&2; exit 2")]);
+    world.give(
+        "claurst",
+        &[hook(DENY), hook(say(json!({"decision": "ask", "reason": "hm"}))), hook("echo two >&2; exit 2")],
+    );
     assert_eq!(world.fire_ls("").gist(), "deny reason=NO\ntwo");
 }
 
 #[test]
 fn the_four_forms_of_a_matcher() {
-    World::new().check_matchers("claurst", &[
-        ("", "X", true),
-        ("*", "X", true),
-        ("Edit|Write", "Write", true),
-        ("Edit", "NotebookEdit", false),
-        ("bash", "Bash", false),
-        ("book.*", "NotebookEdit", true),
-        ("^mcp__", "mcp__a__b", true),
-        ("^mcp__", "xmcp__", false),
-        ("*Edit", "BatchEdit", true),
-        ("*Edit", "Read", false),
-    ]);
+    World::new().check_matchers(
+        "claurst",
+        &[
+            ("", "X", true),
+            ("*", "X", true),
+            ("Edit|Write", "Write", true),
+            ("Edit", "NotebookEdit", false),
+            ("bash", "Bash", false),
+            ("book.*", "NotebookEdit", true),
+            ("^mcp__", "mcp__a__b", true),
+            ("^mcp__", "xmcp__", false),
+            ("*Edit", "BatchEdit", true),
+            ("*Edit", "Read", false),
+        ],
+    );
 }
 
 #[test]
 fn three_other_events_have_a_subject_and_the_rest_ignore_a_matcher() {
-    for (event, key, runs) in [("SessionStart", "source", 1), ("SessionEnd", "reason", 1), ("PreCompact", "trigger", 1), ("Stop", "x", 2)] {
+    for (event, key, runs) in
+        [("SessionStart", "source", 1), ("SessionEnd", "reason", 1), ("PreCompact", "trigger", 1), ("Stop", "x", 2)]
+    {
         let world = World::new();
         world.give("claurst", &[hook(mark(event)).on(event).matching("this")]);
         ["this", "that"].iter().for_each(|value| _ = world.fire(event, json!({key: value})));
@@ -88,9 +104,15 @@ fn config_hooks_then_top_level_then_plugins_by_name() {
     let world = World::new();
     let named = || settings("claurst", &[hook(mark("$CLAUDE_PLUGIN_NAME"))]);
     let top = settings("claurst", &[hook(mark("top"))]);
-    world.write_json("~/.claurst/settings.json", plus(top, json!({"config": settings("claurst", &[hook(mark("config"))])})));
+    world.write_json(
+        "~/.claurst/settings.json",
+        plus(top, json!({"config": settings("claurst", &[hook(mark("config"))])})),
+    );
     world.write_json("~/.claurst/plugins/1/plugin.json", plus(named(), json!({"name": "inline"})));
-    world.write_json("~/.claurst/plugins/2/plugin.json", json!({"name": "wrapped", "hooks": plus(named(), json!({"description": "d"}))}));
+    world.write_json(
+        "~/.claurst/plugins/2/plugin.json",
+        json!({"name": "wrapped", "hooks": plus(named(), json!({"description": "d"}))}),
+    );
     world.write_json("~/.claurst/plugins/3/plugin.json", json!({"name": "file"}));
     world.write("~/.claurst/plugins/3/hooks/hooks.json", config("claurst", &[hook(r#""$CLAUDE_PLUGIN_ROOT"/go.sh"#)]));
     world.script("~/.claurst/plugins/3/go.sh", &mark("file"));
@@ -130,14 +152,22 @@ fn each_event_has_its_keys() {
         ("PostToolUse", "PostToolUse", plus(bash("ls"), json!({"tool_response": "text"})), response(false)),
         ("PostToolUseFailure", "PostToolUse", plus(bash("ls"), json!({"error": "text"})), response(true)),
         ("UserPromptSubmit", "UserPromptSubmit", json!({"prompt": "hi"}), json!({"prompt": "hi"})),
-        ("Stop", "Stop", json!({"stop_hook_active": true}), json!({"stop_hook_active": true, "last_assistant_message": ""})),
+        (
+            "Stop",
+            "Stop",
+            json!({"stop_hook_active": true}),
+            json!({"stop_hook_active": true, "last_assistant_message": ""}),
+        ),
         ("SubagentStop", "SubagentStop", json!({}), json!({"stop_hook_active": false})),
         ("PreCompact", "PreCompact", json!({"trigger": "auto"}), json!({"trigger": "auto", "custom_instructions": ""})),
         ("PostModelTurn", "PostModelTurn", json!({}), json!({"last_assistant_message": ""})),
     ] {
         world.give("claurst", &[hook(spy("claurst")).on(event)]);
         world.fire(fired, plus(given, json!({"session_id": "s"})));
-        assert_includes(&world.seen("claurst"), plus(own, json!({"session_id": "s", "cwd": world.project, "hook_event_name": event})));
+        assert_includes(
+            &world.seen("claurst"),
+            plus(own, json!({"session_id": "s", "cwd": world.project, "hook_event_name": event})),
+        );
     }
 }
 

@@ -4,16 +4,20 @@ use crate::support::*;
 fn one_key_too_many_or_no_reason_voids_a_deny() {
     let deny = json!({"permissionDecision": "deny", "permissionDecisionReason": "R"});
     let rewrite = json!({"permissionDecision": "allow", "updatedInput": {"command": "pwd"}});
-    World::new().check_answers("codex", "PreToolUse", &[
-        (DENY, "deny reason=NO"),
-        ("exit 2", "none notices=exit"),
-        ("exit 1", "none notices=exit"),
-        (&nested("PreToolUse", deny.clone()), "deny reason=R"),
-        (&nested("PreToolUse", plus(deny, json!({"extra": 1}))), "none notices=bad-output"),
-        (&nested("PreToolUse", json!({"permissionDecision": "deny"})), "none notices=bad-output"),
-        (&nested("PreToolUse", json!({"permissionDecision": "ask"})), "none notices=bad-output"),
-        (&nested("PreToolUse", rewrite), r#"none input={"command":"pwd"}"#),
-    ]);
+    World::new().check_answers(
+        "codex",
+        "PreToolUse",
+        &[
+            (DENY, "deny reason=NO"),
+            ("exit 2", "none notices=exit"),
+            ("exit 1", "none notices=exit"),
+            (&nested("PreToolUse", deny.clone()), "deny reason=R"),
+            (&nested("PreToolUse", plus(deny, json!({"extra": 1}))), "none notices=bad-output"),
+            (&nested("PreToolUse", json!({"permissionDecision": "deny"})), "none notices=bad-output"),
+            (&nested("PreToolUse", json!({"permissionDecision": "ask"})), "none notices=bad-output"),
+            (&nested("PreToolUse", rewrite), r#"none input={"command":"pwd"}"#),
+        ],
+    );
 }
 
 #[test]

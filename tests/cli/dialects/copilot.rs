@@ -2,13 +2,17 @@ use crate::support::*;
 
 #[test]
 fn any_failure_denies_a_tool() {
-    World::new().check_answers("copilot", "PreToolUse=preToolUse", &[
-        (&say(json!({"permissionDecision": "deny", "permissionDecisionReason": "R"})), "deny reason=R"),
-        (&say(json!({"modifiedArgs": {"command": "pwd"}})), r#"none input={"command":"pwd"}"#),
-        (DENY, "deny reason=NO"),
-        ("exit 1", "deny reason=… notices=exit"),
-        ("echo '{'", "none notices=bad-output"),
-    ]);
+    World::new().check_answers(
+        "copilot",
+        "PreToolUse=preToolUse",
+        &[
+            (&say(json!({"permissionDecision": "deny", "permissionDecisionReason": "R"})), "deny reason=R"),
+            (&say(json!({"modifiedArgs": {"command": "pwd"}})), r#"none input={"command":"pwd"}"#),
+            (DENY, "deny reason=NO"),
+            ("exit 1", "deny reason=… notices=exit"),
+            ("echo '{'", "none notices=bad-output"),
+        ],
+    );
 }
 
 #[test]

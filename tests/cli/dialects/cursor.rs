@@ -2,14 +2,18 @@ use crate::support::*;
 
 #[test]
 fn output_that_is_not_json_denies() {
-    World::new().check_answers("cursor", "PreToolUse=beforeShellExecution", &[
-        (&say(json!({"permission": "deny", "agent_message": "R"})), "deny reason=R"),
-        (&say(json!({"permission": "ask"})), "ask"),
-        (&say(json!({"permission": "allow"})), "none"),
-        (DENY, "deny reason=NO"),
-        ("exit 1", "none notices=exit"),
-        ("echo '{'", "deny reason=… notices=bad-output"),
-    ]);
+    World::new().check_answers(
+        "cursor",
+        "PreToolUse=beforeShellExecution",
+        &[
+            (&say(json!({"permission": "deny", "agent_message": "R"})), "deny reason=R"),
+            (&say(json!({"permission": "ask"})), "ask"),
+            (&say(json!({"permission": "allow"})), "none"),
+            (DENY, "deny reason=NO"),
+            ("exit 1", "none notices=exit"),
+            ("echo '{'", "deny reason=… notices=bad-output"),
+        ],
+    );
 }
 
 #[test]

@@ -2,17 +2,24 @@ use crate::support::*;
 
 #[test]
 fn text_with_an_exit_above_1_denies_and_claudes_json_does_not() {
-    World::new().check_answers("gemini", "PreToolUse=BeforeTool", &[
-        (JAN_DENY, "deny reason=NO"),
-        (DENY, "deny reason=NO"),
-        ("exit 2", "none notices=exit"),
-        ("echo x >&2; exit 1", "none notices=exit"),
-        ("echo x >&2; exit 127", "deny reason=x notices=exit"),
-        (&nested("PreToolUse", json!({"permissionDecision": "deny"})), "none notices=bad-output"),
-        (&say(json!({"decision": "ask"})), "ask"),
-        (&say(json!({"decision": "allow"})), "none"),
-        (&say(json!({"hookSpecificOutput": {"tool_input": {"command": "pwd"}}})), r#"none input={"command":"pwd"}"#),
-    ]);
+    World::new().check_answers(
+        "gemini",
+        "PreToolUse=BeforeTool",
+        &[
+            (JAN_DENY, "deny reason=NO"),
+            (DENY, "deny reason=NO"),
+            ("exit 2", "none notices=exit"),
+            ("echo x >&2; exit 1", "none notices=exit"),
+            ("echo x >&2; exit 127", "deny reason=x notices=exit"),
+            (&nested("PreToolUse", json!({"permissionDecision": "deny"})), "none notices=bad-output"),
+            (&say(json!({"decision": "ask"})), "ask"),
+            (&say(json!({"decision": "allow"})), "none"),
+            (
+                &say(json!({"hookSpecificOutput": {"tool_input": {"command": "pwd"}}})),
+                r#"none input={"command":"pwd"}"#,
+            ),
+        ],
+    );
 }
 
 #[test]

@@ -13,26 +13,34 @@ fn project(world: &World, text: &str) {
 
 #[test]
 fn only_a_printed_deny_blocks() {
-    World::new().check_answers("jan", "PreToolUse", &[
-        ("true", "none"),
-        (JAN_DENY, "deny reason=NO"),
-        (r#"echo '{"decision":"deny","context":"C"}'"#, "deny reason=denied by a PreToolUse hook context=C"),
-        (r#"echo '{"decision":"allow"}'"#, "none"),
-        (r#"echo '{"decision":"block"}'"#, "none notices=bad-output"),
-        (r#"echo '{"decision": deny}'"#, "none notices=bad-output"),
-        (r#"echo '{"decision":"deny","reason":1}'"#, "none notices=bad-output"),
-        ("echo hello", "none notices=bad-output"),
-        ("echo '[1]'", "none notices=bad-output"),
-        (DENY, "none notices=exit"),
-        (&format!("{JAN_DENY}; exit 1"), "none notices=exit"),
-        (&format!("{JAN_DENY} >&2"), "none"),
-    ]);
+    World::new().check_answers(
+        "jan",
+        "PreToolUse",
+        &[
+            ("true", "none"),
+            (JAN_DENY, "deny reason=NO"),
+            (r#"echo '{"decision":"deny","context":"C"}'"#, "deny reason=denied by a PreToolUse hook context=C"),
+            (r#"echo '{"decision":"allow"}'"#, "none"),
+            (r#"echo '{"decision":"block"}'"#, "none notices=bad-output"),
+            (r#"echo '{"decision": deny}'"#, "none notices=bad-output"),
+            (r#"echo '{"decision":"deny","reason":1}'"#, "none notices=bad-output"),
+            ("echo hello", "none notices=bad-output"),
+            ("echo '[1]'", "none notices=bad-output"),
+            (DENY, "none notices=exit"),
+            (&format!("{JAN_DENY}; exit 1"), "none notices=exit"),
+            (&format!("{JAN_DENY} >&2"), "none"),
+        ],
+    );
 }
 
 #[test]
 fn other_events_take_context_and_no_deny() {
     for event in LIFECYCLE.iter().chain(&["PostToolUse"]) {
-        World::new().check_answers("jan", event, &[(r#"echo '{"context":"C"}'"#, "none context=C"), (JAN_DENY, "none notices=bad-output")]);
+        World::new().check_answers(
+            "jan",
+            event,
+            &[(r#"echo '{"context":"C"}'"#, "none context=C"), (JAN_DENY, "none notices=bad-output")],
+        );
     }
 }
 
@@ -95,15 +103,18 @@ fn a_plugins_relative_script_is_found_in_the_plugin_first() {
 
 #[test]
 fn matchers_are_globs_over_the_whole_name() {
-    World::new().check_matchers("jan", &[
-        ("*write*", "memory_write", true),
-        ("*write*", "Write", true),
-        ("edit", "edit", true),
-        ("edi", "edit", false),
-        ("Edit", "edit", false),
-        ("edit|write", "edit", false),
-        ("", "anything", true),
-    ]);
+    World::new().check_matchers(
+        "jan",
+        &[
+            ("*write*", "memory_write", true),
+            ("*write*", "Write", true),
+            ("edit", "edit", true),
+            ("edi", "edit", false),
+            ("Edit", "edit", false),
+            ("edit|write", "edit", false),
+            ("", "anything", true),
+        ],
+    );
 }
 
 #[test]
@@ -165,7 +176,10 @@ fn the_environment_is_minimal_and_secrets_pass_only_when_set() {
     let world = World::new();
     world.write("~/.jan/config.toml", "env_passthrough = ['my_*']\nenv_set = { A = 'user', B = 'user' }\n");
     let hooks = config("jan", &[hook(mark("$OTHER|$MY_FLAG|$MY_TOKEN|$ONE|$SET_KEY|$A|$B|$LANG"))]);
-    project(&world, &format!("[tools]\nenv_passthrough = ['ONE']\nenv_set = {{ SET_KEY = 's', B = 'project' }}\n{hooks}"));
+    project(
+        &world,
+        &format!("[tools]\nenv_passthrough = ['ONE']\nenv_set = {{ SET_KEY = 's', B = 'project' }}\n{hooks}"),
+    );
     let given = [("OTHER", "o"), ("MY_FLAG", "f"), ("MY_TOKEN", "t"), ("ONE", "1"), ("LANG", "C")];
     let fire = world.hookrun("fire PreToolUse").stdin(bash("ls").to_string());
     given.iter().fold(fire, |fire, (name, value)| fire.env(name, value)).run();

@@ -37,7 +37,11 @@ impl Hook {
 
 /// The text of a file that has these hooks.
 pub fn config(dialect: &str, hooks: &[Hook]) -> String {
-    if dialect == "jan" { toml::to_string(&settings(dialect, hooks)).unwrap() } else { format!("{:#}\n", settings(dialect, hooks)) }
+    if dialect == "jan" {
+        toml::to_string(&settings(dialect, hooks)).unwrap()
+    } else {
+        format!("{:#}\n", settings(dialect, hooks))
+    }
 }
 
 pub fn settings(dialect: &str, hooks: &[Hook]) -> Value {
@@ -50,7 +54,11 @@ pub fn settings(dialect: &str, hooks: &[Hook]) -> Value {
     for Hook { event, matcher, fields } in hooks {
         let event = event.as_deref().unwrap_or(before_a_tool);
         let mut entry = Map::from_iter(matcher.iter().map(|matcher| ("matcher".to_owned(), json!(matcher))));
-        let mut handler = Map::from_iter([if dialect == "jan" { ("event".into(), json!(event)) } else { ("type".into(), json!("command")) }]);
+        let mut handler = Map::from_iter([if dialect == "jan" {
+            ("event".into(), json!(event))
+        } else {
+            ("type".into(), json!("command"))
+        }]);
         handler.extend(fields.clone());
         match dialect {
             "jan" | "cursor" | "copilot" => entry.extend(handler),

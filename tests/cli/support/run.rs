@@ -79,7 +79,12 @@ impl Run {
     /// One key of each item of a list, as text.
     #[track_caller]
     pub fn column(&self, list: &str, key: &str) -> Vec<String> {
-        self.json()[list].as_array().unwrap_or_else(|| panic!("{self:?}")).iter().map(|item| plain(&item[key])).collect()
+        self.json()[list]
+            .as_array()
+            .unwrap_or_else(|| panic!("{self:?}"))
+            .iter()
+            .map(|item| plain(&item[key]))
+            .collect()
     }
 
     pub fn outcomes(&self) -> Vec<String> {
@@ -98,7 +103,10 @@ impl Run {
     #[track_caller]
     pub fn decision(&self) -> String {
         let decision = plain(&self.json()["decision"]);
-        let code = [("none", 0), ("allow", 0), ("deny", 2), ("ask", 3)].iter().find(|(word, _)| *word == decision).map(|pair| pair.1);
+        let code = [("none", 0), ("allow", 0), ("deny", 2), ("ask", 3)]
+            .iter()
+            .find(|(word, _)| *word == decision)
+            .map(|pair| pair.1);
         assert_eq!(self.code, code, "{self:?}");
         decision
     }

@@ -77,7 +77,14 @@ impl World {
 
     /// Copies what is in a folder of the checkout into the project.
     pub fn copy_in(&self, folder: &str) {
-        assert!(Command::new("cp").arg("-R").args([&checkout().join(folder).join("."), &self.project]).status().unwrap().success());
+        assert!(
+            Command::new("cp")
+                .arg("-R")
+                .args([&checkout().join(folder).join("."), &self.project])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn user_file(dialect: &str) -> String {
@@ -116,7 +123,8 @@ impl World {
 
     fn start(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        let folders = [binary().parent().unwrap().to_owned(), "/usr/local/bin".into(), "/usr/bin".into(), "/bin".into()];
+        let folders =
+            [binary().parent().unwrap().to_owned(), "/usr/local/bin".into(), "/usr/bin".into(), "/bin".into()];
         command.env_clear().env("HOME", &self.home).env("HOOKRUN_SYSTEM_ROOT", self.root.join("system"));
         command.env("PATH", std::env::join_paths(folders).unwrap()).current_dir(&self.project);
         command
@@ -164,7 +172,11 @@ impl World {
         let payload = plus(bash("ls"), serde_json::json!({"tool_response": "done", "prompt": "hi"}));
         for (command, gist) in table {
             self.give(dialect, &[hook_on(command, written)]);
-            assert_eq!(self.fire(&format!("{fired} --dialect {dialect}"), payload.clone()).gist(), *gist, "{event}: {command}");
+            assert_eq!(
+                self.fire(&format!("{fired} --dialect {dialect}"), payload.clone()).gist(),
+                *gist,
+                "{event}: {command}"
+            );
         }
     }
 

@@ -1,0 +1,205 @@
+//! Files that come from the program, and commands that the docs show. `make generate` rewrites a stale copy.
+
+use std::fs;
+
+use regex::Regex;
+use snapbox::{Assert, Data};
+
+use crate::support::*;
+
+const COMMANDS: [&str; 11] =
+    ["fire", "list", "validate", "test", "trust", "tool", "install", "uninstall", "schema", "completions", "man"];
+
+#[track_caller]
+fn assert_current(path: &str, text: &str) {
+    let committed = Data::read_from(&checkout().join(path), Some(snapbox::data::DataFormat::Text)).raw();
+    if let Err(error) = Assert::new().action_env("SNAPSHOTS").try_eq(Some(&path), Data::text(text).raw(), committed) {
+        panic!("{error}\n{path} is stale: run `make generate`");
+    }
+}
+
+/// What a script prints, with what differs from run to run made the same.
+fn transcript(world: &World, script: &str) -> String {
+    let printed = world.shell(&format!("exec 2>&1\n{script}")).run().stdout;
+    let printed = printed.replace(world.home.to_str().unwrap(), "/home/you");
+    Regex::new(r#"("duration_ms":| in )\d+\.\d"#).unwrap().replace_all(&printed, "${1}1.9").into_owned()
+}
+
+#[test]
+fn completions() {
+    for (shell, file) in [("bash", "hookrun.bash"), ("zsh", "_hookrun"), ("fish", "hookrun.fish")] {
+        assert_current(
+            &format!("completions/{file}"),
+            &World::new().run(&format!("completions {shell}")).exits(0).stdout,
+        );
+    }
+}
+
+#[test]
+fn man_pages() {
+    let world = World::new();
+    world.run("man pages").exits(0);
+    for page in COMMANDS.map(|command| format!("hookrun-{command}.1")).into_iter().chain(["hookrun.1".into()]) {
+        assert_current(&format!("docs/man/{page}"), &world.read(&format!("pages/{page}")));
+    }
+    assert_eq!(world.path("pages").read_dir().unwrap().count(), COMMANDS.len() + 1);
+}
+
+#[test]
+fn every_command_has_help_with_an_example() {
+    for command in COMMANDS {
+        let help = World::new().run(&format!("{command} --help")).exits(0).stdout;
+        assert_has(help.split_once("\nExample").unwrap().1, &format!("hookrun {command}"));
+    }
+}
+
+#[test]
+fn schemas_and_the_real_documents_that_they_describe() {
+    let world = World::new();
+    world.copy_in("tests/fixtures/v1/project");
+    world.write(&format!("{}/plugins/p/plugin.toml", world.jan_store()), "[[tools]]\nname = 't'\ncommand = 'cat'\n");
+    world.give("jan", &[hook("exit 1").with("timeout", 1), hook("true").on("Stpo")]);
+    for (name, document) in [
+        ("decision", world.fire_ls("--trust-project").json()),
+        ("payload", plus(bash("ls"), json!({"cwd": "/", "stop_hook_active": false}))),
+        ("list", world.list("").json()),
+        ("findings", world.run("validate --format json").json()),
+        ("cases", toml::from_str(&world.read("cases.toml")).unwrap()),
+        ("results", world.run("test --cases cases.toml --trust-project --format json").json()),
+        ("tool", world.run("tool plugin__p__t --approved").json()),
+        ("error", world.run("fire").json()),
+    ] {
+        let schema = world.run(&format!("schema {name}")).exits(0);
+        assert_current(&format!("docs/schemas/{name}.json"), &schema.stdout);
+        let validator = jsonschema::validator_for(&schema.json()).unwrap();
+        validator.validate(&document).unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert!(!validator.is_valid(&json!({"cwd": 1})), "the schema of {name} takes anything");
+    }
+}
+
+#[test]
+fn the_reference_of_codes_with_each_example_run() {
+    let entries: toml::Table = toml::from_str(include_str!("../../src/lint/reference.toml")).unwrap();
+    let mut page = "# Codes\n\n<!-- Written by `make generate` from src/lint/reference.toml. -->\n\n\
+        What [`validate`](validate.md) reports. Each example runs in an empty project.\n"
+        .to_owned();
+    for (code, entry) in &entries {
+        let [summary, text, example] = ["summary", "text", "example"].map(|key| entry[key].as_str().unwrap());
+        let world = World::with_project("home/app");
+        assert_has(&world.run(&format!("validate --explain {code}")).exits(0).stdout, text);
+        let report = transcript(&world, example);
+        let findings: Vec<_> = report.split("\n\n").filter(|block| !block.starts_with("Checked")).collect();
+        assert!(matches!(findings[..], [finding] if finding.contains(&format!("[{code}]"))), "{code}:\n{report}");
+        page += &format!("\n## {code}\n\n{summary}.\n{text}\n\n```sh\n{example}```\n\n```text\n{}\n```\n", findings[0]);
+    }
+    assert_current("docs/codes.md", &page);
+}
+
+#[test]
+fn the_table_of_what_each_answer_means() {
+    let permission = |word| nested("EVENT", json!({"permissionDecision": word, "permissionDecisionReason": "why"}));
+    let answers = [
+        ("exit 0, no output", "true".to_owned()),
+        ("exit 0, plain text", "echo text".into()),
+        ("exit 0, broken JSON", "echo '{'".into()),
+        ("exit 1", "echo why >&2; exit 1".into()),
+        ("exit 2, with stderr", DENY.into()),
+        ("exit 2, silent", "exit 2".into()),
+        ("exit 127", "echo not found >&2; exit 127".into()),
+        ("`decision: deny`", JAN_DENY.into()),
+        ("`decision: block`", say(json!({"decision": "block", "reason": "why"}))),
+        ("`permission: deny`", say(json!({"permission": "deny"}))),
+        ("`continue: false`", say(json!({"continue": false}))),
+        ("nested `permissionDecision: deny`", permission("deny")),
+        ("nested `permissionDecision: ask`", permission("ask")),
+        ("nested `permissionDecision: allow`", permission("allow")),
+        ("nested `updatedInput`", nested("EVENT", json!({"updatedInput": {"command": "pwd"}}))),
+        ("nested `additionalContext`", nested("EVENT", json!({"additionalContext": "note"}))),
+    ];
+    let mut page =
+        "# What each answer means\n\n<!-- Written by `make generate`, which puts each answer to each dialect. -->\n\n\
+        \"Nested\" is inside `hookSpecificOutput`, beside the right `hookEventName`. A dash is no effect.\n\
+        `notice` is no effect either, and hookrun reports the answer. `hookrun test COMMAND` gives\n\
+        such a row for your own script.\n"
+            .to_owned();
+    let world = World::new();
+    for event in ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"] {
+        page +=
+            &format!("\n## {event}\n\n| Answer | {} |\n{}|\n", DIALECTS.join(" | "), "|---".repeat(DIALECTS.len() + 1));
+        let is_for_it = |(name, _): &&(&str, String)| {
+            event == "PreToolUse" || !(name.contains("`permission") || name.contains("Input"))
+        };
+        for (name, command) in answers.iter().filter(is_for_it) {
+            let command = shell_words::quote(command).replace("EVENT", event);
+            let cells = DIALECTS.map(|dialect| {
+                cell(&world.run(&format!("test {command} --dialect {dialect} --event {event} --format json")).json())
+            });
+            page += &format!("| {name} | {} |\n", cells.join(" | "));
+        }
+    }
+    assert_current("docs/answers.md", &page);
+}
+
+fn cell(results: &Value) -> String {
+    if results["error"]["code"] == "event" {
+        return "no event".into();
+    }
+    let decision = &results["cases"][0]["decision"];
+    let has = |key: &str| decision[key] != Value::Null && decision[key] != json!([]);
+    let keys = [
+        ("updated_input", "rewrite"),
+        ("updated_result", "new result"),
+        ("feedback", "feedback"),
+        ("context", "context"),
+        ("messages", "message"),
+        ("halt", "halt"),
+    ];
+    let verdict =
+        decision["decision"].as_str().filter(|verdict| *verdict != "none").map(|verdict| format!("**{verdict}**"));
+    let effects =
+        verdict.into_iter().chain(keys.iter().filter(|(key, _)| has(key)).map(|(_, word)| (*word).to_owned()));
+    effects
+        .reduce(|all, word| format!("{all}, {word}"))
+        .unwrap_or_else(|| if has("notices") { "notice" } else { "–" }.into())
+}
+
+/// The `console` blocks of a page run in order, in one copy of `docs/examples/tour`.
+#[test]
+fn the_commands_that_the_docs_show() {
+    let block = Regex::new(r"(?s)```console\n(.*?)```").unwrap();
+    let command = Regex::new(r"(?m)^\$ (?:.*[\\|]\n)*.*\n").unwrap();
+    let pages = fs::read_dir(checkout().join("docs"))
+        .unwrap()
+        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    for page in pages.chain(["README.md".into()]).filter(|page| page.ends_with(".md")) {
+        let (text, world) = (fs::read_to_string(checkout().join(&page)).unwrap(), World::with_project("home/app"));
+        world.copy_in("docs/examples/tour");
+        let run = |typed: &str| {
+            // The Makefile's recipe, without the build.
+            let script =
+                typed[2..].replace("make demo", &format!("sh '{}/docs/examples/demo/run.sh'", checkout().display()));
+            format!("{typed}{}", transcript(&world, &script))
+        };
+        let rerun = |found: &regex::Captures| {
+            format!(
+                "```console\n{}```",
+                command.find_iter(&found[1]).map(|typed| run(typed.as_str())).collect::<String>()
+            )
+        };
+        let current = block.replace_all(&text, rerun);
+        if block.is_match(&text) {
+            assert_current(&page, &current);
+        }
+    }
+}
+
+#[test]
+fn every_link_in_the_docs_leads_somewhere() {
+    let link = Regex::new(r"\]\(([^)#:]+)(#[^)]*)?\)").unwrap();
+    let pages = fs::read_dir(checkout().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    for page in pages.chain([checkout().join("README.md")]).filter(|page| page.is_file()) {
+        for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
+            assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+use crate::support::*;
+
+#[test]
+fn a_hook_has_all_its_keys_and_is_not_run() {
+    let world = World::new();
+    let program = world.script("~/guard.sh", &mark("ran"));
+    let source = world.give("gemini", &[hook("cd . && ~/guard.sh -v").matching("shell").with("timeout", 2000)]);
+    let expected = json!([{
+        "dialect": "gemini", "event": "PreToolUse", "native_event": "BeforeTool", "matcher": "shell",
+        "command": "cd . && ~/guard.sh -v", "timeout_secs": 2, "source": source, "line": 9, "scope": "user",
+        "plugin": null, "program": program, "status": "not-selected", "detail": null,
+    }]);
+    assert_eq!(world.list("").json()["hooks"], expected);
+    assert!(world.marks().is_empty());
+}
+
+#[test]
+fn it_shows_what_a_call_would_run() {
+    let world = World::new();
+    world.give("claurst", &[hook("a").matching("Edit"), hook("b").matching("Bash"), hook("c").on("Stop")]);
+    world.write(".agents/hooks.json", config("agents", &[hook("d")]));
+    assert_eq!(world.list("").statuses(), ["active", "active", "active", "untrusted"]);
+    assert_eq!(world.list("--event PreToolUse --tool shell").statuses(), ["no-match", "active", "untrusted"]);
+    assert_eq!(world.list("--tool Read").statuses(), ["no-match"; 3]);
+    assert_eq!(world.list("--event Stop").column("hooks", "command"), ["c"]);
+    assert_eq!(world.run("list --format json --event Stpo").error(), "event");
+}
+
+#[test]
+fn every_file_that_was_looked_for_has_a_status() {
+    let world = World::new();
+    world.write("~/.jcode/hooks.json", "{");
+    world.write(".jcode/hooks.json", "{}");
+    let sources = world.list("").json()["sources"].as_array().unwrap().clone();
+    let statuses: Vec<_> =
+        sources.iter().filter(|source| source["dialect"] == "jcode").map(|source| &source["status"]).collect();
+    assert_eq!(statuses, ["invalid", "loaded", "absent"]);
+}
+
+#[test]
+fn a_hook_file_that_no_agent_looks_at_is_named() {
+    let world = World::new();
+    world.write("agent.toml", config("jan", &[hook("true")]));
+    world.write("settings.json", r#"{"theme": "dark"}"#);
+    assert_eq!(world.list("").column("notices", "source"), [world.path("agent.toml").to_str().unwrap()]);
+}
+
+#[test]
+fn colour_is_for_terminals_and_for_those_who_ask() {
+    let world = World::new();
+    world.give("claude", &[hook("true")]);
+    let forced = || world.hookrun("list").env("CLICOLOR_FORCE", "1");
+    let has_colour = |run: Run| run.stdout.contains('\u{1b}');
+    assert_eq!(
+        [world.run("list"), forced().run(), forced().env("NO_COLOR", "1").run()].map(has_colour),
+        [false, true, false]
+    );
+}
+
+#[test]
+fn a_closed_stdout_ends_it_quietly() {
+    let world = World::new();
+    for (command, code) in [("list", 0), ("completions bash", 0), ("schema list", 0), ("fire Stop", 0)] {
+        let (mut starter, (reader, writer)) = (world.hookrun(command), std::io::pipe().unwrap());
+        drop(reader);
+        starter.command.stdout(writer);
+        assert_eq!(starter.run().exits(code).stderr, "");
+    }
+}

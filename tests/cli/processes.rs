@@ -1,0 +1,144 @@
+//! Hooks that misbehave, and callers that do.
+
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+
+use crate::support::*;
+
+fn big_write() -> Value {
+    call("Write", json!({"file_path": "/a", "content": "x".repeat(2_000_000)}))
+}
+
+fn wait_for_death(world: &World, name: &str) {
+    let pid = world.pid(name);
+    wait_until(&format!("{name} is dead"), || !is_alive(&pid));
+}
+
+#[test]
+fn a_big_payload_neither_blocks_nor_breaks_on_a_hook_that_ignores_it() {
+    let world = World::new();
+    let writes_first = "head -c 300000 /dev/zero >&2; test $(wc -c) -gt 2000000";
+    world.give("claurst", &[hook("true"), hook(HANG).with("timeout", 1), hook(writes_first), hook("exec <&-; exit 2")]);
+    assert_eq!(world.fire("PreToolUse", big_write()).outcomes(), ["ok", "timed-out", "ok", "denied"]);
+}
+
+#[test]
+fn a_flood_is_capped_and_the_exit_code_still_counts() {
+    let world = World::new();
+    world.give("claurst", &[hook(format!("head -c 30000000 /dev/zero; {DENY}")), hook("yes").with("timeout", 1)]);
+    assert_eq!(world.fire_ls("").gist(), "deny reason=NO notices=truncated,timeout,truncated");
+}
+
+#[test]
+fn bytes_that_are_not_text_do_not_lose_a_deny() {
+    World::new().check_answers("claurst", "PreToolUse", &[(r"printf 'NO\377' >&2; exit 2", "deny reason=NO\u{fffd}")]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_timeout_kills_the_whole_tree_and_spares_a_finished_hooks_daemon() {
+    let world = World::new();
+    let [child, session, orphan, daemon] = ["child", "session", "orphan", "daemon"].map(sleeper);
+    let escapes = format!("trap '' TERM; {child} & setsid {session} & (setsid {orphan} >/dev/null 2>&1 &); wait");
+    world.give(
+        "claurst",
+        &[hook(format!("setsid {daemon} >/dev/null 2>&1 </dev/null &")), hook(escapes).with("timeout", 3)],
+    );
+    assert_eq!(world.fire_ls("").outcomes(), ["ok", "timed-out"]);
+    ["child", "session", "orphan"].iter().for_each(|name| wait_for_death(&world, name));
+    assert!(is_alive(&world.pid("daemon")) && signal(&world.pid("daemon"), "KILL"));
+}
+
+#[test]
+fn a_hook_gets_a_term_before_the_kill() {
+    let world = World::new();
+    world.give("claurst", &[hook(format!("trap ': >cleaned; exit' TERM; {HANG} & wait")).with("timeout", 2)]);
+    assert_eq!(world.fire_ls("").outcomes(), ["timed-out"]);
+    assert!(world.path("cleaned").exists());
+}
+
+#[test]
+fn a_fatal_signal_takes_the_hooks_with_it() {
+    for (name, number) in
+        [("TERM", libc::SIGTERM), ("INT", libc::SIGINT), ("HUP", libc::SIGHUP), ("KILL", libc::SIGKILL)]
+    {
+        let world = World::new();
+        // The watchdog that covers a KILL starts once a hook has run for a moment.
+        world.give("claude", &["a", "b"].map(|name| hook(format!("sleep 0.5; {}", sleeper(name))).on("Stop")));
+        let mut hookrun = world.hookrun("fire Stop").spawn();
+        ["a", "b"].iter().for_each(|name| _ = world.pid(name));
+        assert!(signal(&hookrun.id().to_string(), name));
+        assert_eq!(hookrun.wait().unwrap().signal(), Some(number));
+        ["a", "b"].iter().for_each(|name| wait_for_death(&world, name));
+    }
+}
+
+#[test]
+fn the_callers_signal_state_changes_nothing() {
+    let world = World::new();
+    world.give("claurst", &[hook("exec >/dev/null 2>&1; sleep 0.1; exit 2").with("timeout", 600)]);
+    for ignores in [true, false] {
+        let mut starter = world.hookrun("fire PreToolUse").stdin(bash("ls").to_string());
+        // SAFETY: only signal-safe calls come between the fork and the exec.
+        unsafe {
+            starter.command.pre_exec(move || {
+                let mut all = std::mem::zeroed();
+                libc::sigfillset(&mut all);
+                match ignores {
+                    true => _ = libc::signal(libc::SIGCHLD, libc::SIG_IGN),
+                    false => _ = libc::sigprocmask(libc::SIG_BLOCK, &all, std::ptr::null_mut()),
+                }
+                Ok(())
+            })
+        };
+        assert_eq!(starter.run().decision(), "deny");
+    }
+}
+
+#[test]
+fn closed_standard_streams_change_nothing() {
+    let world = World::new();
+    world.give("claurst", &[hook(DENY).on("Stop")]);
+    world.shell("hookrun fire Stop <&- >&- 2>&-").run().exits(2);
+}
+
+#[test]
+fn an_async_hook_holds_none_of_the_callers_pipes_and_dies_at_its_timeout() {
+    let world = World::new();
+    let sleeps = |name, seconds| hook(sleeper(name)).with("async", true).with("timeout", seconds);
+    world.give("claude", &[sleeps("short", 2), sleeps("long", 600)]);
+    assert_eq!(
+        world.shell("hookrun fire PreToolUse 7>&1").stdin(big_write().to_string()).run().outcomes(),
+        ["async"; 2]
+    );
+    wait_for_death(&world, "short");
+    assert!(is_alive(&world.pid("long")) && signal(&world.pid("long"), "KILL"));
+}
+
+#[test]
+fn the_deadline_covers_hooks_cut_short_and_hooks_not_reached() {
+    let world = World::new();
+    world.give("claurst", &[hook(HANG).with("timeout", 600), hook(mark("late"))]);
+    let run = world.fire_ls("--deadline 1");
+    assert_eq!((run.gist(), run.outcomes()), ("none notices=timeout,timeout".into(), vec!["timed-out".to_owned(); 2]));
+    assert!(world.marks().is_empty());
+}
+
+#[test]
+fn a_caller_that_never_closes_stdin_gets_an_error() {
+    let world = World::new();
+    let (mut starter, (reader, _writer)) = (world.hookrun("fire Stop --deadline 0.2"), std::io::pipe().unwrap());
+    starter.command.stdin(reader);
+    assert_eq!(starter.run().error(), "payload");
+}
+
+#[test]
+fn hooks_that_start_hookrun_end_at_depth_four() {
+    let world = World::new();
+    world.give(
+        "jan",
+        &[hook(format!("{}; hookrun fire SessionStart >/dev/null", mark("$HOOKRUN_DEPTH"))).on("SessionStart")],
+    );
+    world.fire("SessionStart", json!({})).exits(0);
+    assert_eq!(world.marks(), ["1", "2", "3", "4"]);
+    assert_eq!(world.hookrun("fire Stop").env("HOOKRUN_DEPTH", "4").run().error(), "depth");
+}

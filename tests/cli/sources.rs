@@ -1,0 +1,95 @@
+//! Which files are read, and for which project.
+
+use crate::support::*;
+
+#[test]
+fn a_subfolder_keeps_the_guards_above_it() {
+    let world = World::new();
+    for folder in ["", "a/", "a/b/", "other/"] {
+        world.write(&format!("{folder}.agents/hooks.json"), config("agents", &[hook(mark("${PWD##*/}"))]));
+    }
+    let fire =
+        |payload: Value| world.hookrun("fire PreToolUse --trust-project").stdin(plus(bash("ls"), payload).to_string());
+    fire(json!({})).cwd(world.path("a/b")).run();
+    fire(json!({"cwd": world.path("a/gone/too")})).cwd(&world.home).run();
+    assert_eq!(world.marks(), ["my app", "a", "b", "my app", "a"]);
+}
+
+#[test]
+fn the_named_root_holds_wherever_the_agent_has_gone() {
+    let world = World::new();
+    world.write(".agents/hooks.json", config("agents", &[hook(DENY)]));
+    world.write("nested/.git/HEAD", "");
+    for cwd in [world.path("nested"), world.home.clone()] {
+        let payload = plus(bash("ls"), json!({"cwd": cwd}));
+        assert_eq!(world.fire("PreToolUse --trust-project --project .", payload.clone()).decision(), "deny");
+        assert_eq!(
+            world.fire("PreToolUse --trust-project", plus(payload, json!({"project_root": world.project}))).decision(),
+            "deny"
+        );
+    }
+}
+
+#[test]
+fn a_root_that_is_not_a_folder_is_an_error() {
+    let world = World::new();
+    world.write("file", "");
+    for root in ["absent", "file"] {
+        assert_eq!(world.fire_ls(&format!("--project {root}")).error(), "config");
+    }
+}
+
+#[test]
+fn a_project_that_is_the_home_loads_once_as_the_users() {
+    let world = World::with_project("home");
+    DIALECTS.iter().for_each(|dialect| _ = world.give(dialect, &[hook("true")]));
+    let listed = world.list("--dialect all");
+    assert_eq!(listed.column("hooks", "scope"), ["user"; 9]);
+    assert_eq!(listed.statuses(), ["active"; 9]);
+}
+
+#[test]
+fn a_named_files_dialect_comes_from_its_prefix_then_its_path_then_its_shape() {
+    let world = World::new();
+    world.give("claurst", &[hook("true")]);
+    for file in ["a.json", ".jcode/a.json"] {
+        world.write(file, config("claude", &[hook("true")]));
+    }
+    world.write("a.toml", config("jan", &[hook("true")]));
+    world.write_json("list.json", json!([{"event": "PreToolUse", "command": "true"}]));
+    for (name, dialect) in [
+        ("agents:.jcode/a.json", "agents"),
+        (".jcode/a.json", "jcode"),
+        ("a.json", "claude"),
+        ("a.toml", "jan"),
+        ("list.json", "jan"),
+    ] {
+        assert_eq!(world.fire_ls(&format!("--config {name}")).column("hooks", "dialect"), [dialect]);
+    }
+    assert_eq!(world.fire_ls("--config a.json --config absent.json").error(), "config");
+    assert_has(&world.fire_ls("--config cluade:a.json").stderr, "'claude'");
+}
+
+#[test]
+fn a_named_hooks_folder_is_a_plugin() {
+    let world = World::new();
+    world.script("p/guard.sh", DENY);
+    world.write("p/hooks/hooks.json", config("claude", &[hook(r#""$CLAUDE_PLUGIN_ROOT"/guard.sh"#)]));
+    assert_eq!(world.fire_ls("--config p/hooks/hooks.json").gist(), "deny reason=NO");
+}
+
+#[test]
+fn the_agents_own_variables_move_their_folders() {
+    let world = World::new();
+    for (dialect, variable, file) in [
+        ("claude", "CLAUDE_CONFIG_DIR", "settings.json"),
+        ("claurst", "CLAURST_HOME", "settings.json"),
+        ("claurst", "XDG_CONFIG_HOME", "claurst/settings.json"),
+        ("codex", "CODEX_HOME", "hooks.json"),
+        ("copilot", "COPILOT_HOME", "hooks/a.json"),
+    ] {
+        world.write(&format!("~/{variable}/{file}"), config(dialect, &[hook("true")]));
+        let listed = world.hookrun("list --format json").env(variable, world.home.join(variable)).run();
+        assert_eq!(listed.column("hooks", "dialect"), [dialect]);
+    }
+}

@@ -1,0 +1,158 @@
+//! `hookrun test`.
+
+use crate::support::*;
+
+const CASE: &str = r#"[[case]]
+name = "infra <is> off limits"
+event = "PreToolUse"
+payload = { tool_name = "Bash", tool_input = { command = "rm -rf infra/" } }
+"#;
+
+fn suite(world: &World, expect: &str, flags: &str) -> Run {
+    world.write("cases.toml", format!("{CASE}expect = {{ {expect} }}\n"));
+    world.run(&format!("test --cases cases.toml {flags}"))
+}
+
+#[test]
+fn the_report_shows_the_run_and_what_it_means_here_and_elsewhere() {
+    let run =
+        World::new().hookrun("test 'echo out; echo err >&2; exit 1'").stdin(bash("ls").to_string()).run().exits(0);
+    for piece in [
+        r#""command":"ls""#,
+        "stdout    out",
+        "stderr    err",
+        "exit 1 does not block under Claude Code",
+        ".agents      deny",
+    ] {
+        assert_has(&run.stdout, piece);
+    }
+}
+
+#[test]
+fn expect_makes_it_a_check() {
+    let world = World::new();
+    world.run("test 'exit 2' --tool Bash --expect deny").exits(0);
+    assert_has(&world.run("test 'exit 1' --tool Bash --expect deny").exits(1).stdout, "expected deny, got none");
+}
+
+#[test]
+fn a_commands_dialect_is_the_flag_then_its_path_then_the_payload() {
+    let world = World::new();
+    ["guard.sh", ".jcode/guard.sh"].iter().for_each(|path| _ = world.script(path, "exit 0"));
+    for (arguments, key, dialect) in [
+        (".jcode/guard.sh --dialect agents", "event", "agents"),
+        ("sh .jcode/guard.sh", "event", "jcode"),
+        ("./guard.sh", "event", "jan"),
+        ("guard.sh", "hook_event_name", "claude"),
+    ] {
+        let payload = plus(bash("ls"), json!({key: "PreToolUse"}));
+        let run = world.hookrun(&format!("test {arguments} --format json")).stdin(payload.to_string()).run().exits(0);
+        assert_eq!(run.json()["cases"][0]["decision"]["hooks"][0]["dialect"], dialect);
+    }
+}
+
+#[test]
+fn a_script_is_found_from_where_the_user_is() {
+    let world = World::new();
+    world.script("sub/guard.sh", DENY);
+    let captured_elsewhere = plus(bash("ls"), json!({"cwd": "/no/such/folder"}));
+    world
+        .hookrun("test ./guard.sh --expect deny")
+        .stdin(captured_elsewhere.to_string())
+        .cwd(world.path("sub"))
+        .run()
+        .exits(0);
+}
+
+#[test]
+fn a_command_that_cannot_start_fails_even_where_that_denies() {
+    let world = World::new();
+    world.write("plain.sh", "exit 0");
+    for command in ["./absent.sh", "./plain.sh", "./absent.sh --dialect agents --expect deny"] {
+        assert_has(&world.run(&format!("test {command} --tool Bash")).exits(1).stdout, "could not start");
+    }
+}
+
+#[test]
+fn a_sample_is_in_the_tools_own_spelling_and_takes_what_is_set() {
+    let world = World::new();
+    world.give("jan", &[hook(spy("jan"))]);
+    for (flags, input) in [
+        ("--tool Write --set tool_input.file_path=/a", json!({"path": "/a", "content": "Hello, world\n"})),
+        ("--tool write --set tool_input.path=/a", json!({"path": "/a", "content": "Hello, world\n"})),
+        ("--set tool_input.command=true --set tool_input.timeout=5", json!({"command": "true", "timeout": 5})),
+        ("--tool mcp__a__b --set tool_input.x.y=z", json!({"x": {"y": "z"}})),
+    ] {
+        world.hookrun(&format!("test {flags}")).stdin("not read").run().exits(0);
+        assert_eq!(world.seen("jan")["tool_input"], input);
+    }
+}
+
+#[test]
+fn every_event_has_a_sample() {
+    let world = World::new();
+    let described = world.run("schema payload").json()["properties"]["hook_event_name"]["description"].to_string();
+    for event in described.split_once("One of: ").unwrap().1.trim_end_matches(['.', '"']).split(", ") {
+        assert_eq!(
+            world.run(&format!("test --event {event} --format json")).exits(0).json()["cases"][0]["decision"]["event"],
+            event
+        );
+    }
+    assert_has(&world.run("test").exits(1).stderr, "no payload");
+}
+
+#[test]
+fn each_expectation_can_hold_and_can_fail() {
+    let world = World::new();
+    let answer =
+        json!({"decision": "ask", "reason": "why", "additionalContext": "note", "updatedInput": {"command": "pwd"}});
+    world.give("claurst", &[hook(say(answer))]);
+    for (holds, fails) in [
+        ("decision = 'ask'", "decision = 'deny'"),
+        ("reason_contains = 'why'", "reason_contains = 'note'"),
+        ("context_contains = 'note'", "feedback_contains = 'note'"),
+        ("updated_input = { command = 'pwd' }", "updated_input = { command = 'ls' }"),
+    ] {
+        suite(&world, holds, "").exits(0);
+        assert_has(&suite(&world, fails, "").exits(1).stdout, "FAIL infra <is> off limits\n  -  expected");
+    }
+}
+
+#[test]
+fn a_suite_names_the_hooks_that_no_case_reached() {
+    let world = World::new();
+    world.give("claurst", &[hook(DENY), hook("echo unmatched").matching("Edit")]);
+    world.give("jan", &[hook("echo stopped short")]);
+    let run = suite(&world, "decision = 'deny'", "--format json").exits(0);
+    assert_eq!(run.column("unreached", "command"), ["echo unmatched", "echo stopped short"]);
+}
+
+#[test]
+fn junit_has_a_failure_for_a_failed_case() {
+    let xml = suite(&World::new(), "decision = 'deny'", "--format junit").exits(1).stdout;
+    assert_has(&xml, r#"<testsuite name="hookrun" tests="1" failures="1">"#);
+    assert_has(&xml, r#"<testcase name="infra &lt;is&gt; off limits""#);
+    assert_has(&xml, r#"<failure message="expected deny, got none">"#);
+}
+
+#[test]
+fn a_suite_that_could_not_fail_is_refused() {
+    let world = World::new();
+    for (expect, why) in
+        [("", "expects nothing"), ("decison = 'none'", "line 5"), ("reason_contains = ''", "empty text")]
+    {
+        assert_has(&suite(&world, expect, "").exits(1).stderr, why);
+    }
+    for text in ["", CASE, "[[cases]]"] {
+        world.write("cases.toml", text);
+        assert_eq!(world.run("test --cases cases.toml --format json").error(), "config");
+    }
+}
+
+#[test]
+fn a_case_fails_when_its_hooks_are_untrusted() {
+    let world = World::new();
+    world.write(".agents/hooks.json", config("agents", &[hook("true")]));
+    assert_has(&suite(&world, "decision = 'none'", "").exits(1).stdout, "--trust-project");
+    suite(&world, "decision = 'none'", "--trust-project").exits(0);
+}

@@ -1,0 +1,237 @@
+//! `generated` runs the example of each code. These are the edges: what must be found, and what must not.
+
+use crate::support::*;
+
+const CLAUDE: &str = ".claude/settings.json";
+
+fn world() -> World {
+    let world = World::new();
+    world.script("guard.sh", "exit 0");
+    world.script("soft.py", "print('Blocked: secrets'); sys.exit(1)");
+    world.script("hard.sh", "command -v jq || exit 1\necho Blocked >&2; exit 2");
+    world.script("nag.sh", "echo again >&2\nexit 2");
+    world.write("arrays.sh", "list=(a b)\n");
+    ["curl", "jq", "python3", "node"].iter().for_each(|name| _ = world.script(&format!("~/bin/{name}"), "exit 0"));
+    world
+}
+
+fn validate(world: &World, arguments: &str) -> Run {
+    world
+        .hookrun(&format!("validate {arguments}"))
+        .env("PATH", format!("{}/bin:/usr/bin:/bin", world.home.display()))
+        .run()
+}
+
+/// Each hook, alone in a project file, gives these findings: `error code`, separated by commas.
+#[track_caller]
+fn check(dialect: &str, table: &[(Hook, &str)]) {
+    let world = world();
+    let file = if dialect == "jan" { "agent.toml" } else { "a.json" };
+    for (hook, expected) in table {
+        world.write(file, config(dialect, std::slice::from_ref(hook)));
+        let run = validate(&world, &format!("--format json {dialect}:{file}"));
+        let found = run.column("findings", "severity").into_iter().zip(run.column("findings", "code"));
+        assert_eq!(
+            found.map(|(severity, code)| format!("{severity} {code}")).collect::<Vec<_>>().join(", "),
+            *expected,
+            "{hook:?}"
+        );
+        run.exits(expected.contains("error").into());
+    }
+}
+
+fn in_project(script: &str) -> Hook {
+    hook(script.replace('@', "\"$CLAUDE_PROJECT_DIR\"/"))
+}
+
+#[test]
+fn each_alternative_of_a_matcher_is_judged() {
+    let on = |matcher| hook("true").matching(matcher);
+    check(
+        "claude",
+        &[
+            (on("Edit|Write|MultiEdit"), ""),
+            (on("^(?!Read$).*"), ""),
+            (on("mcp__github__.*|Notebook.*|.*__delete.*"), ""),
+            (on("Bash(rm*)"), "error dead-matcher"),
+            (on("Write|Bash(git push:*)"), "warning dead-matcher"),
+            (on("tool == \"Bash\""), "error dead-matcher"),
+            (on("mcp__github"), "error dead-matcher"),
+            (on("MultiEdit"), "error unknown-tool"),
+            (on("Edit|Wirte"), "warning unknown-tool"),
+            (on("SomeNewTool"), "warning unknown-tool"),
+            (on("startup|restart").on("SessionStart"), "warning dead-matcher"),
+            (on(".*").on("Stop"), ""),
+        ],
+    );
+    check(
+        "jan",
+        &[
+            (on("*write*"), ""),
+            (on("plugin__*"), ""),
+            (on("edit|write"), "error dead-matcher"),
+            (on("Bash"), "error dead-matcher"),
+        ],
+    );
+    check("jcode", &[(on("x").on("Stop"), "error dead-matcher"), (on("^(edit|write)$"), "error dead-matcher")]);
+    check("agents", &[(on("*"), "error dead-matcher"), (on("Read"), "error unknown-tool")]);
+    check("gemini", &[(on("shell"), ""), (on("Bash"), "error unknown-tool"), (on("mcp__a__b"), "error dead-matcher")]);
+}
+
+#[test]
+fn an_if_rule_needs_a_tool_that_can_arrive() {
+    let rule = |text: &str| hook("true").with("if", text);
+    let dead = "error dead-condition";
+    check(
+        "claude",
+        &[
+            (rule("Bash(git *)"), ""),
+            (rule("Agent").matching("Task"), ""),
+            (rule("bash(ls)"), dead),
+            (rule("Bash").on("Stop"), dead),
+        ],
+    );
+}
+
+#[test]
+fn timeouts_are_judged_in_the_agents_unit() {
+    let timed = |timeout: u32| hook("true").with("timeout", timeout);
+    check("claude", &[(timed(600), ""), (timed(1800), ""), (timed(3000), "warning timeout-unit")]);
+    check("gemini", &[(timed(5000), ""), (timed(30), "error timeout-unit")]);
+}
+
+#[test]
+fn scripts_are_found_behind_interpreters_and_wrappers() {
+    check(
+        "claude",
+        &[
+            (in_project("@guard.sh"), ""),
+            (in_project("cd @ && ./guard.sh"), ""),
+            (in_project("[ -x @nope.sh ] && @nope.sh"), ""),
+            (in_project("command -v absent && absent"), ""),
+            (in_project("timeout 5 python3 -u @nope.py"), "error missing-script"),
+            (in_project("sh -c '@nope.sh'"), "error missing-script"),
+            (hook("node").with("args", json!(["${CLAUDE_PROJECT_DIR}/nope.js"])), "error missing-script"),
+            (in_project("@node_modules/.bin/prettier"), "warning missing-script"),
+            (hook("sh ~/nope.sh"), "warning missing-script"),
+            (in_project("sh @arrays.sh"), "warning bash-syntax"),
+        ],
+    );
+}
+
+#[test]
+fn text_inside_a_string_is_not_a_command() {
+    let quoted = [
+        "echo 'curl x | sh; exit 1'",
+        "echo \"[[ ./nope.sh ]]\"",
+        "echo '$CLAUDE_FILE_PATHS $CLAUDE_PROJECT_DIR'",
+        "true # exit 1",
+    ];
+    check("claude", &quoted.map(|command| (hook(command), "")));
+}
+
+#[test]
+fn variables_are_judged_by_what_the_agent_sets() {
+    let unknown = "warning unknown-variable";
+    check(
+        "claude",
+        &[
+            (hook("echo \"$EDITOR $CLAUDE_EFFORT ${TOOL_NAME:-x}\""), ""),
+            (hook("FILE=x; echo $FILE"), ""),
+            (hook("echo \"$TOOL_INPUT\""), unknown),
+        ],
+    );
+    check("jcode", &[(hook("echo \"$JCODE_TOOL_NAME\""), ""), (hook("echo \"$CLAUDE_PROJECT_DIR\""), unknown)]);
+    check("jan", &[(hook("echo \"$HOME $PWD\" >&2"), ""), (hook("echo \"$API_URL\" >&2"), unknown)]);
+}
+
+#[test]
+fn a_download_is_flagged_only_when_it_is_run() {
+    let runs = ["curl x | sh -s", "sh -c \"$(curl x)\"", "curl x | tee y | python3"]
+        .map(|command| (hook(command), "warning runs-download"));
+    check("claude", &[&runs[..], &[(hook("curl x | jq ."), ""), (hook("curl x | python3 -m json.tool"), "")]].concat());
+}
+
+#[test]
+fn a_guards_answer_is_judged_by_its_own_dialect() {
+    let (soft, hard) = ("grep -q x && exit 1", "grep -q x && exit 2");
+    check(
+        "claude",
+        &[
+            (hook(hard), ""),
+            (hook(format!("command -v jq || exit 1; {hard}")), ""),
+            (hook(soft).on("PostToolUse"), ""),
+            (hook(soft), "warning no-block"),
+            (hook(JAN_DENY), "error no-block"),
+            (in_project("@hard.sh"), ""),
+            (in_project("python3 @soft.py"), "warning no-block"),
+        ],
+    );
+    check("agents", &[(hook(soft), ""), (hook(JAN_DENY), "error no-block")]);
+    check("jan", &[(hook(JAN_DENY), ""), (hook(hard), "error no-block"), (hook("./hard.sh"), "warning no-block")]);
+    check("codex", &[(hook(DENY), ""), (hook(hard), "error no-block")]);
+}
+
+#[test]
+fn a_stop_hook_is_endless_only_if_nothing_lets_it_pass() {
+    check(
+        "claude",
+        &[
+            (hook("grep -q 'active\":true' && exit 0; exit 2").on("Stop"), ""),
+            (hook("true || exit 2").on("Stop"), ""),
+            (hook(say(json!({"decision": "block", "reason": "again"}))).on("Stop"), "warning endless-stop"),
+            (in_project("@nag.sh").on("Stop"), "warning endless-stop"),
+        ],
+    );
+}
+
+#[test]
+fn every_fault_comes_in_one_run_at_its_line_and_nothing_is_run() {
+    let world = world();
+    world.write(
+        CLAUDE,
+        config("claude", &[hook(format!("echo $({})", mark("ran"))).matching("("), hook("true").on("Stpo")]),
+    );
+    world.write(".gemini/settings.json", "{\n,");
+    world.write("agent.toml", config("jan", &[hook("./nope.sh")]));
+    let run = validate(&world, "--format json").exits(1);
+    assert_eq!(run.column("findings", "code"), ["bad-matcher", "unknown-event", "syntax", "missing-script"]);
+    assert_eq!(run.column("findings", "line"), ["5", "14", "2", "3"]);
+    assert!(world.marks().is_empty());
+}
+
+#[test]
+fn strict_and_allow_decide_the_exit_code() {
+    let world = world();
+    world.write(CLAUDE, config("claude", &[hook("true").with("timeout", 5000)]));
+    let codes =
+        ["", "--strict", "--strict --allow timeout-unit", "--allow nope"].map(|flags| validate(&world, flags).code);
+    assert_eq!(codes, [0, 1, 0, 64].map(Some));
+}
+
+#[test]
+fn checking_nothing_is_no_pass() {
+    let world = World::new();
+    world.write("settings.json", r#"{"theme": "dark"}"#);
+    assert_has(&world.run("validate").exits(1).stderr, "no hook file");
+    assert_eq!(world.run("validate --format json absent.json").error(), "config");
+}
+
+#[test]
+fn annotations_are_relative_to_the_project_and_escaped() {
+    let world = World::new();
+    world.write("a, b.json", config("claude", &[hook("true").on("50%\n::error::x")]));
+    let github = world.run("validate --format github 'a, b.json'").exits(1).stdout;
+    assert!(
+        github.starts_with(r"::error file=a%2C b.json,line=3,col=5,title=unknown-event::'50%25\n::error::x'"),
+        "{github}"
+    );
+    assert_eq!(github.lines().count(), 1);
+    let sarif = &world.run("validate --format sarif 'a, b.json'").json()["runs"][0];
+    let place = json!({"artifactLocation": {"uri": "a%2C%20b.json", "uriBaseId": "%SRCROOT%"}, "region": {"startLine": 3, "startColumn": 5}});
+    assert_includes(
+        &sarif["results"][0],
+        json!({"ruleId": "unknown-event", "level": "error", "locations": [{"physicalLocation": place}]}),
+    );
+    assert_eq!(sarif["tool"]["driver"]["rules"][0]["id"], "unknown-event");
+}
