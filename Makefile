@@ -31,7 +31,7 @@ test-dist: dist
 
 test-hosts: release
 	npm install --prefix $(TOOLS)/clients @anthropic-ai/claude-code @openai/codex @google/gemini-cli
-	python3 -B tests/hosts/check.py $(BINARY) $(TOOLS)/clients $(DRIVERS)
+	python3 -B tests/hosts/check.py $(BINARY) $(TOOLS)/clients $(DRIVER)
 
 soak: release
 	HOOKRUN_BINARY="$(CURDIR)/$(BINARY)" cargo test --locked --test cli soak -- --ignored --nocapture

@@ -28,7 +28,13 @@ impl FileId {
 
 /// Opens a file for reading, and refuses anything else without waiting on it as `open` does on a named pipe.
 pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
-    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let open = |more| OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY | more).open(path);
+    // A link that leads nowhere is a file that was lost, and must not look like one that never was.
+    let broken = |error| if is_absence(&error) { io::Error::other("it is a link that leads nowhere") } else { error };
+    let file = match open(libc::O_NOFOLLOW) {
+        Err(error) if error.raw_os_error() == Some(libc::ELOOP) => open(0).map_err(broken)?,
+        opened => opened?,
+    };
     let metadata = file.metadata()?;
     if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("it is not a regular file")) }
 }

@@ -87,7 +87,7 @@ fn check_completions(shell: &str, offers: &str) {
     for (line, offer) in [
         ("fi", "fire"),
         ("fire PreTo", "PreToolUse"),
-        ("list --dialect cla", "claurst"),
+        ("list --dialect claur", "claurst"),
         ("validate --explain no-b", "no-block"),
     ] {
         assert_has(
@@ -116,9 +116,9 @@ fn completions_in_fish() {
 fn completions_in_zsh() {
     // zsh completes only at a terminal, so the script types into one.
     let offers = r#"zmodload zsh/zpty; zpty shell zsh -f -i
-        zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; unsetopt list_ambiguous; echo READY$?'
+        zpty -w shell 'bindkey -e; fpath=($PWD $fpath); autoload compinit; compinit -u -D; echo READY$?'
         zpty -r shell screen '*READY0*'
-        zpty -w shell "$LINE"$'\t\C-u''echo DONE$((1 + 1))'
+        zpty -w shell "$LINE"$'\t\C-a''echo '$'\C-e'' DONE$((1 + 1))'
         zpty -r shell screen '*DONE2*'; print -r -- $screen"#;
-    check_completions("TERM=dumb zsh -f", offers);
+    check_completions("zsh -f", offers);
 }

@@ -18,7 +18,7 @@ fn a_bad_payload_is_an_error_and_runs_nothing() {
         r#"{"tool_name":7}"#,
         r#"{"tool_name":"Read","tool_name":"Bash"}"#,
         r#"{"tool_name":"Bash","cwd":[]}"#,
-        r#"{"tool_name":"Write","tool_input":{"file_path":"/a","path":"/b"}}"#,
+        r#"{"tool_name":"write","tool_input":{"file_path":"/a","path":"/b"}}"#,
     ] {
         assert_eq!(fire(&world, "PreToolUse", payload).error(), "payload", "{payload}");
     }

@@ -2,7 +2,7 @@
 
 use crate::json::{Json, Object};
 
-const LIST: &str = "edits";
+pub const LIST: &str = "edits";
 const ITEM_KEYS: [&str; 2] = ["old_string", "new_string"];
 const PATH_KEYS: [&str; 2] = ["file_path", "path"];
 

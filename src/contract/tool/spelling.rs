@@ -1,6 +1,6 @@
 //! Which key of a caller's input stands for what.
 
-use super::{Key, Kind, Tool};
+use super::{Form, Key, Kind, Tool, edits};
 use crate::contract::Dialect;
 use crate::json::Object;
 
@@ -18,7 +18,10 @@ pub fn kind_of(name: &str, all: &[&'static Dialect]) -> Option<Kind> {
 pub fn of(name: &str, kind: Kind, input: &Object, all: &[&'static Dialect]) -> Result<Spelling, String> {
     let mut tools: Vec<&Tool> =
         all.iter().flat_map(|dialect| dialect.tools.tools).filter(|tool| tool.kind == kind).collect();
-    let fit = |tool: &Tool| (tool.name == name, tool.keys.iter().filter(|(_, spelt)| input.has(spelt)).count());
+    let fit = |tool: &Tool| {
+        let keys = tool.keys.iter().filter(|(_, spelt)| input.has(spelt)).count();
+        (tool.name == name, keys, tool.form != Form::Plain && input.has(edits::LIST))
+    };
     tools.sort_by_key(|tool| std::cmp::Reverse(fit(tool)));
     let mut spelling = Spelling::new();
     for &(key, usual) in tools.iter().flat_map(|tool| tool.keys) {
