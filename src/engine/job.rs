@@ -54,7 +54,7 @@ impl<'a> Engine<'a> {
             cwd: launch.cwd,
             stdin,
             timeout: stage.hook.timeout,
-            streams: Streams { reads_stdout: streams.reads_stdout || self.options.traces, ..streams },
+            streams,
             sandbox,
         })
     }

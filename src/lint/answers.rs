@@ -55,10 +55,6 @@ pub fn check(run: &mut Inspection, files: &[ScriptFile]) {
             if !way.stdout.contains("deny") && !way.stdout.contains("block") {
                 finding.warning();
             }
-        } else if !dialect.streams.reads_stdout && !denies && way.stdout.contains("deny") {
-            let message = format!("{} does not read a hook's stdout", dialect.title);
-            run.report(Code::NoBlock, &way.span, message, format!("To block, {}", dialect.how_to_deny))
-                .costs("The call goes ahead");
         }
     }
     if hook.event.event.is_gate() && !denies {

@@ -53,7 +53,7 @@ pub struct Streams {
     /// The bytes kept of each stream; the rest is drained.
     pub cap: usize,
     pub linger: Linger,
-    /// Whether stdout is a pipe, and not the null device.
+    /// If not, stdout is kept only to tell the hook's author so, and is never waited for.
     pub reads_stdout: bool,
 }
 

@@ -9,7 +9,7 @@ use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio, read, write};
 
-use super::Job;
+use super::{Job, Streams};
 use crate::model::Captured;
 
 const CHUNK: usize = 64 * 1024;
@@ -18,7 +18,7 @@ pub struct Pipes<'a> {
     stdin: Option<OwnedFd>,
     unwritten: VecDeque<&'a [u8]>,
     outputs: [Output; 2],
-    cap: usize,
+    streams: Streams,
 }
 
 struct Output {
@@ -37,17 +37,18 @@ impl<'a> Pipes<'a> {
         }
         let outputs = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
         let outputs = outputs.map(|pipe| Output { pipe, captured: Captured::default() });
-        let mut pipes = Self { stdin, unwritten, outputs, cap: job.streams.cap };
+        let mut pipes = Self { stdin, unwritten, outputs, streams: job.streams };
         pipes.feed();
         pipes
     }
 
     pub fn is_open(&self) -> bool {
-        self.stdin.is_some() || self.has_open_output()
+        self.stdin.is_some() || self.outputs.iter().any(|output| output.pipe.is_some())
     }
 
     pub fn has_open_output(&self) -> bool {
-        self.outputs.iter().any(|output| output.pipe.is_some())
+        let [stdout, stderr] = &self.outputs;
+        stderr.pipe.is_some() || (stdout.pipe.is_some() && self.streams.reads_stdout)
     }
 
     /// The inodes of the output pipes that something still holds open.
@@ -70,11 +71,15 @@ impl<'a> Pipes<'a> {
             self.feed();
         }
         for (output, _) in self.outputs.iter_mut().zip(&ready[1..]).filter(|(_, ready)| **ready) {
-            output.read_once(self.cap);
+            output.read_once(self.streams.cap);
         }
     }
 
-    pub fn finish(self) -> (Captured, Captured) {
+    pub fn finish(mut self) -> (Captured, Captured) {
+        if self.outputs[0].pipe.is_some() {
+            // Two reads take all that a pipe holds.
+            (0..2).for_each(|_| self.pump(Duration::ZERO));
+        }
         self.outputs.map(|output| output.captured).into()
     }
 

@@ -71,7 +71,7 @@ fn start(exec: &Exec, job: &Job, as_subreaper: bool) -> io::Result<Child> {
     let envp = CStrings::new(variables)?;
     let mut command = Command::new(&exec.path);
     command.current_dir(&job.cwd).process_group(0).stdin(Stdio::piped()).stderr(Stdio::piped());
-    command.stdout(if job.streams.reads_stdout { Stdio::piped() } else { Stdio::null() });
+    command.stdout(Stdio::piped());
     // SAFETY: between fork and exec the closure only makes system calls, on memory that it owns.
     unsafe {
         command.pre_exec(move || {

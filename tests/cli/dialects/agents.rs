@@ -10,7 +10,8 @@ fn any_failure_denies_a_tool_and_stdout_is_not_read() {
             (DENY, "deny reason=NO"),
             ("echo why >&2; exit 1", "deny reason=why notices=exit"),
             ("kill -TERM $$", "deny reason=the hook failed notices=signal"),
-            (JAN_DENY, "none"),
+            (JAN_DENY, "none notices=bad-output"),
+            ("echo plain; sleep 45 2>/dev/null &", "none"),
         ],
     );
 }
