@@ -54,7 +54,8 @@ impl Trust {
             return output::show("Nothing was approved.\n").map(|()| Exit::Failure);
         }
         let settings = proposals.iter().filter(|proposal| proposal.is_setting()).count();
-        let approved = format!("{} and {}", count(proposals.len() - settings, "hook"), count(settings, "setting"));
+        let and_settings = if settings > 0 { format!(" and {}", count(settings, "setting")) } else { String::new() };
+        let approved = count(proposals.len() - settings, "hook") + &and_settings;
         let is_replaced = |approval: &Approval| config.layers.iter().any(|layer| config.covers(layer, approval));
         store.update(is_replaced, proposals.into_iter().map(|Proposal { approval, .. }| approval).collect())?;
         output::show(&format!("Approved {approved} in {project}.\n")).map(|()| Exit::Success)

@@ -15,7 +15,7 @@ use std::collections::HashSet;
 use crate::contract::{ConfigFile, FileStatus, Hook, Launch, Stage};
 use crate::document::Finding;
 use crate::load::{Config, Layer};
-use crate::model::{Code, Span};
+use crate::model::{Code, Environment, Span};
 use crate::process::Program;
 use crate::shell::Script;
 
@@ -101,6 +101,15 @@ impl<'a> Inspection<'a> {
             Program::Shell { command, .. } => command,
             Program::Direct(_) => "",
         }
+    }
+
+    /// What the agent itself sets, whatever this machine's environment holds.
+    fn agents_variables(&self) -> Environment {
+        self.environment_from(&[("HOME", "/")].into_iter().collect())
+    }
+
+    fn environment_from(&self, environment: &Environment) -> Environment {
+        Stage { environment, ..self.stage }.prepare().map(|launch| launch.environment).unwrap_or_default()
     }
 
     /// An error at a piece of the command.

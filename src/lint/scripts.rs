@@ -107,7 +107,10 @@ impl Walk<'_, '_> {
         // A project's relative paths are meant from its root, wherever `validate` is run.
         let path = if is_wandering { normalize(&stage.folder().join(written)) } else { path };
         if is_wandering && !is_probed {
-            let root = if stage.hook.source.plugin.is_some() { "CLAUDE_PLUGIN_ROOT" } else { "CLAUDE_PROJECT_DIR" };
+            let folder = stage.hook.source.plugin_root().unwrap_or(stage.folder());
+            let own = self.run.agents_variables();
+            let root =
+                own.iter().find(|(_, value)| *value == folder).map_or("PWD".into(), |(name, _)| name.to_string_lossy());
             let help = format!("Write \"${root}\"/{}", written.strip_prefix(".").unwrap_or(written).display());
             self.run
                 .report(

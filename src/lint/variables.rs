@@ -1,7 +1,6 @@
 //! Variables that no agent sets, and folders that are left unquoted.
 
 use super::Inspection;
-use crate::contract::Stage;
 use crate::dialect;
 use crate::matcher::wildcard;
 use crate::model::text::nearest;
@@ -16,11 +15,7 @@ const SHELL_OWN: &str = "PWD OLDPWD PPID RANDOM SECONDS LINENO IFS UID EUID HOST
     PIPESTATUS SHELL EPOCHSECONDS";
 
 pub fn check(run: &mut Inspection) {
-    // What the agent itself sets, whatever this machine's environment holds.
-    let environment: Environment = [("HOME", "/")].into_iter().collect();
-    let Ok(own) = Stage { environment: &environment, ..run.stage }.prepare().map(|launch| launch.environment) else {
-        return;
-    };
+    let own = run.agents_variables();
     let (script, dialect) = (run.script, run.hook.dialect());
     let is_set = |name: &str| {
         own.get(name).is_some()
@@ -68,8 +63,7 @@ fn seems_an_agents(name: &str) -> bool {
 fn is_withheld(run: &Inspection, name: &str) -> bool {
     let environment: Environment = [(name, "set")].into_iter().collect();
     let is_shells_own = name.starts_with("BASH") || name == "_" || SHELL_OWN.split(' ').any(|own| own == name);
-    !is_shells_own
-        && Stage { environment: &environment, ..run.stage }.prepare().is_ok_and(|l| l.environment.get(name).is_none())
+    !is_shells_own && run.environment_from(&environment).get(name).is_none()
 }
 
 fn report_unset(run: &mut Inspection, variable: &Variable, own: &Environment) {

@@ -96,7 +96,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Finding {
         return Finding::error(Code::TooLarge, &document, 0..0, message, "Move whatever is not a setting out of it");
     }
     let help = "Check its permissions, and that it is an ordinary file";
-    Finding::error(Code::Unreadable, &document, 0..0, format!("it cannot be read: {error}"), help)
+    Finding::error(Code::Unreadable, &document, 0..0, format!("the file cannot be read: {error}"), help)
 }
 
 impl Files for Disk<'_> {

@@ -75,6 +75,10 @@ fn a_program_with_a_root_variable_or_a_tilde_skips_the_shell() {
     assert!(!["echo a", "./show $SPACED_DIR", "./show *", "./show; ./show", "absent"].into_iter().any(skips));
 }
 
+fn shells() -> Vec<&'static str> {
+    ["/bin/sh", "/bin/bash"].into_iter().filter(|shell| Path::new(shell).exists()).collect()
+}
+
 const PROGRAMS: [&str; 14] = [
     "./show",
     "~/show",
@@ -127,7 +131,7 @@ proptest! {
 
     #[test]
     fn skipping_the_shell_is_invisible(
-        shell in proptest::sample::select(&["/bin/sh", "/bin/bash"][..]),
+        shell in proptest::sample::select(shells()),
         program in proptest::sample::select(&PROGRAMS[..]),
         pieces in proptest::collection::vec(proptest::sample::select(&PIECES[..]), 0..5),
     ) {

@@ -117,7 +117,9 @@ class Bench:
         yield Figure("One hook / sh -c of it", *compare(self.fire(TRUE), shell, 1000), at_most=1.5)
         five = self.fire(*(f"{TRUE} {name}" for name in "abcde"))
         yield Figure("Five hooks / five sh -c", *compare(five, shell, 400, second_counts=5), at_most=1.05)
-        ours, piped = (call._replace(stdin=big) for call in (self.fire("wc -c"), self.other("/bin/sh", "-c", "cat | wc -c")))
+        ours, piped = (
+            call._replace(stdin=big) for call in (self.fire("wc -c"), self.other("/bin/sh", "-c", "cat | wc -c"))
+        )
         yield Figure("10 MB payload / cat into the hook", *compare(ours, piped, 61), at_most=3.3)
         yield Figure("2,000 hooks / 200", *compare(self.fire(total=2000), self.fire(total=200), 101), at_most=7)
 
@@ -139,7 +141,14 @@ class Bench:
         yield Figure("Approved project hook / a user's", *compare(approved, users, 1000), at_most=1.15)
 
     def against_others(self) -> Iterator[Figure]:
-        hook = {"id": "x", "name": "x", "entry": TRUE, "language": "system", "always_run": True, "pass_filenames": False}
+        hook = {
+            "id": "x",
+            "name": "x",
+            "entry": TRUE,
+            "language": "system",
+            "always_run": True,
+            "pass_filenames": False,
+        }
         write(Path(".pre-commit-config.yaml"), {"repos": [{"repo": "local", "hooks": [hook]}]})
         write(Path("lefthook.yml"), {"check": {"commands": {"x": {"run": TRUE}}}})
         output(self.other("/usr/bin/env", "git", "add", "."))
@@ -158,7 +167,9 @@ class Bench:
     def validate(self) -> Iterator[Figure]:
         write(Path("guard.sh"), "#!/bin/sh\nexit 0\n").chmod(0o755)
         guard = '"$CLAUDE_PROJECT_DIR"/guard.sh'
-        hooks = {event: [group(tool, guard) for tool in ("Bash", "Edit|Write")] for event in ("PreToolUse", "PostToolUse")}
+        hooks = {
+            event: [group(tool, guard) for tool in ("Bash", "Edit|Write")] for event in ("PreToolUse", "PostToolUse")
+        }
         write(Path(".claude/settings.json"), {"hooks": hooks})
         linter = self.other(self.venv / "bin/agnix", ".")
         yield Figure("agnix / hookrun validate", *compare(linter, self.other(self.binary, "validate"), 101), at_least=1)

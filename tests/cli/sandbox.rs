@@ -10,7 +10,9 @@ fn world_with_bubblewrap() -> Option<World> {
     let world = World::new();
     if world.shell("bwrap --unshare-net --ro-bind / / true").run().code != Some(0) {
         // Straight to the descriptor, since the test runner hides what a passing test prints.
-        writeln!(std::io::stderr(), "SKIPPED: a sandbox test needs bubblewrap, and `bwrap` does not run here").unwrap();
+        std::io::stderr()
+            .write_all(b"SKIPPED: a sandbox test needs bubblewrap, and `bwrap` does not run here\n")
+            .unwrap();
         return None;
     }
     let network = std::fs::read_link("/proc/self/ns/net").unwrap();

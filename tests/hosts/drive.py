@@ -107,8 +107,9 @@ def gemini_reply(part: Json) -> Json:
 
 
 def gemini_events(call: Optional[Call], _: Json) -> list[Json]:
-    part = {"functionCall": {"name": call.tool, "args": json.loads(call.input)}} if call else None
-    return [gemini_reply(part or {"text": "done"})]
+    if call:
+        return [gemini_reply({"functionCall": {"name": call.tool, "args": json.loads(call.input)}})]
+    return [gemini_reply({"text": "done"})]
 
 
 def prepare_gemini(turn: Turn) -> tuple[list[str], dict[str, str]]:
@@ -143,7 +144,11 @@ def serve(host: str, call: Call, requests: list[Json]) -> str:
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             # Gemini CLI also counts tokens, and Claude Code asks side questions, which offer no tools.
-            status, kind, body = 200 if host == "gemini" else 404, "application/json", json.dumps(gemini_reply({"text": "{}"}))
+            status, kind, body = (
+                200 if host == "gemini" else 404,
+                "application/json",
+                json.dumps(gemini_reply({"text": "{}"})),
+            )
             if client.is_for_the_model(self.path):
                 requests.append(request)
                 is_the_turn = host != "claude" or request.get("tools")
