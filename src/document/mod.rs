@@ -76,6 +76,8 @@ impl Document {
                 "Replace the curly quotes on this line with straight ones"
             } else if self.line_text(span.start).contains('\u{a0}') {
                 "Replace the no-break spaces on this line with ordinary ones"
+            } else if self.line_text(span.start).starts_with("```") {
+                "Remove the Markdown fence around the text"
             } else {
                 "Mend the syntax at this place"
             };

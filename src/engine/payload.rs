@@ -64,6 +64,9 @@ pub fn whereabouts(fields: &Object, root: Option<&Path>) -> Result<Whereabouts, 
 pub fn call(event: Event, fields: Object, start: &Path) -> Result<Call, Error> {
     let tool = dialect::is_tool_event(event).then(|| {
         let name = text(&fields, "tool_name")?.ok_or_else(|| bad(format!("a {event} payload needs `tool_name`")))?;
+        if name != name.trim() {
+            return Err(bad("the payload's `tool_name` has white space around it, so no matcher would know it"));
+        }
         let input = fields.given("tool_input").cloned().unwrap_or_else(|| Object::default().into());
         // The folder as the caller spells it, so that a path is the one that its tool will use.
         let cwd = fields.text("cwd").map(PathBuf::from).filter(|cwd| cwd.is_absolute());

@@ -140,12 +140,13 @@ fn dead_tool(hook: &Hook, whole: &str, written: &str, matcher: &Matcher) -> Opti
     }
     // A pattern may be for the tools of a server or a plugin that is not in sight.
     let is_plain_name = written.chars().all(|c| c.is_alphanumeric() || c == '_') && !written.contains("__");
-    let help = match nearest(written, names.iter().copied()) {
+    let meant = nearest(written, names.iter().copied());
+    let help = match meant {
         Some(meant) => format!("Write `{meant}`, if that is meant"),
         None if is_open_list => "Check the name against the payload that a hook with no matcher gets".into(),
         None => format!("Its hooks fire only for {}", dialect.tools.names().collect::<Vec<_>>().join(", ")),
     };
-    (is_plain_name || !is_open_list).then(|| unknown(help, !is_open_list))
+    (is_plain_name || meant.is_some() || !is_open_list).then(|| unknown(help, !is_open_list))
 }
 
 fn capitalized(name: &str) -> String {

@@ -90,6 +90,7 @@ impl Walk<'_, '_> {
             Some(_) if name.contains(' ') => {
                 "With `args`, `command` is only the program; move the rest to `args`".into()
             }
+            _ if name.contains('\u{a0}') => "Replace the no-break spaces in it with ordinary ones".into(),
             _ if launch.cwd.join(name).is_file() => format!("Give the path to it, as in ./{name}"),
             _ => "Install it wherever the hook runs, or give its full path".into(),
         };

@@ -53,6 +53,7 @@ fn a_bad_file_costs_only_itself_and_its_notice_names_the_line_and_the_cause() {
     world.give("jan", &[hook(JAN_DENY)]);
     for (text, code, cause) in [
         ("{\n“hooks”: {}}".to_owned(), "syntax", "settings.json:2: invalid JSON"),
+        ("```json\n{}\n```".into(), "syntax", "Markdown fence"),
         ("[]".into(), "shape", "not an object"),
         ("[".repeat(100_000), "too-deep", "128"),
         (" ".repeat(9 << 20), "too-large", "8 MiB"),

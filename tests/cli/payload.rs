@@ -16,6 +16,7 @@ fn a_bad_payload_is_an_error_and_runs_nothing() {
         "",
         r#"{"tool_input":{}}"#,
         r#"{"tool_name":7}"#,
+        r#"{"tool_name":"Bash\n"}"#,
         r#"{"tool_name":"Read","tool_name":"Bash"}"#,
         r#"{"tool_name":"Bash","cwd":[]}"#,
         r#"{"tool_name":"write","tool_input":{"file_path":"/a","path":"/b"}}"#,

@@ -59,6 +59,7 @@ fn each_alternative_of_a_matcher_is_judged() {
             (on("mcp__github"), "error dead-matcher"),
             (on("MultiEdit"), "error unknown-tool"),
             (on("Edit|Wirte"), "warning unknown-tool"),
+            (on("Bash."), "warning unknown-tool"),
             (on("SomeNewTool"), "warning unknown-tool"),
             (on("startup|restart").on("SessionStart"), "warning dead-matcher"),
             (on(".*").on("Stop"), ""),
