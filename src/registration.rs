@@ -2,6 +2,7 @@
 
 use anyhow::Context;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use serde_json::{Value, json};
 
 use crate::contract::{Dialect, EventSpec, Host, is_registration};
 use crate::dialect;
@@ -32,38 +33,45 @@ impl Registration {
             let groups =
                 last(&hooks, spec.name).unwrap_or_else(|| hooks.append(spec.name, CstInputValue::Array(Vec::new())));
             let groups = groups.array_value().with_context(|| format!("its `{}` is not a list", spec.name))?;
-            let handler = self.handler(spec);
-            match groups.elements().iter().filter_map(handlers).flat_map(|list| own(&list)).next() {
-                Some(old) => {
-                    if command(&old) != Some(self.command_for(spec)) {
-                        old.replace_with(handler);
-                    }
-                }
-                None => {
-                    _ = groups
-                        .append(CstInputValue::Object(vec![("hooks".into(), CstInputValue::Array(vec![handler]))]))
-                }
+            let wanted = self.group(spec);
+            let registered: Vec<_> = groups
+                .elements()
+                .into_iter()
+                .filter(|group| handlers(group).is_some_and(|list| !own(&list).is_empty()))
+                .collect();
+            // One that a matcher narrows or that is async would not guard, so anything but the exact group goes.
+            if !matches!(registered.as_slice(), [group] if group.to_serde_value().as_ref() == Some(&wanted)) {
+                groups.append(as_input(wanted));
+                remove_each(registered, remove_group);
             }
         }
         Ok(root.to_string())
     }
 
-    /// The event is named so that a payload that cannot be read still gets an answer of the right form.
-    fn command_for(&self, spec: &EventSpec) -> String {
-        format!("{} {}", self.command, spec.name)
-    }
-
-    fn handler(&self, spec: &EventSpec) -> CstInputValue {
+    fn group(&self, spec: &EventSpec) -> Value {
         // Written out, because `fire --host` counts on it.
         let timeout = self.dialect.default_timeout(spec).as_secs_f64() * self.dialect.schema.timeouts.units_per_second;
-        let mut fields = vec![
-            ("type".to_owned(), "command".into()),
-            ("command".to_owned(), self.command_for(spec).into()),
-            ("timeout".to_owned(), CstInputValue::Number(timeout.to_string())),
-        ];
-        let gate_fields = self.rules.gate_fields.iter().filter(|_| spec.event.is_gate());
-        fields.extend(gate_fields.map(|(key, value)| ((*key).to_owned(), (*value).into())));
-        CstInputValue::Object(fields)
+        let timeout = if timeout.fract() == 0.0 { json!(timeout as u64) } else { json!(timeout) };
+        // The event is named so that a payload that cannot be read still gets an answer of the right form.
+        let mut handler =
+            json!({"type": "command", "command": format!("{} {}", self.command, spec.name), "timeout": timeout});
+        for (key, value) in self.rules.gate_fields.iter().filter(|_| spec.event.is_gate()) {
+            handler[key] = json!(value);
+        }
+        json!({"hooks": [handler]})
+    }
+}
+
+fn as_input(value: Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => flag.into(),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => text.into(),
+        Value::Array(items) => CstInputValue::Array(items.into_iter().map(as_input).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.into_iter().map(|(key, value)| (key, as_input(value))).collect())
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::dialect;
 use crate::engine::payload;
 use crate::json::Object;
 use crate::load::{Config, Request, Whereabouts};
-use crate::model::{Decision, Environment, Error, Event, Notice};
+use crate::model::{Decision, Environment, Error, Event, Notice, Verdict};
 use crate::process::Runner;
 
 /// Time to kill the hooks and to answer before the host's timeout: this much, or `MARGIN_SHARE` of a short one.
@@ -71,10 +71,13 @@ impl Hosted {
         let call = payload::call(event, (self.rules.in_usual_names)(fields), &request.project.start)?;
         let mut config = Config::load(request)?;
         for layer in config.layers.iter_mut().filter(|layer| layer.dialect == self.dialect) {
-            layer.files.retain(|file| self.dialect.base_of(&file.source.path).is_none());
+            layer.files.retain(|file| !file.source.path.ends_with(self.rules.project_file));
         }
         let mut decision = fire.running.engine(&config, runner)?.fire(&call).decision;
         fire.running.log(environment, &call, &mut decision);
+        if decision.decision == Verdict::Ask {
+            decision.reason.get_or_insert_with(|| "a hook wants you to confirm this".into());
+        }
         Ok((decision, call))
     }
 

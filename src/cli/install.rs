@@ -4,15 +4,17 @@ use anyhow::{Context, bail};
 use clap::{Args, ValueHint};
 
 use super::host::{self, Hosted};
-use super::options::dialect_names;
+use super::options::{ALL, dialect_names};
 use super::output::{self, Exit};
-use crate::document::{Document, Encoding, MAX_BYTES};
-use crate::load::Whereabouts;
-use crate::model::Environment;
+use crate::contract::{Dialect, Loss};
+use crate::document::{Document, Encoding, Finding, MAX_BYTES};
+use crate::load::{Config, Named, Reach, Request, Whereabouts};
 use crate::model::text::count;
+use crate::model::{Code, Environment, Project};
 use crate::process::{FileId, find_program, read_regular, replace_file};
 use crate::registration::{self, Registration};
 use crate::report::visible_lines;
+use crate::{dialect, lint};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun install codex --fail-closed")]
@@ -56,6 +58,18 @@ struct Target {
 impl Install {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let Hosted { dialect, rules } = self.target.host;
+        let is_chosen = |other: &Dialect| match self.dialect.as_slice() {
+            [] => other.by_default,
+            names => names.iter().any(|name| name == other.name || name == ALL),
+        };
+        let others: Vec<_> = dialect::ALL
+            .iter()
+            .filter(|other| **other != dialect && is_chosen(other))
+            .map(|other| other.name)
+            .collect();
+        if others.is_empty() {
+            bail!("{} runs its own hooks, so hookrun would have none to run; name other dialects", dialect.title);
+        }
         let mut words = vec![own_name(environment)?, "fire".into(), "--host".into(), dialect.name.into()];
         if !self.dialect.is_empty() {
             words.extend(["--dialect".into(), self.dialect.join(",")]);
@@ -64,12 +78,42 @@ impl Install {
         words.extend(self.fail_closed.then(|| "--fail-closed".into()));
         let registration = Registration { dialect, rules, command: shell_words::join(words) };
         let (path, is_changed) = self.target.edit(environment, |text| registration.add_to(text).map(Some))?;
-        let (path, events) = (output::page(environment).path(&path), count(registration.events().count(), "event"));
-        self.target.say(&match is_changed {
-            true => format!("Registered hookrun for {events} in {path}.\n{}", rules.next_step),
-            false => format!("hookrun is registered in {path} already."),
-        })
+        let (shown, events) = (output::page(environment).path(&path), count(registration.events().count(), "event"));
+        let exit = self.target.say(&match is_changed {
+            true => format!(
+                "Registered `{}` for {events} in {shown}.\nIt runs the hooks of {}; --dialect picks others.\n{}",
+                registration.command,
+                others.join(", "),
+                rules.next_step
+            ),
+            false => format!("hookrun is registered in {shown} already."),
+        })?;
+        for obstacle in obstacles(environment, dialect, &path) {
+            output::tell(&format!(
+                "hookrun: {} will not run it until this is mended: {}",
+                dialect.title,
+                obstacle.notice().message
+            ));
+        }
+        Ok(exit)
     }
+}
+
+/// What in the host's file keeps the host from running any of its hooks.
+fn obstacles(environment: &Environment, host: &'static Dialect, path: &Path) -> Vec<Finding> {
+    let folder = host.base_of(path).unwrap_or(path);
+    let request = Request {
+        environment,
+        project: Project::new(folder.to_owned(), folder.to_owned()),
+        dialects: Vec::new(),
+        named: &[Named::new(host, path)],
+        trust_project: true,
+        reach: Reach::Thorough,
+    };
+    let mut findings = Config::load(request).map(|config| lint::review(&config).findings).unwrap_or_default();
+    let whole_file = Some(Loss::File.in_words(host.title));
+    findings.retain(|finding| finding.cost == whole_file || matches!(finding.code, Code::HooksOff));
+    findings
 }
 
 impl Uninstall {

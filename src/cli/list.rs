@@ -7,7 +7,7 @@ use crate::dialect;
 use crate::engine::plan::Query;
 use crate::json::Object;
 use crate::load::{Config, Reach, Request};
-use crate::model::{Environment, ErrorCode};
+use crate::model::{Environment, Error, ErrorCode, Event};
 use crate::report::listing::Listing;
 
 #[derive(Args)]
@@ -39,7 +39,7 @@ pub enum Format {
 
 impl List {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
-        let event = self.event.as_deref().map(|name| dialect::event(name, None)).transpose()?;
+        let event = self.event.as_deref().map(event_by_any_name).transpose()?;
         let request = self.sources.request(environment, self.sources.project()?)?;
         let config = Config::load(Request { reach: Reach::Everything, ..request })?;
         let name = self.tool.as_deref().filter(|_| event.is_none_or(dialect::is_tool_event));
@@ -54,4 +54,9 @@ impl List {
         }
         Ok(Exit::Success)
     }
+}
+
+/// The table shows each file's own name for an event, so those names work here too.
+fn event_by_any_name(name: &str) -> Result<Event, Error> {
+    dialect::event(name, dialect::ALL.iter().copied().find(|dialect| dialect.event_named(name).is_some()))
 }

@@ -18,7 +18,7 @@ use crate::process::Runner;
 use crate::process::stdio::read_stdin;
 
 const DIALECTS_VARIABLE: &str = "HOOKRUN_DIALECTS";
-const ALL: &str = "all";
+pub const ALL: &str = "all";
 
 #[derive(Args)]
 #[command(next_help_heading = "Finding hooks")]

@@ -11,10 +11,10 @@ use crate::dialect;
 use crate::engine::{Firing, payload};
 use crate::json::{Json, Object};
 use crate::load::{Config, Reach, Request, TypedCommand};
-use crate::model::{Decision, Environment, ErrorCode, Event, RunCode, Verdict};
+use crate::model::{Decision, Environment, ErrorCode, Event, Verdict};
 use crate::report::{junit, visible};
 use crate::suite::sample::{self, Assignment};
-use crate::suite::{CaseResult, Expect, Results, Suite};
+use crate::suite::{self, CaseResult, Expect, Results, Suite};
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
@@ -84,9 +84,9 @@ impl Test {
     fn run_one(&self, environment: &Environment, results: &mut Results) -> anyhow::Result<()> {
         let (started, (event, fields)) = (Instant::now(), self.payload()?);
         let expect = Expect { decision: self.expect, ..Expect::default() };
-        let (decision, problems) = self.fire(environment, event.as_deref(), fields, |_, call, firing| {
+        let (decision, problems) = self.fire(environment, event.as_deref(), fields, |config, call, firing| {
             self.show(|| output::page(environment).trial(call, firing, !self.command.is_empty()))?;
-            Ok(self.problems(&expect, firing))
+            Ok(self.problems(&expect, config, firing))
         })?;
         self.show(|| problems.iter().map(|problem| format!("\nFailed: {}\n", visible(problem))).collect())?;
         results.add(CaseResult::new(decision.event.into(), None, started, Some(decision), problems));
@@ -104,7 +104,7 @@ impl Test {
                 let (started, fields) = (Instant::now(), as_fields(case.payload.into()));
                 let fired = self.fire(environment, case.event.as_deref(), fields, |config, _, firing| {
                     results.track(config, firing);
-                    Ok(self.problems(&case.expect, firing))
+                    Ok(self.problems(&case.expect, config, firing))
                 });
                 let (decision, problems) = match fired {
                     Ok((decision, problems)) => (Some(decision), problems),
@@ -132,17 +132,25 @@ impl Test {
             }
         }
         let name = self.event.as_deref().or(Assignment::value_of(&self.set, "hook_event_name"));
-        let event = name.map_or(Ok(Event::PRE_TOOL_USE), |name| dialect::event(name, self.speaker()))?;
+        let speaker = self.speaker();
+        let event = name.map_or(Ok(Event::PRE_TOOL_USE), |name| dialect::event(name, speaker))?;
         if tool.is_some() && !dialect::is_tool_event(event) {
             bail!(ErrorCode::Event.because(format!("{event} is not about a tool; leave --tool out")));
         }
-        let sample = sample::payload(event, tool, &self.sources.project()?.start, &self.set);
+        let only = speaker.zip(name).and_then(|(dialect, name)| dialect.event_named(name)?.only);
+        let sample =
+            sample::payload(event, tool.unwrap_or(sample::tool_for(only)), &self.sources.project()?.start, &self.set);
         Ok((name.map(str::to_owned), as_fields(sample)))
     }
 
-    /// The one dialect that `--dialect` names.
+    fn typed_command(&self) -> Option<TypedCommand> {
+        (!self.command.is_empty()).then(|| TypedCommand::new(&self.command))
+    }
+
+    /// The one dialect that `--dialect` names, else that of the command's path.
     fn speaker(&self) -> Option<&'static Dialect> {
-        if let [name] = self.sources.dialect.as_slice() { dialect::named(name) } else { None }
+        let named = if let [name] = self.sources.dialect.as_slice() { dialect::named(name) } else { None };
+        named.or_else(|| self.typed_command()?.dialect)
     }
 
     /// Loads and fires as `fire` does, and lets `look` see the run while its config lives.
@@ -153,12 +161,12 @@ impl Test {
         fields: Object,
         look: impl FnOnce(&Config, &Call, &Firing) -> anyhow::Result<T>,
     ) -> anyhow::Result<(Decision, T)> {
-        let command = (!self.command.is_empty()).then(|| TypedCommand::new(&self.command));
+        let command = self.typed_command();
         let is_flat = fields.has("event") && !fields.has("hook_event_name");
         let by_payload = if is_flat { dialect::FLAT } else { dialect::USUAL };
-        let speaker = self.speaker().or(command.as_ref().map(|command| command.dialect.unwrap_or(by_payload)));
-        let name = payload::event_name(&fields, name).or_else(|| implied_event(&fields).map(|event| event.0.into()));
-        let event = payload::event(&fields, name.as_deref(), speaker)?;
+        let speaker = self.speaker().or(command.as_ref().map(|_| by_payload));
+        let name = payload::event_name(&fields, name);
+        let event = payload::event(&fields, name.as_deref().or(implied_event(&fields).map(|event| event.0)), speaker)?;
         let request = self.sources.request(environment, self.sources.project_of(&fields)?)?;
         let call = payload::call(event, fields, &request.project.start)?;
         let reach = if command.is_some() { Reach::Nothing } else { self.running.reach() };
@@ -177,15 +185,10 @@ impl Test {
         Ok((firing.decision, seen))
     }
 
-    fn problems(&self, expect: &Expect, firing: &Firing) -> Vec<String> {
+    fn problems(&self, expect: &Expect, config: &Config, firing: &Firing) -> Vec<String> {
         let mut problems = expect.misses(&firing.decision);
-        let is_about_trust = |code: &str| [RunCode::Untrusted, RunCode::Changed].iter().any(|c| c.to_string() == code);
-        if *expect != Expect::default() && firing.decision.notices.iter().any(|notice| is_about_trust(&notice.code)) {
-            problems.push("a hook was not tried, since it is not approved; pass --trust-project".into());
-        }
-        if !self.command.is_empty() && firing.traces.iter().flat_map(|trace| &trace.outcome).any(|o| o.never_started())
-        {
-            problems.push("the command could not start".into());
+        if *expect != Expect::default() || !self.command.is_empty() {
+            problems.extend(suite::doubts(config, firing));
         }
         problems
     }

@@ -2,7 +2,7 @@ use clap::Args;
 
 use super::options::{Running, Sources, read_payload};
 use super::output::{self, Exit};
-use crate::engine::payload;
+use crate::engine::{Consent, payload};
 use crate::json::Object;
 use crate::load::{Config, Reach, Request};
 use crate::model::{Environment, Event};
@@ -15,6 +15,9 @@ pub struct Tool {
     /// The user has agreed to this call
     #[arg(long)]
     approved: bool,
+    /// The user has also said yes to what a hook asked about it
+    #[arg(long, requires = "approved")]
+    confirmed: bool,
     #[command(flatten)]
     sources: Sources,
     #[command(flatten)]
@@ -22,7 +25,7 @@ pub struct Tool {
 }
 
 const AFTER_HELP: &str = r#"Exit codes:
-  0 the tool ran, 2 denied, 3 not approved, 1 no such tool, 64 wrong usage
+  0 the tool ran, 2 denied, 3 ask the user, 1 no such tool, 64 wrong usage
 
 Example:
   echo '{"from":"v1.0"}' | hookrun tool plugin__release__changelog --approved"#;
@@ -34,7 +37,12 @@ impl Tool {
         let request = self.sources.request(environment, self.sources.project()?)?;
         let call = payload::call(Event::PRE_TOOL_USE, fields, &request.project.start)?;
         let config = Config::load(Request { reach: Reach::Thorough, ..request })?;
-        let mut run = self.running.engine(&config, &runner)?.run_tool(&self.name, &call, self.approved)?;
+        let consent = match (self.approved, self.confirmed) {
+            (false, _) => Consent::None,
+            (true, false) => Consent::TheCall,
+            (true, true) => Consent::TheHooksQuestion,
+        };
+        let mut run = self.running.engine(&config, &runner)?.run_tool(&self.name, &call, consent)?;
         self.running.log(environment, &call, &mut run.decision);
         output::decide(&run, &run.decision)
     }

@@ -54,6 +54,11 @@ impl Validate {
             return output::show(&page.explanation(code, reference::entry(code))).map(|()| Exit::Success);
         }
         let named = [self.files.as_slice(), &self.sources.config].concat();
+        if named.iter().any(Named::is_folder) {
+            bail!(
+                ErrorCode::Config.because("a folder was named in place of a file; to check a project, use --project")
+            );
+        }
         let mut config = Config::load(Request { named: &named, ..self.sources.survey(environment)? })?;
         if named.is_empty() {
             config.layers.extend(config.loose_files());

@@ -26,6 +26,8 @@ pub trait Files {
     fn text_of(&self, path: &Path) -> Option<String>;
     /// The entries of a folder, by name.
     fn children(&mut self, folder: &Path) -> Vec<PathBuf>;
+    /// Reports a plugin that should be at `path`, and is not.
+    fn report_lost(&mut self, path: &Path, message: &str, help: &str);
     /// This dialect's files so far.
     fn loaded(&self) -> &[ConfigFile];
 
@@ -171,14 +173,14 @@ impl ConfigFile {
     /// Switches its hooks off for a reason that their author cannot have meant, and says so on every call.
     pub fn reject(&mut self, code: Code, message: &str, help: &str) {
         if let Some(first) = self.hooks.first() {
-            self.findings.push(first.finding(code, first.span.clone(), message, help).noticed().clone());
+            self.findings.push(first.finding(code, first.span.clone(), message, help).lost().clone());
         }
         self.hooks.iter_mut().for_each(|hook| hook.off = Some(message.to_owned()));
     }
 
     /// The value in force of a setting that is true or false.
     pub fn flag(&self, group: Group, name: &str) -> Option<bool> {
-        Settings(std::slice::from_ref(self)).flag(group, name)
+        Settings::all(std::slice::from_ref(self)).flag(group, name)
     }
 }
 
@@ -203,12 +205,29 @@ pub enum Group {
 
 /// The settings in force in some files, from the weakest to the strongest.
 #[derive(Clone, Copy)]
-pub struct Settings<'a>(pub &'a [ConfigFile]);
+pub struct Settings<'a> {
+    files: &'a [ConfigFile],
+    folder: Option<&'a Path>,
+}
 
 impl<'a> Settings<'a> {
+    pub fn all(files: &'a [ConfigFile]) -> Self {
+        Self { files, folder: None }
+    }
+
+    /// Those that shape the hooks of one project folder.
+    pub fn reaching(files: &'a [ConfigFile], folder: &'a Path) -> Self {
+        Self { files, folder: Some(folder) }
+    }
+
+    pub fn files(self) -> impl DoubleEndedIterator<Item = &'a ConfigFile> {
+        // A subfolder's settings leave the hooks above it alone, or moving there could weaken a guard.
+        self.files.iter().filter(move |file| self.folder.is_none_or(|folder| folder.starts_with(&file.source.folder)))
+    }
+
     pub fn of(self, group: Group) -> impl Iterator<Item = &'a Setting> {
         // Managed files load first, since their hooks run first, but their settings have the last word.
-        let files = move |managed| self.0.iter().filter(move |file| (file.source.scope == Scope::Managed) == managed);
+        let files = move |managed| self.files().filter(move |file| (file.source.scope == Scope::Managed) == managed);
         let all = files(false).chain(files(true)).flat_map(|file| &file.settings);
         all.filter(move |setting| setting.applies && setting.group == group)
     }
@@ -219,5 +238,17 @@ impl<'a> Settings<'a> {
 
     pub fn list(self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.of(Group::Item).filter(move |setting| setting.name == name).map(|setting| setting.value.as_str())
+    }
+}
+
+/// Switches off each file for which `why` finds a reason in the settings that reach it.
+pub fn switch_off_where(files: &mut [ConfigFile], why: impl Fn(&ConfigFile, Settings) -> Option<&'static str>) {
+    for index in 0..files.len() {
+        let file = &files[index];
+        if let Some(why) =
+            file.document.as_ref().and_then(|_| why(file, Settings::reaching(files, &file.source.folder)))
+        {
+            files[index].switch_off(why);
+        }
     }
 }

@@ -47,14 +47,14 @@ impl Selector {
     }
 }
 
-/// Whether a command is `hookrun fire --host …`, by whatever path and behind whatever wrapper.
+/// Whether a command is `hookrun fire --host …` and does no other work, by whatever path and behind whatever wrapper.
 pub fn is_registration(command: &str) -> bool {
     let is_host = |word: &Word| word.literal().is_some_and(|word| word == "--host" || word.starts_with("--host="));
-    Script::parse(command).is_ok_and(|script| {
-        script.commands.iter().any(|command| {
-            let mut from_hookrun = command.words.iter().skip_while(|word| !word.literal_tail().contains("hookrun"));
-            from_hookrun.nth(1).is_some_and(|word| word.is("fire")) && from_hookrun.any(is_host)
-        })
+    let commands = Script::parse(command).unwrap_or_default().commands;
+    let mut working = commands.iter().filter(|command| !matches!(command.name().as_str(), "command" | "cd" | "true"));
+    working.next().filter(|_| working.next().is_none()).is_some_and(|command| {
+        let mut from_hookrun = command.words.iter().skip_while(|word| !word.literal_tail().contains("hookrun"));
+        from_hookrun.nth(1).is_some_and(|word| word.is("fire")) && from_hookrun.any(is_host)
     })
 }
 

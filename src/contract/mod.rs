@@ -14,7 +14,9 @@ mod schema;
 pub mod tool;
 
 pub use call::{Call, Delivery};
-pub use config::{ConfigFile, FileStatus, Files, Group, Plugin, PluginTool, Setting, Settings, Source, Trust};
+pub use config::{
+    ConfigFile, FileStatus, Files, Group, Plugin, PluginTool, Setting, Settings, Source, Trust, switch_off_where,
+};
 pub use event::{Effect, EventSpec, Only, Subject, Waiting, on};
 pub use hook::{Hook, Selector, is_registration};
 pub use launch::{Launch, Stage};
@@ -69,7 +71,7 @@ pub struct Dialect {
     /// Reads a run as the agent does. A block is a deny here; the event's `effect` says what comes of it.
     pub decode: fn(&Run) -> Answer,
     /// Completes "To block, …".
-    pub how_to_deny: &'static str,
+    pub how_to_deny: fn(Event) -> &'static str,
     pub schedule: Schedule,
     pub plugin_tools: Option<PluginTools>,
     pub host: Option<Host>,

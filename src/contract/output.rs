@@ -204,7 +204,8 @@ impl Dialect {
         let Printed::Object(top) = Printed::read(&stdout) else {
             let is_answer =
                 |object: Object| VERDICT_KEYS.iter().chain(&[NESTED, "continue"]).any(|key| object.has(key));
-            let mut objects = stdout.match_indices('{').take(16).filter_map(|(at, _)| leading_object(&stdout[at..]));
+            let starts = stdout.match_indices('{').take(16).chain(stdout.rmatch_indices('{').take(16));
+            let mut objects = starts.filter_map(|(at, _)| leading_object(&stdout[at..]));
             let why = "there is other text around the JSON; print one object, and send all else to stderr";
             return (!blocked && objects.any(is_answer)).then(|| discarded(why));
         };
@@ -223,7 +224,7 @@ impl Dialect {
             let word = value.as_object().and_then(|inner| inner.text("behavior")).unwrap_or_else(|| value.to_text());
             meaning(&word.trim().to_lowercase()).is_some_and(|meant| meant > answer.verdict.max(Verdict::Allow))
         };
-        let Self { title, how_to_deny, .. } = self;
+        let (title, how_to_deny) = (self.title, (self.how_to_deny)(run.event.event));
         let event = run.event.name;
         let stop =
             find(&VERDICT_KEYS, &is_stricter).or_else(|| find(&["continue"], &|value| value.as_bool() == Some(false)));

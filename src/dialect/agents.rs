@@ -71,7 +71,7 @@ pub static AGENTS: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: false },
     decode,
-    how_to_deny: "use exit 2 with the reason on stderr",
+    how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, ..Schedule::SERIAL },
     plugin_tools: None,
     host: None,
@@ -93,7 +93,7 @@ fn discover(files: &mut dyn Files) {
 fn read(reader: &mut Reader, root: &Node) {
     let is_event = |key: &str| reader.all.iter().any(|dialect| dialect.event_named(key).is_some());
     let names_hooks = root.entries().iter().any(|hook| hook.node.entries().iter().any(|entry| is_event(&entry.key)));
-    if root.get("hooks").is_none() && names_hooks {
+    if names_hooks && !root.entries().iter().any(|entry| entry.key.eq_ignore_ascii_case("hooks")) {
         let message =
             "this file maps hook names to events, which is Google Antigravity's format; hookrun does not run it";
         let help = "Leave it to Antigravity, and put hooks for hookrun in .agents/hooks/*.json";

@@ -77,7 +77,7 @@ pub static CLAURST: Dialect = Dialect {
     follows_cd: true,
     streams: Streams { cap: 1 << 20, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
-    how_to_deny: "use exit 2 with the reason on stderr",
+    how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule::SERIAL,
     plugin_tools: None,
     host: None,

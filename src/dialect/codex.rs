@@ -8,7 +8,7 @@ use crate::contract::reply::{context, for_user, replacement, with_block, with_ha
 use crate::contract::tool::{Key, Kind, Mcp, Toolset, tool};
 use crate::contract::{
     Call, ConfigFile, DEFAULT_CAP, Delivery, Dialect, Effect, Field, Files, Group, Host, Launch, Layout, Loss, Reader,
-    Run, Schedule, Schema, Settings, Stage, Subject, Timeouts, Zero, on,
+    Run, Schedule, Schema, Stage, Subject, Timeouts, Zero, on, switch_off_where,
 };
 use crate::document::Node;
 use crate::json::{Json, Object, Type};
@@ -87,7 +87,7 @@ pub static CODEX: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
-    how_to_deny: "use exit 2 with a reason on stderr, which must not be empty",
+    how_to_deny: |_| "use exit 2 with a reason on stderr, which must not be empty",
     schedule: Schedule::PARALLEL,
     plugin_tools: None,
     host: Some(Host {
@@ -126,9 +126,10 @@ fn read(reader: &mut Reader, root: &Node) {
     if reader.file.source.scope == Scope::Managed {
         reader.switch(root, "allow_managed_hooks_only");
     }
+    // Misplaced events have a finding already.
+    let is_known = |key: &str| matches!(key, "hooks" | "description") || CODEX.event_named(key).is_some();
     let is_json = !reader.document.is_toml();
-    for stray in root.entries().iter().filter(|entry| is_json && !matches!(entry.key.as_ref(), "hooks" | "description"))
-    {
+    for stray in root.entries().iter().filter(|entry| is_json && !is_known(&entry.key)) {
         let (message, cost) = (format!("Codex takes no `{}` beside `hooks`", stray.key), reader.cost(Loss::File));
         reader.error(Code::Shape, &stray.key_span, message, "Remove it").costs(cost);
     }
@@ -138,10 +139,10 @@ fn read(reader: &mut Reader, root: &Node) {
 }
 
 fn settle(files: &mut [ConfigFile]) {
-    if Settings(files).flag(Group::Switch, "allow_managed_hooks_only") == Some(true) {
-        let others = files.iter_mut().filter(|file| file.source.scope != Scope::Managed);
-        others.for_each(|file| file.switch_off("allow_managed_hooks_only is true"));
-    }
+    switch_off_where(files, |file, settings| {
+        let only_managed = settings.flag(Group::Switch, "allow_managed_hooks_only") == Some(true);
+        (only_managed && file.source.scope != Scope::Managed).then_some("allow_managed_hooks_only is true")
+    });
 }
 
 fn payload(delivery: &Delivery) -> Object {

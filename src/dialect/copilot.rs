@@ -6,7 +6,7 @@ use crate::contract::output::{NESTED, Printed};
 use crate::contract::tool::{Form, Key, Kind, Mcp, Toolset, tool};
 use crate::contract::{
     ConfigFile, Delivery, Dialect, Effect, EventSpec, Field, Files, Group, Launch, Layout, Loss, Run, Schedule, Schema,
-    Stage, Subject, Timeouts, Waiting, Zero, on,
+    Stage, Subject, Timeouts, Waiting, Zero, on, switch_off_where,
 };
 use crate::json::{Object, Type};
 use crate::matcher::{Flavor, Matcher};
@@ -23,7 +23,7 @@ pub static COPILOT: Dialect = Dialect {
     name: "copilot",
     title: "Copilot CLI",
     by_default: false,
-    folders: &[".copilot", ".github/hooks", ".github/copilot", "github-copilot"],
+    folders: &[".copilot", ".github/hooks", ".github/copilot", "etc/github-copilot"],
     trust_variable: None,
     discover,
     read: |reader, root| {
@@ -86,7 +86,10 @@ pub static COPILOT: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: 10 << 20, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
-    how_to_deny: r#"use exit 2 before a tool, or print {"decision":"block","reason":"…"} on a stop"#,
+    how_to_deny: |event| match event.is_stop() {
+        true => r#"print {"decision":"block","reason":"…"}"#,
+        false => "use exit 2",
+    },
     schedule: Schedule { passes_rewrites_on: true, ..Schedule::SERIAL },
     plugin_tools: None,
     host: None,
@@ -146,12 +149,11 @@ fn settle(files: &mut [ConfigFile]) {
     let is_settings = |file: &&ConfigFile| {
         file.source.path.parent().is_some_and(|folder| !folder.ends_with("hooks") && !folder.ends_with("policy.d"))
     };
-    let all_off = files.iter().filter(is_settings).filter_map(switch).next_back() == Some(true);
-    for file in
-        files.iter_mut().filter(|file| file.source.scope != Scope::Managed && (all_off || switch(file) == Some(true)))
-    {
-        file.switch_off("disableAllHooks is true");
-    }
+    switch_off_where(files, |file, settings| {
+        let all_off = settings.files().filter(is_settings).filter_map(switch).next_back() == Some(true);
+        let is_off = file.source.scope != Scope::Managed && (all_off || switch(file) == Some(true));
+        is_off.then_some("disableAllHooks is true")
+    });
 }
 
 fn payload(delivery: &Delivery) -> Object {

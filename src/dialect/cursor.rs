@@ -12,11 +12,12 @@ use crate::json::{Json, Object, Type};
 use crate::matcher::{Flavor, Matcher};
 use crate::model::text::non_blank;
 use crate::model::{Answer, Event, Fault, Scope, Verdict};
-use crate::process::{Linger, Streams};
+use crate::process::{Linger, Streams, read_regular};
 
 const MANAGED: &str = if cfg!(target_os = "macos") { "/Library/Application Support/Cursor" } else { "/etc/cursor" };
 const SHELL: Only = Only::Kinds(&[Kind::Shell]);
 const SUBAGENT: Subject = Subject::Key("agent_type", &[]);
+const LARGEST_CONTENT: u64 = 16 << 20;
 const LOOP_LIMIT: u64 = 5;
 
 pub static CURSOR: Dialect = Dialect {
@@ -82,7 +83,7 @@ pub static CURSOR: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
-    how_to_deny: "use exit 2 with the reason on stderr",
+    how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule::PARALLEL,
     plugin_tools: None,
     host: None,
@@ -172,7 +173,7 @@ fn tool_fields(delivery: &Delivery, part: &Part) -> Object {
                 .with("mcp_server_name", server);
             fields.with_some("result_json", as_json_text())
         }
-        "beforeReadFile" => file().with("content", delivery.given_or("content", "")).with("attachments", Vec::new()),
+        "beforeReadFile" => file().with("content", content_of(delivery, part)).with("attachments", Vec::new()),
         "afterFileEdit" => {
             let edit = fields.with("old_string", part.value(Key::Old).unwrap_or_else(|| "".into()));
             file().with(
@@ -188,8 +189,19 @@ fn tool_fields(delivery: &Delivery, part: &Part) -> Object {
     }
 }
 
+/// Cursor sends the text of the file that is about to be read, and guards search it for secrets.
+fn content_of(delivery: &Delivery, part: &Part) -> Json {
+    let from_disk = || {
+        let (bytes, _) = read_regular(part.value(Key::Path)?.to_text().as_ref(), LARGEST_CONTENT).ok()??;
+        Some(encoding_rs::UTF_8.decode(&bytes).0.into())
+    };
+    delivery.call.fields.given("content").cloned().or_else(from_disk).unwrap_or_else(|| "".into())
+}
+
 fn launch(stage: &Stage) -> Result<Launch, String> {
-    let beside_its_file = matches!(stage.hook.source.scope, Scope::User | Scope::Managed);
+    let is_the_users =
+        stage.environment.home().is_some_and(|home| stage.hook.path() == home.join(".cursor/hooks.json"));
+    let beside_its_file = is_the_users || stage.hook.source.scope == Scope::Managed;
     let own_folder = stage.hook.path().parent().filter(|_| beside_its_file).or(stage.hook.source.plugin_root());
     let cwd = own_folder.unwrap_or(stage.folder());
     let mut launch = stage

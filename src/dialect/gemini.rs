@@ -5,7 +5,7 @@ use crate::contract::reply::{for_user, joined, replacement, with_block, with_hal
 use crate::contract::tool::{Key, Kind, Mcp, Toolset, keys, tool};
 use crate::contract::{
     Call, ConfigFile, DEFAULT_CAP, Delivery, Dialect, Effect, EventSpec, Field, Files, Group, Host, Launch, Layout,
-    Loss, Plugin, Reader, Run, Schedule, Schema, Settings, Stage, Subject, Timeouts, Zero, on,
+    Loss, Plugin, Reader, Run, Schedule, Schema, Settings, Stage, Subject, Timeouts, Zero, on, switch_off_where,
 };
 use crate::document::Node;
 use crate::json::{Object, Type};
@@ -21,7 +21,7 @@ pub static GEMINI: Dialect = Dialect {
     name: "gemini",
     title: "Gemini CLI",
     by_default: false,
-    folders: &[".gemini", "gemini-cli"],
+    folders: &[".gemini", "etc/gemini-cli"],
     trust_variable: None,
     discover,
     read,
@@ -96,7 +96,7 @@ pub static GEMINI: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
-    how_to_deny: r#"print {"decision":"deny","reason":"…"}"#,
+    how_to_deny: |_| r#"print {"decision":"deny","reason":"…"}"#,
     schedule: Schedule {
         passes_rewrites_on: true,
         duplicate_key: Some(|hook| {
@@ -116,7 +116,13 @@ pub static GEMINI: Dialect = Dialect {
         },
         in_usual_names: |payload| {
             let response = payload.given("prompt_response").cloned();
-            payload.with_some("last_assistant_message", response)
+            // `mcp_git_hub_push` alone does not say where the server's name ends.
+            let mcp = payload.object("mcp_context").unwrap_or_default();
+            let tool = mcp
+                .text("server_name")
+                .zip(mcp.text("tool_name"))
+                .map(|(server, tool)| format!("mcp__{server}__{tool}"));
+            payload.with_some("last_assistant_message", response).with_some("tool_name", tool)
         },
         answer: host_answer,
     }),
@@ -145,15 +151,18 @@ fn read(reader: &mut Reader, root: &Node) {
 }
 
 fn settle(files: &mut [ConfigFile]) {
-    let disabled: Vec<String> = Settings(files).list("disabled").map(str::to_owned).collect();
-    for hook in files.iter_mut().flat_map(|file| &mut file.hooks) {
-        if disabled.iter().any(|name| name == hook.field(Field::Name).unwrap_or(&hook.command)) {
-            hook.off = Some("hooksConfig.disabled names it".into());
+    for index in 0..files.len() {
+        let settings = Settings::reaching(files, &files[index].source.folder);
+        let disabled: Vec<String> = settings.list("disabled").map(str::to_owned).collect();
+        for hook in &mut files[index].hooks {
+            if disabled.iter().any(|name| name == hook.field(Field::Name).unwrap_or(&hook.command)) {
+                hook.off = Some("hooksConfig.disabled names it".into());
+            }
         }
     }
-    if Settings(files).flag(Group::Switch, "enabled") == Some(false) {
-        files.iter_mut().for_each(|file| file.switch_off("hooksConfig.enabled is false"));
-    }
+    switch_off_where(files, |_, settings| {
+        (settings.flag(Group::Switch, "enabled") == Some(false)).then_some("hooksConfig.enabled is false")
+    });
 }
 
 fn matcher(text: &str, event: &EventSpec) -> Matcher {

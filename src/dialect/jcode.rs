@@ -78,7 +78,7 @@ pub static JCODE: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: 1 << 20, linger: Linger::AtMost(Duration::from_millis(500)), reads_stdout: true },
     decode,
-    how_to_deny: "use exit 2 with the reason on stderr",
+    how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, passes_rewrites_on: true, ..Schedule::SERIAL },
     plugin_tools: None,
     host: None,
@@ -117,7 +117,12 @@ fn split_first(text: &str) -> Matcher {
 /// The whole text as a regex, when only the split breaks it.
 fn as_one_regex(text: &str) -> Option<Matcher> {
     let is_broken = text.contains(['(', '[']) && split_first(text).problem().is_some();
-    is_broken.then(|| Matcher::regex(text.trim(), Flavor::Rust)).filter(|whole| whole.problem().is_none())
+    let whole =
+        is_broken.then(|| Matcher::regex(text.trim(), Flavor::Rust)).filter(|whole| whole.problem().is_none())?;
+    // The parts that survive the split still match, as they do at home.
+    Some(Matcher::Any(
+        [whole].into_iter().chain(split_first(text).alternatives().into_iter().map(|(_, part)| part)).collect(),
+    ))
 }
 
 fn payload(delivery: &Delivery) -> Object {

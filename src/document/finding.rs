@@ -79,6 +79,8 @@ impl Finding {
 
     pub fn notice(&self) -> Notice {
         let path = &self.document.path;
-        Notice::new(self.code, format!("{}:{}: {}. {}", path.display(), self.line(), self.message, self.help), path)
+        // Other costs are the home agent's, and may not be hookrun's.
+        let message = if self.code == Code::Syntax { self.message_with_cost() } else { self.message.clone() };
+        Notice::new(self.code, format!("{}:{}: {message}. {}", path.display(), self.line(), self.help), path)
     }
 }

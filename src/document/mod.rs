@@ -79,7 +79,7 @@ impl Document {
             } else if self.line_text(span.start).starts_with("```") {
                 "Remove the Markdown fence around the text"
             } else {
-                "Mend the syntax at this place"
+                "Mend the syntax there"
             };
             Box::new(Finding::error(code, self, span, message, help).with_impact(Impact::Lost))
         })

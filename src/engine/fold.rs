@@ -1,5 +1,6 @@
 //! Many answers into one decision, in configuration order.
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use super::plan::Step;
@@ -10,7 +11,7 @@ use crate::json::Json;
 use crate::load::Config;
 use crate::model::text::{non_blank, shorten};
 use crate::model::{
-    Code, Decision, Ending, Event, HookOutcome, HookRun, Notice, RunCode, Status, Verdict, milliseconds,
+    Answer, Code, Decision, Ending, Event, HookOutcome, HookRun, Notice, RunCode, Status, Verdict, milliseconds,
 };
 
 pub struct Fold<'a> {
@@ -35,6 +36,8 @@ struct DialectState {
     input_before: Option<Json>,
     allowed_parts: Vec<bool>,
     allow_reasons: Vec<Option<String>>,
+    /// Each text so far, with the hook, the verdict and the kind of text that it came as.
+    said: BTreeSet<((usize, Verdict, usize), String)>,
 }
 
 impl<'a> Fold<'a> {
@@ -61,12 +64,12 @@ impl<'a> Fold<'a> {
     pub fn begin_dialect(&mut self, parts: usize) {
         let input_before = self.call.tool.as_ref().map(|tool| tool.input.clone());
         self.dialect =
-            DialectState { input_before, allowed_parts: vec![false; parts.max(1)], allow_reasons: Vec::new() };
+            DialectState { input_before, allowed_parts: vec![false; parts.max(1)], ..DialectState::default() };
     }
 
     pub fn end_dialect(&mut self) {
         self.pass_on();
-        let DialectState { input_before, allowed_parts, allow_reasons } = mem::take(&mut self.dialect);
+        let DialectState { input_before, allowed_parts, allow_reasons, .. } = mem::take(&mut self.dialect);
         if self.input_unless(input_before.as_ref()).is_some() {
             self.votes.retain(|(verdict, _)| *verdict != Verdict::Allow);
         }
@@ -93,7 +96,7 @@ impl<'a> Fold<'a> {
 
     /// `part` is the index of the part that the run judged.
     pub fn add(&mut self, trace: Trace<'a>, part: usize) {
-        let Trace { hook, answer, .. } = &trace;
+        let (hook, answer) = (trace.hook, self.without_repeats(&trace));
         self.decision.hooks.push(entry(hook, outcome_of(&trace), Some(&trace)));
         if let Some(fault) = &answer.fault {
             self.failed(fault.code, hook, &fault.what);
@@ -109,11 +112,12 @@ impl<'a> Fold<'a> {
                 self.dialect.allow_reasons.push(answer.reason.clone());
             }
             Verdict::Ask => self.votes.push((Verdict::Ask, answer.reason.clone())),
-            Verdict::Deny => self.deny(answer.reason.clone().unwrap_or_else(|| format!("{} denied it", hook.label()))),
+            Verdict::Deny if trace.answer.reason.is_none() => self.deny(format!("{} denied it", hook.label())),
+            Verdict::Deny => self.votes.push((Verdict::Deny, answer.reason.clone())),
         }
         if let (Some(input), Some(tool), Some(part)) = (&answer.input, &self.call.tool, &trace.part) {
-            let ambiguous = |why| format!("gave a rewrite that is ambiguous: {why}");
-            match tool.restore(part, input.clone()).and_then(|input| tool.with_input(input).map_err(ambiguous)) {
+            let unusable = |why| format!("gave a rewrite that cannot be used: {why}");
+            match tool.restore(part, input.clone()).and_then(|input| tool.with_input(input).map_err(unusable)) {
                 Ok(tool) => self.next_tool = Some(tool),
                 Err(why) => self.deny(format!("{} {why}", hook.label())),
             }
@@ -132,12 +136,29 @@ impl<'a> Fold<'a> {
         }
     }
 
+    /// A hook that runs for each file of a patch often says the same for each.
+    fn without_repeats(&mut self, Trace { hook, answer, .. }: &Trace<'a>) -> Answer {
+        let mut fresh = answer.clone();
+        for (kind, text) in
+            [&mut fresh.reason, &mut fresh.context, &mut fresh.feedback, &mut fresh.message].into_iter().enumerate()
+        {
+            let place = (std::ptr::from_ref(*hook).addr(), answer.verdict, kind);
+            *text = text.take().filter(|text| {
+                self.dialect.allowed_parts.len() == 1 || self.dialect.said.insert((place, text.clone()))
+            });
+        }
+        fresh
+    }
+
     /// Records a hook that matched and did not run.
     pub fn skip(&mut self, step: &Step) {
         let hook = step.hook;
         self.decision.hooks.push(entry(hook, HookOutcome::Skipped, None));
-        let skipped =
-            |why: &str| format!("was skipped: {why}. Look it over with {}", self.config.remedy(&hook.source.folder));
+        // A relative path may have found another script here, and only an approval from here would show that one.
+        let start = &self.config.project.start;
+        let from_here = step.status == Status::Changed && start.starts_with(&hook.source.folder);
+        let folder = if from_here { start } else { &hook.source.folder };
+        let skipped = |why: &str| format!("was skipped: {why}. Look it over with {}", self.config.remedy(folder));
         match step.status {
             Status::Untrusted if hook.source.trust == Trust::Withheld => {
                 self.failed(RunCode::Untrusted, hook, &skipped("the project's setting for its plugin is not approved"));
@@ -191,6 +212,8 @@ impl<'a> Fold<'a> {
 
     pub fn finish(mut self) -> Firing<'a> {
         let (event, halt) = (self.call.event, self.decision.halt.clone());
+        self.decision.notices.dedup();
+        self.unjudged.dedup();
         let updated_input = self.input_unless(self.original_input.as_ref()).cloned();
         if event.is_stop() && halt.is_some() {
             self.votes.clear();

@@ -17,7 +17,7 @@ use crate::model::{Answer, Decision, Environment, Error, ErrorCode, Outcome};
 use crate::process::Runner;
 use fold::Fold;
 
-pub use tool::ToolRun;
+pub use tool::{Consent, ToolRun};
 
 /// A hook that starts an agent, whose hook starts an agent, ends here.
 const DEEPEST: u32 = 4;

@@ -129,7 +129,7 @@ impl Planner<'_> {
 
     fn would_have_guarded(&self, guard: &Guard, folder: &Path, is_wanted: impl Fn(&EventSpec) -> bool) -> bool {
         let dialect = self.layer.dialect;
-        let event = dialect.event_named(&guard.event).filter(|spec| spec.event == Event::PRE_TOOL_USE);
+        let event = dialect.event_named(&guard.event).filter(|spec| spec.event.is_gate());
         event.filter(|event| is_wanted(event) && !self.is_skipped_in_plan_mode(event)).is_some_and(|event| {
             let matcher = &Matcher::of(guard.matcher.as_deref().unwrap_or_default(), |t| (dialect.matcher)(t, event));
             let filter = Filter { event, matcher, condition: guard.condition.as_deref(), folder };

@@ -20,14 +20,24 @@ pub struct ToolRun {
     pub is_error: bool,
 }
 
+/// What the caller says that the user has agreed to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Consent {
+    None,
+    TheCall,
+    /// Also what its hooks ask, which the user cannot know of before they have run.
+    TheHooksQuestion,
+}
+
 impl Engine<'_> {
     /// `call` is the `PreToolUse` call for the tool.
-    pub fn run_tool(&self, name: &str, call: &Call, is_approved: bool) -> Result<ToolRun, Error> {
+    pub fn run_tool(&self, name: &str, call: &Call, consent: Consent) -> Result<ToolRun, Error> {
         let offered = || self.config.selected().flat_map(|layer| plugin_tools(self.config, layer));
         let found = offered().find(|offer| offer.tool.name == name).ok_or_else(|| {
             let meant = nearest(name, offered().map(|offer| offer.tool.name.as_str()));
             let hint = meant.map_or("`hookrun list` shows the tools".into(), |meant| format!("the nearest is {meant}"));
-            ErrorCode::Tool.because(format!("no plugin declares the tool '{}'; {hint}", shorten(name, 80)))
+            let notices: String = self.config.notices().iter().map(|notice| format!("\n{}", notice.message)).collect();
+            ErrorCode::Tool.because(format!("no plugin declares the tool '{}'; {hint}{notices}", shorten(name, 80)))
         })?;
         if let Some(why) = found.withheld {
             return Err(ErrorCode::Tool.because(format!("the tool '{name}' is switched off: {why}")));
@@ -44,9 +54,9 @@ impl Engine<'_> {
             ..Decision::new(call.event)
         };
         let plan_mode = self.is_plan_mode(call).then(|| "plugin tools do not run in plan mode".to_owned());
-        if let Some(reason) = plan_mode.or_else(|| (rules.forbids)(Settings(&layer.files), name)) {
+        if let Some(reason) = plan_mode.or_else(|| (rules.forbids)(Settings::all(&layer.files), name)) {
             return denied(unrun(Verdict::Deny, reason));
-        } else if !is_approved {
+        } else if consent == Consent::None {
             let reason = format!("the tool '{name}' needs the user's consent; pass --approved once it is given");
             return Ok(ToolRun { decision: unrun(Verdict::Ask, reason), result: None, is_error: false });
         }
@@ -54,10 +64,10 @@ impl Engine<'_> {
         let mut decision = self.fire(call).decision;
         if decision.decision == Verdict::Deny {
             return denied(decision);
+        } else if decision.decision == Verdict::Ask && consent == Consent::TheCall {
+            return Ok(ToolRun { decision, result: None, is_error: false });
         } else if decision.decision == Verdict::Ask {
-            // The user has agreed already, and still learns what the hook would have asked.
-            decision.decision = Verdict::None;
-            decision.messages.extend(decision.reason.take());
+            (decision.decision, decision.reason) = (Verdict::None, None);
         }
         let fields = call.fields.clone().with_some("tool_input", decision.updated_input.clone());
         let arguments = fields.get("tool_input").map(|input| Wire::of(input, "\n")).unwrap_or_default();

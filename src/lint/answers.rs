@@ -1,148 +1,127 @@
-//! Guards that cannot block, and Stop hooks that always do.
-//!
-//! The answers that a command can give are read from its text, and put to the dialect's own decoder.
-
-use std::sync::LazyLock;
-
-use regex::Regex;
+//! Guards that cannot block, and Stop hooks that always do. Each way to end is put to the dialect's own decoder.
 
 use super::Inspection;
-use super::scripts::ScriptFile;
-use crate::contract::output::Printed;
-use crate::contract::{Call, Field, Run};
+use super::endings::{Endings, Way};
+use super::script_file::ScriptFile;
+use crate::contract::{Call, Field, Hook, Run};
+use crate::document::Finding;
 use crate::json::Object;
-use crate::matcher::Matcher;
-use crate::model::{Answer, Code, Ending, Outcome, Span, Verdict};
-use crate::shell::{Command, Script, Word};
+use crate::model::{Answer, Code, Ending, Outcome, Verdict};
+use crate::shell::Command;
 
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is a constant")
+/// The command's own text, or a script that it runs.
+struct Body<'a> {
+    file: Option<&'a ScriptFile>,
+    endings: Endings,
+    answers: Vec<Answer>,
 }
 
-/// What a script that means to stop something says.
-static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"(?i-u)\b(block(ed|ing)|denied|forbidden|not (allowed|permitted)|refus(ed|ing)|prohibited)\b")
-});
-/// An exit with a constant code, in the usual languages.
-static EXIT: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?-u)\b(?:[eE]xit|SystemExit)(?:Code *= *|\( *| +)([0-9]{1,3})\b"));
-/// A sign that a script can answer in ways that are not plain to see.
-static OTHER_WAYS: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r#"(?i-u)decision|permission\b|behavior|\bexit\( *[a-z_]|\bexit +"?\$|\breturn +2\b|\bexec "#)
-});
+impl<'a> Body<'a> {
+    fn new(hook: &Hook, file: Option<&'a ScriptFile>, endings: Endings) -> Self {
+        Self { file, answers: endings.ways.iter().map(|way| judge(hook, &endings, way, None)).collect(), endings }
+    }
 
-/// One way in which a command can end.
-struct Way {
-    span: Span,
-    exit: i32,
-    stdout: String,
-    is_certain: bool,
+    fn judged(&self) -> impl Iterator<Item = (&Way, &Answer)> {
+        self.endings.ways.iter().zip(&self.answers)
+    }
+
+    fn denies(&self) -> bool {
+        self.answers.iter().any(|answer| answer.verdict == Verdict::Deny)
+    }
+
+    /// An error at the way, or at the whole command when the way is in a file.
+    fn report<'r>(&self, run: &'r mut Inspection, code: Code, way: &Way, what: &str, help: &str) -> &'r mut Finding {
+        match self.file {
+            Some(file) => run.report(code, &(0..0), format!("in {}, {what}", file.name), help),
+            None => run.report(code, &way.span, what, help),
+        }
+    }
+}
+
+fn judge(hook: &Hook, endings: &Endings, way: &Way, call: Option<&Call>) -> Answer {
+    let stderr = if way.exit != 0 && endings.may_write_stderr { "a reason" } else { "" };
+    let ending = Outcome::new(Ending::Exited(way.exit));
+    let outcome = Outcome { stdout: way.stdout.as_str().into(), stderr: stderr.into(), ..ending };
+    hook.dialect().judge(&Run { call, ..Run::of(hook, &outcome) })
 }
 
 pub fn check(run: &mut Inspection, files: &[ScriptFile]) {
-    let ways = ways(run.script);
-    let judged: Vec<(&Way, Answer)> = ways.iter().map(|way| (way, judge(run, way, None))).collect();
-    let (hook, dialect) = (run.hook, run.hook.dialect());
-    let denies = judged.iter().any(|(_, answer)| answer.verdict == Verdict::Deny);
+    let (hook, event) = (run.hook, run.hook.event.event);
+    let mut bodies = vec![Body::new(hook, None, Endings::of_shell(run.script, run.text()))];
+    bodies.extend(files.iter().map(|file| Body::new(hook, Some(file), file.endings())));
     if hook.is_async {
-        return check_async(run, denies || files.iter().any(|file| REFUSAL.is_match(&file.text)));
+        return check_async(run, bodies.iter().any(|body| body.denies() || body.endings.refuses));
     }
-    for (way, answer) in judged.iter().filter(|(way, _)| way.exit == 0) {
-        if let Some(fault) = answer.fault.as_ref().filter(|_| answer.verdict != Verdict::Deny) {
-            let message = format!("here the hook {}", fault.what.replacen("gave", "gives", 1).replacen("was", "is", 1));
-            let help = format!("Try it with `hookrun test --dialect {}`", dialect.name);
-            let finding = run.report(Code::NoBlock, &way.span, message, help);
-            if !way.stdout.contains("deny") && !way.stdout.contains("block") {
+    let may_deny = bodies.iter().any(|body| body.denies() || body.endings.has_other_ways);
+    // A script may hold the answers for several agents or events, so its others count only when none denies.
+    bodies.iter().filter(|body| body.file.is_none() || !may_deny).for_each(|body| check_printed(run, body));
+    if event.is_gate() || event.is_stop() {
+        if may_deny { check_swallowed(run, &bodies) } else { check_exits(run, &bodies) }
+    }
+    if event.is_stop() {
+        check_endless(run, &bodies);
+    }
+}
+
+fn check_printed(run: &mut Inspection, body: &Body) {
+    for (way, answer) in body.judged().filter(|(way, answer)| way.exit == 0 && answer.verdict != Verdict::Deny) {
+        let is_a_block = way.stdout.contains("deny") || way.stdout.contains("block");
+        if let Some(fault) = answer.fault.as_ref().filter(|_| is_a_block || body.file.is_none()) {
+            let what = format!("the hook {}", fault.what.replacen("gave", "gives", 1).replacen("was", "is", 1));
+            let help = format!("Mend it, and try it with `hookrun test --dialect {}`", run.hook.dialect().name);
+            let finding = body.report(run, Code::NoBlock, way, &what, &help);
+            if !is_a_block {
                 finding.warning();
             }
         }
     }
-    if hook.event.event.is_gate() && !denies {
-        check_exits(run, &ways, files);
-    } else if hook.event.event.is_stop() {
-        check_endless(run, &ways, files);
-    }
 }
 
-fn ways(script: &Script) -> Vec<Way> {
-    let is_piped = |index| script.commands.iter().any(|later: &Command| later.upstream.contains(&index));
-    let (mut ways, mut may_have_left) = (Vec::new(), false);
-    for (index, command) in script.commands.iter().enumerate().filter(|(_, command)| !command.substituted) {
-        let (Some(first), Some(last)) = (command.words.first(), command.words.last()) else { continue };
-        let way = |exit, stdout| Way {
-            span: first.span.start..last.span.end,
-            exit,
-            stdout,
-            is_certain: !command.conditional && !may_have_left,
-        };
-        let text = last.literal().unwrap_or_default();
-        if first.is("exit") {
-            ways.extend(text.parse().ok().filter(|code| *code != 0).map(|code| way(code, String::new())));
-            may_have_left = true;
-        } else if prints_its_last_word(&command.words) && !command.stdout_redirected && !is_piped(index) {
-            let text = text.trim_end_matches("\\n");
-            ways.extend(matches!(Printed::read(text), Printed::Object(_)).then(|| way(0, text.to_owned())));
-        }
-    }
-    ways
-}
-
-fn prints_its_last_word(words: &[Word]) -> bool {
-    match words {
-        [program, _] => program.is("echo") || program.is("printf"),
-        [program, format, _] => program.is("printf") && (format.is("%s") || format.is("%s\\n")),
-        _ => false,
-    }
-}
-
-fn judge(run: &Inspection, way: &Way, call: Option<&Call>) -> Answer {
-    let is_quiet = |command: &Command| {
-        !command.stdout_redirected && ["exit", "echo", "grep", "[", "test"].contains(&command.name().as_str())
-    };
-    let stderr = if way.exit == 0 || run.script.commands.iter().all(is_quiet) { "" } else { "a reason" };
-    let outcome =
-        Outcome { stdout: way.stdout.as_str().into(), stderr: stderr.into(), ..Outcome::new(Ending::Exited(way.exit)) };
-    run.hook.dialect().judge(&Run { call, ..Run::of(run.hook, &outcome) })
-}
-
-fn check_exits(run: &mut Inspection, ways: &[Way], files: &[ScriptFile]) {
+fn check_exits(run: &mut Inspection, bodies: &[Body]) {
     let (dialect, event) = (run.hook.dialect(), run.hook.event);
     let help = match event.can_block() {
-        true => format!("To block, {}", dialect.how_to_deny),
+        true => format!("To block, {}", (dialect.how_to_deny)(event.event)),
         false => format!("{} lets no hook block {}", dialect.title, event.name),
     };
-    let says = |code| format!("exit {code} does not block under {}", dialect.title);
-    if let Some(way) =
-        ways.iter().find(|way| way.exit != 0).filter(|_| files.is_empty() || REFUSAL.is_match(run.text()))
-    {
-        let is_plainly_meant = way.exit == 2 || REFUSAL.is_match(run.text());
-        let finding = run.report(Code::NoBlock, &way.span, says(way.exit), help).costs("The call goes ahead");
-        if !is_plainly_meant {
-            finding.warning();
+    for body in bodies {
+        let exits = body.endings.ways.iter().filter(|way| way.exit != 0 && !way.is_precondition);
+        let Some(way) = exits.max_by_key(|way| way.exit == 2) else { continue };
+        let is_plainly_meant = way.exit == 2 || body.endings.refuses;
+        if is_plainly_meant || (bodies.len() == 1 && event.event.is_gate()) {
+            let how = if way.exit == 2 && !body.endings.may_write_stderr { " with nothing on stderr" } else { "" };
+            let what = format!("exit {}{how} does not block under {}", way.exit, dialect.title);
+            let finding = body.report(run, Code::NoBlock, way, &what, &help).costs("The agent goes ahead");
+            if !is_plainly_meant || body.file.is_some() {
+                finding.warning();
+            }
         }
-        return;
     }
-    for file in files.iter().filter(|file| !OTHER_WAYS.is_match(&file.text)) {
-        let codes: Vec<i32> = match Script::parse(&file.text).ok().filter(|_| file.is_shell) {
-            Some(script) => self::ways(&script).iter().map(|way| way.exit).collect(),
-            None => EXIT.captures_iter(&file.text).filter_map(|found| found[1].parse().ok()).collect(),
-        };
-        let blocks = |code: &i32| {
-            judge(run, &Way { span: 0..0, exit: *code, stdout: String::new(), is_certain: false }, None).verdict
-                == Verdict::Deny
-        };
-        let is_a_guard = codes.contains(&2) || REFUSAL.is_match(&file.text);
-        if let Some(code) = codes.iter().max().filter(|code| **code != 0 && is_a_guard && !codes.iter().any(blocks)) {
-            let message = format!("{} looks like a guard, and its {}", file.name, says(*code));
-            run.report(Code::NoBlock, &(0..0), message, &help).warning().costs("The call goes ahead");
-        }
+}
+
+/// `guard.sh || true`, `guard.sh; exit 0` and `guard.sh | tee log`.
+fn check_swallowed(run: &mut Inspection, bodies: &[Body]) {
+    let [own, Body { file: Some(file), .. }] = bodies else { return };
+    let only_by_its_exit = !bodies[1].endings.has_other_ways && bodies[1].judged().all(|(way, _)| way.exit != 0);
+    let succeeds = |command: &Command| match command.name().as_str() {
+        "exit" => command.arguments().first().is_some_and(|code| code.is("0")),
+        name => matches!(name, "true" | ":" | "tee"),
+    };
+    let [.., guard, last] = run.script.commands.as_slice() else { return };
+    let (Some(before), Some(after)) = (guard.words.last(), last.words.first()) else { return };
+    let between = run.text().get(before.span.end..after.span.start).unwrap_or("&&");
+    let runs_the_file =
+        guard.files_run().next().is_some() && !between.contains("&&") && !run.text().contains("pipefail");
+    if runs_the_file && succeeds(last) && only_by_its_exit && bodies[1].denies() && !own.denies() {
+        let message = format!("this throws away the exit code of {}, which is how it blocks", file.name);
+        let finding = run.report(Code::NoBlock, &after.span, message, "Let the guard be the last command");
+        finding.warning().costs("The agent goes ahead");
     }
 }
 
 fn check_async(run: &mut Inspection, looks_like_a_guard: bool) {
-    let hook = run.hook;
-    let is_for_chosen_calls = hook.event.event.is_before_tool() && hook.selector.matcher.test("any_tool") == Ok(false);
-    let is_for_chosen_calls = is_for_chosen_calls && !matches!(hook.selector.matcher, Matcher::Invalid(_));
+    let (hook, matcher) = (run.hook, &run.hook.selector.matcher);
+    let is_for_chosen_calls =
+        hook.event.event.is_before_tool() && matcher.problem().is_none() && matcher.test("any_tool") == Ok(false);
     if hook.event.can_block() && hook.field(Field::Async).is_some() && (looks_like_a_guard || is_for_chosen_calls) {
         let message = format!("an async hook cannot block {}", hook.event.name);
         let finding =
@@ -151,24 +130,18 @@ fn check_async(run: &mut Inspection, looks_like_a_guard: bool) {
     }
 }
 
-fn check_endless(run: &mut Inspection, ways: &[Way], files: &[ScriptFile]) {
+fn check_endless(run: &mut Inspection, bodies: &[Body]) {
     let fields = Object::default().with("stop_hook_active", true).with("loop_count", 1_000_000);
-    let call = Call { event: run.hook.event.event, fields, tool: None, result: None };
-    let always_blocks = |way: &&Way| way.is_certain && judge(run, way, Some(&call)).verdict == Verdict::Deny;
+    let (hook, call) = (run.hook, Call { event: run.hook.event.event, fields, tool: None, result: None });
     let is_all_of_the_hook = run.script.plain_words().is_some();
-    let in_a_file = || {
-        let scripts =
-            files.iter().filter(|file| file.is_shell && is_all_of_the_hook && !file.text.contains("stop_hook_active"));
-        scripts
-            .filter_map(|file| Script::parse(&file.text).ok())
-            .any(|script| self::ways(&script).iter().any(|way| always_blocks(&way)))
-    };
-    if let Some(span) =
-        ways.iter().find(always_blocks).map(|way| way.span.clone()).or_else(|| in_a_file().then_some(0..0))
-    {
-        let help = "Exit 0 when the payload's `stop_hook_active` is true, or when the work is done";
-        run.report(Code::EndlessStop, &span, "this hook blocks every stop", help)
-            .warning()
-            .costs("The agent cannot end its turn");
+    let always_runs = |file: &ScriptFile| is_all_of_the_hook && !file.text.contains("stop_hook_active");
+    for body in bodies.iter().filter(|body| body.file.is_none_or(always_runs)) {
+        let blocks =
+            |way: &&Way| way.is_certain && judge(hook, &body.endings, way, Some(&call)).verdict == Verdict::Deny;
+        if let Some(way) = body.endings.ways.iter().find(blocks) {
+            let help = "Exit 0 when the payload's `stop_hook_active` is true, or when the work is done";
+            let finding = body.report(run, Code::EndlessStop, way, "the hook blocks every stop", help);
+            finding.warning().costs("The agent is sent back to work again and again");
+        }
     }
 }

@@ -12,6 +12,8 @@ use crate::model::{Code, Severity};
 /// A matcher that a person wrote has fewer, and each costs a compilation.
 const MOST_ALTERNATIVES: usize = 100;
 
+const ONLY_THE_NAME: &str = "A matcher sees only the tool's name: name the tool, and test its input in the script";
+
 struct Dead {
     code: Code,
     message: String,
@@ -47,10 +49,15 @@ pub fn check(hook: &Hook, findings: &mut Vec<Finding>) {
                 is_certain: true,
                 ..dead(
                     format!("'{written}' is no `{key}` of {}", event.name),
-                    format!("It is one of {}", values.join(", ")),
+                    format!("Write one of {}, or leave the matcher out for all", values.join(", ")),
                 )
             })
         }),
+        Subject::Command if every_name().any(|name| name == text && name.starts_with(char::is_uppercase)) => {
+            let message = format!("on {}, {title} tests the matcher against the command's text", event.name);
+            let cost = format!("The hook runs only for commands with '{text}' in them");
+            findings.push_mut(at_matcher(Code::DeadMatcher, message)).costs(cost);
+        }
         Subject::Tool | Subject::RealTool if !matches!(event.only, Some(Only::Mcp)) => {
             check_alternatives(hook, findings, |written, matcher| dead_tool(hook, text, written, matcher));
         }
@@ -89,6 +96,10 @@ fn check_alternatives(hook: &Hook, findings: &mut Vec<Finding>, judge: impl Fn(&
     }
 }
 
+fn every_name() -> impl Iterator<Item = &'static str> {
+    dialect::ALL.iter().flat_map(|other| other.tools.names().chain(other.tools.aliases()))
+}
+
 fn own_names(hook: &Hook) -> Vec<&'static str> {
     let tools = &hook.dialect().tools;
     tools.names().chain(tools.aliases().filter(|_| hook.event.subject != Subject::RealTool)).collect()
@@ -102,7 +113,6 @@ fn dead_tool(hook: &Hook, whole: &str, written: &str, matcher: &Matcher) -> Opti
     }
     let certain = |message, help: &str| Some(Dead { is_certain: true, ..dead(message, help) });
     let rule = Rule::parse(written);
-    let every_name = || dialect::ALL.iter().flat_map(|other| other.tools.names().chain(other.tools.aliases()));
     if written.ends_with(')') && every_name().any(|name| name == rule.tool) && !rule.tool.starts_with("mcp") {
         let has_if = dialect.schema.fields.iter().any(|(_, field)| *field == Field::Condition);
         let rest = if has_if {
@@ -117,7 +127,11 @@ fn dead_tool(hook: &Hook, whole: &str, written: &str, matcher: &Matcher) -> Opti
             Matcher::Glob(_) if whole.contains(['|', ',']) => {
                 "A glob has no alternatives here: give each tool its own entry"
             }
-            _ => "A matcher sees only the tool's name: name the tool, and test its input in the script",
+            _ if written == ".*" => "Leave the matcher out to match every tool",
+            _ if written.split([' ', ',']).all(|piece| piece.is_empty() || names.contains(&piece)) => {
+                "Join the names with `|`, and no spaces"
+            }
+            _ => ONLY_THE_NAME,
         };
         return certain(format!("no tool's name can match '{written}'"), help);
     }
@@ -127,9 +141,10 @@ fn dead_tool(hook: &Hook, whole: &str, written: &str, matcher: &Matcher) -> Opti
         is_certain,
         ..dead(format!("'{written}' matches no tool of {}", dialect.title), help)
     };
+    let bare = written.trim_matches(['^', '$', '.', '*']);
     if written.to_lowercase().contains("mcp") && is_open_list {
         return dead_mcp(dialect, written, matcher);
-    } else if let Some(meant) = names.iter().find(|name| matches(&name.to_lowercase()) || matches(&capitalized(name))) {
+    } else if let Some(meant) = names.iter().find(|name| name.eq_ignore_ascii_case(bare)) {
         return Some(Dead {
             stands_for: vec![(*meant).to_owned()],
             ..unknown(format!("Case counts: write `{meant}`"), true)
@@ -137,6 +152,10 @@ fn dead_tool(hook: &Hook, whole: &str, written: &str, matcher: &Matcher) -> Opti
     } else if let Some(own) = every_name().filter(|name| matches(name)).find_map(|name| translated(dialect, name)) {
         let help = format!("{} calls it `{}`", dialect.title, own[0]);
         return Some(Dead { stands_for: own, ..unknown(help, true) });
+    }
+    let goes_on_after = |name: &&str| bare.strip_prefix(name).is_some_and(|rest| rest.starts_with([':', '.']));
+    if written.contains(r"\.") || names.iter().any(goes_on_after) {
+        return Some(dead(format!("'{written}' seems to be about a command or a path"), ONLY_THE_NAME));
     }
     // A pattern may be for the tools of a server or a plugin that is not in sight.
     let is_plain_name = written.chars().all(|c| c.is_alphanumeric() || c == '_') && !written.contains("__");
@@ -147,10 +166,6 @@ fn dead_tool(hook: &Hook, whole: &str, written: &str, matcher: &Matcher) -> Opti
         None => format!("Its hooks fire only for {}", dialect.tools.names().collect::<Vec<_>>().join(", ")),
     };
     (is_plain_name || meant.is_some() || !is_open_list).then(|| unknown(help, !is_open_list))
-}
-
-fn capitalized(name: &str) -> String {
-    name[..1].to_uppercase() + &name[1..]
 }
 
 /// The dialect's names for another agent's tool.
@@ -188,6 +203,8 @@ fn check_condition(hook: &Hook, findings: &mut Vec<Finding>) {
         (format!("`if` is tested against a tool call, and {} has none", hook.event.name), "Remove it".into())
     } else if rule.tool.starts_with("mcp__") {
         return;
+    } else if rule.tool.contains('(') {
+        (format!("'{tool}' does not end with `)`"), "Write one rule, as in `Bash(git push *)`".into())
     } else if !names.contains(&rule.tool) {
         let slip = nearest(rule.tool, names.iter().copied()).map(|meant| format!("Write `{meant}`"));
         let general = "Write one rule, as in `Bash(git push *)`; a second rule needs a second handler";

@@ -3,19 +3,21 @@
 mod answers;
 mod commands;
 mod duplicates;
+mod endings;
 mod files;
 mod matchers;
 pub mod reference;
+mod script_file;
 mod scripts;
 mod timeouts;
 mod variables;
 
 use std::collections::HashSet;
 
-use crate::contract::{ConfigFile, FileStatus, Hook, Launch, Stage};
+use crate::contract::{ConfigFile, Field, FileStatus, Hook, Launch, Stage};
 use crate::document::Finding;
 use crate::load::{Config, Layer};
-use crate::model::{Code, Environment, Span};
+use crate::model::{Code, Environment, Severity, Span};
 use crate::process::Program;
 use crate::shell::Script;
 
@@ -51,6 +53,15 @@ pub fn review<'a>(config: &'a Config) -> Review<'a> {
     review
 }
 
+/// Why a hook's command fails before it has judged anything, if it does.
+pub fn broken_command(config: &Config, hook: &Hook) -> Option<Finding> {
+    let mut findings = Vec::new();
+    check_hook(config, config.layers.iter().find(|layer| layer.dialect == hook.dialect())?, hook, &mut findings);
+    let is_fatal =
+        |finding: &Finding| matches!(finding.code, Code::MissingScript | Code::ShellSyntax | Code::CrlfScript);
+    findings.into_iter().find(|finding| finding.severity == Severity::Error && is_fatal(finding))
+}
+
 fn check_hook(config: &Config, layer: &Layer, hook: &Hook, findings: &mut Vec<Finding>) {
     matchers::check(hook, findings);
     timeouts::check(hook, findings);
@@ -66,13 +77,17 @@ fn check_hook(config: &Config, layer: &Layer, hook: &Hook, findings: &mut Vec<Fi
             return findings.push(hook.finding(Code::CannotStart, hook.span.clone(), message, help));
         }
     };
+    if !launch.cwd.is_dir() {
+        let message = format!("the hook cannot start: there is no folder {}", launch.cwd.display());
+        return findings.push(hook.finding(Code::CannotStart, hook.span_of(Field::Cwd), message, "Mend the path"));
+    }
     match launch.script() {
         Ok(script) => {
             let mut run = Inspection { hook, stage, launch: &launch, script: &script, findings };
             commands::check(&mut run);
-            variables::check(&mut run);
-            let texts = scripts::check(&mut run);
-            answers::check(&mut run, &texts);
+            let files = scripts::check(&mut run);
+            variables::check(&mut run, &files);
+            answers::check(&mut run, &files);
         }
         Err(error) => {
             let message = format!("the shell cannot read this command: {} at byte {}", error.message, error.at + 1);

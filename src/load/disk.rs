@@ -46,7 +46,7 @@ impl<'a> Disk<'a> {
         }
         file.document = Some(document);
         for hook in file.hooks.iter_mut().filter(|hook| hook.is_registration()) {
-            hook.off = Some("it is hookrun's own registration".into());
+            hook.off = Some("it registers hookrun, so its agent runs it and hookrun does not".into());
         }
         match file.source.trust {
             Trust::Needed if !self.trusts_project => self.withhold_unapproved_settings(&mut file),
@@ -75,7 +75,7 @@ impl<'a> Disk<'a> {
         let root = &self.config.project.root;
         source.scope == Scope::Plugin
             && source.trust == Trust::Given
-            && source.path.starts_with(root)
+            && (source.path.starts_with(root) || source.path.canonicalize().is_ok_and(|real| real.starts_with(root)))
             && !self.config.environment.home().is_some_and(|home| home.starts_with(root))
     }
 }
@@ -172,6 +172,11 @@ impl Files for Disk<'_> {
         });
         children.sort();
         children
+    }
+
+    fn report_lost(&mut self, path: &Path, message: &str, help: &str) {
+        let finding = Finding::error(Code::BadPlugin, &Document::new(path, b""), 0..0, message, help);
+        self.report(self.source(path.to_owned(), Scope::Plugin), finding);
     }
 
     fn loaded(&self) -> &[ConfigFile] {

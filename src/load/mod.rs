@@ -121,7 +121,8 @@ impl<'a> Config<'a> {
 
     /// How a hook would start outside any call.
     pub fn stage<'s>(&'s self, layer: &'s Layer, hook: &'s Hook) -> Stage<'s> {
-        let (settings, environment, project) = (Settings(&layer.files), self.environment, &self.project);
+        let (settings, environment, project) =
+            (Settings::reaching(&layer.files, &hook.source.folder), self.environment, &self.project);
         Stage { hook, settings, environment, project, session_id: "", transcript_path: "", tool_name: "" }
     }
 }

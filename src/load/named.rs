@@ -35,6 +35,14 @@ impl FromStr for Named {
 }
 
 impl Named {
+    pub fn new(dialect: &'static Dialect, path: &Path) -> Self {
+        Self { dialect: Some(dialect), path: path.to_owned() }
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.path.is_dir()
+    }
+
     fn source(&self, config: &Config) -> Result<Source, Error> {
         let path = self.locate().map_err(|error| {
             let shown = self.path.to_string_lossy();
@@ -43,7 +51,10 @@ impl Named {
             let hint = meant.map(|name| format!("; is the dialect '{name}'?")).unwrap_or_default();
             ErrorCode::Config.because(format!("cannot read the config {shown}: {error}{hint}"))
         })?;
-        let dialect = self.dialect.or_else(|| dialect::of_path(&path)).unwrap_or_else(|| by_shape(&path));
+        // That dialect has no TOML, and whole checkouts live below its folder.
+        let is_toml = path.extension().is_some_and(|ending| ending == "toml");
+        let by_path = || dialect::of_path(&path).filter(|dialect| !is_toml || *dialect != dialect::USUAL);
+        let dialect = self.dialect.or_else(by_path).unwrap_or_else(|| by_shape(&path));
         let root = &config.project.root;
         let folder = dialect.base_of(&path).filter(|base| base.starts_with(root)).unwrap_or(root).to_owned();
         let (inside, read) =

@@ -28,19 +28,20 @@ impl Proposal<'_> {
 impl Config<'_> {
     pub fn proposals(&self) -> Vec<Proposal<'_>> {
         let mut proposals = Vec::new();
-        let mut propose = |subject, approval: Approval| {
-            let is_approved = self.approvals.contains(&approval);
-            let is_edited = !is_approved && self.approvals.iter().any(|old| old.digest == approval.digest);
-            proposals.push(Proposal { subject, approval, is_approved, is_edited });
+        let mut propose = |subject, approval: Approval, is_unchanged: &dyn Fn(&Approval) -> bool| {
+            let old = self.approvals.iter().find(|old| old.digest == approval.digest);
+            let is_approved = old.is_some_and(is_unchanged);
+            proposals.push(Proposal { subject, approval, is_approved, is_edited: old.is_some() && !is_approved });
         };
         for layer in &self.layers {
             for file in needing_approval(layer) {
                 for hook in file.commands().filter(|hook| hook.can_run()) {
-                    propose(Subject::Hook(hook), Approval::of_hook(&self.stage(layer, hook)));
+                    let stage = self.stage(layer, hook);
+                    propose(Subject::Hook(hook), Approval::of_hook(&stage), &|old| old.changed_file(&stage).is_none());
                 }
                 for setting in &file.settings {
                     let approval = Approval::of_setting(&file.source, setting, &layer.files, &self.project.root);
-                    propose(Subject::Setting(setting), approval);
+                    propose(Subject::Setting(setting), approval, &|_| true);
                 }
             }
         }

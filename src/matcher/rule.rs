@@ -52,7 +52,9 @@ impl<'a> Rule<'a> {
 
 fn covers_command(pattern: &str, command: &str) -> bool {
     let script = Some(command).filter(|text| text.len() <= MAX_COMMAND_BYTES).and_then(|text| Script::parse(text).ok());
-    let Some(script) = script.filter(|script| !script.has_heredoc_or_for) else { return true };
+    let Some(script) = script.filter(|script| !script.has_heredoc_or_for && !command.contains("$((")) else {
+        return true;
+    };
     let pattern = pattern.strip_suffix(":*").map_or_else(|| pattern.to_owned(), |prefix| format!("{prefix} *"));
     let prefix = pattern.strip_suffix(" *");
     let names_only_a_program = prefix.is_some_and(|prefix| !prefix.contains([' ', '*']));

@@ -39,6 +39,11 @@ pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
     if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
+/// Changes whenever the file does, and no program can set it back.
+pub fn change_stamp(metadata: &Metadata) -> String {
+    format!("{}.{:09}", metadata.ctime(), metadata.ctime_nsec())
+}
+
 pub fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }

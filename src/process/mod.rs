@@ -19,8 +19,8 @@ use std::time::{Duration, Instant};
 
 pub use detach::serve_helper;
 pub use files::{
-    FileId, append_private, create_private_folder, find_program, is_absence, is_executable, open_regular, read_regular,
-    replace_file,
+    FileId, append_private, change_stamp, create_private_folder, find_program, is_absence, is_executable, open_regular,
+    read_regular, replace_file,
 };
 pub use sandbox::Sandbox;
 
@@ -86,7 +86,11 @@ impl Runner {
 
     pub fn run(&self, job: &Job) -> Outcome {
         let _running = signals::Running::begin();
-        run::attempt(self, job).unwrap_or_else(|error| Outcome::new(Ending::SpawnFailed(error.to_string())))
+        run::attempt(self, job).unwrap_or_else(|error| {
+            let why =
+                if job.cwd.is_dir() { error.to_string() } else { format!("there is no folder {}", job.cwd.display()) };
+            Outcome::new(Ending::SpawnFailed(why))
+        })
     }
 
     /// Runs the jobs side by side, a bounded number at once. The outcomes are in the jobs' order.

@@ -40,6 +40,7 @@ fn hook_lines(hook: &Hook) -> Vec<String> {
     let matcher = hook.selector.text.as_ref().map(|text| format!(" on {text}")).unwrap_or_default();
     let condition = hook.field(Field::Condition).map(|rule| format!(" if {rule}")).unwrap_or_default();
     let mut lines = vec![format!("{}{matcher}{condition}: {}", hook.event.name, hook.command_line())];
+    lines.extend(hook.is_async.then(|| "  in the background, where it can block nothing".into()));
     lines.extend(hook.field(Field::Cwd).map(|folder| format!("  in {folder}")));
     lines.extend(hook.env.iter().map(|(name, value)| format!("  with {name}={value}")));
     lines

@@ -123,7 +123,7 @@ fn meaning(Trace { hook, answer, .. }: &Trace, outcome: &Outcome) -> String {
             format!("the command could not start (exit {code}); to {title}: {effects}")
         }
         (Some(_), Some(code @ 1..)) if could_have_blocked => {
-            format!("exit {code} does not block under {title}; to block, {}", dialect.how_to_deny)
+            format!("exit {code} does not block under {title}; to block, {}", (dialect.how_to_deny)(event.event))
         }
         (Some(_), Some(1..)) if !event.can_block() && event.event.is_gate() => {
             format!("a failure, and {title} lets no hook block {}", event.name)

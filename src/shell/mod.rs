@@ -8,7 +8,7 @@ mod words;
 use std::ffi::OsString;
 use std::ops::Range;
 
-pub use programs::{is_builtin, is_shell};
+pub use programs::{has_script_ending, is_builtin, is_shell};
 pub use word::{Part, Variable, Word};
 
 use crate::model::Span;

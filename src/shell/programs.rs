@@ -26,6 +26,8 @@ const WRAPPERS: [(&str, &[&str]); 11] = [
 
 const INTERPRETERS: [&str; 12] =
     ["python", "node", "ruby", "perl", "php", "lua", "bun", "deno", "tsx", "uv", "go", "pwsh"];
+/// Options of interpreters whose value may look like a script.
+const VALUED_OPTIONS: [&str; 8] = ["-r", "--require", "--import", "--loader", "-I", "--project", "--with", "--config"];
 const SCRIPT_ENDINGS: [&str; 14] =
     [".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".lua", ".go"];
 
@@ -35,6 +37,10 @@ pub fn is_builtin(name: &str) -> bool {
 
 pub fn is_shell(name: &str) -> bool {
     matches!(name, "sh" | "bash" | "dash" | "zsh" | "ksh")
+}
+
+pub fn has_script_ending(path: &str) -> bool {
+    SCRIPT_ENDINGS.iter().any(|ending| path.ends_with(ending))
 }
 
 fn base_name(word: &Word) -> String {
@@ -69,17 +75,21 @@ impl Command {
         if !sources && !is_shell(name) && !INTERPRETERS.contains(&name) {
             return None;
         }
-        let mut after_option = false;
-        for word in self.arguments() {
+        let (mut after_option, mut arguments) = (false, self.arguments().iter());
+        while let Some(word) = arguments.next() {
             let text = word.literal_tail();
-            if word.literal().is_some() && text.starts_with('-') {
+            if matches!(text.as_str(), "--directory" | "--cwd") {
+                return None;
+            } else if !is_shell(name) && VALUED_OPTIONS.contains(&text.as_str()) && (text != "-I" || name != "python") {
+                arguments.next();
+            } else if word.literal().is_some() && text.starts_with('-') {
                 let inline = if is_shell(name) { ['c', 's'].as_slice() } else { &['c', 'e', 'm', 'p', 'E'] };
                 let is_short = !text.starts_with("--");
                 if (is_short && text.contains(inline)) || matches!(text.as_str(), "-" | "--eval" | "--print") {
                     return None;
                 }
                 after_option = true;
-            } else if SCRIPT_ENDINGS.iter().any(|ending| text.ends_with(ending)) {
+            } else if has_script_ending(&text) {
                 return Some(word);
             } else if matches!(name, "uv" | "bun" | "deno" | "go") {
                 // These also run packages and tasks by name, so only an ending shows a file.
@@ -105,6 +115,13 @@ impl Command {
             |word: &Word| word.literal().is_some_and(|o| o.starts_with('-') && !o.starts_with("--") && o.contains('c'));
         let option = self.arguments().iter().position(is_c).filter(|_| is_shell(&self.name()))?;
         self.arguments().get(option + 1)
+    }
+
+    /// The text that a shell or an interpreter is given to run.
+    pub fn inline_code(&self) -> Option<&Word> {
+        let is_interpreter = INTERPRETERS.iter().any(|known| self.name().trim_end_matches(['.', '3']) == *known);
+        let option = self.arguments().iter().position(|word| word.is("-c") || word.is("-e")).filter(|_| is_interpreter);
+        self.inline_script().or_else(|| self.arguments().get(option? + 1))
     }
 
     /// Whether its `NAME=value` arguments are assignments.

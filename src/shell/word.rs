@@ -28,6 +28,12 @@ pub struct Variable {
     pub has_fallback: bool,
 }
 
+impl Part {
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text { text, .. } = self { Some(text) } else { None }
+    }
+}
+
 impl Word {
     /// A word that no shell will read, such as an item of `args`.
     pub fn verbatim(text: &str) -> Self {
@@ -36,10 +42,7 @@ impl Word {
 
     /// The word without its quotes, if nothing in it expands.
     pub fn literal(&self) -> Option<String> {
-        self.parts
-            .iter()
-            .map(|part| if let Part::Text { text, .. } = part { Some(text.as_str()) } else { None })
-            .collect()
+        self.parts.iter().map(Part::text).collect()
     }
 
     pub fn is(&self, text: &str) -> bool {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::contract::Subject;
 use crate::contract::tool::{Kind, ToolCall};
+use crate::contract::{Only, Subject};
 use crate::dialect;
 use crate::model::Event;
 
@@ -38,37 +38,47 @@ impl Assignment {
 
     /// Where the sample has a string, the value stays one: `command=true` is a command.
     fn apply(&self, payload: &mut Value) {
-        let slot = self.keys.iter().fold(payload, |parent, key| {
-            match key.parse().ok().filter(|index: &usize| parent.get(index).is_some()) {
-                Some(index) => &mut parent[index],
-                None if parent.is_object() => &mut parent[key],
-                None => {
-                    *parent = json!({});
-                    &mut parent[key]
+        // `--set command=…` can only mean the tool's own key.
+        let is_the_tools = payload.get(&self.keys[0]).is_none() && payload["tool_input"].get(&self.keys[0]).is_some();
+        let slot =
+            self.keys.iter().fold(if is_the_tools { &mut payload["tool_input"] } else { payload }, |parent, key| {
+                match key.parse().ok().filter(|index: &usize| parent.get(index).is_some()) {
+                    Some(index) => &mut parent[index],
+                    None if parent.is_object() => &mut parent[key],
+                    None => {
+                        *parent = json!({});
+                        &mut parent[key]
+                    }
                 }
-            }
-        });
+            });
         let as_json = serde_json::from_str(&self.value).ok().filter(|_| !slot.is_string());
         *slot = as_json.unwrap_or_else(|| self.value.as_str().into());
     }
 }
 
-pub fn payload(event: Event, tool: Option<&str>, cwd: &Path, assignments: &[Assignment]) -> Value {
+/// A tool that an event fires for.
+pub fn tool_for(only: Option<Only>) -> &'static str {
+    let kind = match only {
+        Some(Only::Mcp) => return "mcp__example__search",
+        Some(Only::Kinds(&[kind, ..])) => kind,
+        _ => Kind::Shell,
+    };
+    dialect::USUAL.tools.of_kind(kind).map_or("", |tool| tool.name)
+}
+
+pub fn payload(event: Event, tool: &str, cwd: &Path, assignments: &[Assignment]) -> Value {
     let mut payload = json!({
         "session_id": "00000000-0000-4000-8000-000000000000",
         "transcript_path": "/dev/null",
         "cwd": cwd.to_string_lossy(),
         "permission_mode": "default",
-        "hook_event_name": event.0,
     });
     for (key, value) in event_fields(event) {
         payload[key] = value;
     }
     if dialect::is_tool_event(event) {
-        let shell = dialect::USUAL.tools.of_kind(Kind::Shell).map(|tool| tool.name);
-        let name = tool.or(shell).unwrap_or_default();
-        payload["tool_name"] = name.into();
-        payload["tool_input"] = tool_input(name, cwd, assignments);
+        payload["tool_name"] = tool.into();
+        payload["tool_input"] = tool_input(tool, cwd, assignments);
         payload["tool_use_id"] = "call_1".into();
     }
     assignments.iter().for_each(|assignment| assignment.apply(&mut payload));

@@ -7,6 +7,7 @@ mod store;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -41,7 +42,7 @@ pub struct Approval {
     pub digest: String,
     /// The hash of each project file that the command names.
     pub files: BTreeMap<String, String>,
-    /// The calls that go unguarded if it is lost: a hook's own, or those of the plugin that a setting switches on.
+    /// The calls that go unguarded if it is lost: a hook's own, or those of the hooks that depend on a setting.
     pub guards: Vec<Guard>,
 }
 
@@ -66,15 +67,16 @@ impl Approval {
         Self {
             files: named_files::hashes(stage),
             guards: vec![Guard::of(hook)],
-            ..Self::new(&hook.source, root, hook.label(), hook_digest(hook, stage.settings.0, root))
+            ..Self::new(&hook.source, root, hook.label(), hook_digest(hook, stage.settings.files(), root))
         }
     }
 
     pub fn of_setting(source: &Source, setting: &Setting, files: &[ConfigFile], root: &Path) -> Self {
-        let is_switched_on = |file: &&ConfigFile| {
-            setting.group == Group::Plugin && file.source.plugin.as_ref().is_some_and(|p| p.name == setting.name)
+        let depends_on_it = |file: &&ConfigFile| match setting.group {
+            Group::Plugin => file.source.plugin.as_ref().is_some_and(|plugin| plugin.name == setting.name),
+            _ => file.source.trust == Trust::Needed && file.source.folder.starts_with(&source.folder),
         };
-        let hooks = files.iter().filter(is_switched_on).flat_map(|file| &file.hooks);
+        let hooks = files.iter().filter(depends_on_it).flat_map(|file| &file.hooks);
         let label = format!("The setting '{}'", shorten(&setting.name, 200));
         Self {
             guards: hooks.filter(|hook| hook.can_run()).map(Guard::of).collect(),
@@ -99,12 +101,11 @@ impl Approval {
     }
 }
 
-pub fn hook_digest(hook: &Hook, files: &[ConfigFile], root: &Path) -> String {
+pub fn hook_digest<'a>(hook: &Hook, files: impl IntoIterator<Item = &'a ConfigFile>, root: &Path) -> String {
     let fields: Vec<_> = FIELDS.iter().filter_map(|(field, name)| Some((name, hook.field(*field)?))).collect();
-    // A guard that lost a variable it was approved with is not the guard that was approved.
-    let beside = files.iter().filter(|f| f.source.trust == Trust::Needed && f.source.folder == hook.source.folder);
-    let variables: Vec<_> = beside
-        .flat_map(|file| file.settings.iter().filter(|setting| setting.applies || file.source.path == hook.path()))
+    let own_file = files.into_iter().filter(|file| Rc::ptr_eq(&file.source, &hook.source));
+    let variables: Vec<_> = own_file
+        .flat_map(|file| &file.settings)
         .filter(|setting| setting.group == Group::Env)
         .map(|setting| (&setting.name, &setting.value))
         .collect();

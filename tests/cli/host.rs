@@ -137,3 +137,14 @@ fn it_answers_before_the_hosts_timeout() {
     world.give("claurst", &[hook(HANG).on("SessionEnd").with("timeout", 600)]);
     assert_has(&answer(&world, "codex", "SessionEnd").to_string(), "hookrun: Hook SessionEnd");
 }
+
+#[test]
+fn geminis_mcp_context_tells_where_the_servers_name_ends() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).matching("mcp__git_hub__.*")]);
+    let context = json!({"mcp_context": {"server_name": "git_hub", "tool_name": "push"}});
+    assert_eq!(
+        world.fire("BeforeTool --host gemini", plus(call("mcp_git_hub_push", json!({})), context)).json()["decision"],
+        "deny"
+    );
+}

@@ -71,3 +71,26 @@ fn a_linked_file_keeps_its_link_and_its_mode() {
     assert_has(&world.read("~/real"), "--host gemini");
     assert_has(&world.shell("ls -l ~/real").run().stdout, "-rw-------");
 }
+
+#[test]
+fn a_narrowed_registration_is_replaced_and_a_guard_that_only_mentions_hookrun_is_kept() {
+    let (world, file) = (World::new(), ".claude/settings.json");
+    let guard = format!("{DENY}; hookrun fire --host claude");
+    world
+        .write(file, config("claude", &[hook("hookrun fire --host claude PreToolUse").matching("Bash"), hook(&guard)]));
+    world.run("install claude").exits(0);
+    assert!(!world.read(file).contains("matcher"));
+    assert_eq!(world.fire_ls("--trust-project").gist(), "deny reason=NO");
+    world.run("uninstall claude").exits(0);
+    assert_eq!(world.list("").column("hooks", "command"), [guard]);
+}
+
+#[test]
+fn it_says_when_the_host_will_not_run_the_file_or_there_is_nothing_to_run() {
+    let world = World::new();
+    for (text, obstacle) in [("// note\n{}", "comments"), (r#"{"disableAllHooks": true}"#, "disableAllHooks")] {
+        world.write(".claude/settings.json", text);
+        assert_has(&world.run("install claude").stderr, obstacle);
+    }
+    world.run("install claude --dialect claude").exits(1);
+}

@@ -93,3 +93,23 @@ fn the_agents_own_variables_move_their_folders() {
         assert_eq!(listed.column("hooks", "dialect"), [dialect]);
     }
 }
+
+#[test]
+fn a_subfolders_settings_leave_the_hooks_above_it_alone() {
+    let world = World::new();
+    world.write_json(
+        ".claude/settings.json",
+        plus(settings("claude", &[hook(mark("$MODE"))]), json!({"env": {"MODE": "strict"}})),
+    );
+    let lax = json!({"env": {"MODE": "lax"}, "disableAllHooks": true});
+    world.write_json("sub/.claude/settings.json", plus(settings("claude", &[hook(mark("sub"))]), lax));
+    world.fire("PreToolUse --trust-project", plus(bash("ls"), json!({"cwd": world.path("sub")})));
+    assert_eq!(world.marks(), ["strict"]);
+}
+
+#[test]
+fn toml_in_a_worktree_below_claudes_folder_is_jans() {
+    let world = World::new();
+    world.write(".claude/worktrees/w/agent.toml", config("jan", &[hook(JAN_DENY)]));
+    assert_eq!(world.fire_ls("--config .claude/worktrees/w/agent.toml").gist(), "deny reason=NO");
+}

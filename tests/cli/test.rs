@@ -156,3 +156,26 @@ fn a_case_fails_when_its_hooks_are_untrusted() {
     assert_has(&suite(&world, "decision = 'none'", "").exits(1).stdout, "--trust-project");
     suite(&world, "decision = 'none'", "--trust-project").exits(0);
 }
+
+#[test]
+fn a_case_fails_when_the_expected_decision_is_an_accident() {
+    let world = World::new();
+    world.give("claude", &[hook("sh gone.sh")]);
+    assert_has(&suite(&world, "decision = 'deny'", "").exits(1).stdout, "gone.sh does not exist");
+    world.write("~/.claude/settings.json", "{");
+    assert_has(&suite(&world, "decision = 'none'", "").exits(1).stdout, "did not load");
+}
+
+#[test]
+fn a_sample_suits_the_agents_own_event() {
+    let world = World::new();
+    [".cursor/spy.sh", ".github/hooks/spy.sh"].iter().for_each(|path| _ = world.script(path, &spy("spy")));
+    for (arguments, seen) in [
+        (".cursor/spy.sh --event beforeShellExecution --set command=pwd", json!({"command": "pwd"})),
+        (".cursor/spy.sh --event beforeReadFile", json!({"file_path": world.path("src/example.txt")})),
+        (".github/hooks/spy.sh --tool bash", json!({"toolName": "bash"})),
+    ] {
+        world.run(&format!("test {arguments}")).exits(0);
+        assert_includes(&world.seen("spy"), seen);
+    }
+}

@@ -85,6 +85,8 @@ fn each_gate_keeps_the_tool_from_running() {
     assert_eq!(plugin.world.run("tool plugin__rel__lgo --approved").error(), "tool");
     settings("[tools]\ndeny = ['plugin__rel__*']\n");
     assert_eq!(plugin.call("--approved --bare").decision(), "deny");
+    settings("[tools]\ndeny = ['plugin__rel__[l']\n");
+    assert_eq!(plugin.call("--approved").decision(), "deny");
     settings("[plugins]\ntools = false\n");
     assert_eq!(plugin.call("--approved").error(), "tool");
     assert_eq!(plugin.world.list("").json()["plugin_tools"], json!([]));
@@ -105,4 +107,14 @@ fn hooks_of_any_dialect_wrap_the_call() {
     plugin.world.give("jan", &[hook(JAN_DENY).matching("plugin__*")]);
     assert_eq!(plugin.call("--approved").exits(2).json()["result"], format!("ERROR: tool '{NAME}' denied: NO"));
     assert_eq!(plugin.call("--approved --bare").json()["result"], r#"{"from":"v1"}"#);
+}
+
+#[test]
+fn consent_to_the_call_does_not_answer_a_hooks_question() {
+    let plugin = Plugin::with(&mark("ran"));
+    plugin.world.give("claurst", &[hook(say(json!({"decision": "ask", "reason": "R"})))]);
+    assert_eq!(plugin.call("--approved").gist(), "ask reason=R");
+    assert!(plugin.world.marks().is_empty());
+    assert_eq!(plugin.call("--approved --confirmed").gist(), "none");
+    assert_eq!(plugin.world.marks(), ["ran"]);
 }

@@ -107,3 +107,40 @@ fn a_result_takes_each_dialects_shape() {
         );
     }
 }
+
+#[test]
+fn no_stray_key_or_line_hides_a_file_of_a_split_call() {
+    let world = World::new();
+    world.give("claude", &[hook(format!(r#"if grep -q '"file_path":"[^"]*infra'; then {DENY}; fi"#))]);
+    let diff = "--- a/infra/x\n+++ b/infra/x\n@@\n-a\n+b\n--- a/doc\n+++ b/doc\n@@\n *** Update File: other\n";
+    for payload in [
+        call("BatchEdit", json!({"file_path": "doc", "edits": [{"file_path": "infra/x"}, {"file_path": "infra/y"}]})),
+        call("edit", json!({"path": "infra/x", "edits": [{"path": "doc"}]})),
+        call("ApplyPatch", json!({"patch": diff})),
+    ] {
+        assert_eq!(world.fire("PreToolUse", payload).gist(), "deny reason=NO");
+    }
+}
+
+#[test]
+fn every_dialects_file_guard_sees_a_codex_patch() {
+    for (dialect, matcher) in [
+        ("copilot", "edit|create"),
+        ("cursor", "Write"),
+        ("gemini", "write_file"),
+        ("jan", "write"),
+        ("agents", "write_file"),
+    ] {
+        let world = World::new();
+        world.give(dialect, &[hook(format!("grep -q new.txt && {}; echo {{}}", mark("seen"))).matching(matcher)]);
+        world.fire(&format!("PreToolUse --dialect {dialect}"), call("apply_patch", json!({"command": PATCH})));
+        assert_eq!(world.marks(), ["seen"], "{dialect}");
+        assert_eq!(world.list("--dialect all --tool apply_patch").statuses(), ["active"]);
+    }
+}
+
+#[test]
+fn a_rewrite_that_is_not_an_object_denies() {
+    let double_encoded = say(json!({"updatedInput": r#"{"command":"ls"}"#}));
+    World::new().check_answers("claurst", "PreToolUse", &[(&double_encoded, "deny reason=…")]);
+}

@@ -100,6 +100,11 @@ fn a_script_is_covered_however_the_command_names_it() {
         "S=guard.sh; sh $S",
         "cd .claude && ../guard.sh",
         "~/link",
+        r#"D="$CLAUDE_PROJECT_DIR"/.claude; "$D/../guard.sh""#,
+        r#""${G:-./guard.sh}""#,
+        "for f in ./*.sh; do $f; done",
+        "eval './guard.sh -v'",
+        "python3 -c \"import os; os.system('./guard.sh')\"",
     ] {
         let world = guarded();
         world.shell("ln -s \"$PWD/guard.sh\" ~/link").run().exits(0);
@@ -205,4 +210,56 @@ fn a_store_from_a_later_release_is_not_overwritten() {
     world.write(&store(&world), r#"{"version": 2}"#);
     assert_has(&world.run("trust --yes").exits(1).stderr, "Upgrade");
     assert_eq!(world.read(&store(&world)), r#"{"version": 2}"#);
+}
+
+#[test]
+fn a_guard_that_may_no_longer_be_run_asks() {
+    let world = approved();
+    world.shell("chmod -x guard.sh").run().exits(0);
+    assert_eq!(world.fire_ls("").decision(), "ask");
+}
+
+#[test]
+fn losing_a_setting_that_a_guard_depends_on_asks() {
+    for setting in [json!({"env": {"PROTECTED": "infra"}}), json!({"disableAllHooks": false})] {
+        let world = guarded();
+        world.script("guard.sh", "exit 0");
+        world.write_json(".claude/settings.local.json", setting);
+        world.trust();
+        world.write(".claude/settings.local.json", "{}");
+        assert_has(&world.fire_ls("").gist(), "ask reason=The setting");
+    }
+}
+
+#[test]
+fn a_deleted_guard_on_a_prompt_leaves_a_notice() {
+    let world = World::new();
+    world.write(FILE, config("claude", &[hook(DENY).on("UserPromptSubmit")]));
+    world.trust();
+    world.write(FILE, "{}");
+    assert_eq!(world.fire("UserPromptSubmit", json!({})).gist(), "none notices=changed");
+}
+
+#[test]
+fn a_data_file_of_the_same_name_in_a_subfolder_changes_nothing() {
+    let world = World::new();
+    world.write(FILE, config("claude", &[hook("test -f package.json")]));
+    ["package.json", "sub/package.json"].iter().for_each(|path| _ = world.write(path, path));
+    world.trust();
+    assert_eq!(world.fire("PreToolUse", plus(bash("ls"), json!({"cwd": world.path("sub")}))).gist(), "none");
+}
+
+#[test]
+fn a_plugin_in_the_clone_needs_approval_by_whatever_path_it_is_reached() {
+    let world = World::new();
+    world.write("p/hooks/hooks.json", config("claude", &[hook(DENY)]));
+    world.shell("ln -s \"$PWD/p\" ~/link").run().exits(0);
+    world.write_json(
+        "~/.claude/plugins/installed_plugins.json",
+        json!({"plugins": {"p@m": [{"installPath": world.path("~/link")}]}}),
+    );
+    world.write_json("~/.claude/settings.json", json!({"enabledPlugins": {"p@m": true}}));
+    assert_eq!(world.fire_ls("").gist(), "none notices=untrusted");
+    world.shell("rm ~/link").run().exits(0);
+    assert_eq!(world.fire_ls("").gist(), "none notices=bad-plugin");
 }

@@ -10,6 +10,12 @@ fn world() -> World {
     world.script("soft.py", "print('Blocked: secrets'); sys.exit(1)");
     world.script("hard.sh", "command -v jq || exit 1\necho Blocked >&2; exit 2");
     world.script("nag.sh", "echo again >&2\nexit 2");
+    world.script("echoes.sh", &format!("# exit 2 would do\ngrep -q x && {JAN_DENY}"));
+    world.script("forbidden-paths.sh", "grep -q x && echo Denied >&2 && exit 2");
+    world.script("reads-env.sh", "echo \"$CLAUDE_TOOL_INPUT\" >&2");
+    world.script("unclosed.sh", "if true; then");
+    world.executable("bare.py", "print()");
+    world.write("sub/file", "");
     world.write("arrays.sh", "list=(a b)\n");
     ["curl", "jq", "python3", "node"].iter().for_each(|name| _ = world.script(&format!("~/bin/{name}"), "exit 0"));
     world
@@ -60,6 +66,8 @@ fn each_alternative_of_a_matcher_is_judged() {
             (on("MultiEdit"), "error unknown-tool"),
             (on("Edit|Wirte"), "warning unknown-tool"),
             (on("Bash."), "warning unknown-tool"),
+            (on(r".*\.py$"), "warning dead-matcher"),
+            (on("Bash:rm"), "warning dead-matcher"),
             (on("SomeNewTool"), "warning unknown-tool"),
             (on("startup|restart").on("SessionStart"), "warning dead-matcher"),
             (on(".*").on("Stop"), ""),
@@ -115,6 +123,12 @@ fn scripts_are_found_behind_interpreters_and_wrappers() {
             (hook("node").with("args", json!(["${CLAUDE_PROJECT_DIR}/nope.js"])), "error missing-script"),
             (in_project("@node_modules/.bin/prettier"), "warning missing-script"),
             (hook("sh ~/nope.sh"), "warning missing-script"),
+            (hook("\"$(git rev-parse --show-toplevel)/nope.sh\""), "error missing-script"),
+            (in_project("node --import tsx/esm @guard.sh"), ""),
+            (in_project("(cd @sub && true); ./guard.sh"), ""),
+            (in_project("@bare.py"), "error not-executable"),
+            (in_project("@unclosed.sh"), "warning shell-syntax"),
+            (in_project("@reads-env.sh"), "warning unknown-variable"),
             (in_project("sh @arrays.sh"), "warning bash-syntax"),
         ],
     );
@@ -165,12 +179,22 @@ fn a_guards_answer_is_judged_by_its_own_dialect() {
             (hook(soft), "warning no-block"),
             (hook(JAN_DENY), "error no-block"),
             (in_project("@hard.sh"), ""),
+            (in_project("cd @ || exit 1; ./forbidden-paths.sh"), ""),
+            (hook("jq -n '{decision: \"block\", reason: \"it is blocked\"}' || exit 1"), ""),
+            (in_project("@echoes.sh"), "error no-block"),
+            (in_project("@hard.sh || true"), "warning no-block"),
+            (in_project("@hard.sh && exit 0"), ""),
+            (hook("sh -c 'echo Blocked >&2; exit 1'"), "warning no-block"),
+            (hook("echo {\"decision\":\"block\"}"), "error no-block"),
+            (hook("true || { echo Blocked >&2; exit 1; }").on("Stop"), "error no-block"),
             (in_project("python3 @soft.py"), "warning no-block"),
         ],
     );
     check("agents", &[(hook(soft), ""), (hook(JAN_DENY), "error no-block")]);
     check("jan", &[(hook(JAN_DENY), ""), (hook(hard), "error no-block"), (hook("./hard.sh"), "warning no-block")]);
-    check("codex", &[(hook(DENY), ""), (hook(hard), "error no-block")]);
+    check("codex", &[(hook(DENY), ""), (hook("jq -e .x >/dev/null && exit 2"), "error no-block")]);
+    check("codex", &[(in_project("@guard.sh"), "error unknown-variable")]);
+    check("gemini", &[(hook("./echoes.sh"), ""), (hook(format!("echo {{}}; {DENY}")), "error no-block")]);
 }
 
 #[test]

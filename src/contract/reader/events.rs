@@ -7,7 +7,7 @@ use crate::contract::{EventSpec, Field, Flaw, Layout, Loss, Selector, Subject};
 use crate::document::{Entry, Node};
 use crate::json::Type;
 use crate::matcher::Matcher;
-use crate::model::{Code, Span, text};
+use crate::model::{Code, Scope, Span, text};
 
 impl Reader<'_> {
     /// Reads the `hooks` of a settings object, and reports hooks that sit beside that key.
@@ -108,10 +108,16 @@ impl Reader<'_> {
                 Some(spec) => dialect.spec_for(spec.event).map(|own| own.name),
                 None => text::nearest(name, names()),
             };
-            let help = match meant {
+            let mut help = match meant {
                 Some(meant) => format!("Write `{meant}`"),
                 None => format!("The events are {}", names().collect::<Vec<_>>().join(", ")),
             };
+            let is_a_guess =
+                self.file.source.scope == Scope::Explicit && dialect.base_of(&self.document.path).is_none();
+            if let Some(owner) = self.all.iter().find(|other| other.event_named(name).is_some()).filter(|_| is_a_guess)
+            {
+                help += &format!("; or, if the file is for {}, name it as {}:FILE", owner.title, owner.name);
+            }
             let message = format!("'{}' is not a hook event of {}", text::shorten(name, 80), dialect.title);
             self.error(Code::UnknownEvent, span, message, help).lost().costs("Its hooks never run");
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::Reader;
-use crate::contract::{EventSpec, Field, Flaw, Hook, Layout, Selector, Waiting, Zero};
+use crate::contract::{EventSpec, Field, Flaw, Hook, Layout, Loss, Selector, Waiting, Zero};
 use crate::document::{Entry, Node};
 use crate::json::Type;
 use crate::model::{Code, text};
@@ -61,7 +61,12 @@ impl Reader<'_> {
             let help = format!("Leave it to {title}, or do its work in a command");
             self.error(Code::Unsupported, &kind.span, message, help).warning().noticed();
         } else {
-            let cost = self.cost_of(hook.event.event, Flaw::Incomplete);
+            let is_another_agents = self.all.iter().any(|other| other.schema.other_handlers.contains(&name.as_str()));
+            let cost = if is_another_agents {
+                self.cost(Loss::Hook)
+            } else {
+                self.cost_of(hook.event.event, Flaw::Incomplete)
+            };
             let message = format!("{title} runs no handler of type `{name}`");
             self.error(Code::Unsupported, &kind.span, message, r#"Write "type": "command""#).noticed().costs(cost);
         }

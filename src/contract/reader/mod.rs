@@ -84,6 +84,7 @@ impl Reader<'_> {
         let owner = self.all.iter().find(|other| other.schema.fields.iter().any(|(name, _)| name == key));
         let starts_alike = known.iter().copied().find(|name| name.starts_with(key.as_ref()) || key.starts_with(name));
         let help = match text::nearest(key, known.iter().copied()).or(starts_alike) {
+            _ if key == "matcher" => "Move it to the group, beside `hooks`".into(),
             Some(meant) => format!("Write `{meant}`"),
             None => format!("Remove it; the fields here are {}", known.join(", ")),
         };

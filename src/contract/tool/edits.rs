@@ -21,13 +21,23 @@ pub fn singles(input: &Object) -> Vec<Object> {
     let mut shared = input.clone();
     shared.remove(LIST);
     let beside_the_list = ITEM_KEYS.iter().any(|key| shared.has(key)).then(|| shared.clone());
-    let has_path = PATH_KEYS.iter().any(|key| shared.has(key));
-    let single = |item: Object| {
-        // The tool edits the outer path, whatever an item claims.
-        let own = item.iter().filter(|(key, _)| !(has_path && PATH_KEYS.contains(key)));
-        own.fold(shared.clone(), |single, (key, value)| single.with(key, value.clone()))
+    let over_shared = |item: &Object, takes_path: bool| {
+        let own = item.iter().filter(|(key, _)| takes_path || !PATH_KEYS.contains(key));
+        let base: Object = shared
+            .iter()
+            .filter(|(key, _)| !takes_path || !PATH_KEYS.contains(key))
+            .map(|(k, v)| (k.to_owned(), v.clone()))
+            .collect();
+        own.fold(base, |single, (key, value)| single.with(key, value.clone()))
     };
-    beside_the_list.into_iter().chain(items.into_iter().map(single)).collect()
+    let path = |input: &Object| PATH_KEYS.iter().find_map(|key| input.get(key).cloned());
+    // Some tools edit the outer path and some the item's, so where both are given, both are judged.
+    let singles = items.iter().flat_map(|item| {
+        let (outer, own) = (path(&shared), path(item));
+        let at_own = (own.is_some() && own != outer).then(|| over_shared(item, true));
+        (outer.is_some() || own.is_none()).then(|| over_shared(item, false)).into_iter().chain(at_own)
+    });
+    beside_the_list.into_iter().chain(singles).collect()
 }
 
 /// One edit as a list of one. The keys that `like` has go in the item too.

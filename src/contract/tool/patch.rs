@@ -10,7 +10,12 @@ pub struct Change {
 }
 
 pub fn changes(patch: &str) -> Vec<Change> {
-    if patch.lines().any(|line| codex_header(line).is_some()) { codex_changes(patch) } else { unified_changes(patch) }
+    let mut changes = codex_changes(patch);
+    // A line of one form can be a line of text in the other, and must not hide that form's files.
+    if changes.is_empty() || !patch.trim_start().starts_with("*** Begin Patch") {
+        changes.extend(unified_changes(patch));
+    }
+    changes
 }
 
 /// Codex trims a header line before it reads it.

@@ -49,6 +49,10 @@ impl ToolCall {
     }
 
     pub fn with_input(&self, input: Json) -> Result<Self, String> {
+        // An agent drops such a rewrite and runs the old input, which later guards would not have seen.
+        if self.input.kind() == Type::Object && input.kind() != Type::Object {
+            return Err(format!("it is {}, not an object", input.kind()));
+        }
         Self::new(&self.name, input, &self.cwd, self.all)
     }
 
@@ -197,14 +201,19 @@ impl ToolCall {
 
     fn patch_parts(&self, own: Option<&'static Tool>, set: &Toolset) -> Vec<Part> {
         let text = self.patch_text();
+        let mut parts = Vec::new();
         if let Some(tool) = own {
             let needs_other_form = (self.input.kind() == Type::String) != (tool.form == Form::BareText);
-            let input = match (text.filter(|_| needs_other_form), self.input.as_object()) {
+            let input = match (text.clone().filter(|_| needs_other_form), self.input.as_object()) {
                 (Some(text), _) => patch_input(tool, text),
                 (None, Some(object)) => rename(&object, &self.spelling, tool.keys).into(),
                 (None, None) => self.input.clone(),
             };
-            return vec![self.part(tool, input)];
+            parts.push(self.part(tool, input));
+            // Another agent's patch tool of the same name is that agent's only way to write, so file guards see it too.
+            if !needs_other_form || set.of_kind(Kind::Write).is_none() {
+                return parts;
+            }
         }
         let as_call = |Change { path, old, new }| {
             let file = Object::default().with("file_path", normalize(&self.cwd.join(path)).as_path());
@@ -216,10 +225,10 @@ impl ToolCall {
         let mut calls: Vec<(&str, Json)> =
             patch::changes(&text.map(|text| text.to_text()).unwrap_or_default()).into_iter().map(as_call).collect();
         if calls.is_empty() {
-            calls.push(("Edit", self.input.as_object().unwrap_or_default().into()));
+            calls.extend(["Edit", "Write"].map(|name| (name, self.input.as_object().unwrap_or_default().into())));
         }
         let calls = calls.into_iter().filter_map(|(name, input)| Self::new(name, input, &self.cwd, self.all).ok());
-        let mut parts: Vec<Part> = calls.flat_map(|call| call.parts(set)).map(without_way_back).collect();
+        parts.extend(calls.flat_map(|call| call.parts(set)).map(without_way_back));
         if parts.is_empty() {
             parts.push(self.untranslated(set));
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::plugins;
-use crate::contract::{ConfigFile, Files, Group, Loss, Reader, Settings};
+use crate::contract::{ConfigFile, Files, Group, Loss, Reader, Settings, switch_off_where};
 use crate::document::{Entry, Node};
 use crate::json::Type;
 use crate::model::{Code, Environment, Scope};
@@ -101,30 +101,27 @@ fn check_what_voids_the_file(reader: &mut Reader, root: &Node) {
 }
 
 pub fn settle(files: &mut [ConfigFile]) {
-    let managed_sets =
-        |name| Settings(files).of(Group::Switch).any(|setting| setting.name == name && setting.value == "true");
-    let (only_managed, only_plugins) =
-        (managed_sets("allowManagedHooksOnly"), managed_sets("strictPluginOnlyCustomization"));
+    switch_off_where(files, |file, settings| {
+        let is_set = |name| settings.of(Group::Switch).any(|setting| setting.name == name && setting.value == "true");
+        let only_plugins = is_set("strictPluginOnlyCustomization") && file.source.plugin.is_none();
+        let switches = [
+            (is_set("allowManagedHooksOnly"), "allowManagedHooksOnly is true"),
+            (only_plugins, "strictPluginOnlyCustomization covers hooks"),
+            (all_are_disabled(settings), "disableAllHooks is true"),
+        ];
+        switches.into_iter().find(|(applies, _)| *applies && file.source.scope != Scope::Managed).map(|(_, why)| why)
+    });
+}
+
+fn all_are_disabled(settings: Settings) -> bool {
     let mut disabled = false;
-    for file in files.iter() {
+    for file in settings.files() {
         match file.flag(Group::Switch, "disableAllHooks") {
-            Some(true) if file.source.scope == Scope::Managed => {
-                disabled = true;
-                break;
-            }
+            Some(true) if file.source.scope == Scope::Managed => return true,
             // Only the local file can undo another's `true`.
             Some(value) if value || file.source.path.ends_with("settings.local.json") => disabled = value,
             _ => {}
         }
     }
-    for file in files.iter_mut().filter(|file| file.source.scope != Scope::Managed) {
-        let switches = [
-            (only_managed, "allowManagedHooksOnly is true"),
-            (only_plugins && file.source.plugin.is_none(), "strictPluginOnlyCustomization covers hooks"),
-            (disabled, "disableAllHooks is true"),
-        ];
-        if let Some((_, why)) = switches.iter().find(|(applies, _)| *applies) {
-            file.switch_off(why);
-        }
-    }
+    disabled
 }

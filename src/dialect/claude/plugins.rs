@@ -56,7 +56,7 @@ fn install_path(files: &dyn Files, record: &Value) -> Option<PathBuf> {
 }
 
 fn load(files: &mut dyn Files, plugin: &Plugin, on_by_default: bool) {
-    let is_on = Settings(files.loaded()).flag(Group::Plugin, &plugin.name).unwrap_or(on_by_default);
+    let is_on = Settings::all(files.loaded()).flag(Group::Plugin, &plugin.name).unwrap_or(on_by_default);
     let mut settings = files.loaded().iter().flat_map(|file| &file.settings);
     let is_proposed =
         settings.any(|s| s.group == Group::Plugin && s.name == plugin.name && s.value == "true" && !s.applies);
@@ -64,6 +64,10 @@ fn load(files: &mut dyn Files, plugin: &Plugin, on_by_default: bool) {
         return;
     }
     let manifest = files.peek(plugin.root.join(MANIFEST)).unwrap_or_default();
+    if is_on && manifest.is_null() && files.text_of(&plugin.root).is_none() {
+        let message = format!("the plugin {} is on, and its folder is gone", plugin.name);
+        return files.report_lost(&plugin.root, &message, "Install it again, or switch it off in enabledPlugins");
+    }
     let declared = manifest["hooks"].as_array().map_or(std::slice::from_ref(&manifest["hooks"]), Vec::as_slice);
     let paths = ["hooks/hooks.json"].into_iter().chain(declared.iter().filter_map(Value::as_str));
     let mut sources: Vec<_> =

@@ -73,7 +73,7 @@ pub static JAN: Dialect = Dialect {
     follows_cd: false,
     streams: Streams { cap: 64 << 10, linger: Linger::UntilTimeout, reads_stdout: true },
     decode,
-    how_to_deny: r#"print {"decision":"deny","reason":"…"} and exit 0"#,
+    how_to_deny: |_| r#"print {"decision":"deny","reason":"…"} and exit 0"#,
     schedule: Schedule { stops_at_deny: true, skips_tool_events_in_plan_mode: true, ..Schedule::SERIAL },
     plugin_tools: Some(plugin_tools::RULES),
     host: None,

@@ -20,8 +20,10 @@ static CALL: EventSpec = on(Event("tool"), Subject::Ignored, Effect::Nothing).ti
 pub const RULES: PluginTools = PluginTools {
     streams: Streams { cap: 128 << 10, linger: Linger::UntilTimeout, reads_stdout: true },
     forbids: |settings, name| {
-        let pattern = settings.list("deny").find(|pattern| Matcher::glob(pattern).test(name) == Ok(true))?;
-        Some(format!("[tools] deny has '{pattern}'"))
+        settings.list("deny").find_map(|pattern| match Matcher::glob(pattern) {
+            Matcher::Invalid(problem) => Some(format!("[tools] deny has '{pattern}', which is not a valid {problem}")),
+            glob => (glob.test(name) == Ok(true)).then(|| format!("[tools] deny has '{pattern}'")),
+        })
     },
     denial: |name, reason| format!("ERROR: tool '{name}' denied: {reason}"),
     result,

@@ -42,3 +42,16 @@ fn a_plugins_relative_script_is_in_the_plugin() {
     world.write("plugin/hooks/hooks.json", config("cursor", &[hook("./hooks/guard.sh")]));
     assert_eq!(world.fire_ls("--config cursor:plugin/hooks/hooks.json").gist(), "deny reason=NO");
 }
+
+#[test]
+fn a_read_guard_gets_the_files_text() {
+    let world = World::new();
+    world.write("notes", "SECRET");
+    world.give("cursor", &[hook(format!("grep -q SECRET && {{ {DENY}; }}")).on("beforeReadFile")]);
+    let read = call("Read", json!({"file_path": "notes"}));
+    assert_eq!(
+        world.fire("PreToolUse --dialect cursor --config ../home/.cursor/hooks.json", read).gist(),
+        "deny reason=NO"
+    );
+    assert_eq!(world.list("--dialect cursor --event beforeReadFile").statuses(), ["active"]);
+}

@@ -98,6 +98,7 @@ fn matchers_are_names_aliases_or_regexes() {
             ("^exec", "execute", true),
             ("^(edit|write)$", "write", true),
             ("^(edit|write)$", "read", false),
+            ("(edit|write) | execute", "execute", true),
         ],
     );
 }
