@@ -567,7 +567,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__tool)
-            opts="-h --approved --project --dialect --config --trust-project --fail-closed --plan --bare --no-rewrite --sandbox --deadline --log --help"
+            opts="-h --approved --confirmed --project --dialect --config --trust-project --fail-closed --plan --bare --no-rewrite --sandbox --deadline --log --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -341,6 +341,7 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l config -d 'Use 
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l deadline -d 'A limit on the whole call' -r
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l log -d 'Append the decision to this file as a line of JSON [env: HOOKRUN_LOG]' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l approved -d 'The user has agreed to this call'
+complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l confirmed -d 'The user has also said yes to what a hook asked about it'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l trust-project -d 'Run project hooks without approval'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l fail-closed -d 'Deny a tool call or a prompt that some hook could not judge'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l plan -d 'Plan mode: skip the tool hooks of agents that skip them'

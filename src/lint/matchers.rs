@@ -144,7 +144,7 @@ fn dead_tool(hook: &Hook, whole: &str, written: &str, matcher: &Matcher) -> Opti
     let bare = written.trim_matches(['^', '$', '.', '*']);
     if written.to_lowercase().contains("mcp") && is_open_list {
         return dead_mcp(dialect, written, matcher);
-    } else if let Some(meant) = names.iter().find(|name| name.eq_ignore_ascii_case(bare)) {
+    } else if let Some(meant) = names.iter().find(|name| **name != bare && name.eq_ignore_ascii_case(bare)) {
         return Some(Dead {
             stands_for: vec![(*meant).to_owned()],
             ..unknown(format!("Case counts: write `{meant}`"), true)

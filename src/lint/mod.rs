@@ -57,9 +57,11 @@ pub fn review<'a>(config: &'a Config) -> Review<'a> {
 pub fn broken_command(config: &Config, hook: &Hook) -> Option<Finding> {
     let mut findings = Vec::new();
     check_hook(config, config.layers.iter().find(|layer| layer.dialect == hook.dialect())?, hook, &mut findings);
-    let is_fatal =
-        |finding: &Finding| matches!(finding.code, Code::MissingScript | Code::ShellSyntax | Code::CrlfScript);
-    findings.into_iter().find(|finding| finding.severity == Severity::Error && is_fatal(finding))
+    findings.into_iter().find(|finding| match finding.code {
+        Code::MissingScript | Code::CrlfScript => true,
+        Code::ShellSyntax => finding.severity == Severity::Error,
+        _ => false,
+    })
 }
 
 fn check_hook(config: &Config, layer: &Layer, hook: &Hook, findings: &mut Vec<Finding>) {

@@ -44,7 +44,7 @@ impl ScriptFile {
     }
 
     fn runner(&self) -> Option<&str> {
-        self.interpreter.as_deref().or(self.shebang()?.rsplit('/').next())
+        self.interpreter.as_deref().or_else(|| self.shebang()?.rsplit('/').next())
     }
 
     pub fn is_shell(&self) -> bool {
