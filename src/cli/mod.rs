@@ -12,13 +12,12 @@ mod tool;
 mod trust;
 mod validate;
 
-use std::ffi::OsString;
-use std::process::ExitCode;
+use std::ffi::{CStr, OsString};
 
 use clap::{Parser, Subcommand};
 
 use crate::model::Environment;
-use crate::process::{serve_helper, signals};
+use crate::process::{os_string, serve_helper, signals};
 use output::Exit;
 
 /// Runs the hooks of nine coding agents, each under its own contract, and prints one decision
@@ -63,23 +62,23 @@ enum Command {
     Man(generate::Man),
 }
 
-pub fn main() -> ExitCode {
+pub fn main<'a>(arguments: impl Iterator<Item = &'a CStr>) -> i32 {
     signals::reset_inherited_state();
-    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let arguments: Vec<OsString> = arguments.map(os_string).collect();
     let environment: Environment = std::env::vars_os().collect();
     if serve_helper(arguments.get(1..).unwrap_or_default(), &environment) {
-        return ExitCode::SUCCESS;
+        return Exit::Success as i32;
     }
     let exit = match Cli::try_parse_from(arguments) {
         Ok(cli) => {
             cli.command.run(&environment).unwrap_or_else(|error| output::fail(&error, cli.command.speaks_json()))
         }
         Err(usage) => {
-            _ = usage.print();
+            _ = usage.print().and_then(|()| std::io::Write::flush(&mut std::io::stdout()));
             if usage.use_stderr() { Exit::Usage } else { Exit::Success }
         }
     };
-    ExitCode::from(exit as u8)
+    exit as i32
 }
 
 impl Command {

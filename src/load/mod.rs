@@ -90,7 +90,7 @@ impl<'a> Config<'a> {
     }
 
     pub fn read_store(&mut self) {
-        let Some(store) = Store::of(&self.project.root, self.environment) else { return };
+        let Some(store) = Store::existing(&self.project.root, self.environment) else { return };
         match store.read() {
             Ok(approvals) => self.approvals = approvals,
             Err(why) => {

@@ -38,8 +38,7 @@ impl Pattern {
             Flavor::JavaScript => javascript::translate(written)?,
             Flavor::JavaScriptWhole => format!("^(?:{})$", javascript::translate(written)?),
         };
-        // Most patterns are names joined by `|`, `.*` and anchors, which cannot be wrong.
-        if !branches(written).all(|branch| Branch::read(branch).is_whole) {
+        if !cannot_be_wrong(written) {
             match flavor {
                 Flavor::Rust => {
                     drop(regex_syntax::ast::parse::Parser::new().parse(&source).map_err(|e| e.kind().to_string())?)
@@ -114,6 +113,21 @@ impl Pattern {
         // Look-around does not parse here, and gets the benefit of the doubt.
         regex_syntax::parse(&self.source).map_or(true, |hir| can_be_a_name(&hir))
     }
+}
+
+/// Most patterns are only names, `.`, `\w`, `|`, anchors and repeats, and need no parser to be known as valid.
+pub(super) fn cannot_be_wrong(pattern: &str) -> bool {
+    let (mut bytes, mut can_repeat) = (pattern.bytes(), false);
+    while let Some(byte) = bytes.next() {
+        can_repeat = match byte {
+            b'\\' if matches!(bytes.next(), Some(b'w' | b'd' | b'.')) => true,
+            b'*' | b'+' | b'?' if can_repeat => false,
+            b'^' | b'$' | b'|' => false,
+            _ if byte.is_ascii_alphanumeric() || b"_-.".contains(&byte) => true,
+            _ => return false,
+        };
+    }
+    true
 }
 
 fn can_be_a_name(hir: &Hir) -> bool {

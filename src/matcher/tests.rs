@@ -50,6 +50,16 @@ proptest! {
     #![proptest_config(crate::seeded(2000))]
 
     #[test]
+    fn a_pattern_that_is_taken_as_valid_compiles(
+        text in r"[abw.*+?^$|\\-]{0,5}",
+        flavor in prop::sample::select(vec![Flavor::Rust, Flavor::JavaScriptWhole]),
+    ) {
+        if let Some(pattern) = Pattern::new(&text, flavor).ok().filter(|_| pattern::cannot_be_wrong(&text)) {
+            prop_assert!(pattern.test_compiled("a").is_ok());
+        }
+    }
+
+    #[test]
     fn the_string_shortcut_agrees_with_the_regex_engine(
         pieces in prop::collection::vec(prop::sample::select(
             vec!["a", "b", "ab", "|", "^", "$", ".*", "*", "?", "+", "{0}", "(", ")", "[", "]", "[]|a]", "[a[b]|]", "\\", "\\|", "-"],

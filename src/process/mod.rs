@@ -11,7 +11,8 @@ mod spawn;
 pub mod stdio;
 mod tree;
 
-use std::ffi::OsString;
+use std::ffi::{CStr, OsString};
+use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -28,6 +29,10 @@ use crate::json::Wire;
 use crate::model::{Ending, Environment, Outcome};
 
 const MOST_AT_ONCE: usize = 16;
+
+pub fn os_string(argument: &CStr) -> OsString {
+    OsString::from_vec(argument.to_bytes().to_vec())
+}
 
 #[derive(Clone)]
 pub struct Job {

@@ -19,10 +19,16 @@ static RUNNING: AtomicUsize = AtomicUsize::new(0);
 /// `wait-timeout` crashes when SIGCHLD was left ignored and waits out its whole limit when it was left blocked, and
 /// a hook that inherited an ignored or blocked TERM would have no use for its grace period.
 pub fn reset_inherited_state() {
-    // SAFETY: a zeroed set is valid for `sigemptyset`, and no handler is installed yet.
+    // SAFETY: a zeroed set is valid for `sigemptyset`, the path is a C string, and no handler is installed yet.
     unsafe {
         for signal in [libc::SIGCHLD, SIGTERM, SIGINT, SIGHUP] {
             libc::signal(signal, libc::SIG_DFL);
+        }
+        // A hook that does not read its stdin must not take hookrun with it. Children get the default back.
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+        // A standard stream that was left closed would be reused for the next file or pipe.
+        for _ in (0..3).filter(|stream| libc::fcntl(*stream, libc::F_GETFD) == -1) {
+            libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
         }
         let mut none = mem::zeroed();
         libc::sigemptyset(&mut none);

@@ -40,6 +40,19 @@ fn make_room(bytes: &mut Vec<u8>, limit: usize) {
     if bytes.try_reserve_exact(limit + 1 - bytes.len()).is_err() {
         bytes.reserve(bytes.len());
     }
+    #[cfg(target_os = "linux")]
+    prefer_huge_pages(bytes);
+}
+
+/// Faulting a large payload in, 4 KiB at a time, takes longer than reading it. The first 2 MiB stay small.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages(bytes: &mut Vec<u8>) {
+    const HUGE: usize = 2 << 20;
+    let skipped = HUGE + bytes.as_ptr().align_offset(HUGE);
+    if let Some(length) = bytes.capacity().checked_sub(skipped) {
+        // SAFETY: the range is inside the buffer, and the advice changes no contents.
+        unsafe { libc::madvise(bytes.as_mut_ptr().add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
+    }
 }
 
 /// Writes to a descriptor without buffering, and waits when a non-blocking one is full.

@@ -45,9 +45,19 @@ impl std::fmt::Display for Unusable {
 impl Store {
     /// `None` when there is no home to keep it in.
     pub fn of(root: &Path, environment: &Environment) -> Option<Self> {
-        let folder = environment.xdg_folder("XDG_STATE_HOME", ".local/state")?.join("hookrun/trust");
+        let folder = Self::folder(environment)?;
         let name = hex(&Sha256::digest(root.as_os_str().as_encoded_bytes())) + ".json";
         Some(Self { path: folder.join(name), project: root.to_string_lossy().into_owned() })
+    }
+
+    /// Like `of`, and cheaper for a user who has never approved anything.
+    pub fn existing(root: &Path, environment: &Environment) -> Option<Self> {
+        let is_absent = Self::folder(environment)?.try_exists().is_ok_and(|exists| !exists);
+        if is_absent { None } else { Self::of(root, environment) }
+    }
+
+    fn folder(environment: &Environment) -> Option<PathBuf> {
+        Some(environment.xdg_folder("XDG_STATE_HOME", ".local/state")?.join("hookrun/trust"))
     }
 
     pub fn read(&self) -> Result<Vec<Approval>, Unusable> {

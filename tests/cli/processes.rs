@@ -95,6 +95,11 @@ fn the_callers_signal_state_changes_nothing() {
 }
 
 #[test]
+fn a_hooks_own_pipeline_still_ends_by_sigpipe() {
+    World::new().check_answers("claurst", "PreToolUse", &[("yes | head -n 1 >&2; exit 2", "deny reason=y")]);
+}
+
+#[test]
 fn closed_standard_streams_change_nothing() {
     let world = World::new();
     world.give("claurst", &[hook(DENY).on("Stop")]);
