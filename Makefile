@@ -9,8 +9,10 @@ endif
 
 .PHONY: release install demo test test-all test-dist test-hosts soak bench generate dist lint check-macos
 
+# The file that the linker wrote starts about 13% slower than a copy of it, such as any install makes.
 release:
 	cargo rustc --locked --release --bin hookrun -- $(STATIC)
+	cp $(BINARY) $(BINARY).copy && mv $(BINARY).copy $(BINARY)
 
 install: release
 	sh .packaging/install.sh $(BINARY) "$(DESTDIR)$(PREFIX)"
