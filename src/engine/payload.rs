@@ -7,20 +7,25 @@ use serde_json::json;
 use crate::contract::tool::ToolCall;
 use crate::contract::{Call, Dialect};
 use crate::dialect;
-use crate::json::{Json, Object, Type};
+use crate::json::{self, Json, Object, Type};
 use crate::load::Whereabouts;
 use crate::model::text::shorten;
 use crate::model::{Error, ErrorCode, Event};
 
 pub const MAX_BYTES: usize = 64 << 20;
+/// A smaller payload is left as it came, so that an error names its true line and column.
+const LARGE: usize = 1 << 20;
 
 fn bad(message: impl Into<String>) -> Error {
     ErrorCode::Payload.because(message)
 }
 
-pub fn parse(bytes: Vec<u8>) -> Result<Object, Error> {
+pub fn parse(mut bytes: Vec<u8>) -> Result<Object, Error> {
     if bytes.len() > MAX_BYTES {
         return Err(bad(format!("the payload is over {} MiB", MAX_BYTES >> 20)));
+    }
+    if bytes.len() > LARGE && bytes.starts_with(b"{") {
+        json::compact(&mut bytes);
     }
     // It lives as long as the process, so hooks are fed from the caller's own bytes with no copy.
     let text = encoding_rs::UTF_8.decode(bytes.leak()).0;

@@ -15,7 +15,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 pub use object::Object;
-pub use wire::Wire;
+pub use wire::{Wire, compact};
 
 /// One line of JSON that is safe on a terminal: serde escapes only the control characters below the space.
 pub fn line(value: &impl Serialize) -> String {

@@ -46,6 +46,14 @@ fn a_payload_as_any_encoder_writes_it_reaches_the_hook_in_one_form() {
 }
 
 #[test]
+fn a_large_payload_reaches_the_hook_in_that_form_too() {
+    let (world, text) = (World::new(), "é/\n".repeat(300_000));
+    world.give("claude", &[hook(spy("claude"))]);
+    fire(&world, "PreToolUse", format!("{:#}", bash(&text)).replace("é/", r"\u00e9\/")).exits(0);
+    assert!(world.read("~/claude").contains(&json!({"command": text}).to_string()));
+}
+
+#[test]
 fn what_hookrun_does_not_know_passes_through_untouched() {
     let world = World::new();
     world.give("jan", &[hook(spy("jan"))]);

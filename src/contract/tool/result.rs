@@ -27,9 +27,11 @@ fn wrapped(object: &Object) -> Option<&Json> {
 
 /// A shell's streams, or a file that was read.
 fn of_tool(object: &Object) -> Option<Json> {
-    match (object.text("stdout"), object.text("stderr").unwrap_or_default()) {
-        (Some(stdout), stderr) if stdout.is_empty() || stderr.is_empty() => Some((stdout + &stderr).into()),
-        (Some(stdout), stderr) => Some(format!("{stdout}\n{stderr}").into()),
-        (None, _) => object.object("file")?.text("content").map(Into::into),
+    let text = |object: &Object, key| object.get(key).filter(|value| value.kind() == Type::String).cloned();
+    match (text(object, "stdout"), text(object, "stderr").filter(|stderr| !stderr.is_empty_or_false())) {
+        (Some(stdout), None) => Some(stdout),
+        (Some(stdout), Some(stderr)) if stdout.is_empty_or_false() => Some(stderr),
+        (Some(stdout), Some(stderr)) => Some(format!("{}\n{}", stdout.to_text(), stderr.to_text()).into()),
+        (None, _) => text(&object.object("file")?, "content"),
     }
 }
