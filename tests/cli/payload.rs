@@ -19,6 +19,7 @@ fn a_bad_payload_is_an_error_and_runs_nothing() {
         r#"{"tool_name":"Bash\n"}"#,
         r#"{"tool_name":"Read","tool_name":"Bash"}"#,
         r#"{"tool_name":"Bash","cwd":[]}"#,
+        r#"{"tool_name":"Bash","tool_input":"{\"command\":\"rm -rf x\"}"}"#,
         r#"{"tool_name":"write","tool_input":{"file_path":"/a","path":"/b"}}"#,
     ] {
         assert_eq!(fire(&world, "PreToolUse", payload).error(), "payload", "{payload}");

@@ -1,5 +1,6 @@
 //! A caller's tool call into a dialect's spelling, and a hook's rewrite back into the caller's.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::patch::{self, Change};
@@ -32,6 +33,12 @@ impl ToolCall {
     /// An error says why the input is ambiguous.
     pub fn new(name: &str, input: Json, cwd: &Path, all: &'static [&'static Dialect]) -> Result<Self, String> {
         let kind = spelling::kind_of(name, all);
+        // Model APIs hand arguments over as text, and in that form a guard finds no command and no path.
+        let is_encoded =
+            |text: Cow<str>| text.trim_start().starts_with('{') && Object::parse(text.into_owned()).is_ok();
+        if kind.is_some() && input.as_str().is_some_and(is_encoded) {
+            return Err("tool_input is a string that holds JSON; send the object itself".into());
+        }
         // Opened once here, and not once for each dialect.
         let object = kind.and_then(|_| input.as_object());
         let spelling = match (kind, &object) {
@@ -222,8 +229,9 @@ impl ToolCall {
                 None => ("Write", file.with("content", new).into()),
             }
         };
-        let mut calls: Vec<(&str, Json)> =
-            patch::changes(&text.map(|text| text.to_text()).unwrap_or_default()).into_iter().map(as_call).collect();
+        // A statement of its own, so that the decoded patch is freed before its files are encoded.
+        let changes = patch::changes(&text.map(|text| text.to_text()).unwrap_or_default());
+        let mut calls: Vec<(&str, Json)> = changes.into_iter().map(as_call).collect();
         if calls.is_empty() {
             calls.extend(["Edit", "Write"].map(|name| (name, self.input.as_object().unwrap_or_default().into())));
         }
