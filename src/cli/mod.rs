@@ -1,4 +1,4 @@
-//! The command line. Only this module reads the process's environment or prints.
+//! The command line. Only this module reads environment variables or prints.
 
 mod fire;
 mod generate;

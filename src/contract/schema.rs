@@ -20,6 +20,12 @@ pub struct Schema {
     pub example: &'static str,
 }
 
+impl Schema {
+    pub fn has(&self, wanted: Field) -> bool {
+        self.fields.iter().any(|(_, field)| *field == wanted)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
     /// Each event has groups, and each group a matcher and handlers.

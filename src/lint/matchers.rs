@@ -114,7 +114,7 @@ fn dead_tool(hook: &Hook, whole: &str, written: &str, matcher: &Matcher) -> Opti
     let certain = |message, help: &str| Some(Dead { is_certain: true, ..dead(message, help) });
     let rule = Rule::parse(written);
     if written.ends_with(')') && every_name().any(|name| name == rule.tool) && !rule.tool.starts_with("mcp") {
-        let has_if = dialect.schema.fields.iter().any(|(_, field)| *field == Field::Condition);
+        let has_if = dialect.schema.has(Field::Condition);
         let rest = if has_if {
             format!("add \"if\": \"{written}\" to the handler")
         } else {

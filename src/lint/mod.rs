@@ -44,7 +44,7 @@ pub fn review<'a>(config: &'a Config) -> Review<'a> {
             }
             // The hooks of a group share its matcher, and loading may have judged that already.
             let mut seen = HashSet::new();
-            findings.retain(|finding| seen.insert((finding.span.clone(), finding.code as u8)));
+            findings.retain(|finding| seen.insert((finding.span.clone(), finding.code)));
             findings.sort_by_key(|finding| finding.span.start);
             review.findings.extend(findings);
             review.files.push(file);

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The stable name of a kind of finding. `lint::reference` explains each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Code {
     Unreadable,

@@ -125,17 +125,9 @@ pub fn setting_digest(source: &Source, setting: &Setting, root: &Path) -> String
 
 fn digest(source: &Source, root: &Path, what: Value) -> String {
     let place = (source.dialect.name, relative(&source.path, root), relative(&source.folder, root));
-    hex(&Sha256::digest(json!([place, what]).to_string()))
+    hex::encode(Sha256::digest(json!([place, what]).to_string()))
 }
 
 pub fn relative(path: &Path, root: &Path) -> String {
     path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned()
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|digit| char::from_digit(digit.into(), 16))
-        .collect()
 }

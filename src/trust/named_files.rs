@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{hex, relative};
+use super::relative;
 use crate::contract::{Launch, Stage};
 use crate::matcher::wildcard;
 use crate::model::normalize;
@@ -49,7 +49,7 @@ pub fn hash(path: &Path) -> Option<String> {
         reader.consume(length);
     }
     // A guard that may no longer be run is as dead as an edited one.
-    Some(hex(&hasher.finalize()) + if is_executable(path) { "+x" } else { "" })
+    Some(hex::encode(hasher.finalize()) + if is_executable(path) { "+x" } else { "" })
 }
 
 struct Search<'a> {

@@ -8,7 +8,7 @@ use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Approval, hex};
+use super::Approval;
 use crate::model::Environment;
 use crate::process::{create_private_folder, read_regular, replace_file};
 
@@ -46,7 +46,7 @@ impl Store {
     /// `None` when there is no home to keep it in.
     pub fn of(root: &Path, environment: &Environment) -> Option<Self> {
         let folder = Self::folder(environment)?;
-        let name = hex(&Sha256::digest(root.as_os_str().as_encoded_bytes())) + ".json";
+        let name = hex::encode(Sha256::digest(root.as_os_str().as_encoded_bytes())) + ".json";
         Some(Self { path: folder.join(name), project: root.to_string_lossy().into_owned() })
     }
 

@@ -127,7 +127,7 @@ impl Reader<'_> {
     fn group(&mut self, group: &Node, event: &'static EventSpec) {
         self.repeated_keys(group, |key| key == "hooks");
         let Some(selector) = self.selector(group, event) else { return };
-        let has_sequential = self.dialect().schema.fields.iter().any(|(_, field)| *field == Field::Sequential);
+        let has_sequential = self.dialect().schema.has(Field::Sequential);
         let known = &["matcher", "hooks", "sequential"][..2 + usize::from(has_sequential)];
         for entry in group.entries() {
             if entry.key == "hooks" && entry.node.kind() != Type::Array && !self.is_absent(&entry.node) {
@@ -149,7 +149,7 @@ impl Reader<'_> {
 
     fn selector(&mut self, owner: &Node, event: &'static EventSpec) -> Option<Rc<Selector>> {
         let sequential = owner.get("sequential").and_then(Node::as_bool) == Some(true)
-            && self.dialect().schema.fields.iter().any(|(_, field)| *field == Field::Sequential);
+            && self.dialect().schema.has(Field::Sequential);
         let mut selector = Selector { sequential, ..Selector::all() };
         let Some(node) = owner.get("matcher").filter(|node| !self.is_absent(node)) else {
             return Some(selector.into());

@@ -95,7 +95,7 @@ impl Reader<'_> {
         };
         (hook.command, hook.span) = (command.to_owned(), entry?.node.span.clone());
         hook.args = program.map(|_| Vec::new());
-        let needs_program = self.dialect().schema.fields.iter().any(|(_, field)| *field == Field::Program);
+        let needs_program = self.dialect().schema.has(Field::Program);
         if let Some(Entry { node: args, .. }) =
             self.given(node, Field::Args).filter(|_| program.is_some() || !needs_program)
         {
