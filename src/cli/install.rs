@@ -106,7 +106,7 @@ fn obstacles(environment: &Environment, host: &'static Dialect, path: &Path) -> 
         environment,
         project: Project::new(folder.to_owned(), folder.to_owned()),
         dialects: Vec::new(),
-        named: &[Named::new(host, path)],
+        named: &[Named::new(Some(host), path.to_owned())],
         trust_project: true,
         reach: Reach::Thorough,
     };

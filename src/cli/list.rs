@@ -46,8 +46,10 @@ impl List {
         let tool = name.map(|name| ToolCall::new(name, Object::default().into(), &config.project.start, dialect::ALL));
         let tool = tool.transpose().map_err(|why| ErrorCode::Payload.because(why))?;
         let query = Query { event, tool: tool.as_ref(), fields: None, plan_mode: self.plan };
-        let loose = if self.sources.config.is_empty() { config.loose_files() } else { Vec::new() };
-        let listing = Listing::of(&config, query, &loose);
+        let mut listing = Listing::of(&config, query);
+        if self.sources.config.is_empty() {
+            listing.add_unread(&config);
+        }
         match self.format {
             Format::Human => output::show(&output::page(environment).listing(&listing, query))?,
             Format::Json => output::print_json(&listing)?,

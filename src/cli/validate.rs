@@ -60,16 +60,19 @@ impl Validate {
             );
         }
         let mut config = Config::load(Request { named: &named, ..self.sources.survey(environment)? })?;
+        let mut strays = Vec::new();
         if named.is_empty() {
+            strays = config.stray_files();
             config.layers.extend(config.loose_files());
         }
         let mut review = lint::review(&config);
+        review.findings.extend(strays);
+        review.findings.retain(|finding| !self.allow.contains(&finding.code));
         let root = &config.project.root;
-        if review.files.is_empty() {
+        if review.files.is_empty() && review.findings.is_empty() {
             let message = format!("found no hook file for {}; `hookrun list` shows where it looked", root.display());
             bail!(ErrorCode::Config.because(message));
         }
-        review.findings.retain(|finding| !self.allow.contains(&finding.code));
         match self.format {
             Format::Human => output::show(&page.review(&review))?,
             Format::Json => output::print_json(&Findings::of(&review))?,

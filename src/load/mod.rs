@@ -6,6 +6,7 @@ mod named;
 mod project;
 mod proposal;
 mod standing;
+mod unread;
 
 use std::path::PathBuf;
 
@@ -98,11 +99,6 @@ impl<'a> Config<'a> {
                 self.store_notice = Some(Notice::new(RunCode::Untrusted, message, &store.path));
             }
         }
-    }
-
-    /// The files at the root that define hooks and that no agent looks for.
-    pub fn loose_files(&self) -> Vec<Layer> {
-        named::loose(self)
     }
 
     pub fn selected(&self) -> impl Iterator<Item = &Layer> {

@@ -6,15 +6,14 @@ use std::str::FromStr;
 
 use super::disk::Disk;
 use super::{Config, Layer};
-use crate::contract::{ConfigFile, Dialect, Files, Plugin, Source};
+use crate::contract::{Dialect, Files, Plugin, Source};
 use crate::dialect;
 use crate::document::{Document, MAX_BYTES};
 use crate::json::Type;
 use crate::model::{Error, ErrorCode, Scope, normalize, text};
 use crate::process::{FileId, read_regular};
 
-const PLUGIN_FILE: &str = "hooks/hooks.json";
-const LOOSE: [&str; 4] = ["agent.toml", "settings.json", "hooks.json", PLUGIN_FILE];
+pub const PLUGIN_FILE: &str = "hooks/hooks.json";
 
 /// `[DIALECT:]FILE`
 #[derive(Clone, Debug)]
@@ -35,8 +34,8 @@ impl FromStr for Named {
 }
 
 impl Named {
-    pub fn new(dialect: &'static Dialect, path: &Path) -> Self {
-        Self { dialect: Some(dialect), path: path.to_owned() }
+    pub fn new(dialect: Option<&'static Dialect>, path: PathBuf) -> Self {
+        Self { dialect, path }
     }
 
     pub fn is_folder(&self) -> bool {
@@ -89,23 +88,4 @@ pub fn load(named: &[Named], config: &Config) -> Result<Vec<Layer>, Error> {
         Some(disk.finish()).filter(|layer| !layer.files.is_empty())
     };
     Ok(dialect::ALL.iter().filter_map(layer).collect())
-}
-
-pub fn loose(config: &Config) -> Vec<Layer> {
-    let known: Vec<_> = config.layers.iter().flat_map(Layer::present).filter_map(|p| FileId::of_path(p)).collect();
-    let paths = LOOSE.iter().map(|name| config.project.root.join(name));
-    let paths = paths.filter(|path| path.is_file() && FileId::of_path(path).is_some_and(|id| !known.contains(&id)));
-    let named: Vec<_> = paths.map(|path| Named { dialect: None, path }).collect();
-    let mut layers = load(&named, config).unwrap_or_default();
-    layers.iter_mut().for_each(|layer| layer.files.retain(defines_hooks));
-    layers
-}
-
-/// These names are common, so a file that does not load counts only if it speaks of hooks.
-fn defines_hooks(file: &ConfigFile) -> bool {
-    let speaks_of_hooks = |document: &Document| {
-        ["\"hooks\"", "[hooks"].iter().any(|key| document.text.contains(key))
-            || dialect::events().iter().any(|event| document.text.contains(&format!("\"{event}\"")))
-    };
-    !file.hooks.is_empty() || (!file.findings.is_empty() && file.document.as_deref().is_some_and(speaks_of_hooks))
 }

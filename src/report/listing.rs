@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::contract::{FileStatus, Stage};
+use crate::document::Finding;
 use crate::engine::plan::{Query, Step, plan, plugin_tools};
 use crate::load::{Config, Layer};
 use crate::model::text::count;
@@ -77,18 +78,22 @@ fn seconds(timeout: std::time::Duration) -> serde_json::Number {
 }
 
 impl Listing {
-    /// `loose` holds the files that only `--config` would load.
-    pub fn of(config: &Config, query: Query, loose: &[Layer]) -> Self {
+    pub fn of(config: &Config, query: Query) -> Self {
         let (hooks, sources, plugin_tools) = Default::default();
         let (project, notices) = (text(&config.project.root), config.notices());
         let mut listing = Self { version: OUTPUT_VERSION, project, hooks, sources, plugin_tools, notices };
         config.layers.iter().for_each(|layer| listing.add(config, layer, query));
-        for file in loose.iter().flat_map(|layer| &layer.files) {
+        listing
+    }
+
+    /// Adds a notice for each file whose hooks are where no agent looks.
+    pub fn add_unread(&mut self, config: &Config) {
+        self.notices.extend(config.stray_files().iter().map(Finding::notice));
+        for file in config.loose_files().iter().flat_map(|layer| &layer.files) {
             let path = &file.source.path;
             let message = format!("{} has hooks, and no agent looks there. Load it with --config", path.display());
-            listing.notices.push(Notice::new(Code::MisplacedHooks, message, path));
+            self.notices.push(Notice::new(Code::MisplacedHooks, message, path));
         }
-        listing
     }
 
     fn add(&mut self, config: &Config, layer: &Layer, query: Query) {

@@ -260,3 +260,36 @@ fn annotations_are_relative_to_the_project_and_escaped() {
     );
     assert_eq!(sarif["tool"]["driver"]["rules"][0]["id"], "unknown-event");
 }
+
+#[test]
+fn hooks_in_a_file_that_their_agent_does_not_read_are_an_error_that_names_the_right_file() {
+    for (dialect, stray, right) in [
+        ("claude", ".claude/hooks.json", "to .claude/settings.json"),
+        ("claude", "~/.claude/hooks/hooks.json", "home/.claude/settings.json"),
+        ("claude", ".gemini/hooks.json", "to .gemini/settings.json"),
+        ("claurst", ".claurst/hooks.json", "claurst/settings.json"),
+        ("jcode", ".jcode/settings.json", "to .jcode/hooks.json"),
+        ("jan", ".jan/agent.toml", "/.jan/projects/"),
+    ] {
+        let world = World::new();
+        world.write(stray, config(dialect, &[hook(DENY)]));
+        let run = validate(&world, "--format json").exits(1);
+        assert_eq!(run.column("findings", "code"), ["misplaced-hooks"], "{stray}");
+        assert_has(&run.column("findings", "help")[0], right);
+        assert_eq!(world.list("").column("notices", "code"), ["misplaced-hooks"], "{stray}");
+    }
+}
+
+#[test]
+fn an_unread_file_that_may_have_a_use_is_no_error() {
+    let world = World::new();
+    let hooks = config("claude", &[hook(DENY)]);
+    let severities = || validate(&world, "--format json").exits(0).column("findings", "severity");
+    world.write(CLAUDE, &hooks);
+    world.write(".cursor/settings.json", r#"{"editor.tabSize": 2}"#);
+    assert!(severities().is_empty());
+    world.write(".claude/hooks.json", &hooks);
+    assert_eq!(severities(), ["warning"]);
+    world.write(".claude-plugin/plugin.json", r#"{"hooks": "./.claude/hooks.json"}"#);
+    assert!(severities().is_empty());
+}
