@@ -116,6 +116,7 @@ impl<'a> Run<'a> {
             Ending::TimedOut(limit) => {
                 (RunCode::Timeout, format!("timed out after {}s", (limit.as_secs_f64() * 1000.0).round() / 1000.0))
             }
+            Ending::LeftRunning => (RunCode::Exit, "was left running".into()),
             Ending::SpawnFailed(error) => (RunCode::Spawn, format!("could not start: {error}")),
         };
         Fault { code, what }

@@ -9,7 +9,7 @@ use crate::document::Node;
 use crate::json::{Object, Type};
 use crate::matcher::Matcher;
 use crate::model::{Answer, Code, Ending, Event, Scope};
-use crate::process::{Linger, Program, Streams};
+use crate::process::{Linger, Program, Reading, Streams};
 
 const HOOKED: Only = Only::Kinds(&[Kind::Shell, Kind::Write, Kind::Edit]);
 const FILE_ALIASES: &[&str] = &["Write", "Edit", "MultiEdit", "write", "search_replace", "write_file"];
@@ -69,7 +69,7 @@ pub static AGENTS: Dialect = Dialect {
     launch,
     other_variables: "",
     follows_cd: false,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: false },
+    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Never },
     decode,
     how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, ..Schedule::SERIAL },

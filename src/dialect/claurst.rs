@@ -12,7 +12,7 @@ use crate::document::Node;
 use crate::json::{Object, Type};
 use crate::matcher::Matcher;
 use crate::model::{Answer, Code, Event, Fault, Scope, Verdict};
-use crate::process::{Linger, Streams};
+use crate::process::{Linger, Reading, Streams};
 
 const POST_MODEL_TURN: Event = Event("PostModelTurn");
 
@@ -75,7 +75,7 @@ pub static CLAURST: Dialect = Dialect {
     launch,
     other_variables: "CLAURST_HOME",
     follows_cd: true,
-    streams: Streams { cap: 1 << 20, linger: Linger::UntilTimeout, reads_stdout: true },
+    streams: Streams { cap: 1 << 20, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule::SERIAL,

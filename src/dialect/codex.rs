@@ -15,7 +15,7 @@ use crate::json::{Json, Object, Type};
 use crate::matcher::Matcher;
 use crate::model::text::non_blank;
 use crate::model::{Answer, Code, Decision, Environment, Event, Fault, Scope, Verdict};
-use crate::process::{Linger, Streams, is_executable};
+use crate::process::{Linger, Reading, Streams, is_executable};
 use crate::shell::is_shell;
 
 const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
@@ -85,7 +85,7 @@ pub static CODEX: Dialect = Dialect {
     launch,
     other_variables: "CODEX_HOME",
     follows_cd: false,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
+    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| "use exit 2 with a reason on stderr, which must not be empty",
     schedule: Schedule::PARALLEL,

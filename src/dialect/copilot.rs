@@ -11,7 +11,7 @@ use crate::contract::{
 use crate::json::{Object, Type};
 use crate::matcher::{Flavor, Matcher};
 use crate::model::{Answer, Ending, Event, Scope, Verdict, normalize};
-use crate::process::{Linger, Streams};
+use crate::process::{Linger, Reading, Streams};
 
 const EDIT: &[(Key, &str)] = &[(Key::Path, "path"), (Key::Old, "old_str"), (Key::New, "new_str")];
 const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
@@ -84,7 +84,7 @@ pub static COPILOT: Dialect = Dialect {
     launch,
     other_variables: "COPILOT_HOME COPILOT_AGENT_PROMPT COPILOT_PLUGIN_DATA",
     follows_cd: false,
-    streams: Streams { cap: 10 << 20, linger: Linger::UntilTimeout, reads_stdout: true },
+    streams: Streams { cap: 10 << 20, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |event| match event.is_stop() {
         true => r#"print {"decision":"block","reason":"…"}"#,

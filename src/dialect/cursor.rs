@@ -12,7 +12,7 @@ use crate::json::{Json, Object, Type};
 use crate::matcher::{Flavor, Matcher};
 use crate::model::text::non_blank;
 use crate::model::{Answer, Event, Fault, Scope, Verdict};
-use crate::process::{Linger, Streams, read_regular};
+use crate::process::{Linger, Reading, Streams, read_regular};
 
 const MANAGED: &str = if cfg!(target_os = "macos") { "/Library/Application Support/Cursor" } else { "/etc/cursor" };
 const SHELL: Only = Only::Kinds(&[Kind::Shell]);
@@ -81,7 +81,7 @@ pub static CURSOR: Dialect = Dialect {
     launch,
     other_variables: "CURSOR_VERSION CURSOR_USER_EMAIL CURSOR_TRANSCRIPT_PATH CLAUDE_CODE_REMOTE",
     follows_cd: false,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
+    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule::PARALLEL,

@@ -12,7 +12,7 @@ use crate::json::{Object, Type};
 use crate::matcher::{Flavor, Matcher};
 use crate::model::text::non_blank;
 use crate::model::{Answer, Decision, Ending, Event, Scope, Verdict};
-use crate::process::{Linger, Streams};
+use crate::process::{Linger, Reading, Streams};
 
 const FOLDER_VARIABLES: [&str; 3] = ["GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"];
 const SEARCH: &[(Key, &str)] = &[(Key::Folder, "dir_path")];
@@ -94,7 +94,7 @@ pub static GEMINI: Dialect = Dialect {
     launch,
     other_variables: "GEMINI_PLANS_DIR",
     follows_cd: false,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, reads_stdout: true },
+    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| r#"print {"decision":"deny","reason":"…"}"#,
     schedule: Schedule {

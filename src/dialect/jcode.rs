@@ -12,7 +12,7 @@ use crate::document::Node;
 use crate::json::{Json, Object, Type};
 use crate::matcher::{Flavor, Matcher};
 use crate::model::{Answer, Code, Ending, Event, Fault, RunCode, Verdict};
-use crate::process::{Linger, Streams};
+use crate::process::{Linger, Reading, Streams};
 
 /// Events without a tool test their matchers against the empty string.
 const NO_TOOL: Subject = Subject::Fixed("");
@@ -76,7 +76,7 @@ pub static JCODE: Dialect = Dialect {
     launch,
     other_variables: "",
     follows_cd: false,
-    streams: Streams { cap: 1 << 20, linger: Linger::AtMost(Duration::from_millis(500)), reads_stdout: true },
+    streams: Streams { cap: 1 << 20, linger: Linger::AtMost(Duration::from_millis(500)), stdout: Reading::Always },
     decode,
     how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, passes_rewrites_on: true, ..Schedule::SERIAL },

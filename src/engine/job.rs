@@ -75,7 +75,9 @@ impl<'a> Engine<'a> {
                 Err(error) => failed(error.clone()),
             });
         }
-        awaited.into_iter().zip(self.runner.run_together(&jobs)).for_each(|(at, outcome)| outcomes[at] = Some(outcome));
+        for (at, outcome) in awaited.into_iter().zip(self.runner.run_together(&jobs)) {
+            outcomes[at] = Some(outcome).filter(|outcome| outcome.ending != Ending::LeftRunning);
+        }
         let trace = |(Ready { hook, part, payload, .. }, outcome): (Ready<'a>, Option<Outcome>)| {
             let judge = |outcome| {
                 hook.dialect().judge(&Run { call: Some(call), part: part.as_ref(), ..Run::of(hook, outcome) })

@@ -19,6 +19,8 @@ pub enum Ending {
     /// After this much time was allowed.
     TimedOut(Duration),
     SpawnFailed(String),
+    /// It asked not to be waited for.
+    LeftRunning,
 }
 
 #[derive(Clone, Debug, Default)]

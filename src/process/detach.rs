@@ -1,20 +1,26 @@
-//! Second copies of hookrun that outlive the first: one supervises an async hook, one cleans up after a KILL.
+//! Second copies of hookrun that outlive the first: they see async hooks out, and clean up after a KILL.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
+use super::pipes::Pipes;
 use super::spawn::{Exec, fork_lock};
 use super::tree::Tree;
-use super::{Job, Linger, Program, Runner, Streams, signals};
+use super::{Job, Linger, Program, Reading, Runner, Streams, signals};
 use crate::json::Wire;
 use crate::model::Environment;
 
 const SUPERVISE: &str = "__supervise";
 const WATCH: &str = "__watch";
+const ADOPT: &str = "__adopt";
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
 /// A helper in a process group of its own, with none of the caller's pipes.
 fn helper(executable: &Path, role: &str) -> Command {
@@ -33,6 +39,15 @@ impl Runner {
         command.arg(job.timeout.as_millis().to_string()).args(argv).envs(environment.iter()).current_dir(&job.cwd);
         let mut stdin = command.spawn()?.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         job.stdin.pieces().try_for_each(|piece| stdin.write_all(piece.as_bytes()))
+    }
+
+    /// Leaves a running hook to a helper, which gets the hook's two outputs as its own stdin and stdout.
+    pub(super) fn hand_over(&self, hook: &Child, pipes: &Pipes, time_left: Duration) -> bool {
+        let _forking = fork_lock();
+        let [stdout, stderr] = pipes.share_outputs();
+        let arguments = [hook.id().to_string(), time_left.as_millis().to_string()];
+        (self.helper)()
+            .is_some_and(|path| helper(&path, ADOPT).args(arguments).stdin(stdout).stdout(stderr).spawn().is_ok())
     }
 }
 
@@ -56,25 +71,45 @@ impl Drop for Watchdog {
 
 /// Does a helper's work if `arguments`, which follow the program's name, ask for it.
 pub fn serve_helper(arguments: &[OsString], environment: &Environment) -> bool {
-    let [role, number, argv @ ..] = arguments else { return false };
-    let number = number.to_str().and_then(|text| text.parse::<u64>().ok());
-    let Some(number) = number.filter(|_| role == SUPERVISE || role == WATCH) else { return false };
-    // A supervisor gets the payload here. A watchdog gets nothing, and the end of its input is hookrun's death.
-    let mut input = String::new();
-    _ = io::stdin().read_to_string(&mut input);
+    let [role, first, rest @ ..] = arguments else { return false };
+    let number = |text: &OsString| text.to_str()?.parse::<u64>().ok();
     let runner = Runner { helper: || None, ..Runner::new(None) };
-    if role == SUPERVISE {
-        runner.run(&Job {
-            program: Program::Direct(argv.to_vec()),
-            environment: environment.clone(),
-            cwd: ".".into(),
-            stdin: Wire::verbatim(input),
-            timeout: Duration::from_millis(number),
-            streams: Streams { cap: 0, linger: Linger::UntilTimeout, reads_stdout: true },
-            sandbox: None,
-        });
-    } else if let Ok(leader @ 2..) = u32::try_from(number) {
-        Tree::new(leader, Vec::new(), runner.linux_extras).kill(None);
+    let leader = number(first).and_then(|pid| u32::try_from(pid).ok()).filter(|pid| *pid > 1);
+    let tree = leader.map(|leader| Tree::new(leader, Vec::new(), runner.linux_extras));
+    match (role.to_str(), number(first), tree, rest.first().and_then(number)) {
+        (Some(SUPERVISE), Some(timeout), ..) => {
+            runner.run(&Job {
+                program: Program::Direct(rest.to_vec()),
+                environment: environment.clone(),
+                cwd: ".".into(),
+                stdin: Wire::verbatim(io::read_to_string(io::stdin()).unwrap_or_default()),
+                timeout: Duration::from_millis(timeout),
+                streams: Streams { cap: 0, linger: Linger::UntilTimeout, stdout: Reading::Always },
+                sandbox: None,
+            });
+        }
+        (Some(WATCH), _, Some(tree), _) => {
+            // The end of its input is hookrun's death.
+            drain(io::stdin());
+            tree.kill(None);
+        }
+        (Some(ADOPT), _, Some(tree), Some(time_left)) => see_out(tree, Duration::from_millis(time_left)),
+        _ => return false,
     }
     true
+}
+
+fn see_out(mut tree: Tree, time_left: Duration) {
+    let started = Instant::now();
+    let drains = [thread::spawn(|| drain(io::stdin())), thread::spawn(|| drain(io::stdout()))];
+    while !drains.iter().all(JoinHandle::is_finished) || tree.leader_lives() {
+        if started.elapsed() >= time_left {
+            return tree.kill(None);
+        }
+        thread::sleep(BETWEEN_LOOKS);
+    }
+}
+
+fn drain(pipe: impl AsFd) {
+    _ = pipe.as_fd().try_clone_to_owned().and_then(|pipe| io::copy(&mut File::from(pipe), &mut io::sink()));
 }

@@ -58,8 +58,17 @@ pub struct Streams {
     /// The bytes kept of each stream; the rest is drained.
     pub cap: usize,
     pub linger: Linger,
-    /// If not, stdout is kept only to tell the hook's author so, and is never waited for.
-    pub reads_stdout: bool,
+    pub stdout: Reading,
+}
+
+/// Whether stdout is the answer.
+#[derive(Clone, Copy, Debug)]
+pub enum Reading {
+    Always,
+    /// It is kept only to tell the hook's author so, and is never waited for.
+    Never,
+    /// Output that passes this test asks not to be waited for. The job goes on as a detached one.
+    Unless(fn(&[u8]) -> bool),
 }
 
 /// How long to wait, after the process ends, for whatever it started to close its output.

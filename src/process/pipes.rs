@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 use std::os::fd::OwnedFd;
-use std::process::Child;
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio, read, write};
 
-use super::{Job, Streams};
+use super::{Job, Reading, Streams};
 use crate::model::Captured;
 
 const CHUNK: usize = 64 * 1024;
@@ -48,7 +48,19 @@ impl<'a> Pipes<'a> {
 
     pub fn has_open_output(&self) -> bool {
         let [stdout, stderr] = &self.outputs;
-        stderr.pipe.is_some() || (stdout.pipe.is_some() && self.streams.reads_stdout)
+        stderr.pipe.is_some() || (stdout.pipe.is_some() && !matches!(self.streams.stdout, Reading::Never))
+    }
+
+    /// Whether the child has all of its input, and has asked not to be waited for.
+    pub fn asks_for_release(&self) -> bool {
+        let stdout = &self.outputs[0].captured.bytes;
+        self.stdin.is_none() && matches!(self.streams.stdout, Reading::Unless(asks) if asks(stdout))
+    }
+
+    /// Copies of the reading ends of stdout and stderr, for another process to drain.
+    pub fn share_outputs(&self) -> [Stdio; 2] {
+        let copy = |output: &Output| output.pipe.as_ref()?.try_clone().ok();
+        self.outputs.each_ref().map(|output| copy(output).map_or_else(Stdio::null, Stdio::from))
     }
 
     /// The inodes of the output pipes that something still holds open.

@@ -41,6 +41,11 @@ pub fn attempt(runner: &Runner, job: &Job) -> io::Result<Outcome> {
         if now >= started + TICK && watchdog.is_none() {
             watchdog = Some(Watchdog::start(runner, &child));
         }
+        // A sandbox dies with hookrun, so that job is waited for.
+        let may_go = ended.is_none() && watchdog.is_some() && job.sandbox.is_none() && pipes.asks_for_release();
+        if may_go && runner.hand_over(&child, &pipes, job.timeout.saturating_sub(now - started)) {
+            return Ok(Outcome::new(Ending::LeftRunning));
+        }
         let pause = TICK.min(started + allowed - now);
         let status = if pipes.is_open() {
             pipes.pump(pause);

@@ -16,7 +16,7 @@ fn job(program: Program, folder: &Path) -> Job {
         cwd: folder.to_owned(),
         stdin: Wire::verbatim("payload".into()),
         timeout: Duration::from_secs(60),
-        streams: Streams { cap: 1 << 16, linger: Linger::UntilTimeout, reads_stdout: true },
+        streams: Streams { cap: 1 << 16, linger: Linger::UntilTimeout, stdout: Reading::Always },
         sandbox: None,
     }
 }

@@ -73,6 +73,10 @@ impl Tree {
         _ = Pid::from_raw(self.leader as i32).map(|group| kill_process_group(group, signal));
     }
 
+    pub fn leader_lives(&mut self) -> bool {
+        self.living().contains(&self.leader)
+    }
+
     /// The members that still run, with any that they have started since the last look.
     fn living(&mut self) -> Vec<u32> {
         let _forking = fork_lock();

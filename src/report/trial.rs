@@ -9,6 +9,7 @@ use crate::dialect;
 use crate::engine::{Firing, Trace};
 use crate::model::text::{count, shorten};
 use crate::model::{Captured, Decision, Ending, HookOutcome, Outcome, Verdict};
+use crate::process::Reading;
 use crate::suite::{CaseResult, Results};
 
 /// A longer payload or stream is cut; `--format json` and `fire` give the decision whole.
@@ -110,6 +111,7 @@ fn ending(outcome: &Outcome) -> String {
         Ending::Exited(code) => format!("exit {code}"),
         Ending::Signalled(signal) => format!("signal {signal}"),
         Ending::TimedOut(_) => "a timeout".into(),
+        Ending::LeftRunning => "its release".into(),
         Ending::SpawnFailed(_) => "a failure to start".into(),
     }
 }
@@ -129,7 +131,7 @@ fn meaning(Trace { hook, answer, .. }: &Trace, outcome: &Outcome) -> String {
             format!("a failure, and {title} lets no hook block {}", event.name)
         }
         (Some(fault), _) => format!("it {}; to {title}: {effects}", fault.what),
-        (None, _) if !dialect.streams.reads_stdout && !outcome.stdout.bytes.is_empty() => {
+        (None, _) if matches!(dialect.streams.stdout, Reading::Never) && !outcome.stdout.bytes.is_empty() => {
             format!("{effects}; {title} does not read stdout")
         }
         (None, _) => effects,

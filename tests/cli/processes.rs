@@ -120,6 +120,21 @@ fn an_async_hook_holds_none_of_the_callers_pipes_and_dies_at_its_timeout() {
 }
 
 #[test]
+fn a_hook_that_prints_async_is_left_running_can_still_print_and_dies_at_its_timeout() {
+    let world = World::new();
+    let leaves = |then: String| hook(format!("cat >/dev/null; {}; {then}", say(json!({"async": true}))));
+    let prints_later =
+        format!("until [ -e ~/go ]; do sleep 0.02; done; seq 99999 && seq 99999 >&2 && {}", sleeper("printed"));
+    let closes_its_output = format!("exec >&- 2>&-; {}", sleeper("quiet"));
+    world.give("claude", &[leaves(prints_later), leaves(closes_its_output).with("timeout", 2), hook(DENY)]);
+    let run = world.shell("hookrun fire PreToolUse 7>&1").stdin(big_write().to_string()).run();
+    assert_eq!(run.outcomes(), ["async", "async", "denied"]);
+    world.write("~/go", "");
+    wait_for_death(&world, "quiet");
+    assert!(signal(&world.pid("printed"), "KILL"));
+}
+
+#[test]
 fn the_deadline_covers_hooks_cut_short_and_hooks_not_reached() {
     let world = World::new();
     world.give("claurst", &[hook(HANG).with("timeout", 600), hook(mark("late"))]);

@@ -8,7 +8,16 @@ use crate::model::text::non_blank;
 use crate::model::{Answer, Ending, Event, Fault, Verdict};
 
 const TAKES_TEXT: [&str; 4] = ["SessionStart", "UserPromptSubmit", "UserPromptExpansion", "PostModelSwitch"];
+/// The line is looked for after every read of a running hook.
+const LONGEST_ASYNC_LINE: usize = 1024;
 const IN_NESTED: &str = "hookSpecificOutput.";
+
+/// The agent stops listening to a hook whose first line is `{"async":true}`.
+pub fn goes_async(stdout: &[u8]) -> bool {
+    let start = &stdout[..stdout.len().min(LONGEST_ASYNC_LINE)];
+    let line = start.trim_ascii_start().split(|byte| *byte == b'\n').next().unwrap_or_default();
+    serde_json::from_slice::<serde_json::Value>(line).is_ok_and(|answer| answer["async"] == true)
+}
 
 pub fn decode(run: &Run) -> Answer {
     let event = run.event.event;
@@ -17,10 +26,11 @@ pub fn decode(run: &Run) -> Answer {
         context: (run.code() == Some(0) && TAKES_TEXT.contains(&event.0)).then(|| stdout.to_string()),
         ..Answer::default()
     };
-    let mut answer = match (&run.outcome.ending, run.printed()) {
+    let printed = run.printed();
+    let is_async_as_a_whole = matches!(&printed, Printed::Object(object) if object.flag("async") == Some(true));
+    let mut answer = match (&run.outcome.ending, printed) {
         (Ending::TimedOut(_) | Ending::SpawnFailed(_), _) | (_, Printed::Nothing) => Answer::default(),
-        // The agent stops listening at this line.
-        (_, Printed::Object(object)) if object.flag("async") == Some(true) => {
+        _ if goes_async(stdout.as_bytes()) || is_async_as_a_whole => {
             return Answer { fault: (run.code() != Some(0)).then(|| run.failure()), ..Answer::default() };
         }
         (_, Printed::Object(object)) => read(run, &object).unwrap_or_else(Answer::failed),

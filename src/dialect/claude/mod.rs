@@ -15,7 +15,7 @@ use crate::contract::{
 use crate::json::{Json, Object};
 use crate::matcher::{Flavor, Matcher, is_made_of};
 use crate::model::Event;
-use crate::process::{Linger, Program, Streams};
+use crate::process::{Linger, Program, Reading, Streams};
 
 const PLUGIN_VARIABLES: [&str; 2] = ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 
@@ -86,7 +86,11 @@ pub static CLAUDE: Dialect = Dialect {
     launch,
     other_variables: "CLAUDE_CODE_* CLAUDE_EFFORT CLAUDE_PID CLAUDE_PLUGIN_OPTION_* CLAUDE_CONFIG_DIR",
     follows_cd: true,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::AtMost(Duration::from_millis(100)), reads_stdout: true },
+    streams: Streams {
+        cap: DEFAULT_CAP,
+        linger: Linger::AtMost(Duration::from_millis(100)),
+        stdout: Reading::Unless(answer::goes_async),
+    },
     decode: answer::decode,
     how_to_deny: |event| match event {
         Event::PERMISSION_REQUEST => r#"print "decision": {"behavior": "deny"} inside `hookSpecificOutput`"#,

@@ -13,7 +13,7 @@ use crate::json::{Object, Type};
 use crate::matcher::Matcher;
 use crate::model::text::non_blank;
 use crate::model::{Answer, Event, Fault};
-use crate::process::{Linger, Streams};
+use crate::process::{Linger, Reading, Streams};
 
 pub static JAN: Dialect = Dialect {
     name: "jan",
@@ -71,7 +71,7 @@ pub static JAN: Dialect = Dialect {
     launch: launch::launch,
     other_variables: "",
     follows_cd: false,
-    streams: Streams { cap: 64 << 10, linger: Linger::UntilTimeout, reads_stdout: true },
+    streams: Streams { cap: 64 << 10, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| r#"print {"decision":"deny","reason":"…"} and exit 0"#,
     schedule: Schedule { stops_at_deny: true, skips_tool_events_in_plan_mode: true, ..Schedule::SERIAL },

@@ -10,7 +10,7 @@ use crate::json::Type;
 use crate::matcher::{Matcher, is_made_of};
 use crate::model::text::non_blank;
 use crate::model::{Code, Ending, Event, Outcome};
-use crate::process::{Linger, Streams};
+use crate::process::{Linger, Reading, Streams};
 
 pub const MANIFEST: &str = "plugin.toml";
 /// Several model providers refuse a whole request over a longer name.
@@ -18,7 +18,7 @@ const LONGEST_NAME: usize = 64;
 static CALL: EventSpec = on(Event("tool"), Subject::Ignored, Effect::Nothing).timeout(120.0);
 
 pub const RULES: PluginTools = PluginTools {
-    streams: Streams { cap: 128 << 10, linger: Linger::UntilTimeout, reads_stdout: true },
+    streams: Streams { cap: 128 << 10, linger: Linger::UntilTimeout, stdout: Reading::Always },
     forbids: |settings, name| {
         settings.list("deny").find_map(|pattern| match Matcher::glob(pattern) {
             Matcher::Invalid(problem) => Some(format!("[tools] deny has '{pattern}', which is not a valid {problem}")),

@@ -23,6 +23,7 @@ fn answers_that_count_before_a_tool() {
             (&say(json!({"decision": "block", "reason": "R"})), "deny reason=R"),
             (r#"echo '{"decision":"approve","decision":"block","reason":"R"}'"#, "deny reason=R"),
             (&say(json!({"async": true})), "none"),
+            (r#"printf '{"async":true}\nstarted\n'"#, "none"),
             (&say(json!({"systemMessage": "M"})), "none messages=M"),
             (&nested("PreToolUse", json!({"updatedInput": {"command": "pwd"}})), r#"none input={"command":"pwd"}"#),
             (&nested("PreToolUse", json!({"additionalContext": "C"})), "none context=C"),
