@@ -26,6 +26,7 @@ fn mix() -> Vec<(Hook, usize, &'static str)> {
         (brief(&format!("trap '' TERM; {HANG} & setsid {HANG} & (setsid {HANG} &); wait")), 1, timed_out),
         (brief("kill -STOP $$"), 1, timed_out),
         (brief(HANG).with("async", true), 2, "none"),
+        (hook(format!("cat >/dev/null; {}; {HANG}", say(json!({"async": true})))).with("timeout", 3), 1, "none"),
     ]
 }
 
