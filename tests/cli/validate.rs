@@ -270,6 +270,7 @@ fn hooks_in_a_file_that_their_agent_does_not_read_are_an_error_that_names_the_ri
         ("claurst", ".claurst/hooks.json", "claurst/settings.json"),
         ("jcode", ".jcode/settings.json", "to .jcode/hooks.json"),
         ("jan", ".jan/agent.toml", "/.jan/projects/"),
+        ("jan", ".jan/agent/agent.toml", "/.jan/projects/"),
     ] {
         let world = World::new();
         world.write(stray, config(dialect, &[hook(DENY)]));

@@ -19,7 +19,8 @@ pub static JAN: Dialect = Dialect {
     name: "jan",
     title: "Jan",
     by_default: true,
-    folders: &[".jan"],
+    // The second is the store's old place, which Jan reads only when there is no home.
+    folders: &[".jan", ".jan/agent"],
     trust_variable: None,
     discover: files::discover,
     read: files::read,
