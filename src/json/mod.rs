@@ -2,6 +2,7 @@
 //!
 //! What is not opened stays the caller's own text: big numbers, lone surrogates and deep nesting all reach the hook.
 
+mod members;
 mod object;
 mod wire;
 
@@ -14,6 +15,7 @@ use serde::de::{self, Deserialize, Deserializer};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use members::members;
 pub use object::Object;
 pub use wire::{Wire, compact};
 
@@ -134,10 +136,7 @@ impl Json {
     pub fn as_array(&self) -> Option<Vec<Json>> {
         match self {
             Self::Array(items) => Some(items.clone()),
-            Self::Raw(raw) if self.kind() == Type::Array => {
-                let items: Vec<&RawValue> = serde_json::from_str(raw.as_str()).ok()?;
-                Some(items.iter().map(|item| Self::Raw(raw.narrow(item.get()))).collect())
-            }
+            Self::Raw(raw) if self.kind() == Type::Array => Some(members(raw)),
             _ => None,
         }
     }
@@ -145,7 +144,10 @@ impl Json {
     pub fn as_object(&self) -> Option<Object> {
         match self {
             Self::Object(object) => Some(object.clone()),
-            Self::Raw(raw) if self.kind() == Type::Object => Object::open(raw).ok(),
+            Self::Raw(raw) if self.kind() == Type::Object => {
+                let entry = |[key, value]: &[Json; 2]| Some((key.as_str()?.into_owned(), value.clone()));
+                members(raw).as_chunks().0.iter().map(entry).collect()
+            }
             _ => None,
         }
     }

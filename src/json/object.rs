@@ -15,10 +15,6 @@ pub struct Object(Vec<(String, Json)>);
 impl Object {
     /// Checks all of `text`, and opens its first level.
     pub fn parse(text: impl Into<Cow<'static, str>>) -> serde_json::Result<Self> {
-        Self::open(&Slice::new(text))
-    }
-
-    pub(super) fn open(raw: &Slice) -> serde_json::Result<Self> {
         struct Visitor<'a>(&'a Slice);
         impl<'de> de::Visitor<'de> for Visitor<'de> {
             type Value = Object;
@@ -35,8 +31,9 @@ impl Object {
                 Ok(Object(entries))
             }
         }
+        let raw = Slice::new(text);
         let mut deserializer = serde_json::Deserializer::from_str(raw.as_str());
-        let object = deserializer.deserialize_map(Visitor(raw))?;
+        let object = deserializer.deserialize_map(Visitor(&raw))?;
         deserializer.end().map(|()| object)
     }
 
