@@ -1,18 +1,19 @@
 PREFIX ?= $(HOME)/.local
 BINARY := target/release/hookrun
 TOOLS := target/tools
+HOT_CODE := .packaging/hot-code.ld
 
 # Loading shared libraries and relocating take as long as all the rest of a call. macOS allows neither to be skipped.
 ifeq ($(shell uname -s),Linux)
 STATIC := -Ctarget-feature=+crt-static -Crelocation-model=static
+# GNU ld is named because some linkers that people configure do not read such a script.
+STATIC += -Clink-arg=-fuse-ld=bfd -Clink-arg=-T$(HOT_CODE)
 endif
 
-.PHONY: release install demo test test-all test-dist test-hosts soak bench generate dist lint check-macos
+.PHONY: release install demo test test-all test-dist test-hosts soak bench hot-code generate dist lint check-macos
 
-# The file that the linker wrote starts about 13% slower than a copy of it, such as any install makes.
 release:
 	cargo rustc --locked --release --bin hookrun -- $(STATIC)
-	cp $(BINARY) $(BINARY).copy && mv $(BINARY).copy $(BINARY)
 
 install: release
 	sh .packaging/install.sh $(BINARY) "$(DESTDIR)$(PREFIX)"
@@ -41,6 +42,12 @@ soak: release
 bench: release $(TOOLS)/python
 	$(TOOLS)/python/bin/pip install --quiet prek lefthook agnix
 	python3 -B tests/bench/bench.py $(BINARY) $(TOOLS)/python
+
+# Cargo does not watch the script, so the last line has it link again.
+hot-code:
+	cargo rustc --locked --release --bin hookrun -- $(STATIC) -Cstrip=none
+	python3 -B tests/bench/hot_code.py $(BINARY) $(HOT_CODE)
+	touch src/main.rs
 
 generate:
 	SNAPSHOTS=overwrite cargo test --locked --test cli generated

@@ -175,8 +175,16 @@ class Bench:
         yield Figure("agnix / hookrun validate", *compare(linter, self.other(self.binary, "validate"), 101), at_least=1)
 
 
+def drop_from_cache(path: Path) -> None:
+    """A file that was just written starts faster than it ever will once it has been read back from disk."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def main() -> int:
     binary, venv = (Path(argument).absolute() for argument in sys.argv[1:])
+    drop_from_cache(binary)
     missed = 0
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(str(binary), venv, Path(folder).resolve())
