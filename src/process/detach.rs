@@ -72,31 +72,33 @@ impl Drop for Watchdog {
 /// Does a helper's work if `arguments`, which follow the program's name, ask for it.
 pub fn serve_helper(arguments: &[OsString], environment: &Environment) -> bool {
     let [role, first, rest @ ..] = arguments else { return false };
-    let number = |text: &OsString| text.to_str()?.parse::<u64>().ok();
+    let parse = |text: &OsString| text.to_str()?.parse::<u64>().ok();
+    let Some(number) = parse(first) else { return false };
     let runner = Runner { helper: || None, ..Runner::new(None) };
-    let leader = number(first).and_then(|pid| u32::try_from(pid).ok()).filter(|pid| *pid > 1);
-    let tree = leader.map(|leader| Tree::new(leader, Vec::new(), runner.linux_extras));
-    match (role.to_str(), number(first), tree, rest.first().and_then(number)) {
-        (Some(SUPERVISE), Some(timeout), ..) => {
-            runner.run(&Job {
-                program: Program::Direct(rest.to_vec()),
-                environment: environment.clone(),
-                cwd: ".".into(),
-                stdin: Wire::verbatim(io::read_to_string(io::stdin()).unwrap_or_default()),
-                timeout: Duration::from_millis(timeout),
-                streams: Streams { cap: 0, linger: Linger::UntilTimeout, stdout: Reading::Always },
-                sandbox: None,
-            });
-        }
-        (Some(WATCH), _, Some(tree), _) => {
+    let tree = |leader| Tree::new(leader, Vec::new(), runner.linux_extras);
+    match (role.to_str(), u32::try_from(number), rest.first().and_then(parse)) {
+        (Some(SUPERVISE), ..) => supervise(&runner, rest, environment, Duration::from_millis(number)),
+        (Some(WATCH), Ok(leader @ 2..), _) => {
             // The end of its input is hookrun's death.
             drain(io::stdin());
-            tree.kill(None);
+            tree(leader).kill(None);
         }
-        (Some(ADOPT), _, Some(tree), Some(time_left)) => see_out(tree, Duration::from_millis(time_left)),
+        (Some(ADOPT), Ok(leader @ 2..), Some(time_left)) => see_out(tree(leader), Duration::from_millis(time_left)),
         _ => return false,
     }
     true
+}
+
+fn supervise(runner: &Runner, argv: &[OsString], environment: &Environment, timeout: Duration) {
+    runner.run(&Job {
+        program: Program::Direct(argv.to_vec()),
+        environment: environment.clone(),
+        cwd: ".".into(),
+        stdin: Wire::verbatim(io::read_to_string(io::stdin()).unwrap_or_default()),
+        timeout,
+        streams: Streams { cap: 0, linger: Linger::UntilTimeout, stdout: Reading::Always },
+        sandbox: None,
+    });
 }
 
 fn see_out(mut tree: Tree, time_left: Duration) {
