@@ -1,26 +1,32 @@
 //! One level of JSON that is known to be valid. Checking it again would be a fifth of a call with a large payload.
 
+use std::iter;
+
 use super::{Json, Slice};
 
 /// The items of a list, or the keys and values of an object in turn.
-pub fn members(container: &Slice) -> Vec<Json> {
-    let text = container.as_str();
-    let (mut members, mut start, mut at, mut depth) = (Vec::new(), 1, 1, 0);
-    while let Some(byte) = text.as_bytes().get(at) {
-        match byte {
-            b',' | b':' | b']' | b'}' if depth == 0 => {
-                let member = text[start..at].trim_ascii();
-                members.extend((!member.is_empty()).then(|| Json::Raw(container.narrow(member))));
-                start = at + 1;
-            }
+pub fn members(container: &Slice) -> impl Iterator<Item = Json> {
+    let (text, mut start) = (container.as_str(), 1);
+    iter::from_fn(move || {
+        let end = member_end(text.as_bytes(), start)?;
+        let member = text[start..end].trim_ascii();
+        start = end + 1;
+        (!member.is_empty()).then(|| Json::Raw(container.narrow(member)))
+    })
+}
+
+fn member_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let (mut at, mut depth) = (start, 0);
+    loop {
+        match bytes.get(at)? {
+            b',' | b':' | b']' | b'}' if depth == 0 => return Some(at),
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth -= 1,
-            b'"' => at = closing_quote(text.as_bytes(), at),
+            b'"' => at = closing_quote(bytes, at),
             _ => {}
         }
         at += 1;
     }
-    members
 }
 
 fn closing_quote(bytes: &[u8], opening: usize) -> usize {

@@ -8,6 +8,7 @@ mod wire;
 
 use std::borrow::Cow;
 use std::fmt;
+use std::iter;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -136,7 +137,7 @@ impl Json {
     pub fn as_array(&self) -> Option<Vec<Json>> {
         match self {
             Self::Array(items) => Some(items.clone()),
-            Self::Raw(raw) if self.kind() == Type::Array => Some(members(raw)),
+            Self::Raw(raw) if self.kind() == Type::Array => Some(members(raw).collect()),
             _ => None,
         }
     }
@@ -145,8 +146,8 @@ impl Json {
         match self {
             Self::Object(object) => Some(object.clone()),
             Self::Raw(raw) if self.kind() == Type::Object => {
-                let entry = |[key, value]: &[Json; 2]| Some((key.as_str()?.into_owned(), value.clone()));
-                members(raw).as_chunks().0.iter().map(entry).collect()
+                let mut members = members(raw);
+                Some(iter::from_fn(|| Some((members.next()?.to_text(), members.next()?))).collect())
             }
             _ => None,
         }
