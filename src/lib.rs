@@ -1,20 +1,23 @@
 //! hookrun is a program; nothing here is an interface. `docs/architecture.md` explains the modules.
 
+mod caller;
 mod cli;
 mod contract;
 mod dialect;
 mod document;
 mod engine;
+mod history;
+mod host;
 mod json;
 mod lint;
 mod load;
 mod matcher;
 mod model;
 mod process;
-mod registration;
 mod report;
 mod shell;
 mod suite;
+mod tool;
 mod trust;
 
 #[doc(hidden)]

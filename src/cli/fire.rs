@@ -38,11 +38,10 @@ impl Fire {
         let fields = read_payload(&runner)?;
         let event = payload::event(&fields, self.event.as_deref(), None)?;
         let request = self.sources.request(environment, self.sources.project_of(&fields)?)?;
-        let call = payload::call(event, fields, &request.project.start)?;
         // Freeing thousands of hooks one by one takes time, and the process is about to end.
-        let config = Box::leak(Box::new(Config::load(Request { reach: self.running.reach(), ..request })?));
-        let mut decision = self.running.engine(config, &runner)?.fire(&call).decision;
-        self.running.log(environment, &call, &mut decision);
+        let config = Box::leak(Box::new(Config::load(Request { scope: self.running.scope(), ..request })?));
+        let engine = self.running.engine(config, &runner, self.sources.caller(environment)?)?;
+        let decision = engine.decide(event, fields)?.decision;
         output::decide(&decision, &decision)
     }
 }

@@ -8,11 +8,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::fire::Fire;
 use super::options::read_payload;
 use super::output::{self, Exit};
-use crate::contract::{Call, Dialect, Host};
-use crate::dialect;
-use crate::engine::payload;
+use crate::caller::Caller;
+use crate::contract::{Call, Dialect};
+use crate::engine::{Firing, payload};
+use crate::host::{self, Host};
 use crate::json::Object;
-use crate::load::{Config, Request, Whereabouts};
+use crate::load::{Config, Location, Request};
 use crate::model::{Decision, Environment, Error, Event, Notice, Verdict};
 use crate::process::Runner;
 
@@ -27,10 +28,9 @@ pub struct Hosted {
 }
 
 pub fn parser() -> impl TypedValueParser<Value = Hosted> {
-    let hosts = dialect::ALL.iter().filter(|dialect| dialect.host.is_some());
-    PossibleValuesParser::new(hosts.map(|dialect| dialect.name)).try_map(|name| {
-        let hosted = |dialect: &'static Dialect| Some(Hosted { dialect, rules: dialect.host.as_ref()? });
-        dialect::named(&name).and_then(hosted).ok_or("not a host")
+    PossibleValuesParser::new(host::ALL.iter().map(|host| host.dialect.name)).try_map(|name| {
+        let host = host::ALL.iter().find(|host| host.dialect.name == name);
+        host.map(|rules| Hosted { dialect: rules.dialect, rules }).ok_or("not a host")
     })
 }
 
@@ -65,16 +65,15 @@ impl Hosted {
     ) -> Result<(Decision, Call), Error> {
         let failed = event == Event::POST_TOOL_USE && (self.rules.tool_failed)(&fields);
         let event = if failed { Event::POST_TOOL_USE_FAILURE } else { event };
-        let project = self.whereabouts(fire, environment, &fields)?.project()?;
-        let mut request = Request { reach: fire.running.reach(), ..fire.sources.request(environment, project)? };
+        let project = self.location(fire, environment, &fields)?.project()?;
+        let mut request = Request { scope: fire.running.scope(), ..fire.sources.request(environment, project)? };
         request.dialects.retain(|dialect| *dialect != self.dialect);
-        let call = payload::call(event, (self.rules.in_usual_names)(fields), &request.project.start)?;
         let mut config = Config::load(request)?;
-        for layer in config.layers.iter_mut().filter(|layer| layer.dialect == self.dialect) {
-            layer.files.retain(|file| !file.source.path.ends_with(self.rules.project_file));
+        for loaded in config.dialects.iter_mut().filter(|loaded| loaded.dialect == self.dialect) {
+            loaded.files.retain(|file| !file.source.path.ends_with(self.rules.project_file));
         }
-        let mut decision = fire.running.engine(&config, runner)?.fire(&call).decision;
-        fire.running.log(environment, &call, &mut decision);
+        let engine = fire.running.engine(&config, runner, Caller::host(self.dialect.name, &self.dialect.tools))?;
+        let Firing { call, mut decision, .. } = engine.decide(event, (self.rules.in_usual_names)(fields))?;
         if decision.decision == Verdict::Ask {
             decision.reason.get_or_insert_with(|| "a hook wants you to confirm this".into());
         }
@@ -83,15 +82,15 @@ impl Hosted {
 
     /// The model can move the payload's `cwd`, so the root comes from the host. The repository above it counts
     /// too, as it does for `hookrun trust`.
-    fn whereabouts(self, fire: &Fire, environment: &Environment, fields: &Object) -> Result<Whereabouts, Error> {
-        let mut whereabouts = payload::whereabouts(fields, fire.sources.project.as_deref())?;
-        if whereabouts.root.is_none() {
+    fn location(self, fire: &Fire, environment: &Environment, fields: &Object) -> Result<Location, Error> {
+        let mut location = payload::location(fields, fire.sources.project.as_deref())?;
+        if location.root.is_none() {
             let named = self.rules.project_variable.and_then(|variable| environment.path(variable));
             let folder = named.unwrap_or(Path::new(".")).canonicalize().ok();
-            whereabouts.root = folder.as_deref().map(Whereabouts::root_above);
-            whereabouts.home_folder = folder;
+            location.root = folder.as_deref().map(Location::root_above);
+            location.session_start = folder;
         }
-        Ok(whereabouts)
+        Ok(location)
     }
 }
 

@@ -8,11 +8,11 @@ use super::options::{ALL, dialect_names};
 use super::output::{self, Exit};
 use crate::contract::{Dialect, Loss};
 use crate::document::{Document, Encoding, Finding, MAX_BYTES};
-use crate::load::{Config, Named, Reach, Request, Whereabouts};
+use crate::host::install::settings::{self, Registration};
+use crate::load::{Config, LoadScope, Location, Named, Request};
 use crate::model::text::count;
 use crate::model::{Code, Environment, Project};
 use crate::process::{FileId, find_program, read_regular, replace_file};
-use crate::registration::{self, Registration};
 use crate::report::visible_lines;
 use crate::{dialect, lint};
 
@@ -103,12 +103,10 @@ impl Install {
 fn obstacles(environment: &Environment, host: &'static Dialect, path: &Path) -> Vec<Finding> {
     let folder = host.base_of(path).unwrap_or(path);
     let request = Request {
-        environment,
-        project: Project::new(folder.to_owned(), folder.to_owned()),
-        dialects: Vec::new(),
         named: &[Named::new(Some(host), path.to_owned())],
         trust_project: true,
-        reach: Reach::Thorough,
+        scope: LoadScope::Thorough,
+        ..Request::new(environment, Project::new(folder.to_owned(), folder.to_owned()))
     };
     let mut findings = Config::load(request).map(|config| lint::review(&config).findings).unwrap_or_default();
     let whole_file = Some(Loss::File.in_words(host.title));
@@ -118,7 +116,7 @@ fn obstacles(environment: &Environment, host: &'static Dialect, path: &Path) -> 
 
 impl Uninstall {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
-        let (path, is_changed) = self.target.edit(environment, registration::remove_from)?;
+        let (path, is_changed) = self.target.edit(environment, settings::remove_from)?;
         let path = output::page(environment).path(&path);
         self.target.say(&match is_changed {
             true => format!("Removed hookrun from {path}."),
@@ -144,7 +142,7 @@ impl Target {
     ) -> anyhow::Result<(PathBuf, bool)> {
         let path = match self.user {
             true => (self.host.rules.user_file)(environment).context("there are no user settings: HOME is not set")?,
-            false => Whereabouts::at(self.project.clone()).project()?.root.join(self.host.rules.project_file),
+            false => Location::at(self.project.clone()).project()?.root.join(self.host.rules.project_file),
         };
         let left_alone = || format!("{} is left as it was", path.display());
         let bytes = read_regular(&path, MAX_BYTES).with_context(left_alone)?.map(|(bytes, _)| bytes);

@@ -2,11 +2,11 @@ use clap::{Args, ValueEnum};
 
 use super::options::{EventName, Sources};
 use super::output::{self, Exit};
-use crate::contract::tool::ToolCall;
+use crate::caller::Caller;
 use crate::dialect;
 use crate::engine::plan::Query;
 use crate::json::Object;
-use crate::load::{Config, Reach, Request};
+use crate::load::{Config, LoadScope, Request};
 use crate::model::{Environment, Error, ErrorCode, Event};
 use crate::report::listing::Listing;
 
@@ -41,9 +41,9 @@ impl List {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let event = self.event.as_deref().map(event_by_any_name).transpose()?;
         let request = self.sources.request(environment, self.sources.project()?)?;
-        let config = Config::load(Request { reach: Reach::Everything, ..request })?;
+        let config = Config::load(Request { scope: LoadScope::Everything, ..request })?;
         let name = self.tool.as_deref().filter(|_| event.is_none_or(dialect::is_tool_event));
-        let tool = name.map(|name| ToolCall::new(name, Object::default().into(), &config.project.start, dialect::ALL));
+        let tool = name.map(|name| Caller::standard().tool_call(name, Object::default().into(), &config.project.start));
         let tool = tool.transpose().map_err(|why| ErrorCode::Payload.because(why))?;
         let query = Query { event, tool: tool.as_ref(), fields: None, plan_mode: self.plan };
         let mut listing = Listing::of(&config, query);

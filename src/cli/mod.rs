@@ -5,6 +5,7 @@ mod generate;
 mod host;
 mod install;
 mod list;
+mod logging;
 mod options;
 mod output;
 mod test;

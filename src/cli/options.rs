@@ -8,12 +8,14 @@ use std::time::{Duration, Instant};
 use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
-use crate::contract::{Call, Dialect};
+use super::logging::Logging;
+use crate::caller::Caller;
+use crate::contract::Dialect;
 use crate::dialect;
 use crate::engine::{self, Engine, payload};
 use crate::json::Object;
-use crate::load::{Config, Named, Reach, Request, Whereabouts};
-use crate::model::{Decision, Environment, Error, ErrorCode, Project};
+use crate::load::{Config, LoadScope, Location, Named, Request};
+use crate::model::{Environment, Error, ErrorCode, Project};
 use crate::process::Runner;
 use crate::process::stdio::read_stdin;
 
@@ -58,27 +60,32 @@ impl Sources {
         Ok((!names.is_empty()).then(|| dialect::ALL.iter().copied().filter(is_named).collect()))
     }
 
+    /// Who calls, when that is not a host.
+    pub fn caller(&self, _environment: &Environment) -> Result<Caller, Error> {
+        Ok(Caller::standard())
+    }
+
     /// For a command that has no payload.
     pub fn project(&self) -> Result<Project, Error> {
-        Whereabouts::at(self.project.clone()).project()
+        Location::at(self.project.clone()).project()
     }
 
     pub fn project_of(&self, fields: &Object) -> Result<Project, Error> {
-        payload::whereabouts(fields, self.project.as_deref())?.project()
+        payload::location(fields, self.project.as_deref())?.project()
     }
 
     pub fn request<'a>(&'a self, environment: &'a Environment, project: Project) -> Result<Request<'a>, Error> {
         let by_default = || dialect::ALL.iter().copied().filter(|dialect| dialect.by_default).collect();
         let dialects = self.dialects(environment)?.unwrap_or_else(by_default);
         let (named, trust_project) = (&self.config, self.trust_project);
-        Ok(Request { environment, project, dialects, named, trust_project, reach: Reach::Runnable })
+        Ok(Request { dialects, named, trust_project, ..Request::new(environment, project) })
     }
 
     /// For a command that looks a project over: every dialect unless some are named, and nothing held back.
     pub fn survey<'a>(&'a self, environment: &'a Environment) -> Result<Request<'a>, Error> {
         let dialects = self.dialects(environment)?.unwrap_or_else(|| dialect::ALL.to_vec());
         let request = self.request(environment, self.project()?)?;
-        Ok(Request { dialects, trust_project: true, reach: Reach::Thorough, ..request })
+        Ok(Request { dialects, trust_project: true, scope: LoadScope::Thorough, ..request })
     }
 }
 
@@ -103,9 +110,8 @@ pub struct Running {
     /// A limit on the whole call
     #[arg(long, value_name = "SECS", value_parser = seconds)]
     pub deadline: Option<Duration>,
-    /// Append the decision to this file as a line of JSON [env: HOOKRUN_LOG]
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    log: Option<PathBuf>,
+    #[command(flatten)]
+    pub logging: Logging,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -121,20 +127,15 @@ impl Running {
         Runner::new(self.deadline.map(|limit| Instant::now() + limit))
     }
 
-    pub fn reach(&self) -> Reach {
-        if self.bare { Reach::Nothing } else { Reach::Runnable }
+    pub fn scope(&self) -> LoadScope {
+        if self.bare { LoadScope::Nothing } else { LoadScope::Runnable }
     }
 
-    pub fn engine<'a>(&self, config: &'a Config, runner: &'a Runner) -> Result<Engine<'a>, Error> {
+    pub fn engine<'a>(&self, config: &'a Config, runner: &'a Runner, caller: Caller) -> Result<Engine<'a>, Error> {
         let Self { fail_closed, plan: plan_mode, bare, no_rewrite, sandbox, .. } = *self;
         let options = engine::Options { fail_closed, plan_mode, bare, no_rewrite, sandbox, traces: false };
-        Ok(Engine { config, runner, options, depth: engine::next_depth(config.environment)? })
-    }
-
-    pub fn log(&self, environment: &Environment, call: &Call, decision: &mut Decision) {
-        if let Some(path) = self.log.as_deref().or(environment.path("HOOKRUN_LOG")) {
-            engine::log::append(path, call, decision);
-        }
+        let history = self.logging.destinations(config.environment);
+        Ok(Engine { config, runner, caller, options, history, depth: engine::next_depth(config.environment)? })
     }
 }
 

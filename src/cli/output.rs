@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::json;
 use crate::model::{Decision, Error, ErrorCode, Failure, OUTPUT_VERSION, Verdict};
-use crate::process::stdio::{Patient, terminal_width};
+use crate::process::stdio::{BlockingWriter, terminal_width};
 use crate::report::{Page, visible_lines};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Exit {
 
 /// A reader that has gone away is no error.
 pub fn print(text: &str) -> anyhow::Result<()> {
-    match Patient(io::stdout()).write_all(text.as_bytes()) {
+    match BlockingWriter(io::stdout()).write_all(text.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to stdout"),
     }
@@ -49,7 +49,7 @@ pub fn show(report: &str) -> anyhow::Result<()> {
 }
 
 pub fn tell(text: &str) {
-    _ = writeln!(BufWriter::new(Patient(io::stderr())), "{}", visible_lines(text));
+    _ = writeln!(BufWriter::new(BlockingWriter(io::stderr())), "{}", visible_lines(text));
 }
 
 pub fn page(environment: &crate::model::Environment) -> Page {

@@ -10,7 +10,7 @@ use crate::contract::{Call, Dialect};
 use crate::dialect;
 use crate::engine::{Firing, payload};
 use crate::json::{Json, Object};
-use crate::load::{Config, Reach, Request, TypedCommand};
+use crate::load::{Config, LoadScope, Request, TypedCommand};
 use crate::model::{Decision, Environment, ErrorCode, Event, Verdict};
 use crate::report::{junit, visible};
 use crate::suite::sample::{self, Assignment};
@@ -163,14 +163,13 @@ impl Test {
     ) -> anyhow::Result<(Decision, T)> {
         let command = self.typed_command();
         let is_flat = fields.has("event") && !fields.has("hook_event_name");
-        let by_payload = if is_flat { dialect::FLAT } else { dialect::USUAL };
+        let by_payload = if is_flat { dialect::FALLBACK_FOR_TOML } else { dialect::FALLBACK };
         let speaker = self.speaker().or(command.as_ref().map(|_| by_payload));
         let name = payload::event_name(&fields, name);
         let event = payload::event(&fields, name.as_deref().or(implied_event(&fields).map(|event| event.0)), speaker)?;
         let request = self.sources.request(environment, self.sources.project_of(&fields)?)?;
-        let call = payload::call(event, fields, &request.project.start)?;
-        let reach = if command.is_some() { Reach::Nothing } else { self.running.reach() };
-        let mut config = Config::load(Request { reach, ..request })?;
+        let scope = if command.is_some() { LoadScope::Nothing } else { self.running.scope() };
+        let mut config = Config::load(Request { scope, ..request })?;
         if let Some((command, dialect)) = command.zip(speaker) {
             let spec = name.and_then(|name| dialect.event_named(&name)).or(dialect.spec_for(event));
             let lacks_it =
@@ -178,10 +177,10 @@ impl Test {
             command.load(&mut config, dialect, spec.ok_or_else(lacks_it)?);
         }
         let runner = self.running.runner();
-        let mut engine = self.running.engine(&config, &runner)?;
+        let mut engine = self.running.engine(&config, &runner, self.sources.caller(environment)?)?;
         engine.options.traces = true;
-        let firing = engine.fire(&call);
-        let seen = look(&config, &call, &firing)?;
+        let firing = engine.decide(event, fields)?;
+        let seen = look(&config, &firing.call, &firing)?;
         Ok((firing.decision, seen))
     }
 

@@ -2,10 +2,9 @@ use clap::Args;
 
 use super::options::{Running, Sources, read_payload};
 use super::output::{self, Exit};
-use crate::engine::{Consent, payload};
-use crate::json::Object;
-use crate::load::{Config, Reach, Request};
-use crate::model::{Environment, Event};
+use crate::engine::Consent;
+use crate::load::{Config, LoadScope, Request};
+use crate::model::Environment;
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
@@ -33,17 +32,16 @@ Example:
 impl Tool {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let runner = self.running.runner();
-        let fields = Object::default().with("tool_name", self.name.as_str()).with("tool_input", read_payload(&runner)?);
+        let input = read_payload(&runner)?;
         let request = self.sources.request(environment, self.sources.project()?)?;
-        let call = payload::call(Event::PRE_TOOL_USE, fields, &request.project.start)?;
-        let config = Config::load(Request { reach: Reach::Thorough, ..request })?;
+        let config = Config::load(Request { scope: LoadScope::Thorough, ..request })?;
         let consent = match (self.approved, self.confirmed) {
             (false, _) => Consent::None,
             (true, false) => Consent::TheCall,
             (true, true) => Consent::TheHooksQuestion,
         };
-        let mut run = self.running.engine(&config, &runner)?.run_tool(&self.name, &call, consent)?;
-        self.running.log(environment, &call, &mut run.decision);
+        let engine = self.running.engine(&config, &runner, self.sources.caller(environment)?)?;
+        let run = engine.run_tool(&self.name, input, consent)?;
         output::decide(&run, &run.decision)
     }
 }

@@ -44,9 +44,13 @@ impl Trust {
         let mut config = Config::load(request)?;
         config.read_store();
         let proposals = config.proposals();
-        let lapsed: Vec<&Approval> = config.layers.iter().flat_map(|layer| config.lapsed(layer)).collect();
-        output::show(&page.proposals(&config, &proposals, &lapsed))?;
-        if lapsed.is_empty() && config.store_notice.is_none() && proposals.iter().all(|proposal| proposal.is_approved) {
+        let missing_approvals: Vec<&Approval> =
+            config.dialects.iter().flat_map(|loaded| config.missing_approvals(loaded)).collect();
+        output::show(&page.proposals(&config, &proposals, &missing_approvals))?;
+        if missing_approvals.is_empty()
+            && config.store_notice.is_none()
+            && proposals.iter().all(|proposal| proposal.is_approved)
+        {
             let said = if proposals.is_empty() { "Nothing needs approval" } else { "Everything is approved already" };
             return output::show(&format!("{said} in {project}.\n")).map(|()| Exit::Success);
         }
@@ -56,7 +60,7 @@ impl Trust {
         let settings = proposals.iter().filter(|proposal| proposal.is_setting()).count();
         let and_settings = if settings > 0 { format!(" and {}", count(settings, "setting")) } else { String::new() };
         let approved = count(proposals.len() - settings, "hook") + &and_settings;
-        let is_replaced = |approval: &Approval| config.layers.iter().any(|layer| config.covers(layer, approval));
+        let is_replaced = |approval: &Approval| config.dialects.iter().any(|loaded| config.covers(loaded, approval));
         store.update(is_replaced, proposals.into_iter().map(|Proposal { approval, .. }| approval).collect())?;
         output::show(&format!("Approved {approved} in {project}.\n")).map(|()| Exit::Success)
     }

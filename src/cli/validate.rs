@@ -63,7 +63,7 @@ impl Validate {
         let mut strays = Vec::new();
         if named.is_empty() {
             strays = config.stray_files();
-            config.layers.extend(config.loose_files());
+            config.dialects.extend(config.loose_files());
         }
         let mut review = lint::review(&config);
         review.findings.extend(strays);

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::tool::{Part, ToolCall, result_text};
 use super::{EventSpec, Hook};
 use crate::json::{Json, Object};
 use crate::model::{Event, Project};
+use crate::tool::{Part, ToolCall, result_text};
 
 /// Each dialect has its own form of these, or none. All other keys pass through.
 const CORE_KEYS: [&str; 9] = [
@@ -71,7 +71,7 @@ impl Call {
 }
 
 /// What a dialect builds a payload from.
-pub struct Delivery<'a> {
+pub struct PayloadContext<'a> {
     pub call: &'a Call,
     pub hook: &'a Hook,
     pub project: &'a Project,
@@ -79,7 +79,7 @@ pub struct Delivery<'a> {
     pub part: Option<&'a Part>,
 }
 
-impl Delivery<'_> {
+impl PayloadContext<'_> {
     pub fn event(&self) -> &'static EventSpec {
         self.hook.event
     }

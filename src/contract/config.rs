@@ -179,7 +179,7 @@ impl ConfigFile {
     }
 
     /// The value in force of a setting that is true or false.
-    pub fn flag(&self, group: Group, name: &str) -> Option<bool> {
+    pub fn flag(&self, group: SettingKind, name: &str) -> Option<bool> {
         Settings::all(std::slice::from_ref(self)).flag(group, name)
     }
 }
@@ -187,7 +187,7 @@ impl ConfigFile {
 /// Something in a file, other than a hook, that shapes a run.
 #[derive(Clone, Debug)]
 pub struct Setting {
-    pub group: Group,
+    pub group: SettingKind,
     pub name: String,
     pub value: String,
     /// False for a project's setting until it is approved.
@@ -195,7 +195,7 @@ pub struct Setting {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Group {
+pub enum SettingKind {
     Env,
     Switch,
     Plugin,
@@ -225,19 +225,19 @@ impl<'a> Settings<'a> {
         self.files.iter().filter(move |file| self.folder.is_none_or(|folder| folder.starts_with(&file.source.folder)))
     }
 
-    pub fn of(self, group: Group) -> impl Iterator<Item = &'a Setting> {
+    pub fn of(self, group: SettingKind) -> impl Iterator<Item = &'a Setting> {
         // Managed files load first, since their hooks run first, but their settings have the last word.
         let files = move |managed| self.files().filter(move |file| (file.source.scope == Scope::Managed) == managed);
         let all = files(false).chain(files(true)).flat_map(|file| &file.settings);
         all.filter(move |setting| setting.applies && setting.group == group)
     }
 
-    pub fn flag(self, group: Group, name: &str) -> Option<bool> {
+    pub fn flag(self, group: SettingKind, name: &str) -> Option<bool> {
         self.of(group).filter(|setting| setting.name == name).last().map(|setting| setting.value == "true")
     }
 
     pub fn list(self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.of(Group::Item).filter(move |setting| setting.name == name).map(|setting| setting.value.as_str())
+        self.of(SettingKind::Item).filter(move |setting| setting.name == name).map(|setting| setting.value.as_str())
     }
 }
 

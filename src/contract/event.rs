@@ -1,7 +1,7 @@
 //! An event as one agent has it.
 
-use super::tool::Kind;
 use crate::model::Event;
+use crate::tool::Kind;
 
 #[derive(Clone, Copy, Debug)]
 pub struct EventSpec {

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{Dialect, EventSpec, Field, Source, Waiting};
+use super::{CommandHandler, Dialect, EventSpec, Field, Handler, Source, Waiting};
 use crate::document::{Document, Finding};
 use crate::matcher::Matcher;
 use crate::model::{Code, Span, text};
@@ -15,21 +15,24 @@ pub struct Hook {
     pub document: Rc<Document>,
     pub event: &'static EventSpec,
     pub selector: Rc<Selector>,
-    /// For a handler that is not a command, its type and what it names.
-    pub command: String,
+    pub handler: Handler,
     pub span: Span,
     pub timeout: Duration,
     pub is_async: bool,
     /// The hook asked that its own failure blocks.
     pub fails_closed: bool,
-    pub unsupported: bool,
     /// Why it is switched off.
     pub off: Option<String>,
-    /// With these, `command` is a program and there is no shell.
-    pub args: Option<Vec<String>>,
-    pub env: Vec<(String, String)>,
-    /// Its other fields that shape a run, each as text and with its place.
-    pub fields: Vec<(Field, String, Span)>,
+    /// Its other fields that shape a run.
+    pub fields: Vec<WrittenField>,
+}
+
+/// A field as its file has it, for an approval to cover and for a finding to point at.
+#[derive(Debug)]
+pub struct WrittenField {
+    pub field: Field,
+    pub text: String,
+    pub span: Span,
 }
 
 /// What the hooks of a group share.
@@ -64,21 +67,19 @@ impl Hook {
         document: &Rc<Document>,
         event: &'static EventSpec,
         selector: Rc<Selector>,
+        handler: Handler,
     ) -> Self {
         Self {
             source: source.clone(),
             document: document.clone(),
             event,
             selector,
-            command: String::new(),
+            handler,
             span: 0..0,
             timeout: source.dialect.default_timeout(event),
             is_async: event.waiting == Waiting::Never,
             fails_closed: false,
-            unsupported: false,
             off: None,
-            args: None,
-            env: Vec::new(),
             fields: Vec::new(),
         }
     }
@@ -95,35 +96,43 @@ impl Hook {
         self.document.line(self.span.start)
     }
 
+    pub fn command(&self) -> Option<&CommandHandler> {
+        match &self.handler {
+            Handler::Command(command) => Some(command),
+            _ => None,
+        }
+    }
+
+    pub fn is_unsupported(&self) -> bool {
+        matches!(self.handler, Handler::Unsupported { .. })
+    }
+
     pub fn can_run(&self) -> bool {
-        self.off.is_none() && !self.unsupported
+        self.off.is_none() && !self.is_unsupported()
     }
 
     pub fn is_registration(&self) -> bool {
-        let has_host_in_args = self.args.iter().flatten().any(|word| word.starts_with("--host"));
-        (has_host_in_args || self.command.contains("--host")) && is_registration(&self.command_line())
+        let Some(command) = self.command() else { return false };
+        let has_host_in_args = command.args.iter().flatten().any(|word| word.starts_with("--host"));
+        (has_host_in_args || command.text.contains("--host")) && is_registration(&command.as_typed())
+    }
+
+    fn written(&self, wanted: Field) -> Option<&WrittenField> {
+        self.fields.iter().find(|written| written.field == wanted)
     }
 
     pub fn field(&self, wanted: Field) -> Option<&str> {
-        self.fields.iter().find(|(field, ..)| *field == wanted).map(|(_, text, _)| text.as_str())
+        Some(&self.written(wanted)?.text)
     }
 
     /// The place of a field, or of the command when the hook does not have it.
     pub fn span_of(&self, wanted: Field) -> Span {
-        self.fields.iter().find(|(field, ..)| *field == wanted).map_or(&self.span, |(.., span)| span).clone()
-    }
-
-    /// The command with its `args`, as a person would type it.
-    pub fn command_line(&self) -> String {
-        match &self.args {
-            Some(args) => shell_words::join([&self.command].into_iter().chain(args)),
-            None => self.command.clone(),
-        }
+        self.written(wanted).map_or(&self.span, |written| &written.span).clone()
     }
 
     /// How notices name it: `Hook PreToolUse ('./audit.sh')`.
     pub fn label(&self) -> String {
-        format!("Hook {} ('{}')", self.event.name, text::shorten(&self.command_line(), 200))
+        format!("Hook {} ('{}')", self.event.name, text::shorten(&self.handler.describe(), 200))
     }
 
     pub fn finding(&self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Finding {

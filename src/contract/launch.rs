@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Hook, Settings};
+use super::{CommandHandler, Hook, Settings};
 use crate::model::{Environment, Project};
-use crate::process::{Program, Sandbox, find_program};
+use crate::process::{Language, Program, Sandbox, find_program};
 use crate::shell::{Command, Script, SyntaxError};
 
 /// What a launch may depend on. Outside a call, the session's texts are empty.
 #[derive(Clone, Copy)]
-pub struct Stage<'a> {
+pub struct LaunchContext<'a> {
     pub hook: &'a Hook,
     pub settings: Settings<'a>,
     pub environment: &'a Environment,
@@ -28,18 +28,21 @@ pub struct Launch {
     pub data_folder: Option<PathBuf>,
 }
 
-impl Stage<'_> {
+impl<'a> LaunchContext<'a> {
+    pub fn command(&self) -> Result<&'a CommandHandler, String> {
+        self.hook.command().ok_or_else(|| "it is not a command".into())
+    }
+
     /// How the hook's dialect starts it. An error is why it cannot start.
     pub fn prepare(&self) -> Result<Launch, String> {
-        (self.hook.dialect().launch)(self)
+        (self.hook.dialect().launch)(self, self.command()?)
     }
 
     /// The hook's command under `shell`, or its program with its `args`, with the caller's environment.
-    pub fn launch(&self, shell: impl Into<PathBuf>, cwd: &Path) -> Launch {
-        let hook = self.hook;
-        let program = match &hook.args {
-            Some(args) => Program::Direct([&hook.command].into_iter().chain(args).map(Into::into).collect()),
-            None => Program::Shell { shell: shell.into(), command: hook.command.clone() },
+    pub fn launch(&self, command: &CommandHandler, shell: impl Into<PathBuf>, cwd: &Path) -> Launch {
+        let program = match &command.args {
+            Some(args) => Program::Direct([&command.text].into_iter().chain(args).map(Into::into).collect()),
+            None => Program::Script { language: Language::Posix, shell: shell.into(), text: command.text.clone() },
         };
         Launch { program, environment: self.environment.clone(), cwd: cwd.to_owned(), sandbox: None, data_folder: None }
     }
@@ -61,7 +64,7 @@ impl Launch {
     /// What it runs. A program with `args` is a script of one command.
     pub fn script(&self) -> Result<Script, SyntaxError> {
         match &self.program {
-            Program::Shell { command, .. } => Script::parse(command),
+            Program::Script { text: command, .. } => Script::parse(command),
             Program::Direct(argv) => Ok(Script { commands: vec![Command::verbatim(argv)], ..Script::default() }),
         }
     }
@@ -84,7 +87,7 @@ impl Launch {
 
     /// Inserts texts into a shell command, each at an offset that `places` finds in it.
     pub fn inserting(mut self, places: impl FnOnce(&Script) -> Vec<(usize, &'static str)>) -> Self {
-        if let Program::Shell { command, .. } = &mut self.program
+        if let Program::Script { text: command, .. } = &mut self.program
             && let Ok(script) = Script::parse(command)
         {
             let mut places = places(&script);

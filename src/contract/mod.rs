@@ -5,33 +5,34 @@
 mod call;
 mod config;
 mod event;
+mod handler;
 mod hook;
 mod launch;
 pub mod output;
 mod reader;
-pub mod reply;
 mod schema;
-pub mod tool;
 
-pub use call::{Call, Delivery};
+pub use call::{Call, PayloadContext};
 pub use config::{
-    ConfigFile, FileStatus, Files, Group, Plugin, PluginTool, Setting, Settings, Source, Trust, switch_off_where,
+    ConfigFile, FileStatus, Files, Plugin, PluginTool, Setting, SettingKind, Settings, Source, Trust, switch_off_where,
 };
 pub use event::{Effect, EventSpec, Only, Subject, Waiting, on};
-pub use hook::{Hook, Selector, is_registration};
-pub use launch::{Launch, Stage};
+pub use handler::{CommandHandler, Handler, HttpHandler, PromptHandler, PromptKind};
+pub use hook::{Hook, Selector, WrittenField, is_registration};
+pub use launch::{Launch, LaunchContext};
 pub use output::Run;
 pub use reader::Reader;
 pub use schema::{Field, Flaw, Layout, Loss, Schema, Timeouts, Zero};
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use crate::document::Node;
 use crate::json::Object;
 use crate::matcher::Matcher;
-use crate::model::{Answer, Decision, Environment, Event, Outcome};
+use crate::model::{Answer, Event, Outcome};
 use crate::process::Streams;
+use crate::tool::Vocabulary;
 
 /// The cap on a stream where the agent has none of its own.
 pub const DEFAULT_CAP: usize = 16 << 20;
@@ -55,18 +56,14 @@ pub struct Dialect {
     /// Where a plugin's manifest is below the plugin's root, and how it is read when a caller names it.
     pub manifest: Option<(&'static str, Read)>,
     /// Applies the switches in its files, once all are read.
-    pub settle: fn(&mut [ConfigFile]),
+    pub apply_switches: fn(&mut [ConfigFile]),
     pub schema: Schema,
     pub events: &'static [EventSpec],
     pub matcher: fn(&str, &EventSpec) -> Matcher,
-    pub tools: tool::Toolset,
-    pub payload: fn(&Delivery) -> Object,
+    pub tools: Vocabulary,
+    pub payload: fn(&PayloadContext) -> Object,
     /// An error is why the hook cannot start.
-    pub launch: fn(&Stage) -> Result<Launch, String>,
-    /// Variables that the agent sets and `launch` does not, separated by spaces. A `*` stands for any text.
-    pub other_variables: &'static str,
-    /// Whether hooks run in the folder that the agent has moved to, so that a relative path breaks.
-    pub follows_cd: bool,
+    pub launch: fn(&LaunchContext, &CommandHandler) -> Result<Launch, String>,
     pub streams: Streams,
     /// Reads a run as the agent does. A block is a deny here; the event's `effect` says what comes of it.
     pub decode: fn(&Run) -> Answer,
@@ -74,7 +71,21 @@ pub struct Dialect {
     pub how_to_deny: fn(Event) -> &'static str,
     pub schedule: Schedule,
     pub plugin_tools: Option<PluginTools>,
-    pub host: Option<Host>,
+    pub lint: LintFacts,
+}
+
+/// Facts that change no run, and that only `validate` reports on.
+pub struct LintFacts {
+    /// Whether the agent drops a handler that has no `type`.
+    pub needs_type: bool,
+    /// Whether the agent reads JSON with comments.
+    pub reads_comments: bool,
+    /// Whether the agent reads JSON that starts with a byte order mark.
+    pub reads_bom: bool,
+    /// Whether hooks run in the folder that the agent has moved to, so that a relative path breaks.
+    pub follows_cd: bool,
+    /// Variables that the agent sets and `launch` does not. A `*` stands for any text.
+    pub other_variables: &'static [&'static str],
 }
 
 pub struct Schedule {
@@ -111,37 +122,19 @@ pub struct PluginTools {
     pub result: fn(&str, &Outcome) -> Result<String, String>,
 }
 
-/// How hookrun serves as this agent's own hook.
-pub struct Host {
-    /// Names the project root in a hook's environment.
-    pub project_variable: Option<&'static str>,
-    pub project_file: &'static str,
-    pub user_file: fn(&Environment) -> Option<PathBuf>,
-    /// Fields that the registration on a gate event needs, so that the host fails closed.
-    pub gate_fields: &'static [(&'static str, &'static str)],
-    /// What the user must still do after `install`.
-    pub next_step: &'static str,
-    /// Whether a payload for after a tool reports a failure.
-    pub tool_failed: fn(&Object) -> bool,
-    /// Adds the keys that callers of `fire` write, where the host has other names for them.
-    pub in_usual_names: fn(Object) -> Object,
-    /// The JSON that the host honours. The call is absent when hookrun could not read it.
-    pub answer: fn(&Decision, Option<&Call>) -> Object,
-}
-
 impl Dialect {
     pub fn event_named(&self, name: &str) -> Option<&'static EventSpec> {
         self.events.iter().find(|spec| spec.name == name)
     }
 
     /// The event whose hooks run: a dialect with no event for a failed tool gets its ordinary one.
-    pub fn serving(&self, event: Event) -> Event {
+    pub fn event_for(&self, event: Event) -> Event {
         let lacks_it = event == Event::POST_TOOL_USE_FAILURE && self.events.iter().all(|spec| spec.event != event);
         if lacks_it { Event::POST_TOOL_USE } else { event }
     }
 
     pub fn spec_for(&self, event: Event) -> Option<&'static EventSpec> {
-        self.events.iter().find(|spec| spec.event == self.serving(event))
+        self.events.iter().find(|spec| spec.event == self.event_for(event))
     }
 
     pub fn default_timeout(&self, event: &EventSpec) -> Duration {

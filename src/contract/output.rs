@@ -2,11 +2,11 @@
 
 use serde_json::value::RawValue;
 
-use super::tool::Part;
 use super::{Call, Dialect, Effect, EventSpec, Field, Hook};
 use crate::json::{Json, Object, Type};
 use crate::model::text::{non_blank, shorten};
 use crate::model::{Answer, Ending, Fault, Outcome, RunCode, Verdict};
+use crate::tool::Part;
 
 /// The keys under which any agent reads a verdict.
 const VERDICT_KEYS: [&str; 4] = ["decision", "permissionDecision", "permission", "behavior"];
@@ -81,7 +81,7 @@ impl<'a> Run<'a> {
             fails_closed: hook.fails_closed && !hook.is_async,
             in_plugin: hook.source.plugin.is_some(),
             loop_limit: hook.field(Field::LoopLimit).and_then(|limit| limit.parse().ok()),
-            ..Self::plain(hook.event, outcome, &hook.command)
+            ..Self::plain(hook.event, outcome, hook.command().map_or("", |command| &command.text))
         }
     }
 

@@ -10,12 +10,9 @@ pub struct Schema {
     pub other_handlers: &'static [&'static str],
     /// Keys inside `hooks` that are not events.
     pub other_keys: &'static [&'static str],
-    pub needs_type: bool,
     pub timeouts: Timeouts,
     pub reads_null_as_absent: bool,
-    pub reads_comments: bool,
-    pub reads_bom: bool,
-    pub loses: fn(Event, Flaw) -> Loss,
+    pub on_bad_entry: fn(Event, Flaw) -> Loss,
     /// A whole small file in the right shape.
     pub example: &'static str,
 }
@@ -61,7 +58,7 @@ pub enum Field {
     LoopLimit,
     Sequential,
     /// Known, and of no concern to a run.
-    Inert,
+    Ignored,
     /// hookrun honours this timeout; the agent does not.
     UnreadTimeout,
 }
@@ -85,7 +82,7 @@ impl Timeouts {
 pub enum Zero {
     Default,
     /// And so does a negative one.
-    AndBelowAreDefault,
+    ZeroOrLessIsDefault,
     OneSecond,
     Invalid,
 }

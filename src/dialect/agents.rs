@@ -1,15 +1,15 @@
 //! The `.agents` folder of kyotoagent (github.com/pmdroid/kyotoagent). Read in its source, December 2026; not run.
 
-use crate::contract::tool::{Form, Key, Kind, Mcp, Toolset, tool};
 use crate::contract::{
-    DEFAULT_CAP, Delivery, Dialect, Effect, Field, Files, Flaw, Launch, Layout, Loss, Only, Reader, Run, Schedule,
-    Schema, Stage, Subject, Timeouts, Zero, on,
+    CommandHandler, DEFAULT_CAP, Dialect, Effect, Field, Files, Flaw, Launch, LaunchContext, Layout, LintFacts, Loss,
+    Only, PayloadContext, Reader, Run, Schedule, Schema, Subject, Timeouts, Zero, on,
 };
 use crate::document::Node;
 use crate::json::{Object, Type};
 use crate::matcher::Matcher;
 use crate::model::{Answer, Code, Ending, Event, Scope};
 use crate::process::{Linger, Program, Reading, Streams};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
 
 const HOOKED: Only = Only::Kinds(&[Kind::Shell, Kind::Write, Kind::Edit]);
 const FILE_ALIASES: &[&str] = &["Write", "Edit", "MultiEdit", "write", "search_replace", "write_file"];
@@ -23,18 +23,15 @@ pub static AGENTS: Dialect = Dialect {
     discover,
     read,
     manifest: None,
-    settle: |_| {},
+    apply_switches: |_| {},
     schema: Schema {
         layout: Layout::Groups,
         fields: &[("type", Field::Type), ("command", Field::Command), ("timeout", Field::UnreadTimeout)],
         other_handlers: &[],
         other_keys: &[],
-        needs_type: true,
         timeouts: Timeouts::whole_seconds(30.0, Zero::Default),
         reads_null_as_absent: false,
-        reads_comments: false,
-        reads_bom: false,
-        loses: |_, flaw| if flaw == Flaw::Mistyped { Loss::File } else { Loss::Hook },
+        on_bad_entry: |_, flaw| if flaw == Flaw::Mistyped { Loss::File } else { Loss::Hook },
         example: r#"{"hooks": {"PreToolUse": [{"matcher": "run", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
     },
     events: &[
@@ -45,7 +42,7 @@ pub static AGENTS: Dialect = Dialect {
     matcher: |text, _| {
         if has_star(text) { Matcher::All } else { Matcher::of(text.trim(), |text| Matcher::names(text, &['|'])) }
     },
-    tools: Toolset {
+    tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "run", &[]).form(Form::Argv).aliases(&["Bash", "run_terminal_command"]),
             tool(Kind::Write, "write_file", &[(Key::Path, "path"), (Key::Content, "contents")]).aliases(FILE_ALIASES),
@@ -61,20 +58,24 @@ pub static AGENTS: Dialect = Dialect {
             )
             .aliases(FILE_ALIASES),
         ],
-        others: "",
+        others: &[],
         mcp: Mcp::AsGiven,
         absolute_paths: false,
     },
     payload,
     launch,
-    other_variables: "",
-    follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Never },
     decode,
     how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, ..Schedule::SERIAL },
     plugin_tools: None,
-    host: None,
+    lint: LintFacts {
+        needs_type: true,
+        reads_comments: false,
+        reads_bom: false,
+        follows_cd: false,
+        other_variables: &[],
+    },
 };
 
 fn discover(files: &mut dyn Files) {
@@ -118,20 +119,21 @@ fn has_star(matcher: &str) -> bool {
     matcher.split('|').any(|piece| piece.trim() == "*")
 }
 
-fn payload(delivery: &Delivery) -> Object {
-    let mut own = delivery.tool().with_some("tool_result", delivery.result_text());
-    match delivery.part {
+fn payload(context: &PayloadContext) -> Object {
+    let mut own = context.tool().with_some("tool_result", context.result_text());
+    match context.part {
         Some(part) if part.input.kind() != Type::Object => own.set("tool_input", Object::default()),
         Some(_) => {}
         None => own.set("reason", "end_turn"),
     }
-    own.filled_from(&delivery.call.other_fields())
+    own.filled_from(&context.call.other_fields())
 }
 
-fn launch(stage: &Stage) -> Result<Launch, String> {
-    let mut launch = stage.launch("/bin/sh", stage.folder());
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
+    let mut launch = context.launch(command, "/bin/sh", context.folder());
     // The agent replaces it as text, even between single quotes. Elsewhere the shell gives the same.
-    if let (Program::Shell { command, .. }, Some(home)) = (&mut launch.program, stage.environment.text("HOME")) {
+    if let (Program::Script { text: command, .. }, Some(home)) = (&mut launch.program, context.environment.text("HOME"))
+    {
         *command = command.replace("$HOME", &home);
     }
     Ok(launch)

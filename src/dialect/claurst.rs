@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use crate::contract::output::{NESTED, Printed, check_types, verdict};
-use crate::contract::tool::{Form, Key, Kind, Mcp, Toolset, keys, tool};
 use crate::contract::{
-    Delivery, Dialect, Effect, Field, FileStatus, Files, Launch, Layout, Loss, Plugin, Reader, Run, Schedule, Schema,
-    Stage, Subject, Timeouts, Trust, Waiting, Zero, on,
+    CommandHandler, Dialect, Effect, Field, FileStatus, Files, Launch, LaunchContext, Layout, LintFacts, Loss,
+    PayloadContext, Plugin, Reader, Run, Schedule, Schema, Subject, Timeouts, Trust, Waiting, Zero, on,
 };
 use crate::document::Node;
 use crate::json::{Object, Type};
 use crate::matcher::Matcher;
 use crate::model::{Answer, Code, Event, Fault, Scope, Verdict};
 use crate::process::{Linger, Reading, Streams};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
 
 const POST_MODEL_TURN: Event = Event("PostModelTurn");
 
@@ -25,18 +25,15 @@ pub static CLAURST: Dialect = Dialect {
     discover,
     read,
     manifest: Some(("plugin.json", read_manifest)),
-    settle: |_| {},
+    apply_switches: |_| {},
     schema: Schema {
         layout: Layout::Groups,
         fields: &[("type", Field::Type), ("command", Field::Command), ("timeout", Field::Timeout)],
         other_handlers: &[],
         other_keys: &[],
-        needs_type: false,
         timeouts: Timeouts::whole_seconds(60.0, Zero::Default),
         reads_null_as_absent: true,
-        reads_comments: false,
-        reads_bom: false,
-        loses: |_, _| Loss::Group,
+        on_bad_entry: |_, _| Loss::Group,
         example: r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
     },
     events: &[
@@ -52,7 +49,7 @@ pub static CLAURST: Dialect = Dialect {
         on(POST_MODEL_TURN, Subject::Ignored, Effect::Blocks),
     ],
     matcher: |text, _| Matcher::of(text.trim(), |text| Matcher::names_or_regex(text).or_else(|| Matcher::glob(text))),
-    tools: Toolset {
+    tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "Bash", &[(Key::Background, "run_in_background")]),
             tool(Kind::Write, "Write", keys::WRITE),
@@ -67,20 +64,24 @@ pub static CLAURST: Dialect = Dialect {
             tool(Kind::WebSearch, "WebSearch", &[]),
             tool(Kind::Todo, "TodoWrite", &[]),
         ],
-        others: "NotebookEdit",
+        others: &["NotebookEdit"],
         mcp: Mcp::DoubleUnderscore,
         absolute_paths: false,
     },
     payload,
     launch,
-    other_variables: "CLAURST_HOME",
-    follows_cd: true,
     streams: Streams { cap: 1 << 20, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule::SERIAL,
     plugin_tools: None,
-    host: None,
+    lint: LintFacts {
+        needs_type: false,
+        reads_comments: false,
+        reads_bom: false,
+        follows_cd: true,
+        other_variables: &["CLAURST_HOME"],
+    },
 };
 
 fn discover(files: &mut dyn Files) {
@@ -159,9 +160,9 @@ fn read_plugin_hooks(reader: &mut Reader, node: &Node) {
     if node.get("hooks").is_some() { reader.hooks_key(node) } else { reader.hooks_value(node) }
 }
 
-fn payload(delivery: &Delivery) -> Object {
-    let response = |text| Object::default().with("content", text).with("is_error", delivery.call.failed());
-    let always_sent: &[_] = match delivery.event().event {
+fn payload(context: &PayloadContext) -> Object {
+    let response = |text| Object::default().with("content", text).with("is_error", context.call.failed());
+    let always_sent: &[_] = match context.event().event {
         Event::STOP | Event::SUBAGENT_STOP | POST_MODEL_TURN => &[("last_assistant_message", "")],
         Event::SESSION_START => &[("source", "")],
         Event::SESSION_END => &[("reason", "")],
@@ -169,13 +170,14 @@ fn payload(delivery: &Delivery) -> Object {
         Event::PRE_COMPACT => &[("trigger", ""), ("custom_instructions", "")],
         _ => &[],
     };
-    let own = delivery.session().with_some("tool_response", delivery.result_text().map(response));
-    delivery.with_defaults(own, always_sent).filled_from(&delivery.call.other_fields())
+    let own = context.session().with_some("tool_response", context.result_text().map(response));
+    context.with_defaults(own, always_sent).filled_from(&context.call.other_fields())
 }
 
-fn launch(stage: &Stage) -> Result<Launch, String> {
-    let launch = stage.launch("/bin/sh", &stage.project.start).with("CLAUDE_PROJECT_DIR", stage.folder());
-    Ok(match &stage.hook.source.plugin {
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
+    let launch =
+        context.launch(command, "/bin/sh", &context.project.start).with("CLAUDE_PROJECT_DIR", context.folder());
+    Ok(match &context.hook.source.plugin {
         Some(plugin) => launch.with("CLAUDE_PLUGIN_ROOT", &plugin.root).with("CLAUDE_PLUGIN_NAME", &plugin.name),
         None => launch,
     })

@@ -4,19 +4,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::contract::output::{NESTED, Printed, check_types, discarded, verdict};
-use crate::contract::reply::{context, for_user, replacement, with_block, with_halt, with_nested};
-use crate::contract::tool::{Key, Kind, Mcp, Toolset, tool};
 use crate::contract::{
-    Call, ConfigFile, DEFAULT_CAP, Delivery, Dialect, Effect, Field, Files, Group, Host, Launch, Layout, Loss, Reader,
-    Run, Schedule, Schema, Stage, Subject, Timeouts, Zero, on, switch_off_where,
+    CommandHandler, ConfigFile, DEFAULT_CAP, Dialect, Effect, Field, Files, Launch, LaunchContext, Layout, LintFacts,
+    Loss, PayloadContext, Reader, Run, Schedule, Schema, SettingKind, Subject, Timeouts, Zero, on, switch_off_where,
 };
 use crate::document::Node;
 use crate::json::{Json, Object, Type};
 use crate::matcher::Matcher;
 use crate::model::text::non_blank;
-use crate::model::{Answer, Code, Decision, Environment, Event, Fault, Scope, Verdict};
+use crate::model::{Answer, Code, Environment, Event, Fault, Scope, Verdict};
 use crate::process::{Linger, Reading, Streams, is_executable};
 use crate::shell::is_shell;
+use crate::tool::{Key, Kind, Mcp, Vocabulary, tool};
 
 const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
 /// The cap on the events that Codex runs on its way out.
@@ -31,7 +30,7 @@ pub static CODEX: Dialect = Dialect {
     discover,
     read,
     manifest: None,
-    settle,
+    apply_switches,
     schema: Schema {
         layout: Layout::Groups,
         fields: &[
@@ -40,17 +39,14 @@ pub static CODEX: Dialect = Dialect {
             ("commandWindows", Field::WindowsCommand),
             ("timeout", Field::Timeout),
             ("async", Field::Async),
-            ("statusMessage", Field::Inert),
-            ("additionalContextLimit", Field::Inert),
+            ("statusMessage", Field::Ignored),
+            ("additionalContextLimit", Field::Ignored),
         ],
         other_handlers: &["mcp_tool"],
         other_keys: &["state", "managed_dir", "windows_managed_dir"],
-        needs_type: true,
         timeouts: Timeouts::whole_seconds(600.0, Zero::OneSecond),
         reads_null_as_absent: true,
-        reads_comments: false,
-        reads_bom: false,
-        loses: |_, _| Loss::File,
+        on_bad_entry: |_, _| Loss::File,
         example: r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
     },
     events: &[
@@ -72,38 +68,32 @@ pub static CODEX: Dialect = Dialect {
         on(Event::INTERRUPT, Subject::Ignored, Effect::Nothing).timeout(1.0),
     ],
     matcher: |text, _| Matcher::names_or_regex(text),
-    tools: Toolset {
+    tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "Bash", &[]),
             tool(Kind::Patch, "apply_patch", &[(Key::Patch, "command")]).aliases(&["Edit", "Write"]),
         ],
-        others: "spawn_agent update_plan view_image",
+        others: &["spawn_agent", "update_plan", "view_image"],
         mcp: Mcp::DoubleUnderscore,
         absolute_paths: false,
     },
     payload,
     launch,
-    other_variables: "CODEX_HOME",
-    follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| "use exit 2 with a reason on stderr, which must not be empty",
     schedule: Schedule::PARALLEL,
     plugin_tools: None,
-    host: Some(Host {
-        // The payload's `cwd` follows the model's own `workdir`, so hookrun's working folder gives the root.
-        project_variable: None,
-        project_file: ".codex/hooks.json",
-        user_file: |environment| Some(home(environment)?.join("hooks.json")),
-        gate_fields: &[],
-        next_step: "Codex skips a hook until you approve it: start Codex, open /hooks and approve each entry. The project must be trusted too.",
-        tool_failed: |_| false,
-        in_usual_names: |payload| payload,
-        answer: host_answer,
-    }),
+    lint: LintFacts {
+        needs_type: true,
+        reads_comments: false,
+        reads_bom: false,
+        follows_cd: false,
+        other_variables: &["CODEX_HOME"],
+    },
 };
 
-fn home(environment: &Environment) -> Option<PathBuf> {
+pub fn home(environment: &Environment) -> Option<PathBuf> {
     environment.folder("CODEX_HOME", ".codex")
 }
 
@@ -138,25 +128,25 @@ fn read(reader: &mut Reader, root: &Node) {
     }
 }
 
-fn settle(files: &mut [ConfigFile]) {
+fn apply_switches(files: &mut [ConfigFile]) {
     switch_off_where(files, |file, settings| {
-        let only_managed = settings.flag(Group::Switch, "allow_managed_hooks_only") == Some(true);
+        let only_managed = settings.flag(SettingKind::Switch, "allow_managed_hooks_only") == Some(true);
         (only_managed && file.source.scope != Scope::Managed).then_some("allow_managed_hooks_only is true")
     });
 }
 
-fn payload(delivery: &Delivery) -> Object {
-    let own = delivery.session().with("transcript_path", delivery.given_or("transcript_path", Json::null()));
-    own.with_some("tool_response", delivery.result_text()).filled_from(&delivery.call.other_fields())
+fn payload(context: &PayloadContext) -> Object {
+    let own = context.session().with("transcript_path", context.given_or("transcript_path", Json::null()));
+    own.with_some("tool_response", context.result_text()).filled_from(&context.call.other_fields())
 }
 
-fn launch(stage: &Stage) -> Result<Launch, String> {
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
     let is_usable =
         |shell: &&Path| shell.file_name().is_some_and(|name| is_shell(&name.to_string_lossy())) && is_executable(shell);
-    let shell = stage.environment.path("SHELL").filter(is_usable).map_or_else(|| stage.bash(), Path::to_owned);
-    let mut launch = stage.launch(shell, stage.folder());
-    if let Some(plugin) = &stage.hook.source.plugin {
-        launch.data_folder = home(stage.environment).map(|home| home.join("plugins/data").join(&plugin.name));
+    let shell = context.environment.path("SHELL").filter(is_usable).map_or_else(|| context.bash(), Path::to_owned);
+    let mut launch = context.launch(command, shell, context.folder());
+    if let Some(plugin) = &context.hook.source.plugin {
+        launch.data_folder = home(context.environment).map(|home| home.join("plugins/data").join(&plugin.name));
         let data = launch.data_folder.clone().unwrap_or_default();
         launch = launch.with("PLUGIN_ROOT", &plugin.root).with("CLAUDE_PLUGIN_ROOT", &plugin.root);
         launch = launch.with("PLUGIN_DATA", &data).with("CLAUDE_PLUGIN_DATA", &data);
@@ -189,7 +179,7 @@ fn decode(run: &Run) -> Answer {
 }
 
 /// The keys that the event takes at the top, besides the common four, and in `hookSpecificOutput`.
-fn keys_of(event: Event) -> (&'static [&'static str], &'static [&'static str]) {
+pub fn keys_of(event: Event) -> (&'static [&'static str], &'static [&'static str]) {
     const BLOCKING: &[&str] = &["decision", "reason", NESTED];
     match event {
         Event::PRE_TOOL_USE => {
@@ -267,48 +257,4 @@ fn read_answer(event: Event, top: &Object) -> Result<Answer, Fault> {
         _ if blocks => Ok(answer.denying(reason(top, "reason")?)),
         _ => Ok(answer),
     }
-}
-
-/// One key too many voids a deny, so each event gets only what it takes.
-fn host_answer(decision: &Decision, _: Option<&Call>) -> Object {
-    let event = Event(decision.event);
-    let takes_context = keys_of(event).1.contains(&"additionalContext");
-    let (mut answer, mut nested) = (for_user(decision, takes_context), context(decision, takes_context));
-    let denial = match decision.decision {
-        Verdict::Deny => decision.reason.clone(),
-        Verdict::Ask if event == Event::PRE_TOOL_USE => Some(format!(
-            "a hook wants the user to confirm this, and Codex cannot ask: {}",
-            decision.reason.as_deref().unwrap_or("no reason given")
-        )),
-        // Codex cannot halt before a tool; it can keep the tool from running.
-        _ => decision.halt.clone().filter(|_| event.is_before_tool()),
-    };
-    let behave = |word: &str| Object::default().with("behavior", word);
-    match (event, denial, decision.updated_input.clone()) {
-        (Event::PRE_TOOL_USE, Some(reason), _) => {
-            nested = nested.with("permissionDecision", "deny").with("permissionDecisionReason", reason)
-        }
-        // This `allow` only carries the rewrite: Codex takes it in no other form.
-        (Event::PRE_TOOL_USE, None, Some(input)) => {
-            nested = nested.with("permissionDecision", "allow").with("updatedInput", input)
-        }
-        (Event::PERMISSION_REQUEST, Some(reason), _) => nested.set("decision", behave("deny").with("message", reason)),
-        (Event::PERMISSION_REQUEST, None, Some(_)) => {
-            nested.set(
-                "decision",
-                behave("deny").with("message", "a hook rewrote this call, which Codex cannot apply here"),
-            );
-        }
-        (Event::PERMISSION_REQUEST, None, None) if decision.decision == Verdict::Allow => {
-            nested.set("decision", behave("allow"))
-        }
-        (Event::PRE_TOOL_USE | Event::PERMISSION_REQUEST, ..) => {}
-        (Event::POST_TOOL_USE, ..) => answer = with_halt(with_block(answer, "block", replacement(decision)), decision),
-        (_, denial, _) if keys_of(event).0.contains(&"decision") => {
-            answer = with_halt(with_block(answer, "block", denial), decision)
-        }
-        (_, Some(reason), _) => answer = answer.with("continue", false).with("stopReason", reason),
-        (_, None, _) => answer = with_halt(answer, decision),
-    }
-    with_nested(answer, event.0, &nested)
 }

@@ -3,15 +3,15 @@
 //! `docs/dialects.md` names the value chosen for each thing that the documentation leaves open.
 
 use crate::contract::output::{NESTED, Printed};
-use crate::contract::tool::{Form, Key, Kind, Mcp, Toolset, tool};
 use crate::contract::{
-    ConfigFile, Delivery, Dialect, Effect, EventSpec, Field, Files, Group, Launch, Layout, Loss, Run, Schedule, Schema,
-    Stage, Subject, Timeouts, Waiting, Zero, on, switch_off_where,
+    CommandHandler, ConfigFile, Dialect, Effect, EventSpec, Field, Files, Launch, LaunchContext, Layout, LintFacts,
+    Loss, PayloadContext, Run, Schedule, Schema, SettingKind, Subject, Timeouts, Waiting, Zero, on, switch_off_where,
 };
 use crate::json::{Object, Type};
 use crate::matcher::{Flavor, Matcher};
 use crate::model::{Answer, Ending, Event, Scope, Verdict, normalize};
 use crate::process::{Linger, Reading, Streams};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
 
 const EDIT: &[(Key, &str)] = &[(Key::Path, "path"), (Key::Old, "old_str"), (Key::New, "new_str")];
 const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
@@ -33,7 +33,7 @@ pub static COPILOT: Dialect = Dialect {
         }
     },
     manifest: None,
-    settle,
+    apply_switches,
     schema: Schema {
         layout: Layout::GroupsOrHandlers,
         fields: &[
@@ -51,17 +51,14 @@ pub static COPILOT: Dialect = Dialect {
         ],
         other_handlers: &["http", "prompt"],
         other_keys: &[],
-        needs_type: false,
         timeouts: Timeouts { default: 30.0, units_per_second: 1.0, takes_fractions: true, zero: Zero::Default },
         reads_null_as_absent: true,
-        reads_comments: false,
-        reads_bom: true,
-        loses: |_, _| Loss::Hook,
+        on_bad_entry: |_, _| Loss::Hook,
         example: r#"{"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "…"}]}}"#,
     },
     events: EVENTS,
     matcher: |text, _| if text == "**" { Matcher::All } else { Matcher::regex(text, Flavor::JavaScriptWhole) },
-    tools: Toolset {
+    tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "bash", &[]).aliases(&["Bash"]),
             tool(Kind::Shell, "powershell", &[]).aliases(&["Bash"]),
@@ -76,14 +73,12 @@ pub static COPILOT: Dialect = Dialect {
             tool(Kind::WebFetch, "web_fetch", &[]).aliases(&["WebFetch"]),
             tool(Kind::Agent, "task", &[]).aliases(&["Agent"]),
         ],
-        others: "ask_user",
+        others: &["ask_user"],
         mcp: Mcp::AsGiven,
         absolute_paths: false,
     },
     payload,
     launch,
-    other_variables: "COPILOT_HOME COPILOT_AGENT_PROMPT COPILOT_PLUGIN_DATA",
-    follows_cd: false,
     streams: Streams { cap: 10 << 20, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |event| match event.is_stop() {
@@ -92,7 +87,13 @@ pub static COPILOT: Dialect = Dialect {
     },
     schedule: Schedule { passes_rewrites_on: true, ..Schedule::SERIAL },
     plugin_tools: None,
-    host: None,
+    lint: LintFacts {
+        needs_type: false,
+        reads_comments: false,
+        reads_bom: true,
+        follows_cd: false,
+        other_variables: &["COPILOT_HOME", "COPILOT_AGENT_PROMPT", "COPILOT_PLUGIN_DATA"],
+    },
 };
 
 /// The spelling of an event in the file picks the style of its payload, so most have two.
@@ -144,8 +145,8 @@ fn discover(files: &mut dyn Files) {
 }
 
 /// In a hook file `disableAllHooks` covers that file; in settings, all but policy.
-fn settle(files: &mut [ConfigFile]) {
-    let switch = |file: &ConfigFile| file.flag(Group::Switch, "disableAllHooks");
+fn apply_switches(files: &mut [ConfigFile]) {
+    let switch = |file: &ConfigFile| file.flag(SettingKind::Switch, "disableAllHooks");
     let is_settings = |file: &&ConfigFile| {
         file.source.path.parent().is_some_and(|folder| !folder.ends_with("hooks") && !folder.ends_with("policy.d"))
     };
@@ -156,29 +157,29 @@ fn settle(files: &mut [ConfigFile]) {
     });
 }
 
-fn payload(delivery: &Delivery) -> Object {
-    let (call, event) = (delivery.call, delivery.event());
+fn payload(context: &PayloadContext) -> Object {
+    let (call, event) = (context.call, context.event());
     let result = |kind: &str, text: &str| {
-        let text_of = delivery.result_text().filter(|_| call.event == Event::POST_TOOL_USE)?;
+        let text_of = context.result_text().filter(|_| call.event == Event::POST_TOOL_USE)?;
         Some(Object::default().with(kind, "success").with(text, text_of))
     };
-    let mut own = Object::default().with("cwd", delivery.cwd());
+    let mut own = Object::default().with("cwd", context.cwd());
     if event.name.starts_with(char::is_uppercase) {
-        own = delivery
+        own = context
             .session()
-            .with("timestamp", delivery.iso_time())
+            .with("timestamp", context.iso_time())
             .with_some("tool_result", result("result_type", "text_result_for_llm"));
-        own = own.with_some("tool_name", delivery.part.and_then(|part| part.names().nth(1)));
+        own = own.with_some("tool_name", context.part.and_then(|part| part.names().nth(1)));
     } else {
         own = own
-            .with("sessionId", delivery.given_or("session_id", ""))
+            .with("sessionId", context.given_or("session_id", ""))
             .with("timestamp", jiff::Timestamp::now().as_millisecond());
         own = own
-            .with_some("toolName", delivery.part.map(|part| part.name.as_str()))
-            .with_some("toolArgs", delivery.part.map(|part| part.input.clone()));
+            .with_some("toolName", context.part.map(|part| part.name.as_str()))
+            .with_some("toolArgs", context.part.map(|part| part.input.clone()));
         own = own.with_some(
             "toolInput",
-            delivery.part.filter(|_| call.event == Event::PERMISSION_REQUEST).map(|part| part.input.clone()),
+            context.part.filter(|_| call.event == Event::PERMISSION_REQUEST).map(|part| part.input.clone()),
         );
         own = own.with_some("toolResult", result("resultType", "textResultForLlm"));
         own = own.with_some("hook_event_name", (call.event == Event::NOTIFICATION).then_some("Notification"));
@@ -196,16 +197,16 @@ fn payload(delivery: &Delivery) -> Object {
     own.filled_from(&call.other_fields())
 }
 
-fn launch(stage: &Stage) -> Result<Launch, String> {
-    let cwd = stage.folder().join(stage.hook.field(Field::Cwd).unwrap_or_default());
-    let mut launch = stage.launch(stage.bash(), &normalize(&cwd)).with("COPILOT_CLI", "1");
-    launch = launch.with("COPILOT_PROJECT_DIR", stage.folder()).with("CLAUDE_PROJECT_DIR", stage.folder());
-    if let Some(root) = stage.hook.source.plugin_root() {
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
+    let cwd = context.folder().join(context.hook.field(Field::Cwd).unwrap_or_default());
+    let mut launch = context.launch(command, context.bash(), &normalize(&cwd)).with("COPILOT_CLI", "1");
+    launch = launch.with("COPILOT_PROJECT_DIR", context.folder()).with("CLAUDE_PROJECT_DIR", context.folder());
+    if let Some(root) = context.hook.source.plugin_root() {
         launch = ["PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"]
             .iter()
             .fold(launch, |launch, name| launch.with(name, root));
     }
-    Ok(launch.with_expanded(&stage.hook.env))
+    Ok(launch.with_expanded(&command.env))
 }
 
 fn decode(run: &Run) -> Answer {

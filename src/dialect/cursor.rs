@@ -3,16 +3,16 @@
 //! `docs/dialects.md` names the value chosen for each thing that the documentation leaves open.
 
 use crate::contract::output::{NESTED, Printed, check_types, discarded, verdict};
-use crate::contract::tool::{Key, Kind, Mcp, Part, Toolset, keys, tool};
 use crate::contract::{
-    DEFAULT_CAP, Delivery, Dialect, Effect, EventSpec, Field, Launch, Layout, Loss, Only, Run, Schedule, Schema, Stage,
-    Subject, Timeouts, Waiting, Zero, on,
+    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Launch, LaunchContext, Layout, LintFacts, Loss,
+    Only, PayloadContext, Run, Schedule, Schema, Subject, Timeouts, Waiting, Zero, on,
 };
 use crate::json::{Json, Object, Type};
 use crate::matcher::{Flavor, Matcher};
 use crate::model::text::non_blank;
 use crate::model::{Answer, Event, Fault, Scope, Verdict};
 use crate::process::{Linger, Reading, Streams, read_regular};
+use crate::tool::{Key, Kind, Mcp, Part, Vocabulary, keys, tool};
 
 const MANAGED: &str = if cfg!(target_os = "macos") { "/Library/Application Support/Cursor" } else { "/etc/cursor" };
 const SHELL: Only = Only::Kinds(&[Kind::Shell]);
@@ -41,7 +41,7 @@ pub static CURSOR: Dialect = Dialect {
         }
     },
     manifest: None,
-    settle: |_| {},
+    apply_switches: |_| {},
     schema: Schema {
         layout: Layout::Handlers,
         fields: &[
@@ -54,17 +54,14 @@ pub static CURSOR: Dialect = Dialect {
         ],
         other_handlers: &["prompt"],
         other_keys: &[],
-        needs_type: false,
         timeouts: Timeouts { default: 60.0, units_per_second: 1.0, takes_fractions: true, zero: Zero::Default },
         reads_null_as_absent: true,
-        reads_comments: true,
-        reads_bom: true,
-        loses: |_, _| Loss::Hook,
+        on_bad_entry: |_, _| Loss::Hook,
         example: r#"{"version": 1, "hooks": {"beforeShellExecution": [{"command": "…"}]}}"#,
     },
     events: EVENTS,
     matcher: |text, _| Matcher::regex(text, Flavor::JavaScript),
-    tools: Toolset {
+    tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "Shell", &[(Key::Folder, "working_directory")]),
             tool(Kind::Read, "Read", keys::READ),
@@ -73,20 +70,24 @@ pub static CURSOR: Dialect = Dialect {
             tool(Kind::Grep, "Grep", &[]),
             tool(Kind::Agent, "Task", &[]),
         ],
-        others: "Delete",
+        others: &["Delete"],
         mcp: Mcp::ToolOnly,
         absolute_paths: true,
     },
     payload,
     launch,
-    other_variables: "CURSOR_VERSION CURSOR_USER_EMAIL CURSOR_TRANSCRIPT_PATH CLAUDE_CODE_REMOTE",
-    follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule::PARALLEL,
     plugin_tools: None,
-    host: None,
+    lint: LintFacts {
+        needs_type: false,
+        reads_comments: true,
+        reads_bom: true,
+        follows_cd: false,
+        other_variables: &["CURSOR_VERSION", "CURSOR_USER_EMAIL", "CURSOR_TRANSCRIPT_PATH", "CLAUDE_CODE_REMOTE"],
+    },
 };
 
 static EVENTS: &[EventSpec] = &[
@@ -118,10 +119,10 @@ static EVENTS: &[EventSpec] = &[
     on(Event("workspaceOpen"), Subject::Ignored, Effect::Nothing),
 ];
 
-fn payload(delivery: &Delivery) -> Object {
-    let (call, event) = (delivery.call, delivery.event());
+fn payload(context: &PayloadContext) -> Object {
+    let (call, event) = (context.call, context.event());
     let session = call.text("session_id");
-    let mut own = delivery.with_defaults(
+    let mut own = context.with_defaults(
         Object::default(),
         &[
             ("conversation_id", &session),
@@ -133,23 +134,23 @@ fn payload(delivery: &Delivery) -> Object {
     );
     own = own
         .with("hook_event_name", event.name)
-        .with("workspace_roots", vec![delivery.project.root.as_path().into()])
-        .with("cwd", delivery.cwd());
+        .with("workspace_roots", vec![context.project.root.as_path().into()])
+        .with("cwd", context.cwd());
     own = ["user_email", "transcript_path"]
         .iter()
-        .fold(own, |own, key| own.with(key, delivery.given_or(key, Json::null())));
-    own = match (event.event, delivery.part) {
-        (_, Some(part)) => own.filled_from(&tool_fields(delivery, part)),
-        (Event::USER_PROMPT_SUBMIT, _) => delivery
+        .fold(own, |own, key| own.with(key, context.given_or(key, Json::null())));
+    own = match (event.event, context.part) {
+        (_, Some(part)) => own.filled_from(&tool_fields(context, part)),
+        (Event::USER_PROMPT_SUBMIT, _) => context
             .with_defaults(own, &[("prompt", "")])
-            .with("attachments", delivery.given_or("attachments", Vec::new())),
+            .with("attachments", context.given_or("attachments", Vec::new())),
         _ => own,
     };
     if event.event.is_stop() {
-        own = delivery.with_defaults(own, &[("status", "completed")]).with("loop_count", call.loop_count() as i64);
+        own = context.with_defaults(own, &[("status", "completed")]).with("loop_count", call.loop_count() as i64);
     }
     if event.subject == SUBAGENT {
-        own = delivery.with_defaults(
+        own = context.with_defaults(
             own,
             &[("subagent_type", &call.text("agent_type")), ("subagent_id", &call.text("agent_id"))],
         );
@@ -157,11 +158,11 @@ fn payload(delivery: &Delivery) -> Object {
     own.filled_from(&call.other_fields())
 }
 
-fn tool_fields(delivery: &Delivery, part: &Part) -> Object {
-    let (fields, text) = (Object::default(), delivery.result_text());
-    let as_json_text = || delivery.call.result.as_ref().map(|result| result.to_string());
+fn tool_fields(context: &PayloadContext, part: &Part) -> Object {
+    let (fields, text) = (Object::default(), context.result_text());
+    let as_json_text = || context.call.result.as_ref().map(|result| result.to_string());
     let file = || Object::default().with_some("file_path", part.value(Key::Path));
-    match delivery.event().name {
+    match context.event().name {
         "beforeShellExecution" | "afterShellExecution" => {
             fields.with_some("command", part.get("command")).with_some("output", text).with("sandbox", false)
         }
@@ -173,7 +174,7 @@ fn tool_fields(delivery: &Delivery, part: &Part) -> Object {
                 .with("mcp_server_name", server);
             fields.with_some("result_json", as_json_text())
         }
-        "beforeReadFile" => file().with("content", content_of(delivery, part)).with("attachments", Vec::new()),
+        "beforeReadFile" => file().with("content", content_of(context, part)).with("attachments", Vec::new()),
         "afterFileEdit" => {
             let edit = fields.with("old_string", part.value(Key::Old).unwrap_or_else(|| "".into()));
             file().with(
@@ -181,40 +182,40 @@ fn tool_fields(delivery: &Delivery, part: &Part) -> Object {
                 vec![edit.with_some("new_string", part.value(Key::New).or(part.value(Key::Content))).into()],
             )
         }
-        "postToolUseFailure" => delivery
+        "postToolUseFailure" => context
             .tool()
             .with_some("error_message", text)
-            .with("failure_type", delivery.given_or("failure_type", "error")),
-        _ => delivery.tool().with_some("tool_output", as_json_text()),
+            .with("failure_type", context.given_or("failure_type", "error")),
+        _ => context.tool().with_some("tool_output", as_json_text()),
     }
 }
 
 /// Cursor sends the text of the file that is about to be read, and guards search it for secrets.
-fn content_of(delivery: &Delivery, part: &Part) -> Json {
+fn content_of(context: &PayloadContext, part: &Part) -> Json {
     let from_disk = || {
         let (bytes, _) = read_regular(part.value(Key::Path)?.to_text().as_ref(), LARGEST_CONTENT).ok()??;
         Some(encoding_rs::UTF_8.decode(&bytes).0.into())
     };
-    delivery.call.fields.given("content").cloned().or_else(from_disk).unwrap_or_else(|| "".into())
+    context.call.fields.given("content").cloned().or_else(from_disk).unwrap_or_else(|| "".into())
 }
 
-fn launch(stage: &Stage) -> Result<Launch, String> {
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
     let is_the_users =
-        stage.environment.home().is_some_and(|home| stage.hook.path() == home.join(".cursor/hooks.json"));
-    let beside_its_file = is_the_users || stage.hook.source.scope == Scope::Managed;
-    let own_folder = stage.hook.path().parent().filter(|_| beside_its_file).or(stage.hook.source.plugin_root());
-    let cwd = own_folder.unwrap_or(stage.folder());
-    let mut launch = stage
-        .launch(stage.bash(), cwd)
-        .with("CURSOR_PROJECT_DIR", stage.folder())
-        .with("CLAUDE_PROJECT_DIR", stage.folder());
-    if let Some(root) = stage.hook.source.plugin_root() {
+        context.environment.home().is_some_and(|home| context.hook.path() == home.join(".cursor/hooks.json"));
+    let beside_its_file = is_the_users || context.hook.source.scope == Scope::Managed;
+    let own_folder = context.hook.path().parent().filter(|_| beside_its_file).or(context.hook.source.plugin_root());
+    let cwd = own_folder.unwrap_or(context.folder());
+    let mut launch = context
+        .launch(command, context.bash(), cwd)
+        .with("CURSOR_PROJECT_DIR", context.folder())
+        .with("CLAUDE_PROJECT_DIR", context.folder());
+    if let Some(root) = context.hook.source.plugin_root() {
         launch = launch.with("CURSOR_PLUGIN_ROOT", root).with("CLAUDE_PLUGIN_ROOT", root);
     }
-    Ok(if stage.transcript_path.is_empty() {
+    Ok(if context.transcript_path.is_empty() {
         launch
     } else {
-        launch.with("CURSOR_TRANSCRIPT_PATH", stage.transcript_path)
+        launch.with("CURSOR_TRANSCRIPT_PATH", context.transcript_path)
     })
 }
 

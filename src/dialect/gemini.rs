@@ -1,18 +1,18 @@
 //! Gemini CLI (github.com/google-gemini/gemini-cli). Observed in version 0.72.0, and read in its source, December 2026.
 
 use crate::contract::output::{NESTED, Printed};
-use crate::contract::reply::{for_user, joined, replacement, with_block, with_halt, with_nested};
-use crate::contract::tool::{Key, Kind, Mcp, Toolset, keys, tool};
 use crate::contract::{
-    Call, ConfigFile, DEFAULT_CAP, Delivery, Dialect, Effect, EventSpec, Field, Files, Group, Host, Launch, Layout,
-    Loss, Plugin, Reader, Run, Schedule, Schema, Settings, Stage, Subject, Timeouts, Zero, on, switch_off_where,
+    CommandHandler, ConfigFile, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Files, Launch, LaunchContext, Layout,
+    LintFacts, Loss, PayloadContext, Plugin, Reader, Run, Schedule, Schema, SettingKind, Settings, Subject, Timeouts,
+    Zero, on, switch_off_where,
 };
 use crate::document::Node;
 use crate::json::{Object, Type};
 use crate::matcher::{Flavor, Matcher};
 use crate::model::text::non_blank;
-use crate::model::{Answer, Decision, Ending, Event, Scope, Verdict};
+use crate::model::{Answer, Ending, Event, Scope, Verdict};
 use crate::process::{Linger, Reading, Streams};
+use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, tool};
 
 const FOLDER_VARIABLES: [&str; 3] = ["GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"];
 const SEARCH: &[(Key, &str)] = &[(Key::Folder, "dir_path")];
@@ -26,26 +26,23 @@ pub static GEMINI: Dialect = Dialect {
     discover,
     read,
     manifest: None,
-    settle,
+    apply_switches,
     schema: Schema {
         layout: Layout::Groups,
         fields: &[
             ("type", Field::Type),
             ("command", Field::Command),
             ("name", Field::Name),
-            ("description", Field::Inert),
+            ("description", Field::Ignored),
             ("timeout", Field::Timeout),
             ("env", Field::Env),
             ("sequential", Field::Sequential),
         ],
         other_handlers: &[],
         other_keys: &["enabled", "disabled", "notifications"],
-        needs_type: true,
         timeouts: Timeouts { default: 60.0, units_per_second: 1000.0, takes_fractions: true, zero: Zero::Invalid },
         reads_null_as_absent: true,
-        reads_comments: true,
-        reads_bom: false,
-        loses: |_, _| Loss::Hook,
+        on_bad_entry: |_, _| Loss::Hook,
         example: r#"{"hooks": {"BeforeTool": [{"matcher": "run_shell_command", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
     },
     events: &[
@@ -66,7 +63,7 @@ pub static GEMINI: Dialect = Dialect {
         on(Event("BeforeToolSelection"), Subject::Ignored, Effect::Nothing),
     ],
     matcher,
-    tools: Toolset {
+    tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "run_shell_command", &[(Key::Folder, "dir_path"), (Key::Background, "is_background")]),
             tool(Kind::Read, "read_file", keys::READ),
@@ -86,46 +83,43 @@ pub static GEMINI: Dialect = Dialect {
             tool(Kind::WebFetch, "web_fetch", &[]),
             tool(Kind::WebSearch, "google_web_search", &[]),
         ],
-        others: "list_directory read_many_files save_memory write_todos activate_skill ask_user enter_plan_mode exit_plan_mode invoke_agent",
+        others: &[
+            "list_directory",
+            "read_many_files",
+            "save_memory",
+            "write_todos",
+            "activate_skill",
+            "ask_user",
+            "enter_plan_mode",
+            "exit_plan_mode",
+            "invoke_agent",
+        ],
         mcp: Mcp::SingleUnderscore,
         absolute_paths: false,
     },
     payload,
     launch,
-    other_variables: "GEMINI_PLANS_DIR",
-    follows_cd: false,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| r#"print {"decision":"deny","reason":"…"}"#,
     schedule: Schedule {
         passes_rewrites_on: true,
         duplicate_key: Some(|hook| {
-            format!("{:?}", (hook.field(Field::Name), &hook.command, &hook.source.folder, hook.source.plugin_root()))
+            format!(
+                "{:?}",
+                (hook.field(Field::Name), hook.handler.describe(), &hook.source.folder, hook.source.plugin_root())
+            )
         }),
         ..Schedule::PARALLEL
     },
     plugin_tools: None,
-    host: Some(Host {
-        project_variable: Some("GEMINI_PROJECT_DIR"),
-        project_file: ".gemini/settings.json",
-        user_file: |environment| Some(environment.home()?.join(".gemini/settings.json")),
-        gate_fields: &[],
-        next_step: "Restart Gemini CLI. It runs hooks only in a folder that you have told it to trust.",
-        tool_failed: |payload| {
-            payload.object("tool_response").is_some_and(|response| response.given("error").is_some())
-        },
-        in_usual_names: |payload| {
-            let response = payload.given("prompt_response").cloned();
-            // `mcp_git_hub_push` alone does not say where the server's name ends.
-            let mcp = payload.object("mcp_context").unwrap_or_default();
-            let tool = mcp
-                .text("server_name")
-                .zip(mcp.text("tool_name"))
-                .map(|(server, tool)| format!("mcp__{server}__{tool}"));
-            payload.with_some("last_assistant_message", response).with_some("tool_name", tool)
-        },
-        answer: host_answer,
-    }),
+    lint: LintFacts {
+        needs_type: true,
+        reads_comments: true,
+        reads_bom: false,
+        follows_cd: false,
+        other_variables: &["GEMINI_PLANS_DIR"],
+    },
 };
 
 fn discover(files: &mut dyn Files) {
@@ -150,18 +144,18 @@ fn read(reader: &mut Reader, root: &Node) {
     }
 }
 
-fn settle(files: &mut [ConfigFile]) {
+fn apply_switches(files: &mut [ConfigFile]) {
     for index in 0..files.len() {
         let settings = Settings::reaching(files, &files[index].source.folder);
         let disabled: Vec<String> = settings.list("disabled").map(str::to_owned).collect();
         for hook in &mut files[index].hooks {
-            if disabled.iter().any(|name| name == hook.field(Field::Name).unwrap_or(&hook.command)) {
+            if disabled.iter().any(|name| name == hook.field(Field::Name).unwrap_or(&hook.handler.describe())) {
                 hook.off = Some("hooksConfig.disabled names it".into());
             }
         }
     }
     switch_off_where(files, |_, settings| {
-        (settings.flag(Group::Switch, "enabled") == Some(false)).then_some("hooksConfig.enabled is false")
+        (settings.flag(SettingKind::Switch, "enabled") == Some(false)).then_some("hooksConfig.enabled is false")
     });
 }
 
@@ -172,11 +166,11 @@ fn matcher(text: &str, event: &EventSpec) -> Matcher {
     })
 }
 
-fn payload(delivery: &Delivery) -> Object {
-    let call = delivery.call;
+fn payload(context: &PayloadContext) -> Object {
+    let call = context.call;
     let mut own =
-        delivery.with_defaults(delivery.session(), &[("transcript_path", "")]).with("timestamp", delivery.iso_time());
-    if let Some(text) = delivery.result_text() {
+        context.with_defaults(context.session(), &[("transcript_path", "")]).with("timestamp", context.iso_time());
+    if let Some(text) = context.result_text() {
         let error = call.failed().then(|| Object::default().with("message", text.clone()));
         let made =
             Object::default().with("llmContent", text.clone()).with("returnDisplay", text).with_some("error", error);
@@ -184,19 +178,20 @@ fn payload(delivery: &Delivery) -> Object {
             call.result.as_ref().filter(|result| result.as_object().is_some_and(|object| object.has("llmContent")));
         own.set("tool_response", given.cloned().unwrap_or(made.into()));
     } else if call.event == Event::STOP {
-        own = delivery.with_defaults(own, &[("prompt", ""), ("prompt_response", &call.text("last_assistant_message"))]);
+        own = context.with_defaults(own, &[("prompt", ""), ("prompt_response", &call.text("last_assistant_message"))]);
     }
     own.filled_from(&call.other_fields())
 }
 
-fn launch(stage: &Stage) -> Result<Launch, String> {
-    let mut launch = stage.launch(stage.bash(), stage.folder()).with("GEMINI_SESSION_ID", stage.session_id);
-    launch = FOLDER_VARIABLES.iter().fold(launch, |launch, name| launch.with(name, stage.folder()));
-    if let Some(root) = stage.hook.source.plugin_root() {
-        launch = launch.with("extensionPath", root).with("workspacePath", stage.folder());
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
+    let mut launch =
+        context.launch(command, context.bash(), context.folder()).with("GEMINI_SESSION_ID", context.session_id);
+    launch = FOLDER_VARIABLES.iter().fold(launch, |launch, name| launch.with(name, context.folder()));
+    if let Some(root) = context.hook.source.plugin_root() {
+        launch = launch.with("extensionPath", root).with("workspacePath", context.folder());
     }
     // Gemini CLI pastes these in, escaped; quoting them gives the same words.
-    Ok(launch.with_expanded(&stage.hook.env).inserting(|script| {
+    Ok(launch.with_expanded(&command.env).inserting(|script| {
         let bare = script
             .variables
             .iter()
@@ -249,22 +244,4 @@ fn read_answer(run: &Run, top: &Object) -> Answer {
         halt,
         ..Answer::default()
     }
-}
-
-fn host_answer(decision: &Decision, _: Option<&Call>) -> Object {
-    let event = GEMINI.serving(Event(decision.event));
-    let takes_context = matches!(event, Event::POST_TOOL_USE | Event::USER_PROMPT_SUBMIT | Event::SESSION_START);
-    let mut answer = with_halt(for_user(decision, takes_context), decision);
-    let context = joined(&decision.context).filter(|_| takes_context);
-    match (decision.decision, replacement(decision)) {
-        // A deny after a tool drops the context, so that goes with the reason.
-        (_, Some(result)) => answer = with_block(answer, "deny", joined([&result].into_iter().chain(&context))),
-        (Verdict::Deny, None) => answer = with_block(answer, "deny", decision.reason.clone()),
-        (Verdict::Ask, None) => answer = answer.with("decision", "ask").with_some("reason", decision.reason.clone()),
-        _ => {}
-    }
-    let nested = Object::default()
-        .with_some("tool_input", decision.updated_input.clone())
-        .with_some("additionalContext", context);
-    with_nested(answer, GEMINI.spec_for(event).map_or(event.0, |spec| spec.name), &nested)
 }

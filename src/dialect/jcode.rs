@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use crate::contract::output::{NESTED, Printed, check_types};
-use crate::contract::tool::{Form, Key, Kind, Mcp, Toolset, keys, tool};
 use crate::contract::{
-    Delivery, Dialect, Effect, Field, Flaw, Launch, Layout, Loss, Reader, Run, Schedule, Schema, Stage, Subject,
-    Timeouts, Waiting, Zero, on,
+    CommandHandler, Dialect, Effect, Field, Flaw, Launch, LaunchContext, Layout, LintFacts, Loss, PayloadContext,
+    Reader, Run, Schedule, Schema, Subject, Timeouts, Waiting, Zero, on,
 };
 use crate::document::Node;
 use crate::json::{Json, Object, Type};
 use crate::matcher::{Flavor, Matcher};
 use crate::model::{Answer, Code, Ending, Event, Fault, RunCode, Verdict};
 use crate::process::{Linger, Reading, Streams};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
 
 /// Events without a tool test their matchers against the empty string.
 const NO_TOOL: Subject = Subject::Fixed("");
@@ -30,7 +30,7 @@ pub static JCODE: Dialect = Dialect {
     },
     read,
     manifest: None,
-    settle: |_| {},
+    apply_switches: |_| {},
     schema: Schema {
         layout: Layout::Groups,
         fields: &[
@@ -41,12 +41,9 @@ pub static JCODE: Dialect = Dialect {
         ],
         other_handlers: &[],
         other_keys: &[],
-        needs_type: false,
-        timeouts: Timeouts::whole_seconds(60.0, Zero::AndBelowAreDefault),
+        timeouts: Timeouts::whole_seconds(60.0, Zero::ZeroOrLessIsDefault),
         reads_null_as_absent: true,
-        reads_comments: false,
-        reads_bom: false,
-        loses: |_, flaw| if flaw == Flaw::Mistyped { Loss::File } else { Loss::Hook },
+        on_bad_entry: |_, flaw| if flaw == Flaw::Mistyped { Loss::File } else { Loss::Hook },
         example: r#"{"hooks": {"PreToolUse": [{"matcher": "execute", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
     },
     events: &[
@@ -58,7 +55,7 @@ pub static JCODE: Dialect = Dialect {
         on(Event::STOP, NO_TOOL, Effect::Blocks).waiting(Waiting::Always),
     ],
     matcher: |text, _| as_one_regex(text).unwrap_or_else(|| split_first(text)),
-    tools: Toolset {
+    tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "execute", &[(Key::Background, "background")]).aliases(&["Bash", "run_shell"]),
             tool(Kind::Write, "write", keys::WRITE).aliases(&["Write"]),
@@ -68,20 +65,24 @@ pub static JCODE: Dialect = Dialect {
             tool(Kind::Grep, "grep", &[]).aliases(&["Grep"]),
             tool(Kind::Todo, "todowrite", &[]),
         ],
-        others: "todoread",
+        others: &["todoread"],
         mcp: Mcp::AsGiven,
         absolute_paths: false,
     },
     payload,
     launch,
-    other_variables: "",
-    follows_cd: false,
     streams: Streams { cap: 1 << 20, linger: Linger::AtMost(Duration::from_millis(500)), stdout: Reading::Always },
     decode,
     how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, passes_rewrites_on: true, ..Schedule::SERIAL },
     plugin_tools: None,
-    host: None,
+    lint: LintFacts {
+        needs_type: false,
+        reads_comments: false,
+        reads_bom: false,
+        follows_cd: false,
+        other_variables: &[],
+    },
 };
 
 fn read(reader: &mut Reader, root: &Node) {
@@ -125,14 +126,14 @@ fn as_one_regex(text: &str) -> Option<Matcher> {
     ))
 }
 
-fn payload(delivery: &Delivery) -> Object {
-    let mut own = delivery.session().with_some("tool_response", delivery.result_text());
+fn payload(context: &PayloadContext) -> Object {
+    let mut own = context.session().with_some("tool_response", context.result_text());
     for key in ["session_id", "prompt", "tool_response", "stop_hook_active"] {
         if own.get(key).is_some_and(Json::is_empty_or_false) {
             own.remove(key);
         }
     }
-    let mut others = delivery.call.other_fields();
+    let mut others = context.call.other_fields();
     others
         .remove("prompt")
         .into_iter()
@@ -141,18 +142,18 @@ fn payload(delivery: &Delivery) -> Object {
     own.filled_from(&others)
 }
 
-fn launch(stage: &Stage) -> Result<Launch, String> {
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
     // jcode reads project files only in its working folder, so their relative paths start there.
-    let is_project_file = stage.hook.path().starts_with(stage.folder().join(".jcode"))
-        && stage.environment.home() != Some(stage.folder());
-    let cwd = if is_project_file { stage.folder() } else { &stage.project.start };
-    Ok(stage
-        .launch("/bin/sh", cwd)
-        .with("JCODE_SESSION_ID", stage.session_id)
-        .with("JCODE_TOOL_NAME", stage.tool_name)
+    let is_project_file = context.hook.path().starts_with(context.folder().join(".jcode"))
+        && context.environment.home() != Some(context.folder());
+    let cwd = if is_project_file { context.folder() } else { &context.project.start };
+    Ok(context
+        .launch(command, "/bin/sh", cwd)
+        .with("JCODE_SESSION_ID", context.session_id)
+        .with("JCODE_TOOL_NAME", context.tool_name)
         .with("JCODE_CWD", cwd)
-        .with("JCODE_TRANSCRIPT_PATH", stage.transcript_path)
-        .with("JCODE_HOOK_EVENT", stage.hook.event.name))
+        .with("JCODE_TRANSCRIPT_PATH", context.transcript_path)
+        .with("JCODE_HOOK_EVENT", context.hook.event.name))
 }
 
 fn decode(run: &Run) -> Answer {

@@ -1,14 +1,14 @@
 //! The agents. Adding one is one new file and one line in `ALL`.
 
-mod agents;
-mod claude;
-mod claurst;
-mod codex;
-mod copilot;
-mod cursor;
-mod gemini;
-mod jan;
-mod jcode;
+pub mod agents;
+pub mod claude;
+pub mod claurst;
+pub mod codex;
+pub mod copilot;
+pub mod cursor;
+pub mod gemini;
+pub mod jan;
+pub mod jcode;
 
 use std::path::Path;
 
@@ -29,9 +29,9 @@ pub static ALL: &[&Dialect] = &[
 ];
 
 /// Callers write this dialect's names, and a file or script that shows no other is taken as its.
-pub static USUAL: &Dialect = &claude::CLAUDE;
+pub static FALLBACK: &Dialect = &claude::CLAUDE;
 /// The dialect of a TOML file, a bare list, or a payload with `event`.
-pub static FLAT: &Dialect = &jan::JAN;
+pub static FALLBACK_FOR_TOML: &Dialect = &jan::JAN;
 
 pub fn named(name: &str) -> Option<&'static Dialect> {
     ALL.iter().copied().find(|dialect| dialect.name == name)

@@ -61,14 +61,14 @@ fn convert(value: ast::Value<'_>, depth: usize) -> Result<Node<'_>, Refusal> {
 
 /// Something that hookrun reads and strict JSON does not have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Liberty {
+pub enum JsonExtension {
     Comment,
     TrailingComma,
     /// A raw tab or line break in a string, or a no-break space between values.
     StrayCharacter,
 }
 
-pub fn liberties(text: &str) -> Vec<(Liberty, Span)> {
+pub fn liberties(text: &str) -> Vec<(JsonExtension, Span)> {
     let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
     let tokens = parse_to_ast(text, &collect, &JSON_OPTIONS).ok().and_then(|parsed| parsed.tokens);
     let (mut found, mut comma, mut end) = (Vec::new(), None, 0);
@@ -76,19 +76,19 @@ pub fn liberties(text: &str) -> Vec<(Liberty, Span)> {
         let place = span(token.range);
         let gap = text.get(end..place.start).unwrap_or_default();
         if let Some(at) = gap.find(|c| !matches!(c, ' ' | '\t' | '\n' | '\r')) {
-            found.push((Liberty::StrayCharacter, end + at..place.start));
+            found.push((JsonExtension::StrayCharacter, end + at..place.start));
         }
         end = place.end;
         match token.token {
-            Token::CommentLine(_) | Token::CommentBlock(_) => found.push((Liberty::Comment, place)),
+            Token::CommentLine(_) | Token::CommentBlock(_) => found.push((JsonExtension::Comment, place)),
             Token::Comma => comma = Some(place),
             Token::CloseBrace | Token::CloseBracket => {
-                found.extend(comma.take().map(|at| (Liberty::TrailingComma, at)))
+                found.extend(comma.take().map(|at| (JsonExtension::TrailingComma, at)))
             }
             _ => {
                 comma = None;
                 if text[place.clone()].contains(|c| c < ' ') {
-                    found.push((Liberty::StrayCharacter, place));
+                    found.push((JsonExtension::StrayCharacter, place));
                 }
             }
         }

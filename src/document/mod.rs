@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use finding::{Finding, Impact};
-pub use json::{JSON_OPTIONS, Liberty, liberties};
+pub use json::{JSON_OPTIONS, JsonExtension, liberties};
 pub use node::{Entry, Node, Value};
 
 use crate::model::{Code, Span};

@@ -5,7 +5,6 @@ use std::mem;
 
 use super::plan::Step;
 use super::{Firing, Options, Trace};
-use crate::contract::tool::ToolCall;
 use crate::contract::{Call, Hook, Trust};
 use crate::json::Json;
 use crate::load::Config;
@@ -13,6 +12,7 @@ use crate::model::text::{non_blank, shorten};
 use crate::model::{
     Answer, Code, Decision, Ending, Event, HookOutcome, HookRun, Notice, RunCode, Status, Verdict, milliseconds,
 };
+use crate::tool::ToolCall;
 
 pub struct Fold<'a> {
     config: &'a Config<'a>,
@@ -210,7 +210,7 @@ impl<'a> Fold<'a> {
         self.votes.push((Verdict::Deny, Some(reason)));
     }
 
-    pub fn finish(mut self) -> Firing<'a> {
+    pub fn finish(mut self, original: &Call) -> Firing<'a> {
         let (event, halt) = (self.call.event, self.decision.halt.clone());
         self.decision.notices.dedup();
         self.unjudged.dedup();
@@ -234,7 +234,7 @@ impl<'a> Fold<'a> {
             updated_input: updated_input.filter(|_| verdict != Verdict::Deny),
             ..self.decision
         };
-        Firing { decision, traces: self.traces }
+        Firing { call: original.clone(), decision, traces: self.traces }
     }
 }
 
@@ -255,7 +255,7 @@ fn entry(hook: &Hook, outcome: HookOutcome, trace: Option<&Trace>) -> HookRun {
         dialect: hook.dialect().name,
         source: hook.path().display().to_string(),
         line: hook.line(),
-        command: hook.command_line(),
+        command: hook.handler.describe(),
         outcome,
         exit_code: ran.and_then(|ran| ran.exit_code()),
         duration_ms: ran.map_or(0.0, |ran| milliseconds(ran.duration)),

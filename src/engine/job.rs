@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::{DEPTH_VARIABLE, Engine, Trace};
-use crate::contract::tool::Part;
-use crate::contract::{Call, Delivery, Hook, Run, Stage};
+use crate::contract::{Call, Hook, LaunchContext, PayloadContext, Run};
 use crate::json::Wire;
-use crate::load::Layer;
+use crate::load::DialectFiles;
 use crate::model::text::shorten;
 use crate::model::{Ending, Outcome};
 use crate::process::{Job, Sandbox, Streams, create_private_folder, find_program};
+use crate::tool::Part;
 
 /// The system refuses a variable that is long or holds a NUL, and the payload must not keep a guard from starting.
 const LONGEST_VARIABLE: usize = 4096;
@@ -24,21 +24,21 @@ pub struct Ready<'a> {
 }
 
 impl<'a> Engine<'a> {
-    pub(super) fn ready(&self, layer: &Layer, hook: &'a Hook, call: &Call, part: Option<Part>) -> Ready<'a> {
-        let delivery = Delivery { call, hook, project: &self.config.project, part: part.as_ref() };
-        let payload = Wire::of(&(layer.dialect.payload)(&delivery).into(), "\n");
+    pub(super) fn ready(&self, loaded: &DialectFiles, hook: &'a Hook, call: &Call, part: Option<Part>) -> Ready<'a> {
+        let context = PayloadContext { call, hook, project: &self.config.project, part: part.as_ref() };
+        let payload = Wire::of(&(loaded.dialect.payload)(&context).into(), "\n");
         let as_variable = |text: &str| shorten(text, LONGEST_VARIABLE).replace('\0', "");
-        let stage = Stage {
+        let context = LaunchContext {
             session_id: &as_variable(&call.text("session_id")),
             transcript_path: &as_variable(&call.text("transcript_path")),
             tool_name: &as_variable(part.as_ref().map_or("", |part| &part.name)),
-            ..self.config.stage(layer, hook)
+            ..self.config.launch_context(loaded, hook)
         };
-        Ready { hook, job: self.job(&stage, payload.clone(), layer.dialect.streams), part, payload }
+        Ready { hook, job: self.job(&context, payload.clone(), loaded.dialect.streams), part, payload }
     }
 
-    pub(super) fn job(&self, stage: &Stage, stdin: Wire, streams: Streams) -> Result<Job, String> {
-        let launch = stage.prepare()?.with(DEPTH_VARIABLE, self.depth.to_string());
+    pub(super) fn job(&self, context: &LaunchContext, stdin: Wire, streams: Streams) -> Result<Job, String> {
+        let launch = context.prepare()?.with(DEPTH_VARIABLE, self.depth.to_string());
         // A hook that needs the folder reports its absence better than hookrun can.
         _ = launch.data_folder.as_deref().map(create_private_folder);
         let sandbox = launch.sandbox.or(self.options.sandbox.then(Sandbox::default)).map(|sandbox| Sandbox {
@@ -53,7 +53,7 @@ impl<'a> Engine<'a> {
             environment: launch.environment,
             cwd: launch.cwd,
             stdin,
-            timeout: stage.hook.timeout,
+            timeout: context.hook.timeout,
             streams,
             sandbox,
         })

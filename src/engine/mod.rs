@@ -2,19 +2,20 @@
 
 mod fold;
 mod job;
-pub mod log;
 pub mod payload;
 pub mod plan;
 mod schedule;
 mod tool;
 
-use crate::contract::tool::Part;
+use crate::caller::Caller;
 use crate::contract::{Call, Hook};
 use crate::document::Impact;
-use crate::json::Wire;
+use crate::history::{Destinations, Entry};
+use crate::json::{Object, Wire};
 use crate::load::Config;
-use crate::model::{Answer, Decision, Environment, Error, ErrorCode, Outcome};
+use crate::model::{Answer, Decision, Environment, Error, ErrorCode, Event, Outcome};
 use crate::process::Runner;
+use crate::tool::Part;
 use fold::Fold;
 
 pub use tool::{Consent, ToolRun};
@@ -37,12 +38,16 @@ pub struct Options {
 pub struct Engine<'a> {
     pub config: &'a Config<'a>,
     pub runner: &'a Runner,
+    pub caller: Caller,
     pub options: Options,
+    pub history: Destinations,
     /// The value of `HOOKRUN_DEPTH` for the hooks.
     pub depth: u32,
 }
 
 pub struct Firing<'a> {
+    /// The call as the caller made it.
+    pub call: Call,
     pub decision: Decision,
     pub traces: Vec<Trace<'a>>,
 }
@@ -68,20 +73,32 @@ pub fn next_depth(environment: &Environment) -> Result<u32, Error> {
 }
 
 impl<'a> Engine<'a> {
-    pub fn fire(&self, call: &Call) -> Firing<'a> {
+    /// The one way from a payload to a decision.
+    pub fn decide(&self, event: Event, payload: Object) -> Result<Firing<'a>, Error> {
+        let call = payload::call(&self.caller, event, payload, &self.config.project.start)?;
+        let mut firing = self.fire(&call);
+        self.record(&call, &mut firing.decision);
+        Ok(firing)
+    }
+
+    fn record(&self, call: &Call, decision: &mut Decision) {
+        self.history.write(&Entry { host: self.caller.host, project: &self.config.project, call }, decision);
+    }
+
+    fn fire(&self, call: &Call) -> Firing<'a> {
         let mut fold = Fold::new(self.config, call, self.options);
         if self.options.bare {
-            return fold.finish();
+            return fold.finish(call);
         }
         fold.decision.notices = self.config.notices();
         for finding in self.config.noticed().filter(|finding| finding.impact == Impact::Lost) {
             fold.unjudged(finding.notice().message);
         }
         self.config.store_notice.iter().for_each(|notice| fold.unjudged(notice.message.clone()));
-        for layer in self.config.selected() {
-            self.run_layer(layer, &mut fold);
+        for loaded in self.config.selected() {
+            self.run_dialect(loaded, &mut fold);
         }
-        fold.finish()
+        fold.finish(call)
     }
 
     fn is_plan_mode(&self, call: &Call) -> bool {

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::contract::tool::ToolCall;
+use crate::caller::Caller;
 use crate::contract::{Call, Dialect};
 use crate::dialect;
 use crate::json::{self, Json, Object, Type};
-use crate::load::Whereabouts;
+use crate::load::Location;
 use crate::model::text::shorten;
 use crate::model::{Error, ErrorCode, Event};
 
@@ -61,12 +61,12 @@ pub fn event(fields: &Object, argument: Option<&str>, speaker: Option<&Dialect>)
     dialect::event(&name.ok_or_else(|| ErrorCode::Event.because(unnamed))?, speaker)
 }
 
-pub fn whereabouts(fields: &Object, root: Option<&Path>) -> Result<Whereabouts, Error> {
+pub fn location(fields: &Object, root: Option<&Path>) -> Result<Location, Error> {
     let root = root.map(Path::to_owned).or(text(fields, "project_root")?.map(PathBuf::from));
-    Ok(Whereabouts { cwd: text(fields, "cwd")?.map(PathBuf::from), ..Whereabouts::at(root) })
+    Ok(Location { cwd: text(fields, "cwd")?.map(PathBuf::from), ..Location::at(root) })
 }
 
-pub fn call(event: Event, fields: Object, start: &Path) -> Result<Call, Error> {
+pub fn call(caller: &Caller, event: Event, fields: Object, start: &Path) -> Result<Call, Error> {
     let tool = dialect::is_tool_event(event).then(|| {
         let name = text(&fields, "tool_name")?.ok_or_else(|| bad(format!("a {event} payload needs `tool_name`")))?;
         if name != name.trim() {
@@ -75,7 +75,7 @@ pub fn call(event: Event, fields: Object, start: &Path) -> Result<Call, Error> {
         let input = fields.given("tool_input").cloned().unwrap_or_else(|| Object::default().into());
         // The folder as the caller spells it, so that a path is the one that its tool will use.
         let cwd = fields.text("cwd").map(PathBuf::from).filter(|cwd| cwd.is_absolute());
-        ToolCall::new(&name, input, cwd.as_deref().unwrap_or(start), dialect::ALL).map_err(bad)
+        caller.tool_call(&name, input, cwd.as_deref().unwrap_or(start)).map_err(bad)
     });
     let result = fields.given("tool_response").or(fields.given("tool_result")).cloned();
     Ok(Call { event, tool: tool.transpose()?, result, fields })

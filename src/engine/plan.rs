@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::contract::tool::{Key, Kind, Part, ToolCall};
 use crate::contract::{Call, EventSpec, Field, Hook, Only, PluginTool, PluginTools, Subject, Trust};
 use crate::json::Object;
-use crate::load::{Config, Layer, Standing};
+use crate::load::{ApprovalState, Config, DialectFiles};
 use crate::matcher::{Matcher, Rule, RuleSubject, Undecided};
 use crate::model::{Event, Scope, Status};
+use crate::tool::{Key, Kind, Part, ToolCall};
 use crate::trust::{Approval, Guard};
 
 /// What is known of a call. Whatever is not known counts as a match.
@@ -31,7 +31,7 @@ pub struct Plan<'a> {
     /// The tool call in the dialect's spelling; empty without a tool or without a hook for the event.
     pub parts: Vec<Part>,
     /// Approved guards that would have matched, and that are no longer there.
-    pub lapsed: Vec<&'a Approval>,
+    pub missing_approvals: Vec<&'a Approval>,
 }
 
 pub struct Step<'a> {
@@ -45,32 +45,32 @@ pub struct Step<'a> {
     pub is_undecided: bool,
 }
 
-pub fn plan<'a>(config: &'a Config, layer: &'a Layer, query: Query) -> Plan<'a> {
-    let dialect = layer.dialect;
-    let wanted = query.event.map(|event| dialect.serving(event));
+pub fn plan<'a>(config: &'a Config, loaded: &'a DialectFiles, query: Query) -> Plan<'a> {
+    let dialect = loaded.dialect;
+    let wanted = query.event.map(|event| dialect.event_for(event));
     let is_wanted = |spec: &EventSpec| match wanted {
         Some(event) => spec.event == event,
         None => query.tool.is_none() || crate::dialect::is_tool_event(spec.event),
     };
-    let hooks: Vec<&Hook> = layer.hooks().filter(|hook| is_wanted(hook.event)).collect();
-    let mut lapsed = if layer.trusts_project { Vec::new() } else { config.lapsed(layer) };
-    let tool = query.tool.filter(|_| !hooks.is_empty() || !lapsed.is_empty());
+    let hooks: Vec<&Hook> = loaded.hooks().filter(|hook| is_wanted(hook.event)).collect();
+    let mut missing_approvals = if loaded.trusts_project { Vec::new() } else { config.missing_approvals(loaded) };
+    let tool = query.tool.filter(|_| !hooks.is_empty() || !missing_approvals.is_empty());
     let parts = tool.map(|tool| tool.parts(&dialect.tools)).unwrap_or_default();
-    let planner = Planner { config, layer, query, parts: &parts };
-    let mut steps: Vec<Step> = hooks.into_iter().map(|hook| planner.step(hook, &lapsed)).collect();
+    let planner = Planner { config, loaded, query, parts: &parts };
+    let mut steps: Vec<Step> = hooks.into_iter().map(|hook| planner.step(hook, &missing_approvals)).collect();
     if let Some(key) = dialect.schedule.duplicate_key {
         mark_duplicates(&mut steps, key);
     }
-    lapsed.retain(|approval| {
+    missing_approvals.retain(|approval| {
         let folder = config.project.root.join(&approval.folder);
         approval.guards.iter().any(|guard| planner.would_have_guarded(guard, &folder, is_wanted))
     });
-    Plan { steps, parts, lapsed }
+    Plan { steps, parts, missing_approvals }
 }
 
 struct Planner<'p> {
     config: &'p Config<'p>,
-    layer: &'p Layer,
+    loaded: &'p DialectFiles,
     query: Query<'p>,
     parts: &'p [Part],
 }
@@ -92,9 +92,9 @@ enum Miss {
 }
 
 impl Planner<'_> {
-    fn step<'a>(&self, hook: &'a Hook, lapsed: &[&Approval]) -> Step<'a> {
+    fn step<'a>(&self, hook: &'a Hook, missing_approvals: &[&Approval]) -> Step<'a> {
         let step = |status, detail| Step { hook, status, detail, parts: Vec::new(), is_undecided: false };
-        if !self.layer.is_selected {
+        if !self.loaded.is_selected {
             return step(Status::NotSelected, None);
         } else if hook.off.is_some() {
             return step(Status::Disabled, hook.off.clone());
@@ -111,24 +111,24 @@ impl Planner<'_> {
             (Status::Unsupported, Some(format!("{} never runs a project's hooks", hook.dialect().title)))
         } else if self.is_skipped_in_plan_mode(hook.event) {
             (Status::PlanMode, None)
-        } else if hook.unsupported {
+        } else if hook.is_unsupported() {
             (Status::Unsupported, None)
         } else {
-            match self.config.standing(self.layer, hook, lapsed) {
-                Standing::Approved => (Status::Active, None),
-                Standing::Untrusted => (Status::Untrusted, None),
-                Standing::Changed(file) => (Status::Changed, Some(file)),
+            match self.config.approval_state(self.loaded, hook, missing_approvals) {
+                ApprovalState::Approved => (Status::Active, None),
+                ApprovalState::Untrusted => (Status::Untrusted, None),
+                ApprovalState::Changed(file) => (Status::Changed, Some(file)),
             }
         };
         Step { parts, ..step(status, detail) }
     }
 
     fn is_skipped_in_plan_mode(&self, event: &EventSpec) -> bool {
-        self.query.plan_mode && self.layer.dialect.schedule.skips_tool_events_in_plan_mode && event.matches_tools()
+        self.query.plan_mode && self.loaded.dialect.schedule.skips_tool_events_in_plan_mode && event.matches_tools()
     }
 
     fn would_have_guarded(&self, guard: &Guard, folder: &Path, is_wanted: impl Fn(&EventSpec) -> bool) -> bool {
-        let dialect = self.layer.dialect;
+        let dialect = self.loaded.dialect;
         let event = dialect.event_named(&guard.event).filter(|spec| spec.event.is_gate());
         event.filter(|event| is_wanted(event) && !self.is_skipped_in_plan_mode(event)).is_some_and(|event| {
             let matcher = &Matcher::of(guard.matcher.as_deref().unwrap_or_default(), |t| (dialect.matcher)(t, event));
@@ -218,20 +218,20 @@ fn mark_duplicates(steps: &mut [Step], key: fn(&Hook) -> String) {
 
 /// A tool that a plugin declares.
 pub struct Offer<'a> {
-    pub layer: &'a Layer,
+    pub loaded: &'a DialectFiles,
     pub rules: &'static PluginTools,
     pub tool: &'a PluginTool,
     /// Why it cannot be called.
     pub withheld: Option<String>,
 }
 
-pub fn plugin_tools<'a>(config: &'a Config, layer: &'a Layer) -> impl Iterator<Item = Offer<'a>> {
-    layer.files.iter().flat_map(|file| &file.tools).filter_map(move |tool| {
-        let is_approved = matches!(config.standing(layer, &tool.command, &[]), Standing::Approved);
+pub fn plugin_tools<'a>(config: &'a Config, loaded: &'a DialectFiles) -> impl Iterator<Item = Offer<'a>> {
+    loaded.files.iter().flat_map(|file| &file.tools).filter_map(move |tool| {
+        let is_approved = matches!(config.approval_state(loaded, &tool.command, &[]), ApprovalState::Approved);
         let unapproved = (!is_approved).then(|| "it is not approved; run `hookrun trust`".to_owned());
         Some(Offer {
-            layer,
-            rules: layer.dialect.plugin_tools.as_ref()?,
+            loaded,
+            rules: loaded.dialect.plugin_tools.as_ref()?,
             tool,
             withheld: tool.command.off.clone().or(unapproved),
         })

@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::plan::plugin_tools;
 use super::{Engine, payload};
-use crate::contract::tool::result_text;
 use crate::contract::{Call, Settings};
-use crate::json::Wire;
+use crate::json::{Object, Wire};
 use crate::model::text::{nearest, shorten};
 use crate::model::{Decision, Ending, Error, ErrorCode, Event, Outcome, Verdict};
+use crate::tool::result_text;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ToolRun {
@@ -30,9 +30,17 @@ pub enum Consent {
 }
 
 impl Engine<'_> {
+    pub fn run_tool(&self, name: &str, input: Object, consent: Consent) -> Result<ToolRun, Error> {
+        let fields = Object::default().with("tool_name", name).with("tool_input", input);
+        let call = payload::call(&self.caller, Event::PRE_TOOL_USE, fields, &self.config.project.start)?;
+        let mut run = self.run_with_hooks(name, &call, consent)?;
+        self.record(&call, &mut run.decision);
+        Ok(run)
+    }
+
     /// `call` is the `PreToolUse` call for the tool.
-    pub fn run_tool(&self, name: &str, call: &Call, consent: Consent) -> Result<ToolRun, Error> {
-        let offered = || self.config.selected().flat_map(|layer| plugin_tools(self.config, layer));
+    fn run_with_hooks(&self, name: &str, call: &Call, consent: Consent) -> Result<ToolRun, Error> {
+        let offered = || self.config.selected().flat_map(|loaded| plugin_tools(self.config, loaded));
         let found = offered().find(|offer| offer.tool.name == name).ok_or_else(|| {
             let meant = nearest(name, offered().map(|offer| offer.tool.name.as_str()));
             let hint = meant.map_or("`hookrun list` shows the tools".into(), |meant| format!("the nearest is {meant}"));
@@ -42,7 +50,7 @@ impl Engine<'_> {
         if let Some(why) = found.withheld {
             return Err(ErrorCode::Tool.because(format!("the tool '{name}' is switched off: {why}")));
         }
-        let (layer, rules) = (found.layer, found.rules);
+        let (loaded, rules) = (found.loaded, found.rules);
         let denied = |decision: Decision| {
             let result = decision.reason.as_ref().map(|reason| (rules.denial)(name, reason));
             Ok(ToolRun { decision, result, is_error: true })
@@ -54,7 +62,7 @@ impl Engine<'_> {
             ..Decision::new(call.event)
         };
         let plan_mode = self.is_plan_mode(call).then(|| "plugin tools do not run in plan mode".to_owned());
-        if let Some(reason) = plan_mode.or_else(|| (rules.forbids)(Settings::all(&layer.files), name)) {
+        if let Some(reason) = plan_mode.or_else(|| (rules.forbids)(Settings::all(&loaded.files), name)) {
             return denied(unrun(Verdict::Deny, reason));
         } else if consent == Consent::None {
             let reason = format!("the tool '{name}' needs the user's consent; pass --approved once it is given");
@@ -71,7 +79,8 @@ impl Engine<'_> {
         }
         let fields = call.fields.clone().with_some("tool_input", decision.updated_input.clone());
         let arguments = fields.get("tool_input").map(|input| Wire::of(input, "\n")).unwrap_or_default();
-        let outcome = match self.job(&self.config.stage(layer, &found.tool.command), arguments, rules.streams) {
+        let outcome = match self.job(&self.config.launch_context(loaded, &found.tool.command), arguments, rules.streams)
+        {
             Ok(job) => self.runner.run(&job),
             Err(error) => Outcome::new(Ending::SpawnFailed(error)),
         };
@@ -79,7 +88,7 @@ impl Engine<'_> {
             Ok(text) => (Event::POST_TOOL_USE, "tool_response", text),
             Err(text) => (Event::POST_TOOL_USE_FAILURE, "error", text),
         };
-        let after = payload::call(event, fields.with(key, text.as_str()), &self.config.project.start)?;
+        let after = payload::call(&self.caller, event, fields.with(key, text.as_str()), &self.config.project.start)?;
         decision.append(self.fire(&after).decision);
         // A hook that redacts the result must not leave the original beside it.
         let result = decision.updated_result.as_ref().map_or(text, |new| result_text(new).to_text());

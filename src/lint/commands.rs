@@ -8,7 +8,7 @@ use crate::shell::{Command, Part, Word, is_shell};
 const DOWNLOADERS: [&str; 2] = ["curl", "wget"];
 
 pub fn check(run: &mut Inspection) {
-    if matches!(&run.launch.program, Program::Shell { shell, .. } if shell.ends_with("sh")) {
+    if matches!(&run.launch.program, Program::Script { shell, .. } if shell.ends_with("sh")) {
         check_under_sh(run);
     }
     let commands = &run.script.commands;

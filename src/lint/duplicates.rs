@@ -18,7 +18,10 @@ impl<'a> Seen<'a> {
         }
         let matcher = hook.selector.text.as_deref().filter(|text| !matches!(*text, "" | "*"));
         let fields = [Field::Condition, Field::Cwd].map(|field| hook.field(field));
-        let what = format!("{:?}", (hook.event.name, matcher, hook.command_line(), fields, &hook.env));
+        let what = format!(
+            "{:?}",
+            (hook.event.name, matcher, hook.handler.describe(), fields, hook.command().map(|command| &command.env))
+        );
         let first = *self.0.entry((what, &hook.source.folder, hook.source.plugin_root())).or_insert(hook);
         if !std::ptr::eq(first, hook) {
             let file =

@@ -1,6 +1,6 @@
 //! Matchers and `if` rules that can match nothing.
 
-use crate::contract::tool::{Mcp, ToolCall};
+use crate::caller::Caller;
 use crate::contract::{Dialect, Field, Hook, Only, Subject};
 use crate::dialect;
 use crate::document::Finding;
@@ -8,6 +8,7 @@ use crate::json::Object;
 use crate::matcher::{Matcher, Rule};
 use crate::model::text::{nearest, shorten};
 use crate::model::{Code, Severity};
+use crate::tool::Mcp;
 
 /// A matcher that a person wrote has fewer, and each costs a compilation.
 const MOST_ALTERNATIVES: usize = 100;
@@ -170,7 +171,7 @@ fn dead_tool(hook: &Hook, whole: &str, written: &str, matcher: &Matcher) -> Opti
 
 /// The dialect's names for another agent's tool.
 fn translated(dialect: &Dialect, name: &str) -> Option<Vec<String>> {
-    let call = ToolCall::new(name, Object::default().into(), "/".as_ref(), dialect::ALL).ok()?;
+    let call = Caller::standard().tool_call(name, Object::default().into(), "/".as_ref()).ok()?;
     Some(call.parts(&dialect.tools).pop().filter(|part| part.tool.is_some())?.names().map(str::to_owned).collect())
 }
 

@@ -14,9 +14,9 @@ mod variables;
 
 use std::collections::HashSet;
 
-use crate::contract::{ConfigFile, Field, FileStatus, Hook, Launch, Stage};
+use crate::contract::{ConfigFile, Field, FileStatus, Hook, Launch, LaunchContext};
 use crate::document::Finding;
-use crate::load::{Config, Layer};
+use crate::load::{Config, DialectFiles};
 use crate::model::{Code, Environment, Severity, Span};
 use crate::process::Program;
 use crate::shell::Script;
@@ -29,18 +29,18 @@ pub struct Review<'a> {
 
 pub fn review<'a>(config: &'a Config) -> Review<'a> {
     let mut review = Review { files: Vec::new(), findings: Vec::new() };
-    for layer in &config.layers {
+    for loaded in &config.dialects {
         // The faults of a plugin that is switched off cost nothing.
         let counts =
             |file: &&ConfigFile| file.status != FileStatus::Absent && !(file.is_off && file.source.plugin.is_some());
-        let files: Vec<&ConfigFile> = layer.files.iter().filter(counts).collect();
+        let files: Vec<&ConfigFile> = loaded.files.iter().filter(counts).collect();
         let mut duplicates = duplicates::Seen::default();
         for file in files {
             let mut findings = file.findings.clone();
             files::check(file, &mut findings);
             for hook in file.commands() {
                 duplicates.check(hook, &mut findings);
-                check_hook(config, layer, hook, &mut findings);
+                check_hook(config, loaded, hook, &mut findings);
             }
             // The hooks of a group share its matcher, and loading may have judged that already.
             let mut seen = HashSet::new();
@@ -56,7 +56,7 @@ pub fn review<'a>(config: &'a Config) -> Review<'a> {
 /// Why a hook's command fails before it has judged anything, if it does.
 pub fn broken_command(config: &Config, hook: &Hook) -> Option<Finding> {
     let mut findings = Vec::new();
-    check_hook(config, config.layers.iter().find(|layer| layer.dialect == hook.dialect())?, hook, &mut findings);
+    check_hook(config, config.dialects.iter().find(|loaded| loaded.dialect == hook.dialect())?, hook, &mut findings);
     findings.into_iter().find(|finding| match finding.code {
         Code::MissingScript | Code::CrlfScript => true,
         Code::ShellSyntax => finding.severity == Severity::Error,
@@ -64,14 +64,14 @@ pub fn broken_command(config: &Config, hook: &Hook) -> Option<Finding> {
     })
 }
 
-fn check_hook(config: &Config, layer: &Layer, hook: &Hook, findings: &mut Vec<Finding>) {
+fn check_hook(config: &Config, loaded: &DialectFiles, hook: &Hook, findings: &mut Vec<Finding>) {
     matchers::check(hook, findings);
     timeouts::check(hook, findings);
-    if hook.unsupported {
+    if hook.command().is_none() {
         return;
     }
-    let stage = config.stage(layer, hook);
-    let launch = match stage.prepare() {
+    let context = config.launch_context(loaded, hook);
+    let launch = match context.prepare() {
         Ok(launch) => launch,
         Err(why) => {
             let message = format!("the hook cannot start: {why}");
@@ -85,7 +85,7 @@ fn check_hook(config: &Config, layer: &Layer, hook: &Hook, findings: &mut Vec<Fi
     }
     match launch.script() {
         Ok(script) => {
-            let mut run = Inspection { hook, stage, launch: &launch, script: &script, findings };
+            let mut run = Inspection { hook, context, launch: &launch, script: &script, findings };
             commands::check(&mut run);
             let files = scripts::check(&mut run);
             variables::check(&mut run, &files);
@@ -105,7 +105,7 @@ fn check_hook(config: &Config, layer: &Layer, hook: &Hook, findings: &mut Vec<Fi
 /// One hook's command, as it would start.
 struct Inspection<'a> {
     hook: &'a Hook,
-    stage: Stage<'a>,
+    context: LaunchContext<'a>,
     launch: &'a Launch,
     script: &'a Script,
     findings: &'a mut Vec<Finding>,
@@ -115,7 +115,7 @@ impl<'a> Inspection<'a> {
     /// The text that the spans of `script` point into.
     fn text(&self) -> &'a str {
         match &self.launch.program {
-            Program::Shell { command, .. } => command,
+            Program::Script { text: command, .. } => command,
             Program::Direct(_) => "",
         }
     }
@@ -126,7 +126,7 @@ impl<'a> Inspection<'a> {
     }
 
     fn environment_from(&self, environment: &Environment) -> Environment {
-        Stage { environment, ..self.stage }.prepare().map(|launch| launch.environment).unwrap_or_default()
+        LaunchContext { environment, ..self.context }.prepare().map(|launch| launch.environment).unwrap_or_default()
     }
 
     /// An error at a piece of the command.

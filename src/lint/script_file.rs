@@ -80,7 +80,7 @@ impl ScriptFile {
     }
 
     fn check_syntax(&self, run: &mut Inspection, at: &Span) {
-        let hook_has_sh = matches!(&run.launch.program, Program::Shell { shell, .. } if shell.ends_with("sh"));
+        let hook_has_sh = matches!(&run.launch.program, Program::Script { shell, .. } if shell.ends_with("sh"));
         let is_under_sh = self.runner().map_or(hook_has_sh, |runner| runner == "sh");
         match Script::parse(&self.text).map(|script| script.bashisms.into_iter().next()) {
             Ok(Some((_, syntax))) if is_under_sh => {

@@ -82,7 +82,7 @@ impl Walk<'_, '_> {
         let is_own = |part: &Part| matches!(part, Part::Variable(variable) if script.assigned.contains(&variable.name));
         let written = self.run.text().get(word.span.clone()).filter(|_| self.depth == 0).unwrap_or_default();
         if written.replace('"', "").strip_prefix(GIT_ROOT) == Some(&word.literal_tail()) {
-            return Some(format!("{}{}", self.run.stage.project.root.display(), word.literal_tail()));
+            return Some(format!("{}{}", self.run.context.project.root.display(), word.literal_tail()));
         }
         word.expand(&self.run.launch.environment).filter(|_| !word.parts.iter().any(is_own))
     }
@@ -92,7 +92,7 @@ impl Walk<'_, '_> {
         if find_program(Path::new(name), &launch.environment, &launch.cwd).is_some() {
             return;
         }
-        let help = match self.run.hook.args {
+        let help = match self.run.hook.command().and_then(|command| command.args.as_ref()) {
             Some(_) if name.contains(' ') => {
                 "With `args`, `command` is only the program; move the rest to `args`".into()
             }
@@ -107,12 +107,12 @@ impl Walk<'_, '_> {
     }
 
     fn file(&mut self, written: &Path, interpreter: Option<String>, is_probed: bool, word: &Word) {
-        let stage = self.run.stage;
-        let is_wandering = written.is_relative() && !self.has_moved && stage.hook.dialect().follows_cd;
+        let context = self.run.context;
+        let is_wandering = written.is_relative() && !self.has_moved && context.hook.dialect().lint.follows_cd;
         // A project's relative paths are meant from its root, wherever `validate` is run.
-        let cwd = if is_wandering || written.is_absolute() { Some(stage.folder()) } else { self.cwd.as_deref() };
+        let cwd = if is_wandering || written.is_absolute() { Some(context.folder()) } else { self.cwd.as_deref() };
         let Some(path) = cwd.map(|cwd| normalize(&cwd.join(written))) else { return };
-        let shown = path.strip_prefix(&stage.project.root).unwrap_or(&path).display().to_string();
+        let shown = path.strip_prefix(&context.project.root).unwrap_or(&path).display().to_string();
         let is_unexpanded = written.to_string_lossy().starts_with(['$', '~']);
         if is_wandering && !is_probed && !is_unexpanded {
             self.relative(written, word);
@@ -144,8 +144,8 @@ impl Walk<'_, '_> {
     }
 
     fn relative(&mut self, written: &Path, word: &Word) {
-        let (stage, own) = (self.run.stage, self.run.agents_variables());
-        let folder = stage.hook.source.plugin_root().unwrap_or(stage.folder());
+        let (context, own) = (self.run.context, self.run.agents_variables());
+        let folder = context.hook.source.plugin_root().unwrap_or(context.folder());
         let root = own.iter().find(|(_, value)| *value == folder).map(|(name, _)| name.to_string_lossy());
         let path = written.strip_prefix(".").unwrap_or(written).display();
         let message = format!("{} is found from the agent's current folder", written.display());
@@ -157,7 +157,7 @@ impl Walk<'_, '_> {
     /// Whether a file that is missing here may well be there where the hook runs.
     fn depends_on_the_machine(&self, path: &Path, word: &Word) -> bool {
         let source = &self.run.hook.source;
-        let bases = [source.plugin_root(), Some(&self.run.stage.project.root)];
+        let bases = [source.plugin_root(), Some(&self.run.context.project.root)];
         let Some(inside) = bases.into_iter().find_map(|base| path.strip_prefix(base?).ok()) else {
             let is_home =
                 |part: &Part| matches!(part, Part::Home) || matches!(part, Part::Variable(v) if v.name == "HOME");

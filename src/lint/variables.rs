@@ -75,7 +75,7 @@ fn unset_variables<'s>(script: &'s Script, own: &Environment, dialect: &Dialect)
     let with_fallback = script.variables.iter().filter(|variable| variable.has_fallback).map(|variable| &variable.name);
     let mut settled: HashSet<&String> = script.assigned.iter().chain(with_fallback).collect();
     let is_the_agents =
-        |name| own.get(name).is_some() || dialect.other_variables.split(' ').any(|set| wildcard(set, name));
+        |name| own.get(name).is_some() || dialect.lint.other_variables.iter().any(|set| wildcard(set, name));
     script.variables.iter().filter(|v| is_name(&v.name) && !is_the_agents(&v.name) && settled.insert(&v.name)).collect()
 }
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Config, Layer};
-use crate::contract::{ConfigFile, Dialect, EventSpec, FileStatus, Hook, Selector, Source};
+use super::{Config, DialectFiles};
+use crate::contract::{ConfigFile, Dialect, EventSpec, FileStatus, Handler, Hook, Selector, Source};
 use crate::dialect;
 use crate::document::Document;
 use crate::model::Scope;
@@ -43,15 +43,16 @@ impl TypedCommand {
         let source = Source::new(dialect, SOURCE.into(), Scope::Explicit, &config.project.root);
         let mut file = ConfigFile::new(source, FileStatus::Loaded);
         let document = Document::new(Path::new(SOURCE), b"");
-        let mut hook = Hook::new(&file.source, &document, event, Rc::new(Selector::all()));
-        (hook.command, hook.is_async) = (self.text.clone(), false);
+        let mut text = self.text.clone();
         // The user's paths start at the current folder, and the hook may start elsewhere.
         let here = std::path::absolute(".").unwrap_or_default();
         if here != config.project.root || here != config.project.start {
             let prefix = format!("{}/", shell_words::quote(&here.to_string_lossy()));
-            self.relative_paths.iter().rev().for_each(|at| hook.command.insert_str(*at, &prefix));
+            self.relative_paths.iter().rev().for_each(|at| text.insert_str(*at, &prefix));
         }
+        let mut hook = Hook::new(&file.source, &document, event, Rc::new(Selector::all()), Handler::script(text));
+        hook.is_async = false;
         file.hooks.push(hook);
-        config.layers = vec![Layer { dialect, files: vec![file], is_selected: true, trusts_project: true }];
+        config.dialects = vec![DialectFiles { dialect, files: vec![file], is_selected: true, trusts_project: true }];
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Config, Layer};
+use super::{Config, DialectFiles};
 use crate::contract::{ConfigFile, Dialect, FileStatus, Files, Reader, Source, Trust};
 use crate::dialect;
 use crate::document::{Document, Finding, Impact, MAX_BYTES};
@@ -27,9 +27,14 @@ impl<'a> Disk<'a> {
         Self { dialect, config, trusts_project, is_thorough, files: Vec::new(), seen: Vec::new() }
     }
 
-    pub fn finish(mut self) -> Layer {
-        (self.dialect.settle)(&mut self.files);
-        Layer { dialect: self.dialect, files: self.files, is_selected: true, trusts_project: self.trusts_project }
+    pub fn finish(mut self) -> DialectFiles {
+        (self.dialect.apply_switches)(&mut self.files);
+        DialectFiles {
+            dialect: self.dialect,
+            files: self.files,
+            is_selected: true,
+            trusts_project: self.trusts_project,
+        }
     }
 
     fn read(&self, source: Source, document: Rc<Document>) -> ConfigFile {

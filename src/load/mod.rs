@@ -1,61 +1,40 @@
 //! Finds and reads the config files, and says which of their hooks are approved.
 
+mod approval;
 mod command;
 mod disk;
 mod named;
 mod project;
-mod proposal;
-mod standing;
+mod request;
 mod unread;
 
 use std::path::PathBuf;
 
+pub use approval::{ApprovalState, Proposal, Subject};
 pub use command::TypedCommand;
 pub use named::Named;
-pub use project::Whereabouts;
-pub use proposal::{Proposal, Subject};
-pub use standing::Standing;
+pub use project::Location;
+pub use request::{LoadScope, Request};
 
-use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, Settings, Stage};
+use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, LaunchContext, Settings};
 use crate::dialect;
 use crate::document::{Finding, Impact};
 use crate::model::{Environment, Error, Notice, Project, RunCode};
 use crate::trust::{Approval, Store};
 use disk::Disk;
 
-pub struct Request<'a> {
-    pub environment: &'a Environment,
-    pub project: Project,
-    pub dialects: Vec<&'static Dialect>,
-    /// With any of these, nothing is discovered.
-    pub named: &'a [Named],
-    pub trust_project: bool,
-    pub reach: Reach,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    Nothing,
-    /// What a call can run.
-    Runnable,
-    /// Also what is switched off, and the tools of plugins.
-    Thorough,
-    /// Also the files of the dialects that are not selected.
-    Everything,
-}
-
 pub struct Config<'a> {
     pub environment: &'a Environment,
     pub project: Project,
     /// In run order.
-    pub layers: Vec<Layer>,
+    pub dialects: Vec<DialectFiles>,
     pub approvals: Vec<Approval>,
     /// Why the trust store gave no approvals.
     pub store_notice: Option<Notice>,
 }
 
 /// The files of one dialect.
-pub struct Layer {
+pub struct DialectFiles {
     pub dialect: &'static Dialect,
     pub files: Vec<ConfigFile>,
     pub is_selected: bool,
@@ -65,13 +44,13 @@ pub struct Layer {
 
 impl<'a> Config<'a> {
     pub fn load(request: Request<'a>) -> Result<Self, Error> {
-        let Request { environment, project, named, reach, .. } = request;
-        let mut config = Self { environment, project, layers: Vec::new(), approvals: Vec::new(), store_notice: None };
-        if reach == Reach::Nothing {
+        let Request { environment, project, named, scope, .. } = request;
+        let mut config = Self { environment, project, dialects: Vec::new(), approvals: Vec::new(), store_notice: None };
+        if scope == LoadScope::Nothing {
             return Ok(config);
         }
         if !named.is_empty() {
-            config.layers = named::load(named, &config)?;
+            config.dialects = named::load(named, &config)?;
             return Ok(config);
         }
         if !request.trust_project {
@@ -79,12 +58,12 @@ impl<'a> Config<'a> {
         }
         for dialect in dialect::ALL {
             let is_selected = request.dialects.contains(dialect);
-            if is_selected || reach == Reach::Everything {
+            if is_selected || scope == LoadScope::Everything {
                 let is_set = |variable| environment.get(variable).is_some_and(|value| value == "1");
                 let trusts_project = request.trust_project || dialect.trust_variable.is_some_and(is_set);
-                let mut disk = Disk::new(dialect, &config, trusts_project, reach != Reach::Runnable);
+                let mut disk = Disk::new(dialect, &config, trusts_project, scope != LoadScope::Runnable);
                 (dialect.discover)(&mut disk);
-                config.layers.push(Layer { is_selected, ..disk.finish() });
+                config.dialects.push(DialectFiles { is_selected, ..disk.finish() });
             }
         }
         Ok(config)
@@ -101,13 +80,13 @@ impl<'a> Config<'a> {
         }
     }
 
-    pub fn selected(&self) -> impl Iterator<Item = &Layer> {
-        self.layers.iter().filter(|layer| layer.is_selected)
+    pub fn selected(&self) -> impl Iterator<Item = &DialectFiles> {
+        self.dialects.iter().filter(|loaded| loaded.is_selected)
     }
 
     /// The faults that come with every call.
     pub fn noticed(&self) -> impl Iterator<Item = &Finding> {
-        let files = self.selected().flat_map(|layer| &layer.files).filter(|file| !file.is_off);
+        let files = self.selected().flat_map(|loaded| &loaded.files).filter(|file| !file.is_off);
         files.flat_map(|file| &file.findings).filter(|finding| finding.impact != Impact::Quiet)
     }
 
@@ -116,14 +95,14 @@ impl<'a> Config<'a> {
     }
 
     /// How a hook would start outside any call.
-    pub fn stage<'s>(&'s self, layer: &'s Layer, hook: &'s Hook) -> Stage<'s> {
+    pub fn launch_context<'s>(&'s self, loaded: &'s DialectFiles, hook: &'s Hook) -> LaunchContext<'s> {
         let (settings, environment, project) =
-            (Settings::reaching(&layer.files, &hook.source.folder), self.environment, &self.project);
-        Stage { hook, settings, environment, project, session_id: "", transcript_path: "", tool_name: "" }
+            (Settings::reaching(&loaded.files, &hook.source.folder), self.environment, &self.project);
+        LaunchContext { hook, settings, environment, project, session_id: "", transcript_path: "", tool_name: "" }
     }
 }
 
-impl Layer {
+impl DialectFiles {
     pub fn hooks(&self) -> impl Iterator<Item = &Hook> {
         self.files.iter().flat_map(|file| &file.hooks)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::disk::Disk;
-use super::{Config, Layer};
+use super::{Config, DialectFiles};
 use crate::contract::{Dialect, Files, Plugin, Source};
 use crate::dialect;
 use crate::document::{Document, MAX_BYTES};
@@ -52,7 +52,7 @@ impl Named {
         })?;
         // That dialect has no TOML, and whole checkouts live below its folder.
         let is_toml = path.extension().is_some_and(|ending| ending == "toml");
-        let by_path = || dialect::of_path(&path).filter(|dialect| !is_toml || *dialect != dialect::USUAL);
+        let by_path = || dialect::of_path(&path).filter(|dialect| !is_toml || *dialect != dialect::FALLBACK);
         let dialect = self.dialect.or_else(by_path).unwrap_or_else(|| by_shape(&path));
         let root = &config.project.root;
         let folder = dialect.base_of(&path).filter(|base| base.starts_with(root)).unwrap_or(root).to_owned();
@@ -77,15 +77,15 @@ fn by_shape(path: &Path) -> &'static Dialect {
         Ok(root) => root.is_some_and(|root| root.kind() == Type::Array),
         Err(_) => document.text.trim_start().starts_with('['),
     };
-    if document.is_toml() || is_list { dialect::FLAT } else { dialect::USUAL }
+    if document.is_toml() || is_list { dialect::FALLBACK_FOR_TOML } else { dialect::FALLBACK }
 }
 
-pub fn load(named: &[Named], config: &Config) -> Result<Vec<Layer>, Error> {
+pub fn load(named: &[Named], config: &Config) -> Result<Vec<DialectFiles>, Error> {
     let sources = named.iter().map(|named| named.source(config)).collect::<Result<Vec<_>, _>>()?;
-    let layer = |dialect: &&'static Dialect| {
+    let loaded = |dialect: &&'static Dialect| {
         let mut disk = Disk::new(dialect, config, true, true);
         sources.iter().filter(|source| source.dialect == *dialect).for_each(|source| _ = disk.load(source.clone()));
-        Some(disk.finish()).filter(|layer| !layer.files.is_empty())
+        Some(disk.finish()).filter(|loaded| !loaded.files.is_empty())
     };
-    Ok(dialect::ALL.iter().filter_map(layer).collect())
+    Ok(dialect::ALL.iter().filter_map(loaded).collect())
 }

@@ -6,14 +6,14 @@ use crate::model::{Error, ErrorCode, Project};
 
 /// What the caller says of where a call happens.
 #[derive(Default)]
-pub struct Whereabouts {
+pub struct Location {
     pub root: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
     /// A folder below the root where the agent began. Its guards hold wherever the agent moves.
-    pub home_folder: Option<PathBuf>,
+    pub session_start: Option<PathBuf>,
 }
 
-impl Whereabouts {
+impl Location {
     pub fn at(root: Option<PathBuf>) -> Self {
         Self { root, ..Self::default() }
     }
@@ -27,7 +27,7 @@ impl Whereabouts {
         };
         let start = start.map_or_else(current, Ok)?;
         let mut project = Project::new(root.unwrap_or_else(|| Self::root_above(&start)), start);
-        self.home_folder.iter().for_each(|folder| project.add_folders_down_to(folder));
+        self.session_start.iter().for_each(|folder| project.add_folders_down_to(folder));
         Ok(project)
     }
 

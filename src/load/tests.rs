@@ -72,14 +72,11 @@ proptest! {
         damage.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
         std::fs::write(&path, bytes).unwrap();
         let config = Config::load(Request {
-            environment: &Environment::default(),
-            project: Project::new(folder.path().into(), folder.path().into()),
-            dialects: Vec::new(),
             named: &[format!("{}:{}", dialect.name, path.display()).parse().unwrap()],
-            trust_project: false,
-            reach: Reach::Thorough,
+            scope: LoadScope::Thorough,
+            ..Request::new(&Environment::default(), Project::new(folder.path().into(), folder.path().into()))
         }).map(|config| {
-            let file = &config.layers[0].files[0];
+            let file = &config.dialects[0].files[0];
             let is_explained = file.status == FileStatus::Loaded || !config.notices().is_empty();
             (is_explained, Page::new(None, None, None).review(&crate::lint::review(&config)))
         });

@@ -62,7 +62,7 @@ fn covers_command(pattern: &str, command: &str) -> bool {
         return true;
     }
     let fits = |text: &str| wildcard(&pattern, text) || prefix.is_some_and(|prefix| wildcard(prefix, text));
-    script.commands.iter().flat_map(|simple| simple.layers()).any(|words| {
+    script.commands.iter().flat_map(|simple| simple.dialects()).any(|words| {
         let written: Vec<&str> = words.iter().map(|word| &command[word.span.clone()]).collect();
         let known: Vec<String> = words.iter().map_while(Word::literal).collect();
         // An expansion could become anything, so only the words before it can rule the pattern out.

@@ -1,5 +1,5 @@
 use super::{RunCode, Verdict};
-use crate::json::Json;
+use crate::json::{Json, Object};
 
 /// What one run of one hook means under its own dialect.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Answer {
     pub feedback: Option<String>,
     pub message: Option<String>,
     pub halt: Option<String>,
+    /// Fields that the agent honours and that have no place above, by Claude Code's names.
+    pub extra: Object,
     pub fault: Option<Fault>,
 }
 

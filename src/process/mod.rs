@@ -45,10 +45,18 @@ pub struct Job {
     pub sandbox: Option<Sandbox>,
 }
 
+/// The language of a script, which decides how its shell is started and how its text can be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Posix,
+    PowerShell,
+    Cmd,
+}
+
 #[derive(Clone, Debug)]
 pub enum Program {
     /// `shell -c command`, or the command's own program where that is provably the same.
-    Shell { shell: PathBuf, command: String },
+    Script { language: Language, shell: PathBuf, text: String },
     /// A program, looked up on `PATH`, and its arguments.
     Direct(Vec<OsString>),
 }
@@ -68,7 +76,7 @@ pub enum Reading {
     /// It is kept only to tell the hook's author so, and is never waited for.
     Never,
     /// Output that passes this test asks not to be waited for. The job goes on as a detached one.
-    Unless(fn(&[u8]) -> bool),
+    DetachWhen(fn(&[u8]) -> bool),
 }
 
 /// How long to wait, after the process ends, for whatever it started to close its output.

@@ -54,7 +54,7 @@ impl<'a> Pipes<'a> {
     /// Whether the child has all of its input, and has asked not to be waited for.
     pub fn asks_for_release(&self) -> bool {
         let stdout = &self.outputs[0].captured.bytes;
-        self.stdin.is_none() && matches!(self.streams.stdout, Reading::Unless(asks) if asks(stdout))
+        self.stdin.is_none() && matches!(self.streams.stdout, Reading::DetachWhen(asks) if asks(stdout))
     }
 
     /// Copies of the reading ends of stdout and stderr, for another process to drain.

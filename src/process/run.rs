@@ -5,6 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
+use super::Language;
 use super::detach::Watchdog;
 use super::pipes::Pipes;
 use super::spawn::{Spawned, spawn, wait};
@@ -67,13 +68,19 @@ pub fn attempt(runner: &Runner, job: &Job) -> io::Result<Outcome> {
     let pipes_held = pipes.has_open_output();
     let (stdout, stderr) = pipes.finish();
     let mut outcome = Outcome { ending, stdout, stderr, pipes_held, duration: started.elapsed() };
-    if let (true, Ending::Signalled(signal), Program::Shell { shell, .. }) =
+    if let (true, Ending::Signalled(signal), Program::Script { shell, .. }) =
         (skipped_shell, &outcome.ending, &job.program)
     {
         // Some shells die with their last command; others outlive it, name the signal and exit 128 + n.
         // Letting the skipped shell see the same death gives its own report.
         let command = format!("/bin/sh -c 'ulimit -c 0; kill -{signal} $$' $?");
-        let replay = attempt(runner, &Job { program: Program::Shell { shell: shell.clone(), command }, ..job.clone() });
+        let replay = attempt(
+            runner,
+            &Job {
+                program: Program::Script { language: Language::Posix, shell: shell.clone(), text: command },
+                ..job.clone()
+            },
+        );
         if let Ok(Outcome { ending: ending @ Ending::Exited(129..), stderr, .. }) = replay {
             outcome.ending = ending;
             outcome.stderr.bytes.extend(stderr.bytes);

@@ -37,7 +37,7 @@ pub fn fork_lock() -> MutexGuard<'static, ()> {
 
 pub fn spawn(job: &Job, as_subreaper: bool) -> io::Result<Spawned> {
     // Whatever goes wrong without the shell, the shell will report in its own words and with its own code.
-    if let (Program::Shell { shell, command }, None) = (&job.program, &job.sandbox)
+    if let (Program::Script { shell, text: command, .. }, None) = (&job.program, &job.sandbox)
         && let Some(exec) = plain::without_shell(shell, command, &job.environment, &job.cwd)
         && let Ok(child) = start(&exec, job, as_subreaper)
     {
@@ -49,7 +49,7 @@ pub fn spawn(job: &Job, as_subreaper: bool) -> io::Result<Spawned> {
 impl Exec {
     pub fn of(job: &Job) -> io::Result<Self> {
         let argv = match &job.program {
-            Program::Shell { shell, command } => vec![shell.into(), "-c".into(), command.into()],
+            Program::Script { shell, text: command, .. } => vec![shell.into(), "-c".into(), command.into()],
             Program::Direct(argv) => argv.clone(),
         };
         let name = Path::new(argv.first().map_or(OsStr::new(""), OsString::as_os_str));

@@ -56,9 +56,9 @@ fn prefer_huge_pages(bytes: &mut Vec<u8>) {
 }
 
 /// Writes to a descriptor without buffering, and waits when a non-blocking one is full.
-pub struct Patient<F>(pub F);
+pub struct BlockingWriter<F>(pub F);
 
-impl<F: AsFd> Write for Patient<F> {
+impl<F: AsFd> Write for BlockingWriter<F> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         loop {
             match write(&self.0, bytes) {

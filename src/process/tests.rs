@@ -22,7 +22,7 @@ fn job(program: Program, folder: &Path) -> Job {
 }
 
 fn under(shell: &str, command: &str) -> Program {
-    Program::Shell { shell: shell.into(), command: command.into() }
+    Program::Script { language: Language::Posix, shell: shell.into(), text: command.into() }
 }
 
 /// What runs on macOS.

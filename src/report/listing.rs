@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::contract::{FileStatus, Stage};
+use crate::contract::{FileStatus, LaunchContext};
 use crate::document::Finding;
 use crate::engine::plan::{Query, Step, plan, plugin_tools};
-use crate::load::{Config, Layer};
+use crate::load::{Config, DialectFiles};
 use crate::model::text::count;
 use crate::model::{Code, Notice, OUTPUT_VERSION, RunCode, Scope, Status, normalize};
 use crate::process::find_program;
@@ -82,35 +82,35 @@ impl Listing {
         let (hooks, sources, plugin_tools) = Default::default();
         let (project, notices) = (text(&config.project.root), config.notices());
         let mut listing = Self { version: OUTPUT_VERSION, project, hooks, sources, plugin_tools, notices };
-        config.layers.iter().for_each(|layer| listing.add(config, layer, query));
+        config.dialects.iter().for_each(|loaded| listing.add(config, loaded, query));
         listing
     }
 
     /// Adds a notice for each file whose hooks are where no agent looks.
     pub fn add_unread(&mut self, config: &Config) {
         self.notices.extend(config.stray_files().iter().map(Finding::notice));
-        for file in config.loose_files().iter().flat_map(|layer| &layer.files) {
+        for file in config.loose_files().iter().flat_map(|loaded| &loaded.files) {
             let path = &file.source.path;
             let message = format!("{} has hooks, and no agent looks there. Load it with --config", path.display());
             self.notices.push(Notice::new(Code::MisplacedHooks, message, path));
         }
     }
 
-    fn add(&mut self, config: &Config, layer: &Layer, query: Query) {
-        let plan = plan(config, layer, query);
-        self.hooks.extend(plan.steps.into_iter().map(|step| listed(&config.stage(layer, step.hook), step)));
-        for file in &layer.files {
+    fn add(&mut self, config: &Config, loaded: &DialectFiles, query: Query) {
+        let plan = plan(config, loaded, query);
+        self.hooks.extend(plan.steps.into_iter().map(|step| listed(&config.launch_context(loaded, step.hook), step)));
+        for file in &loaded.files {
             let source =
-                ListedSource { path: text(&file.source.path), dialect: layer.dialect.name, status: file.status };
+                ListedSource { path: text(&file.source.path), dialect: loaded.dialect.name, status: file.status };
             if !self.sources.iter().any(|known| known.path == source.path && known.dialect == source.dialect) {
                 self.sources.push(source);
             }
         }
-        if !layer.is_selected {
+        if !loaded.is_selected {
             return;
         }
-        self.notices.extend(plan.lapsed.iter().map(|approval| config.lapse_notice(approval)));
-        for file in &layer.files {
+        self.notices.extend(plan.missing_approvals.iter().map(|approval| config.missing_approval_notice(approval)));
+        for file in &loaded.files {
             if let waiting @ 1.. = file.settings.iter().filter(|setting| !setting.applies).count() {
                 let (path, remedy) = (&file.source.path, config.remedy(&file.source.folder));
                 let message = format!(
@@ -121,12 +121,12 @@ impl Listing {
                 self.notices.push(Notice::new(RunCode::Untrusted, message, path));
             }
         }
-        let offered = plugin_tools(config, layer).filter(|offer| offer.withheld.is_none());
+        let offered = plugin_tools(config, loaded).filter(|offer| offer.withheld.is_none());
         self.plugin_tools.extend(offered.map(|offer| offer.tool).map(|tool| ListedTool {
             name: tool.name.clone(),
             plugin: tool.command.source.plugin.as_ref().map(|plugin| plugin.name.clone()),
             description: tool.description.clone(),
-            command: tool.command.command.clone(),
+            command: tool.command.handler.describe(),
             parameters: tool.parameters.clone(),
             timeout_secs: seconds(tool.command.timeout),
             source: text(tool.command.path()),
@@ -134,26 +134,26 @@ impl Listing {
     }
 }
 
-fn listed(stage: &Stage, Step { hook, status, detail, .. }: Step) -> ListedHook {
+fn listed(context: &LaunchContext, Step { hook, status, detail, .. }: Step) -> ListedHook {
     ListedHook {
         dialect: hook.dialect().name,
         event: hook.event.event.0,
         native_event: hook.event.name,
         matcher: hook.selector.text.clone(),
-        command: hook.command_line(),
+        command: hook.handler.describe(),
         timeout_secs: seconds(hook.timeout),
         source: text(hook.path()),
         line: hook.line(),
         scope: hook.source.scope,
         plugin: hook.source.plugin.as_ref().map(|plugin| plugin.name.clone()),
-        program: program(stage).as_deref().map(text),
+        program: program(context).as_deref().map(text),
         status,
         detail,
     }
 }
 
-fn program(stage: &Stage) -> Option<PathBuf> {
-    let launch = stage.prepare().ok().filter(|_| !stage.hook.unsupported)?;
+fn program(context: &LaunchContext) -> Option<PathBuf> {
+    let launch = context.prepare().ok().filter(|_| !context.hook.is_unsupported())?;
     let script = launch.script().ok()?;
     let mut programs = script.commands.iter().filter(|c| !c.substituted).filter_map(|c| c.innermost().first());
     let name =

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod findings;
+pub mod history;
 pub mod junit;
 pub mod listing;
 mod listing_table;
@@ -9,6 +10,7 @@ pub mod meaning;
 mod page;
 mod proposals;
 mod snippets;
+pub mod status;
 mod trial;
 
 pub use page::{Page, visible, visible_lines};

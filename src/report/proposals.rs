@@ -1,20 +1,21 @@
 //! What `trust` shows before it asks. Nothing is shortened: the user approves what is on the screen.
 
 use super::page::{DOUBTFUL, FAINT, Page, visible};
-use crate::contract::{Field, Group, Hook, Setting};
+use crate::contract::{Field, Hook, Setting, SettingKind};
 use crate::load::{Config, Proposal, Subject};
 use crate::trust::Approval;
 
 impl Page {
-    pub fn proposals(&self, config: &Config, proposals: &[Proposal], lapsed: &[&Approval]) -> String {
+    pub fn proposals(&self, config: &Config, proposals: &[Proposal], missing_approvals: &[&Approval]) -> String {
         let mut sections = Vec::new();
         for file in proposals.chunk_by(|left, right| left.approval.source == right.approval.source) {
             let Approval { source, dialect, .. } = &file[0].approval;
             let title = format!("{} ({dialect})", self.path(config.project.root.join(source)));
             sections.push(self.section(&title, self.labelled(file.iter().map(row))));
         }
-        let gone =
-            lapsed.iter().map(|old| (DOUBTFUL, "gone".into(), visible(&format!("{} in {}", old.label, old.source))));
+        let gone = missing_approvals
+            .iter()
+            .map(|old| (DOUBTFUL, "gone".into(), visible(&format!("{} in {}", old.label, old.source))));
         sections.push(self.section("Approved before, and now edited or deleted", self.labelled(gone)));
         sections.push(self.section("Notices", self.notices(&config.notices())));
         sections.into_iter().filter(|section| !section.is_empty()).map(|section| section + "\n").collect()
@@ -39,18 +40,20 @@ fn row(proposal: &Proposal) -> (anstyle::Style, String, String) {
 fn hook_lines(hook: &Hook) -> Vec<String> {
     let matcher = hook.selector.text.as_ref().map(|text| format!(" on {text}")).unwrap_or_default();
     let condition = hook.field(Field::Condition).map(|rule| format!(" if {rule}")).unwrap_or_default();
-    let mut lines = vec![format!("{}{matcher}{condition}: {}", hook.event.name, hook.command_line())];
+    let mut lines = vec![format!("{}{matcher}{condition}: {}", hook.event.name, hook.handler.describe())];
     lines.extend(hook.is_async.then(|| "  in the background, where it can block nothing".into()));
     lines.extend(hook.field(Field::Cwd).map(|folder| format!("  in {folder}")));
-    lines.extend(hook.env.iter().map(|(name, value)| format!("  with {name}={value}")));
+    lines.extend(
+        hook.command().iter().flat_map(|command| &command.env).map(|(name, value)| format!("  with {name}={value}")),
+    );
     lines
 }
 
 fn setting_line(Setting { group, name, value, .. }: &Setting) -> String {
     match group {
-        Group::Env => format!("for every hook, yours too: {name}={value}"),
-        Group::Plugin => format!("plugin {name} = {value}"),
-        Group::Switch => format!("{name} = {value}"),
-        Group::Item => format!("{name} has {value}"),
+        SettingKind::Env => format!("for every hook, yours too: {name}={value}"),
+        SettingKind::Plugin => format!("plugin {name} = {value}"),
+        SettingKind::Switch => format!("{name} = {value}"),
+        SettingKind::Item => format!("{name} has {value}"),
     }
 }

@@ -23,13 +23,13 @@ fn row(label: &str, text: &str) -> Row {
 
 impl Page {
     /// With `compares`, the one hook is a command that the user gave, and other agents judge its answer too.
-    pub fn trial(&self, call: &Call, Firing { decision, traces }: &Firing, compares: bool) -> String {
+    pub fn trial(&self, call: &Call, Firing { decision, traces, .. }: &Firing, compares: bool) -> String {
         let tool = call.tool.as_ref().map(|tool| format!(" on {}", visible(&tool.name))).unwrap_or_default();
         let mut sections = vec![format!("{}{tool}\n", call.event)];
         for trace in traces {
             let hook = trace.hook;
             let place = if compares { String::new() } else { format!(", {}:{}", self.path(hook.path()), hook.line()) };
-            let title = format!("{} ({}{place})", visible(&hook.command_line()), hook.dialect().name);
+            let title = format!("{} ({}{place})", visible(&hook.handler.describe()), hook.dialect().name);
             sections.push(self.section(&title, self.labelled(trace_rows(trace))));
         }
         let skipped = decision.hooks.iter().filter(|hook| hook.outcome == HookOutcome::Skipped);
@@ -40,7 +40,7 @@ impl Page {
         }
         if let Some(Trace { hook, outcome: Some(outcome), .. }) = traces.first().filter(|_| compares) {
             let others = dialect::ALL.iter().filter(|other| **other != hook.dialect()).map(|other| {
-                let answer = elsewhere(other, call, &hook.command, outcome);
+                let answer = elsewhere(other, call, &hook.handler.describe(), outcome);
                 row(other.title, &answer.map_or("has no such event".into(), |answer| effects(&answer, call.event)))
             });
             sections.push(self.section("The same answer to other agents", self.labelled(others)));

@@ -49,13 +49,13 @@ fn base_name(word: &Word) -> String {
 
 impl Command {
     /// The command's words, then those of the command behind each wrapper such as `env` or `timeout 5`.
-    pub fn layers(&self) -> impl Iterator<Item = &[Word]> {
+    pub fn dialects(&self) -> impl Iterator<Item = &[Word]> {
         std::iter::successors(Some(self.words.as_slice()), |words| unwrap(words))
     }
 
     /// The program that does the work, and its arguments.
     pub fn innermost(&self) -> &[Word] {
-        self.layers().last().unwrap_or_default()
+        self.dialects().last().unwrap_or_default()
     }
 
     /// The file name of the program that does the work.

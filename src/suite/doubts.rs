@@ -6,7 +6,7 @@ use crate::lint;
 use crate::load::Config;
 use crate::model::{RunCode, Verdict};
 
-pub fn doubts(config: &Config, Firing { decision, traces }: &Firing) -> Vec<String> {
+pub fn doubts(config: &Config, Firing { decision, traces, .. }: &Firing) -> Vec<String> {
     let mut doubts: Vec<String> = traces.iter().filter_map(|trace| never_judged(config, trace)).collect();
     doubts.dedup();
     let is_about_trust = |code: &str| [RunCode::Untrusted, RunCode::Changed].iter().any(|c| c.to_string() == code);

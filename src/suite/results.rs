@@ -85,13 +85,13 @@ impl Results {
 
     /// Each case has a config of its own, since its `cwd` may bring in more folders.
     pub fn track(&mut self, config: &Config, firing: &Firing) {
-        let steps = config.selected().flat_map(|layer| plan(config, layer, Query::default()).steps);
+        let steps = config.selected().flat_map(|loaded| plan(config, loaded, Query::default()).steps);
         for hook in steps.filter(|step| step.status == Status::Active).map(|step| step.hook) {
             if self.known.insert(place(hook)) {
                 self.unreached.push(Unreached {
                     dialect: hook.dialect().name,
                     event: hook.event.event.0,
-                    command: hook.command_line(),
+                    command: hook.handler.describe(),
                     source: hook.path().display().to_string(),
                     line: hook.line(),
                     place: place(hook),

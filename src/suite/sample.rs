@@ -4,10 +4,11 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::contract::tool::{Kind, ToolCall};
+use crate::caller::Caller;
 use crate::contract::{Only, Subject};
 use crate::dialect;
 use crate::model::Event;
+use crate::tool::Kind;
 
 /// `--set tool_input.command=ls`
 #[derive(Clone)]
@@ -63,7 +64,7 @@ pub fn tool_for(only: Option<Only>) -> &'static str {
         Some(Only::Kinds(&[kind, ..])) => kind,
         _ => Kind::Shell,
     };
-    dialect::USUAL.tools.of_kind(kind).map_or("", |tool| tool.name)
+    dialect::FALLBACK.tools.of_kind(kind).map_or("", |tool| tool.name)
 }
 
 pub fn payload(event: Event, tool: &str, cwd: &Path, assignments: &[Assignment]) -> Value {
@@ -107,8 +108,11 @@ fn tool_input(name: &str, cwd: &Path, assignments: &[Assignment]) -> Value {
     let spellings = dialect::ALL.iter().rev().filter_map(|dialect| {
         let tool = dialect.tools.tools.iter().find(|tool| tool.name == name)?;
         let kind = if tool.kind == Kind::Patch { Kind::Edit } else { tool.kind };
-        let usual =
-            ToolCall::new(dialect::USUAL.tools.of_kind(kind)?.name, usual_input(kind, cwd).into(), cwd, dialect::ALL);
+        let usual = Caller::standard().tool_call(
+            dialect::FALLBACK.tools.of_kind(kind)?.name,
+            usual_input(kind, cwd).into(),
+            cwd,
+        );
         serde_json::to_value(usual.ok()?.parts(&dialect.tools).pop()?.input).ok()
     });
     let assigned = || assignments.iter().filter_map(|assignment| assignment.keys.get(1));

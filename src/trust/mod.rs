@@ -15,21 +15,11 @@ use sha2::{Digest, Sha256};
 
 pub use store::Store;
 
-use crate::contract::{ConfigFile, Field, Group, Hook, Setting, Source, Stage, Trust};
+use crate::contract::{
+    CommandHandler, ConfigFile, Field, Handler, Hook, HttpHandler, LaunchContext, PromptHandler, Setting, SettingKind,
+    Source, Trust,
+};
 use crate::model::text::shorten;
-
-/// The fields that shape a run, under the names that they have in a digest.
-const FIELDS: [(Field, &str); 9] = [
-    (Field::Timeout, "timeout"),
-    (Field::Async, "async"),
-    (Field::Condition, "if"),
-    (Field::OnFailure, "on-failure"),
-    (Field::FailClosed, "fail-closed"),
-    (Field::Shell, "shell"),
-    (Field::Cwd, "cwd"),
-    (Field::Name, "name"),
-    (Field::LoopLimit, "loop-limit"),
-];
 
 /// The user's word for one hook or one setting. Paths are relative to the project root.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,18 +52,18 @@ impl Guard {
 }
 
 impl Approval {
-    pub fn of_hook(stage: &Stage) -> Self {
-        let (hook, root) = (stage.hook, &stage.project.root);
+    pub fn of_hook(context: &LaunchContext) -> Self {
+        let (hook, root) = (context.hook, &context.project.root);
         Self {
-            files: named_files::hashes(stage),
+            files: named_files::hashes(context),
             guards: vec![Guard::of(hook)],
-            ..Self::new(&hook.source, root, hook.label(), hook_digest(hook, stage.settings.files(), root))
+            ..Self::new(&hook.source, root, hook.label(), hook_digest(hook, context.settings.files(), root))
         }
     }
 
     pub fn of_setting(source: &Source, setting: &Setting, files: &[ConfigFile], root: &Path) -> Self {
         let depends_on_it = |file: &&ConfigFile| match setting.group {
-            Group::Plugin => file.source.plugin.as_ref().is_some_and(|plugin| plugin.name == setting.name),
+            SettingKind::Plugin => file.source.plugin.as_ref().is_some_and(|plugin| plugin.name == setting.name),
             _ => file.source.trust == Trust::Needed && file.source.folder.starts_with(&source.folder),
         };
         let hooks = files.iter().filter(depends_on_it).flat_map(|file| &file.hooks);
@@ -91,34 +81,77 @@ impl Approval {
     }
 
     /// A file that the hook's command names, and that is not as it was approved.
-    pub fn changed_file(&self, stage: &Stage) -> Option<String> {
-        let now = named_files::hashes(stage);
+    pub fn changed_file(&self, context: &LaunchContext) -> Option<String> {
+        let now = named_files::hashes(context);
         let is_new_or_edited = |(path, hash): &(&String, &String)| self.files.get(*path) != Some(hash);
         let is_gone_or_edited = |(path, hash): &(&String, &String)| {
-            !now.contains_key(*path) && named_files::hash(&stage.project.root.join(path)).as_ref() != Some(hash)
+            !now.contains_key(*path) && named_files::hash(&context.project.root.join(path)).as_ref() != Some(hash)
         };
         now.iter().find(is_new_or_edited).or(self.files.iter().find(is_gone_or_edited)).map(|(path, _)| path.clone())
     }
 }
 
+/// A field's place and name in a digest. `None` for one that is covered elsewhere, or that does not shape a run.
+fn name_in_digest(field: Field) -> Option<(usize, &'static str)> {
+    match field {
+        Field::Timeout => Some((0, "timeout")),
+        Field::Async => Some((1, "async")),
+        Field::Condition => Some((2, "if")),
+        Field::OnFailure => Some((3, "on-failure")),
+        Field::FailClosed => Some((4, "fail-closed")),
+        Field::Shell => Some((5, "shell")),
+        Field::Cwd => Some((6, "cwd")),
+        Field::Name => Some((7, "name")),
+        Field::LoopLimit => Some((8, "loop-limit")),
+        // The selector has these.
+        Field::Event | Field::Matcher | Field::Sequential => None,
+        // The handler has these.
+        Field::Type | Field::Command | Field::Program | Field::Args | Field::WindowsCommand | Field::Env => None,
+        // It is kept as `Timeout`.
+        Field::UnreadTimeout => None,
+        Field::Ignored => None,
+    }
+}
+
+/// Every field is named, so that a new one does not compile until it is covered.
+fn handler_in_digest(handler: &Handler) -> [Value; 3] {
+    match handler {
+        Handler::Command(CommandHandler { text, args, env }) => [json!(text), json!(args), json!(env)],
+        Handler::Http(HttpHandler { url, headers, allowed_variables }) => {
+            [json!({"http": url}), json!(headers), json!(allowed_variables)]
+        }
+        Handler::Prompt(PromptHandler { kind, prompt, model, continue_on_block }) => {
+            [json!({kind.name(): prompt}), json!(model), json!(continue_on_block)]
+        }
+        Handler::Unsupported { kind, detail } => [json!({"unsupported": kind}), json!(detail), Value::Null],
+    }
+}
+
 pub fn hook_digest<'a>(hook: &Hook, files: impl IntoIterator<Item = &'a ConfigFile>, root: &Path) -> String {
-    let fields: Vec<_> = FIELDS.iter().filter_map(|(field, name)| Some((name, hook.field(*field)?))).collect();
+    let mut by_place = BTreeMap::new();
+    for written in &hook.fields {
+        if let Some((place, name)) = name_in_digest(written.field) {
+            by_place.insert(place, (name, &written.text));
+        }
+    }
+    let fields: Vec<_> = by_place.into_values().collect();
+    let [what, arguments, options] = handler_in_digest(&hook.handler);
     let own_file = files.into_iter().filter(|file| Rc::ptr_eq(&file.source, &hook.source));
     let variables: Vec<_> = own_file
         .flat_map(|file| &file.settings)
-        .filter(|setting| setting.group == Group::Env)
+        .filter(|setting| setting.group == SettingKind::Env)
         .map(|setting| (&setting.name, &setting.value))
         .collect();
     let selector = (hook.event.name, &hook.selector.text, hook.selector.sequential);
-    digest(&hook.source, root, json!(["hook", selector, hook.command, hook.args, hook.env, fields, variables]))
+    digest(&hook.source, root, json!(["hook", selector, what, arguments, options, fields, variables]))
 }
 
 pub fn setting_digest(source: &Source, setting: &Setting, root: &Path) -> String {
     let group = match setting.group {
-        Group::Env => "env",
-        Group::Switch => "switch",
-        Group::Plugin => "plugin",
-        Group::Item => "item",
+        SettingKind::Env => "env",
+        SettingKind::Switch => "switch",
+        SettingKind::Plugin => "plugin",
+        SettingKind::Item => "item",
     };
     digest(source, root, json!([group, setting.name, setting.value]))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::relative;
-use crate::contract::{Launch, Stage};
+use crate::contract::{Launch, LaunchContext};
 use crate::matcher::wildcard;
 use crate::model::normalize;
 use crate::process::{Program, change_stamp, find_program, is_executable, open_regular};
@@ -20,15 +20,15 @@ const MOST_FOLDERS: usize = 16;
 /// To read a larger file on every call would hold the agent up.
 const LARGEST_HASHED: u64 = 32 << 20;
 
-pub fn hashes(stage: &Stage) -> BTreeMap<String, String> {
-    let Ok(launch) = stage.prepare() else { return BTreeMap::new() };
-    let mut search = Search { launch: &launch, folder: stage.folder(), paths: BTreeSet::new() };
+pub fn hashes(context: &LaunchContext) -> BTreeMap<String, String> {
+    let Ok(launch) = context.prepare() else { return BTreeMap::new() };
+    let mut search = Search { launch: &launch, folder: context.folder(), paths: BTreeSet::new() };
     match &launch.program {
-        Program::Shell { command, .. } => search.script(command, 0),
+        Program::Script { text: command, .. } => search.script(command, 0),
         Program::Direct(argv) => search.command(&Command::verbatim(argv), 0),
     }
-    search.loosely(&stage.hook.command_line());
-    let root = &stage.project.root;
+    search.loosely(&context.hook.handler.describe());
+    let root = &context.project.root;
     let in_project = |path: PathBuf| match path.starts_with(root) {
         true => Some(path),
         false => Some(path).filter(|path| path.is_file())?.canonicalize().ok().filter(|real| real.starts_with(root)),

@@ -1,18 +1,26 @@
 //! Tests of the program from outside. Each has a scratch home and project, and a cleared environment.
 
 mod bad_input;
+mod callers;
 mod dialects;
 mod examples;
 mod fold;
 mod generated;
+mod guards;
+mod handlers;
+mod history;
 mod host;
+mod http;
 mod install;
 mod list;
+mod matchers;
 mod payload;
 mod processes;
+mod repository;
 mod sandbox;
 mod soak;
 mod sources;
+mod status;
 mod stored;
 mod support;
 mod test;

@@ -4,7 +4,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::Reader;
-use crate::contract::{EventSpec, Field, Flaw, Hook, Layout, Loss, Selector, Waiting, Zero};
+use crate::contract::{
+    CommandHandler, EventSpec, Field, Flaw, Handler, Hook, Layout, Loss, Selector, Waiting, WrittenField, Zero,
+};
 use crate::document::{Entry, Node};
 use crate::json::Type;
 use crate::model::{Code, text};
@@ -19,16 +21,16 @@ impl Reader<'_> {
             return self.misshapen(&node.span, message, self.cost_of(event.event, Flaw::Mistyped));
         }
         self.repeated_keys(node, |_| false);
-        let mut hook = Hook::new(&self.file.source, self.document, event, selector.clone());
+        let mut hook = Hook::new(&self.file.source, self.document, event, selector.clone(), Handler::script(""));
         let kind = self.given(node, Field::Type).map(|entry| &entry.node);
         if let Some(kind) = kind.filter(|kind| kind.as_str() != Some("command")) {
             self.unsupported(node, kind, &mut hook);
         } else if let Some(Entry { key, node: command, .. }) = self.given(node, Field::WindowsCommand)
             && self.given(node, Field::Command).or(self.given(node, Field::Program)).is_none()
         {
-            (hook.command, hook.span) =
-                (format!("({key}) {}", command.as_str().unwrap_or_default()), command.span.clone());
-            hook.unsupported = true;
+            hook.handler =
+                Handler::Unsupported { kind: key.to_string(), detail: command.as_str().unwrap_or_default().into() };
+            hook.span = command.span.clone();
             let message = format!("this hook has only `{key}`, so it runs only on Windows");
             self.error(Code::Unsupported, &command.span, message, "Add `command` for Linux and macOS")
                 .warning()
@@ -36,7 +38,7 @@ impl Reader<'_> {
         } else if self.command(node, &mut hook).is_none() {
             return;
         } else {
-            if kind.is_none() && self.dialect().schema.needs_type {
+            if kind.is_none() && self.dialect().lint.needs_type {
                 let (message, cost) = ("this handler has no `type`", self.cost_of(event.event, Flaw::Incomplete));
                 self.error(Code::MissingType, &hook.span, message, r#"Add "type": "command""#).costs(cost);
             }
@@ -54,7 +56,8 @@ impl Reader<'_> {
     fn unsupported(&mut self, node: &Node, kind: &Node, hook: &mut Hook) {
         let name = kind.scalar_text().unwrap_or_else(|| kind.kind().to_string());
         let detail = ["url", "prompt", "tool", "command"].iter().find_map(|key| node.text(key)).unwrap_or_default();
-        (hook.command, hook.span, hook.unsupported) = (format!("({name}) {detail}"), kind.span.clone(), true);
+        hook.handler = Handler::Unsupported { kind: name.clone(), detail: detail.into() };
+        hook.span = kind.span.clone();
         let title = self.dialect().title;
         if self.dialect().schema.other_handlers.contains(&name.as_str()) {
             let message = format!("hookrun runs only `command` handlers, and skips this `{name}` one");
@@ -93,20 +96,22 @@ impl Reader<'_> {
             self.error(Code::MissingCommand, span, message, help).lost().costs(cost);
             return None;
         };
-        (hook.command, hook.span) = (command.to_owned(), entry?.node.span.clone());
-        hook.args = program.map(|_| Vec::new());
+        hook.span = entry?.node.span.clone();
+        let mut handler =
+            CommandHandler { text: command.to_owned(), args: program.map(|_| Vec::new()), env: Vec::new() };
         let needs_program = self.dialect().schema.has(Field::Program);
         if let Some(Entry { node: args, .. }) =
             self.given(node, Field::Args).filter(|_| program.is_some() || !needs_program)
         {
             let strings: Option<Vec<_>> = args.items().iter().map(|item| item.as_str().map(str::to_owned)).collect();
-            hook.args = strings.filter(|_| args.kind() == Type::Array);
-            if hook.args.is_none() {
+            handler.args = strings.filter(|_| args.kind() == Type::Array);
+            if handler.args.is_none() {
                 let (cost, help) = (self.cost_of(event, Flaw::Mistyped), r#"Write it as in ["--strict", "5"]"#);
                 self.error(Code::BadField, &args.span, "`args` is not a list of strings", help).lost().costs(cost);
                 return None;
             }
         }
+        hook.handler = Handler::Command(handler);
         Some(())
     }
 
@@ -117,7 +122,11 @@ impl Reader<'_> {
         for entry in node.entries().iter().rev() {
             match schema.fields.iter().find(|(key, field)| *key == entry.key && belongs(*field)) {
                 Some((_, Field::LoopLimit)) if entry.node.kind() == Type::Null => {
-                    hook.fields.push((Field::LoopLimit, u64::MAX.to_string(), entry.node.span.clone()));
+                    hook.fields.push(WrittenField {
+                        field: Field::LoopLimit,
+                        text: u64::MAX.to_string(),
+                        span: entry.node.span.clone(),
+                    });
                 }
                 Some(_) if self.is_absent(&entry.node) => {}
                 Some((_, field)) => self.option(*field, entry, hook),
@@ -153,12 +162,17 @@ impl Reader<'_> {
             Field::Async if hook.event.waiting == Waiting::UnlessAsync => hook.is_async = value == "true",
             Field::OnFailure | Field::FailClosed => hook.fails_closed = value == "block" || value == "true",
             Field::Env => {
-                hook.env =
-                    node.entries().iter().filter_map(|e| Some((e.key.to_string(), e.node.scalar_text()?))).collect();
+                if let Handler::Command(command) = &mut hook.handler {
+                    command.env = node
+                        .entries()
+                        .iter()
+                        .filter_map(|e| Some((e.key.to_string(), e.node.scalar_text()?)))
+                        .collect();
+                }
             }
             _ => {}
         }
-        hook.fields.push((field, value, node.span.clone()));
+        hook.fields.push(WrittenField { field, text: value, span: node.span.clone() });
     }
 
     /// An unusable timeout leaves the default in place.
@@ -171,7 +185,7 @@ impl Reader<'_> {
                 (Some(number / rule.units_per_second), rule.takes_fractions || number.fract() == 0.0)
             }
             Some(0.0) => ((rule.zero == Zero::OneSecond).then_some(1.0), rule.zero != Zero::Invalid),
-            Some(_) => (None, rule.zero == Zero::AndBelowAreDefault),
+            Some(_) => (None, rule.zero == Zero::ZeroOrLessIsDefault),
             None => (None, false),
         };
         if unread.is_some() {
@@ -189,7 +203,11 @@ impl Reader<'_> {
         }
         if let Some(seconds) = seconds {
             hook.timeout = Duration::from_secs_f64(seconds.clamp(0.001, LONGEST_TIMEOUT));
-            hook.fields.push((Field::Timeout, seconds.to_string(), node.span.clone()));
+            hook.fields.push(WrittenField {
+                field: Field::Timeout,
+                text: seconds.to_string(),
+                span: node.span.clone(),
+            });
         }
     }
 }

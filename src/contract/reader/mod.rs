@@ -38,7 +38,7 @@ impl Reader<'_> {
     }
 
     fn cost_of(&self, event: Event, flaw: Flaw) -> String {
-        self.cost((self.dialect().schema.loses)(event, flaw))
+        self.cost((self.dialect().schema.on_bad_entry)(event, flaw))
     }
 
     /// Reports a part of the file that cannot be read as hooks, and shows the shape that can.

@@ -1,7 +1,7 @@
 //! Settings beside the hooks: variables, switches and lists.
 
 use super::Reader;
-use crate::contract::{Group, Loss, Setting};
+use crate::contract::{Loss, Setting, SettingKind};
 use crate::document::{Entry, Node};
 use crate::json::Type;
 use crate::model::Code;
@@ -18,7 +18,7 @@ impl Reader<'_> {
 
     pub fn switch(&mut self, parent: &Node, key: &str) {
         if let Some(node) = self.typed(parent, key, Type::Boolean) {
-            self.setting(Group::Switch, key, node);
+            self.setting(SettingKind::Switch, key, node);
         }
     }
 
@@ -28,7 +28,7 @@ impl Reader<'_> {
                 let message = format!("'{key}' cannot be the name of a variable");
                 self.error(Code::BadSetting, &node.span, message, "Rename it").noticed();
             } else if node.scalar_text().is_some_and(|value| !value.contains('\0')) {
-                self.setting(Group::Env, key, node);
+                self.setting(SettingKind::Env, key, node);
             } else {
                 self.bad_setting(key, node, "a string");
             }
@@ -38,13 +38,13 @@ impl Reader<'_> {
     pub fn list(&mut self, parent: &Node, key: &str) {
         for item in self.typed(parent, key, Type::Array).map_or(&[][..], Node::items) {
             match item.kind() {
-                Type::String => self.setting(Group::Item, key, item),
+                Type::String => self.setting(SettingKind::Item, key, item),
                 _ => self.bad_setting(key, item, "a list of strings"),
             }
         }
     }
 
-    pub fn setting(&mut self, group: Group, name: &str, node: &Node) {
+    pub fn setting(&mut self, group: SettingKind, name: &str, node: &Node) {
         let value = node.scalar_text().unwrap_or_else(|| "true".into());
         self.file.settings.push(Setting { group, name: name.to_owned(), value, applies: true });
     }

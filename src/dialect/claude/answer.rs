@@ -2,10 +2,10 @@
 
 use crate::contract::Run;
 use crate::contract::output::{NESTED, Printed, check_types, discarded, leading_object, verdict};
-use crate::contract::tool::{Kind, Part};
 use crate::json::{Json, Object, Type};
 use crate::model::text::non_blank;
 use crate::model::{Answer, Ending, Event, Fault, Verdict};
+use crate::tool::{Kind, Part};
 
 const TAKES_TEXT: [&str; 4] = ["SessionStart", "UserPromptSubmit", "UserPromptExpansion", "PostModelSwitch"];
 /// The line is looked for after every read of a running hook.

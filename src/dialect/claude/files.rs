@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::plugins;
-use crate::contract::{ConfigFile, Files, Group, Loss, Reader, Settings, switch_off_where};
+use crate::contract::{ConfigFile, Files, Loss, Reader, SettingKind, Settings, switch_off_where};
 use crate::document::{Entry, Node};
 use crate::json::Type;
 use crate::model::{Code, Environment, Scope};
@@ -58,14 +58,14 @@ pub fn read(reader: &mut Reader, root: &Node) {
     reader.variables(root, "env");
     reader.switch(root, "disableAllHooks");
     for Entry { key, node, .. } in reader.typed(root, "enabledPlugins", Type::Object).map_or(&[][..], Node::entries) {
-        reader.setting(Group::Plugin, key, node);
+        reader.setting(SettingKind::Plugin, key, node);
     }
     if reader.file.source.scope != Scope::Project && reader.file.source.scope != Scope::User {
         reader.switch(root, "allowManagedHooksOnly");
         let covers_hooks =
             |node: &&Node| node.as_bool().is_some() || node.items().iter().any(|item| item.as_str() == Some("hooks"));
         if let Some(node) = root.get("strictPluginOnlyCustomization").filter(covers_hooks) {
-            reader.setting(Group::Switch, "strictPluginOnlyCustomization", node);
+            reader.setting(SettingKind::Switch, "strictPluginOnlyCustomization", node);
         }
     }
     if !reader.file.hooks.is_empty() {
@@ -100,9 +100,10 @@ fn check_what_voids_the_file(reader: &mut Reader, root: &Node) {
     }
 }
 
-pub fn settle(files: &mut [ConfigFile]) {
+pub fn apply_switches(files: &mut [ConfigFile]) {
     switch_off_where(files, |file, settings| {
-        let is_set = |name| settings.of(Group::Switch).any(|setting| setting.name == name && setting.value == "true");
+        let is_set =
+            |name| settings.of(SettingKind::Switch).any(|setting| setting.name == name && setting.value == "true");
         let only_plugins = is_set("strictPluginOnlyCustomization") && file.source.plugin.is_none();
         let switches = [
             (is_set("allowManagedHooksOnly"), "allowManagedHooksOnly is true"),
@@ -116,7 +117,7 @@ pub fn settle(files: &mut [ConfigFile]) {
 fn all_are_disabled(settings: Settings) -> bool {
     let mut disabled = false;
     for file in settings.files() {
-        match file.flag(Group::Switch, "disableAllHooks") {
+        match file.flag(SettingKind::Switch, "disableAllHooks") {
             Some(true) if file.source.scope == Scope::Managed => return true,
             // Only the local file can undo another's `true`.
             Some(value) if value || file.source.path.ends_with("settings.local.json") => disabled = value,

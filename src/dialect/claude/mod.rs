@@ -1,21 +1,20 @@
 //! Claude Code. Observed in version 2.1.358, and read in its documentation (code.claude.com/docs), December 2026.
 
-mod answer;
-mod files;
-mod host;
+pub mod answer;
+pub mod files;
 mod plugins;
 
 use std::time::Duration;
 
-use crate::contract::tool::{Key, Kind, Mcp, Part, Toolset, is_wrapped_text, keys, result_text, tool};
 use crate::contract::{
-    DEFAULT_CAP, Delivery, Dialect, Effect, EventSpec, Field, Group, Hook, Launch, Layout, Loss, Schedule, Schema,
-    Stage, Subject, Timeouts, Zero, on,
+    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Hook, Launch, LaunchContext, Layout, LintFacts,
+    Loss, PayloadContext, Schedule, Schema, SettingKind, Subject, Timeouts, Zero, on,
 };
 use crate::json::{Json, Object};
 use crate::matcher::{Flavor, Matcher, is_made_of};
 use crate::model::Event;
 use crate::process::{Linger, Program, Reading, Streams};
+use crate::tool::{Key, Kind, Mcp, Part, Vocabulary, is_wrapped_text, keys, result_text, tool};
 
 const PLUGIN_VARIABLES: [&str; 2] = ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"];
 
@@ -28,7 +27,7 @@ pub static CLAUDE: Dialect = Dialect {
     discover: files::discover,
     read: files::read,
     manifest: Some((plugins::MANIFEST, plugins::read_manifest)),
-    settle: files::settle,
+    apply_switches: files::apply_switches,
     schema: Schema {
         layout: Layout::Groups,
         fields: &[
@@ -40,20 +39,17 @@ pub static CLAUDE: Dialect = Dialect {
             ("async", Field::Async),
             ("onFailure", Field::OnFailure),
             ("shell", Field::Shell),
-            ("asyncRewake", Field::Inert),
-            ("rewakeMessage", Field::Inert),
-            ("rewakeSummary", Field::Inert),
-            ("statusMessage", Field::Inert),
-            ("once", Field::Inert),
+            ("asyncRewake", Field::Ignored),
+            ("rewakeMessage", Field::Ignored),
+            ("rewakeSummary", Field::Ignored),
+            ("statusMessage", Field::Ignored),
+            ("once", Field::Ignored),
         ],
         other_handlers: &["http", "prompt", "agent", "mcp_tool"],
         other_keys: &[],
-        needs_type: true,
         timeouts: Timeouts { default: 600.0, units_per_second: 1.0, takes_fractions: true, zero: Zero::Invalid },
         reads_null_as_absent: false,
-        reads_comments: false,
-        reads_bom: true,
-        loses: |event, _| if event.is_before_tool() { Loss::File } else { Loss::Hook },
+        on_bad_entry: |event, _| if event.is_before_tool() { Loss::File } else { Loss::Hook },
         example: r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
     },
     events: EVENTS,
@@ -61,7 +57,7 @@ pub static CLAUDE: Dialect = Dialect {
         true => Matcher::names(text, &['|', ',']),
         false => Matcher::regex(text, Flavor::JavaScript),
     },
-    tools: Toolset {
+    tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "Bash", &[(Key::Background, "run_in_background")]),
             tool(Kind::Shell, "PowerShell", &[(Key::Background, "run_in_background")]),
@@ -75,21 +71,50 @@ pub static CLAUDE: Dialect = Dialect {
             tool(Kind::WebSearch, "WebSearch", &[]),
             tool(Kind::Todo, "TodoWrite", &[]),
         ],
-        others: "NotebookEdit Skill AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree TaskCreate TaskGet \
-            TaskUpdate TaskList TaskStop TaskOutput ListMcpResourcesTool ReadMcpResourceTool ListMcpResources ReadMcpResource \
-            RefreshMcpTools ReportFindings Projects Workflow CronCreate CronDelete CronList ScheduleWakeup RemoteTrigger \
-            ReadNotifications Monitor Artifact PushNotification SendMessage ToolSearch LSP",
+        others: &[
+            "NotebookEdit",
+            "Skill",
+            "AskUserQuestion",
+            "EnterPlanMode",
+            "ExitPlanMode",
+            "EnterWorktree",
+            "ExitWorktree",
+            "TaskCreate",
+            "TaskGet",
+            "TaskUpdate",
+            "TaskList",
+            "TaskStop",
+            "TaskOutput",
+            "ListMcpResourcesTool",
+            "ReadMcpResourceTool",
+            "ListMcpResources",
+            "ReadMcpResource",
+            "RefreshMcpTools",
+            "ReportFindings",
+            "Projects",
+            "Workflow",
+            "CronCreate",
+            "CronDelete",
+            "CronList",
+            "ScheduleWakeup",
+            "RemoteTrigger",
+            "ReadNotifications",
+            "Monitor",
+            "Artifact",
+            "PushNotification",
+            "SendMessage",
+            "ToolSearch",
+            "LSP",
+        ],
         mcp: Mcp::DoubleUnderscore,
         absolute_paths: true,
     },
     payload,
     launch,
-    other_variables: "CLAUDE_CODE_* CLAUDE_EFFORT CLAUDE_PID CLAUDE_PLUGIN_OPTION_* CLAUDE_CONFIG_DIR",
-    follows_cd: true,
     streams: Streams {
         cap: DEFAULT_CAP,
         linger: Linger::AtMost(Duration::from_millis(100)),
-        stdout: Reading::Unless(answer::goes_async),
+        stdout: Reading::DetachWhen(answer::goes_async),
     },
     decode: answer::decode,
     how_to_deny: |event| match event {
@@ -98,7 +123,19 @@ pub static CLAUDE: Dialect = Dialect {
     },
     schedule: Schedule { duplicate_key: Some(duplicate_key), ..Schedule::PARALLEL },
     plugin_tools: None,
-    host: Some(host::HOST),
+    lint: LintFacts {
+        needs_type: true,
+        reads_comments: false,
+        reads_bom: true,
+        follows_cd: true,
+        other_variables: &[
+            "CLAUDE_CODE_*",
+            "CLAUDE_EFFORT",
+            "CLAUDE_PID",
+            "CLAUDE_PLUGIN_OPTION_*",
+            "CLAUDE_CONFIG_DIR",
+        ],
+    },
 };
 
 const fn any(key: &'static str) -> Subject {
@@ -151,27 +188,24 @@ static EVENTS: &[EventSpec] = &[
 
 /// The same text means another script in another plugin, or in another folder's project file.
 fn duplicate_key(hook: &Hook) -> String {
-    format!(
-        "{:?}",
-        (&hook.command, &hook.args, hook.field(Field::Condition), &hook.source.folder, hook.source.plugin_root())
-    )
+    format!("{:?}", (&hook.handler, hook.field(Field::Condition), &hook.source.folder, hook.source.plugin_root()))
 }
 
-fn payload(delivery: &Delivery) -> Object {
-    let call = delivery.call;
-    let mut own = delivery.with_defaults(delivery.session(), &[("transcript_path", "")]);
-    match (call.event, delivery.part) {
+fn payload(context: &PayloadContext) -> Object {
+    let call = context.call;
+    let mut own = context.with_defaults(context.session(), &[("transcript_path", "")]);
+    match (call.event, context.part) {
         (Event::POST_TOOL_USE, Some(part)) => {
             own.set("tool_response", in_tool_shape(part, call.result.clone().unwrap_or_else(|| "".into())))
         }
-        (Event::POST_TOOL_USE_FAILURE, _) => own.set("error", delivery.given_or("error", call.result_text())),
+        (Event::POST_TOOL_USE_FAILURE, _) => own.set("error", context.given_or("error", call.result_text())),
         _ => {}
     }
     own.filled_from(&call.other_fields())
 }
 
 /// Claude Code's results are objects of each tool's own, and its hooks index into them.
-fn in_tool_shape(part: &Part, result: Json) -> Json {
+pub fn in_tool_shape(part: &Part, result: Json) -> Json {
     if !is_wrapped_text(&result) {
         return result;
     }
@@ -186,24 +220,24 @@ fn in_tool_shape(part: &Part, result: Json) -> Json {
     }
 }
 
-fn launch(stage: &Stage) -> Result<Launch, String> {
-    let hook = stage.hook;
-    let mut launch = stage.launch("/bin/sh", &stage.project.start);
-    stage.settings.of(Group::Env).for_each(|variable| launch.environment.set(&variable.name, &variable.value));
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
+    let hook = context.hook;
+    let mut launch = context.launch(command, "/bin/sh", &context.project.start);
+    context.settings.of(SettingKind::Env).for_each(|variable| launch.environment.set(&variable.name, &variable.value));
     launch = launch
-        .with("CLAUDE_PROJECT_DIR", stage.folder())
+        .with("CLAUDE_PROJECT_DIR", context.folder())
         .with("CLAUDECODE", "1")
-        .with("CLAUDE_CODE_SESSION_ID", stage.session_id);
+        .with("CLAUDE_CODE_SESSION_ID", context.session_id);
     if hook.event.event == Event::SESSION_START && launch.environment.path("CLAUDE_ENV_FILE").is_none() {
         // A caller that wants the variables names the file; without one, appending to it must still work.
         launch = launch.with("CLAUDE_ENV_FILE", "/dev/null");
     }
     if let Some(plugin) = &hook.source.plugin {
-        launch.data_folder = plugins::data_folder(stage.environment, plugin);
+        launch.data_folder = plugins::data_folder(context.environment, plugin);
         let data = launch.data_folder.clone().unwrap_or_default();
         launch = launch.with("CLAUDE_PLUGIN_ROOT", &plugin.root).with("CLAUDE_PLUGIN_DATA", data);
     } else if let Some(name) =
-        PLUGIN_VARIABLES.iter().find(|name| hook.command_line().contains(&format!("${{{name}}}")))
+        PLUGIN_VARIABLES.iter().find(|name| hook.handler.describe().contains(&format!("${{{name}}}")))
     {
         return Err(format!("${{{name}}} is only for a plugin's hooks"));
     }
@@ -212,10 +246,10 @@ fn launch(stage: &Stage) -> Result<Launch, String> {
         let value = |name| launch.environment.text(name).unwrap_or_default();
         names.fold(word.clone(), |word, name| word.replace(&format!("${{{name}}}"), &value(name))).into()
     };
-    if let Some(args) = &hook.args {
-        launch.program = Program::Direct([&hook.command].into_iter().chain(args).map(substituted).collect());
+    if let Some(args) = &command.args {
+        launch.program = Program::Direct([&command.text].into_iter().chain(args).map(substituted).collect());
     } else if hook.field(Field::Shell) == Some("powershell") {
-        launch.program = Program::Direct(["pwsh", "-NoProfile", "-Command", &hook.command].map(Into::into).into());
+        launch.program = Program::Direct(["pwsh", "-NoProfile", "-Command", &command.text].map(Into::into).into());
     }
     Ok(launch)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::files::config_folder;
-use crate::contract::{Files, Group, Loss, Plugin, Reader, Settings, Trust};
+use crate::contract::{Files, Loss, Plugin, Reader, SettingKind, Settings, Trust};
 use crate::document::Node;
 use crate::json::Type;
 use crate::model::{Code, Environment, Scope, normalize};
@@ -13,7 +13,8 @@ use crate::model::{Code, Environment, Scope, normalize};
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
 
 pub fn discover(files: &mut dyn Files, config: &Path) {
-    let named = files.loaded().iter().flat_map(|file| &file.settings).filter(|setting| setting.group == Group::Plugin);
+    let named =
+        files.loaded().iter().flat_map(|file| &file.settings).filter(|setting| setting.group == SettingKind::Plugin);
     let mut ids: Vec<String> = named.map(|setting| setting.name.clone()).collect();
     if !ids.is_empty() || files.is_thorough() {
         let installed = files.peek(config.join("plugins/installed_plugins.json")).unwrap_or_default();
@@ -56,10 +57,10 @@ fn install_path(files: &dyn Files, record: &Value) -> Option<PathBuf> {
 }
 
 fn load(files: &mut dyn Files, plugin: &Plugin, on_by_default: bool) {
-    let is_on = Settings::all(files.loaded()).flag(Group::Plugin, &plugin.name).unwrap_or(on_by_default);
+    let is_on = Settings::all(files.loaded()).flag(SettingKind::Plugin, &plugin.name).unwrap_or(on_by_default);
     let mut settings = files.loaded().iter().flat_map(|file| &file.settings);
     let is_proposed =
-        settings.any(|s| s.group == Group::Plugin && s.name == plugin.name && s.value == "true" && !s.applies);
+        settings.any(|s| s.group == SettingKind::Plugin && s.name == plugin.name && s.value == "true" && !s.applies);
     if !is_on && !is_proposed && !files.is_thorough() {
         return;
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::plugin_tools;
-use crate::contract::{ConfigFile, Files, Group, Loss, Plugin, Reader, Subject, Trust};
+use crate::contract::{ConfigFile, Files, Handler, Loss, Plugin, Reader, SettingKind, Subject, Trust};
 use crate::document::Node;
 use crate::json::Type;
 use crate::model::{Code, Scope, normalize};
@@ -85,7 +85,9 @@ pub fn read(reader: &mut Reader, root: &Node) {
     let ConfigFile { hooks, findings, .. } = reader.file;
     hooks.retain(|hook| hook.selector.matcher.problem().is_none() || hook.event.subject == Subject::Ignored);
     for hook in hooks {
-        hook.command = hook.command.trim().to_owned();
+        if let Handler::Command(command) = &mut hook.handler {
+            command.text = command.text.trim().to_owned();
+        }
         let span = hook.selector.span.clone();
         if let Some(problem) = hook.selector.matcher.problem() {
             let finding = hook.finding(
@@ -123,11 +125,11 @@ fn read_settings(reader: &mut Reader, root: &Node) {
     }
 }
 
-pub fn settle(files: &mut [ConfigFile]) {
+pub fn apply_switches(files: &mut [ConfigFile]) {
     let folders_without = |switch: &str| -> Vec<PathBuf> {
         let off = files
             .iter()
-            .filter(|file| file.source.scope != Scope::User && file.flag(Group::Switch, switch) == Some(false));
+            .filter(|file| file.source.scope != Scope::User && file.flag(SettingKind::Switch, switch) == Some(false));
         off.map(|file| file.source.folder.clone()).collect()
     };
     let (no_hooks, no_tools) = (folders_without("hooks"), folders_without("tools"));

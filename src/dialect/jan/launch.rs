@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::contract::{Group, Launch, Stage};
+use crate::contract::{CommandHandler, Launch, LaunchContext, SettingKind};
 use crate::matcher::wildcard;
 use crate::process::{Sandbox, is_executable};
 use crate::shell::{Command, Script, Word};
@@ -11,18 +11,18 @@ const KEPT: [&str; 8] = ["PATH", "HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP",
 /// `env_passthrough` never copies a name with one of these in it.
 const SECRET_WORDS: [&str; 6] = ["KEY", "SECRET", "TOKEN", "PASSWORD", "PASSWD", "CREDENTIAL"];
 
-pub fn launch(stage: &Stage) -> Result<Launch, String> {
-    let chosen = stage.environment.path("JAN_AGENT_SHELL").filter(|shell| is_executable(shell));
-    let mut launch = stage.launch(chosen.map_or_else(|| stage.bash(), Path::to_owned), stage.folder());
+pub fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
+    let chosen = context.environment.path("JAN_AGENT_SHELL").filter(|shell| is_executable(shell));
+    let mut launch = context.launch(command, chosen.map_or_else(|| context.bash(), Path::to_owned), context.folder());
     launch.environment.retain(|name| {
         let upper = name.to_uppercase();
         let is_listed =
-            stage.settings.list("env_passthrough").any(|pattern| wildcard(&pattern.trim().to_uppercase(), &upper));
+            context.settings.list("env_passthrough").any(|pattern| wildcard(&pattern.trim().to_uppercase(), &upper));
         KEPT.contains(&name) || (is_listed && !SECRET_WORDS.iter().any(|word| upper.contains(word)))
     });
-    stage.settings.of(Group::Env).for_each(|variable| launch.environment.set(&variable.name, &variable.value));
-    launch.sandbox = sandbox(stage);
-    Ok(match stage.hook.source.plugin_root() {
+    context.settings.of(SettingKind::Env).for_each(|variable| launch.environment.set(&variable.name, &variable.value));
+    launch.sandbox = sandbox(context);
+    Ok(match context.hook.source.plugin_root() {
         Some(root) => prefer_plugin_files(launch, root),
         None => launch,
     })
@@ -43,13 +43,13 @@ fn prefer_plugin_files(launch: Launch, root: &Path) -> Launch {
     if any { launch.with("HOOKRUN_PLUGIN_ROOT", root) } else { launch }
 }
 
-fn sandbox(stage: &Stage) -> Option<Sandbox> {
-    let is_on = |switch| stage.settings.flag(Group::Switch, switch) == Some(true);
+fn sandbox(context: &LaunchContext) -> Option<Sandbox> {
+    let is_on = |switch| context.settings.flag(SettingKind::Switch, switch) == Some(true);
     let hidden = |home: &Path| if is_on("allow_home_read") { home.join(".jan") } else { home.to_owned() };
     is_on("sandbox").then(|| Sandbox {
         network: is_on("allow_network"),
-        hidden: stage.environment.home().into_iter().flat_map(|home| [hidden(home), home.join(".jan")]).collect(),
-        shown: stage.hook.source.plugin_root().map(Path::to_owned).into_iter().collect(),
+        hidden: context.environment.home().into_iter().flat_map(|home| [hidden(home), home.join(".jan")]).collect(),
+        shown: context.hook.source.plugin_root().map(Path::to_owned).into_iter().collect(),
         ..Sandbox::default()
     })
 }

@@ -5,15 +5,16 @@ mod launch;
 mod plugin_tools;
 
 use crate::contract::output::{Printed, check_types};
-use crate::contract::tool::{Form, Key, Kind, Mcp, Toolset, tool};
 use crate::contract::{
-    Delivery, Dialect, Effect, Field, Flaw, Layout, Loss, Run, Schedule, Schema, Subject, Timeouts, Zero, on,
+    Dialect, Effect, Field, Flaw, Layout, LintFacts, Loss, PayloadContext, Run, Schedule, Schema, Subject, Timeouts,
+    Zero, on,
 };
 use crate::json::{Object, Type};
 use crate::matcher::Matcher;
 use crate::model::text::non_blank;
 use crate::model::{Answer, Event, Fault};
 use crate::process::{Linger, Reading, Streams};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
 
 pub static JAN: Dialect = Dialect {
     name: "jan",
@@ -25,7 +26,7 @@ pub static JAN: Dialect = Dialect {
     discover: files::discover,
     read: files::read,
     manifest: Some((plugin_tools::MANIFEST, plugin_tools::read)),
-    settle: files::settle,
+    apply_switches: files::apply_switches,
     schema: Schema {
         layout: Layout::List,
         fields: &[
@@ -36,12 +37,9 @@ pub static JAN: Dialect = Dialect {
         ],
         other_handlers: &[],
         other_keys: &[],
-        needs_type: false,
         timeouts: Timeouts::whole_seconds(60.0, Zero::OneSecond),
         reads_null_as_absent: true,
-        reads_comments: false,
-        reads_bom: false,
-        loses: |_, flaw| if flaw == Flaw::Mistyped { Loss::File } else { Loss::Hook },
+        on_bad_entry: |_, flaw| if flaw == Flaw::Mistyped { Loss::File } else { Loss::Hook },
         example: r#"[[hooks]] with event = "PreToolUse" and command = "…", or in JSON [{"event": "PreToolUse", "command": "…"}]"#,
     },
     events: &[
@@ -53,7 +51,7 @@ pub static JAN: Dialect = Dialect {
         on(Event::PRE_COMPACT, Subject::Ignored, Effect::Nothing),
     ],
     matcher: |text, _| Matcher::of(text.trim(), Matcher::glob),
-    tools: Toolset {
+    tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "shell", &[]),
             tool(Kind::Write, "write", &[(Key::Path, "path"), (Key::Content, "content")]),
@@ -64,37 +62,53 @@ pub static JAN: Dialect = Dialect {
             tool(Kind::WebFetch, "web_fetch", &[]),
             tool(Kind::WebSearch, "web_search", &[]),
         ],
-        others: "ls find screenshot ask todo memory_list memory_read memory_write skill_list skill_read skill_write",
+        others: &[
+            "ls",
+            "find",
+            "screenshot",
+            "ask",
+            "todo",
+            "memory_list",
+            "memory_read",
+            "memory_write",
+            "skill_list",
+            "skill_read",
+            "skill_write",
+        ],
         mcp: Mcp::AsGiven,
         absolute_paths: false,
     },
     payload,
     launch: launch::launch,
-    other_variables: "",
-    follows_cd: false,
     streams: Streams { cap: 64 << 10, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
     how_to_deny: |_| r#"print {"decision":"deny","reason":"…"} and exit 0"#,
     schedule: Schedule { stops_at_deny: true, skips_tool_events_in_plan_mode: true, ..Schedule::SERIAL },
     plugin_tools: Some(plugin_tools::RULES),
-    host: None,
+    lint: LintFacts {
+        needs_type: false,
+        reads_comments: false,
+        reads_bom: false,
+        follows_cd: false,
+        other_variables: &[],
+    },
 };
 
-fn payload(delivery: &Delivery) -> Object {
-    let event = delivery.event().event;
-    let mut own = Object::default().with("event", event.0).with("project_root", delivery.folder());
-    own = own.filled_from(&delivery.tool()).with_some("tool_result", delivery.result_text());
-    own = own.with_some("session_id", delivery.call.fields.given("session_id").cloned());
+fn payload(context: &PayloadContext) -> Object {
+    let event = context.event().event;
+    let mut own = Object::default().with("event", event.0).with("project_root", context.folder());
+    own = own.filled_from(&context.tool()).with_some("tool_result", context.result_text());
+    own = own.with_some("session_id", context.call.fields.given("session_id").cloned());
     if matches!(event, Event::USER_PROMPT_SUBMIT | Event::SESSION_START | Event::SESSION_END) {
-        own = delivery.with_defaults(own, &[("session_id", "")]);
+        own = context.with_defaults(own, &[("session_id", "")]);
     }
     if event == Event::USER_PROMPT_SUBMIT {
-        own = delivery.with_defaults(own, &[("prompt", "")]);
+        own = context.with_defaults(own, &[("prompt", "")]);
     }
     if matches!(event, Event::USER_PROMPT_SUBMIT | Event::SESSION_START | Event::PRE_COMPACT) {
-        own.set("message_count", delivery.given_or("message_count", 0));
+        own.set("message_count", context.given_or("message_count", 0));
     }
-    own.filled_from(&delivery.call.other_fields())
+    own.filled_from(&context.call.other_fields())
 }
 
 fn decode(run: &Run) -> Answer {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::json;
 
-use crate::contract::{Effect, EventSpec, Hook, PluginTool, PluginTools, Reader, Run, Selector, Subject, on};
+use crate::contract::{Effect, EventSpec, Handler, Hook, PluginTool, PluginTools, Reader, Run, Selector, Subject, on};
 use crate::document::Node;
 use crate::json::Type;
 use crate::matcher::{Matcher, is_made_of};
@@ -55,8 +55,14 @@ pub fn read(reader: &mut Reader, root: &Node) {
                 .costs("Jan drops it without a word");
             continue;
         }
-        let mut hook = Hook::new(&reader.file.source, reader.document, &CALL, Rc::new(Selector::all()));
-        (hook.command, hook.span) = (command.unwrap_or_default(), entry.get("command").unwrap_or(entry).span.clone());
+        let mut hook = Hook::new(
+            &reader.file.source,
+            reader.document,
+            &CALL,
+            Rc::new(Selector::all()),
+            Handler::script(command.unwrap_or_default()),
+        );
+        hook.span = entry.get("command").unwrap_or(entry).span.clone();
         reader.timeout(entry, &mut hook);
         let parameters = reader.typed(entry, "parameters", Type::Object).map(Node::to_json);
         reader.file.tools.push(PluginTool {

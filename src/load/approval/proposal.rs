@@ -1,8 +1,8 @@
 //! What `hookrun trust` puts before the user.
 
-use super::Config;
-use super::standing::needing_approval;
+use super::needing_approval;
 use crate::contract::{Hook, Setting};
+use crate::load::Config;
 use crate::trust::Approval;
 
 pub struct Proposal<'a> {
@@ -33,14 +33,16 @@ impl Config<'_> {
             let is_approved = old.is_some_and(is_unchanged);
             proposals.push(Proposal { subject, approval, is_approved, is_edited: old.is_some() && !is_approved });
         };
-        for layer in &self.layers {
-            for file in needing_approval(layer) {
+        for loaded in &self.dialects {
+            for file in needing_approval(loaded) {
                 for hook in file.commands().filter(|hook| hook.can_run()) {
-                    let stage = self.stage(layer, hook);
-                    propose(Subject::Hook(hook), Approval::of_hook(&stage), &|old| old.changed_file(&stage).is_none());
+                    let context = self.launch_context(loaded, hook);
+                    propose(Subject::Hook(hook), Approval::of_hook(&context), &|old| {
+                        old.changed_file(&context).is_none()
+                    });
                 }
                 for setting in &file.settings {
-                    let approval = Approval::of_setting(&file.source, setting, &layer.files, &self.project.root);
+                    let approval = Approval::of_setting(&file.source, setting, &loaded.files, &self.project.root);
                     propose(Subject::Setting(setting), approval, &|_| true);
                 }
             }

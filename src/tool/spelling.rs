@@ -1,23 +1,22 @@
 //! Which key of a caller's input stands for what.
 
-use super::{Form, Key, Kind, Tool, edits};
-use crate::contract::Dialect;
+use super::{Form, Key, Kind, Tool, Vocabulary, edits};
 use crate::json::Object;
 
 pub type Spelling = Vec<(Key, &'static str)>;
 
 /// The tool that a name stands for in any dialect: a real name first, else an alias.
-pub fn kind_of(name: &str, all: &[&'static Dialect]) -> Option<Kind> {
-    let tools = || all.iter().flat_map(|dialect| dialect.tools.tools);
+pub fn kind_of(name: &str, all: &[&'static Vocabulary]) -> Option<Kind> {
+    let tools = || all.iter().flat_map(|vocabulary| vocabulary.tools);
     let real = tools().find(|tool| tool.name == name).map(|tool| tool.kind);
     // An alias that covers both writes and edits, such as `MultiEdit`, is an edit.
     real.or_else(|| tools().rfind(|tool| tool.aliases.contains(&name)).map(|tool| tool.kind))
 }
 
 /// The spelling of every key of a kind of tool: as the input has it, else as the agent with that tool name would.
-pub fn of(name: &str, kind: Kind, input: &Object, all: &[&'static Dialect]) -> Result<Spelling, String> {
+pub fn of(name: &str, kind: Kind, input: &Object, all: &[&'static Vocabulary]) -> Result<Spelling, String> {
     let mut tools: Vec<&Tool> =
-        all.iter().flat_map(|dialect| dialect.tools.tools).filter(|tool| tool.kind == kind).collect();
+        all.iter().flat_map(|vocabulary| vocabulary.tools).filter(|tool| tool.kind == kind).collect();
     let fit = |tool: &Tool| {
         let keys = tool.keys.iter().filter(|(_, spelt)| input.has(spelt)).count();
         (tool.name == name, keys, tool.form != Form::Plain && input.has(edits::LIST))

@@ -1,6 +1,6 @@
 //! Pieces of the answers that hookrun gives when it is another agent's hook.
 
-use super::output::NESTED;
+use crate::contract::output::NESTED;
 use crate::json::{Json, Object};
 use crate::model::Decision;
 use crate::model::text::non_blank;
@@ -34,7 +34,7 @@ pub fn with_nested(answer: Object, event: &str, fields: &Object) -> Object {
 
 /// For a host where a block after a tool replaces the result: the new result, then the feedback.
 pub fn replacement(decision: &Decision) -> Option<String> {
-    let result = decision.updated_result.as_ref().map(|result| super::tool::result_text(result).to_text());
+    let result = decision.updated_result.as_ref().map(|result| crate::tool::result_text(result).to_text());
     let result = result.map(|text| non_blank(text).unwrap_or_else(|| "(a hook withheld this result)".into()));
     joined(result.iter().chain(decision.feedback.iter().filter(|text| Some(*text) != result.as_ref())))
 }

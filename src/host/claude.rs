@@ -1,15 +1,17 @@
 //! hookrun as a hook of Claude Code.
 
-use super::answer::wanted_shape;
-use super::files::config_folder;
-use super::{CLAUDE, in_tool_shape};
-use crate::contract::reply::{context, for_user, joined, with_block, with_halt, with_nested};
-use crate::contract::tool::{Kind, result_text};
-use crate::contract::{Call, Host};
+use super::Host;
+use super::reply::{context, for_user, joined, with_block, with_halt, with_nested};
+use crate::contract::Call;
+use crate::dialect::claude::answer::wanted_shape;
+use crate::dialect::claude::files::config_folder;
+use crate::dialect::claude::{CLAUDE, in_tool_shape};
 use crate::json::{Json, Object};
 use crate::model::{Decision, Event, Verdict};
+use crate::tool::{Kind, result_text};
 
-pub const HOST: Host = Host {
+pub static HOST: Host = Host {
+    dialect: &CLAUDE,
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     project_file: ".claude/settings.json",
     user_file: |environment| Some(config_folder(environment)?.join("settings.json")),

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::{Form, Key, Kind, Tool, ToolCall};
+use super::{Form, Key, Kind, Tool};
+use crate::caller::Caller;
 use crate::dialect::ALL;
 
 /// A call of `tool` as its own agent would make it.
@@ -45,7 +46,7 @@ proptest! {
         path in "(/|\\./|\\.\\./)?[a-zé ]{1,6}",
     ) {
         let given = input(tool, &text, &path);
-        let call = ToolCall::new(tool.name, given.clone().into(), Path::new("/p"), ALL).unwrap();
+        let call = Caller::standard().tool_call(tool.name, given.clone().into(), Path::new("/p")).unwrap();
         for part in call.parts(&dialect.tools) {
             // As a hook would echo it: the same text, with none of the sharing.
             let echoed: Value = serde_json::from_str(&part.input.to_string()).unwrap();

@@ -4,9 +4,10 @@ use anyhow::Context;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value, json};
 
-use crate::contract::{Dialect, EventSpec, Host, is_registration};
+use crate::contract::{Dialect, EventSpec, is_registration};
 use crate::dialect;
 use crate::document::JSON_OPTIONS;
+use crate::host::Host;
 
 pub struct Registration {
     pub dialect: &'static Dialect,

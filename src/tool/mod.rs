@@ -94,11 +94,11 @@ pub mod keys {
     pub const SEARCH: &[(Key, &str)] = &[(Key::Folder, "path")];
 }
 
-pub struct Toolset {
+pub struct Vocabulary {
     /// The first of a kind is the one that other agents' calls become.
     pub tools: &'static [Tool],
-    /// The agent's other tools, separated by spaces. `validate` knows them; they have no translation.
-    pub others: &'static str,
+    /// The agent's other tools. `validate` knows them; they have no translation.
+    pub others: &'static [&'static str],
     pub mcp: Mcp,
     /// Whether a file's path is always absolute.
     pub absolute_paths: bool,
@@ -117,9 +117,9 @@ pub enum Mcp {
     ToolOnly,
 }
 
-impl Toolset {
+impl Vocabulary {
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.tools.iter().map(|tool| tool.name).chain(self.others.split_whitespace())
+        self.tools.iter().map(|tool| tool.name).chain(self.others.iter().copied())
     }
 
     pub fn aliases(&self) -> impl Iterator<Item = &'static str> {

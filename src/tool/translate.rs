@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::patch::{self, Change};
 use super::spelling::{self, Spelling, rename};
-use super::{Form, Key, Kind, Mcp, Part, Tool, Toolset, edits};
-use crate::contract::Dialect;
+use super::{Form, Key, Kind, Mcp, Part, Tool, Vocabulary, edits};
 use crate::json::{Json, Object, Type};
 use crate::model::normalize;
 
@@ -17,7 +16,7 @@ pub struct ToolCall {
     kind: Option<Kind>,
     spelling: Spelling,
     cwd: PathBuf,
-    all: &'static [&'static Dialect],
+    all: &'static [&'static Vocabulary],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +30,7 @@ pub(super) enum WayBack {
 
 impl ToolCall {
     /// An error says why the input is ambiguous.
-    pub fn new(name: &str, input: Json, cwd: &Path, all: &'static [&'static Dialect]) -> Result<Self, String> {
+    pub fn new(name: &str, input: Json, cwd: &Path, all: &'static [&'static Vocabulary]) -> Result<Self, String> {
         let kind = spelling::kind_of(name, all);
         // Model APIs hand arguments over as text, and in that form a guard finds no command and no path.
         let is_encoded =
@@ -64,7 +63,7 @@ impl ToolCall {
     }
 
     /// The call as hooks of one dialect see it: one part, or one for each edit or file.
-    pub fn parts(&self, set: &Toolset) -> Vec<Part> {
+    pub fn parts(&self, set: &Vocabulary) -> Vec<Part> {
         let Some(kind) = self.kind else { return vec![self.untranslated(set)] };
         let own = set.tools.iter().find(|tool| tool.name == self.name && tool.kind == kind);
         let mut parts = match (kind, own.or(set.of_kind(kind)), set.of_kind(Kind::Patch)) {
@@ -119,7 +118,7 @@ impl ToolCall {
         Part { name: tool.name.to_owned(), input, tool: Some(tool), mcp: None, way_back }
     }
 
-    fn untranslated(&self, set: &Toolset) -> Part {
+    fn untranslated(&self, set: &Vocabulary) -> Part {
         let name = self.name.as_str();
         let mcp = match name.strip_prefix("mcp__") {
             Some(rest) => rest.split_once("__"),
@@ -138,7 +137,7 @@ impl ToolCall {
         Part { name, input: self.input.clone(), tool: None, mcp, way_back: WayBack::Same }
     }
 
-    fn inputs_for(&self, tool: &Tool, set: &Toolset) -> Vec<Json> {
+    fn inputs_for(&self, tool: &Tool, set: &Vocabulary) -> Vec<Json> {
         let Some(given) = self.input.as_object().filter(|_| tool.form != Form::Batch) else {
             return vec![self.input.clone()];
         };
@@ -171,7 +170,7 @@ impl ToolCall {
     fn argv(&self) -> Option<Vec<String>> {
         let input = self.input.as_object()?;
         let takes_argv = |tool: &Tool| tool.name == self.name && tool.form == Form::Argv;
-        let counts = !input.has("command") || self.all.iter().flat_map(|dialect| dialect.tools.tools).any(takes_argv);
+        let counts = !input.has("command") || self.all.iter().flat_map(|vocabulary| vocabulary.tools).any(takes_argv);
         Some(input.get("argv").filter(|_| counts)?.as_array()?.iter().map(Json::to_text).collect())
     }
 
@@ -206,7 +205,7 @@ impl ToolCall {
         Some(self.input.clone()).filter(|input| input.kind() == Type::String).or_else(in_object)
     }
 
-    fn patch_parts(&self, own: Option<&'static Tool>, set: &Toolset) -> Vec<Part> {
+    fn patch_parts(&self, own: Option<&'static Tool>, set: &Vocabulary) -> Vec<Part> {
         let text = self.patch_text();
         let mut parts = Vec::new();
         if let Some(tool) = own {

@@ -1,0 +1,3 @@
+//! Registers hookrun with a host.
+
+pub mod settings;

@@ -1,0 +1,1 @@
+//! `log` for people.

@@ -1,0 +1,1 @@
+//! Profiles, sessions and permission rules.

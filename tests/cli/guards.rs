@@ -1,0 +1,1 @@
+//! Calls that a guard must be shown as they will really run.

@@ -1,0 +1,1 @@
+//! Requests that `http` handlers send.

@@ -1,0 +1,1 @@
+//! `hookrun status`.
