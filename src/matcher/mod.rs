@@ -10,7 +10,7 @@ mod rule;
 
 pub use glob::{Glob, wildcard};
 pub use pattern::{Flavor, Pattern};
-pub use rule::{Rule, RuleSubject};
+pub use rule::{CallSubject, Rule, RuleFolders, RulePath, RuleSubject};
 
 #[derive(Debug)]
 pub enum Matcher {
@@ -77,6 +77,16 @@ impl Matcher {
             Self::Invalid(problem) => Some(problem),
             Self::Any(matchers) => matchers.iter().find_map(Self::problem),
             _ => None,
+        }
+    }
+
+    /// Like `problem`, but it compiles every pattern, which finds more and is too slow for `fire`.
+    pub fn compile_problem(&self) -> Option<String> {
+        match self {
+            Self::Invalid(problem) => Some(problem.clone()),
+            Self::Pattern(pattern) => pattern.compile_problem().map(|problem| format!("regex: {problem}")),
+            Self::Any(matchers) => matchers.iter().find_map(Self::compile_problem),
+            Self::All | Self::Names(_) | Self::Glob(_) => None,
         }
     }
 

@@ -93,6 +93,10 @@ impl Pattern {
             .map(Engine::Backtracking)
     }
 
+    pub fn compile_problem(&self) -> Option<String> {
+        fancy_regex::Regex::new(&self.source).err().map(javascript::describe)
+    }
+
     /// The top-level branches; `^(a|b)$` counts as two.
     pub fn alternatives(&self) -> Vec<(String, Matcher)> {
         let grouped = ["^(?:", "^("].iter().find_map(|open| self.written.strip_prefix(open)?.strip_suffix(")$"));

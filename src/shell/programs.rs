@@ -28,8 +28,10 @@ const INTERPRETERS: [&str; 12] =
     ["python", "node", "ruby", "perl", "php", "lua", "bun", "deno", "tsx", "uv", "go", "pwsh"];
 /// Options of interpreters whose value may look like a script.
 const VALUED_OPTIONS: [&str; 8] = ["-r", "--require", "--import", "--loader", "-I", "--project", "--with", "--config"];
-const SCRIPT_ENDINGS: [&str; 14] =
-    [".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".lua", ".go"];
+const SCRIPT_ENDINGS: [&str; 20] = [
+    ".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".lua", ".go", ".ps1",
+    ".psm1", ".jq", ".cmd", ".bat", ".awk",
+];
 
 pub fn is_builtin(name: &str) -> bool {
     BUILTINS.split(' ').any(|builtin| builtin == name)

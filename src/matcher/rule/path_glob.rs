@@ -1,0 +1,121 @@
+//! One line of `.gitignore`, matched without compiling a regex.
+
+use std::str::Chars;
+
+/// A pattern for the names of a path, from the folder that it is anchored at.
+pub struct PathGlob(Vec<Piece<Vec<Piece<Character>>>>);
+
+/// A path is matched name by name, and a name character by character, in the same way.
+enum Piece<T> {
+    /// `**` among names, and `*` among characters.
+    AnyNumber,
+    One(T),
+}
+
+enum Character {
+    Any,
+    Exactly(char),
+    Class { is_negated: bool, ranges: Vec<(char, char)> },
+}
+
+impl PathGlob {
+    pub fn new(pattern: &str) -> Self {
+        let mut pieces = Vec::new();
+        for name in pattern.split('/').filter(|name| !matches!(*name, "" | ".")) {
+            pieces.push(if name == "**" { Piece::AnyNumber } else { Piece::One(name_pattern(name)) });
+        }
+        // A pattern that matches a folder covers all that is in it.
+        pieces.push(Piece::AnyNumber);
+        Self(pieces)
+    }
+
+    pub fn matches(&self, names: &[String]) -> bool {
+        matches_all(&self.0, names, |pattern, name| {
+            let characters: Vec<char> = name.chars().collect();
+            matches_all(pattern, &characters, |wanted, character| wanted.matches(*character))
+        })
+    }
+}
+
+impl Character {
+    fn matches(&self, character: char) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Exactly(wanted) => *wanted == character,
+            Self::Class { is_negated, ranges } => {
+                ranges.iter().any(|(first, last)| (*first..=*last).contains(&character)) != *is_negated
+            }
+        }
+    }
+}
+
+fn name_pattern(text: &str) -> Vec<Piece<Character>> {
+    let mut pieces = Vec::new();
+    let mut characters = text.chars();
+    let mut may_have_class = true;
+    while let Some(character) = characters.next() {
+        pieces.push(match character {
+            '*' => Piece::AnyNumber,
+            '?' => Piece::One(Character::Any),
+            '\\' => Piece::One(Character::Exactly(characters.next().unwrap_or('\\'))),
+            '[' if may_have_class => {
+                let class = class(&mut characters);
+                may_have_class = class.is_some();
+                Piece::One(class.unwrap_or(Character::Exactly('[')))
+            }
+            other => Piece::One(Character::Exactly(other)),
+        });
+    }
+    pieces
+}
+
+/// Reads what follows a `[`. Without a `]` it reads nothing.
+fn class(characters: &mut Chars) -> Option<Character> {
+    let after_negation = characters.as_str().strip_prefix(['!', '^']);
+    let mut rest = after_negation.unwrap_or(characters.as_str()).chars();
+    let mut ranges = Vec::new();
+    while ranges.is_empty() || !rest.as_str().starts_with(']') {
+        let first = class_member(&mut rest)?;
+        let mut last = first;
+        if rest.as_str().starts_with('-') && !rest.as_str().starts_with("-]") {
+            rest.next();
+            last = class_member(&mut rest)?;
+        }
+        ranges.push((first, last));
+    }
+    rest.next();
+    *characters = rest;
+    Some(Character::Class { is_negated: after_negation.is_some(), ranges })
+}
+
+fn class_member(characters: &mut Chars) -> Option<char> {
+    match characters.next()? {
+        '\\' => characters.next(),
+        other => Some(other),
+    }
+}
+
+/// After a mismatch only the latest `AnyNumber` takes one more item. Going back further could not help.
+fn matches_all<P, T>(pattern: &[Piece<P>], items: &[T], matches_one: impl Fn(&P, &T) -> bool) -> bool {
+    let mut piece = 0;
+    let mut item = 0;
+    let mut retry = None;
+    while item < items.len() {
+        match pattern.get(piece) {
+            Some(Piece::AnyNumber) => {
+                retry = Some((piece, item + 1));
+                piece += 1;
+            }
+            Some(Piece::One(wanted)) if matches_one(wanted, &items[item]) => {
+                piece += 1;
+                item += 1;
+            }
+            _ => {
+                let Some((wildcard_piece, next_item)) = retry else { return false };
+                piece = wildcard_piece;
+                item = next_item;
+            }
+        }
+    }
+    pattern[piece..].iter().all(|piece| matches!(piece, Piece::AnyNumber))
+}
