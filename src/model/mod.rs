@@ -7,19 +7,21 @@ mod environment;
 mod error;
 mod event;
 mod outcome;
+mod platform;
 mod project;
 mod status;
 pub mod text;
 
-pub use answer::{Answer, Fault};
-pub use code::{Code, Severity};
-pub use decision::{Decision, HookOutcome, HookRun, Notice, RunCode, Verdict};
-pub use environment::Environment;
-pub use error::{Error, ErrorCode, Failure};
-pub use event::Event;
+pub use answer::*;
+pub use code::*;
+pub use decision::*;
+pub use environment::{Environment, join_relative};
+pub use error::*;
+pub use event::*;
 pub use outcome::{Captured, Ending, Outcome};
-pub use project::{Project, normalize};
-pub use status::{Scope, Status};
+pub use platform::Platform;
+pub use project::*;
+pub use status::*;
 
 /// The `version` of every JSON document that hookrun prints.
 pub const OUTPUT_VERSION: u32 = 1;
@@ -42,4 +44,4 @@ macro_rules! display_as_serialized {
         }
     )*};
 }
-display_as_serialized!(Code, ErrorCode, HookOutcome, RunCode, Scope, Severity, Status, Verdict);
+display_as_serialized!(Code, ErrorCode, HookOutcome, Platform, RunCode, Scope, Severity, Status, Verdict);

@@ -97,3 +97,14 @@ pub fn find_program(name: &Path, environment: &Environment, cwd: &Path) -> Optio
     let folders = std::env::split_paths(environment.get("PATH").unwrap_or(DEFAULT_PATH.as_ref()));
     folders.map(|folder| cwd.join(folder).join(name)).find(|path| is_executable(path))
 }
+
+/// The path with every link resolved. On Windows it has no `\\?\` in front, which hooks and people do not expect.
+pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
+}
+
+/// Lets everyone who may read the file run it.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    let mode = path.metadata()?.mode();
+    fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))
+}

@@ -2,6 +2,7 @@
 
 mod detach;
 mod files;
+mod http;
 mod pipes;
 mod plain;
 mod run;
@@ -20,9 +21,10 @@ use std::time::{Duration, Instant};
 
 pub use detach::serve_helper;
 pub use files::{
-    FileId, append_private, change_stamp, create_private_folder, find_program, is_absence, is_executable, open_regular,
-    read_regular, replace_file,
+    FileId, append_private, canonicalize, change_stamp, create_private_folder, find_program, is_absence, is_executable,
+    make_executable, open_regular, read_regular, replace_file,
 };
+pub use http::HttpRequest;
 pub use sandbox::Sandbox;
 
 use crate::json::Wire;
@@ -87,6 +89,41 @@ pub enum Linger {
     AtMost(Duration),
 }
 
+/// A job in a batch, and how this call wants it run.
+pub struct Task<T> {
+    /// Comes back with the outcome.
+    pub label: T,
+    /// An error is why it cannot start.
+    pub job: Result<Job, String>,
+    /// It is not waited for: its outcome is `Ending::LeftRunning`, unless it cannot start.
+    pub is_async: bool,
+    /// Where a job that was left running puts its outcome when it ends, for `read_outcome`.
+    pub outcome_file: Option<PathBuf>,
+    pub connection: Connection,
+}
+
+impl<T> Task<T> {
+    /// A job that is waited for, and is connected by pipes.
+    pub fn new(label: T, job: Result<Job, String>) -> Self {
+        Self { label, job, is_async: false, outcome_file: None, connection: Connection::Pipes }
+    }
+}
+
+/// What a job's standard streams are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Connection {
+    #[default]
+    Pipes,
+    /// As Node gives its children. On Linux, `/dev/stdin` then cannot be opened. Windows always uses pipes.
+    Sockets,
+}
+
+pub fn read_outcome(path: &std::path::Path) -> std::io::Result<Outcome> {
+    let mut outcome = Outcome::new(Ending::Exited(0));
+    outcome.stdout.bytes = std::fs::read(path)?;
+    Ok(outcome)
+}
+
 pub struct Runner {
     /// Finds hookrun's own executable, which supervises async jobs and outlives a kill of this process.
     helper: fn() -> Option<PathBuf>,
@@ -113,6 +150,26 @@ impl Runner {
                 if job.cwd.is_dir() { error.to_string() } else { format!("there is no folder {}", job.cwd.display()) };
             Outcome::new(Ending::SpawnFailed(why))
         })
+    }
+
+    pub fn run_batch<T>(&self, tasks: impl IntoIterator<Item = Task<T>>, mut on_end: impl FnMut(T, Outcome)) {
+        let (mut labels, mut jobs) = (Vec::new(), Vec::new());
+        for task in tasks {
+            match task.job {
+                Err(why) => on_end(task.label, Outcome::new(Ending::SpawnFailed(why))),
+                Ok(job) if task.is_async && !self.is_out_of_time() => match self.run_detached(&job) {
+                    Ok(()) => on_end(task.label, Outcome::new(Ending::LeftRunning)),
+                    Err(error) => on_end(task.label, Outcome::new(Ending::SpawnFailed(error.to_string()))),
+                },
+                Ok(job) => {
+                    labels.push(task.label);
+                    jobs.push(job);
+                }
+            }
+        }
+        for (label, outcome) in labels.into_iter().zip(self.run_together(&jobs.iter().collect::<Vec<_>>())) {
+            on_end(label, outcome);
+        }
     }
 
     /// Runs the jobs side by side, a bounded number at once. The outcomes are in the jobs' order.
