@@ -7,16 +7,18 @@ mod named;
 mod project;
 mod request;
 mod unread;
+mod walk;
 
 use std::path::PathBuf;
 
-pub use approval::{ApprovalState, Proposal, Subject};
+pub use approval::{ApprovalState, LostApproval, Proposal, Subject};
 pub use command::TypedCommand;
 pub use named::Named;
 pub use project::Location;
 pub use request::{LoadScope, Request};
+pub use walk::whole_project;
 
-use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, LaunchContext, Settings};
+use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, LaunchContext, Settings, Source};
 use crate::dialect;
 use crate::document::{Finding, Impact};
 use crate::model::{Environment, Error, Notice, Project, RunCode};
@@ -76,6 +78,17 @@ impl<'a> Config<'a> {
             Err(why) => {
                 let message = format!("No project hook is approved: the trust store {} {why}", store.path.display());
                 self.store_notice = Some(Notice::new(RunCode::Untrusted, message, &store.path));
+            }
+        }
+    }
+
+    /// Leaves files to the host that hookrun runs in, which loads them by itself.
+    pub fn leave_to_host(&mut self, is_left: impl Fn(&Source) -> bool) {
+        for file in self.dialects.iter_mut().flat_map(|loaded| &mut loaded.files) {
+            if is_left(&file.source) {
+                file.hooks.clear();
+                file.findings.clear();
+                self.approvals.retain(|approval| self.project.root.join(&approval.source) != file.source.path);
             }
         }
     }

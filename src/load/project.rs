@@ -1,8 +1,11 @@
 //! Finds the project root and the start folder.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Error, ErrorCode, Project};
+use crate::model::{Error, ErrorCode, Project, normalize};
+use crate::process::canonicalize;
+use crate::trust::GitCheckout;
 
 /// What the caller says of where a call happens.
 #[derive(Default)]
@@ -13,42 +16,90 @@ pub struct Location {
     pub session_start: Option<PathBuf>,
 }
 
+/// The folder that the agent is working in.
+struct Start {
+    folder: PathBuf,
+    /// The folder that was named, if it is gone and `folder` is its nearest ancestor.
+    deleted: Option<PathBuf>,
+}
+
 impl Location {
     pub fn at(root: Option<PathBuf>) -> Self {
         Self { root, ..Self::default() }
     }
 
     pub fn project(&self) -> Result<Project, Error> {
-        let root = self.root.as_deref().map(named_root).transpose()?;
-        let start = match (&self.cwd, &root) {
-            (Some(cwd), _) => nearest_folder(cwd),
-            (None, Some(root)) => current().ok().filter(|here| here.starts_with(root)).or(Some(root.clone())),
-            (None, None) => None,
+        let named_root = self.root.as_deref().map(existing_root).transpose()?;
+        let start = self.start(named_root.as_deref())?;
+        let checkout = match &named_root {
+            Some(root) => GitCheckout::around(root),
+            None => GitCheckout::around(&start.folder).map(GitCheckout::outermost),
         };
-        let start = start.map_or_else(current, Ok)?;
-        let mut project = Project::new(root.unwrap_or_else(|| Self::root_above(&start)), start);
-        self.session_start.iter().for_each(|folder| project.add_folders_down_to(folder));
+        let root = match (named_root, &checkout) {
+            (Some(root), _) => root,
+            (None, Some(checkout)) => checkout.top.clone(),
+            (None, None) => start.folder.clone(),
+        };
+
+        let mut project = Project::new(root, start.folder);
+        project.deleted_start = start.deleted;
+        if let Some(checkout) = checkout {
+            project.main_checkout = checkout.main_checkout().map(|main| checkout.moved_to(&main, &project.root));
+        }
+        if let Some(folder) = &self.session_start {
+            project.add_folders_down_to(folder);
+        }
         Ok(project)
     }
 
-    /// The git root above a folder, else the folder.
+    fn start(&self, named_root: Option<&Path>) -> Result<Start, Error> {
+        if let Some(start) = self.cwd.as_deref().and_then(nearest_folder) {
+            return Ok(start);
+        }
+        let folder = match (current_folder(), named_root) {
+            (Ok(here), Some(root)) if here.starts_with(root) => here,
+            (_, Some(root)) => root.to_owned(),
+            (here, None) => here?,
+        };
+        Ok(Start { folder, deleted: None })
+    }
+
+    /// The git root above a folder, else the folder. Above a submodule it is the superproject's.
     pub fn root_above(folder: &Path) -> PathBuf {
-        folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(folder).to_owned()
+        match GitCheckout::around(folder) {
+            Some(checkout) => checkout.outermost().top,
+            None => folder.to_owned(),
+        }
     }
 }
 
 /// A root that is not there would load no guards, so it is an error.
-fn named_root(root: &Path) -> Result<PathBuf, Error> {
-    // The dot makes a file fail too.
-    let found = root.join(".").canonicalize();
-    found.map_err(|error| ErrorCode::Config.because(format!("cannot use {} as the project: {error}", root.display())))
+fn existing_root(root: &Path) -> Result<PathBuf, Error> {
+    canonical_folder(root)
+        .map_err(|error| ErrorCode::Config.because(format!("cannot use {} as the project: {error}", root.display())))
 }
 
-fn current() -> Result<PathBuf, Error> {
-    let cannot = |error| ErrorCode::Io.because(format!("cannot find the current folder ({error}); pass --project"));
-    std::env::current_dir().map_err(cannot)
+fn canonical_folder(path: &Path) -> io::Result<PathBuf> {
+    let real = canonicalize(path)?;
+    if real.is_dir() { Ok(real) } else { Err(io::ErrorKind::NotADirectory.into()) }
 }
 
-fn nearest_folder(path: &Path) -> Option<PathBuf> {
-    std::path::absolute(path).ok()?.ancestors().find_map(|above| above.join(".").canonicalize().ok())
+fn current_folder() -> Result<PathBuf, Error> {
+    let mut here = std::env::current_dir();
+    // Only Windows keeps a link, or a short name such as `PROGRA~1`, in the current folder's path.
+    if cfg!(windows) {
+        here = here.and_then(|folder| canonicalize(&folder));
+    }
+    here.map_err(|error| ErrorCode::Io.because(format!("cannot find the current folder ({error}); pass --project")))
+}
+
+fn nearest_folder(path: &Path) -> Option<Start> {
+    let path = std::path::absolute(path).ok()?;
+    for above in path.ancestors() {
+        let Ok(folder) = canonical_folder(above) else { continue };
+        let rest = path.strip_prefix(above).ok()?;
+        let deleted = if above == path { None } else { Some(normalize(&folder.join(rest))) };
+        return Some(Start { folder, deleted });
+    }
+    None
 }

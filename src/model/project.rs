@@ -1,27 +1,38 @@
+//! Where a call happens.
+
 use std::path::{Component, Path, PathBuf};
 
-/// Where a call happens. All paths are canonical.
+/// A project's folders. All paths are canonical.
 #[derive(Clone, Debug)]
 pub struct Project {
     pub root: PathBuf,
     /// The folder that the agent is working in.
     pub start: PathBuf,
-    /// The folders whose project files count: the root, then each one down to the start folder.
+    /// The folders whose project files count, each after those above it: the root, then down to the start folder.
     pub folders: Vec<PathBuf>,
+    /// When the root is in a linked git worktree, the same folder in the repository's main checkout.
+    pub main_checkout: Option<PathBuf>,
+    /// The payload's `cwd` when that folder is gone. `start` is then its nearest ancestor.
+    pub deleted_start: Option<PathBuf>,
 }
 
 impl Project {
     pub fn new(root: PathBuf, start: PathBuf) -> Self {
-        let mut project = Self { folders: vec![root.clone()], root, start: start.clone() };
+        let folders = vec![root.clone()];
+        let mut project = Self { root, start: start.clone(), folders, main_checkout: None, deleted_start: None };
         project.add_folders_down_to(&start);
         project
     }
 
+    /// Adds `folder` and those between it and the root. A folder outside the project adds nothing.
     pub fn add_folders_down_to(&mut self, folder: &Path) {
-        let chain: Vec<&Path> = folder.ancestors().take_while(|above| above.starts_with(&self.root)).collect();
-        for folder in chain.into_iter().rev() {
-            if !self.folders.iter().any(|known| known == folder) {
-                self.folders.push(folder.to_owned());
+        let Ok(below_root) = folder.strip_prefix(&self.root) else { return };
+        let known = self.folders.len();
+        let mut next = self.root.clone();
+        for name in below_root {
+            next.push(name);
+            if !self.folders[..known].contains(&next) {
+                self.folders.push(next.clone());
             }
         }
     }
@@ -33,7 +44,9 @@ pub fn normalize(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir => _ = clean.pop(),
+            Component::ParentDir => {
+                clean.pop();
+            }
             other => clean.push(other),
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! The digests are part of the store's format: a change to what goes into one withdraws every user's approvals.
 
+mod git;
 mod named_files;
 mod store;
 
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+pub use git::GitCheckout;
 pub use store::Store;
 
 use crate::contract::{

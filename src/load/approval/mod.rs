@@ -2,12 +2,12 @@
 
 mod proposal;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use proposal::{Proposal, Subject};
 
 use super::{Config, DialectFiles, Location};
-use crate::contract::{ConfigFile, Hook, Trust};
+use crate::contract::{ConfigFile, Hook, Setting, Source, Trust};
 use crate::model::{Notice, RunCode, normalize};
 use crate::trust::{Approval, Guard, hook_digest, relative, setting_digest};
 
@@ -18,7 +18,57 @@ pub enum ApprovalState {
     Changed(String),
 }
 
+/// The approval of a hook or a setting that is now edited, deleted or unreadable.
+pub struct LostApproval<'a> {
+    /// The file that had it.
+    pub source: PathBuf,
+    /// The project directory of its hooks.
+    pub folder: PathBuf,
+    pub label: &'a str,
+    /// The calls that now go unguarded.
+    pub guards: &'a [Guard],
+}
+
 impl Config<'_> {
+    pub fn is_setting_approved(&self, source: &Source, setting: &Setting) -> bool {
+        let digest = setting_digest(source, setting, &self.project.root);
+        self.approvals.iter().any(|approval| approval.digest == digest)
+    }
+
+    pub fn hook_approval(&self, loaded: &DialectFiles, hook: &Hook) -> ApprovalState {
+        self.approval_state(loaded, hook, &self.missing_approvals(loaded))
+    }
+
+    pub fn lost_approvals(&self, loaded: &DialectFiles) -> Vec<LostApproval<'_>> {
+        let mut lost = Vec::new();
+        if loaded.trusts_project {
+            return lost;
+        }
+        for approval in self.missing_approvals(loaded) {
+            let source = self.project.root.join(&approval.source);
+            let folder = normalize(&self.project.root.join(&approval.folder));
+            lost.push(LostApproval { source, folder, label: &approval.label, guards: &approval.guards });
+        }
+        lost
+    }
+
+    pub fn lost_notice(&self, lost: &LostApproval) -> Notice {
+        let source = relative(&lost.source, &self.project.root);
+        let what = "was approved, and is now edited, deleted or unreadable";
+        let message = format!("{} in {source} {what}. If that is meant, run {}", lost.label, self.remedy(&lost.folder));
+        Notice::new(RunCode::Changed, message, &lost.source)
+    }
+
+    /// Why a hook was skipped. `changed_file` is what [`ApprovalState::Changed`] gave.
+    pub fn unapproved_notice(&self, hook: &Hook, changed_file: Option<&str>) -> Notice {
+        let (code, why) = match changed_file {
+            Some(file) => (RunCode::Changed, format!("{file} has changed since it was approved")),
+            None => (RunCode::Untrusted, "it is not approved".to_owned()),
+        };
+        let remedy = self.remedy(&hook.source.folder);
+        Notice::new(code, format!("{} was skipped: {why}. Look it over with {remedy}", hook.label()), hook.path())
+    }
+
     /// `missing_approvals` is what [`Config::missing_approvals`] gave for the loaded.
     pub fn approval_state(&self, loaded: &DialectFiles, hook: &Hook, missing_approvals: &[&Approval]) -> ApprovalState {
         match hook.source.trust {
