@@ -1,10 +1,23 @@
-//! The C entry point. Rust's own reads `/proc/self/maps` to guard the stack, which is 5% of a call.
-#![no_main]
+//! The entry point. On Unix it is C's `main`: Rust's own reads `/proc/self/maps` to guard the stack, which takes 5% of
+//! a call. Windows keeps Rust's, because C's arguments lose every character outside the code page.
+#![cfg_attr(unix, no_main)]
 
-use std::ffi::{CStr, c_char, c_int};
-
+#[cfg(unix)]
 #[unsafe(no_mangle)]
-extern "C" fn main(count: c_int, arguments: *const *const c_char) -> c_int {
-    // SAFETY: the C runtime passes `count` strings, which live as long as the process.
-    hookrun::main((0..count as usize).map(|index| unsafe { CStr::from_ptr(*arguments.add(index)) }))
+extern "C" fn main(count: std::ffi::c_int, pointers: *const *const std::ffi::c_char) -> std::ffi::c_int {
+    use std::ffi::{CStr, OsStr};
+    use std::os::unix::ffi::OsStrExt;
+
+    let mut arguments = Vec::new();
+    for index in 0..count as usize {
+        // SAFETY: the C runtime passes `count` strings, which live as long as the process.
+        let argument = unsafe { CStr::from_ptr(*pointers.add(index)) };
+        arguments.push(OsStr::from_bytes(argument.to_bytes()).to_owned());
+    }
+    hookrun::main(arguments)
+}
+
+#[cfg(windows)]
+fn main() {
+    std::process::exit(hookrun::main(std::env::args_os().collect()));
 }

@@ -108,3 +108,8 @@ pub fn make_executable(path: &Path) -> io::Result<()> {
     let mode = path.metadata()?.mode();
     fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))
 }
+
+pub fn append_line(path: &Path, line: &[u8]) -> io::Result<u64> {
+    append_private(path, line)?;
+    Ok(path.metadata()?.len())
+}

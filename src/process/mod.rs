@@ -7,13 +7,12 @@ mod pipes;
 mod plain;
 mod run;
 mod sandbox;
-pub mod signals;
+mod signals;
 mod spawn;
 pub mod stdio;
 mod tree;
 
-use std::ffi::{CStr, OsString};
-use std::os::unix::ffi::OsStringExt;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -21,20 +20,17 @@ use std::time::{Duration, Instant};
 
 pub use detach::serve_helper;
 pub use files::{
-    FileId, append_private, canonicalize, change_stamp, create_private_folder, find_program, is_absence, is_executable,
+    FileId, append_line, append_private, canonicalize, change_stamp, create_private_folder, find_program, is_absence, is_executable,
     make_executable, open_regular, read_regular, replace_file,
 };
 pub use http::HttpRequest;
 pub use sandbox::Sandbox;
+pub use signals::reset_inherited_state;
 
 use crate::json::Wire;
 use crate::model::{Ending, Environment, Outcome};
 
 const MOST_AT_ONCE: usize = 16;
-
-pub fn os_string(argument: &CStr) -> OsString {
-    OsString::from_vec(argument.to_bytes().to_vec())
-}
 
 #[derive(Clone)]
 pub struct Job {
