@@ -13,12 +13,12 @@ mod tool;
 mod trust;
 mod validate;
 
-use std::ffi::{CStr, OsString};
+use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
 use crate::model::Environment;
-use crate::process::{os_string, serve_helper, signals};
+use crate::process::{reset_inherited_state, serve_helper};
 use output::Exit;
 
 /// Runs the hooks of nine coding agents, each under its own contract, and prints one decision
@@ -63,9 +63,8 @@ enum Command {
     Man(generate::Man),
 }
 
-pub fn main<'a>(arguments: impl Iterator<Item = &'a CStr>) -> i32 {
-    signals::reset_inherited_state();
-    let arguments: Vec<OsString> = arguments.map(os_string).collect();
+pub fn main(arguments: Vec<OsString>) -> i32 {
+    reset_inherited_state();
     let environment: Environment = std::env::vars_os().collect();
     if serve_helper(arguments.get(1..).unwrap_or_default(), &environment) {
         return Exit::Success as i32;
