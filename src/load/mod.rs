@@ -16,7 +16,7 @@ pub use command::TypedCommand;
 pub use named::Named;
 pub use project::Location;
 pub use request::{LoadScope, Request};
-pub use walk::whole_project;
+pub use walk::{Excludes, whole_project};
 
 use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, LaunchContext, Settings, Source};
 use crate::dialect;

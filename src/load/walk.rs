@@ -19,37 +19,58 @@ const NEVER_ENTERED: [&str; 2] = [".git", "node_modules"];
 ///
 /// It leaves out `node_modules`, the folders that a `.gitignore` or one of the `excluded` globs names, and other
 /// repositories, unless they are submodules. It follows no links.
-pub fn whole_project(project: &Project, excluded: &[String], also: &[&str]) -> Result<Project, Error> {
+pub fn whole_project(project: &Project, excluded: &Excludes, also: &[&str]) -> Project {
     let agent_folders = dialect::ALL.iter().flat_map(|dialect| dialect.folders).filter(|name| name.starts_with('.'));
     let mut walk = Walk {
         root: &project.root,
-        excluded: glob_set(excluded)?,
+        excluded,
         wanted: agent_folders.chain(also).map(Path::new).collect(),
         ignore_files: Vec::new(),
         found: project.folders.iter().cloned().collect(),
     };
     walk.visit(&project.root);
-    Ok(Project { folders: walk.found.into_iter().collect(), ..project.clone() })
+    Project { folders: walk.found.into_iter().collect(), ..project.clone() }
 }
 
-fn glob_set(patterns: &[String]) -> Result<GlobSet, Error> {
-    let invalid = |error| ErrorCode::Config.because(format!("cannot use --exclude: {error}"));
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        // Only folders are tested, and `fixtures/**` is meant to name that folder too.
-        let folder = pattern.strip_suffix("/**").unwrap_or(pattern).trim_end_matches('/');
-        // As in `.gitignore`, a bare name counts at any depth.
-        let is_bare_name = !pattern.trim_end_matches('/').contains('/');
-        let prefix = if is_bare_name { "**/" } else { "" };
-        let glob = format!("{prefix}{}", folder.trim_start_matches("./").trim_start_matches('/'));
-        set.add(GlobBuilder::new(&glob).literal_separator(true).build().map_err(invalid)?);
+/// Globs for the parts of a project to leave out. They are relative to its root.
+#[derive(Default)]
+pub struct Excludes {
+    root: PathBuf,
+    globs: GlobSet,
+}
+
+impl Excludes {
+    pub fn new(root: &Path, patterns: &[String]) -> Result<Self, Error> {
+        let invalid = |error| ErrorCode::Config.because(format!("cannot use --exclude: {error}"));
+        let mut set = GlobSetBuilder::new();
+        for pattern in patterns {
+            // Leaving out a folder leaves out all that is in it, and spares the walk.
+            let named = pattern.strip_suffix("/**").unwrap_or(pattern).trim_end_matches('/');
+            // As in `.gitignore`, a bare name counts at any depth.
+            let is_bare_name = !pattern.trim_end_matches('/').contains('/');
+            let prefix = if is_bare_name { "**/" } else { "" };
+            let glob = format!("{prefix}{}", named.trim_start_matches("./").trim_start_matches('/'));
+            set.add(GlobBuilder::new(&glob).literal_separator(true).build().map_err(invalid)?);
+        }
+        Ok(Self { root: root.to_owned(), globs: set.build().map_err(invalid)? })
     }
-    set.build().map_err(invalid)
+
+    /// Whether a glob names this path, or a folder of the project that holds it.
+    pub fn covers(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.names(above))
+    }
+
+    fn names(&self, path: &Path) -> bool {
+        if self.globs.is_empty() || path == self.root {
+            return false;
+        }
+        path.strip_prefix(&self.root).is_ok_and(|inside| self.globs.is_match(inside))
+    }
 }
 
 struct Walk<'a> {
     root: &'a Path,
-    excluded: GlobSet,
+    excluded: &'a Excludes,
     /// A folder is found if it has one of these.
     wanted: Vec<&'a Path>,
     /// Those of the folder that is being visited and of the ones above it, outermost first.
@@ -120,7 +141,7 @@ impl Walk<'_> {
     }
 
     fn is_left_out(&self, folder: &Path) -> bool {
-        if !self.excluded.is_empty() && folder.strip_prefix(self.root).is_ok_and(|path| self.excluded.is_match(path)) {
+        if self.excluded.names(folder) {
             return true;
         }
         for rules in self.ignore_files.iter().rev() {
