@@ -37,6 +37,12 @@ pub struct Sources {
     /// Run project hooks without approval
     #[arg(long)]
     pub trust_project: bool,
+    /// The calling agent's own tools and hook files [env: HOOKRUN_PROFILE]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub profile: Option<PathBuf>,
+    /// A command that answers `prompt` and `agent` hooks: question on stdin, reply on stdout [env: HOOKRUN_JUDGE]
+    #[arg(long, value_name = "COMMAND")]
+    pub judge: Option<String>,
 }
 
 pub fn dialect_names() -> PossibleValuesParser {
@@ -110,6 +116,12 @@ pub struct Running {
     /// A limit on the whole call
     #[arg(long, value_name = "SECS", value_parser = seconds)]
     pub deadline: Option<Duration>,
+    /// Keep this conversation's transcript, exports and late answers in a folder
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub session: Option<PathBuf>,
+    /// Let the deny and ask rules in Claude Code's settings vote like hooks
+    #[arg(long)]
+    pub permissions: bool,
     #[command(flatten)]
     pub logging: Logging,
 }
@@ -133,7 +145,7 @@ impl Running {
 
     pub fn engine<'a>(&self, config: &'a Config, runner: &'a Runner, caller: Caller) -> Result<Engine<'a>, Error> {
         let Self { fail_closed, plan: plan_mode, bare, no_rewrite, sandbox, .. } = *self;
-        let options = engine::Options { fail_closed, plan_mode, bare, no_rewrite, sandbox, traces: false };
+        let options = engine::Options { fail_closed, plan_mode, bare, no_rewrite, sandbox, ..engine::Options::default() };
         let history = self.logging.destinations(config.environment);
         Ok(Engine { config, runner, caller, options, history, depth: engine::next_depth(config.environment)? })
     }

@@ -1,5 +1,6 @@
 //! One event as the caller reported it, and as it is handed to one hook.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 use super::{EventSpec, Hook};
@@ -8,17 +9,9 @@ use crate::model::{Event, Project};
 use crate::tool::{Part, ToolCall, result_text};
 
 /// Each dialect has its own form of these, or none. All other keys pass through.
-const CORE_KEYS: [&str; 9] = [
-    "hook_event_name",
-    "project_root",
-    "cwd",
-    "session_id",
-    "tool_name",
-    "tool_input",
-    "tool_response",
-    "tool_result",
-    "stop_hook_active",
-];
+const CORE_KEYS: [&str; 5] = ["hook_event_name", "project_root", "cwd", "session_id", "stop_hook_active"];
+/// The same, on an event that is about a tool.
+const TOOL_KEYS: [&str; 4] = ["tool_name", "tool_input", "tool_response", "tool_result"];
 
 #[derive(Clone)]
 pub struct Call {
@@ -29,19 +22,54 @@ pub struct Call {
     pub result: Option<Json>,
 }
 
+#[derive(Clone)]
+pub struct BatchedCall {
+    pub fields: Object,
+    pub tool: ToolCall,
+}
+
+/// One call of a batch in a dialect's spelling.
+pub struct BatchPart {
+    pub part: Part,
+    /// The caller's item, with the dialect's `tool_name` and `tool_input`, and a `tool_use_id`.
+    pub fields: Object,
+}
+
 impl Call {
+    pub fn new(event: Event, fields: Object, tool: Option<ToolCall>) -> Self {
+        let result = fields.given("tool_response").or(fields.given("tool_result")).cloned();
+        Self { event, fields, tool, result }
+    }
+
+    /// A new identifier, in the form of a UUID.
+    pub fn new_id() -> String {
+        let high = RandomState::new().hash_one(0);
+        let low = RandomState::new().hash_one(1);
+        let hex = format!("{high:016x}{low:016x}");
+        format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+    }
+
+    /// The caller's value as text, or nothing.
     pub fn text(&self, key: &str) -> String {
         self.fields.given(key).map(Json::to_text).unwrap_or_default()
     }
 
+    /// The caller's name for this use of a tool, else a new one.
+    pub fn tool_use_id(&self) -> String {
+        self.fields.text("tool_use_id").unwrap_or_else(Self::new_id)
+    }
+
     pub fn failed(&self) -> bool {
-        let flagged = || self.result.as_ref()?.as_object()?.flag("is_error");
-        self.event == Event::POST_TOOL_USE_FAILURE || flagged() == Some(true)
+        let result = self.result.as_ref().and_then(Json::as_object);
+        self.event == Event::POST_TOOL_USE_FAILURE || result.is_some_and(|result| result.flag("is_error") == Some(true))
     }
 
     /// The result, or a failed tool's error, as one string.
     pub fn result_text(&self) -> Json {
-        self.result.as_ref().or(self.fields.given("error")).map_or_else(|| "".into(), result_text)
+        match self.result.as_ref().or(self.fields.given("error")) {
+            Some(result) => result_text(result),
+            None => "".into(),
+        }
     }
 
     pub fn stop_hook_active(&self) -> bool {
@@ -55,18 +83,16 @@ impl Call {
 
     /// The keys that every dialect gets as they came.
     pub fn other_fields(&self) -> Object {
-        // `event` is the event's name to Jan, and something else in Claude's `FileChanged`.
-        let names_the_event = self.fields.text("event").is_some_and(|name| name == self.event.0);
-        let is_core = |key: &str| match key {
-            "event" => names_the_event,
-            _ if key.starts_with("tool_") && self.tool.is_none() => false,
-            _ => CORE_KEYS.contains(&key),
-        };
-        self.fields
-            .iter()
-            .filter(|(key, _)| !is_core(key))
-            .map(|(key, value)| (key.to_owned(), value.clone()))
-            .collect()
+        let others = self.fields.iter().filter(|(key, _)| !self.is_core_key(key));
+        others.map(|(key, value)| (key.to_owned(), value.clone())).collect()
+    }
+
+    fn is_core_key(&self, key: &str) -> bool {
+        if key == "event" {
+            // A caller may name the event with this key. On `FileChanged` it says how the file changed.
+            return self.text("event") == self.event.0;
+        }
+        CORE_KEYS.contains(&key) || (self.tool.is_some() && TOOL_KEYS.contains(&key))
     }
 }
 
@@ -97,9 +123,11 @@ impl PayloadContext<'_> {
     }
 
     /// Adds keys that the agent always sends, each with the value to send when the caller gave none.
-    pub fn with_defaults(&self, payload: Object, defaults: &[(&str, &str)]) -> Object {
-        let value = |key: &str, default: &str| self.call.fields.get(key).cloned().unwrap_or_else(|| default.into());
-        defaults.iter().fold(payload, |payload, (key, default)| payload.with(key, value(key, default)))
+    pub fn with_defaults(&self, mut payload: Object, defaults: &[(&str, &str)]) -> Object {
+        for &(key, default) in defaults {
+            payload.set(key, self.call.fields.get(key).cloned().unwrap_or_else(|| default.into()));
+        }
+        payload
     }
 
     pub fn iso_time(&self) -> Json {
@@ -108,26 +136,49 @@ impl PayloadContext<'_> {
 
     /// `tool_name` and `tool_input`, on a tool event.
     pub fn tool(&self) -> Object {
-        let with_tool = |part: &Part| {
-            Object::default().with("tool_name", part.name.as_str()).with("tool_input", part.input.clone())
-        };
-        self.part.map(with_tool).unwrap_or_default()
+        match self.part {
+            Some(part) => with_tool(Object::default(), part),
+            None => Object::default(),
+        }
     }
 
-    /// The keys that Claude Code and its followers start with.
+    /// The calls of a `PostToolBatch`. One that changes several files gives an item for each.
+    pub fn batch(&self) -> Vec<BatchPart> {
+        let mut batch = Vec::new();
+        for (index, call) in Vec::<BatchedCall>::new().iter().enumerate() {
+            let mut fields = call.fields.clone();
+            if fields.given("tool_use_id").is_none() {
+                fields.set("tool_use_id", format!("{}-{index}", self.call.tool_use_id()));
+            }
+            for part in call.tool.parts(&self.hook.dialect().tools) {
+                batch.push(BatchPart { fields: with_tool(fields.clone(), &part), part });
+            }
+        }
+        batch
+    }
+
+    /// The keys that most agents' payloads start with.
     pub fn session(&self) -> Object {
         let event = self.event();
-        let payload = Object::default().with("session_id", self.given_or("session_id", "")).with("cwd", self.cwd());
-        let payload = payload.with("hook_event_name", event.name).filled_from(&self.tool());
-        match event.event {
-            Event::USER_PROMPT_SUBMIT => self.with_defaults(payload, &[("prompt", "")]),
-            stop if stop.is_stop() => payload.with("stop_hook_active", self.call.stop_hook_active()),
-            _ => payload,
+        let mut payload = Object::default()
+            .with("session_id", self.given_or("session_id", ""))
+            .with("cwd", self.cwd())
+            .with("hook_event_name", event.name)
+            .filled_from(&self.tool());
+        if event.event == Event::USER_PROMPT_SUBMIT {
+            payload.set("prompt", self.given_or("prompt", ""));
+        } else if event.event.is_stop() {
+            payload.set("stop_hook_active", self.call.stop_hook_active());
         }
+        payload
     }
 
     /// The result as one string, after a tool.
     pub fn result_text(&self) -> Option<Json> {
         self.call.event.is_after_tool().then(|| self.call.result_text())
     }
+}
+
+fn with_tool(fields: Object, part: &Part) -> Object {
+    fields.with("tool_name", part.name.as_str()).with("tool_input", part.input.clone())
 }

@@ -234,7 +234,7 @@ impl<'a> Fold<'a> {
             updated_input: updated_input.filter(|_| verdict != Verdict::Deny),
             ..self.decision
         };
-        Firing { call: original.clone(), decision, traces: self.traces }
+        Firing { call: original.clone(), decision, traces: self.traces, left_out: Vec::new() }
     }
 }
 

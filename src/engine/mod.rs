@@ -33,6 +33,8 @@ pub struct Options {
     pub sandbox: bool,
     /// Keep what each hook received and printed.
     pub traces: bool,
+    /// Hooks get sockets as their streams, as some agents give them.
+    pub sockets: bool,
 }
 
 pub struct Engine<'a> {
@@ -50,6 +52,21 @@ pub struct Firing<'a> {
     pub call: Call,
     pub decision: Decision,
     pub traces: Vec<Trace<'a>>,
+    /// The hooks of this event that did not match. Only with `Options::traces`.
+    pub left_out: Vec<LeftOut<'a>>,
+}
+
+pub struct LeftOut<'a> {
+    pub hook: &'a Hook,
+    pub why: LeftOutBy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeftOutBy {
+    Matcher,
+    /// Its `if` rule.
+    Condition,
+    Other(crate::model::Status),
 }
 
 /// One run of one hook.
@@ -102,6 +119,6 @@ impl<'a> Engine<'a> {
     }
 
     fn is_plan_mode(&self, call: &Call) -> bool {
-        self.options.plan_mode || call.fields.text("permission_mode").is_some_and(|mode| mode == "plan")
+        self.options.plan_mode || (self.caller.plan_mode_counts && call.text("permission_mode") == "plan")
     }
 }

@@ -77,8 +77,8 @@ pub fn call(caller: &Caller, event: Event, fields: Object, start: &Path) -> Resu
         let cwd = fields.text("cwd").map(PathBuf::from).filter(|cwd| cwd.is_absolute());
         caller.tool_call(&name, input, cwd.as_deref().unwrap_or(start)).map_err(bad)
     });
-    let result = fields.given("tool_response").or(fields.given("tool_result")).cloned();
-    Ok(Call { event, tool: tool.transpose()?, result, fields })
+    let tool = tool.transpose()?;
+    Ok(Call::new(event, fields, tool))
 }
 
 /// Written by hand, since a payload is never read into a struct.

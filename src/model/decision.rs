@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, OUTPUT_VERSION};
-use crate::json::Json;
+use crate::json::{Json, Object};
 
 /// In rising strength: deny beats ask beats allow beats none.
 #[derive(
@@ -46,6 +46,18 @@ pub struct Decision {
     pub notices: Vec<Notice>,
     /// The hooks that matched, in run order.
     pub hooks: Vec<HookRun>,
+    /// `updated_result` as the text to give the model.
+    pub updated_result_text: Option<String>,
+    /// A shell script of the hooks' exports, to source before each shell command. It needs `--session`.
+    pub env_file: Option<String>,
+    /// The fields of the answers that have no key of their own, by Claude Code's names.
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    #[serde(serialize_with = "serialize_object")]
+    pub extra: Object,
+}
+
+fn serialize_object<S: serde::Serializer>(object: &Object, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(object.iter())
 }
 
 impl Decision {
@@ -63,6 +75,9 @@ impl Decision {
             halt: None,
             notices: Vec::new(),
             hooks: Vec::new(),
+            updated_result_text: None,
+            env_file: None,
+            extra: Object::default(),
         }
     }
 
@@ -111,6 +126,16 @@ pub enum RunCode {
     Log,
     Untrusted,
     Changed,
+    /// A call of a known tool lacks what guards read.
+    MissingInput,
+    /// A tool that hookrun does not know looks like one that is guarded.
+    UndeclaredTool,
+    /// The file that a call will touch cannot be told from its path.
+    UnknownPath,
+    /// The session's folder cannot be used.
+    Session,
+    /// The host cannot carry a part of the answer.
+    NotCarried,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

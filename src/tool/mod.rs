@@ -1,7 +1,7 @@
 //! One tool call in each agent's spelling.
 
 mod edits;
-mod patch;
+pub mod patch;
 mod result;
 mod spelling;
 mod translate;
@@ -38,6 +38,14 @@ pub enum Key {
     Folder,
     Background,
     Patch,
+    /// A key by Claude Code's name for it. A tool that does not list it spells it that way too.
+    Named(&'static str),
+}
+
+impl Key {
+    pub const COMMAND: Self = Self::Named("command");
+    pub const URL: Self = Self::Named("url");
+    pub const EDITS: Self = Self::Named("edits");
 }
 
 /// How a tool's input is built, beyond the names of its keys.
@@ -53,6 +61,10 @@ pub enum Form {
     Batch,
     /// A patch tool whose input is the patch itself.
     BareText,
+    /// An edit of one cell of a notebook, which has new text and no old text.
+    Notebook,
+    /// A fetch tool whose addresses are inside its `prompt`.
+    AddressesInPrompt,
 }
 
 #[derive(Debug)]
@@ -91,6 +103,7 @@ pub mod keys {
         (Key::New, "new_string"),
         (Key::ReplaceAll, "replace_all"),
     ];
+    pub const NOTEBOOK: &[(Key, &str)] = &[(Key::Path, "notebook_path"), (Key::New, "new_source")];
     pub const SEARCH: &[(Key, &str)] = &[(Key::Folder, "path")];
 }
 
@@ -115,6 +128,10 @@ pub enum Mcp {
     SingleUnderscore,
     /// `MCP:tool`
     ToolOnly,
+    /// `mcp__server__tool`, with `_` for every character that is no letter or digit.
+    OnlyUnderscores,
+    /// `server-tool`
+    Hyphen,
 }
 
 impl Vocabulary {

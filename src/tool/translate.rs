@@ -54,6 +54,18 @@ impl ToolCall {
         })
     }
 
+    pub fn kind(&self) -> Option<Kind> {
+        self.kind
+    }
+
+    /// The caller's name for a key of its input.
+    pub fn key(&self, key: Key) -> Option<&str> {
+        match key {
+            Key::Named(name) => Some(spelling::key(&self.spelling, key).unwrap_or(name)),
+            _ => spelling::key(&self.spelling, key),
+        }
+    }
+
     pub fn with_input(&self, input: Json) -> Result<Self, String> {
         // An agent drops such a rewrite and runs the old input, which later guards would not have seen.
         if self.input.kind() == Type::Object && input.kind() != Type::Object {
@@ -130,7 +142,8 @@ impl ToolCall {
         let name = match (mcp, set.mcp) {
             (Some((_, tool)), Mcp::ToolOnly) => format!("MCP:{tool}"),
             (Some(("", _)) | None, _) | (_, Mcp::AsGiven) => name.to_owned(),
-            (Some((server, tool)), Mcp::DoubleUnderscore) => format!("mcp__{server}__{tool}"),
+            (Some((server, tool)), Mcp::DoubleUnderscore | Mcp::OnlyUnderscores) => format!("mcp__{server}__{tool}"),
+            (Some((server, tool)), Mcp::Hyphen) => format!("{server}-{tool}"),
             (Some((server, tool)), Mcp::SingleUnderscore) => format!("mcp_{server}_{tool}"),
         };
         let mcp = mcp.map(|(server, tool)| (server.to_owned(), tool.to_owned()));
