@@ -1,1 +1,153 @@
-//! `log` for people.
+//! What `log` prints.
+
+use anstyle::Style;
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::meaning::{subject_of, verdict_style};
+use super::page::{BAD, DOUBTFUL, FAINT, HEADING, Page, paint, visible};
+use crate::history::{HookUsage, LoggedCall};
+use crate::model::text::{count, shorten};
+use crate::model::{OUTPUT_VERSION, Verdict};
+
+/// In characters. `--format json` has the whole text.
+const LONGEST_SHOWN: usize = 500;
+/// One long name of an MCP tool must not take the room of every other row.
+const WIDEST_NAME: usize = 18;
+
+/// Its keys are a released interface: add, never change or remove.
+#[derive(Serialize, JsonSchema)]
+pub struct LogOutput<'a> {
+    version: u32,
+    /// Oldest first, each as it was logged. Absent with `--by-hook`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Vec<serde_json::Map<String, serde_json::Value>>>")]
+    calls: Option<Vec<&'a RawValue>>,
+    /// With `--by-hook`: the slowest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hooks: Option<Vec<HookUsage>>,
+}
+
+impl<'a> LogOutput<'a> {
+    pub fn of_calls(calls: Vec<&'a RawValue>) -> Self {
+        Self { version: OUTPUT_VERSION, calls: Some(calls), hooks: None }
+    }
+
+    pub fn of_hooks(hooks: Vec<HookUsage>) -> Self {
+        Self { version: OUTPUT_VERSION, calls: None, hooks: Some(hooks) }
+    }
+}
+
+/// What the table shows of one call.
+pub struct CallRow {
+    pub time: Timestamp,
+    decision: Verdict,
+    event: String,
+    /// The tool, and its command or path.
+    subject: String,
+    reason: Option<String>,
+    notices: Vec<String>,
+}
+
+impl CallRow {
+    pub fn new(call: LoggedCall) -> Self {
+        let subject = subject_of(call.tool_name.as_deref(), &call.payload().unwrap_or_default());
+        let brief = |text: &str| shorten(text, LONGEST_SHOWN).into_owned();
+        Self {
+            time: call.time,
+            decision: call.decision,
+            event: call.event,
+            subject: brief(&subject),
+            reason: call.reason.as_deref().map(brief),
+            notices: call.notices.iter().map(|notice| brief(&notice.message)).collect(),
+        }
+    }
+}
+
+impl Page {
+    /// A line for each call, under a heading for each day.
+    pub fn calls(&self, rows: &[CallRow]) -> String {
+        let event_width = rows.iter().map(|row| row.event.len()).max().unwrap_or(0).min(WIDEST_NAME);
+        let indent = "  00:00:00  allow  ".len();
+        let mut report = String::new();
+        let mut previous_day = String::new();
+        for row in rows {
+            let day = row.time.strftime("%Y-%m-%d").to_string();
+            if day != previous_day {
+                report += &format!("{}\n", paint(HEADING, format!("{day} (UTC)")));
+                previous_day = day;
+            }
+            let time = paint(FAINT, row.time.strftime("%H:%M:%S"));
+            let decision = paint(verdict_style(row.decision), format!("{:5}", row.decision.to_string()));
+            let call = self.fit(&format!("{:event_width$}  {}", row.event, row.subject), indent);
+            report += &format!("  {time}  {decision}  {call}\n");
+            if let Some(reason) = &row.reason {
+                report += &format!("{:indent$}{}\n", "", paint(FAINT, self.fit(reason, indent)));
+            }
+            for notice in &row.notices {
+                report += &format!("{:indent$}{}\n", "", paint(DOUBTFUL, self.fit(notice, indent)));
+            }
+        }
+        report
+    }
+
+    /// Two lines for each hook: its figures and its command, then where it is.
+    pub fn hook_usage(&self, hooks: &[HookUsage], calls: usize) -> String {
+        let heading = format!("{:>7} {:>7} {:>7} {:>9} {:>9}  ", "RUNS", "DENIED", "FAILED", "MEDIAN", "MAX");
+        let indent = heading.len();
+        let mut report = format!("{}\n", paint(HEADING, format!("{heading}HOOK")));
+        for hook in hooks {
+            let runs = figure(hook.runs, if hook.runs == 0 { DOUBTFUL } else { Style::new() });
+            let denied = figure(hook.denied, Style::new());
+            let failed = figure(hook.failed, if hook.failed > 0 { BAD } else { Style::new() });
+            let times = format!("{:>9} {:>9}", duration(hook.median_ms), duration(hook.max_ms));
+            let command = self.fit(&shorten(&hook.command, LONGEST_SHOWN), indent);
+            report += &format!("{runs} {denied} {failed} {times}  {command}\n");
+            for detail in self.hook_details(hook, indent) {
+                report += &format!("{:indent$}{}\n", "", paint(FAINT, detail));
+            }
+        }
+        let never_ran = hooks.iter().filter(|hook| hook.runs == 0).count();
+        report += &format!("\n{} over {}", count(hooks.len(), "hook"), count(calls, "call"));
+        if never_ran > 0 {
+            report += &format!("; {never_ran} never ran. `hookrun list` shows which are active.");
+        }
+        report + "\n"
+    }
+
+    /// On one line where they fit, else one to a line.
+    fn hook_details(&self, hook: &HookUsage, indent: usize) -> Vec<String> {
+        let mut details = vec![visible(&hook.event)];
+        match hook.line {
+            Some(line) => details.push(format!("{}:{line}", self.path(&hook.source))),
+            None => details.extend([self.path(&hook.source), "not among today's hooks".to_owned()]),
+        }
+        if hook.skipped > 0 {
+            details.push(format!("skipped {}", count(hook.skipped as usize, "time")));
+        }
+        let one_line = details.join(", ");
+        if self.fit(&one_line, indent) == one_line { vec![one_line] } else { details }
+    }
+
+    /// Safe text on one line, cut so that it fits a terminal after `indent` columns.
+    pub(super) fn fit(&self, text: &str, indent: usize) -> String {
+        let text = visible(text.trim_end());
+        let Some(width) = self.width else { return text };
+        let room = usize::from(width).saturating_sub(indent).max(20);
+        if text.chars().count() <= room { text } else { shorten(&text, room - 1).into_owned() }
+    }
+}
+
+fn figure(number: u64, style: Style) -> String {
+    paint(style, format!("{number:>7}"))
+}
+
+fn duration(milliseconds: Option<f64>) -> String {
+    match milliseconds {
+        None => "-".to_owned(),
+        Some(milliseconds) if milliseconds < 1000.0 => format!("{milliseconds:.1} ms"),
+        Some(milliseconds) => format!("{:.1} s", milliseconds / 1000.0),
+    }
+}

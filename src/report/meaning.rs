@@ -1,7 +1,32 @@
 //! A hook's answer in plain words.
 
+use anstyle::Style;
+
+use super::page::{BAD, DOUBTFUL, GOOD};
 use crate::contract::{Call, Dialect, Run};
+use crate::json::Object;
 use crate::model::{Answer, Event, Outcome, Verdict};
+
+/// The keys of a tool's input that say most about a call, the most telling first.
+const TELLING_KEYS: [&str; 9] =
+    ["command", "cmd", "file_path", "filePath", "pattern", "path", "url", "query", "description"];
+
+pub(super) fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Deny => BAD,
+        Verdict::Ask => DOUBTFUL,
+        Verdict::Allow | Verdict::None => GOOD,
+    }
+}
+
+/// What a call is about, for a line of a report: the tool and its command or path, or the user's prompt.
+pub(super) fn subject_of(tool_name: Option<&str>, payload: &Object) -> String {
+    let Some(tool_name) = tool_name else { return payload.text("prompt").unwrap_or_default() };
+    let Some(input) = payload.given("tool_input") else { return tool_name.to_owned() };
+    let keys = input.as_object().unwrap_or_default();
+    let telling = TELLING_KEYS.iter().find_map(|key| keys.given(key));
+    format!("{tool_name}: {}", telling.unwrap_or(input).to_text())
+}
 
 /// What an answer does, in a few words.
 pub fn effects(answer: &Answer, event: Event) -> String {
