@@ -58,7 +58,7 @@ impl Handler {
     pub fn describe(&self) -> String {
         match self {
             Self::Command(command) => command.as_typed(),
-            Self::Http(http) => format!("(http) {}", http.url),
+            Self::Http(http) => format!("(http) {}", without_password(&http.url)),
             Self::Prompt(prompt) => format!("({}) {}", prompt.kind.name(), prompt.prompt),
             Self::Unsupported { kind, detail } => format!("({kind}) {detail}"),
         }
@@ -74,11 +74,89 @@ impl CommandHandler {
     }
 }
 
+impl HttpHandler {
+    /// The headers with `$NAME` and `${NAME}` filled in. A name that the handler does not list gives nothing.
+    pub fn headers_with(&self, value_of: impl Fn(&str) -> Option<String>) -> Vec<(String, String)> {
+        let listed_value = |name: &str| {
+            let is_listed = self.allowed_variables.iter().any(|allowed| allowed == name);
+            if is_listed { value_of(name) } else { None }
+        };
+        let mut headers = Vec::new();
+        for (name, written) in &self.headers {
+            // A line break in a value would start another header.
+            let value = fill_variables(written, listed_value).replace(['\r', '\n', '\0'], "");
+            headers.push((name.clone(), value));
+        }
+        headers
+    }
+}
+
+fn fill_variables(text: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
+    let mut pieces = text.split('$');
+    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match split_variable(piece) {
+            Some((name, rest)) => filled.extend([value_of(name).unwrap_or_default().as_str(), rest]),
+            None => filled.extend(["$", piece]),
+        }
+    }
+    filled
+}
+
+/// The name in capitals that follows a `$`, and the text after it.
+fn split_variable(text: &str) -> Option<(&str, &str)> {
+    let is_in_a_name = |letter: char| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '_';
+    let (name, rest) = match text.strip_prefix('{') {
+        Some(braced) => braced.split_once('}')?,
+        None => text.split_at(text.find(|letter| !is_in_a_name(letter)).unwrap_or(text.len())),
+    };
+    let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
+    (starts_well && name.chars().all(is_in_a_name)).then_some((name, rest))
+}
+
+/// A URL that is safe to show. A token often stands in the user's place, so all that is before the `@` is hidden.
+pub fn without_password(url: &str) -> String {
+    let start = url.find("://").map_or(0, |at| at + "://".len());
+    let (scheme, rest) = url.split_at(start);
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    // A password with a raw `/` in it leaves something before the slash that is no host and port.
+    let has_odd_port = authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    let searched = if has_odd_port && !authority.contains('@') { rest } else { authority };
+    match searched.rfind('@') {
+        Some(at) => format!("{scheme}***{}", &rest[at..]),
+        None => url.to_owned(),
+    }
+}
+
 impl PromptKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Prompt => "prompt",
             Self::Agent => "agent",
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_takes_only_listed_names_in_capitals() {
+        let handler = HttpHandler {
+            url: String::new(),
+            headers: vec![("X".into(), "$A/${A}x $B $lower ${A:-d} $ $1".into())],
+            allowed_variables: vec!["A".into(), "lower".into()],
+        };
+        let headers = handler.headers_with(|_| Some("v\r\n".into()));
+        assert_eq!(headers[0].1, "v/vx  $lower ${A:-d} $ $1");
+    }
+
+    #[test]
+    fn a_url_is_shown_without_its_password() {
+        assert_eq!(without_password("https://me:p@ss@host:8/a@b"), "https://***@host:8/a@b");
+        assert_eq!(without_password("https://me:p/ss@host/a"), "https://***@host/a");
+        assert_eq!(without_password("me:pass@host"), "***@host");
+        assert_eq!(without_password("http://host:80/a@b"), "http://host:80/a@b");
     }
 }

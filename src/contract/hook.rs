@@ -2,11 +2,10 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{CommandHandler, Dialect, EventSpec, Field, Handler, Source, Waiting};
-use crate::document::{Document, Finding};
+use super::{CommandHandler, Dialect, EventSpec, Field, Handler, Owner, Source, Waiting, is_registration};
+use crate::document::{Document, Finding, Scalar};
 use crate::matcher::Matcher;
-use crate::model::{Code, Span, text};
-use crate::shell::{Script, Word};
+use crate::model::{Code, Event, Span, text};
 
 /// One handler of one event, whichever file it came from.
 #[derive(Debug)]
@@ -16,21 +15,26 @@ pub struct Hook {
     pub event: &'static EventSpec,
     pub selector: Rc<Selector>,
     pub handler: Handler,
+    /// The place of its command, URL or prompt.
     pub span: Span,
     pub timeout: Duration,
     pub is_async: bool,
     /// The hook asked that its own failure blocks.
     pub fails_closed: bool,
-    /// Why it is switched off.
+    /// It runs until it has succeeded once in the session.
+    pub once: bool,
+    /// Why hookrun does not run it.
     pub off: Option<String>,
     /// Its other fields that shape a run.
     pub fields: Vec<WrittenField>,
+    is_switched_off: bool,
 }
 
 /// A field as its file has it, for an approval to cover and for a finding to point at.
 #[derive(Debug)]
 pub struct WrittenField {
     pub field: Field,
+    pub value: Scalar,
     pub text: String,
     pub span: Span,
 }
@@ -38,27 +42,33 @@ pub struct WrittenField {
 /// What the hooks of a group share.
 #[derive(Debug)]
 pub struct Selector {
+    /// The matcher as it is written.
     pub text: Option<String>,
     pub span: Span,
     pub matcher: Matcher,
+    /// The group asks that the hooks of its event run one at a time.
     pub sequential: bool,
+}
+
+/// What makes two hooks the same, to an agent that runs equal hooks once.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct DuplicateKey<'a> {
+    /// The command, URL or prompt.
+    action: &'a str,
+    arguments: Option<&'a [String]>,
+    kind: std::mem::Discriminant<Handler>,
+    /// The field that the agent compares too.
+    field: Option<&'a str>,
+    /// The same text means another script in another folder, plugin or skill.
+    folder: &'a Path,
+    plugin_root: Option<&'a Path>,
+    owner: Option<&'a Owner>,
 }
 
 impl Selector {
     pub fn all() -> Self {
         Self { text: None, span: 0..0, matcher: Matcher::All, sequential: false }
     }
-}
-
-/// Whether a command is `hookrun fire --host …` and does no other work, by whatever path and behind whatever wrapper.
-pub fn is_registration(command: &str) -> bool {
-    let is_host = |word: &Word| word.literal().is_some_and(|word| word == "--host" || word.starts_with("--host="));
-    let commands = Script::parse(command).unwrap_or_default().commands;
-    let mut working = commands.iter().filter(|command| !matches!(command.name().as_str(), "command" | "cd" | "true"));
-    working.next().filter(|_| working.next().is_none()).is_some_and(|command| {
-        let mut from_hookrun = command.words.iter().skip_while(|word| !word.literal_tail().contains("hookrun"));
-        from_hookrun.nth(1).is_some_and(|word| word.is("fire")) && from_hookrun.any(is_host)
-    })
 }
 
 impl Hook {
@@ -79,8 +89,10 @@ impl Hook {
             timeout: source.dialect.default_timeout(event),
             is_async: event.waiting == Waiting::Never,
             fails_closed: false,
+            once: false,
             off: None,
             fields: Vec::new(),
+            is_switched_off: false,
         }
     }
 
@@ -111,23 +123,99 @@ impl Hook {
         self.off.is_none() && !self.is_unsupported()
     }
 
+    pub fn switch_off(&mut self, why: &str) {
+        self.off = Some(why.to_owned());
+        self.is_switched_off = true;
+    }
+
+    /// Whether its own agent leaves it out too. A registration is `off` for hookrun alone.
+    pub fn is_switched_off(&self) -> bool {
+        self.is_switched_off
+    }
+
     pub fn is_registration(&self) -> bool {
         let Some(command) = self.command() else { return false };
         let has_host_in_args = command.args.iter().flatten().any(|word| word.starts_with("--host"));
         (has_host_in_args || command.text.contains("--host")) && is_registration(&command.as_typed())
     }
 
+    /// Whether it is for an event that a caller fires.
+    pub fn fires_on(&self, event: Event) -> bool {
+        self.event_on(event).event == self.dialect().event_for(event)
+    }
+
+    /// The agent's event that it runs under. A subagent's own `Stop` hooks run as `SubagentStop` when it ends.
+    pub fn event_on(&self, event: Event) -> &'static EventSpec {
+        let is_a_subagents = matches!(self.source.owner, Some(Owner::Subagent(_)));
+        if is_a_subagents && self.event.event == Event::STOP && event == Event::SUBAGENT_STOP {
+            return self.dialect().spec_for(event).unwrap_or(self.event);
+        }
+        self.event
+    }
+
+    /// The variable that names a file to which the hook may write `export` lines, on the events that have one.
+    pub fn exports_variable(&self) -> Option<&'static str> {
+        let exports = self.dialect().exports.as_ref()?;
+        exports.events.contains(&self.event.event).then_some(exports.variable)
+    }
+
     fn written(&self, wanted: Field) -> Option<&WrittenField> {
         self.fields.iter().find(|written| written.field == wanted)
     }
 
+    pub fn has_field(&self, wanted: Field) -> bool {
+        self.written(wanted).is_some()
+    }
+
+    /// A field whose value is text.
     pub fn field(&self, wanted: Field) -> Option<&str> {
         Some(&self.written(wanted)?.text)
+    }
+
+    /// Its `if` rule. A blank one is none.
+    pub fn condition(&self) -> Option<&str> {
+        self.field(Field::Condition).filter(|rule| !rule.trim().is_empty())
+    }
+
+    /// The timeout that its file gives, in seconds.
+    pub fn written_timeout(&self) -> Option<f64> {
+        match self.written(Field::Timeout)?.value {
+            Scalar::Number(seconds) => Some(seconds),
+            _ => None,
+        }
+    }
+
+    /// How often in a row it may keep the agent working, if its file says.
+    pub fn loop_limit(&self) -> Option<u64> {
+        match self.written(Field::LoopLimit)?.value {
+            Scalar::Number(limit) => Some(limit as u64),
+            _ => Some(u64::MAX),
+        }
     }
 
     /// The place of a field, or of the command when the hook does not have it.
     pub fn span_of(&self, wanted: Field) -> Span {
         self.written(wanted).map_or(&self.span, |written| &written.span).clone()
+    }
+
+    /// Hooks with equal keys run once. `None` where the agent runs every copy.
+    pub fn duplicate_key(&self) -> Option<DuplicateKey<'_>> {
+        let field = self.dialect().schedule.merges_duplicates_by?;
+        let action = match &self.handler {
+            Handler::Command(command) => &command.text,
+            Handler::Http(http) => &http.url,
+            Handler::Prompt(prompt) => &prompt.prompt,
+            Handler::Unsupported { detail, .. } => detail,
+        };
+        Some(DuplicateKey {
+            action,
+            arguments: self.command().and_then(|command| command.args.as_deref()),
+            kind: std::mem::discriminant(&self.handler),
+            field: self.field(field),
+            folder: &self.source.folder,
+            plugin_root: self.source.plugin_root(),
+            owner: self.source.owner.as_ref(),
+        })
     }
 
     /// How notices name it: `Hook PreToolUse ('./audit.sh')`.

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{CommandHandler, Hook, Settings};
+use super::{CommandHandler, Hook, HttpHandler, Settings};
 use crate::model::{Environment, Project};
-use crate::process::{Language, Program, Sandbox, find_program};
+use crate::process::{HttpRequest, Language, Program, Sandbox, find_program};
 use crate::shell::{Command, Script, SyntaxError};
 
 /// What a launch may depend on. Outside a call, the session's texts are empty.
@@ -36,6 +36,12 @@ impl<'a> LaunchContext<'a> {
     /// How the hook's dialect starts it. An error is why it cannot start.
     pub fn prepare(&self) -> Result<Launch, String> {
         (self.hook.dialect().launch)(self, self.command()?)
+    }
+
+    /// What an `http` hook sends. An error is why it may send nothing.
+    pub fn http_request(&self, handler: &HttpHandler) -> Result<HttpRequest, String> {
+        let rules = self.hook.dialect().http.as_ref().ok_or("its agent has no http handlers")?;
+        (rules.request)(self, handler)
     }
 
     /// The hook's command under `shell`, or its program with its `args`, with the caller's environment.

@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use super::{Call, Dialect, Effect, EventSpec, Field, Hook};
+use super::{Call, Dialect, Effect, EventSpec, Handler, Hook};
 use crate::json::{Json, Object, Type};
 use crate::model::text::{non_blank, shorten};
 use crate::model::{Answer, Ending, Fault, Outcome, RunCode, Verdict};
@@ -25,6 +25,8 @@ pub struct Run<'a> {
     pub fails_closed: bool,
     pub in_plugin: bool,
     pub loop_limit: Option<u64>,
+    /// `None` for a command that is no hook of a file.
+    pub hook: Option<&'a Hook>,
 }
 
 pub enum Printed {
@@ -72,6 +74,7 @@ impl<'a> Run<'a> {
             fails_closed: false,
             in_plugin: false,
             loop_limit: None,
+            hook: None,
         }
     }
 
@@ -80,7 +83,8 @@ impl<'a> Run<'a> {
         Self {
             fails_closed: hook.fails_closed && !hook.is_async,
             in_plugin: hook.source.plugin.is_some(),
-            loop_limit: hook.field(Field::LoopLimit).and_then(|limit| limit.parse().ok()),
+            loop_limit: hook.loop_limit(),
+            hook: Some(hook),
             ..Self::plain(hook.event, outcome, hook.command().map_or("", |command| &command.text))
         }
     }
@@ -120,6 +124,15 @@ impl<'a> Run<'a> {
             Ending::SpawnFailed(error) => (RunCode::Spawn, format!("could not start: {error}")),
         };
         Fault { code, what }
+    }
+
+    /// Why an `http` hook has no response to read.
+    pub fn failed_request(&self) -> Fault {
+        let mut fault = self.ending();
+        if let (Some(_), Some(why)) = (self.code(), self.stderr()) {
+            fault.what = format!("failed: {}", shorten(&why, 300));
+        }
+        fault
     }
 
     /// The ending, with the last of what the hook said on stderr.
@@ -168,7 +181,11 @@ fn meaning(word: &str) -> Option<Verdict> {
 impl Dialect {
     /// What a run means to this agent, on this event.
     pub fn judge(&self, run: &Run) -> Answer {
-        let mut answer = (self.decode)(run);
+        let mut answer = match (run.hook.map(|hook| &hook.handler), &self.http, &self.prompts) {
+            (Some(Handler::Http(_)), Some(http), _) => (http.decode)(run),
+            (Some(Handler::Prompt(prompt)), _, Some(prompts)) => (prompts.decode)(run, prompt),
+            _ => (self.decode)(run),
+        };
         for text in [&mut answer.reason, &mut answer.context, &mut answer.feedback, &mut answer.message] {
             *text = text.take().and_then(non_blank);
         }

@@ -1,5 +1,6 @@
 //! The shape of an agent's hook entries, and what the agent does with one that is out of shape.
 
+use crate::document::Loss;
 use crate::model::Event;
 
 pub struct Schema {
@@ -93,21 +94,4 @@ pub enum Flaw {
     Mistyped,
     /// A blank command, or a type that is missing or unknown.
     Incomplete,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Loss {
-    Hook,
-    Group,
-    File,
-}
-
-impl Loss {
-    pub fn in_words(self, agent: &str) -> String {
-        match self {
-            Self::Hook => format!("{agent} skips this hook"),
-            Self::Group => format!("{agent} skips every hook of this group"),
-            Self::File => format!("{agent} skips this whole file"),
-        }
-    }
 }

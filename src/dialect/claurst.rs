@@ -74,20 +74,31 @@ pub static CLAURST: Dialect = Dialect {
     decode,
     how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule::SERIAL,
+    project_files: crate::contract::ProjectFiles::RootToStart,
+    has_permission_rules: false,
+    keys: |_| Vec::new(),
+    windows: crate::contract::WindowsShell::CMD,
+    exports: None,
+    http: None,
+    prompts: None,
     plugin_tools: None,
     lint: LintFacts {
         needs_type: false,
         reads_comments: false,
         reads_bom: false,
         follows_cd: true,
+        context_limit: None,
+        streams_are_sockets: false,
+        plugin_servers: None,
+        drops_foreign_file: |_| false,
+        keys_below: |_, _, _| None,
         other_variables: &["CLAURST_HOME"],
     },
 };
 
 fn discover(files: &mut dyn Files) {
     let environment = files.environment();
-    let old_home =
-        || environment.home().map(|home| home.join(".claurst")).filter(|folder| files.text_of(folder).is_some());
+    let old_home = || environment.home().map(|home| home.join(".claurst")).filter(|folder| files.exists(folder));
     let new_home = || Some(environment.xdg_folder("XDG_CONFIG_HOME", ".config")?.join("claurst"));
     if let Some(home) = environment.path("CLAURST_HOME").map(Path::to_owned).or_else(old_home).or_else(new_home) {
         files.add(home.join("settings.json"), Scope::User);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::contract::output::{NESTED, Printed, check_types, discarded, verdict};
 use crate::contract::{
     CommandHandler, ConfigFile, DEFAULT_CAP, Dialect, Effect, Field, Files, Launch, LaunchContext, Layout, LintFacts,
-    Loss, PayloadContext, Reader, Run, Schedule, Schema, SettingKind, Subject, Timeouts, Zero, on, switch_off_where,
+    Loss, PayloadContext, Reader, Run, Schedule, Schema, Subject, Timeouts, Zero, on, switch_off_where,
 };
 use crate::document::Node;
 use crate::json::{Json, Object, Type};
@@ -83,12 +83,24 @@ pub static CODEX: Dialect = Dialect {
     decode,
     how_to_deny: |_| "use exit 2 with a reason on stderr, which must not be empty",
     schedule: Schedule::PARALLEL,
+    project_files: crate::contract::ProjectFiles::RootToStart,
+    has_permission_rules: false,
+    keys: |_| Vec::new(),
+    windows: crate::contract::WindowsShell::POWERSHELL,
+    exports: None,
+    http: None,
+    prompts: None,
     plugin_tools: None,
     lint: LintFacts {
         needs_type: true,
         reads_comments: false,
         reads_bom: false,
         follows_cd: false,
+        context_limit: None,
+        streams_are_sockets: false,
+        plugin_servers: None,
+        drops_foreign_file: |_| false,
+        keys_below: |_, _, _| None,
         other_variables: &["CODEX_HOME"],
     },
 };
@@ -130,7 +142,7 @@ fn read(reader: &mut Reader, root: &Node) {
 
 fn apply_switches(files: &mut [ConfigFile]) {
     switch_off_where(files, |file, settings| {
-        let only_managed = settings.flag(SettingKind::Switch, "allow_managed_hooks_only") == Some(true);
+        let only_managed = settings.switch("allow_managed_hooks_only") == Some(true);
         (only_managed && file.source.scope != Scope::Managed).then_some("allow_managed_hooks_only is true")
     });
 }

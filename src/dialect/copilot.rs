@@ -5,7 +5,7 @@
 use crate::contract::output::{NESTED, Printed};
 use crate::contract::{
     CommandHandler, ConfigFile, Dialect, Effect, EventSpec, Field, Files, Launch, LaunchContext, Layout, LintFacts,
-    Loss, PayloadContext, Run, Schedule, Schema, SettingKind, Subject, Timeouts, Waiting, Zero, on, switch_off_where,
+    Loss, PayloadContext, Run, Schedule, Schema, Subject, Timeouts, Waiting, Zero, on, switch_off_where,
 };
 use crate::json::{Object, Type};
 use crate::matcher::{Flavor, Matcher};
@@ -86,12 +86,24 @@ pub static COPILOT: Dialect = Dialect {
         false => "use exit 2",
     },
     schedule: Schedule { passes_rewrites_on: true, ..Schedule::SERIAL },
+    project_files: crate::contract::ProjectFiles::Root,
+    has_permission_rules: false,
+    keys: |_| Vec::new(),
+    windows: crate::contract::WindowsShell::POWERSHELL,
+    exports: None,
+    http: None,
+    prompts: None,
     plugin_tools: None,
     lint: LintFacts {
         needs_type: false,
         reads_comments: false,
         reads_bom: true,
         follows_cd: false,
+        context_limit: None,
+        streams_are_sockets: false,
+        plugin_servers: None,
+        drops_foreign_file: |_| false,
+        keys_below: |_, _, _| None,
         other_variables: &["COPILOT_HOME", "COPILOT_AGENT_PROMPT", "COPILOT_PLUGIN_DATA"],
     },
 };
@@ -127,6 +139,10 @@ static EVENTS: &[EventSpec] = &[
     on(ERROR, Subject::Ignored, Effect::Nothing).named("ErrorOccurred"),
 ];
 
+pub fn home(environment: &crate::model::Environment) -> Option<std::path::PathBuf> {
+    environment.folder("COPILOT_HOME", ".copilot")
+}
+
 fn discover(files: &mut dyn Files) {
     for path in files.json_children(&files.environment().system_path("/etc/github-copilot/policy.d")) {
         files.add(path, Scope::Managed);
@@ -146,7 +162,7 @@ fn discover(files: &mut dyn Files) {
 
 /// In a hook file `disableAllHooks` covers that file; in settings, all but policy.
 fn apply_switches(files: &mut [ConfigFile]) {
-    let switch = |file: &ConfigFile| file.flag(SettingKind::Switch, "disableAllHooks");
+    let switch = |file: &ConfigFile| file.switch("disableAllHooks");
     let is_settings = |file: &&ConfigFile| {
         file.source.path.parent().is_some_and(|folder| !folder.ends_with("hooks") && !folder.ends_with("policy.d"))
     };

@@ -3,8 +3,8 @@
 use crate::contract::output::{NESTED, Printed};
 use crate::contract::{
     CommandHandler, ConfigFile, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Files, Launch, LaunchContext, Layout,
-    LintFacts, Loss, PayloadContext, Plugin, Reader, Run, Schedule, Schema, SettingKind, Settings, Subject, Timeouts,
-    Zero, on, switch_off_where,
+    LintFacts, Loss, PayloadContext, Plugin, Reader, Run, Schedule, Schema, Settings, Subject, Timeouts, Zero, on,
+    switch_off_where,
 };
 use crate::document::Node;
 use crate::json::{Object, Type};
@@ -104,23 +104,35 @@ pub static GEMINI: Dialect = Dialect {
     how_to_deny: |_| r#"print {"decision":"deny","reason":"…"}"#,
     schedule: Schedule {
         passes_rewrites_on: true,
-        duplicate_key: Some(|hook| {
-            format!(
-                "{:?}",
-                (hook.field(Field::Name), hook.handler.describe(), &hook.source.folder, hook.source.plugin_root())
-            )
-        }),
+        duplicate_key: Some(|hook| format!("{:?}", hook.duplicate_key())),
+        merges_duplicates_by: Some(Field::Name),
         ..Schedule::PARALLEL
     },
+    project_files: crate::contract::ProjectFiles::StartFolder,
+    has_permission_rules: false,
+    keys: |_| Vec::new(),
+    windows: crate::contract::WindowsShell::POWERSHELL_WITH_EXIT_CODE,
+    exports: None,
+    http: None,
+    prompts: None,
     plugin_tools: None,
     lint: LintFacts {
         needs_type: true,
         reads_comments: true,
         reads_bom: false,
         follows_cd: false,
+        context_limit: None,
+        streams_are_sockets: false,
+        plugin_servers: None,
+        drops_foreign_file: |_| false,
+        keys_below: |_, _, _| None,
         other_variables: &["GEMINI_PLANS_DIR"],
     },
 };
+
+pub fn home(environment: &crate::model::Environment) -> Option<std::path::PathBuf> {
+    Some(environment.folder("GEMINI_CLI_HOME", "")?.join(".gemini"))
+}
 
 fn discover(files: &mut dyn Files) {
     let system = files.environment().system_path("/etc/gemini-cli");
@@ -155,7 +167,7 @@ fn apply_switches(files: &mut [ConfigFile]) {
         }
     }
     switch_off_where(files, |_, settings| {
-        (settings.flag(SettingKind::Switch, "enabled") == Some(false)).then_some("hooksConfig.enabled is false")
+        (settings.switch("enabled") == Some(false)).then_some("hooksConfig.enabled is false")
     });
 }
 

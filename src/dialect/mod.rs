@@ -12,6 +12,8 @@ pub mod jcode;
 
 use std::path::Path;
 
+pub use claude::session::{invoked_skill, transcript_line};
+
 use crate::contract::Dialect;
 use crate::model::{Error, ErrorCode, Event, text};
 

@@ -3,15 +3,17 @@
 mod finding;
 mod json;
 mod node;
+mod scalar;
 mod toml;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use finding::{Finding, Impact};
+pub use finding::{Edit, Finding, Impact, Loss, Repair};
 pub use json::{JSON_OPTIONS, JsonExtension, liberties};
 pub use node::{Entry, Node, Value};
+pub use scalar::Scalar;
 
 use crate::model::{Code, Span};
 

@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 
+use super::Scalar;
 use crate::json::Type;
 use crate::model::Span;
 
@@ -78,14 +79,18 @@ impl<'a> Node<'a> {
         self.get(key)?.as_str()
     }
 
-    /// A string, number or boolean as the text of an environment variable.
-    pub fn scalar_text(&self) -> Option<String> {
+    pub fn as_scalar(&self) -> Option<Scalar> {
         match &self.value {
-            Value::String(text) => Some(text.to_string()),
-            Value::Number(number) => Some(number.to_string()),
-            Value::Boolean(flag) => Some(flag.to_string()),
+            Value::String(text) => Some(Scalar::Text(text.to_string())),
+            Value::Number(number) => Some(Scalar::Number(*number)),
+            Value::Boolean(flag) => Some(Scalar::Flag(*flag)),
             _ => None,
         }
+    }
+
+    /// A string, number or boolean as the text of an environment variable.
+    pub fn scalar_text(&self) -> Option<String> {
+        Some(self.as_scalar()?.to_string())
     }
 
     /// This node and all below it.

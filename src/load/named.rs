@@ -64,9 +64,12 @@ impl Named {
 
     /// Links are kept, since the path tells the dialect, unless a `..` follows one.
     fn locate(&self) -> std::io::Result<PathBuf> {
-        let id = FileId::of(&self.path.metadata()?);
+        let id = {
+            self.path.metadata()?;
+            FileId::of_path(&self.path)
+        };
         let plain = normalize(&std::path::absolute(&self.path)?);
-        if FileId::of_path(&plain) == Some(id) { Ok(plain) } else { self.path.canonicalize() }
+        if FileId::of_path(&plain) == id { Ok(plain) } else { crate::process::canonicalize(&self.path) }
     }
 }
 

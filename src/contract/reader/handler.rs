@@ -7,7 +7,7 @@ use super::Reader;
 use crate::contract::{
     CommandHandler, EventSpec, Field, Flaw, Handler, Hook, Layout, Loss, Selector, Waiting, WrittenField, Zero,
 };
-use crate::document::{Entry, Node};
+use crate::document::{Entry, Node, Scalar};
 use crate::json::Type;
 use crate::model::{Code, text};
 
@@ -124,6 +124,7 @@ impl Reader<'_> {
                 Some((_, Field::LoopLimit)) if entry.node.kind() == Type::Null => {
                     hook.fields.push(WrittenField {
                         field: Field::LoopLimit,
+                        value: Scalar::Unlimited,
                         text: u64::MAX.to_string(),
                         span: entry.node.span.clone(),
                     });
@@ -172,7 +173,12 @@ impl Reader<'_> {
             }
             _ => {}
         }
-        hook.fields.push(WrittenField { field, text: value, span: node.span.clone() });
+        hook.fields.push(WrittenField {
+            field,
+            value: node.as_scalar().unwrap_or(Scalar::Text(String::new())),
+            text: value,
+            span: node.span.clone(),
+        });
     }
 
     /// An unusable timeout leaves the default in place.
@@ -205,6 +211,7 @@ impl Reader<'_> {
             hook.timeout = Duration::from_secs_f64(seconds.clamp(0.001, LONGEST_TIMEOUT));
             hook.fields.push(WrittenField {
                 field: Field::Timeout,
+                value: Scalar::Number(seconds),
                 text: seconds.to_string(),
                 span: node.span.clone(),
             });

@@ -6,16 +6,70 @@ mod settings;
 
 use std::rc::Rc;
 
-use super::{ConfigFile, Dialect, Flaw, Loss};
-use crate::document::{Document, Entry, Finding, Node};
+use super::{ConfigFile, Dialect, FileStatus, Flaw, Loss, Source, Trust};
+use crate::document::{Document, Entry, Finding, Impact, Node};
 use crate::json::Type;
-use crate::model::{Code, Event, Span, text};
+use crate::model::{Code, Event, Platform, Span, text};
 
 pub struct Reader<'a> {
     pub file: &'a mut ConfigFile,
     pub document: &'a Rc<Document>,
     /// Every dialect, so that a name from another agent's files is recognised as that.
     pub all: &'static [&'static Dialect],
+}
+
+/// What reading a file depends on, besides the file.
+#[derive(Clone, Copy)]
+pub struct ReadOptions {
+    /// Every dialect, so that a name from another agent's files is recognised as that.
+    pub all: &'static [&'static Dialect],
+    pub platform: Platform,
+    /// The one event that will be fired. Sound hooks of other events are left out.
+    pub only_event: Option<Event>,
+}
+
+impl ConfigFile {
+    /// Reads the hooks and settings of a document. Every setting applies, until a check of approvals says otherwise.
+    pub fn read(source: Source, document: Rc<Document>, options: ReadOptions) -> Self {
+        let mut file = Self::new(source, FileStatus::Loaded);
+        match document.parse() {
+            Ok(Some(root)) => {
+                let read = file.source.read;
+                read(&mut Reader { file: &mut file, document: &document, all: options.all }, &root);
+            }
+            Ok(None) => {}
+            Err(finding) => {
+                file.status = FileStatus::Invalid;
+                file.findings.push_mut(*finding).costs("None of its hooks run").loss = Some(Loss::File);
+            }
+        }
+        file.document = Some(document);
+        for hook in &mut file.hooks {
+            if hook.off.is_none() && hook.is_registration() {
+                hook.off = Some("it registers hookrun, so its agent runs it and hookrun does not".into());
+            }
+        }
+        if let Some(why) = file.source.off {
+            file.switch_off(why);
+        }
+        if file.source.trust == Trust::Refused {
+            file.refuse();
+        }
+        file
+    }
+
+    /// Its hooks never run, so that is the one thing to say of them.
+    fn refuse(&mut self) {
+        for finding in &mut self.findings {
+            finding.impact = Impact::Quiet;
+        }
+        if let Some(first) = self.hooks.first() {
+            let message = format!("{} never runs hooks from a project", first.dialect().title);
+            let help = "Move them to your own settings";
+            let finding = first.finding(Code::ProjectHooks, first.span.clone(), message, help);
+            self.findings.push(finding.with_impact(Impact::Notice));
+        }
+    }
 }
 
 impl Reader<'_> {

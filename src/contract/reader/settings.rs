@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::contract::{Loss, Setting, SettingKind};
-use crate::document::{Entry, Node};
+use crate::document::{Entry, Node, Scalar};
 use crate::json::Type;
 use crate::model::Code;
 
@@ -45,7 +45,7 @@ impl Reader<'_> {
     }
 
     pub fn setting(&mut self, group: SettingKind, name: &str, node: &Node) {
-        let value = node.scalar_text().unwrap_or_else(|| "true".into());
+        let value = node.as_scalar().unwrap_or(Scalar::Flag(true));
         self.file.settings.push(Setting { group, name: name.to_owned(), value, applies: true });
     }
 

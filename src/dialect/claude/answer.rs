@@ -56,6 +56,11 @@ pub fn decode(run: &Run) -> Answer {
     } else if run.code() != Some(0) {
         answer.fault = Some(run.failure());
     }
+    with_failure_policy(run, answer)
+}
+
+pub(super) fn with_failure_policy(run: &Run, mut answer: Answer) -> Answer {
+    let event = run.event.event;
     if let Some(fault) =
         answer.fault.as_ref().filter(|_| run.fails_closed && answer.verdict != Verdict::Deny && !event.is_stop())
     {
@@ -80,7 +85,7 @@ fn is_missing_script(run: &Run) -> bool {
         && ["no such file", "cannot open", "can't open"].iter().any(|words| said.contains(words))
 }
 
-fn read(run: &Run, top: &Object) -> Result<Answer, Fault> {
+pub(super) fn read(run: &Run, top: &Object) -> Result<Answer, Fault> {
     let event = run.event.event;
     let flags = ["continue", "suppressOutput"].map(|key| (key, Type::Boolean));
     let texts =

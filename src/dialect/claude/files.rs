@@ -103,7 +103,7 @@ fn check_what_voids_the_file(reader: &mut Reader, root: &Node) {
 pub fn apply_switches(files: &mut [ConfigFile]) {
     switch_off_where(files, |file, settings| {
         let is_set =
-            |name| settings.of(SettingKind::Switch).any(|setting| setting.name == name && setting.value == "true");
+            |name| settings.of(SettingKind::Switch).any(|setting| setting.name == name && setting.value.is_true());
         let only_plugins = is_set("strictPluginOnlyCustomization") && file.source.plugin.is_none();
         let switches = [
             (is_set("allowManagedHooksOnly"), "allowManagedHooksOnly is true"),
@@ -117,7 +117,7 @@ pub fn apply_switches(files: &mut [ConfigFile]) {
 fn all_are_disabled(settings: Settings) -> bool {
     let mut disabled = false;
     for file in settings.files() {
-        match file.flag(SettingKind::Switch, "disableAllHooks") {
+        match file.switch("disableAllHooks") {
             Some(true) if file.source.scope == Scope::Managed => return true,
             // Only the local file can undo another's `true`.
             Some(value) if value || file.source.path.ends_with("settings.local.json") => disabled = value,

@@ -2,13 +2,16 @@
 
 pub mod answer;
 pub mod files;
+mod http;
 mod plugins;
+mod prompt;
+pub mod session;
 
 use std::time::Duration;
 
 use crate::contract::{
-    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Hook, Launch, LaunchContext, Layout, LintFacts,
-    Loss, PayloadContext, Schedule, Schema, SettingKind, Subject, Timeouts, Zero, on,
+    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Launch, LaunchContext, Layout, LintFacts, Loss,
+    PayloadContext, Schedule, Schema, SettingKind, Subject, Timeouts, Zero, on,
 };
 use crate::json::{Json, Object};
 use crate::matcher::{Flavor, Matcher, is_made_of};
@@ -121,13 +124,29 @@ pub static CLAUDE: Dialect = Dialect {
         Event::PERMISSION_REQUEST => r#"print "decision": {"behavior": "deny"} inside `hookSpecificOutput`"#,
         _ => "use exit 2 with the reason on stderr",
     },
-    schedule: Schedule { duplicate_key: Some(duplicate_key), ..Schedule::PARALLEL },
+    schedule: Schedule {
+        duplicate_key: Some(|hook| format!("{:?}", hook.duplicate_key())),
+        merges_duplicates_by: Some(Field::Condition),
+        ..Schedule::PARALLEL
+    },
+    project_files: crate::contract::ProjectFiles::StartFolderAndLocalAtRoot,
+    has_permission_rules: true,
+    keys: |_| Vec::new(),
+    windows: crate::contract::WindowsShell::SH,
+    exports: Some(crate::contract::Exports { variable: "CLAUDE_ENV_FILE", events: &[Event::SESSION_START] }),
+    http: Some(http::RULES),
+    prompts: Some(prompt::RULES),
     plugin_tools: None,
     lint: LintFacts {
         needs_type: true,
         reads_comments: false,
         reads_bom: true,
         follows_cd: true,
+        context_limit: Some(10_000),
+        streams_are_sockets: true,
+        plugin_servers: None,
+        drops_foreign_file: |_| false,
+        keys_below: |_, _, _| None,
         other_variables: &[
             "CLAUDE_CODE_*",
             "CLAUDE_EFFORT",
@@ -186,11 +205,6 @@ static EVENTS: &[EventSpec] = &[
     on(Event("PreSkillShellCommand"), Subject::Tool, Effect::Permits),
 ];
 
-/// The same text means another script in another plugin, or in another folder's project file.
-fn duplicate_key(hook: &Hook) -> String {
-    format!("{:?}", (&hook.handler, hook.field(Field::Condition), &hook.source.folder, hook.source.plugin_root()))
-}
-
 fn payload(context: &PayloadContext) -> Object {
     let call = context.call;
     let mut own = context.with_defaults(context.session(), &[("transcript_path", "")]);
@@ -223,7 +237,10 @@ pub fn in_tool_shape(part: &Part, result: Json) -> Json {
 fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
     let hook = context.hook;
     let mut launch = context.launch(command, "/bin/sh", &context.project.start);
-    context.settings.of(SettingKind::Env).for_each(|variable| launch.environment.set(&variable.name, &variable.value));
+    context
+        .settings
+        .of(SettingKind::Env)
+        .for_each(|variable| launch.environment.set(&variable.name, variable.value.to_string()));
     launch = launch
         .with("CLAUDE_PROJECT_DIR", context.folder())
         .with("CLAUDECODE", "1")

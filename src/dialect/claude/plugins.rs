@@ -23,14 +23,14 @@ pub fn discover(files: &mut dyn Files, config: &Path) {
         for (_, id) in ids.iter().enumerate().filter(|(index, id)| !ids[..*index].contains(id)) {
             if let Some(root) = in_place(files, &markets, id).or_else(|| install_path(files, &installed["plugins"][id]))
             {
-                load(files, &Plugin { name: id.clone(), root }, false);
+                load(files, &Plugin::new(id, root), false);
             }
         }
     }
     for root in files.children(&config.join("skills")) {
         if let Some(manifest) = files.peek(root.join(MANIFEST)) {
             let name = manifest["name"].as_str().map_or_else(|| Plugin::at(&root).name, str::to_owned);
-            load(files, &Plugin { name: format!("{name}@skills-dir"), root }, true);
+            load(files, &Plugin::new(format!("{name}@skills-dir"), root), true);
         }
     }
 }
@@ -57,17 +57,31 @@ fn install_path(files: &dyn Files, record: &Value) -> Option<PathBuf> {
 }
 
 fn load(files: &mut dyn Files, plugin: &Plugin, on_by_default: bool) {
-    let is_on = Settings::all(files.loaded()).flag(SettingKind::Plugin, &plugin.name).unwrap_or(on_by_default);
+    let is_on = Settings::all(files.loaded())
+        .of(SettingKind::Plugin)
+        .filter(|s| s.name == plugin.name)
+        .last()
+        .map(|s| s.value.is_true())
+        .unwrap_or(on_by_default);
     let mut settings = files.loaded().iter().flat_map(|file| &file.settings);
     let is_proposed =
-        settings.any(|s| s.group == SettingKind::Plugin && s.name == plugin.name && s.value == "true" && !s.applies);
+        settings.any(|s| s.group == SettingKind::Plugin && s.name == plugin.name && s.value.is_true() && !s.applies);
     if !is_on && !is_proposed && !files.is_thorough() {
         return;
     }
     let manifest = files.peek(plugin.root.join(MANIFEST)).unwrap_or_default();
-    if is_on && manifest.is_null() && files.text_of(&plugin.root).is_none() {
+    if is_on && manifest.is_null() && !files.exists(&plugin.root) {
         let message = format!("the plugin {} is on, and its folder is gone", plugin.name);
-        return files.report_lost(&plugin.root, &message, "Install it again, or switch it off in enabledPlugins");
+        return files.report(
+            Scope::Plugin,
+            crate::document::Finding::error(
+                Code::BadPlugin,
+                &crate::document::Document::new(&plugin.root, b""),
+                0..0,
+                message,
+                "Install it again, or switch it off in enabledPlugins",
+            ),
+        );
     }
     let declared = manifest["hooks"].as_array().map_or(std::slice::from_ref(&manifest["hooks"]), Vec::as_slice);
     let paths = ["hooks/hooks.json"].into_iter().chain(declared.iter().filter_map(Value::as_str));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::plugin_tools;
-use crate::contract::{ConfigFile, Files, Handler, Loss, Plugin, Reader, SettingKind, Subject, Trust};
+use crate::contract::{ConfigFile, Files, Handler, Loss, Plugin, Reader, Subject, Trust};
 use crate::document::Node;
 use crate::json::Type;
 use crate::model::{Code, Scope, normalize};
@@ -127,9 +127,7 @@ fn read_settings(reader: &mut Reader, root: &Node) {
 
 pub fn apply_switches(files: &mut [ConfigFile]) {
     let folders_without = |switch: &str| -> Vec<PathBuf> {
-        let off = files
-            .iter()
-            .filter(|file| file.source.scope != Scope::User && file.flag(SettingKind::Switch, switch) == Some(false));
+        let off = files.iter().filter(|file| file.source.scope != Scope::User && file.switch(switch) == Some(false));
         off.map(|file| file.source.folder.clone()).collect()
     };
     let (no_hooks, no_tools) = (folders_without("hooks"), folders_without("tools"));

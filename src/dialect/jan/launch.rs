@@ -20,7 +20,10 @@ pub fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launc
             context.settings.list("env_passthrough").any(|pattern| wildcard(&pattern.trim().to_uppercase(), &upper));
         KEPT.contains(&name) || (is_listed && !SECRET_WORDS.iter().any(|word| upper.contains(word)))
     });
-    context.settings.of(SettingKind::Env).for_each(|variable| launch.environment.set(&variable.name, &variable.value));
+    context
+        .settings
+        .of(SettingKind::Env)
+        .for_each(|variable| launch.environment.set(&variable.name, variable.value.to_string()));
     launch.sandbox = sandbox(context);
     Ok(match context.hook.source.plugin_root() {
         Some(root) => prefer_plugin_files(launch, root),
@@ -44,7 +47,7 @@ fn prefer_plugin_files(launch: Launch, root: &Path) -> Launch {
 }
 
 fn sandbox(context: &LaunchContext) -> Option<Sandbox> {
-    let is_on = |switch| context.settings.flag(SettingKind::Switch, switch) == Some(true);
+    let is_on = |switch| context.settings.switch(switch) == Some(true);
     let hidden = |home: &Path| if is_on("allow_home_read") { home.join(".jan") } else { home.to_owned() };
     is_on("sandbox").then(|| Sandbox {
         network: is_on("allow_network"),

@@ -1,0 +1,73 @@
+//! Recognises a hook that only registers hookrun with an agent. The agent runs it; hookrun must not run itself.
+
+use crate::shell::{Command, Script, Word};
+
+/// Commands around a registration that do no work of their own.
+const HARMLESS: [&str; 3] = ["command", "cd", "true"];
+/// Commands that tell the agent that hookrun is missing. They are harmless only behind a condition, such as `||`.
+const REPORTING: [&str; 3] = ["echo", "printf", "exit"];
+/// What follows the call in PowerShell, to report that hookrun is missing.
+const POWERSHELL_FALLBACK: &str = "; if (-not $?) {";
+
+/// Whether a command is `hookrun fire --host …` and does no other work, by whatever path and behind whatever wrapper.
+pub fn is_registration(command: &str) -> bool {
+    let commands = Script::parse(without_powershell_syntax(command)).unwrap_or_default().commands;
+    let working: Vec<&Command> = commands.iter().filter(|command| does_work(command)).collect();
+    matches!(working.as_slice(), [only] if calls_hookrun_as_a_hook(only))
+}
+
+/// The call itself reads the same in PowerShell as in a POSIX shell.
+fn without_powershell_syntax(command: &str) -> &str {
+    let command = command.trim();
+    let call = match command.split_once(POWERSHELL_FALLBACK) {
+        Some((call, fallback)) if fallback.ends_with('}') => call,
+        _ => command,
+    };
+    call.strip_prefix("& ").unwrap_or(call)
+}
+
+fn does_work(command: &Command) -> bool {
+    let name = command.words.first().and_then(Word::literal).unwrap_or_default();
+    let only_reports = command.conditional && REPORTING.contains(&name.as_str());
+    let is_harmless = HARMLESS.contains(&name.as_str()) && !calls_hookrun_as_a_hook(command);
+    !only_reports && !is_harmless
+}
+
+fn calls_hookrun_as_a_hook(command: &Command) -> bool {
+    let Some(program) = command.words.iter().position(|word| word.literal_tail().contains("hookrun")) else {
+        return false;
+    };
+    let arguments = &command.words[program + 1..];
+    let names_a_host = |word: &Word| word.literal().is_some_and(|word| word == "--host" || word.starts_with("--host="));
+    arguments.first().is_some_and(|word| word.is("fire")) && arguments.iter().any(names_a_host)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_registration;
+
+    #[test]
+    fn every_form_that_install_writes_is_a_registration() {
+        for command in [
+            "hookrun fire --host codex PreToolUse",
+            "cd /app && npx hookrun fire --host=claude",
+            "'/a b/hookrun' fire --host qwen Stop || { echo 'missing' >&2; exit 2; }",
+            "command -v hookrun >/dev/null || { echo missing >&2; exit 2; }; hookrun fire --host codex",
+            r"& 'C:\a b\hookrun.exe' fire --host gemini Stop; if (-not $?) { Write-Output '{}'; exit 2 }",
+        ] {
+            assert!(is_registration(command), "{command}");
+        }
+    }
+
+    #[test]
+    fn a_command_that_does_other_work_is_not() {
+        for command in [
+            "echo NO >&2; exit 2; hookrun fire --host claude",
+            "./guard.sh && hookrun fire --host claude",
+            "hookrun fire PreToolUse",
+            "psql --host db",
+        ] {
+            assert!(!is_registration(command), "{command}");
+        }
+    }
+}

@@ -1,0 +1,45 @@
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+/// The value of a setting, or of a hook's field.
+///
+/// Approvals hash its text, so the way that it is displayed is part of the trust store's format.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scalar {
+    Flag(bool),
+    Number(f64),
+    Text(String),
+    /// A limit that is switched off.
+    Unlimited,
+}
+
+impl Scalar {
+    pub fn is_true(&self) -> bool {
+        *self == Self::Flag(true)
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(flag) => flag.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+            Self::Unlimited => u64::MAX.fmt(f),
+        }
+    }
+}
+
+impl Serialize for Scalar {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
