@@ -132,7 +132,7 @@ fn check_async(run: &mut Inspection, looks_like_a_guard: bool) {
 
 fn check_endless(run: &mut Inspection, bodies: &[Body]) {
     let fields = Object::default().with("stop_hook_active", true).with("loop_count", 1_000_000);
-    let (hook, call) = (run.hook, Call { event: run.hook.event.event, fields, tool: None, result: None });
+    let (hook, call) = (run.hook, Call::new(run.hook.event.event, fields, None));
     let is_all_of_the_hook = run.script.plain_words().is_some();
     let always_runs = |file: &ScriptFile| is_all_of_the_hook && !file.text.contains("stop_hook_active");
     for body in bodies.iter().filter(|body| body.file.is_none_or(always_runs)) {

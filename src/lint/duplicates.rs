@@ -27,7 +27,7 @@ impl<'a> Seen<'a> {
             let file =
                 if first.path() == hook.path() { String::new() } else { format!(" of {}", first.path().display()) };
             let message = format!("this hook is on line {}{file} already", first.line());
-            let cost = match hook.dialect().schedule.duplicate_key {
+            let cost = match hook.duplicate_key() {
                 Some(_) => "Only one of the two runs",
                 None => "It runs twice",
             };
