@@ -56,8 +56,17 @@ pub(super) fn parse(
 
 /// Matches all of `subject` against a pattern whose only wildcard is `*`.
 pub fn wildcard(pattern: &str, subject: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == subject };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = subject.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    between.and_then(|text| middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1))).is_some()
+    matches_pieces(pattern.split('*'), subject)
+}
+
+/// Whether `subject` is these pieces of text in order, with any text between them.
+pub(super) fn matches_pieces<'a>(mut pieces: impl DoubleEndedIterator<Item = &'a str>, subject: &str) -> bool {
+    let first = pieces.next().unwrap_or_default();
+    let Some(last) = pieces.next_back() else { return subject == first };
+    let Some(mut rest) = subject.strip_prefix(first).and_then(|rest| rest.strip_suffix(last)) else { return false };
+    for piece in pieces {
+        let Some((_, after)) = rest.split_once(piece) else { return false };
+        rest = after;
+    }
+    true
 }

@@ -1,61 +1,45 @@
-//! Reads shell commands without running them: for `if` rules, approvals, `validate`, and skipping the shell.
+//! Reads shell commands without running them: for rules, approvals, `validate`, and skipping the shell.
+//!
+//! `parser` turns text into a `Script`, which is a flat list of `Command`s made of `Word`s. The other files know what
+//! common programs do with their arguments.
 
-mod grammar;
+mod command;
+mod file_arguments;
+mod interpreters;
+mod parser;
+pub mod powershell;
 mod programs;
 mod word;
-mod words;
+mod wrappers;
 
-use std::ffi::OsString;
-use std::ops::Range;
-
-pub use programs::{has_script_ending, is_builtin, is_shell};
+pub use command::{Command, Join, Runs};
+pub use programs::{has_script_ending, is_builtin, is_interpreter, is_shell, program_name};
 pub use word::{Part, Variable, Word};
 
 use crate::model::Span;
 
-/// A command line as the flat list of the simple commands in it.
+/// A command line or a script file, as the flat list of the simple commands in it.
 #[derive(Debug, Default)]
 pub struct Script {
     /// In order of their ends, so a substitution's commands come before the one that holds it.
     pub commands: Vec<Command>,
     /// Every use of a variable.
     pub variables: Vec<Variable>,
-    /// The names that the script gives a value.
+    /// The name of a variable, for each time that the script gives it a value.
     pub assigned: Vec<String>,
     pub functions: Vec<String>,
+    /// Where each of `functions` is defined, from its name to the end of its body.
+    pub function_spans: Vec<Span>,
+    pub case_patterns: Vec<Word>,
     /// Syntax that bash has and `sh` may not, with a name for each.
     pub bashisms: Vec<(Span, &'static str)>,
-    /// The script has a here-document or a `for` loop.
-    pub has_heredoc_or_for: bool,
+    pub has_for_loop: bool,
+    /// The script has a here-document whose delimiter is not quoted.
+    pub has_expanding_heredoc: bool,
+    /// The script may run commands that are not in `commands`. Bash evaluates a variable in arithmetic as code.
+    pub may_hide_commands: bool,
     /// The script has an operator, an assignment, a redirection or a compound command.
     pub has_structure: bool,
-}
-
-#[derive(Debug, Default)]
-pub struct Command {
-    /// The program and its arguments.
-    pub words: Vec<Word>,
-    /// The values of `NAME=value` words.
-    pub assignments: Vec<Word>,
-    /// Files redirected into it.
-    pub inputs: Vec<Word>,
-    /// Its stdout goes to a file or to stderr.
-    pub stdout_redirected: bool,
-    /// It runs only on some paths through the script.
-    pub conditional: bool,
-    /// It is inside `$(…)`, backquotes or `<(…)`.
-    pub substituted: bool,
-    /// The commands that are piped into it, as indexes into the script's.
-    pub upstream: Range<usize>,
-    /// The commands in its own substitutions.
-    pub inner: Range<usize>,
-}
-
-impl Command {
-    /// A program and arguments that no shell will read.
-    pub fn verbatim(argv: &[OsString]) -> Self {
-        Self { words: argv.iter().map(|word| Word::verbatim(&word.to_string_lossy())).collect(), ..Self::default() }
-    }
 }
 
 #[derive(Debug)]
@@ -67,7 +51,7 @@ pub struct SyntaxError {
 impl Script {
     /// Accepts POSIX `sh` and bash's common additions.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        grammar::Parser::new(text).script()
+        parser::parse(text)
     }
 
     /// The words, when the script is one program with its arguments and nothing else.
@@ -79,10 +63,13 @@ impl Script {
     }
 }
 
+/// Whether a variable can have this name.
 pub fn is_name(text: &str) -> bool {
-    !text.is_empty()
-        && !text.starts_with(|c: char| c.is_ascii_digit())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    !text.is_empty() && !text.starts_with(|first: char| first.is_ascii_digit()) && text.chars().all(is_name_char)
+}
+
+fn is_name_char(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! One word of a command, after its quotes are read and before anything is expanded.
+
 use crate::model::{Environment, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -45,8 +47,16 @@ impl Word {
         self.parts.iter().map(Part::text).collect()
     }
 
+    /// Whether `literal` would give `text`.
     pub fn is(&self, text: &str) -> bool {
-        self.literal().is_some_and(|literal| literal == text)
+        let mut rest = text;
+        for part in &self.parts {
+            match part.text().and_then(|piece| rest.strip_prefix(piece)) {
+                Some(after) => rest = after,
+                None => return false,
+            }
+        }
+        rest.is_empty()
     }
 
     /// The word as if it were quoted, if all that it expands is in `environment`.
@@ -63,20 +73,44 @@ impl Word {
         Some(expanded)
     }
 
+    /// The text before the first expansion: `--file=` of `--file=$name`.
+    pub fn literal_head(&self) -> String {
+        self.parts.iter().map_while(Part::text).collect()
+    }
+
     /// The text after the last expansion: `/guard.sh` of `$(git rev-parse --show-toplevel)/guard.sh`.
     pub fn literal_tail(&self) -> String {
-        let start = self.parts.iter().rposition(|part| !matches!(part, Part::Text { .. })).map_or(0, |at| at + 1);
-        Self { span: 0..0, parts: self.parts[start..].to_vec() }.literal().unwrap_or_default()
+        let last_expansion = self.parts.iter().rposition(|part| part.text().is_none());
+        let start = last_expansion.map_or(0, |index| index + 1);
+        self.parts[start..].iter().filter_map(Part::text).collect()
     }
 
     pub fn has_unquoted(&self, characters: &[char]) -> bool {
-        self.parts.iter().any(|part| matches!(part, Part::Text { text, quoted: false } if text.contains(characters)))
+        self.unquoted_texts().any(|text| text.contains(characters))
+    }
+
+    /// Whether bash makes several words of it, as of `{a,b}` and `{1..3}`.
+    pub fn has_brace_expansion(&self) -> bool {
+        self.has_unquoted(&['{'])
+            && self.has_unquoted(&['}'])
+            && self.unquoted_texts().any(|text| text.contains(',') || text.contains(".."))
+    }
+
+    fn unquoted_texts(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Text { text, quoted: false } => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    pub(super) fn push_text(&mut self, more: &str, is_quoted: bool) {
+        match self.parts.last_mut() {
+            Some(Part::Text { text, quoted }) if *quoted == is_quoted => text.push_str(more),
+            _ => self.parts.push(Part::Text { text: more.to_owned(), quoted: is_quoted }),
+        }
     }
 
     pub(super) fn push_char(&mut self, character: char, is_quoted: bool) {
-        match self.parts.last_mut() {
-            Some(Part::Text { text, quoted }) if *quoted == is_quoted => text.push(character),
-            _ => self.parts.push(Part::Text { text: character.into(), quoted: is_quoted }),
-        }
+        self.push_text(character.encode_utf8(&mut [0; 4]), is_quoted);
     }
 }

@@ -3,21 +3,30 @@
 //! A rule is tested in one of two strengths. An `if` rule only narrows where a hook runs, so whatever cannot be told
 //! counts as a match (`may_match`). A permission rule denies by itself, so it needs a real one (`surely_matches`).
 
-mod command;
+mod command_line;
+mod command_pattern;
 mod domain;
 mod path;
 mod path_glob;
+mod posix;
+mod shell_files;
 
 use std::path::Path;
 
-use command::CommandLine;
+use command_line::CommandLine;
+use command_pattern::CommandPattern;
+use path::PathPattern;
 pub use path::{RuleFolders, RulePath};
+use shell_files::Access;
 
 use super::wildcard;
+use crate::json::Object;
 
-/// The tools that a permission rule for the first one covers as well.
-const TOOL_FAMILIES: [(&str, &[&str]); 3] =
-    [("Edit", &["Write", "MultiEdit", "NotebookEdit"]), ("Read", &["Grep", "Glob"]), ("Bash", &["Monitor"])];
+const SHELL_TOOLS: [&str; 2] = ["Bash", "Monitor"];
+const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
+const SEARCH_TOOLS: [&str; 2] = ["Grep", "Glob"];
+/// The inputs that a pattern is tested against, which `Tool(key:value)` therefore cannot name.
+const MAIN_INPUTS: [&str; 5] = ["command", "file_path", "notebook_path", "path", "url"];
 
 #[derive(Debug)]
 pub struct Rule<'a> {
@@ -25,6 +34,8 @@ pub struct Rule<'a> {
     /// The text in parentheses. Without it, the rule is for every call of the tool.
     pub pattern: Option<&'a str>,
     kind: RuleKind,
+    /// The patterns of later rules such as `Read(!public.key)`, without the `!`.
+    exceptions: Vec<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +49,11 @@ pub enum CallSubject {
     /// Made by `CallSubject::command` or `CallSubject::powershell`.
     Command(CommandLine),
     File(RulePath),
+    /// A call of `Grep` or `Glob`. Their own rules are about the pattern, and `Read` rules are about the folder.
+    Search {
+        pattern: String,
+        folder: RulePath,
+    },
     /// The address that `WebFetch` is given.
     Url(String),
     /// The type of a subagent, or the name of a skill.
@@ -83,11 +99,20 @@ impl<'a> Rule<'a> {
 
     fn new(text: &'a str, kind: RuleKind) -> Self {
         let text = text.trim();
-        match text.strip_suffix(')').and_then(|text| text.split_once('(')) {
-            Some((tool, "" | "*")) => Self { tool, pattern: None, kind },
-            Some((tool, pattern)) => Self { tool, pattern: Some(pattern), kind },
-            None => Self { tool: text, pattern: None, kind },
+        let (tool, pattern) = match text.strip_suffix(')').and_then(|text| text.split_once('(')) {
+            Some((tool, "" | "*")) => (tool, None),
+            Some((tool, pattern)) => (tool, Some(pattern)),
+            None => (text, None),
+        };
+        Self { tool, pattern, kind, exceptions: Vec::new() }
+    }
+
+    /// Takes in the exceptions among the rules that follow this one in its list, as `.gitignore` does.
+    pub fn followed_by(mut self, later_rules: impl IntoIterator<Item = &'a str>) -> Self {
+        for later in later_rules.into_iter().map(Self::permission).filter(|later| later.tool == self.tool) {
+            self.exceptions.extend(later.pattern.and_then(|pattern| pattern.strip_prefix('!')));
         }
+        self
     }
 
     /// Whether the rule is about the tool that Claude Code calls `name`.
@@ -100,9 +125,18 @@ impl<'a> Rule<'a> {
             let is_in_server = name.strip_prefix(self.tool).is_some_and(|rest| rest.starts_with("__"));
             return is_in_server || wildcard(self.tool, name);
         }
-        self.kind == RuleKind::Permission
-            && self.pattern.is_some()
-            && TOOL_FAMILIES.iter().any(|(head, others)| self.tool == *head && others.contains(&name))
+        if self.kind == RuleKind::Condition {
+            return false;
+        }
+        // A permission rule about files holds for every tool that reaches them. A file that may not be read may not
+        // be edited either.
+        let is_among = |tools: &[&str]| tools.contains(&name);
+        match (self.tool, self.pattern) {
+            ("Bash", _) => is_among(&SHELL_TOOLS),
+            ("Edit", Some(_)) => is_among(&EDIT_TOOLS) || is_among(&SHELL_TOOLS),
+            ("Read", Some(_)) => is_among(&EDIT_TOOLS) || is_among(&SHELL_TOOLS) || is_among(&SEARCH_TOOLS),
+            (tool, _) => wildcard(tool, name),
+        }
     }
 
     pub fn may_match(&self, subject: &CallSubject, folders: &RuleFolders) -> bool {
@@ -113,14 +147,26 @@ impl<'a> Rule<'a> {
         self.test(subject, folders) == Match::Yes
     }
 
+    /// Whether a permission rule of the form `Agent(model:opus)` matches a tool's input.
+    pub fn matches_input(&self, input: &Object) -> bool {
+        let Some((key, wanted)) = self.pattern.and_then(|pattern| pattern.split_once(':')) else { return false };
+        let key = key.trim();
+        !MAIN_INPUTS.contains(&key) && input.given(key).is_some_and(|value| wildcard(wanted.trim(), &value.to_text()))
+    }
+
     fn test(&self, subject: &CallSubject, folders: &RuleFolders) -> Match {
         let Some(pattern) = self.pattern else { return Match::Yes };
-        match subject {
-            CallSubject::Command(line) => line.test(pattern),
-            CallSubject::File(file) => path::test(pattern, file, folders),
-            CallSubject::Url(url) => domain::test(pattern, url),
-            CallSubject::Name(name) => command::fits(pattern, name).into(),
-            CallSubject::Unknown => Match::Maybe,
+        let paths = || PathPattern::new(pattern, &self.exceptions, self.kind, folders);
+        match (subject, self.tool) {
+            (CallSubject::Command(line), "Read") => line.test_files(Access::Read, &paths(), folders),
+            (CallSubject::Command(line), "Edit") => line.test_files(Access::Write, &paths(), folders),
+            (CallSubject::Command(line), _) => line.test(pattern, self.kind),
+            (CallSubject::File(path), _) | (CallSubject::Search { folder: path, .. }, "Read") => paths().test(path),
+            (CallSubject::Search { pattern: text, .. } | CallSubject::Name(text), _) => {
+                CommandPattern::new(pattern).matches(text).into()
+            }
+            (CallSubject::Url(url), _) => domain::test(pattern, url),
+            (CallSubject::Unknown, _) => Match::Maybe,
         }
     }
 

@@ -1,9 +1,12 @@
 //! Rules such as `Edit(src/**)`. They match as a line of `.gitignore` does, in any letter case.
+//!
+//! Paths are compared as lists of names. On Windows the drive's letter is the first name, so `C:\a` is `//c/a`.
 
 use std::path::{Path, PathBuf};
 
-use super::Match;
 use super::path_glob::PathGlob;
+use super::{Match, RuleKind};
+use crate::model::Platform;
 
 /// An absolute path in both of its spellings. A rule matches if it matches either.
 #[derive(Clone, Debug)]
@@ -22,30 +25,152 @@ pub struct RuleFolders<'a> {
     pub home: Option<&'a RulePath>,
 }
 
-pub(super) fn test(pattern: &str, file: &RulePath, folders: &RuleFolders) -> Match {
-    let pattern = pattern.to_lowercase();
-    let pattern = pattern.strip_prefix("./").unwrap_or(&pattern);
-    let is_below = |base: &RulePath, pattern: &str| {
-        let glob = PathGlob::new(pattern);
-        [&file.given, &file.resolved].into_iter().any(|path| {
-            [&base.given, &base.resolved]
-                .into_iter()
-                .any(|base| names(path).strip_prefix(names(base).as_slice()).is_some_and(|inside| glob.matches(inside)))
-        })
-    };
-    let root = RulePath { given: "/".into(), resolved: "/".into() };
-    if let Some(absolute) = pattern.strip_prefix("//") {
-        is_below(&root, absolute).into()
-    } else if let Some(in_home) = pattern.strip_prefix("~/") {
-        folders.home.map_or(Match::Maybe, |home| is_below(home, in_home).into())
-    } else if pattern.starts_with("**/") || !pattern.trim_end_matches('/').contains('/') {
-        let base = [folders.project, folders.cwd].into_iter().find(|base| is_below(base, ""));
-        is_below(base.unwrap_or(&root), &format!("**/{pattern}")).into()
-    } else {
-        (is_below(folders.project, pattern) || is_below(folders.cwd, pattern)).into()
+/// A path from the root, in lower case.
+type Names = Vec<String>;
+
+pub(super) struct PathPattern {
+    /// A pattern with backslashes has two readings on Windows.
+    readings: Vec<AnchoredGlob>,
+    exceptions: Vec<AnchoredGlob>,
+    platform: Platform,
+}
+
+struct AnchoredGlob {
+    glob: PathGlob,
+    /// The folders that it may start from. There are none for `~/` without a home folder.
+    starts: Vec<Names>,
+    /// It is also tried from the root, for a path that is in none of `starts`.
+    reaches_outside: bool,
+}
+
+impl PathPattern {
+    pub fn new(pattern: &str, exceptions: &[&str], kind: RuleKind, folders: &RuleFolders) -> Self {
+        Self::on_platform(Platform::CURRENT, pattern, exceptions, kind, folders)
+    }
+
+    pub fn on_platform(
+        platform: Platform,
+        pattern: &str,
+        exceptions: &[&str],
+        kind: RuleKind,
+        folders: &RuleFolders,
+    ) -> Self {
+        let read = |patterns: &[&str]| -> Vec<AnchoredGlob> {
+            let spellings = patterns.iter().flat_map(|pattern| spellings(pattern, platform));
+            spellings.map(|pattern| AnchoredGlob::new(&pattern, kind, folders, platform)).collect()
+        };
+        let is_an_exception = kind == RuleKind::Permission && pattern.starts_with('!');
+        let readings = if is_an_exception { Vec::new() } else { read(&[pattern]) };
+        Self { readings, exceptions: read(exceptions), platform }
+    }
+
+    pub fn test(&self, path: &RulePath) -> Match {
+        self.test_spelling(&path.given).max(self.test_spelling(&path.resolved))
+    }
+
+    pub fn test_spelling(&self, path: &Path) -> Match {
+        let path = names(path, self.platform);
+        if self.exceptions.iter().any(|exception| exception.test(&path) == Match::Yes) {
+            return Match::No;
+        }
+        self.readings.iter().map(|reading| reading.test(&path)).max().unwrap_or(Match::No)
     }
 }
 
-fn names(path: &Path) -> Vec<String> {
-    crate::model::normalize(path).iter().skip(1).map(|name| name.to_string_lossy().to_lowercase()).collect()
+/// The pattern in lower case and with forward slashes. On Windows a backslash may be a separator or an escape.
+fn spellings(pattern: &str, platform: Platform) -> Vec<String> {
+    let pattern = pattern.trim().to_lowercase();
+    if !platform.is_windows() {
+        return vec![pattern];
+    }
+    let mut spellings = vec![pattern.replace("\\\\", "/").replace('\\', "/"), pattern];
+    if spellings[1].starts_with("\\\\") {
+        // The path of a network share.
+        spellings[0].insert(0, '/');
+    }
+    spellings.dedup();
+    for spelling in &mut spellings {
+        if let Some((drive, rest)) = split_drive(spelling.trim_start_matches('/')) {
+            *spelling = format!("//{drive}/{rest}");
+        }
+    }
+    spellings
+}
+
+impl AnchoredGlob {
+    fn new(pattern: &str, kind: RuleKind, folders: &RuleFolders, platform: Platform) -> Self {
+        let starts = |folders: &[&RulePath]| -> Vec<Names> {
+            let paths = folders.iter().flat_map(|folder| [&folder.given, &folder.resolved]);
+            let mut starts: Vec<Names> = paths.map(|path| names(path, platform)).collect();
+            starts.dedup();
+            starts
+        };
+        let anchored = |pattern, starts| Self { glob: PathGlob::new(pattern), starts, reaches_outside: false };
+        if let Some(absolute) = pattern.strip_prefix("//") {
+            return anchored(absolute, vec![Names::new()]);
+        }
+        if let Some(in_home) = pattern.strip_prefix("~/") {
+            return anchored(in_home, starts(folders.home.as_slice()));
+        }
+        if let Some(in_project) = pattern.strip_prefix('/') {
+            return anchored(in_project, starts(&[folders.project]));
+        }
+        let pattern = pattern.strip_prefix("./").unwrap_or(pattern);
+        let starts = starts(&[folders.project, folders.cwd]);
+        // To a permission rule, though not to an `if` rule, `infra/**` is `infra` and so matches at any depth.
+        let folder = if kind == RuleKind::Permission { pattern.strip_suffix("/**") } else { None };
+        let is_one_name = !folder.unwrap_or(pattern).trim_end_matches('/').contains('/');
+        if is_one_name || pattern.starts_with("**/") {
+            let glob = PathGlob::new(&format!("**/{pattern}"));
+            return Self { glob, starts, reaches_outside: kind == RuleKind::Condition };
+        }
+        anchored(pattern, starts)
+    }
+
+    fn test(&self, path: &[String]) -> Match {
+        if self.starts.is_empty() {
+            return Match::Maybe;
+        }
+        let insides: Vec<&[String]> = self.starts.iter().filter_map(|start| path.strip_prefix(&start[..])).collect();
+        if insides.is_empty() && self.reaches_outside {
+            return self.glob.matches(path).into();
+        }
+        insides.iter().any(|inside| self.glob.matches(inside)).into()
+    }
+}
+
+/// The path is split as text, and not with `Path`, so that the tests for Windows run on every system.
+fn names(path: &Path, platform: Platform) -> Names {
+    let mut text = path.to_string_lossy().to_lowercase();
+    let mut names = Names::new();
+    if platform.is_windows() {
+        text = text.replace('\\', "/");
+        let prefixes = ["//?/unc/", "//?/", "//./", "/"];
+        let plain = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(&text);
+        text = match split_drive(plain) {
+            Some((drive, rest)) => format!("{drive}/{rest}"),
+            None => plain.to_owned(),
+        };
+    }
+    for name in text.split('/') {
+        match name {
+            "" | "." => {}
+            ".." if platform.is_windows() && names.len() == 1 => {}
+            ".." => _ = names.pop(),
+            // Windows opens the same file for `a`, `a. ` and the stream `a::$DATA`.
+            _ if platform.is_windows() => {
+                let file = name.split(':').next().unwrap_or(name);
+                names.push(file.trim_end_matches(['.', ' ']).to_owned());
+            }
+            _ => names.push(name.to_owned()),
+        }
+    }
+    names
+}
+
+/// `c` and `/a` of `c:/a`.
+fn split_drive(path: &str) -> Option<(&str, &str)> {
+    let (drive, rest) = path.split_once(':')?;
+    let is_a_letter = matches!(drive.as_bytes(), [b'a'..=b'z']);
+    is_a_letter.then_some((drive, rest))
 }

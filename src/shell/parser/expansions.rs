@@ -1,0 +1,152 @@
+//! What follows a `$`: variables, command substitutions and arithmetic.
+
+use super::words::Quoting;
+use super::{Parsed, Parser};
+use crate::shell::{Part, Variable, Word, is_name_char};
+
+impl<'a> Parser<'a> {
+    /// `start` is the position of the `$`.
+    pub fn expansion(&mut self, start: usize, word: &mut Word, quoting: Quoting) -> Parsed {
+        while self.eat("\\\n") {}
+        if let Some(end) = self.arithmetic_end()? {
+            self.arithmetic(end)?;
+            word.parts.push(Part::Computed);
+        } else if self.eat("(") {
+            if self.is_at("(") {
+                self.bashism(start, "a subshell right after `$(`");
+            }
+            self.command_substitution(word)?;
+        } else if self.eat("{") {
+            self.braced_variable(start, word, quoting)?;
+        } else if quoting == Quoting::None && self.eat("'") {
+            self.bashism(start, "`$'…'`");
+            self.c_string(start, word)?;
+        } else if quoting == Quoting::None && self.is_at("\"") {
+            // Bash drops the `$` of `$"…"`, and dash keeps it.
+            word.parts.push(Part::Computed);
+        } else {
+            self.script.may_hide_commands |= self.is_at("[");
+            self.bare_variable(start, word, quoting);
+        }
+        Ok(())
+    }
+
+    /// Reads the commands of `$(…)` or `<(…)`, and the closing parenthesis.
+    pub fn command_substitution(&mut self, word: &mut Word) -> Parsed {
+        self.in_substitution(|parser| {
+            parser.command_list()?;
+            parser.expect_closing_parenthesis()
+        })?;
+        word.parts.push(Part::Computed);
+        Ok(())
+    }
+
+    /// The position of the `))` that closes the `((` here. There is none in `((a); b)`, which is two subshells.
+    pub fn arithmetic_end(&mut self) -> Parsed<Option<usize>> {
+        let Some(inside) = self.rest().strip_prefix("((") else { return Ok(None) };
+        let length = unmatched_parenthesis(inside).unwrap_or(inside.len());
+        let Some(left) = self.lookahead_left.checked_sub(length) else { return self.too_deep() };
+        self.lookahead_left = left;
+        Ok(inside[length..].starts_with("))").then_some(self.at + "((".len() + length))
+    }
+
+    /// Reads `((…))`, with the variables and substitutions in it.
+    pub fn arithmetic(&mut self, end: usize) -> Parsed {
+        self.eat("((");
+        self.script.may_hide_commands |= self.text[self.at..end].contains(|c: char| c.is_alphabetic() || c == '$');
+        self.rest_as_word(end, Quoting::Heredoc { strips_tabs: false })?;
+        self.eat("))");
+        Ok(())
+    }
+
+    fn bare_variable(&mut self, start: usize, word: &mut Word, quoting: Quoting) {
+        let name = self.parameter_name();
+        if name.is_empty() {
+            word.push_char('$', quoting.is_quoted());
+            return;
+        }
+        let variable = self.add_variable(name, start, quoting, false);
+        word.parts.push(Part::Variable(variable));
+    }
+
+    /// Reads what follows a `${`.
+    fn braced_variable(&mut self, start: usize, word: &mut Word, quoting: Quoting) -> Parsed {
+        let is_length = !self.is_at("#}") && self.eat("#");
+        let digits = self.rest().bytes().take_while(u8::is_ascii_digit).count();
+        let name = if digits > 0 { self.take(digits) } else { self.parameter_name() };
+        let operator = self.rest();
+        let after_colon = operator.strip_prefix(':').unwrap_or(operator);
+        let has_fallback = after_colon.starts_with(['-', '=', '+', '?']);
+
+        // Single quotes keep their meaning in a pattern, even between double quotes.
+        let inner_quoting = if has_fallback && quoting.is_quoted() { Quoting::DoubleQuotes } else { Quoting::None };
+        self.pieces_until("}", start, &mut Word::default(), inner_quoting)?;
+
+        if !has_fallback && !operator.starts_with(['}', '#', '%']) {
+            self.bashism(start, "this form of `${…}`");
+        }
+        // `${ a; }` runs a command in newer shells, and `${x@P}` runs those in the value.
+        self.script.may_hide_commands |= name.is_empty() || operator.starts_with("@P");
+        if after_colon.starts_with('=') {
+            self.script.assigned.push(name.to_owned());
+        }
+        let variable = self.add_variable(name, start, quoting, has_fallback);
+        let is_own_value = !is_length && (operator.starts_with('}') || after_colon.starts_with(['-', '=', '?']));
+        word.parts.push(if is_own_value { Part::Variable(variable) } else { Part::Computed });
+        Ok(())
+    }
+
+    fn add_variable(&mut self, name: &str, start: usize, quoting: Quoting, has_fallback: bool) -> Variable {
+        let span = self.span_from(start);
+        let variable = Variable { name: name.to_owned(), span, quoted: quoting.is_quoted(), has_fallback };
+        self.script.variables.push(variable.clone());
+        variable
+    }
+
+    /// Reads a variable's name, or the one character of `$1`, `$@` and the like.
+    fn parameter_name(&mut self) -> &'a str {
+        let rest = self.rest();
+        if rest.starts_with(|first: char| first.is_ascii_digit() || "@*#?-$!".contains(first)) {
+            return self.take(1);
+        }
+        self.take(rest.find(|next| !is_name_char(next)).unwrap_or(rest.len()))
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let taken = &self.rest()[..length];
+        self.at += length;
+        taken
+    }
+
+    /// Reads what follows `$'`. An escape by number, such as `\x41`, is left as not known.
+    fn c_string(&mut self, start: usize, word: &mut Word) -> Parsed {
+        word.push_text("", true);
+        loop {
+            match self.next_char() {
+                None => return self.fail(start, "a `'` is never closed"),
+                Some('\'') => return Ok(()),
+                Some('\\') => match self.next_char() {
+                    Some('n') => word.push_char('\n', true),
+                    Some('t') => word.push_char('\t', true),
+                    Some(escaped @ ('\\' | '\'' | '"')) => word.push_char(escaped, true),
+                    _ => word.parts.push(Part::Computed),
+                },
+                Some(other) => word.push_char(other, true),
+            }
+        }
+    }
+}
+
+/// The position of the first `)` that closes no `(` of `text`.
+fn unmatched_parenthesis(text: &str) -> Option<usize> {
+    let mut open = 0_usize;
+    for (index, byte) in text.bytes().enumerate() {
+        match byte {
+            b'(' => open += 1,
+            b')' if open == 0 => return Some(index),
+            b')' => open -= 1,
+            _ => {}
+        }
+    }
+    None
+}

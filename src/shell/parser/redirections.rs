@@ -1,0 +1,211 @@
+//! Redirections, and the bodies of here-documents.
+
+use std::mem;
+
+use super::words::Quoting;
+use super::{Parsed, Parser};
+use crate::shell::{Part, Word, is_name, is_name_char};
+
+/// A longer operator comes before those that it starts with.
+const OPERATORS: [&str; 12] = ["&>>", "&>", "<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">"];
+
+/// The redirections of one command.
+#[derive(Default)]
+pub struct Redirections {
+    inputs: Vec<Word>,
+    outputs: Vec<Word>,
+    here_string: Option<Word>,
+    heredocs: Vec<Heredoc>,
+    stdout: Option<Destination>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Destination {
+    Stderr,
+    Elsewhere,
+}
+
+/// A here-document whose body is yet to be read.
+pub struct Heredoc {
+    delimiter: String,
+    is_quoted: bool,
+    strips_tabs: bool,
+    /// The index of the command that reads it.
+    command: Option<usize>,
+}
+
+impl Parser<'_> {
+    /// Reads a redirection if one comes next, and says whether it did.
+    pub fn redirection(&mut self, redirections: &mut Redirections) -> Parsed<bool> {
+        self.skip_blanks();
+        let start = self.at;
+        let descriptor = descriptor_at(self.rest());
+        let after = &self.rest()[descriptor.len()..];
+        let Some(operator) = OPERATORS.into_iter().find(|operator| after.starts_with(operator)) else {
+            return Ok(false);
+        };
+        let is_process_substitution = after.starts_with("<(") || after.starts_with(">(");
+        if is_process_substitution || (operator.starts_with('&') && !descriptor.is_empty()) {
+            return Ok(false);
+        }
+        self.at += descriptor.len() + operator.len();
+        if descriptor.starts_with('{') {
+            self.bashism(start, "`{NAME}>`");
+        } else if operator.starts_with('&') {
+            self.bashism(start, "`&>`");
+        } else if operator == "<<<" {
+            self.bashism(start, "`<<<`");
+        }
+
+        self.skip_blanks();
+        let target_start = self.at;
+        if self.is_at_numbered_redirection() && !operator.ends_with('&') {
+            return self.unexpected();
+        }
+        let target = self.required_word()?;
+        if matches!(descriptor, "" | "1") {
+            redirections.stdout = destination(operator, &target).or(redirections.stdout);
+        }
+        match operator {
+            "<<" | "<<-" => {
+                let heredoc = Heredoc::new(operator, &target, &self.text[target_start..self.at]);
+                self.script.has_expanding_heredoc |= !heredoc.is_quoted;
+                redirections.heredocs.push(heredoc);
+            }
+            "<<<" => redirections.here_string = Some(target),
+            "<" => redirections.inputs.push(target),
+            "<>" => {
+                redirections.inputs.push(target.clone());
+                redirections.outputs.push(target);
+            }
+            "<&" | ">&" if target.literal().is_none_or(|text| is_descriptor(&text)) => {}
+            "<&" | ">&" => {
+                self.bashism(start, "`>&` before a file's name");
+                redirections.outputs.push(target);
+            }
+            _ => redirections.outputs.push(target),
+        }
+        Ok(true)
+    }
+
+    fn is_at_numbered_redirection(&self) -> bool {
+        matches!(self.rest().as_bytes(), [b'0'..=b'9', b'<' | b'>', ..])
+    }
+
+    /// Applies the redirections of one command, or of a compound command, whose commands start at this index.
+    pub fn redirect_commands_from(&mut self, start: usize, redirections: Redirections) {
+        if let Some(destination) = redirections.stdout {
+            for command in self.own_commands_from(start).filter(|command| !command.stdout_redirected) {
+                command.stdout_redirected = true;
+                command.stdout_to_stderr = destination == Destination::Stderr;
+            }
+        }
+        let depth = self.context.substitution_depth;
+        let commands = &mut self.script.commands;
+        let first = (start..commands.len()).find(|index| commands[*index].substitution_depth == depth);
+        if let Some(first) = first {
+            let command = &mut commands[first];
+            command.inputs.extend(redirections.inputs);
+            command.outputs.extend(redirections.outputs);
+            if command.here_text.is_none() {
+                command.here_text = redirections.here_string;
+            }
+        }
+        for heredoc in redirections.heredocs {
+            self.list.heredocs.push(Heredoc { command: first, ..heredoc });
+        }
+    }
+
+    /// Reads the bodies of the here-documents that the last line opened.
+    pub fn heredoc_bodies(&mut self) -> Parsed {
+        for heredoc in mem::take(&mut self.list.heredocs) {
+            let extent = heredoc.extent(self.rest());
+            let start = self.at;
+            let body = if heredoc.is_quoted {
+                self.quoted_body(start + extent.body, heredoc.strips_tabs)
+            } else {
+                self.rest_as_word(start + extent.body, Quoting::Heredoc { strips_tabs: heredoc.strips_tabs })?
+            };
+            self.at = start + extent.with_delimiter;
+            if let Some(index) = heredoc.command {
+                self.script.commands[index].here_text = Some(body);
+            }
+        }
+        Ok(())
+    }
+
+    fn quoted_body(&mut self, end: usize, strips_tabs: bool) -> Word {
+        let start = self.at;
+        let mut text = String::new();
+        for line in self.text[start..end].split_inclusive('\n') {
+            text.push_str(if strips_tabs { line.trim_start_matches('\t') } else { line });
+        }
+        self.at = end;
+        Word { span: self.span_from(start), parts: vec![Part::Text { text, quoted: true }] }
+    }
+}
+
+/// Lengths in bytes, from the start of a here-document's body.
+struct Extent {
+    body: usize,
+    with_delimiter: usize,
+}
+
+impl Heredoc {
+    /// `written` is the text of `delimiter`, whose expansions are not carried out.
+    fn new(operator: &str, delimiter: &Word, written: &str) -> Self {
+        Self {
+            delimiter: delimiter.literal().unwrap_or_else(|| written.replace(['\'', '"', '\\'], "")),
+            is_quoted: written.replace("\\\n", "").contains(['\'', '"', '\\']),
+            strips_tabs: operator == "<<-",
+            command: None,
+        }
+    }
+
+    /// As in the shell, a body without its delimiter runs to the end of the text.
+    fn extent(&self, text: &str) -> Extent {
+        let mut body = 0;
+        let mut is_continued = false;
+        for line in text.split_inclusive('\n') {
+            let mut content = line.strip_suffix('\n').unwrap_or(line);
+            if self.strips_tabs {
+                content = content.trim_start_matches('\t');
+            }
+            if content == self.delimiter && !is_continued {
+                return Extent { body, with_delimiter: body + line.len() };
+            }
+            let closing_backslashes = content.len() - content.trim_end_matches('\\').len();
+            is_continued = !self.is_quoted && closing_backslashes % 2 == 1;
+            body += line.len();
+        }
+        Extent { body, with_delimiter: body }
+    }
+}
+
+/// Where a redirection sends stdout, if it moves it.
+fn destination(operator: &str, target: &Word) -> Option<Destination> {
+    let is_stream = |number, path| target.is(path) || (operator == ">&" && target.is(number));
+    if operator.starts_with('<') || is_stream("1", "/dev/stdout") {
+        None
+    } else if is_stream("2", "/dev/stderr") {
+        Some(Destination::Stderr)
+    } else {
+        Some(Destination::Elsewhere)
+    }
+}
+
+/// The `2` of `2>`, or the `{name}` of `{name}>`, if `text` starts like one.
+fn descriptor_at(text: &str) -> &str {
+    if let Some(inside) = text.strip_prefix('{') {
+        let length = inside.find(|next| !is_name_char(next)).unwrap_or(inside.len());
+        let is_closed_name = is_name(&inside[..length]) && inside[length..].starts_with('}');
+        return if is_closed_name { &text[..length + "{}".len()] } else { "" };
+    }
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    &text[..digits]
+}
+
+/// Whether the word after `>&` names a descriptor, or closes one with `-`.
+fn is_descriptor(word: &str) -> bool {
+    word == "-" || (!word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit()))
+}
