@@ -1,58 +1,56 @@
 //! `fire --host`: hookrun as another agent's hook.
+//!
+//! It always exits 0 with an answer, even when it fails, because a host lets a call through on most other codes.
 
-use std::path::Path;
+use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::fire::Fire;
+use super::logging::Logging;
 use super::options::read_payload;
 use super::output::{self, Exit};
-use crate::caller::Caller;
-use crate::contract::{Call, Dialect};
-use crate::engine::{Firing, payload};
-use crate::host::{self, Host};
-use crate::json::Object;
-use crate::load::{Config, Location, Request};
-use crate::model::{Decision, Environment, Error, Event, Notice, Verdict};
+use crate::history::FailedCall;
+use crate::host::{self, Host, HostCall, Recipient};
+use crate::json::{Json, Object};
+use crate::load::Request;
+use crate::model::{Decision, Environment, Error, ErrorCode};
 use crate::process::Runner;
 
-/// Time to kill the hooks and to answer before the host's timeout: this much, or `MARGIN_SHARE` of a short one.
-const MARGIN: Duration = Duration::from_secs(5);
-const MARGIN_SHARE: f64 = 0.4;
+/// How long to wait for a payload that only tells which form a failure must have.
+const WAIT_FOR_EVENT: Duration = Duration::from_secs(2);
 
+/// The value of an argument that names a host.
 #[derive(Clone, Copy)]
-pub struct Hosted {
-    pub dialect: &'static Dialect,
-    pub rules: &'static Host,
-}
+pub struct Hosted(pub &'static Host);
 
 pub fn parser() -> impl TypedValueParser<Value = Hosted> {
-    PossibleValuesParser::new(host::ALL.iter().map(|host| host.dialect.name)).try_map(|name| {
-        let host = host::ALL.iter().find(|host| host.dialect.name == name);
-        host.map(|rules| Hosted { dialect: rules.dialect, rules }).ok_or("not a host")
-    })
+    let names = PossibleValuesParser::new(host::ALL.iter().map(|host| host.name));
+    names.try_map(|name| host::named(&name).map(Hosted).ok_or("not a host"))
 }
 
 impl Hosted {
-    /// Always exit 0 with an answer: a host lets the call through on most other codes.
     pub fn serve(self, fire: &Fire, environment: &Environment) -> anyhow::Result<Exit> {
-        let (started, runner) = (Instant::now(), fire.running.runner());
-        let fields = read_payload(&runner);
-        let known = fields.as_ref().cloned().unwrap_or_default();
-        let event = payload::event(&known, fire.event.as_deref(), Some(self.dialect));
-        let assumed = event.as_ref().map_or(Event::PRE_TOOL_USE, |event| *event);
-        let runner = Runner::new(runner.deadline.or(self.time_allowed(assumed).map(|limit| started + limit)));
-        let answer = match fields.and_then(|fields| self.decide(fire, environment, &runner, event?, fields)) {
-            Ok((decision, call)) => (self.rules.answer)(&decision, Some(&call)),
-            Err(error) => (self.rules.answer)(&failure(assumed, &error), None),
-        };
-        output::print_json(&crate::json::Json::from(answer)).map(|()| Exit::Success)
-    }
+        let started = Instant::now();
+        let event_name = fire.event.as_deref();
+        let unread = Recipient::of(self.0, event_name, &Object::default(), environment);
+        answer_any_panic(unread);
 
-    fn time_allowed(self, event: Event) -> Option<Duration> {
-        let timeout = self.dialect.default_timeout(self.dialect.spec_for(event)?);
-        Some(timeout - MARGIN.min(timeout.mul_f64(MARGIN_SHARE)))
+        let runner_for = |recipient: Recipient| {
+            Runner::new(Some(started + fire.running.deadline.unwrap_or(recipient.time_for_hooks())))
+        };
+        let payload = match read_payload(&runner_for(unread)) {
+            Ok(payload) => payload,
+            Err(error) => return fail(unread, &Object::default(), &error, &fire.running.logging, environment),
+        };
+        let recipient = Recipient::of(self.0, event_name, &payload, environment);
+        answer_any_panic(recipient);
+
+        match self.decide(fire, environment, &runner_for(recipient), payload.clone()) {
+            Ok(decision) => print_answer(recipient, &decision),
+            Err(error) => fail(recipient, &payload, &error, &fire.running.logging, environment),
+        }
     }
 
     fn decide(
@@ -60,46 +58,94 @@ impl Hosted {
         fire: &Fire,
         environment: &Environment,
         runner: &Runner,
-        event: Event,
-        fields: Object,
-    ) -> Result<(Decision, Call), Error> {
-        let failed = event == Event::POST_TOOL_USE && (self.rules.tool_failed)(&fields);
-        let event = if failed { Event::POST_TOOL_USE_FAILURE } else { event };
-        let project = self.location(fire, environment, &fields)?.project()?;
-        let mut request = Request { scope: fire.running.scope(), ..fire.sources.request(environment, project)? };
-        request.dialects.retain(|dialect| *dialect != self.dialect);
-        let mut config = Config::load(request)?;
-        for loaded in config.dialects.iter_mut().filter(|loaded| loaded.dialect == self.dialect) {
-            loaded.files.retain(|file| !file.source.path.ends_with(self.rules.project_file));
-        }
-        let engine = fire.running.engine(&config, runner, Caller::host(self.dialect.name, &self.dialect.tools))?;
-        let Firing { call, mut decision, .. } = engine.decide(event, (self.rules.in_usual_names)(fields))?;
-        if decision.decision == Verdict::Ask {
-            decision.reason.get_or_insert_with(|| "a hook wants you to confirm this".into());
-        }
-        Ok((decision, call))
-    }
-
-    /// The model can move the payload's `cwd`, so the root comes from the host. The repository above it counts
-    /// too, as it does for `hookrun trust`.
-    fn location(self, fire: &Fire, environment: &Environment, fields: &Object) -> Result<Location, Error> {
-        let mut location = payload::location(fields, fire.sources.project.as_deref())?;
-        if location.root.is_none() {
-            let named = self.rules.project_variable.and_then(|variable| environment.path(variable));
-            let folder = named.unwrap_or(Path::new(".")).canonicalize().ok();
-            location.root = folder.as_deref().map(Location::root_above);
-            location.session_start = folder;
-        }
-        Ok(location)
+        payload: Object,
+    ) -> Result<Decision, Error> {
+        let call =
+            HostCall::read(self.0, fire.event.as_deref(), payload, fire.sources.project.as_deref(), environment)?;
+        let request =
+            Request { scope: fire.running.scope(), ..fire.sources.request(environment, call.project.clone())? };
+        // Freeing thousands of hooks one by one takes time, and the process is about to end.
+        let config = Box::leak(Box::new(call.load(request)?));
+        let engine = fire.running.engine(config, runner, call.recipient.host.caller())?;
+        Ok(call.decide(&engine)?.decision)
     }
 }
 
-fn failure(event: Event, error: &Error) -> Decision {
-    let mut decision = Decision::new(event);
-    if event.is_gate() {
-        decision.deny(format!("hookrun could not run the hooks, so the call is denied: {error}"));
-    } else {
-        decision.notices.push(Notice::new(error.code, format!("no hooks ran: {error}"), Path::new("")));
+/// Answers a `fire --host` whose arguments are wrong, as those of a later release are. `None` for any other command.
+pub fn answer_wrong_usage(arguments: &[OsString], usage: &clap::Error, environment: &Environment) -> Option<Exit> {
+    let words: Vec<&str> = arguments.iter().skip(1).filter_map(|argument| argument.to_str()).collect();
+    let host = host_named_in(&words)?;
+    let event_name = words.iter().rev().copied().find(|word| host.event_named(word).is_ok());
+    let payload = read_payload(&Runner::new(Some(Instant::now() + WAIT_FOR_EVENT))).unwrap_or_default();
+
+    let recipient = Recipient::of(host, event_name, &payload, environment);
+    let message = format!("{}. Update hookrun, or run `hookrun install {}` again", first_line(usage), host.name);
+    let logging = Logging::from_unparsed(arguments);
+    fail(recipient, &payload, &ErrorCode::Config.because(message), &logging, environment).ok()
+}
+
+fn host_named_in(words: &[&str]) -> Option<&'static Host> {
+    if !words.contains(&"fire") {
+        return None;
     }
-    decision
+    let separate = words.windows(2).find(|pair| pair[0] == "--host").map(|pair| pair[1]);
+    let joined = words.iter().find_map(|word| word.strip_prefix("--host="));
+    host::named(separate.or(joined)?)
+}
+
+/// What is wrong with a command line, without clap's hints.
+pub fn first_line(usage: &clap::Error) -> String {
+    let text = usage.render().to_string();
+    text.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
+}
+
+/// A panic would otherwise abort, and a host goes ahead when its hook dies.
+fn answer_any_panic(recipient: Recipient) {
+    std::panic::set_hook(Box::new(move |panic| {
+        let error = ErrorCode::Io.because(format!("hookrun has a bug: it {panic}"));
+        _ = print_answer(recipient, &recipient.failure(&error));
+        std::process::exit(Exit::Success as i32);
+    }));
+}
+
+fn fail(
+    recipient: Recipient,
+    payload: &Object,
+    error: &Error,
+    logging: &Logging,
+    environment: &Environment,
+) -> anyhow::Result<Exit> {
+    let mut decision = recipient.failure(error);
+    let call = FailedCall { host: Some(recipient.host.name), project: None, payload };
+    logging.write_failure(environment, &call, &mut decision);
+    print_answer(recipient, &decision)
+}
+
+fn print_answer(recipient: Recipient, decision: &Decision) -> anyhow::Result<Exit> {
+    output::print_json(&Json::from(recipient.answer(decision)))?;
+    Ok(Exit::Success)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    const IN_CHILD: &str = "HOOKRUN_TEST_PANICS";
+
+    /// No input is known to make hookrun panic, so this test runs itself in a child process, which does.
+    #[test]
+    fn a_panic_denies_a_gate() {
+        if std::env::var_os(IN_CHILD).is_some() {
+            let codex = host::named("codex").unwrap();
+            answer_any_panic(Recipient::of(codex, Some("PreToolUse"), &Object::default(), &Environment::default()));
+            panic!("on purpose");
+        }
+        let arguments = ["--exact", "cli::host::tests::a_panic_denies_a_gate", "--nocapture"];
+        let child = Command::new(std::env::current_exe().unwrap()).args(arguments).env(IN_CHILD, "1").output().unwrap();
+        let printed = String::from_utf8(child.stdout).unwrap();
+        assert_eq!(child.status.code(), Some(0));
+        assert!(printed.contains(r#""permissionDecision":"deny""#) && printed.contains("on purpose"), "{printed}");
+    }
 }

@@ -1,35 +1,29 @@
-use std::path::{Path, PathBuf};
+//! `hookrun install` and `hookrun uninstall`.
 
-use anyhow::{Context, bail};
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, bail};
 use clap::{Args, ValueHint};
 
 use super::host::{self, Hosted};
-use super::options::{ALL, dialect_names};
+use super::options::dialect_names;
 use super::output::{self, Exit};
-use crate::contract::{Dialect, Loss};
-use crate::document::{Document, Encoding, Finding, MAX_BYTES};
-use crate::host::install::settings::{self, Registration};
-use crate::load::{Config, LoadScope, Location, Named, Request};
-use crate::model::text::count;
-use crate::model::{Code, Environment, Project};
-use crate::process::{FileId, find_program, read_regular, replace_file};
+use super::status::{self, Format};
+use crate::host::install::{Edit, Place, Program, Registration};
+use crate::host::{Host, root_for_host};
+use crate::load::Location;
+use crate::model::{Environment, Project};
+use crate::process::canonicalize;
+use crate::report::status::Installed;
 use crate::report::visible_lines;
-use crate::{dialect, lint};
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  hookrun install codex --fail-closed")]
+#[command(after_help = "Example:\n  hookrun install codex gemini --fail-closed")]
 pub struct Install {
     #[command(flatten)]
     target: Target,
-    /// Whose hooks it will run
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = dialect_names())]
-    dialect: Vec<String>,
-    /// Have it run project hooks without approval
-    #[arg(long)]
-    trust_project: bool,
-    /// Have it deny a tool call or a prompt that some hook could not judge
-    #[arg(long)]
-    fail_closed: bool,
+    #[command(flatten)]
+    passed_on: PassedOn,
 }
 
 #[derive(Args)]
@@ -41,143 +35,174 @@ pub struct Uninstall {
 
 #[derive(Args)]
 struct Target {
-    /// The agent
-    #[arg(value_parser = host::parser())]
-    host: Hosted,
+    /// The agents
+    #[arg(value_name = "HOST", required = true, value_parser = host::parser())]
+    hosts: Vec<Hosted>,
     /// Use the user's settings, not the project's
     #[arg(long)]
     user: bool,
     /// The project root [default: the git root above the current folder]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "user")]
     project: Option<PathBuf>,
-    /// Print the file as it would be, and change nothing
+    /// Print each file as it would be, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
-impl Install {
-    pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
-        let Hosted { dialect, rules } = self.target.host;
-        let is_chosen = |other: &Dialect| match self.dialect.as_slice() {
-            [] => other.by_default,
-            names => names.iter().any(|name| name == other.name || name == ALL),
-        };
-        let others: Vec<_> = dialect::ALL
-            .iter()
-            .filter(|other| **other != dialect && is_chosen(other))
-            .map(|other| other.name)
-            .collect();
-        if others.is_empty() {
-            bail!("{} runs its own hooks, so hookrun would have none to run; name other dialects", dialect.title);
-        }
-        let mut words = vec![own_name(environment)?, "fire".into(), "--host".into(), dialect.name.into()];
+#[derive(Args)]
+#[command(next_help_heading = "Passed on to every call")]
+struct PassedOn {
+    /// Deny a tool call or a prompt that some hook could not judge, or when hookrun is missing
+    #[arg(long)]
+    fail_closed: bool,
+    /// Whose hooks to run
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = dialect_names())]
+    dialect: Vec<String>,
+    /// Run project hooks without approval
+    #[arg(long)]
+    trust_project: bool,
+    /// Let the deny and ask rules in Claude Code's settings vote like hooks
+    #[arg(long)]
+    permissions: bool,
+    /// Keep the calls in your history, for `hookrun log` and `test --replay`
+    #[arg(long)]
+    record: bool,
+    /// A command that answers `prompt` and `agent` hooks
+    #[arg(long, value_name = "COMMAND")]
+    judge: Option<String>,
+    /// A profile that declares more tools or hook files
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    profile: Option<PathBuf>,
+}
+
+impl PassedOn {
+    fn flags(&self) -> anyhow::Result<Vec<String>> {
+        let mut flags = Vec::new();
         if !self.dialect.is_empty() {
-            words.extend(["--dialect".into(), self.dialect.join(",")]);
+            flags.extend(["--dialect".to_owned(), self.dialect.join(",")]);
         }
-        words.extend(self.trust_project.then(|| "--trust-project".into()));
-        words.extend(self.fail_closed.then(|| "--fail-closed".into()));
-        let registration = Registration { dialect, rules, command: shell_words::join(words) };
-        let (path, is_changed) = self.target.edit(environment, |text| registration.add_to(text).map(Some))?;
-        let (shown, events) = (output::page(environment).path(&path), count(registration.events().count(), "event"));
-        let exit = self.target.say(&match is_changed {
-            true => format!(
-                "Registered `{}` for {events} in {shown}.\nIt runs the hooks of {}; --dialect picks others.\n{}",
-                registration.command,
-                others.join(", "),
-                rules.next_step
-            ),
-            false => format!("hookrun is registered in {shown} already."),
-        })?;
-        for obstacle in obstacles(environment, dialect, &path) {
-            output::tell(&format!(
-                "hookrun: {} will not run it until this is mended: {}",
-                dialect.title,
-                obstacle.notice().message
-            ));
+        let switches = [
+            ("--trust-project", self.trust_project),
+            ("--fail-closed", self.fail_closed),
+            ("--permissions", self.permissions),
+            ("--record", self.record),
+        ];
+        for (flag, is_set) in switches {
+            if is_set {
+                flags.push(flag.to_owned());
+            }
         }
-        Ok(exit)
+        if let Some(judge) = &self.judge {
+            flags.extend(["--judge".to_owned(), judge.clone()]);
+        }
+        if let Some(profile) = &self.profile {
+            // A host runs its hooks in all sorts of folders.
+            let path =
+                canonicalize(profile).with_context(|| format!("cannot find the profile {}", profile.display()))?;
+            flags.extend(["--profile".to_owned(), path.display().to_string()]);
+        }
+        Ok(flags)
     }
 }
 
-/// What in the host's file keeps the host from running any of its hooks.
-fn obstacles(environment: &Environment, host: &'static Dialect, path: &Path) -> Vec<Finding> {
-    let folder = host.base_of(path).unwrap_or(path);
-    let request = Request {
-        named: &[Named::new(Some(host), path.to_owned())],
-        trust_project: true,
-        scope: LoadScope::Thorough,
-        ..Request::new(environment, Project::new(folder.to_owned(), folder.to_owned()))
-    };
-    let mut findings = Config::load(request).map(|config| lint::review(&config).findings).unwrap_or_default();
-    let whole_file = Some(Loss::File.in_words(host.title));
-    findings.retain(|finding| finding.cost == whole_file || matches!(finding.code, Code::HooksOff));
-    findings
+impl Install {
+    pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
+        let project = self.target.project()?;
+        let places = self.target.places(&project, environment)?;
+        let program = Program::current(environment)?;
+        let flags = self.passed_on.flags()?;
+        let fire: Vec<String> = ["fire".to_owned()].into_iter().chain(flags.clone()).collect();
+        let request = status::read_arguments(&fire, &project, environment).map_err(|why| anyhow!(why))?.request;
+
+        // Every file is prepared first, so that a fault in one leaves them all as they were.
+        let mut registrations = Vec::new();
+        let mut edits = Vec::new();
+        for place in &places {
+            self.check_dialects(place.host)?;
+            let registration = Registration::new(place, program.clone(), &flags, request.clone())?;
+            edits.push(place.with(&registration)?);
+            registrations.push(registration);
+        }
+        if self.target.dry_run {
+            return show_dry_run(&edits);
+        }
+
+        let page = output::page(environment);
+        for ((place, registration), edit) in places.iter().zip(&registrations).zip(&edits) {
+            edit.write()?;
+            let installed = Installed { place, registration, is_new: edit.changes_the_file() };
+            output::show(&page.installed(&installed))?;
+        }
+        for warning in program.warnings(!self.target.user) {
+            output::tell(&format!("hookrun: warning: {warning}"));
+        }
+        if self.passed_on.profile.is_some() && !self.target.user {
+            output::tell(
+                "hookrun: warning: the profile's path on this machine is now in a file that the project shares.",
+            );
+        }
+
+        let hosts: Vec<&Host> = places.iter().map(|place| place.host).collect();
+        let report = status::report_on(&hosts, &project, environment, Format::Human)?;
+        output::show(&page.status(&report))?;
+        Ok(Exit::Success)
+    }
+
+    /// A project's registration is read only together with the project's own hooks, so it could add nothing to them.
+    fn check_dialects(&self, host: &Host) -> anyhow::Result<()> {
+        let is_the_hosts = |name: &String| host.dialect.is_some_and(|dialect| dialect.name == name);
+        let named = &self.passed_on.dialect;
+        if !self.target.user && !named.is_empty() && named.iter().all(is_the_hosts) {
+            bail!("{} runs its own hooks, so hookrun would have none to run; name other dialects", host.title);
+        }
+        Ok(())
+    }
 }
 
 impl Uninstall {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
-        let (path, is_changed) = self.target.edit(environment, settings::remove_from)?;
-        let path = output::page(environment).path(&path);
-        self.target.say(&match is_changed {
-            true => format!("Removed hookrun from {path}."),
-            false => format!("hookrun is not registered in {path}."),
-        })
-    }
-}
-
-/// The bare name where it finds this program, since a project's file is shared with other machines.
-fn own_name(environment: &Environment) -> anyhow::Result<String> {
-    let own = std::env::current_exe().context("cannot find hookrun's own path")?;
-    let on_path = find_program(Path::new("hookrun"), environment, Path::new("/"));
-    let is_on_path = on_path.is_some_and(|found| FileId::of_path(&found) == FileId::of_path(&own));
-    Ok(if is_on_path { "hookrun".into() } else { own.to_string_lossy().into_owned() })
-}
-
-impl Target {
-    /// Gives the file's path, and whether `change` changed it. A `None` from `change` means that nothing is left.
-    fn edit(
-        &self,
-        environment: &Environment,
-        change: impl FnOnce(&str) -> anyhow::Result<Option<String>>,
-    ) -> anyhow::Result<(PathBuf, bool)> {
-        let path = match self.user {
-            true => (self.host.rules.user_file)(environment).context("there are no user settings: HOME is not set")?,
-            false => Location::at(self.project.clone()).project()?.root.join(self.host.rules.project_file),
-        };
-        let left_alone = || format!("{} is left as it was", path.display());
-        let bytes = read_regular(&path, MAX_BYTES).with_context(left_alone)?.map(|(bytes, _)| bytes);
-        let old = Document::new(&path, &bytes.unwrap_or_default());
-        let bom = match old.encoding {
-            Encoding::Utf8 => "",
-            Encoding::Utf8WithBom => "\u{feff}",
-            Encoding::Utf16 | Encoding::Malformed => bail!("{}: it is not UTF-8", left_alone()),
-        };
-        if let Err(finding) = old.parse() {
-            bail!("{}: line {}: {}", left_alone(), finding.line(), finding.message);
+        let places = self.target.places(&self.target.project()?, environment)?;
+        let edits = places.iter().map(Place::without_registration).collect::<anyhow::Result<Vec<_>>>()?;
+        if self.target.dry_run {
+            return show_dry_run(&edits);
         }
-        let new = change(&old.text).with_context(left_alone)?;
-        let is_changed = new.as_ref() != Some(&old.text);
-        if self.dry_run {
-            output::print(&visible_lines(&new.unwrap_or_default().replace("\r\n", "\n")))?;
-        } else if is_changed {
-            write(&path, new.map(|text| format!("{bom}{text}"))).with_context(left_alone)?;
-        }
-        Ok((path, is_changed))
-    }
-
-    fn say(&self, outcome: &str) -> anyhow::Result<Exit> {
-        match self.dry_run {
-            true => output::tell("Dry run: nothing was written."),
-            false => output::print(&format!("{outcome}\n"))?,
+        let page = output::page(environment);
+        for (place, edit) in places.iter().zip(&edits) {
+            edit.write()?;
+            let path = page.path(&place.path);
+            if edit.changes_the_file() {
+                output::print(&format!("Removed hookrun from {path}.\n"))?;
+            } else {
+                output::print(&format!("hookrun is not registered in {path}.\n"))?;
+            }
         }
         Ok(Exit::Success)
     }
 }
 
-fn write(path: &Path, text: Option<String>) -> std::io::Result<()> {
-    if text.is_none() && !path.is_symlink() {
-        return std::fs::remove_file(path);
+impl Target {
+    fn project(&self) -> anyhow::Result<Project> {
+        Ok(Location::at(self.project.clone()).project()?)
     }
-    path.parent().map(std::fs::create_dir_all).transpose()?;
-    replace_file(path, text.as_deref().unwrap_or("{}\n"))
+
+    fn places(&self, project: &Project, environment: &Environment) -> anyhow::Result<Vec<Place>> {
+        let root = if self.project.is_some() { project.root.clone() } else { root_for_host(&project.start) };
+        let mut places: Vec<Place> = Vec::new();
+        for Hosted(host) in &self.hosts {
+            if places.iter().any(|place| place.host == *host) {
+                continue;
+            }
+            places.push(if self.user { Place::of_user(host, environment)? } else { Place::in_project(host, &root) });
+        }
+        Ok(places)
+    }
+}
+
+fn show_dry_run(edits: &[Edit]) -> anyhow::Result<Exit> {
+    for edit in edits {
+        let text = edit.new.as_deref().unwrap_or_default();
+        output::print(&visible_lines(&text.replace("\r\n", "\n")))?;
+    }
+    output::tell("Dry run: nothing was written.");
+    Ok(Exit::Success)
 }

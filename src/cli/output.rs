@@ -8,7 +8,7 @@ use anyhow::Context;
 use serde::Serialize;
 
 use crate::json;
-use crate::model::{Decision, Error, ErrorCode, Failure, OUTPUT_VERSION, Verdict};
+use crate::model::{Decision, Environment, Error, ErrorCode, Failure, OUTPUT_VERSION, Verdict};
 use crate::process::stdio::{BlockingWriter, terminal_width};
 use crate::report::{Page, visible_lines};
 
@@ -48,11 +48,12 @@ pub fn show(report: &str) -> anyhow::Result<()> {
     }
 }
 
+/// Prints a line on stderr, with control characters spelt out.
 pub fn tell(text: &str) {
     _ = writeln!(BufWriter::new(BlockingWriter(io::stderr())), "{}", visible_lines(text));
 }
 
-pub fn page(environment: &crate::model::Environment) -> Page {
+pub fn page(environment: &Environment) -> Page {
     Page::new(terminal_width(), std::env::current_dir().ok(), environment.home())
 }
 
@@ -60,8 +61,11 @@ pub fn page(environment: &crate::model::Environment) -> Page {
 pub fn decide(document: &impl Serialize, decision: &Decision) -> anyhow::Result<Exit> {
     let printed = print_json(document);
     if !decision.notices.is_empty() && io::stderr().is_terminal() {
-        decision.notices.iter().for_each(|notice| tell(&format!("hookrun: {}", notice.message)));
+        for notice in &decision.notices {
+            tell(&format!("hookrun: {}", notice.message));
+        }
     }
+    // The exit code carries a deny or an ask even if stdout is lost. A go-ahead must not hide a lost rewrite.
     match decision.decision {
         Verdict::None | Verdict::Allow => printed.map(|()| Exit::Success),
         Verdict::Ask => Ok(Exit::Ask),
@@ -72,6 +76,7 @@ pub fn decide(document: &impl Serialize, decision: &Decision) -> anyhow::Result<
     }
 }
 
+/// Reports that hookrun could not do the job.
 pub fn fail(error: &anyhow::Error, as_json: bool) -> Exit {
     let code = error.downcast_ref::<Error>().map_or(ErrorCode::Io, |error| error.code);
     let failure = Failure { version: OUTPUT_VERSION, error: code.because(format!("{error:#}")) };

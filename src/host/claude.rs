@@ -1,98 +1,126 @@
-//! hookrun as a hook of Claude Code.
+//! hookrun as a hook of Claude Code. Observed in version 2.1.358.
 
-use super::Host;
-use super::reply::{context, for_user, joined, with_block, with_halt, with_nested};
-use crate::contract::Call;
-use crate::dialect::claude::answer::wanted_shape;
+use std::path::Path;
+
+use super::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
+use super::event::on;
+use super::install::{GateField, Installer, Layout, Method, OnWindows, SettingsFile};
+use super::reply::{NestedAnswer, denial, joined};
+use super::{Host, HostEvent};
+use crate::contract::{Call, ProjectFiles};
+use crate::dialect::claude::CLAUDE;
 use crate::dialect::claude::files::config_folder;
-use crate::dialect::claude::{CLAUDE, in_tool_shape};
-use crate::json::{Json, Object};
-use crate::model::{Decision, Event, Verdict};
-use crate::tool::{Kind, result_text};
+use crate::json::{Json, Object, Type};
+use crate::model::{Decision, Event};
+use crate::tool::result_text;
 
 pub static HOST: Host = Host {
-    dialect: &CLAUDE,
-    project_variable: Some("CLAUDE_PROJECT_DIR"),
-    project_file: ".claude/settings.json",
-    user_file: |environment| Some(config_folder(environment)?.join("settings.json")),
-    gate_fields: &[("onFailure", "block")],
-    next_step: "Restart Claude Code, or look the hooks over with /hooks in a running session.",
-    tool_failed: |_| false,
-    in_usual_names: |payload| payload,
+    name: "claude",
+    title: "Claude Code",
+    dialect: Some(&CLAUDE),
+    borrows: None,
+    tools: &CLAUDE.tools,
+    events: &[
+        on(Event::PRE_TOOL_USE, 600, &[Block, Ask, Allow, Rewrite, Context, Halt]),
+        on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow, Rewrite, Halt]),
+        on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
+        on(Event::POST_TOOL_USE_FAILURE, 600, &[Context, Feedback, Halt]),
+        on(Event::USER_PROMPT_SUBMIT, 30, &[Block, Context, Halt]),
+        // Context on a stop would force another turn.
+        on(Event::STOP, 600, &[Block, Halt]),
+        on(Event::SUBAGENT_START, 600, &[Context, Halt]),
+        on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
+        on(Event::SESSION_START, 600, &[Context]),
+        on(Event::SESSION_END, 60, &[]).at_most(60),
+        on(Event::PRE_COMPACT, 600, &[Block, Halt]),
+        on(Event::POST_COMPACT, 600, &[Halt]),
+        on(Event::NOTIFICATION, 600, &[Context, Halt]),
+        on(Event::INTERRUPT, 600, &[Halt]),
+    ],
+    installer: Installer {
+        project_file: ".claude/settings.json",
+        project_files: ProjectFiles::StartFolder,
+        user_folder: config_folder,
+        user_file: "settings.json",
+        method: Method::Settings(SettingsFile {
+            layout: Layout::Groups,
+            command_key: "command",
+            timeout_key: "timeout",
+            timeout_units_per_second: 1,
+            gate_field: Some(GateField::OnFailure),
+            on_windows: OnWindows::Arguments,
+            reads_reason_from_stderr: true,
+        }),
+        next_step: "Restart Claude Code, or look the hooks over with /hooks in a running session.",
+    },
+    gives_sockets: true,
+    start_folder: |_, environment| environment.path("CLAUDE_PROJECT_DIR").map(Path::to_owned),
+    translate: |_| Ok(()),
+    replacement,
     answer,
+    withheld: |_, _| Vec::new(),
+    unseen: &[
+        "whether you have accepted its trust dialog for this folder",
+        "whether it is started with --bare or --safe-mode",
+    ],
 };
 
-fn answer(decision: &Decision, call: Option<&Call>) -> Object {
-    let event = Event(decision.event);
-    let denial = decision.reason.clone().filter(|_| decision.decision == Verdict::Deny);
-    let takes_context = match event {
-        // Context on a Stop would force another turn.
-        Event::STOP | Event::SUBAGENT_STOP => denial.is_some(),
-        Event::PERMISSION_REQUEST
-        | Event::SESSION_END
-        | Event::PRE_COMPACT
-        | Event::POST_COMPACT
-        | Event::INTERRUPT => false,
-        _ => true,
-    };
-    let mut answer = with_halt(for_user(decision, takes_context), decision);
-    let mut nested = context(decision, takes_context);
-    match event {
-        Event::PRE_TOOL_USE => {
-            let verdict = (decision.decision != Verdict::None).then(|| decision.decision.to_string());
-            nested = nested
-                .with_some("permissionDecision", verdict)
-                .with_some("permissionDecisionReason", decision.reason.clone());
-            nested = nested.with_some("updatedInput", decision.updated_input.clone());
-        }
-        Event::PERMISSION_REQUEST => nested = nested.with_some("decision", request_decision(decision)),
+fn answer(event: &HostEvent, decision: &Decision) -> Object {
+    let mut answer = NestedAnswer::new(decision);
+    answer.nest("additionalContext", joined(&decision.context));
+    match event.event {
+        Event::PERMISSION_REQUEST => answer.permission_request(decision),
+        // A block after a tool adds its reason to the result, and erases nothing.
         Event::POST_TOOL_USE | Event::POST_TOOL_USE_FAILURE => {
-            answer = with_block(answer, "block", joined(&decision.feedback));
-            match decision.updated_result.as_ref().map(|result| output(result, call?)) {
-                Some(Some(output)) => nested.set("updatedToolOutput", output),
-                Some(None) => {
-                    let lost =
-                        "hookrun: a hook replaced this tool's result, and Claude Code cannot take the replacement";
-                    answer.set(
-                        "systemMessage",
-                        joined(answer.text("systemMessage").iter().chain([&lost.to_owned()])).unwrap_or_default(),
-                    );
-                }
-                None => {}
-            }
+            answer.block("block", joined(&decision.feedback));
+            answer.nest("updatedToolOutput", decision.updated_result.clone());
         }
-        _ => answer = with_block(answer, "block", denial),
+        _ if event.can(Allow) => {
+            answer.permission(decision);
+            answer.nest("updatedInput", decision.updated_input.clone());
+        }
+        _ => answer.block("block", denial(decision)),
     }
-    with_nested(answer, event.0, &nested)
+    answer.finish(event)
 }
 
-/// With no decision, Claude Code goes on to ask the user.
-fn request_decision(decision: &Decision) -> Option<Object> {
-    let behave = |word: &str| Object::default().with("behavior", word);
-    match (decision.decision, &decision.updated_input) {
-        (Verdict::Deny, _) => Some(behave("deny").with_some("message", decision.reason.clone())),
-        (Verdict::Allow, input) => Some(behave("allow").with_some("updatedInput", input.clone())),
-        (_, Some(_)) => Some(
-            behave("deny")
-                .with("message", "a hook rewrote this call without allowing it, which Claude Code cannot apply"),
-        ),
-        (_, None) => None,
+/// Claude Code discards a replacement that is not in the shape of the tool's own result. So the new text goes into
+/// the original result, in place of the part that the model reads.
+fn replacement(result: &Json, call: &Call) -> Option<Json> {
+    let tool = call.tool.as_ref()?.name.as_str();
+    let text = result_text(result);
+    if tool.starts_with("mcp__") {
+        return Some(if result.kind() == Type::Array { result.clone() } else { text_blocks(text) });
     }
-}
-
-/// A replacement in the shape that Claude Code takes for this tool.
-fn output(result: &Json, call: &Call) -> Option<Json> {
-    let part = call.tool.as_ref().filter(|_| call.event == Event::POST_TOOL_USE)?.parts(&CLAUDE.tools).pop()?;
-    let output = match (part.kind(), call.result.as_ref().and_then(Json::as_object)) {
-        _ if part.kind().is_some() && wanted_shape(part.kind(), result).is_none() => result.clone(),
-        // The rest of a read's result is required too.
-        (Some(Kind::Read), Some(read)) => {
-            let file = read.object("file")?.with("content", result_text(result));
-            read.with("file", file).into()
+    let original = call.result.as_ref().and_then(Json::as_object).unwrap_or_default();
+    if has_the_keys_of(result, &original) {
+        return Some(result.clone());
+    }
+    let replaced = match tool {
+        "Bash" | "PowerShell" => {
+            let was_interrupted = original.flag("interrupted") == Some(true);
+            original.with("stdout", text).with("stderr", "").with("interrupted", was_interrupted)
         }
-        (Some(Kind::Shell), _) => in_tool_shape(&part, result_text(result)),
-        _ if part.mcp.is_some() => in_tool_shape(&part, result.clone()),
+        "Read" => {
+            let file = original.object("file").filter(|file| file.has("content"))?;
+            original.with("file", file.with("content", text))
+        }
+        "Grep" => original.with("mode", "content").with("content", text).with("filenames", Vec::new()),
+        "Glob" => original.with("filenames", vec![text]).with("numFiles", 1),
+        "WebFetch" => original.with("result", text),
+        "WebSearch" => original.with("results", vec![text]),
+        "Agent" if original.has("content") => original.with("content", text_blocks(text)),
         _ => return None,
     };
-    Some(output)
+    Some(replaced.into())
+}
+
+/// Whether a hook has given a whole result of this tool, as one that knows Claude Code does.
+fn has_the_keys_of(result: &Json, original: &Object) -> bool {
+    let Some(given) = result.as_object() else { return false };
+    !original.is_empty() && original.iter().all(|(key, _)| given.has(key))
+}
+
+fn text_blocks(text: Json) -> Json {
+    vec![Object::default().with("type", "text").with("text", text).into()].into()
 }

@@ -1,35 +1,123 @@
 //! Agents that run hookrun as their own hook.
+//!
+//! Each host is one value in its own file. To add one, write that file and add it to `ALL`.
+//!
+//! A call goes through `call` (the host's payload in), the engine, `carry` (what the host can act on) and the host's
+//! `answer` (its JSON out). `install` registers hookrun, and `status` says whether a registration holds.
 
+mod call;
+mod carry;
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
+mod event;
 mod gemini;
 pub mod install;
+mod mcp;
+mod opencode;
+mod own_files;
+mod paths;
+mod pi;
+mod plugin;
 mod reply;
+pub mod status;
 
 use std::path::PathBuf;
 
-use crate::contract::{Call, Dialect};
-use crate::json::Object;
-use crate::model::{Decision, Environment};
+pub use call::{HostCall, Incoming, Recipient};
+pub use event::{Ability, HostEvent, Registered};
+pub use own_files::root_for_host;
 
-pub static ALL: &[&Host] = &[&claude::HOST, &codex::HOST, &gemini::HOST];
+use crate::caller::Caller;
+use crate::contract::{Call, ConfigFile, Dialect, Source};
+use crate::json::{Json, Object};
+use crate::model::{Decision, Environment, Project, Scope};
+use crate::tool::Vocabulary;
+use install::Installer;
 
-/// How hookrun serves as this agent's own hook.
+pub static ALL: &[&Host] = &[
+    &claude::HOST,
+    &codex::HOST,
+    &gemini::HOST,
+    &copilot::HOST,
+    &opencode::HOST,
+    &pi::HOST,
+    &cursor::HOST,
+];
+
+/// How hookrun serves as one agent's hook.
 pub struct Host {
-    /// The hook files that the host runs by itself.
-    pub dialect: &'static Dialect,
-    /// Names the project root in a hook's environment.
-    pub project_variable: Option<&'static str>,
-    pub project_file: &'static str,
-    pub user_file: fn(&Environment) -> Option<PathBuf>,
-    /// Fields that the registration on a gate event needs, so that the host fails closed.
-    pub gate_fields: &'static [(&'static str, &'static str)],
-    /// What the user must still do after `install`.
-    pub next_step: &'static str,
-    /// Whether a payload for after a tool reports a failure.
-    pub tool_failed: fn(&Object) -> bool,
-    /// Adds the keys that callers of `fire` write, where the host has other names for them.
-    pub in_usual_names: fn(Object) -> Object,
-    /// The JSON that the host honours. The call is absent when hookrun could not read it.
-    pub answer: fn(&Decision, Option<&Call>) -> Object,
+    pub name: &'static str,
+    /// The agent's name in messages.
+    pub title: &'static str,
+    /// The dialect of the hook files that the host runs by itself, if it has such files.
+    pub dialect: Option<&'static Dialect>,
+    /// Another host's files that this one runs too, though it gives those hooks its own payload.
+    pub borrows: Option<Borrowed>,
+    /// The host's own tools.
+    pub tools: &'static Vocabulary,
+    pub events: &'static [HostEvent],
+    pub installer: Installer,
+    /// Whether its own hooks get sockets as their standard streams, and not pipes.
+    pub gives_sockets: bool,
+    /// The folder where the host was started. With `None`, it is the folder that hookrun runs in.
+    pub start_folder: fn(&Object, &Environment) -> Option<PathBuf>,
+    /// Puts the host's payload into the form that callers of `fire` write. An error is why it cannot be judged.
+    pub translate: fn(&mut Incoming) -> Result<(), String>,
+    /// A hook's replacement for a tool's result in the form that the host takes, if it takes one for this call.
+    pub replacement: fn(&Json, &Call) -> Option<Json>,
+    /// The JSON that the host honours, for a decision that has only what the event carries.
+    pub answer: fn(&HostEvent, &Decision) -> Object,
+    /// For each hook of one of its own files, whether the host holds it back for want of an approval. A host that
+    /// has no such approvals gives an empty list.
+    pub withheld: fn(&ConfigFile, &Environment) -> Vec<Option<Withheld>>,
+    /// What else decides whether its hooks run, and hookrun cannot see. Each starts with "whether".
+    pub unseen: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Withheld {
+    Unapproved,
+    /// It was approved with other fields.
+    Changed,
+}
+
+/// The files of another host that a host runs too. A registration of hookrun in them is run as well.
+pub struct Borrowed {
+    pub from: &'static Host,
+    /// Whether it runs the user's file, besides the project's.
+    pub includes_user_file: bool,
+    /// Whether a call to the other host's registration comes from this host.
+    pub is_calling: fn(&Object, &Environment) -> bool,
+    /// Why it drops one of these files. It completes "the file, which …".
+    pub drops: fn(&ConfigFile) -> Option<&'static str>,
+}
+
+impl Borrowed {
+    fn runs(&self, source: &Source, project: &Project) -> bool {
+        let is_in_a_file_that_it_reads = match source.scope {
+            Scope::Project => source.folder == root_for_host(&project.start),
+            Scope::User => self.includes_user_file,
+            Scope::Managed | Scope::Plugin | Scope::Explicit => false,
+        };
+        let is_settings = source.path.extension().is_some_and(|ending| ending == "json");
+        Some(source.dialect) == self.from.dialect && is_settings && is_in_a_file_that_it_reads
+    }
+}
+
+pub fn named(name: &str) -> Option<&'static Host> {
+    ALL.iter().copied().find(|host| host.name == name)
+}
+
+impl Host {
+    pub fn caller(&self) -> Caller {
+        Caller::host(self.name, self.tools)
+    }
+}
+
+impl PartialEq for Host {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
 }

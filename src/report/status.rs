@@ -1,1 +1,131 @@
-//! `status` for people.
+//! What `status` and `install` say to a person.
+
+use std::path::{Path, PathBuf};
+
+use anstyle::Style;
+
+use super::page::{BAD, DOUBTFUL, FAINT, GOOD, paint};
+use super::{Page, visible};
+use crate::contract::ProjectFiles;
+use crate::host::install::{Place, Registration};
+use crate::host::status::{Agent, Report};
+use crate::model::Project;
+use crate::model::text::count;
+
+/// The longest verdict is "partly".
+const VERDICT_WIDTH: usize = 6;
+const COLUMN_GAP: &str = "  ";
+
+pub struct Installed<'a> {
+    pub place: &'a Place,
+    pub registration: &'a Registration,
+    /// The file did not have this very registration before.
+    pub is_new: bool,
+}
+
+impl Page {
+    /// Like `path`, but a file of the project above the start folder is shown by way of `..`.
+    pub fn path_from(&self, path: &Path, project: &Project) -> String {
+        if path.starts_with(&project.start) || !path.starts_with(&project.root) {
+            return self.path(path);
+        }
+        let mut relative = PathBuf::new();
+        for above in project.start.ancestors() {
+            if let Ok(inside) = path.strip_prefix(above) {
+                relative.extend(inside);
+                break;
+            }
+            relative.push("..");
+        }
+        visible(&relative.to_string_lossy())
+    }
+
+    pub fn status(&self, report: &Report) -> String {
+        if report.agents.is_empty() {
+            return self.paragraph("No agent has settings here. Name one, as in `hookrun status codex`.");
+        }
+        let title_width = report.agents.iter().map(|agent| agent.title.len()).max().unwrap_or_default();
+        let indent = title_width + VERDICT_WIDTH + 2 * COLUMN_GAP.len();
+        let mut text = String::new();
+        for agent in &report.agents {
+            let (style, verdict) = verdict(agent);
+            let verdict = paint(style, format!("{verdict:VERDICT_WIDTH$}"));
+            let mut lines = Vec::new();
+            for remark in remarks(agent) {
+                lines.extend(self.wrap(&remark, indent));
+            }
+            if !agent.unknown.is_empty() {
+                let unknown = format!("hookrun cannot see {}", agent.unknown.join(", or "));
+                lines.extend(self.wrap(&unknown, indent).into_iter().map(|line| paint(FAINT, line)));
+            }
+            let column = lines.join(&format!("\n{:indent$}", ""));
+            text += &format!("{:title_width$}{COLUMN_GAP}{verdict}{COLUMN_GAP}{column}\n", agent.title);
+        }
+        text
+    }
+
+    pub fn installed(&self, installed: &Installed) -> String {
+        let Installed { place, registration, is_new } = installed;
+        let (host, path) = (place.host, self.path(&place.path));
+        if !is_new {
+            return self.paragraph(&format!("hookrun is registered in {path} already.")) + "\n";
+        }
+        let events = count(registration.entries.len(), "event");
+        let mut text = self.paragraph(&format!("Registered `{}` for {events} in {path}.", registration.describe()));
+        if !registration.dialects.is_empty() {
+            let dialects = registration.dialects.join(", ");
+            text += &self.paragraph(&format!("It runs the hooks of {dialects}; --dialect picks others."));
+        }
+        if place.is_shared && host.installer.project_files == ProjectFiles::StartFolder {
+            text += &self.paragraph(&format!(
+                "{} reads that file only when started at the project's root. To cover subfolders too, run `hookrun install {} --user`.",
+                host.title, host.name
+            ));
+        }
+        text + &self.paragraph(host.installer.next_step) + "\n"
+    }
+
+    fn paragraph(&self, text: &str) -> String {
+        self.wrap(text, 0).join("\n") + "\n"
+    }
+
+    /// Breaks a text between words, to fit a column that starts at `indent`.
+    fn wrap(&self, text: &str, indent: usize) -> Vec<String> {
+        let room = self.width.map_or(usize::MAX, |width| usize::from(width).saturating_sub(indent));
+        let mut lines: Vec<String> = Vec::new();
+        for word in visible(text).split(' ') {
+            match lines.last_mut() {
+                Some(line) if line.chars().count() + 1 + word.chars().count() <= room => {
+                    line.push(' ');
+                    line.push_str(word);
+                }
+                _ => lines.push(word.to_owned()),
+            }
+        }
+        lines
+    }
+}
+
+fn verdict(agent: &Agent) -> (Style, &'static str) {
+    if agent.holds {
+        (GOOD, "yes")
+    } else if agent.running_hooks > 0 {
+        (DOUBTFUL, "partly")
+    } else {
+        (BAD, "no")
+    }
+}
+
+fn remarks(agent: &Agent) -> Vec<String> {
+    let mut remarks: Vec<String> = agent.gaps.iter().map(|gap| format!("{}. {}", gap.message, gap.help)).collect();
+    if agent.holds {
+        remarks.push(count(agent.running_hooks, "hook"));
+    }
+    if !agent.unselected.is_empty() {
+        remarks.push(format!(
+            "The hooks of {} are not selected; `install --dialect` does that",
+            agent.unselected.join(", ")
+        ));
+    }
+    remarks
+}

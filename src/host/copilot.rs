@@ -1,0 +1,158 @@
+//! hookrun as a hook of GitHub Copilot CLI. Observed in version 1.0.102.
+
+use std::path::Path;
+
+use super::Ability::{Allow, Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
+use super::event::on;
+use super::install::{Installer, Layout, Method, OnWindows, SettingsFile};
+use super::reply::{denial, for_model, for_user, joined, new_result, replacement_as_text};
+use super::{Borrowed, Host, HostEvent, Incoming, claude, mcp};
+use crate::contract::{ConfigFile, Hook, ProjectFiles};
+use crate::dialect::copilot::{COPILOT, home};
+use crate::json::{Json, Object};
+use crate::model::{Decision, Environment, Event, Verdict};
+
+/// Copilot CLI's keys, each with the one that callers of `fire` write.
+const RENAMED_KEYS: [(&str, &str); 10] = [
+    ("sessionId", "session_id"),
+    ("transcriptPath", "transcript_path"),
+    ("toolName", "tool_name"),
+    ("toolArgs", "tool_input"),
+    ("toolInput", "tool_input"),
+    ("toolResult", "tool_result"),
+    ("agentId", "agent_id"),
+    ("agentType", "agent_type"),
+    ("parentAgentId", "parent_agent_id"),
+    ("response", "last_assistant_message"),
+];
+
+pub static HOST: Host = Host {
+    name: "copilot",
+    title: "Copilot CLI",
+    dialect: Some(&COPILOT),
+    borrows: Some(Borrowed { from: &claude::HOST, includes_user_file: false, is_calling, drops }),
+    tools: &COPILOT.tools,
+    events: &[
+        on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Allow, Rewrite, Context]).named("preToolUse"),
+        // It fires under `--yolo` too, where silence would not lead to a question.
+        on(Event::PERMISSION_REQUEST, 60, &[Block, Allow]).named("permissionRequest"),
+        on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]).named("postToolUse"),
+        on(Event::POST_TOOL_USE_FAILURE, 60, &[Context, Feedback]).named("postToolUseFailure"),
+        on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]).named("userPromptSubmitted"),
+        on(Event::STOP, 60, &[Block]).named("agentStop"),
+        on(Event::SUBAGENT_START, 60, &[Context]).named("subagentStart"),
+        on(Event::SUBAGENT_STOP, 60, &[Block]).named("subagentStop"),
+        on(Event::SESSION_START, 60, &[Context]).named("sessionStart"),
+        on(Event::SESSION_END, 60, &[]).named("sessionEnd"),
+        on(Event::PRE_COMPACT, 60, &[]).named("preCompact"),
+        on(Event::NOTIFICATION, 60, &[Context]).named("notification"),
+    ],
+    installer: Installer {
+        project_file: ".github/hooks/hookrun.json",
+        project_files: ProjectFiles::Root,
+        user_folder: home,
+        user_file: "hooks/hookrun.json",
+        method: Method::Settings(SettingsFile {
+            layout: Layout::VersionedHandlers,
+            command_key: "bash",
+            timeout_key: "timeoutSec",
+            timeout_units_per_second: 1,
+            gate_field: None,
+            on_windows: OnWindows::PowerShellUnder("powershell"),
+            reads_reason_from_stderr: false,
+        }),
+        next_step: "Restart Copilot CLI. It runs a project's hooks only in a folder that you have told it to trust.",
+    },
+    gives_sockets: false,
+    start_folder: |_, environment| environment.path("COPILOT_PROJECT_DIR").map(Path::to_owned),
+    translate,
+    replacement: replacement_as_text,
+    answer,
+    withheld: |_, _| Vec::new(),
+    unseen: &["whether you have told it to trust this folder"],
+};
+
+/// The variable alone proves nothing: a Claude Code that Copilot CLI has started inherits it.
+fn is_calling(payload: &Object, environment: &Environment) -> bool {
+    let has_its_keys = payload.has("timestamp") && !payload.has("permission_mode");
+    let lacks_claudes_keys = environment.get("COPILOT_CLI").is_some() && !payload.has("transcript_path");
+    has_its_keys || lacks_claudes_keys
+}
+
+fn drops(file: &ConfigFile) -> Option<&'static str> {
+    let has_empty_matcher = |hook: &Hook| hook.event.matches_tools() && hook.selector.text.as_deref() == Some("");
+    file.hooks.iter().any(has_empty_matcher).then_some("has an empty `matcher`")
+}
+
+fn translate(incoming: &mut Incoming) -> Result<(), String> {
+    for (own, usual) in RENAMED_KEYS {
+        incoming.rename(own, usual);
+    }
+    // It is a number here, and text to every other agent.
+    incoming.payload.remove("timestamp");
+    if incoming.payload.text("source").as_deref() == Some("new") {
+        incoming.payload.set("source", "startup");
+    }
+    // A subagent's end fires this event and then its own.
+    incoming.is_skipped = incoming.event == Event::STOP && incoming.payload.has("parent_agent_id");
+
+    if let Some(text) = incoming.payload.text("tool_input")
+        && let Ok(input) = Object::parse(text)
+    {
+        incoming.payload.set("tool_input", input);
+    }
+    if let Some(result) = incoming.payload.object("tool_result") {
+        incoming.payload.remove("tool_result");
+        incoming
+            .set_if_given("tool_response", result.given("textResultForLlm").or(result.given("text_result_for_llm")));
+    }
+    if let Some(name) = mcp_name(incoming) {
+        incoming.payload.set("tool_name", name);
+    }
+    Ok(())
+}
+
+/// An MCP tool is `SERVER/TOOL` in a permission request and `SERVER-TOOL` elsewhere. No built-in tool has a hyphen.
+fn mcp_name(incoming: &Incoming) -> Option<String> {
+    let name = incoming.tool_name();
+    if name.starts_with("mcp__") {
+        return None;
+    }
+    if let Some((server, tool)) = name.rsplit_once('/') {
+        return Some(mcp::usual_name(server, tool));
+    }
+    let (likely_server, likely_tool) = name.rsplit_once('-')?;
+    let mut files = mcp::in_and_above(incoming.start, ".mcp.json");
+    files.extend(mcp::in_and_above(incoming.start, ".github/mcp.json"));
+    files.extend(home(incoming.environment).map(|home| home.join("mcp-config.json")));
+    let servers = mcp::configured_servers(&files, "mcpServers");
+    mcp::with_known_server(&name, "-", &servers, "-").or_else(|| Some(mcp::usual_name(likely_server, likely_tool)))
+}
+
+fn answer(event: &HostEvent, decision: &Decision) -> Object {
+    let verdict = (decision.decision != Verdict::None).then(|| decision.decision.to_string());
+    let mut answer = match event.event {
+        Event::PRE_TOOL_USE => Object::default()
+            .with_some("permissionDecision", verdict)
+            .with_some("permissionDecisionReason", decision.reason.clone())
+            .with_some("modifiedArgs", decision.updated_input.clone()),
+        Event::PERMISSION_REQUEST => {
+            Object::default().with_some("behavior", verdict).with_some("message", denial(decision))
+        }
+        Event::POST_TOOL_USE => Object::default().with_some("modifiedResult", new_result(decision).map(as_result)),
+        _ => match denial(decision) {
+            Some(reason) => Object::default().with("decision", "block").with("reason", reason),
+            None => Object::default(),
+        },
+    };
+    // No field is known to reach the user, so the model gets the notices too, and can pass them on.
+    let told = for_user(decision);
+    if event.can(Context) {
+        answer = answer.with_some("additionalContext", joined(for_model(decision).iter().chain(&told)));
+    }
+    answer.with_some("systemMessage", told)
+}
+
+fn as_result(text: String) -> Json {
+    Object::default().with("resultType", "success").with("textResultForLlm", text).into()
+}

@@ -1,0 +1,72 @@
+//! The reasons why a hook does not hold.
+
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::model::text::count;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+pub struct Gap {
+    pub code: GapCode,
+    pub message: String,
+    /// How to close it.
+    pub help: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum GapCode {
+    /// Hooks need a registration that is missing.
+    NotRegistered,
+    /// A registration's program cannot be found.
+    NotFound,
+    /// The host does not read a file from this start folder, and nothing supplies its hooks.
+    NotReadHere,
+    /// A setting of the host switches hooks off, or makes it drop a file.
+    HooksOff,
+    /// A hook waits for `hookrun trust`, or for an approval of the host's.
+    Untrusted,
+    /// A hook has changed since it was approved.
+    Changed,
+    /// The host lacks a hook's event.
+    NoEvent,
+    /// A hook cannot be run there.
+    Unsupported,
+    /// The host gives a hook less time than it asks for.
+    TimeLimit,
+    /// Two registrations, or the host and a registration, both run a hook.
+    Twice,
+}
+
+/// Collects gaps, and joins those that many hooks share.
+#[derive(Default)]
+pub(super) struct Gaps {
+    in_order: Vec<Gap>,
+    /// How many hooks have each gap.
+    hook_counts: HashMap<Gap, usize>,
+}
+
+impl Gaps {
+    /// `{hooks}` in the message stands for the number of times that the gap was added, such as "2 hooks".
+    pub fn add(&mut self, code: GapCode, message: impl Into<String>, help: impl Into<String>) {
+        let gap = Gap { code, message: message.into(), help: help.into() };
+        let hooks = self.hook_counts.entry(gap.clone()).or_default();
+        if *hooks == 0 {
+            self.in_order.push(gap);
+        }
+        *hooks += 1;
+    }
+
+    /// The gaps that cost the most come first.
+    pub fn into_list(self) -> Vec<Gap> {
+        let mut list = self.in_order;
+        for gap in &mut list {
+            let hooks = count(self.hook_counts[gap], "hook");
+            gap.message = gap.message.replacen("{hooks}", &hooks, 1);
+        }
+        list.sort_by_key(|gap| gap.code);
+        list
+    }
+}

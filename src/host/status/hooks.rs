@@ -1,0 +1,331 @@
+//! Follows each hook to the host or the registration that would run it, and notes where that fails.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::gap::Gaps;
+use super::registrations::{Entry, Registrations, install_command};
+use super::{GapCode, Situation};
+use crate::contract::{ConfigFile, Handler, Hook, Loss};
+use crate::document::{Finding, Impact};
+use crate::engine::plan::{Query, Step, plan};
+use crate::host::event::time_for_hooks;
+use crate::host::own_files::reads_folder;
+use crate::host::{Host, HostEvent, Registered, Withheld};
+use crate::load::Config;
+use crate::model::{Error, ErrorCode, Status};
+
+pub(super) struct Check<'a> {
+    host: &'static Host,
+    situation: &'a Situation<'a>,
+    registrations: &'a Registrations,
+    gaps: &'a mut Gaps,
+    /// Two registrations load the same hook, and it is counted once.
+    seen: HashSet<HookPlace>,
+    pub running_hooks: usize,
+    pub unselected: Vec<&'static str>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct HookPlace {
+    dialect: &'static str,
+    path: PathBuf,
+    offset: usize,
+}
+
+impl HookPlace {
+    fn of(hook: &Hook) -> Self {
+        Self { dialect: hook.dialect().name, path: hook.path().to_owned(), offset: hook.span.start }
+    }
+}
+
+/// The entries of one file, and the hooks that their arguments load.
+struct Supply<'a> {
+    entries: Vec<&'a Entry>,
+    config: Config<'a>,
+    hooks: HashSet<HookPlace>,
+}
+
+impl<'a> Check<'a> {
+    pub fn new(
+        host: &'static Host,
+        situation: &'a Situation<'a>,
+        registrations: &'a Registrations,
+        gaps: &'a mut Gaps,
+    ) -> Self {
+        Self { host, situation, registrations, gaps, seen: HashSet::new(), running_hooks: 0, unselected: Vec::new() }
+    }
+
+    /// The hooks that the host runs by itself need no registration, but its settings can switch them off.
+    pub fn own_hooks(&mut self, own_files: &Config) {
+        for file in own_files.selected().flat_map(|loaded| &loaded.files) {
+            // A plugin that is off is as good as not installed.
+            if !(file.is_off && file.source.plugin.is_some()) {
+                self.own_file(file);
+            }
+        }
+    }
+
+    fn own_file(&mut self, file: &ConfigFile) {
+        let agent = self.host.title;
+        let path = self.situation.show(&file.source.path);
+        if let Some(finding) = file.findings.iter().find(|finding| finding.loss == Some(Loss::File)) {
+            let message = format!("{agent} drops all of {path}: line {}: {}", finding.line(), finding.message);
+            return self.gaps.add(GapCode::HooksOff, message, finding.help.clone());
+        }
+        for finding in file.findings.iter().filter(|finding| finding.loss.is_some() || finding.impact == Impact::Lost) {
+            self.lost_entry(finding);
+        }
+
+        let approvals = (self.host.withheld)(file, self.situation.environment);
+        let approve = self.host.installer.next_step.trim_end_matches('.');
+        for (index, hook) in file.hooks.iter().enumerate() {
+            if hook.is_switched_off() {
+                let why = hook.off.as_deref().unwrap_or_default();
+                self.gaps.add(
+                    GapCode::HooksOff,
+                    format!("{agent} skips hooks in {path}, because {why}"),
+                    "Change that setting",
+                );
+                continue;
+            }
+            if hook.is_registration() {
+                continue;
+            }
+            match approvals.get(index).copied().flatten() {
+                Some(Withheld::Unapproved) => {
+                    self.gaps.add(GapCode::Untrusted, format!("{agent} has not approved {{hooks}} in {path}"), approve);
+                }
+                Some(Withheld::Changed) => {
+                    self.gaps.add(
+                        GapCode::Changed,
+                        format!("{{hooks}} in {path} changed after {agent}'s approval"),
+                        approve,
+                    );
+                }
+                None => self.running_hooks += 1,
+            }
+        }
+    }
+
+    fn lost_entry(&mut self, finding: &Finding) {
+        let path = self.situation.show(&finding.document.path);
+        let message = format!("A hook in {path} cannot be loaded: line {}: {}", finding.line(), finding.message);
+        self.gaps.add(GapCode::Unsupported, message, "Run `hookrun validate`");
+    }
+
+    /// The hooks that only a registration can run.
+    pub fn other_hooks(&mut self) -> Result<(), Error> {
+        let supplies = self.supplies()?;
+        for supply in &supplies {
+            let config = &supply.config;
+            for finding in config.noticed().filter(|finding| finding.impact == Impact::Lost) {
+                self.lost_entry(finding);
+            }
+            for loaded in config.selected() {
+                for lost in config.lost_approvals(loaded) {
+                    if !lost.guards.is_empty() {
+                        let message = format!(
+                            "An approved hook in {} is now edited or deleted",
+                            self.situation.show(&lost.source)
+                        );
+                        self.gaps.add(GapCode::Changed, message, "Look it over with `hookrun trust`");
+                    }
+                }
+                for step in plan(config, loaded, Query::default()).steps {
+                    if self.seen.insert(HookPlace::of(step.hook)) {
+                        self.other_hook(&step, &supplies);
+                    }
+                }
+            }
+        }
+        for loaded in supplies.iter().flat_map(|supply| &supply.config.dialects) {
+            let is_left_out = |hook: &Hook| hook.can_run() && !self.seen.contains(&HookPlace::of(hook));
+            let name = loaded.dialect.name;
+            if Some(loaded.dialect) != self.host.dialect
+                && loaded.hooks().any(is_left_out)
+                && !self.unselected.contains(&name)
+            {
+                self.unselected.push(name);
+            }
+        }
+        Ok(())
+    }
+
+    /// With no registration, it loads what a plain `install` would run.
+    fn supplies(&mut self) -> Result<Vec<Supply<'a>>, Error> {
+        let mut supplies = Vec::new();
+        for entries in self.registrations.entries.chunk_by(|one, next| one.path == next.path) {
+            let first = &entries[0];
+            match self.situation.read(&first.arguments) {
+                Ok(mut arguments) => {
+                    if first.is_borrowed
+                        && let Some(borrowed) = &self.host.borrows
+                    {
+                        arguments.request.dialects.extend(borrowed.from.dialect);
+                    }
+                    let config = self.situation.load_for(self.host, arguments.request)?;
+                    supplies.push(Supply::new(entries.iter().collect(), config));
+                }
+                Err(why) => {
+                    let message = format!(
+                        "This hookrun cannot use the registration in {}: {why}",
+                        self.situation.show(&first.path)
+                    );
+                    let install = install_command(self.host, &first.path, self.situation.environment);
+                    self.gaps.add(GapCode::Unsupported, message, format!("Update hookrun, or run `{install}` again"));
+                }
+            }
+        }
+        if self.registrations.entries.is_empty() {
+            let arguments = self.situation.read(&["fire".to_owned()]).map_err(|why| ErrorCode::Config.because(why))?;
+            supplies.push(Supply::new(Vec::new(), self.situation.load_for(self.host, arguments.request)?));
+        }
+        Ok(supplies)
+    }
+
+    fn other_hook(&mut self, step: &Step, supplies: &[Supply]) {
+        let hook = step.hook;
+        let path = self.situation.show(hook.path());
+        match step.status {
+            Status::Active => {}
+            Status::Untrusted => self.gaps.add(
+                GapCode::Untrusted,
+                format!("Waiting for approval: {{hooks}} in {path}"),
+                "Run `hookrun trust`",
+            ),
+            Status::Changed => {
+                self.gaps.add(
+                    GapCode::Changed,
+                    format!("Changed since the approval: {{hooks}} in {path}"),
+                    "Look it over with `hookrun trust`",
+                );
+            }
+            Status::Unsupported => {
+                let why = step.detail.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+                let message = format!("hookrun cannot run {} in {path}{why}", hook.label());
+                return self.gaps.add(GapCode::Unsupported, message, unsupported_help(hook));
+            }
+            Status::Disabled | Status::NoMatch | Status::PlanMode | Status::Duplicate | Status::NotSelected => return,
+        }
+
+        let runners = self.runners(hook, supplies);
+        let Some(first) = runners.first() else { return self.not_supplied(hook) };
+        if step.status == Status::Active && runners.iter().any(|entry| entry.is_working) {
+            self.running_hooks += 1;
+        }
+        self.check_time(hook, first);
+        self.check_twice(hook, &runners);
+    }
+
+    /// One entry from each file that would run the hook.
+    fn runners<'s>(&self, hook: &Hook, supplies: &'s [Supply]) -> Vec<&'s Entry> {
+        let place = HookPlace::of(hook);
+        let mut runners: Vec<&Entry> = Vec::new();
+        for supply in supplies.iter().filter(|supply| supply.hooks.contains(&place)) {
+            let Some(entry) = supply.entries.iter().find(|entry| entry.event.runs(hook)) else { continue };
+            let is_repeat =
+                runners.iter().any(|other| other.start == entry.start && other.arguments == entry.arguments);
+            if !(entry.merges_with_equal && is_repeat) {
+                runners.push(entry);
+            }
+        }
+        runners
+    }
+
+    fn not_supplied(&mut self, hook: &Hook) {
+        let Host { name, title, .. } = *self.host;
+        let can_register = |event: &HostEvent| event.registered != Registered::Never && event.runs(hook);
+        let has_event = self.host.events.iter().any(can_register);
+        let install_for_user = format!("Run `hookrun install {name} --user`");
+        if Some(hook.dialect()) == self.host.dialect {
+            let message = format!("Started here, it does not read {}", self.situation.show(hook.path()));
+            let help = if has_event {
+                install_for_user
+            } else {
+                format!("Start it in {}", self.situation.show(&hook.source.folder))
+            };
+            self.gaps.add(GapCode::NotReadHere, message, help);
+        } else if !has_event {
+            let message = format!("{title} has no event for {}, which leaves out {{hooks}}", hook.event.name);
+            self.gaps.add(GapCode::NoEvent, message, "Use another event, or do without it in this agent");
+        } else if let Some(entry) = self.registrations.entries.first() {
+            let install = install_command(self.host, &entry.path, self.situation.environment);
+            let message = format!("hookrun is not registered for {}, which leaves out {{hooks}}", hook.event.name);
+            self.gaps.add(GapCode::NotRegistered, message, format!("Run `{install}` again"));
+        } else if let Some(unread) = &self.registrations.unread {
+            let message = format!("Started here, it does not read {}", self.situation.show(unread));
+            self.gaps.add(GapCode::NotReadHere, message, install_for_user);
+        } else {
+            let message = "hookrun is not registered, which leaves out {hooks}";
+            let project = self.situation.project;
+            let would_be_read = reads_folder(self.host.installer.project_files, &project.root, &project.start);
+            let help = if would_be_read { format!("Run `hookrun install {name}`") } else { install_for_user };
+            self.gaps.add(GapCode::NotRegistered, message, help);
+        }
+    }
+
+    /// Only a timeout that the hook's author wrote counts. Hardly any hook needs its agent's whole default.
+    fn check_time(&mut self, hook: &Hook, entry: &Entry) {
+        let granted = self.time_granted(entry);
+        if hook.written_timeout().is_none() || hook.is_async || hook.timeout <= granted {
+            return;
+        }
+        let (asked, given) = (hook.timeout.as_secs_f64(), granted.as_secs_f64());
+        let message = format!("{} has a timeout of {asked} s, and gets {given} s", hook.label());
+        let can_get_more = entry.event.longest_limit.is_none_or(|longest| entry.timeout < longest);
+        let help = if can_get_more {
+            format!("Run `{}` again", install_command(self.host, &entry.path, self.situation.environment))
+        } else {
+            format!("{} grants no more on this event. Shorten the hook, or make it async", self.host.title)
+        };
+        self.gaps.add(GapCode::TimeLimit, message, help);
+    }
+
+    fn time_granted(&self, entry: &Entry) -> Duration {
+        let registered_for = match &self.host.borrows {
+            Some(borrowed) if entry.is_borrowed => borrowed.from,
+            _ => self.host,
+        };
+        let assumed = time_for_hooks(registered_for.event_for(entry.event.event).limit);
+        let deadline = self.situation.read(&entry.arguments).ok().and_then(|arguments| arguments.deadline);
+        deadline.unwrap_or(assumed).min(entry.timeout)
+    }
+
+    fn check_twice(&mut self, hook: &Hook, runners: &[&Entry]) {
+        let agent = self.host.title;
+        if let [one, other, ..] = runners {
+            let (first, second) = (self.situation.show(&one.path), self.situation.show(&other.path));
+            let message = format!("It runs {{hooks}} twice, through the registrations in {first} and {second}");
+            self.gaps.add(GapCode::Twice, message, "Remove one of them with `hookrun uninstall`");
+        }
+        if let Some(borrowed) = &self.host.borrows
+            && borrowed.runs(&hook.source, self.situation.project)
+        {
+            let path = self.situation.show(hook.path());
+            let message = format!(
+                "It runs {{hooks}} in {path} twice: {agent} reads that file too, but with its own keys for a tool"
+            );
+            self.gaps.add(
+                GapCode::Twice,
+                message,
+                "That is harmless for a guard. Move any other hook to another agent's file",
+            );
+        }
+    }
+}
+
+impl<'a> Supply<'a> {
+    fn new(entries: Vec<&'a Entry>, config: Config<'a>) -> Self {
+        let hooks = config.selected().flat_map(|loaded| loaded.hooks()).map(HookPlace::of).collect();
+        Self { entries, config, hooks }
+    }
+}
+
+fn unsupported_help(hook: &Hook) -> &'static str {
+    match hook.handler {
+        Handler::Prompt(_) => "Run `hookrun install` again with `--judge COMMAND`",
+        _ => "Make it a command in a file that hookrun runs. `hookrun list` says more",
+    }
+}
