@@ -4,6 +4,7 @@
 
 mod folder;
 mod line;
+mod past;
 mod read;
 mod trim;
 mod usage;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub use folder::History;
 pub use line::Record;
+pub use past::{PastCall, PastCalls, subject_of};
 pub use read::{Lines, LoggedCall, TextLine};
 pub use usage::{HookUsage, Usage};
 

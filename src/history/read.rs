@@ -37,10 +37,7 @@ impl Lines {
     }
 
     pub(super) fn of_file(path: &Path, file: File) -> io::Result<Self> {
-        // What is appended from now on is left unread: a replay may be logging to the file that it reads.
-        let metadata = file.metadata()?;
-        let length = if metadata.is_file() { metadata.len() } else { u64::MAX };
-        let mut reader: Box<dyn BufRead> = Box::new(BufReader::with_capacity(BUFFER_SIZE, file.take(length)));
+        let mut reader: Box<dyn BufRead> = Box::new(BufReader::with_capacity(BUFFER_SIZE, file));
         if encoding_rs::Encoding::for_bom(reader.fill_buf()?).is_some() {
             let mut bytes = Vec::new();
             reader.read_to_end(&mut bytes)?;

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::meaning::{subject_of, verdict_style};
+use super::meaning::verdict_style;
 use super::page::{BAD, DOUBTFUL, FAINT, HEADING, Page, paint, visible};
-use crate::history::{HookUsage, LoggedCall};
+use crate::history::{HookUsage, LoggedCall, subject_of};
 use crate::model::text::{count, shorten};
 use crate::model::{OUTPUT_VERSION, Verdict};
 

@@ -4,12 +4,8 @@ use anstyle::Style;
 
 use super::page::{BAD, DOUBTFUL, GOOD};
 use crate::contract::{Call, Dialect, Run};
-use crate::json::Object;
+use crate::engine::Trace;
 use crate::model::{Answer, Event, Outcome, Verdict};
-
-/// The keys of a tool's input that say most about a call, the most telling first.
-const TELLING_KEYS: [&str; 9] =
-    ["command", "cmd", "file_path", "filePath", "pattern", "path", "url", "query", "description"];
 
 pub(super) fn verdict_style(verdict: Verdict) -> Style {
     match verdict {
@@ -19,40 +15,63 @@ pub(super) fn verdict_style(verdict: Verdict) -> Style {
     }
 }
 
-/// What a call is about, for a line of a report: the tool and its command or path, or the user's prompt.
-pub(super) fn subject_of(tool_name: Option<&str>, payload: &Object) -> String {
-    let Some(tool_name) = tool_name else { return payload.text("prompt").unwrap_or_default() };
-    let Some(input) = payload.given("tool_input") else { return tool_name.to_owned() };
-    let keys = input.as_object().unwrap_or_default();
-    let telling = TELLING_KEYS.iter().find_map(|key| keys.given(key));
-    format!("{tool_name}: {}", telling.unwrap_or(input).to_text())
-}
-
 /// What an answer does, in a few words.
 pub fn effects(answer: &Answer, event: Event) -> String {
-    let verdict = match answer.verdict {
-        Verdict::Deny if event.is_stop() => Some("deny (keep working)".to_owned()),
-        Verdict::None => None,
-        verdict => Some(verdict.to_string()),
-    };
+    let mut effects = Vec::new();
+    match answer.verdict {
+        Verdict::None => {}
+        Verdict::Deny if event.is_stop() => effects.push("deny (keep working)".to_owned()),
+        verdict => effects.push(verdict.to_string()),
+    }
     let others = [
-        (answer.input.is_some(), "rewrite"),
-        (answer.result.is_some(), "new result"),
-        (answer.feedback.is_some(), "feedback"),
-        (answer.context.is_some(), "context"),
-        (answer.message.is_some(), "message"),
-        (answer.halt.is_some(), "halt"),
+        ("rewrite", answer.input.is_some()),
+        ("new result", answer.result.is_some()),
+        ("feedback", answer.feedback.is_some()),
+        ("context", answer.context.is_some()),
+        ("message", answer.message.is_some()),
+        ("halt", answer.halt.is_some()),
     ];
-    let effects =
-        verdict.into_iter().chain(others.into_iter().filter(|(has, _)| *has).map(|(_, name)| name.to_owned()));
-    let nothing = if answer.fault.is_some() { "ignored" } else { "no effect" };
-    effects.reduce(|all, effect| format!("{all}, {effect}")).unwrap_or_else(|| nothing.into())
+    for (name, is_present) in others {
+        if is_present {
+            effects.push(name.to_owned());
+        }
+    }
+    effects.extend(answer.extra.iter().map(|(key, _)| key.to_owned()));
+
+    if !effects.is_empty() {
+        effects.join(", ")
+    } else if answer.fault.is_some() {
+        "ignored".to_owned()
+    } else {
+        "no effect".to_owned()
+    }
+}
+
+/// What a run means to the hook's own agent, with the remedy where it failed to block.
+pub(super) fn meaning(trace: &Trace, outcome: &Outcome) -> String {
+    let dialect = trace.hook.dialect();
+    let title = dialect.title;
+    let event = trace.hook.event;
+    let effects = effects(&trace.answer, event.event);
+    let Some(fault) = &trace.answer.fault else { return effects };
+
+    // Only a command chooses its exit code.
+    let exit_code = if trace.hook.command().is_some() { outcome.exit_code() } else { None };
+    match exit_code {
+        Some(code @ (126 | 127)) => format!("the command could not start (exit {code}); to {title}: {effects}"),
+        Some(code @ 1..) if event.can_block() && trace.answer.verdict != Verdict::Deny => {
+            format!("exit {code} does not block under {title}; to block, {}", (dialect.how_to_deny)(event.event))
+        }
+        Some(1..) if !event.can_block() && event.event.is_gate() => {
+            format!("a failure, and {title} lets no hook block {}", event.name)
+        }
+        _ => format!("it {}; to {title}: {effects}", fault.what),
+    }
 }
 
 /// What another agent would make of a run. `None` when it has no such event.
 pub fn elsewhere(dialect: &Dialect, call: &Call, command: &str, outcome: &Outcome) -> Option<Answer> {
+    let event = dialect.spec_for(call.event)?;
     let parts = call.tool.as_ref().map(|tool| tool.parts(&dialect.tools)).unwrap_or_default();
-    let run =
-        Run { call: Some(call), part: parts.first(), ..Run::plain(dialect.spec_for(call.event)?, outcome, command) };
-    Some(dialect.judge(&run))
+    Some(dialect.judge(&Run { call: Some(call), part: parts.first(), ..Run::plain(event, outcome, command) }))
 }

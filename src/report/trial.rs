@@ -1,139 +1,213 @@
-//! `test` for people: one call in full, or a suite a line at a time.
+//! `test` for people: one call in full. The submodules have a suite's lines and a replay's.
+
+mod cases;
+mod received;
+mod replay;
 
 use anstyle::Style;
 
-use super::meaning::{effects, elsewhere};
-use super::page::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, Page, paint, visible, visible_lines};
-use crate::contract::Call;
+use super::meaning::{effects, elsewhere, meaning, verdict_style};
+use super::page::{DOUBTFUL, FAINT, HEADING, Page, paint, visible, visible_lines};
+use crate::contract::{Call, Handler, Hook};
 use crate::dialect;
-use crate::engine::{Firing, Trace};
+use crate::engine::{LeftOutBy, Trace};
 use crate::model::text::{count, shorten};
-use crate::model::{Captured, Decision, Ending, HookOutcome, Outcome, Verdict};
-use crate::process::Reading;
-use crate::suite::{CaseResult, Results};
+use crate::model::{Decision, Ending, HookOutcome, Notice, Outcome, milliseconds};
+use crate::suite::{Trial, surprises, why_left_out};
+use received::Received;
 
 /// A longer payload or stream is cut; `--format json` and `fire` give the decision whole.
 const LONGEST_SHOWN: usize = 2000;
+const LONGEST_TITLE: usize = 300;
+const MOST_LEFT_OUT: usize = 10;
 
-type Row = (Style, String, String);
+/// A label and the text beside it.
+struct Row {
+    style: Style,
+    label: String,
+    text: String,
+}
 
-fn row(label: &str, text: &str) -> Row {
-    (FAINT, label.to_owned(), visible_lines(&shorten(text.trim_end(), LONGEST_SHOWN)).replace('\t', "    "))
+impl Row {
+    fn new(label: &str, text: &str) -> Self {
+        let text = visible_lines(&shorten(text.trim_end(), LONGEST_SHOWN)).replace('\t', "    ");
+        Self { style: FAINT, label: label.to_owned(), text }
+    }
+
+    fn note(text: &str) -> Self {
+        Self { style: DOUBTFUL, ..Self::new("note", text) }
+    }
 }
 
 impl Page {
-    /// With `compares`, the one hook is a command that the user gave, and other agents judge its answer too.
-    pub fn trial(&self, call: &Call, Firing { decision, traces, .. }: &Firing, compares: bool) -> String {
-        let tool = call.tool.as_ref().map(|tool| format!(" on {}", visible(&tool.name))).unwrap_or_default();
-        let mut sections = vec![format!("{}{tool}\n", call.event)];
-        for trace in traces {
-            let hook = trace.hook;
-            let place = if compares { String::new() } else { format!(", {}:{}", self.path(hook.path()), hook.line()) };
-            let title = format!("{} ({}{place})", visible(&hook.handler.describe()), hook.dialect().name);
-            sections.push(self.section(&title, self.labelled(trace_rows(trace))));
+    /// With `is_typed_command`, the one hook is the user's command, and other agents judge its answer too.
+    pub fn trial(&self, trial: &Trial, is_typed_command: bool) -> String {
+        let mut sections = vec![heading(trial)];
+        sections.extend(self.runs(trial, is_typed_command));
+        sections.push(self.skipped(&trial.decision));
+        sections.push(self.left_out(trial));
+        if trial.decision.hooks.is_empty() {
+            sections.push("No hook ran. `hookrun list` shows every hook, and every file that was looked for.\n".into());
         }
-        let skipped = decision.hooks.iter().filter(|hook| hook.outcome == HookOutcome::Skipped);
-        let skipped = skipped.map(|hook| row(&format!("{}:{}", self.path(&hook.source), hook.line), &hook.command));
-        sections.push(self.section("Skipped", self.labelled(skipped)));
-        if decision.hooks.is_empty() {
-            sections.push("No hook matched. `hookrun list` says why, given the same --event and --tool.\n".into());
+        if is_typed_command {
+            sections.push(self.other_agents(trial));
         }
-        if let Some(Trace { hook, outcome: Some(outcome), .. }) = traces.first().filter(|_| compares) {
-            let others = dialect::ALL.iter().filter(|other| **other != hook.dialect()).map(|other| {
-                let answer = elsewhere(other, call, &hook.handler.describe(), outcome);
-                row(other.title, &answer.map_or("has no such event".into(), |answer| effects(&answer, call.event)))
-            });
-            sections.push(self.section("The same answer to other agents", self.labelled(others)));
-        }
-        // A run's own fault is beside the run already.
-        let is_shown = |message: &str| {
-            traces
-                .iter()
-                .any(|t| t.answer.fault.as_ref().is_some_and(|f| message == format!("{} {}", t.hook.label(), f.what)))
-        };
-        sections.push(self.section("Notices", self.notices(decision.notices.iter().filter(|n| !is_shown(&n.message)))));
-        sections.push(self.decision(decision));
+        let notices = trial.decision.notices.iter().filter(|notice| !is_shown_with_its_run(notice, trial));
+        sections.push(self.section("Notices", self.notices(notices)));
+        sections.push(self.decision(trial));
         sections.retain(|section| !section.is_empty());
         sections.join("\n")
     }
 
-    fn decision(&self, decision: &Decision) -> String {
-        let style = match decision.decision {
-            Verdict::Deny => BAD,
-            Verdict::Ask => DOUBTFUL,
-            Verdict::Allow | Verdict::None => GOOD,
-        };
-        let mut rows: Vec<Row> = decision.reason.iter().map(|reason| row("reason", reason)).collect();
-        let replacements = [("new input", &decision.updated_input), ("new result", &decision.updated_result)];
-        rows.extend(replacements.iter().filter_map(|(label, json)| Some(row(label, &json.as_ref()?.to_string()))));
-        for (label, texts) in
-            [("context", &decision.context), ("feedback", &decision.feedback), ("message", &decision.messages)]
-        {
-            rows.extend(texts.iter().map(|text| row(label, text)));
+    fn runs(&self, trial: &Trial, is_typed_command: bool) -> Vec<String> {
+        let is_numbered = trial.traces().count() > 1;
+        let own_runs = trial.hosts_own.as_ref().map_or(0, |round| round.firing.traces.len());
+        let mut received = Received::default();
+        let mut sections = Vec::new();
+        for (index, trace) in trial.traces().enumerate() {
+            let mut facts = vec![trace.hook.dialect().name.to_owned()];
+            if !is_typed_command {
+                facts.push(self.place_of(trace.hook));
+            }
+            if let Some(host) = trial.host {
+                facts.push(format!("run by {}", if index < own_runs { host.title } else { "hookrun" }));
+            }
+            let number = if is_numbered { format!("{}. ", index + 1) } else { String::new() };
+            let title = format!("{number}{} ({})", command_of(trace.hook), facts.join(", "));
+
+            let mut rows = vec![Row::new("received", &received.describe(trace))];
+            rows.extend(outcome_rows(trial.call(), trace));
+            sections.push(self.titled_rows(&title, rows));
         }
-        rows.extend(decision.halt.iter().map(|reason| row("halt", reason)));
-        format!("{} {}\n{}", paint(HEADING, "Decision:"), paint(style, decision.decision), self.labelled(rows))
+        sections
     }
 
-    pub fn case(&self, case: &CaseResult) -> String {
-        let mark = if case.passed { paint(GOOD, "ok  ") } else { paint(BAD, "FAIL") };
-        let notices = case.decision.iter().flat_map(|decision| &decision.notices);
-        let problems = self.labelled(case.problems.iter().map(|problem| row("-", problem)));
-        format!("{mark} {}\n{problems}{}", visible(&case.name), self.notices(notices))
+    fn skipped(&self, decision: &Decision) -> String {
+        let mut rows = Vec::new();
+        for hook in decision.hooks.iter().filter(|hook| hook.outcome == HookOutcome::Skipped) {
+            rows.push(Row::new(&format!("{}:{}", self.path(&hook.source), hook.line), &hook.command));
+        }
+        self.titled_rows("Skipped", rows)
     }
 
-    pub fn summary(&self, results: &Results) -> String {
-        let unreached = results.unreached.iter().map(|hook| {
-            row(&format!("{}:{}", self.path(&hook.source), hook.line), &format!("{}: {}", hook.event, hook.command))
-        });
-        let unreached = self.section("\nNo case reached these hooks", self.labelled(unreached));
-        let failed = results.cases.iter().filter(|case| !case.passed).count();
-        let verdict = if failed == 0 { paint(GOOD, "all passed") } else { paint(BAD, format!("{failed} failed")) };
-        format!("{unreached}\n{}: {verdict}\n", count(results.cases.len(), "case"))
+    /// A matcher that misses is no surprise once some hook has run.
+    fn left_out(&self, trial: &Trial) -> String {
+        let none_matched = trial.decision.hooks.is_empty();
+        let mut hooks: Vec<_> =
+            trial.left_out().filter(|hook| none_matched || hook.why != LeftOutBy::Matcher).collect();
+        hooks.sort_by_key(|hook| hook.why != LeftOutBy::Condition);
+        let mut body = String::new();
+        for left_out in hooks.iter().take(MOST_LEFT_OUT) {
+            let hook = left_out.hook;
+            body += &format!("  {} ({})\n", command_of(hook), self.place_of(hook));
+            body += &self.label_rows(vec![Row::new("  because", &why_left_out(left_out))]);
+        }
+        if hooks.len() > MOST_LEFT_OUT {
+            body += &format!("  and {}\n", count(hooks.len() - MOST_LEFT_OUT, "more hook"));
+        }
+        self.section("Left out", body)
+    }
+
+    fn other_agents(&self, trial: &Trial) -> String {
+        let Some(Trace { hook, outcome: Some(outcome), .. }) = trial.traces().next() else { return String::new() };
+        let call = trial.call();
+        let mut rows = Vec::new();
+        for other in dialect::ALL.iter().filter(|other| **other != hook.dialect()) {
+            let text = match elsewhere(other, call, &hook.handler.describe(), outcome) {
+                Some(answer) => effects(&answer, call.event),
+                None => "has no such event".to_owned(),
+            };
+            rows.push(Row::new(other.title, &text));
+        }
+        self.titled_rows("The same answer to other agents", rows)
+    }
+
+    fn decision(&self, trial: &Trial) -> String {
+        let decision = &trial.decision;
+        let mut rows = Vec::new();
+        rows.extend(decision.reason.iter().map(|reason| Row::new("reason", reason)));
+        rows.extend(decision.updated_input.iter().map(|input| Row::new("new input", &input.to_string())));
+        rows.extend(decision.updated_result.iter().map(|result| Row::new("new result", &result.to_string())));
+        rows.extend(decision.context.iter().map(|text| Row::new("context", text)));
+        rows.extend(decision.feedback.iter().map(|text| Row::new("feedback", text)));
+        rows.extend(decision.messages.iter().map(|text| Row::new("message", text)));
+        rows.extend(decision.halt.iter().map(|reason| Row::new("halt", reason)));
+        rows.extend(decision.extra.iter().map(|(key, value)| Row::new(&visible(key), &value.to_text())));
+        let verdict = paint(verdict_style(decision.decision), decision.decision);
+        format!("{} {verdict}\n{}", paint(HEADING, "Decision:"), self.label_rows(rows))
+    }
+
+    fn place_of(&self, hook: &Hook) -> String {
+        format!("{}:{}", self.path(hook.path()), hook.line())
+    }
+
+    /// Empty when there are no rows.
+    fn titled_rows(&self, title: &str, rows: Vec<Row>) -> String {
+        self.section(title, self.label_rows(rows))
+    }
+
+    fn label_rows(&self, rows: Vec<Row>) -> String {
+        self.labelled(rows.into_iter().map(|row| (row.style, row.label, row.text)))
     }
 }
 
-fn trace_rows(trace: &Trace) -> Vec<Row> {
-    let mut rows = vec![row("received", &trace.payload.pieces().collect::<String>())];
+fn heading(trial: &Trial) -> String {
+    let call = trial.call();
+    let mut heading = call.event.to_string();
+    if let Some(tool) = &call.tool {
+        heading += &format!(" on {}", visible(&tool.name));
+    }
+    if let Some(host) = trial.host {
+        heading += &format!(", in {} with hookrun registered", host.title);
+    }
+    heading + "\n"
+}
+
+fn command_of(hook: &Hook) -> String {
+    visible(&shorten(&hook.handler.describe(), LONGEST_TITLE))
+}
+
+fn is_shown_with_its_run(notice: &Notice, trial: &Trial) -> bool {
+    trial.traces().any(|trace| {
+        let has_that_fault = trace.answer.fault.as_ref().is_some_and(|fault| fault.code.to_string() == notice.code);
+        has_that_fault && trace.hook.path().as_os_str() == notice.source.as_str()
+    })
+}
+
+/// What a hook printed and returned, and what that means. An `http` hook's headers are never among it.
+fn outcome_rows(call: &Call, trace: &Trace) -> Vec<Row> {
     let Some(outcome) = &trace.outcome else {
-        rows.push(row("means", "it was started and not waited for, so its answer counts for nothing"));
-        return rows;
+        return vec![Row::new("means", "it was started and not waited for, so its answer counts for nothing")];
     };
-    let stream = |label, captured: &Captured| (!captured.bytes.is_empty()).then(|| row(label, &captured.text()));
-    rows.extend(stream("stdout", &outcome.stdout).into_iter().chain(stream("stderr", &outcome.stderr)));
-    rows.push(row("ended", &format!("{} in {:.1} ms", ending(outcome), outcome.duration.as_secs_f64() * 1000.0)));
-    rows.push(row("means", &meaning(trace, outcome)));
+    let handler = &trace.hook.handler;
+    let mut rows = Vec::new();
+    if !outcome.stdout.bytes.is_empty() {
+        let label = match handler {
+            Handler::Http(_) => "response",
+            Handler::Prompt(_) => "reply",
+            Handler::Command(_) | Handler::Unsupported { .. } => "stdout",
+        };
+        rows.push(Row::new(label, &outcome.stdout.text()));
+    }
+    // A request's own error is in the meaning.
+    if !outcome.stderr.bytes.is_empty() && !matches!(handler, Handler::Http(_)) {
+        rows.push(Row::new("stderr", &outcome.stderr.text()));
+    }
+    rows.push(Row::new("ended", &format!("{} in {:.1} ms", ending(handler, outcome), milliseconds(outcome.duration))));
+    rows.push(Row::new("means", &meaning(trace, outcome)));
+    rows.extend(surprises(call, trace).iter().map(|surprise| Row::note(surprise)));
     rows
 }
 
-fn ending(outcome: &Outcome) -> String {
+fn ending(handler: &Handler, outcome: &Outcome) -> String {
+    let is_request = matches!(handler, Handler::Http(_));
     match &outcome.ending {
+        Ending::Exited(0) if is_request => "a response".to_owned(),
+        Ending::Exited(_) if is_request => "a failed request".to_owned(),
         Ending::Exited(code) => format!("exit {code}"),
         Ending::Signalled(signal) => format!("signal {signal}"),
-        Ending::TimedOut(_) => "a timeout".into(),
-        Ending::LeftRunning => "its release".into(),
-        Ending::SpawnFailed(_) => "a failure to start".into(),
-    }
-}
-
-fn meaning(Trace { hook, answer, .. }: &Trace, outcome: &Outcome) -> String {
-    let (dialect, event) = (hook.dialect(), hook.event);
-    let (title, effects) = (dialect.title, effects(answer, event.event));
-    let could_have_blocked = event.can_block() && answer.verdict != Verdict::Deny;
-    match (&answer.fault, outcome.exit_code()) {
-        (Some(_), Some(code @ 126..=127)) => {
-            format!("the command could not start (exit {code}); to {title}: {effects}")
-        }
-        (Some(_), Some(code @ 1..)) if could_have_blocked => {
-            format!("exit {code} does not block under {title}; to block, {}", (dialect.how_to_deny)(event.event))
-        }
-        (Some(_), Some(1..)) if !event.can_block() && event.event.is_gate() => {
-            format!("a failure, and {title} lets no hook block {}", event.name)
-        }
-        (Some(fault), _) => format!("it {}; to {title}: {effects}", fault.what),
-        (None, _) if matches!(dialect.streams.stdout, Reading::Never) && !outcome.stdout.bytes.is_empty() => {
-            format!("{effects}; {title} does not read stdout")
-        }
-        (None, _) => effects,
+        Ending::TimedOut(_) => "a timeout".to_owned(),
+        Ending::LeftRunning => "no wait".to_owned(),
+        Ending::SpawnFailed(_) => "a failure to start".to_owned(),
     }
 }

@@ -6,8 +6,10 @@ use anyhow::{Context, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use toml::Spanned;
 
 use crate::document::{Document, MAX_BYTES};
+use crate::json::Json;
 use crate::model::{Decision, Verdict};
 use crate::process::read_regular;
 
@@ -16,7 +18,8 @@ use crate::process::read_regular;
 #[serde(deny_unknown_fields)]
 pub struct Suite {
     #[serde(default, rename = "case")]
-    pub cases: Vec<Case>,
+    #[schemars(with = "Vec<Case>")]
+    cases: Vec<Spanned<Case>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -29,6 +32,11 @@ pub struct Case {
     #[serde(default)]
     pub payload: Map<String, Value>,
     pub expect: Expect,
+    /// `false` exempts the case from `--vary`.
+    pub vary: Option<bool>,
+    /// Where it starts in its file.
+    #[serde(skip)]
+    pub line: usize,
 }
 
 /// At least one of these.
@@ -44,54 +52,96 @@ pub struct Expect {
 }
 
 impl Suite {
-    /// A suite that could not fail is an error.
-    pub fn read(path: &Path) -> anyhow::Result<Self> {
+    /// The cases of a file. A suite that could not fail is an error.
+    pub fn read(path: &Path) -> anyhow::Result<Vec<Case>> {
         let (bytes, _) = read_regular(path, MAX_BYTES)?.context("there is no such file")?;
         let document = Document::new(path, &bytes);
-        let suite: Self = toml::from_str(&document.text).map_err(|error| {
-            let line = error.span().map(|span| format!("line {}: ", document.line(span.start))).unwrap_or_default();
-            anyhow::anyhow!("{line}{}", error.message())
-        })?;
+        let suite: Self = match toml::from_str(&document.text) {
+            Ok(suite) => suite,
+            Err(error) => match error.span() {
+                Some(span) => bail!("line {}: {}", document.line(span.start), error.message()),
+                None => bail!("{}", error.message()),
+            },
+        };
         if suite.cases.is_empty() {
             bail!("it has no [[case]]");
         }
-        for (number, Case { expect, .. }) in (1..).zip(&suite.cases) {
-            let texts = [&expect.reason_contains, &expect.context_contains, &expect.feedback_contains];
-            if *expect == Expect::default() {
-                bail!("case {number} expects nothing; give it `expect = {{ decision = \"deny\" }}` or the like");
-            } else if texts.iter().any(|text| text.as_deref() == Some("")) {
-                bail!("case {number} looks for an empty text, which any answer contains");
+        let mut cases = Vec::new();
+        for spanned in suite.cases {
+            let line = document.line(spanned.span().start);
+            let case = Case { line, ..spanned.into_inner() };
+            if case.expect.is_empty() {
+                bail!(
+                    "line {line}: the case expects nothing; give it `expect = {{ decision = \"deny\" }}` or the like"
+                );
             }
+            if case.expect.looks_for_empty_text() {
+                bail!("line {line}: the case looks for an empty text, which any answer contains");
+            }
+            cases.push(case);
         }
-        Ok(suite)
+        Ok(cases)
     }
 }
 
 impl Expect {
+    pub fn decision(decision: Option<Verdict>) -> Self {
+        Self { decision, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    fn looks_for_empty_text(&self) -> bool {
+        let texts = [&self.reason_contains, &self.context_contains, &self.feedback_contains];
+        texts.iter().any(|text| text.as_deref() == Some(""))
+    }
+
     /// Each way in which the decision falls short.
     pub fn misses(&self, decision: &Decision) -> Vec<String> {
-        let mut misses = Vec::new();
-        if let Some(wanted) = self.decision.filter(|wanted| *wanted != decision.decision) {
-            let reason = decision.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-            misses.push(format!("expected {wanted}, got {}{reason}", decision.decision));
-        }
-        let texts = [
-            ("reason", &self.reason_contains, decision.reason.as_slice()),
-            ("context", &self.context_contains, &decision.context),
-            ("feedback", &self.feedback_contains, &decision.feedback),
+        let checks = [
+            wrong_verdict(self.decision, decision),
+            missing_text("reason", self.reason_contains.as_deref(), decision.reason.as_slice()),
+            missing_text("context", self.context_contains.as_deref(), &decision.context),
+            missing_text("feedback", self.feedback_contains.as_deref(), &decision.feedback),
+            wrong_input(self.updated_input.as_ref(), decision.updated_input.as_ref()),
         ];
-        for (name, wanted, got) in texts {
-            let got = got.join("\n");
-            if let Some(wanted) = wanted.as_ref().filter(|wanted| !got.contains(*wanted)) {
-                let got = if got.is_empty() { "none".into() } else { format!("'{got}'") };
-                misses.push(format!("expected the {name} to contain '{wanted}', got {got}"));
-            }
-        }
-        let input = decision.updated_input.as_ref().map(ToString::to_string);
-        let as_value = input.as_ref().and_then(|text| serde_json::from_str::<Value>(text).ok());
-        if let Some(wanted) = self.updated_input.as_ref().filter(|wanted| as_value.as_ref() != Some(*wanted)) {
-            misses.push(format!("expected the input {wanted}, got {}", input.as_deref().unwrap_or("no rewrite")));
-        }
-        misses
+        checks.into_iter().flatten().collect()
     }
+}
+
+fn wrong_verdict(wanted: Option<Verdict>, decision: &Decision) -> Option<String> {
+    let wanted = wanted?;
+    if wanted == decision.decision {
+        return None;
+    }
+    Some(format!("expected {wanted}, got {}", verdict_with_reason(decision)))
+}
+
+/// `deny (infra/ is managed by terraform)`
+pub(super) fn verdict_with_reason(decision: &Decision) -> String {
+    match &decision.reason {
+        Some(reason) => format!("{} ({reason})", decision.decision),
+        None => decision.decision.to_string(),
+    }
+}
+
+fn missing_text(name: &str, wanted: Option<&str>, texts: &[String]) -> Option<String> {
+    let wanted = wanted?;
+    let text = texts.join("\n");
+    if text.contains(wanted) {
+        return None;
+    }
+    let got = if text.is_empty() { "none".to_owned() } else { format!("'{text}'") };
+    Some(format!("expected the {name} to contain '{wanted}', got {got}"))
+}
+
+fn wrong_input(wanted: Option<&Value>, rewrite: Option<&Json>) -> Option<String> {
+    let wanted = wanted?;
+    let Some(rewrite) = rewrite else { return Some(format!("expected the input {wanted}, got no rewrite")) };
+    if serde_json::to_value(rewrite).is_ok_and(|rewrite| rewrite == *wanted) {
+        return None;
+    }
+    Some(format!("expected the input {wanted}, got {rewrite}"))
 }

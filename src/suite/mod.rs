@@ -1,10 +1,16 @@
-//! What `test` needs besides the engine: case files, expectations, and sample payloads.
+//! What `test` needs besides the engine: cases, sample payloads, variations, and the judging of a run.
 
 mod cases;
 mod doubts;
 mod results;
 pub mod sample;
+mod surprises;
+mod trial;
+mod vary;
 
-pub use cases::{Expect, Suite};
+pub use cases::{Case, Expect, Suite};
 pub use doubts::doubts;
-pub use results::{CaseResult, Results};
+pub use results::{CaseResult, Difference, Replay, Results, VariationResult};
+pub use surprises::{surprises, why_left_out};
+pub use trial::{Round, Trial};
+pub use vary::Variations;

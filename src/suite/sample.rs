@@ -1,4 +1,4 @@
-//! Realistic payloads for any event and tool.
+//! Realistic payloads for any event and tool. They hold what a caller sends, and the engine fills in the rest.
 
 use std::path::Path;
 
@@ -7,8 +7,12 @@ use serde_json::{Value, json};
 use crate::caller::Caller;
 use crate::contract::{Only, Subject};
 use crate::dialect;
-use crate::model::Event;
-use crate::tool::Kind;
+use crate::json::{Json, Object};
+use crate::model::{Event, join_relative};
+use crate::tool::{Kind, Vocabulary};
+
+/// A file that any hook can open, and that holds nothing.
+const EMPTY_FILE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
 /// `--set tool_input.command=ls`
 #[derive(Clone)]
@@ -24,10 +28,9 @@ impl std::str::FromStr for Assignment {
         let (path, value) = text.split_once('=').ok_or("expected KEY=VALUE, as in tool_input.command='ls -l'")?;
         let keys: Vec<String> = path.split('.').map(str::to_owned).collect();
         if keys.iter().any(String::is_empty) {
-            Err("a key is empty")
-        } else {
-            Ok(Self { keys, value: value.to_owned() })
+            return Err("a key is empty");
         }
+        Ok(Self { keys, value: value.to_owned() })
     }
 }
 
@@ -37,24 +40,38 @@ impl Assignment {
         all.iter().rfind(|assignment| assignment.keys == [key]).map(|assignment| assignment.value.as_str())
     }
 
-    /// Where the sample has a string, the value stays one: `command=true` is a command.
     fn apply(&self, payload: &mut Value) {
         // `--set command=…` can only mean the tool's own key.
-        let is_the_tools = payload.get(&self.keys[0]).is_none() && payload["tool_input"].get(&self.keys[0]).is_some();
-        let slot =
-            self.keys.iter().fold(if is_the_tools { &mut payload["tool_input"] } else { payload }, |parent, key| {
-                match key.parse().ok().filter(|index: &usize| parent.get(index).is_some()) {
-                    Some(index) => &mut parent[index],
-                    None if parent.is_object() => &mut parent[key],
-                    None => {
-                        *parent = json!({});
-                        &mut parent[key]
-                    }
-                }
-            });
-        let as_json = serde_json::from_str(&self.value).ok().filter(|_| !slot.is_string());
-        *slot = as_json.unwrap_or_else(|| self.value.as_str().into());
+        let first_key = &self.keys[0];
+        let is_the_tools_key = payload.get(first_key).is_none() && payload["tool_input"].get(first_key).is_some();
+        let mut slot = if is_the_tools_key { &mut payload["tool_input"] } else { payload };
+        for key in &self.keys {
+            slot = child(slot, key);
+        }
+        // Where the sample has a string, the value stays one: `command=true` is a command.
+        *slot = match serde_json::from_str(&self.value) {
+            Ok(json) if !slot.is_string() => json,
+            _ => self.value.as_str().into(),
+        };
     }
+
+    fn names_a_key_of(&self, input: &Value) -> bool {
+        let key = if self.keys[0] == "tool_input" { self.keys.get(1) } else { self.keys.first() };
+        key.is_some_and(|key| input.get(key).is_some())
+    }
+}
+
+/// An item of a list by its index, or else the value of a key, which is made if it is not there.
+fn child<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
+    if let Ok(index) = key.parse::<usize>()
+        && parent.get(index).is_some()
+    {
+        return &mut parent[index];
+    }
+    if !parent.is_object() {
+        *parent = json!({});
+    }
+    &mut parent[key]
 }
 
 /// A tool that an event fires for.
@@ -67,60 +84,80 @@ pub fn tool_for(only: Option<Only>) -> &'static str {
     dialect::FALLBACK.tools.of_kind(kind).map_or("", |tool| tool.name)
 }
 
-pub fn payload(event: Event, tool: &str, cwd: &Path, assignments: &[Assignment]) -> Value {
-    let mut payload = json!({
-        "session_id": "00000000-0000-4000-8000-000000000000",
-        "transcript_path": "/dev/null",
-        "cwd": cwd.to_string_lossy(),
-        "permission_mode": "default",
-    });
-    for (key, value) in event_fields(event) {
-        payload[key] = value;
-    }
-    if dialect::is_tool_event(event) {
-        payload["tool_name"] = tool.into();
-        payload["tool_input"] = tool_input(tool, cwd, assignments);
-        payload["tool_use_id"] = "call_1".into();
-    }
-    assignments.iter().for_each(|assignment| assignment.apply(&mut payload));
-    payload
+pub struct Sample<'a> {
+    pub event: Event,
+    /// It counts only on a tool's event.
+    pub tool: &'a str,
+    /// Under `--host`, the host's spelling of a tool comes first.
+    pub hosts_tools: Option<&'static Vocabulary>,
+    pub cwd: &'a Path,
+    /// `--session` keeps a real transcript.
+    pub has_session: bool,
+    pub assignments: &'a [Assignment],
 }
 
-fn event_fields(event: Event) -> Vec<(&'static str, Value)> {
-    let mut fields: Vec<(&str, Value)> = match event {
-        Event::POST_TOOL_USE => vec![("tool_response", "ok".into())],
-        Event::POST_TOOL_USE_FAILURE => vec![("error", "Exit code 1".into())],
-        Event::USER_PROMPT_SUBMIT => vec![("prompt", "Add a test for the parser".into())],
-        Event::NOTIFICATION => vec![("message", "The agent is waiting for your input".into())],
-        _ if event.is_stop() => vec![("stop_hook_active", false.into()), ("last_assistant_message", "Done.".into())],
-        _ => Vec::new(),
-    };
-    match dialect::ALL.iter().find_map(|dialect| dialect.spec_for(event)).map(|spec| spec.subject) {
-        Some(Subject::Key(key, values)) => fields.push((key, values.first().copied().unwrap_or("other").into())),
-        Some(Subject::FileName) => fields.push(("file_path", ".env".into())),
+impl Sample<'_> {
+    pub fn payload(&self) -> Object {
+        let mut payload = json!({
+            "session_id": "00000000-0000-4000-8000-000000000000",
+            "cwd": self.cwd.to_string_lossy(),
+        });
+        if !self.has_session {
+            payload["transcript_path"] = EMPTY_FILE.into();
+        }
+        add_event_fields(self.event, &mut payload);
+        if dialect::is_tool_event(self.event) {
+            payload["tool_name"] = self.tool.into();
+            payload["tool_input"] = self.tool_input();
+        }
+        for assignment in self.assignments {
+            assignment.apply(&mut payload);
+        }
+        Json::from(payload).as_object().unwrap_or_default()
+    }
+
+    /// Agents that share a tool's name may not share its keys. The first spelling with most of the assigned keys wins.
+    fn tool_input(&self) -> Value {
+        let vocabularies = self.hosts_tools.into_iter().chain(dialect::ALL.iter().map(|dialect| &dialect.tools));
+        let spellings = vocabularies.filter_map(|vocabulary| self.input_in(vocabulary));
+        let unmet_assignments =
+            |input: &Value| self.assignments.iter().filter(|assignment| !assignment.names_a_key_of(input)).count();
+        spellings.min_by_key(unmet_assignments).unwrap_or_else(|| json!({}))
+    }
+
+    /// `None` when that agent has no tool of this name.
+    fn input_in(&self, vocabulary: &'static Vocabulary) -> Option<Value> {
+        let tool = vocabulary.tools.iter().find(|tool| tool.name == self.tool)?;
+        let kind = if tool.kind == Kind::Patch { Kind::Edit } else { tool.kind };
+        let standard_name = dialect::FALLBACK.tools.of_kind(kind)?.name;
+        let call = Caller::standard().tool_call(standard_name, standard_input(kind, self.cwd).into(), self.cwd).ok()?;
+        serde_json::to_value(call.parts(vocabulary).pop()?.input).ok()
+    }
+}
+
+fn add_event_fields(event: Event, payload: &mut Value) {
+    match event {
+        Event::POST_TOOL_USE => payload["tool_response"] = "ok".into(),
+        Event::POST_TOOL_USE_FAILURE => payload["error"] = "Exit code 1".into(),
+        Event::USER_PROMPT_SUBMIT => payload["prompt"] = "Add a test for the parser".into(),
+        Event::NOTIFICATION => payload["message"] = "The agent is waiting for your input".into(),
+        Event::STOP | Event::SUBAGENT_STOP => {
+            payload["stop_hook_active"] = false.into();
+            payload["last_assistant_message"] = "Done.".into();
+        }
         _ => {}
     }
-    fields
+    // What the event's matchers are tested against.
+    match dialect::ALL.iter().find_map(|dialect| dialect.spec_for(event)).map(|spec| spec.subject) {
+        Some(Subject::Key(key, values)) => payload[key] = values.first().copied().unwrap_or("other").into(),
+        Some(Subject::FileName) => payload["file_path"] = ".env".into(),
+        _ => {}
+    }
 }
 
-/// Agents that share a tool's name may not share its keys, so the spelling that has the assigned keys is taken.
-fn tool_input(name: &str, cwd: &Path, assignments: &[Assignment]) -> Value {
-    let spellings = dialect::ALL.iter().rev().filter_map(|dialect| {
-        let tool = dialect.tools.tools.iter().find(|tool| tool.name == name)?;
-        let kind = if tool.kind == Kind::Patch { Kind::Edit } else { tool.kind };
-        let usual = Caller::standard().tool_call(
-            dialect::FALLBACK.tools.of_kind(kind)?.name,
-            usual_input(kind, cwd).into(),
-            cwd,
-        );
-        serde_json::to_value(usual.ok()?.parts(&dialect.tools).pop()?.input).ok()
-    });
-    let assigned = || assignments.iter().filter_map(|assignment| assignment.keys.get(1));
-    spellings.max_by_key(|input| assigned().filter(|key| input.get(key).is_some()).count()).unwrap_or_else(|| json!({}))
-}
-
-fn usual_input(kind: Kind, cwd: &Path) -> Value {
-    let file = cwd.join("src/example.txt");
+/// With Claude Code's keys.
+fn standard_input(kind: Kind, cwd: &Path) -> Value {
+    let file = join_relative(cwd, "src/example.txt");
     let file = file.to_string_lossy();
     match kind {
         Kind::Shell => json!({"command": "ls -l"}),

@@ -1,0 +1,58 @@
+//! The payload of a single call: what was piped in, or a sample.
+
+use anyhow::bail;
+
+use super::Tester;
+use super::trial::Input;
+use crate::cli::options::read_payload;
+use crate::dialect;
+use crate::model::{Error, ErrorCode, Event};
+use crate::suite::sample::{self, Assignment, Sample};
+
+impl Tester<'_> {
+    pub(super) fn input(&self) -> anyhow::Result<Input> {
+        let options = self.options;
+        if options.tool.is_none() && options.set.is_empty() {
+            let payload = read_payload(&options.running.runner())?;
+            if !payload.is_empty() {
+                return Ok(Input::new(options.event.clone(), payload));
+            }
+            if options.event.is_none() {
+                let message = "no payload: pipe one in, or ask for a sample with --event or --tool";
+                bail!(ErrorCode::Payload.because(message));
+            }
+        }
+        self.sample()
+    }
+
+    fn sample(&self) -> anyhow::Result<Input> {
+        let options = self.options;
+        let tool = options.tool.as_deref().or(Assignment::value_of(&options.set, "tool_name"));
+        let event_name = options.event.as_deref().or(Assignment::value_of(&options.set, "hook_event_name"));
+        let event = match event_name {
+            Some(name) => self.event_named(name)?,
+            None => Event::PRE_TOOL_USE,
+        };
+        if tool.is_some() && !dialect::is_tool_event(event) {
+            bail!(ErrorCode::Event.because(format!("{event} is not about a tool; leave --tool out")));
+        }
+        // An agent's own event may fire for some tools only, as Cursor's `beforeReadFile` does.
+        let own_event = event_name.and_then(|name| self.named_dialect()?.event_named(name));
+        let sample = Sample {
+            event,
+            tool: tool.unwrap_or(sample::tool_for(own_event.and_then(|spec| spec.only))),
+            hosts_tools: options.host.map(|host| host.0.tools),
+            cwd: &options.sources.project()?.start,
+            has_session: options.running.session.is_some(),
+            assignments: &options.set,
+        };
+        Ok(Input::new(Some(event_name.unwrap_or(event.0).to_owned()), sample.payload()))
+    }
+
+    fn event_named(&self, name: &str) -> Result<Event, Error> {
+        match self.options.host {
+            Some(host) if name != Event::POST_TOOL_USE_FAILURE.0 => Ok(host.0.event_named(name)?.event),
+            _ => dialect::event(name, self.named_dialect()),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Explains the parts of a run that do not do what their author would expect. None of them fails a case.
+//!
+//! What an agent would do with other output is found by asking its decoder.
+
+use serde_json::json;
+
+use crate::contract::output::Printed;
+use crate::contract::{Call, Run};
+use crate::engine::{LeftOut, LeftOutBy, Trace};
+use crate::model::text::{non_blank, shorten};
+use crate::model::{Answer, Ending, Outcome, Status, Verdict};
+
+/// Why a hook of the event did not run.
+pub fn why_left_out(left_out: &LeftOut) -> String {
+    let hook = left_out.hook;
+    match left_out.why {
+        LeftOutBy::Condition => {
+            format!("its `if` rule {} does not match this call", shorten(hook.condition().unwrap_or_default(), 200))
+        }
+        LeftOutBy::Matcher => match &hook.selector.text {
+            Some(matcher) => format!("its matcher '{}' does not match this call", shorten(matcher, 200)),
+            None => format!("{} does not fire for this call", hook.event.name),
+        },
+        LeftOutBy::Other(Status::Duplicate) => "it is a duplicate of a hook that runs".to_owned(),
+        LeftOutBy::Other(status) => match &hook.off {
+            Some(why) => format!("it is switched off: {why}"),
+            None => format!("its status is {status}"),
+        },
+    }
+}
+
+pub fn surprises(call: &Call, trace: &Trace) -> Vec<String> {
+    let mut surprises = Vec::new();
+    if let Some(outcome) = &trace.outcome
+        && trace.hook.command().is_some()
+    {
+        let finished = Finished { call, trace, outcome };
+        surprises.extend(finished.reason_on_stdout());
+        surprises.extend(finished.text_for_nobody());
+        surprises.extend(finished.stream_opened_by_name());
+    }
+    surprises.extend(context_too_long(trace));
+    surprises
+}
+
+fn context_too_long(trace: &Trace) -> Option<String> {
+    let dialect = trace.hook.dialect();
+    let limit = dialect.lint.context_limit?;
+    let length = trace.answer.context.as_ref()?.encode_utf16().count();
+    if length <= limit {
+        return None;
+    }
+    Some(format!(
+        "the context has {length} characters, and {} passes on {limit}. \
+         Past that, the model gets only a short preview and the name of a file",
+        dialect.title
+    ))
+}
+
+/// A run of a command that was waited for.
+struct Finished<'a> {
+    call: &'a Call,
+    trace: &'a Trace<'a>,
+    outcome: &'a Outcome,
+}
+
+impl Finished<'_> {
+    fn reason_on_stdout(&self) -> Option<String> {
+        let answer = &self.trace.answer;
+        let blocks = answer.verdict == Verdict::Deny || answer.feedback.is_some();
+        if !blocks || self.outcome.exit_code() == Some(0) {
+            return None;
+        }
+        let text = match Printed::read(&self.outcome.stdout.text()) {
+            Printed::Nothing => return None,
+            Printed::Text(text) => text,
+            _ if answer.reason.is_some() || answer.feedback.is_some() => return None,
+            _ => self.outcome.stdout.text().trim().to_owned(),
+        };
+        let on_stderr = Outcome { stderr: self.outcome.stdout.clone(), ..Outcome::new(self.outcome.ending.clone()) };
+        if delivers(answer, &text) || !delivers(&self.judge(&on_stderr), &text) {
+            return None;
+        }
+        Some(format!(
+            "it blocks, but the model never gets what it printed on stdout: {} takes the reason from stderr. \
+             Print it with >&2",
+            self.trace.hook.dialect().title
+        ))
+    }
+
+    fn text_for_nobody(&self) -> Option<String> {
+        let answer = &self.trace.answer;
+        // A fault has its own explanation, and `extra` may be what the text became.
+        if self.outcome.exit_code() != Some(0) || answer.fault.is_some() || !answer.extra.is_empty() {
+            return None;
+        }
+        let stream = match Printed::read(&self.outcome.stdout.text()) {
+            Printed::Text(text) if !delivers(answer, &text) => "plain text on stdout",
+            Printed::Nothing if !delivers(answer, &non_blank(self.outcome.stderr.text())?) => "stderr after exit 0",
+            _ => return None,
+        };
+        let title = self.trace.hook.dialect().title;
+        let event = self.trace.hook.event.name;
+        Some(format!("nobody gets its text: {title} does not pass on {stream} on {event}{}", self.how_to_be_heard()))
+    }
+
+    /// The first answer that would carry the text, as advice.
+    fn how_to_be_heard(&self) -> String {
+        let event = self.trace.hook.event.name;
+        let candidates = [
+            json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": "…"}}),
+            json!({"additionalContext": "…"}),
+            json!({"systemMessage": "…"}),
+        ];
+        for candidate in candidates {
+            let stdout = candidate.to_string();
+            let answer = self.judge(&Outcome { stdout: stdout.as_str().into(), ..Outcome::new(Ending::Exited(0)) });
+            if answer.verdict != Verdict::None {
+                continue;
+            }
+            if answer.context.is_some() {
+                return format!(". To tell the model, print {stdout}");
+            }
+            if answer.message.is_some() {
+                return format!(". To tell the user, print {stdout}");
+            }
+        }
+        String::new()
+    }
+
+    /// This is how opening a socket by its name fails.
+    fn stream_opened_by_name(&self) -> Option<String> {
+        let stderr = self.outcome.stderr.text().to_lowercase();
+        let line = stderr.lines().find(|line| line.contains("no such device or address") || line.contains("enxio"))?;
+        let name = ["/dev/stdin", "/dev/stdout", "/dev/stderr"].into_iter().find(|name| line.contains(name))?;
+        Some(format!(
+            "{} gives a hook sockets as its streams, and a socket cannot be opened as {name}. \
+             Read stdin directly, and write with >&2",
+            self.trace.hook.dialect().title
+        ))
+    }
+
+    fn judge(&self, outcome: &Outcome) -> Answer {
+        let hook = self.trace.hook;
+        hook.dialect().judge(&Run { call: Some(self.call), part: self.trace.part.as_ref(), ..Run::of(hook, outcome) })
+    }
+}
+
+/// Whether the text reaches the model or the user. An agent may cut a long one, so its start is enough.
+fn delivers(answer: &Answer, text: &str) -> bool {
+    let first_line = text.lines().next().unwrap_or_default().trim();
+    let start = &first_line[..first_line.floor_char_boundary(40)];
+    let delivered = [&answer.reason, &answer.feedback, &answer.context, &answer.message, &answer.halt];
+    delivered.into_iter().flatten().any(|delivered| delivered.contains(start))
+}
