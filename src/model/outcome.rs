@@ -1,6 +1,8 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// What a process did, before any dialect gives it a meaning.
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -12,14 +14,15 @@ pub struct Outcome {
     pub duration: Duration,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Ending {
     Exited(i32),
+    /// Only on Unix.
     Signalled(i32),
     /// After this much time was allowed.
     TimedOut(Duration),
     SpawnFailed(String),
-    /// It asked not to be waited for.
+    /// It is async, or asked not to be waited for.
     LeftRunning,
 }
 
@@ -31,13 +34,18 @@ pub struct Captured {
 
 impl Outcome {
     pub fn new(ending: Ending) -> Self {
-        let (stdout, stderr) = Default::default();
-        Self { ending, stdout, stderr, pipes_held: false, duration: Duration::ZERO }
+        Self {
+            ending,
+            stdout: Captured::default(),
+            stderr: Captured::default(),
+            pipes_held: false,
+            duration: Duration::ZERO,
+        }
     }
 
-    /// A shell says so with 126 or 127.
+    /// A POSIX shell says so with 126 or 127, and `cmd` with 9009.
     pub fn never_started(&self) -> bool {
-        matches!(self.ending, Ending::SpawnFailed(_) | Ending::Exited(126 | 127))
+        matches!(self.ending, Ending::SpawnFailed(_) | Ending::Exited(126 | 127 | 9009))
     }
 
     pub fn exit_code(&self) -> Option<i32> {

@@ -1,48 +1,16 @@
-//! File operations that differ from one platform to the next.
+//! Reading, appending and finding files, without waiting on anything that is not a regular file.
 
-use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::fs::{File, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use rustix::fs::{Access, access};
-
+use super::{FileId, os};
 use crate::model::Environment;
 
-/// What shells search when `PATH` is not set.
-const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
-
-/// The same for two paths that lead to one file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FileId(u64, u64);
-
-impl FileId {
-    pub fn of(metadata: &Metadata) -> Self {
-        Self(metadata.dev(), metadata.ino())
-    }
-
-    pub fn of_path(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().as_ref().map(Self::of)
-    }
-}
-
-/// Opens a file for reading, and refuses anything else without waiting on it as `open` does on a named pipe.
-pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
-    let open = |more| OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY | more).open(path);
-    // A link that leads nowhere is a file that was lost, and must not look like one that never was.
-    let broken = |error| if is_absence(&error) { io::Error::other("it is a link that leads nowhere") } else { error };
-    let file = match open(libc::O_NOFOLLOW) {
-        Err(error) if error.raw_os_error() == Some(libc::ELOOP) => open(0).map_err(broken)?,
-        opened => opened?,
-    };
-    let metadata = file.metadata()?;
-    if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("it is not a regular file")) }
-}
-
-/// Changes whenever the file does, and no program can set it back.
-pub fn change_stamp(metadata: &Metadata) -> String {
-    format!("{}.{:09}", metadata.ctime(), metadata.ctime_nsec())
-}
+/// A writer that was stopped while it held the lock must not hold up a call for longer.
+const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(1);
 
 pub fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
@@ -50,66 +18,110 @@ pub fn is_absence(error: &io::Error) -> bool {
 
 /// All of a regular file of at most `limit` bytes, or `None` when there is nothing at the path.
 pub fn read_regular(path: &Path, limit: u64) -> io::Result<Option<(Vec<u8>, FileId)>> {
-    let (file, metadata) = match open_regular(path) {
+    let (file, metadata, id) = match os::open_regular_with_id(path) {
         Err(error) if is_absence(&error) => return Ok(None),
         opened => opened?,
     };
-    let mut bytes = Vec::with_capacity(metadata.len().min(limit) as usize + 1);
-    if metadata.len() > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+    if metadata.len() > limit {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
-    Ok(Some((bytes, FileId::of(&metadata))))
-}
-
-/// Puts a new file in place all at once. It keeps the old one's mode, and a link to it stays a link.
-pub fn replace_file(path: &Path, text: &str) -> io::Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let mut new = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(&path))?;
-    if let Ok(old) = path.metadata() {
-        new.as_file().set_permissions(old.permissions())?;
+    // The spare byte lets the read see the end of the file without growing the buffer.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        return Err(io::ErrorKind::FileTooLarge.into());
     }
-    new.write_all(text.as_bytes())?;
-    new.as_file().sync_all()?;
-    Ok(new.persist(path).map(drop)?)
+    Ok(Some((bytes, id)))
 }
 
-/// Appends in one write, so that lines from many processes do not mix. A new file is for its owner alone.
-pub fn append_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
-    OpenOptions::new().append(true).create(true).mode(0o600).custom_flags(flags).open(path)?.write_all(bytes)
-}
-
-pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)
-}
-
-pub fn is_executable(path: &Path) -> bool {
-    access(path, Access::EXEC_OK).is_ok() && path.is_file()
-}
-
-/// Finds a program as the shell does: by its path if it has a slash, else on `PATH`.
-pub fn find_program(name: &Path, environment: &Environment, cwd: &Path) -> Option<PathBuf> {
-    if name.as_os_str().as_encoded_bytes().contains(&b'/') {
-        return Some(cwd.join(name)).filter(|path| is_executable(path));
-    }
-    let folders = std::env::split_paths(environment.get("PATH").unwrap_or(DEFAULT_PATH.as_ref()));
-    folders.map(|folder| cwd.join(folder).join(name)).find(|path| is_executable(path))
-}
-
-/// The path with every link resolved. On Windows it has no `\\?\` in front, which hooks and people do not expect.
-pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize()
-}
-
-/// Lets everyone who may read the file run it.
-pub fn make_executable(path: &Path) -> io::Result<()> {
-    let mode = path.metadata()?.mode();
-    fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))
-}
-
+/// Appends `line`, which ends in a newline, and gives the file's new length, or 0 if it is not a regular file.
+///
+/// It is one write, so that lines from many processes do not mix. If the last line was torn, as by a full disk, this
+/// one still starts on a line of its own. A new file is for its owner alone.
 pub fn append_line(path: &Path, line: &[u8]) -> io::Result<u64> {
-    append_private(path, line)?;
-    Ok(path.metadata()?.len())
+    let mut file = os::open_for_append(path)?;
+    wait_for_other_writers(&file);
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        file.write_all(line)?;
+        return Ok(0);
+    }
+    if metadata.len() > 0 && last_byte(path).is_ok_and(|byte| byte != b'\n') {
+        file.write_all(&[b"\n", line].concat())?;
+    } else {
+        file.write_all(line)?;
+    }
+    file.stream_position()
+}
+
+/// A line that another process is still writing would look torn. The lock ends when the file is closed.
+fn wait_for_other_writers(file: &File) {
+    let started = Instant::now();
+    while matches!(os::lock_for_append(file), Err(TryLockError::WouldBlock)) {
+        if started.elapsed() >= LONGEST_WAIT_FOR_LOCK {
+            return;
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+fn last_byte(path: &Path) -> io::Result<u8> {
+    let (mut file, _) = os::open_regular(path)?;
+    let mut byte = [0];
+    file.seek(SeekFrom::End(-1))?;
+    file.read_exact(&mut byte)?;
+    Ok(byte[0])
+}
+
+/// Finds a program as the shell does: by its path if it has a separator, else on `PATH`.
+pub fn find_program(name: &Path, environment: &Environment, cwd: &Path) -> Option<PathBuf> {
+    if name.to_string_lossy().contains(std::path::is_separator) {
+        return os::program_at(cwd.join(name), environment);
+    }
+    let folders = std::env::split_paths(environment.get("PATH").unwrap_or(os::DEFAULT_PATH.as_ref()));
+    folders.into_iter().find_map(|folder| os::program_at(cwd.join(folder).join(name), environment))
+}
+
+pub fn append_private(path: &Path, line: &[u8]) -> io::Result<()> {
+    append_line(path, line).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    #[test]
+    fn a_torn_line_does_not_spoil_the_next() {
+        let folder = TempDir::new().unwrap();
+        let log = folder.path().join("log");
+        fs::write(&log, "whole\nto").unwrap();
+        assert_eq!(append_line(&log, b"next\n").unwrap(), 14);
+        append_line(&log, b"last\n").unwrap();
+        assert_eq!(fs::read_to_string(&log).unwrap(), "whole\nto\nnext\nlast\n");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_lock_that_is_never_released_delays_a_line_but_does_not_lose_it() {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        log.as_file().lock().unwrap();
+        append_line(log.path(), b"line\n").unwrap();
+        assert_eq!(fs::read_to_string(log.path()).unwrap(), "line\n");
+    }
+
+    #[test]
+    fn a_file_is_read_up_to_its_limit_and_a_folder_is_not() {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("file");
+        assert!(read_regular(&path, 4).unwrap().is_none());
+
+        fs::write(&path, "four").unwrap();
+        assert_eq!(read_regular(&path, 4).unwrap(), Some((b"four".to_vec(), FileId::of_path(&path).unwrap())));
+        assert_eq!(read_regular(&path, 3).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+        assert_eq!(read_regular(folder.path(), 4).unwrap_err().to_string(), "it is not a regular file");
+    }
 }

@@ -1,70 +1,137 @@
-//! Runs a program and its arguments without the shell, which costs as much as all of hookrun.
+//! Starts a plain command, such as `./guard.sh --strict`, without its shell. That saves about a millisecond.
 //!
 //! The hook must not be able to tell, so anything in doubt goes to the shell.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::spawn::Exec;
-use super::{FileId, find_program};
-use crate::model::Environment;
+use super::exec::Exec;
+use super::{FileId, Job, Language, Program, find_program};
+use crate::model::{Environment, Platform};
 use crate::shell::{Part, Script, Word, is_builtin, is_name};
 
 /// The shell acts on these at start, or gives them a value of its own.
 const SHELL_VARIABLES: [&str; 9] = ["ENV", "IFS", "LINENO", "OPTIND", "PPID", "PS1", "PS2", "PS4", "SHELLOPTS"];
 const PATTERN_CHARACTERS: [char; 3] = ['*', '?', '['];
 
-pub fn without_shell(shell: &Path, command: &str, environment: &Environment, cwd: &Path) -> Option<Exec> {
-    let is_bash = match shell.file_name()?.to_str()? {
-        "bash" => true,
-        "sh" | "dash" => false,
-        _ => return None,
-    };
-    let passes_unchanged = |name: &str| is_name(name) && !name.starts_with("BASH") && !SHELL_VARIABLES.contains(&name);
-    let is_ordinary_path = |path: &str| path.split(':').all(|folder| folder.starts_with('/') && !folder.contains('%'));
-    if !environment.iter().all(|(name, _)| name.to_str().is_some_and(passes_unchanged))
-        || !is_ordinary_path(environment.get("PATH")?.to_str()?)
-        || command.starts_with(['-', '+'])
-    {
-        return None;
-    }
-    let script = Script::parse(command).ok()?;
-    let words: Vec<String> =
-        script.plain_words()?.iter().map(|word| expand(word, environment)).collect::<Option<_>>()?;
-    let name = words.first().filter(|name| !is_builtin(name) && !name.starts_with('%'))?;
-    let found = find_program(Path::new(name), environment, cwd)?;
-    // A script sees this path as `$0`.
-    let path = if name.contains('/') { name.into() } else { found };
-
-    let mut environment = environment.clone();
-    let is_current = |pwd: &Path| pwd == cwd || (pwd.is_absolute() && FileId::of_path(pwd) == FileId::of_path(cwd));
-    if !environment.path("PWD").is_some_and(is_current) {
-        environment.set("PWD", cwd);
-    }
-    if is_bash {
-        let level = environment.text("SHLVL").map_or(Some(0), |level| level.parse::<u8>().ok())?;
-        environment.path("OLDPWD").is_none_or(Path::is_dir).then_some(())?;
-        environment.set("SHLVL", level.to_string());
-        environment.set("_", &path);
-    }
-    Some(Exec { path, argv: words.into_iter().map(OsString::from).collect(), environment })
+/// The shells whose effects on a command's environment are known.
+#[derive(Clone, Copy, PartialEq)]
+enum Shell {
+    Dash,
+    Bash,
 }
 
-/// The one field that the shell would make of `word`, if it is sure to be one.
-fn expand(word: &Word, environment: &Environment) -> Option<String> {
-    let is_whole = |name: &str, quoted: bool| {
-        let splits = |c: char| c.is_whitespace() || c == '\\' || PATTERN_CHARACTERS.contains(&c);
-        environment.text(name).is_some_and(|value| !value.is_empty() && (quoted || !value.contains(splits)))
+pub fn without_shell(job: &Job) -> Option<Exec> {
+    let Program::Script { language: Language::Posix, shell, text } = &job.program else { return None };
+    // The shells of other systems are other programs, or other versions, under the same names.
+    if Platform::CURRENT != Platform::Linux || job.sandbox.is_some() || !passes_through_a_shell(&job.environment) {
+        return None;
+    }
+    let words = plain_words(text, &job.environment)?;
+    let name = words.first()?;
+    // A `%` starts a job's name.
+    if is_builtin(name) || name.starts_with('%') {
+        return None;
+    }
+    let shell = identify(shell, job)?;
+    let found = find_program(Path::new(name), &job.environment, &job.cwd)?;
+    // A script sees this path as `$0`.
+    let path = if name.contains('/') { PathBuf::from(name) } else { found };
+    Some(Exec {
+        environment: environment_under(shell, &path, job)?,
+        path,
+        argv: words.into_iter().map(OsString::from).collect(),
+        ends_with_cmd_script: false,
+        cwd: job.cwd.clone(),
+    })
+}
+
+/// `sh` is a link to dash on Debian, to bash on Fedora and Arch, and to something else elsewhere.
+fn identify(shell: &Path, job: &Job) -> Option<Shell> {
+    let program = if shell.file_name()? != "sh" {
+        shell.to_owned()
+    } else if shell.is_absolute() {
+        shell.read_link().ok()?
+    } else {
+        find_program(shell, &job.environment, &job.cwd)?.read_link().ok()?
     };
-    let names_a_folder =
-        |name: &str| name == "HOME" || ["_DIR", "_ROOT", "_DATA"].iter().any(|end| name.ends_with(end));
-    let is_plain = |part: &Part| match part {
-        Part::Text { text, quoted } => {
-            *quoted || !(text.contains(PATTERN_CHARACTERS) || text.contains(['~', '{', '$']))
+    match program.file_name()?.to_str()? {
+        "dash" => Some(Shell::Dash),
+        "bash" => Some(Shell::Bash),
+        _ => None,
+    }
+}
+
+/// Whether a shell would pass every variable on as it is, and search `PATH` as `find_program` does.
+fn passes_through_a_shell(environment: &Environment) -> bool {
+    for (name, _) in environment.iter() {
+        let Some(name) = name.to_str() else { return false };
+        if !is_name(name) || name.starts_with("BASH") || SHELL_VARIABLES.contains(&name) {
+            return false;
         }
-        Part::Variable(variable) => names_a_folder(&variable.name) && is_whole(&variable.name, variable.quoted),
-        Part::Home => is_whole("HOME", true),
+    }
+    let Some(path) = environment.get("PATH").and_then(|path| path.to_str()) else { return false };
+    // dash reads a `%` in a folder's name as an option.
+    path.split(':').all(|folder| folder.starts_with('/') && !folder.contains('%'))
+}
+
+/// The job's variables, with those that `shell` would set for the program at `path`.
+fn environment_under(shell: Shell, path: &Path, job: &Job) -> Option<Environment> {
+    let mut environment = job.environment.clone();
+    let names_cwd =
+        |pwd: &Path| pwd == job.cwd || (pwd.is_absolute() && FileId::of_path(pwd) == FileId::of_path(&job.cwd));
+    if !environment.path("PWD").is_some_and(names_cwd) {
+        environment.set("PWD", &job.cwd);
+    }
+    if shell == Shell::Bash {
+        // bash drops an `OLDPWD` that is not a folder.
+        if environment.path("OLDPWD").is_some_and(|folder| !folder.is_dir()) {
+            return None;
+        }
+        // It adds one to the level, and takes that off again when it replaces itself with the program.
+        let level: u8 = match environment.text("SHLVL") {
+            Some(level) => level.parse().ok()?,
+            None => 0,
+        };
+        environment.set("SHLVL", level.to_string());
+        environment.set("_", path);
+    }
+    Some(environment)
+}
+
+/// The program and its arguments, if the script is one simple command whose every word is sure to be one argument.
+fn plain_words(script: &str, environment: &Environment) -> Option<Vec<String>> {
+    // The shell would take such a script for one of its own options.
+    if script.starts_with(['-', '+']) {
+        return None;
+    }
+    let script = Script::parse(script).ok()?;
+    script.plain_words()?.iter().map(|word| expand(word, environment)).collect()
+}
+
+fn expand(word: &Word, environment: &Environment) -> Option<String> {
+    if word.parts.iter().all(|part| is_plain(part, environment)) { word.expand(environment) } else { None }
+}
+
+fn is_plain(part: &Part, environment: &Environment) -> bool {
+    match part {
+        Part::Text { quoted: true, .. } => true,
+        Part::Text { text, .. } => !text.contains(PATTERN_CHARACTERS) && !text.contains(['~', '{', '$']),
+        Part::Variable(variable) => {
+            names_a_folder(&variable.name) && stays_one_word(&variable.name, variable.quoted, environment)
+        }
+        Part::Home => stays_one_word("HOME", true, environment),
         Part::Computed => false,
-    };
-    word.parts.iter().all(is_plain).then(|| word.expand(environment))?
+    }
+}
+
+/// Only these variables are expanded here, since the shell sets none of them itself.
+fn names_a_folder(variable: &str) -> bool {
+    variable == "HOME" || ["_DIR", "_ROOT", "_DATA"].iter().any(|ending| variable.ends_with(ending))
+}
+
+fn stays_one_word(variable: &str, is_quoted: bool, environment: &Environment) -> bool {
+    let Some(value) = environment.get(variable).and_then(|value| value.to_str()) else { return false };
+    let splits_or_expands = |c: char| c.is_whitespace() || c == '\\' || PATTERN_CHARACTERS.contains(&c);
+    !value.is_empty() && (is_quoted || !value.contains(splits_or_expands))
 }

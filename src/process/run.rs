@@ -1,90 +1,160 @@
-//! One child from its start to its end, under one deadline.
+//! One job from its start to its end, under one time limit.
+//!
+//! Nothing here blocks. The batch waits for all of its children at once, and then calls `Run::advance` on each. A run
+//! goes through these states, and most runs finish in the first:
+//!
+//! ```text
+//! Running ──time is up──▶ Terminating ──grace is over──▶ Killed ──▶ finished
+//!    └──the process has ended and its output has closed──────────▶ finished
+//! ```
 
 use std::io;
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use super::Language;
-use super::detach::Watchdog;
-use super::pipes::Pipes;
-use super::spawn::{Spawned, spawn, wait};
-use super::tree::Tree;
-use super::{Job, Linger, Program, Runner, signals};
+use super::exec::Exec;
+use super::os::{self, Child};
+use super::output::Output;
+use super::{Connection, Job, Linger, Reading, Streams, plain, sandbox};
 use crate::model::{Ending, Outcome};
 
-/// The longest wait between looks at the child and at pending signals. A quick hook never waits this out.
-const TICK: Duration = Duration::from_millis(20);
+/// How long a job has between the request to end and the kill.
+pub const GRACE: Duration = Duration::from_millis(200);
+/// A process in uninterruptible sleep outlasts a kill, and must not hold up the call.
+const WAIT_AFTER_KILL: Duration = Duration::from_secs(1);
+/// Enough reads to empty the largest pipe, and few enough that a flood cannot keep a job from timing out.
+const CATCH_UP_READS: usize = 32;
 
-/// An error means that the job did not start.
-pub fn attempt(runner: &Runner, job: &Job) -> io::Result<Outcome> {
-    let started = Instant::now();
-    let allowed = runner.deadline.map_or(job.timeout, |end| job.timeout.min(end.saturating_duration_since(started)));
-    if allowed.is_zero() || signals::is_pending() {
-        return Ok(Outcome::new(Ending::TimedOut(Duration::ZERO)));
-    }
-    let Spawned { mut child, skipped_shell } = spawn(job, runner.linux_extras)?;
-    let mut pipes = Pipes::take(&mut child, job);
-    let mut watchdog = None;
-    let mut ended: Option<(ExitStatus, Instant)> = None;
-    let status = loop {
-        let now = Instant::now();
-        let lingered = match (ended, job.streams.linger) {
-            (Some((_, at)), Linger::AtMost(limit)) => now >= (at + limit).min(started + allowed),
-            _ => false,
-        };
-        if let Some((status, _)) = ended.filter(|_| lingered || !pipes.has_open_output()) {
-            break Some(status);
-        }
-        if now >= started + allowed || signals::is_pending() {
-            break None;
-        }
-        if now >= started + TICK && watchdog.is_none() {
-            watchdog = Some(Watchdog::start(runner, &child));
-        }
-        // A sandbox dies with hookrun, so that job is waited for.
-        let may_go = ended.is_none() && watchdog.is_some() && job.sandbox.is_none() && pipes.asks_for_release();
-        if may_go && runner.hand_over(&child, &pipes, job.timeout.saturating_sub(now - started)) {
-            return Ok(Outcome::new(Ending::LeftRunning));
-        }
-        let pause = TICK.min(started + allowed - now);
-        let status = if pipes.is_open() {
-            pipes.pump(pause);
-            child.try_wait().ok().flatten()
-        } else {
-            wait(&mut child, pause)
-        };
-        ended = ended.or(status.map(|status| (status, Instant::now())));
-    };
-    if status.is_none() {
-        Tree::new(child.id(), pipes.output_ids(), runner.linux_extras).kill(Some(&mut child));
-    }
-    drop(watchdog);
+pub struct Run {
+    pub child: Child,
+    pub streams: Streams,
+    pub is_sandboxed: bool,
+    started: Instant,
+    /// The job's timeout, or less if the call's deadline is nearer.
+    time_limit: Duration,
+    /// When the process was first seen to have ended. What it started may still hold its output open.
+    ended_at: Option<Instant>,
+    state: State,
+}
 
-    let ending = match status {
-        Some(status) => status.code().map_or_else(|| Ending::Signalled(status.signal().unwrap_or(0)), Ending::Exited),
-        None => Ending::TimedOut(allowed),
-    };
-    let pipes_held = pipes.has_open_output();
-    let (stdout, stderr) = pipes.finish();
-    let mut outcome = Outcome { ending, stdout, stderr, pipes_held, duration: started.elapsed() };
-    if let (true, Ending::Signalled(signal), Program::Script { shell, .. }) =
-        (skipped_shell, &outcome.ending, &job.program)
-    {
-        // Some shells die with their last command; others outlive it, name the signal and exit 128 + n.
-        // Letting the skipped shell see the same death gives its own report.
-        let command = format!("/bin/sh -c 'ulimit -c 0; kill -{signal} $$' $?");
-        let replay = attempt(
-            runner,
-            &Job {
-                program: Program::Script { language: Language::Posix, shell: shell.clone(), text: command },
-                ..job.clone()
-            },
-        );
-        if let Ok(Outcome { ending: ending @ Ending::Exited(129..), stderr, .. }) = replay {
-            outcome.ending = ending;
-            outcome.stderr.bytes.extend(stderr.bytes);
+#[derive(Clone, Copy)]
+enum State {
+    Running,
+    Terminating { since: Instant },
+    Killed { since: Instant },
+}
+
+impl Run {
+    pub fn start(job: &Job, connection: Connection, time_limit: Duration) -> io::Result<Self> {
+        let started = Instant::now();
+        let spawn = |exec: &Exec| Child::spawn(exec, &job.stdin, connection, Output::new(job.streams.cap));
+        // If the program cannot start without the shell, the shell reports that in its own words and with its own code.
+        let child = match plain::without_shell(job).map(|exec| spawn(&exec)) {
+            Some(Ok(child)) => child,
+            _ => spawn(&Exec::of(job)?)?,
+        };
+        Ok(Self { started, is_sandboxed: job.sandbox.is_some(), ..Self::of(child, job.streams, time_limit) })
+    }
+
+    /// A run whose time starts now.
+    pub fn of(child: Child, streams: Streams, time_limit: Duration) -> Self {
+        let started = Instant::now();
+        Self { child, streams, is_sandboxed: false, started, time_limit, ended_at: None, state: State::Running }
+    }
+
+    pub fn age(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// How soon `advance` is needed even if the child does nothing.
+    pub fn time_to_next_step(&self) -> Duration {
+        match self.state {
+            State::Running => self.time_limit.saturating_sub(self.age()),
+            State::Terminating { .. } | State::Killed { .. } => Duration::from_millis(10),
         }
     }
-    Ok(outcome)
+
+    /// Takes the next step, and says whether the run is finished.
+    pub fn advance(&mut self) -> bool {
+        match self.state {
+            State::Running => return self.advance_while_running(),
+            State::Terminating { since } => {
+                if since.elapsed() >= GRACE || self.child.tree_is_gone() {
+                    self.child.kill_tree();
+                    self.state = State::Killed { since: Instant::now() };
+                    return self.child.ending().is_some();
+                }
+            }
+            State::Killed { since } => return self.child.ending().is_some() || since.elapsed() >= WAIT_AFTER_KILL,
+        }
+        false
+    }
+
+    fn advance_while_running(&mut self) -> bool {
+        let is_out_of_time = self.age() >= self.time_limit;
+        if is_out_of_time {
+            // hookrun may have been stopped or starved since it last looked. An answer that waits in the pipes counts.
+            self.catch_up();
+        }
+        if self.child.ending().is_some() {
+            let ended_at = *self.ended_at.get_or_insert_with(Instant::now);
+            let has_lingered = match self.streams.linger {
+                Linger::AtMost(limit) => is_out_of_time || ended_at.elapsed() >= limit,
+                Linger::UntilTimeout => false,
+            };
+            if has_lingered || !self.has_open_output() {
+                return true;
+            }
+        }
+        if is_out_of_time || os::is_interrupted() {
+            self.child.terminate_tree();
+            self.state = State::Terminating { since: Instant::now() };
+        }
+        false
+    }
+
+    /// Takes in what the child has already done, without waiting.
+    fn catch_up(&mut self) {
+        for _ in 0..CATCH_UP_READS {
+            if !os::wait_for_activity(&mut [&mut self.child], Duration::ZERO) {
+                break;
+            }
+        }
+    }
+
+    /// Whether a stream that is waited for is still open.
+    fn has_open_output(&self) -> bool {
+        let output = self.child.output();
+        let waits_for_stdout = !matches!(self.streams.stdout, Reading::Never);
+        output.stderr.is_open || (waits_for_stdout && output.stdout.is_open)
+    }
+
+    /// Whether the job still runs, has all of its input, and has asked not to be waited for.
+    pub fn asks_to_be_left_running(&self) -> bool {
+        let Reading::DetachWhen(asks) = self.streams.stdout else { return false };
+        matches!(self.state, State::Running)
+            && self.child.ending().is_none()
+            && !self.child.has_unwritten_input()
+            && asks(&self.child.output().stdout.captured.bytes)
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        let output = self.child.output();
+        if output.stdout.is_open || output.stderr.is_open {
+            self.catch_up();
+        }
+        let ending = match (self.state, self.child.ending()) {
+            (State::Running, Some(ending)) => ending.clone(),
+            _ => Ending::TimedOut(self.time_limit),
+        };
+        let pipes_held = self.has_open_output();
+        let duration = self.age();
+        let Output { stdout, stderr } = self.child.into_output();
+        let mut outcome = Outcome { ending, stdout: stdout.captured, stderr: stderr.captured, pipes_held, duration };
+        if self.is_sandboxed
+            && let Some(why) = sandbox::failure_to_start(&outcome)
+        {
+            outcome.ending = Ending::SpawnFailed(why);
+        }
+        outcome
+    }
 }

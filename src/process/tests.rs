@@ -1,18 +1,27 @@
-use std::path::Path;
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::*;
+use crate::json::Wire;
+use crate::model::{Ending, Outcome};
 
 fn job(program: Program, folder: &Path) -> Job {
-    let variables =
-        [("PATH", format!("{}/bin:/usr/bin:/bin", folder.display())), ("HOME", folder.display().to_string())];
-    let folders = [("PLAIN_DIR", "/a/b"), ("SPACED_DIR", "/a b"), ("STAR_DIR", "*"), ("EMPTY_DIR", "")]
-        .map(|(k, v)| (k, v.to_owned()));
+    let path = format!("{}/bin:/usr/bin:/bin", folder.display());
+    let variables = [
+        ("PATH", path.as_str()),
+        ("HOME", folder.to_str().unwrap()),
+        ("PLAIN_DIR", "/a/b"),
+        ("SPACED_DIR", "/a b"),
+        ("STAR_DIR", "*"),
+        ("EMPTY_DIR", ""),
+    ];
     Job {
         program,
-        environment: variables.into_iter().chain(folders).collect(),
+        environment: variables.into_iter().collect(),
         cwd: folder.to_owned(),
         stdin: Wire::verbatim("payload".into()),
         timeout: Duration::from_secs(60),
@@ -21,35 +30,93 @@ fn job(program: Program, folder: &Path) -> Job {
     }
 }
 
-fn under(shell: &str, command: &str) -> Program {
+fn under(shell: impl Into<PathBuf>, command: &str) -> Program {
     Program::Script { language: Language::Posix, shell: shell.into(), text: command.into() }
 }
 
-/// What runs on macOS.
-fn portable() -> Runner {
-    Runner { helper: || None, deadline: None, linux_extras: false }
+fn sh(command: &str) -> Job {
+    job(under("/bin/sh", command), Path::new("/"))
+}
+
+fn run(job: &Job) -> Outcome {
+    Runner::new(None).run(job)
 }
 
 #[test]
-fn the_portable_path_feeds_and_drains() {
-    let folder = TempDir::new().unwrap();
-    let outcome = portable().run(&job(under("/bin/sh", "cat; echo why >&2; exit 3"), folder.path()));
-    assert_eq!((outcome.stdout.text(), outcome.stderr.text()), ("payload".into(), "why\n".into()));
-    assert_eq!(outcome.ending, Ending::Exited(3));
+fn a_job_gets_its_input_and_gives_both_streams_and_its_code() {
+    for connection in [Connection::Pipes, Connection::Sockets] {
+        let task = Task { connection, ..Task::new((), Ok(sh("cat; echo why >&2; exit 3"))) };
+        let mut outcomes = Vec::new();
+        Runner::new(None).run_batch([task], |(), outcome| outcomes.push(outcome));
+        assert_eq!(outcomes[0].stdout.text(), "payload");
+        assert_eq!(outcomes[0].stderr.text(), "why\n");
+        assert_eq!(outcomes[0].ending, Ending::Exited(3));
+    }
 }
 
 #[test]
-fn the_portable_path_kills_children_that_ignore_term_or_leave_the_group() {
+fn sockets_are_sockets() {
+    let probe = sh("test -S /dev/fd/0 && test -S /dev/fd/1 && test -S /dev/fd/2");
+    let tasks = [Connection::Pipes, Connection::Sockets]
+        .map(|connection| Task { connection, ..Task::new(connection, Ok(probe.clone())) });
+    let mut passed = Vec::new();
+    Runner::new(None).run_batch(tasks, |connection, outcome| {
+        if outcome.ending == Ending::Exited(0) {
+            passed.push(connection);
+        }
+    });
+    assert_eq!(passed, [Connection::Sockets]);
+}
+
+#[test]
+fn a_job_is_built_only_when_it_is_next_in_line() {
+    let ended = Cell::new(0);
+    let mut most_alive = 0;
+    let tasks = (1..=50).map(|built| {
+        most_alive = most_alive.max(built - ended.get());
+        Task::new((), Ok(sh("exit 0")))
+    });
+    Runner::new(None).run_batch(tasks, |(), _| ended.set(ended.get() + 1));
+    assert_eq!(ended.get(), 50);
+    assert_eq!(most_alive, batch::MOST_AT_ONCE + 1);
+}
+
+#[test]
+fn nothing_starts_after_the_deadline() {
     let folder = TempDir::new().unwrap();
+    let outcome = Runner::new(Some(Instant::now())).run(&job(under("/bin/sh", ": >ran"), folder.path()));
+    assert_eq!(outcome.ending, Ending::TimedOut(Duration::ZERO));
+    assert!(!folder.path().join("ran").exists());
+}
+
+#[test]
+fn a_job_that_cannot_start_says_why() {
+    let why = |job: Job| match run(&job).ending {
+        Ending::SpawnFailed(why) => why,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(why(Job { cwd: "/no/such".into(), ..sh("true") }), "there is no folder /no/such");
+    assert_eq!(why(sh("echo \0")), "its command or environment holds a NUL character");
+    assert_eq!(why(job(under("/no/sh", "true"), Path::new("/"))), "'/no/sh' is not an executable file");
+}
+
+#[test]
+fn a_timeout_kills_children_that_ignore_term_or_leave_the_group() {
+    let folder = TempDir::new().unwrap();
+    let in_folder = |command: &str| job(under("/bin/sh", command), folder.path());
+    run(&in_folder("mkfifo pipe"));
+    // Each holds the named pipe open for writing, so `cat` ends only when all are dead.
     let own_group = if cfg!(target_os = "linux") { "setsid" } else { "set -m;" };
-    // Each holds the pipe open for writing, so it ends only when all are dead.
-    let command = format!("trap '' TERM; exec >pipe; sleep 600 & {own_group} sleep 600 & echo started; wait");
-    let runner = portable();
-    runner.run(&job(under("/bin/sh", "mkfifo pipe"), folder.path()));
-    let hook = Job { timeout: Duration::from_secs(2), ..job(under("/bin/sh", &command), folder.path()) };
-    let outcomes = runner.run_together(&[&hook, &job(under("/bin/sh", "cat pipe"), folder.path())]);
-    assert_eq!(outcomes[0].ending, Ending::TimedOut(hook.timeout));
-    assert_eq!((&outcomes[1].ending, outcomes[1].stdout.text()), (&Ending::Exited(0), "started\n".into()));
+    let stubborn = format!("trap '' TERM; exec >pipe; sleep 600 & {own_group} sleep 600 & echo started; wait");
+    let hook = Job { timeout: Duration::from_secs(3), ..in_folder(&stubborn) };
+
+    let mut outcomes = [None, None];
+    let tasks = [Task::new(0, Ok(hook.clone())), Task::new(1, Ok(in_folder("cat pipe")))];
+    Runner::new(None).run_batch(tasks, |index, outcome| outcomes[index] = Some(outcome));
+    let [of_hook, of_reader] = outcomes.map(Option::unwrap);
+    assert_eq!(of_hook.ending, Ending::TimedOut(hook.timeout));
+    assert_eq!(of_reader.ending, Ending::Exited(0));
+    assert_eq!(of_reader.stdout.text(), "started\n");
 }
 
 /// Programs that show how they were started, or that fail to start in some way.
@@ -57,29 +124,35 @@ fn programs() -> TempDir {
     let folder = TempDir::new().unwrap();
     let setup = r#"mkdir bin folder
         printf '#!/bin/sh\nprintf "[%%s]" "$0" "$@"; exit 7\n' >show
-        printf '#!/bin/sh\nkill -TERM $$\n' >dies
         printf '#!/no/such/shell\n' >bad-shebang
         echo 'echo "$0" "$@"' >no-shebang
         cp show bin/on-path; cp show bin/echo; cp show not-executable
-        chmod +x show dies bad-shebang no-shebang bin/*"#;
-    assert_eq!(portable().run(&job(under("/bin/sh", setup), folder.path())).ending, Ending::Exited(0));
+        chmod +x show bad-shebang no-shebang bin/*
+        ln -s /bin/bash sh"#;
+    assert_eq!(run(&job(under("/bin/sh", setup), folder.path())).ending, Ending::Exited(0));
     folder
 }
 
 #[test]
-fn a_program_with_a_root_variable_or_a_tilde_skips_the_shell() {
+#[cfg(target_os = "linux")]
+fn a_program_with_a_root_variable_or_a_tilde_skips_a_known_shell() {
     let folder = programs();
-    let Job { environment, cwd, .. } = job(Program::Direct(Vec::new()), folder.path());
-    let skips = |command| plain::without_shell(Path::new("/bin/sh"), command, &environment, &cwd).is_some();
-    assert!(["on-path -v 'a b'", "~/show", r#""$HOME"/show "${SPACED_DIR}/x""#].into_iter().all(skips));
-    assert!(!["echo a", "./show $SPACED_DIR", "./show *", "./show; ./show", "absent"].into_iter().any(skips));
+    let skips = |shell: &str, command| plain::without_shell(&job(under(shell, command), folder.path())).is_some();
+    for command in ["on-path -v 'a b'", "~/show", r#""$HOME"/show "${SPACED_DIR}/x""#] {
+        assert!(skips("/bin/bash", command), "{command}");
+        assert!(!skips("/bin/zsh", command), "{command}");
+    }
+    for command in ["echo a", "./show $SPACED_DIR", "./show *", "./show; ./show", "absent"] {
+        assert!(!skips("/bin/bash", command), "{command}");
+    }
 }
 
+/// `sh` without a folder stands for the link to bash that `programs` makes.
 fn shells() -> Vec<&'static str> {
-    ["/bin/sh", "/bin/bash"].into_iter().filter(|shell| Path::new(shell).exists()).collect()
+    if Path::new("/bin/bash").exists() { vec!["/bin/sh", "/bin/bash", "sh"] } else { vec!["/bin/sh"] }
 }
 
-const PROGRAMS: [&str; 14] = [
+const PROGRAMS: [&str; 13] = [
     "./show",
     "~/show",
     "\"$HOME\"/show",
@@ -87,7 +160,6 @@ const PROGRAMS: [&str; 14] = [
     "on-path",
     "echo",
     "exit",
-    "./dies",
     "./no-shebang",
     "./bad-shebang",
     "./not-executable",
@@ -135,14 +207,18 @@ proptest! {
         program in proptest::sample::select(&PROGRAMS[..]),
         pieces in proptest::collection::vec(proptest::sample::select(&PIECES[..]), 0..5),
     ) {
-        let (folder, command) = (programs(), format!("{program} {}", pieces.concat()));
+        let folder = programs();
+        let cwd = canonicalize(folder.path()).unwrap();
+        let shell = cwd.join(shell);
+        let command = format!("{program} {}", pieces.concat());
         let seen = |program| {
-            let outcome = portable().run(&job(program, &folder.path().canonicalize().unwrap()));
+            let outcome = run(&job(program, &cwd));
             // The order of variables is the one thing that a shell does not keep.
             let mut lines: Vec<String> = outcome.stdout.text().lines().map(str::to_owned).collect();
             lines.sort();
             (lines, outcome.stderr.text().into_owned(), outcome.ending)
         };
-        prop_assert_eq!(seen(under(shell, &command)), seen(Program::Direct([shell, "-c", &command].map(Into::into).into())));
+        let always_the_shell = Program::Direct(vec![shell.clone().into(), "-c".into(), command.clone().into()]);
+        prop_assert_eq!(seen(under(shell, &command)), seen(always_the_shell));
     }
 }

@@ -1,0 +1,11 @@
+//! Linux and macOS.
+
+pub mod child;
+pub mod files;
+pub mod helpers;
+mod process_table;
+pub mod signals;
+mod spawn;
+pub mod stdio;
+mod tree;
+pub mod watchdog;

@@ -1,0 +1,188 @@
+//! Files: their identity, their paths, and which of them are programs.
+
+use std::fs::{self, File, Metadata, OpenOptions, TryLockError};
+use std::io;
+use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
+use std::os::windows::io::AsRawHandle;
+use std::path::{Component, Path, PathBuf, Prefix};
+
+use windows_sys::Win32::Storage::FileSystem::{
+    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_TYPE_DISK, GetFileInformationByHandle, GetFileType,
+};
+
+use super::check;
+use crate::model::Environment;
+use crate::process::is_absence;
+
+/// What is searched when `PATH` is not set.
+pub const DEFAULT_PATH: &str = r"C:\Windows\System32";
+
+/// The endings of the files that Windows can start by themselves, in the order of the usual `PATHEXT`.
+const PROGRAM_ENDINGS: [&str; 4] = [".com", ".exe", ".bat", ".cmd"];
+
+/// The same for two paths that lead to one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId {
+    volume: u32,
+    index: [u32; 2],
+}
+
+impl FileId {
+    pub fn of_path(path: &Path) -> Option<Self> {
+        Some(Self::of(&information_at(path).ok()?))
+    }
+
+    fn of(information: &BY_HANDLE_FILE_INFORMATION) -> Self {
+        Self {
+            volume: information.dwVolumeSerialNumber,
+            index: [information.nFileIndexHigh, information.nFileIndexLow],
+        }
+    }
+}
+
+fn information_at(path: &Path) -> io::Result<BY_HANDLE_FILE_INFORMATION> {
+    // This asks for no access, and the flag lets a folder be opened too.
+    information_of(&OpenOptions::new().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)?)
+}
+
+fn information_of(file: &File) -> io::Result<BY_HANDLE_FILE_INFORMATION> {
+    let mut information = BY_HANDLE_FILE_INFORMATION::default();
+    // SAFETY: the handle is open, and `information` outlives the call.
+    check(unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut information) })?;
+    Ok(information)
+}
+
+/// Opens a regular file for reading, and refuses anything else without waiting on it.
+pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
+    let file = match OpenOptions::new().read(true).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path) {
+        Err(error) if is_absence(&error) && path.is_symlink() => {
+            return Err(io::Error::other("it is a link that leads nowhere"));
+        }
+        // A name that no file can have, such as one with a `*`, names an absent file.
+        Err(error) if error.kind() == io::ErrorKind::InvalidFilename => return Err(io::ErrorKind::NotFound.into()),
+        opened => opened?,
+    };
+    // SAFETY: the handle is open.
+    let is_on_a_disk = unsafe { GetFileType(file.as_raw_handle()) } == FILE_TYPE_DISK;
+    if is_on_a_disk {
+        let metadata = file.metadata()?;
+        if metadata.is_file() {
+            return Ok((file, metadata));
+        }
+    }
+    Err(io::Error::other("it is not a regular file"))
+}
+
+pub fn open_regular_with_id(path: &Path) -> io::Result<(File, Metadata, FileId)> {
+    let (file, metadata) = open_regular(path)?;
+    let id = FileId::of(&information_of(&file)?);
+    Ok((file, metadata, id))
+}
+
+/// A new file has the access rules of its folder.
+pub fn open_for_append(path: &Path) -> io::Result<File> {
+    OpenOptions::new().append(true).create(true).open(path)
+}
+
+/// It takes no lock, because a lock on Windows makes every reader of the file fail.
+pub fn lock_for_append(_file: &File) -> Result<(), TryLockError> {
+    Ok(())
+}
+
+/// Changes whenever the file does, unless a program sets the file's times back.
+pub fn change_stamp(metadata: &Metadata) -> String {
+    format!("{}.{}.{}", metadata.creation_time(), metadata.last_write_time(), metadata.len())
+}
+
+/// The path with every link resolved, and without the `\\?\` that `cmd`, many hooks and people cannot read.
+pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
+    Ok(without_verbatim_prefix(path.canonicalize()?))
+}
+
+fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
+    let mut components = path.components();
+    let Some(Component::Prefix(prefix)) = components.next() else { return path };
+    let mut plain = match prefix.kind() {
+        Prefix::VerbatimDisk(letter) => PathBuf::from(format!("{}:", char::from(letter))),
+        Prefix::VerbatimUNC(server, share) => PathBuf::from(format!(r"\\{}\{}", server.display(), share.display())),
+        _ => return path,
+    };
+    plain.extend(components);
+    plain
+}
+
+/// The folder has the access rules of its parent. Those of a user's profile already keep other users out.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+/// The new file has the access rules of its folder, as the old one usually had.
+pub fn copy_owner_and_mode(_old: &Metadata, _new: &File) -> io::Result<bool> {
+    Ok(true)
+}
+
+/// Whether the file has hard links.
+pub fn has_other_names(path: &Path) -> bool {
+    information_at(path).is_ok_and(|information| information.nNumberOfLinks > 1)
+}
+
+/// Windows has no execute bit, and Git Bash runs any script.
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file()
+}
+
+pub fn make_executable(_path: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// The program that a shell would start for this path, which may lack one of the endings in `PATHEXT`.
+pub fn program_at(path: PathBuf, environment: &Environment) -> Option<PathBuf> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let listed = environment.text("PATHEXT").unwrap_or_else(|| PROGRAM_ENDINGS.join(";").into()).to_lowercase();
+    let endings: Vec<&str> = listed.split(';').filter(|ending| PROGRAM_ENDINGS.contains(ending)).collect();
+    // An ending comes before the bare name, because npm puts a script for `sh` beside each of its `.cmd` files.
+    if !endings.iter().any(|ending| name.ends_with(ending)) {
+        for ending in endings {
+            let mut candidate = path.clone().into_os_string();
+            candidate.push(ending);
+            if exists_as_file(Path::new(&candidate)) {
+                return Some(candidate.into());
+            }
+        }
+    }
+    if exists_as_file(&path) { Some(path) } else { None }
+}
+
+/// A program from the Microsoft Store is a link that only `CreateProcess` can follow.
+fn exists_as_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_verbatim_prefix_is_removed_from_drives_and_shares() {
+        let plain = |path: &str| without_verbatim_prefix(path.into()).into_os_string();
+        assert_eq!(plain(r"\\?\C:\my app\a"), r"C:\my app\a");
+        assert_eq!(plain(r"\\?\C:\"), r"C:\");
+        assert_eq!(plain(r"\\?\UNC\server\share\a"), r"\\server\share\a");
+    }
+
+    #[test]
+    fn a_program_is_found_by_the_endings_in_pathext() {
+        let folder = tempfile::TempDir::new().unwrap();
+        for name in ["npx", "npx.cmd", "npx.exe"] {
+            fs::write(folder.path().join(name), "").unwrap();
+        }
+        let found = |name: &str, endings: &str| {
+            let environment = [("PathExt", endings)].into_iter().collect();
+            Some(program_at(folder.path().join(name), &environment)?.file_name()?.to_str()?.to_owned())
+        };
+        assert_eq!(found("npx", ".EXE;.CMD").as_deref(), Some("npx.exe"));
+        assert_eq!(found("npx", ".JS;.CMD;.EXE").as_deref(), Some("npx.cmd"));
+        assert_eq!(found("npx.cmd", ".EXE;.CMD").as_deref(), Some("npx.cmd"));
+        assert_eq!(found("node", ".EXE;.CMD"), None);
+    }
+}

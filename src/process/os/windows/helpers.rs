@@ -1,0 +1,34 @@
+//! What hookrun's helper processes need from the system.
+
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
+use std::os::windows::ffi::{OsStrExt, OsStringExt};
+use std::os::windows::io::RawHandle;
+use std::os::windows::process::CommandExt;
+use std::process::Command;
+
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
+
+/// Handles are numbered in fours from 4, and an inherited one keeps the number that it had in the caller.
+const HIGHEST_HANDLE_TO_CHECK: usize = 8192;
+
+/// A helper has no share in the caller's console, so that Ctrl-C does not reach it, and none of the caller's handles.
+pub fn detach(command: &mut Command) {
+    // Windows cannot list a process's handles, and the caller may have passed on more than the standard three.
+    for handle in (4..=HIGHEST_HANDLE_TO_CHECK).step_by(4) {
+        // SAFETY: this only clears a flag, and fails harmlessly for a number that is not in use.
+        unsafe { SetHandleInformation(handle as RawHandle, HANDLE_FLAG_INHERIT, 0) };
+    }
+    command.creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP);
+}
+
+pub fn os_string_to_bytes(text: &OsStr) -> Cow<'_, [u8]> {
+    text.encode_wide().flat_map(u16::to_le_bytes).collect()
+}
+
+pub fn os_string_from_bytes(bytes: Vec<u8>) -> OsString {
+    let (pairs, _) = bytes.as_chunks();
+    let units: Vec<u16> = pairs.iter().copied().map(u16::from_le_bytes).collect();
+    OsString::from_wide(&units)
+}
