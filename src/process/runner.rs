@@ -140,6 +140,7 @@ fn failure_to_start(job: &Job, error: &io::Error) -> Ending {
 
 impl Runner {
     pub fn run_detached(&self, job: &Job) -> io::Result<()> {
+        let _signals = os::DeferredSignals::begin();
         self.supervisor().send(job, super::Connection::Pipes, None)
     }
 
