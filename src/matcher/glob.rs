@@ -1,28 +1,39 @@
+//! Globs over a whole name.
+
 use std::cell::OnceCell;
 
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::is_name_char;
 
-/// A glob over a whole name: `*`, `?` and `[…]`, with no braces and no escapes.
+/// Longer ones could exceed the regex size limit, at which `globset` panics.
+const MAX_LENGTH: usize = 1000;
+
+/// `*`, `?` and `[…]`, with no braces and no escapes.
 #[derive(Debug)]
 pub struct Glob {
     text: String,
     /// `None` when stars are the only wildcards, which needs no automaton.
-    parsed: Option<globset::Glob>,
+    automaton: Option<Box<Automaton>>,
+}
+
+#[derive(Debug)]
+struct Automaton {
+    parsed: globset::Glob,
     compiled: OnceCell<GlobMatcher>,
 }
 
-/// Longer ones could exceed the regex size limit, at which `globset` panics.
-const MAX_LENGTH: usize = 1000;
-
 impl Glob {
+    /// The error completes "not a valid glob: ".
     pub fn new(text: &str) -> Result<Self, String> {
         if text.split('/').any(|part| part != "**" && part.contains("**")) {
             return Err("`**` must stand alone".into());
         }
-        let parsed = text.contains(['?', '[']).then(|| parse(text, |builder| builder)).transpose()?;
-        Ok(Self { text: text.to_owned(), parsed, compiled: OnceCell::new() })
+        let mut automaton = None;
+        if text.contains(['?', '[']) {
+            automaton = Some(Box::new(Automaton { parsed: parse(text)?, compiled: OnceCell::new() }));
+        }
+        Ok(Self { text: text.to_owned(), automaton })
     }
 
     pub fn text(&self) -> &str {
@@ -30,28 +41,24 @@ impl Glob {
     }
 
     pub fn test(&self, subject: &str) -> bool {
-        match &self.parsed {
-            Some(parsed) => self.compiled.get_or_init(|| parsed.compile_matcher()).is_match(subject),
-            None => wildcard(&self.text, subject),
-        }
+        let Some(automaton) = &self.automaton else { return wildcard(&self.text, subject) };
+        let literal_start = self.text.split(['*', '?', '[']).next().unwrap_or_default();
+        subject.starts_with(literal_start)
+            && automaton.compiled.get_or_init(|| automaton.parsed.compile_matcher()).is_match(subject)
     }
 
     pub fn can_match_a_name(&self) -> bool {
         let outside_classes = self.text.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece));
-        outside_classes.flat_map(str::chars).all(|c| is_name_char(c) || "*?".contains(c))
+        outside_classes.flat_map(str::chars).all(|character| is_name_char(character) || "*?".contains(character))
     }
 }
 
-/// Parses a glob in which braces are ordinary characters.
-pub(super) fn parse(
-    text: &str,
-    options: impl for<'b, 'a> FnOnce(&'b mut GlobBuilder<'a>) -> &'b mut GlobBuilder<'a>,
-) -> Result<globset::Glob, String> {
+fn parse(text: &str) -> Result<globset::Glob, String> {
     if text.len() > MAX_LENGTH {
         return Err(format!("it is longer than {MAX_LENGTH} bytes"));
     }
-    let literal_braces = text.replace('{', "[{]").replace('}', "[}]");
-    options(GlobBuilder::new(&literal_braces).backslash_escape(false)).build().map_err(|error| error.kind().to_string())
+    let with_literal_braces = text.replace('{', "[{]").replace('}', "[}]");
+    GlobBuilder::new(&with_literal_braces).backslash_escape(false).build().map_err(|error| error.kind().to_string())
 }
 
 /// Matches all of `subject` against a pattern whose only wildcard is `*`.

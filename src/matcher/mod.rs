@@ -1,4 +1,4 @@
-//! The pattern grammars of matchers and `if` rules.
+//! The pattern grammars of matchers and rules.
 //!
 //! Compiling a regex costs more than the rest of a call, so a pattern's syntax is checked when it loads and it is
 //! compiled only when plain string tests cannot decide.
@@ -7,11 +7,13 @@ mod glob;
 mod javascript;
 mod pattern;
 mod rule;
+mod shortcut;
 
 pub use glob::{Glob, wildcard};
 pub use pattern::{Flavor, Pattern};
 pub use rule::{CallSubject, Rule, RuleFolders, RulePath, RuleSubject};
 
+/// What a hook's `matcher` selects. Each dialect has its own way to make one from the text.
 #[derive(Debug)]
 pub enum Matcher {
     All,
@@ -39,11 +41,17 @@ impl Matcher {
     }
 
     pub fn glob(text: &str) -> Self {
-        Glob::new(text).map_or_else(|problem| Self::Invalid(format!("glob: {problem}")), Self::Glob)
+        match Glob::new(text) {
+            Ok(glob) => Self::Glob(glob),
+            Err(problem) => Self::Invalid(format!("glob: {problem}")),
+        }
     }
 
     pub fn regex(text: &str, flavor: Flavor) -> Self {
-        Pattern::new(text, flavor).map_or_else(|problem| Self::Invalid(format!("regex: {problem}")), Self::Pattern)
+        match Pattern::new(text, flavor) {
+            Ok(pattern) => Self::Pattern(pattern),
+            Err(problem) => Self::Invalid(format!("regex: {problem}")),
+        }
     }
 
     /// Exact names when `text` has only letters, digits, `_` and `|`; else a Rust regex.
@@ -51,6 +59,7 @@ impl Matcher {
         if is_made_of(text, "_|") { Self::names(text, &['|']) } else { Self::regex(text, Flavor::Rust) }
     }
 
+    /// `fallback` takes the place of a matcher that is not valid.
     pub fn or_else(self, fallback: impl FnOnce() -> Self) -> Self {
         if self.problem().is_some() { fallback() } else { self }
     }
@@ -119,10 +128,12 @@ pub fn is_made_of(text: &str, others: &str) -> bool {
     text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
 }
 
+/// Whether a tool's name can have this character.
 fn is_name_char(character: char) -> bool {
     character.is_ascii_alphanumeric() || "_-.:/".contains(character)
 }
 
+/// A match wins over an undecided result, and that wins over a miss.
 fn any(results: impl Iterator<Item = Result<bool, Undecided>>) -> Result<bool, Undecided> {
     let mut verdict = Ok(false);
     for result in results {

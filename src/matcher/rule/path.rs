@@ -48,7 +48,7 @@ impl PathPattern {
         Self::on_platform(Platform::CURRENT, pattern, exceptions, kind, folders)
     }
 
-    pub fn on_platform(
+    fn on_platform(
         platform: Platform,
         pattern: &str,
         exceptions: &[&str],
@@ -173,4 +173,38 @@ fn split_drive(path: &str) -> Option<(&str, &str)> {
     let (drive, rest) = path.split_once(':')?;
     let is_a_letter = matches!(drive.as_bytes(), [b'a'..=b'z']);
     is_a_letter.then_some((drive, rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_has_backslashes_drives_and_more_names_for_one_file() {
+        let unlinked = |path: &str| RulePath { given: path.into(), resolved: path.into() };
+        let project = unlinked(r"C:\Work\App");
+        let home = unlinked(r"C:\Users\me");
+        let folders = RuleFolders { project: &project, cwd: &project, home: Some(&home) };
+        for (pattern, path, matches) in [
+            ("infra/**", r"c:\work\app\INFRA\a", true),
+            ("infra/**", "C:/Work/App/infra/a", true),
+            ("infra/**", r"\\?\C:\Work\App\infra\a", true),
+            ("infra/**", "/c/Work/App/infra/a", true),
+            ("infra/**", r"C:\Work\App\src\..\infra. \a", true),
+            ("infra/**", r"D:\Work\App\infra\a", false),
+            (r"infra\**", r"C:\Work\App\infra\a", true),
+            (r".\infra\*.tf", r"C:\Work\App\infra\a.tf", true),
+            (r"app/\[id\]/**", r"C:\Work\App\app\[id]\a", true),
+            (".env", r"C:\Work\App\.env::$DATA", true),
+            (r"~\.ssh\**", r"C:\Users\me\.ssh\a", true),
+            ("//c/secrets/**", r"C:\Secrets\a", true),
+            ("//**/.env", r"D:\a\.env", true),
+            (r"C:\Secrets\**", r"c:\..\secrets\a", true),
+            ("C:/Secrets/**", r"D:\Secrets\a", false),
+            (r"\\server\share\**", r"\\?\UNC\server\share\a", true),
+        ] {
+            let parsed = PathPattern::on_platform(Platform::Windows, pattern, &[], RuleKind::Condition, &folders);
+            assert_eq!(parsed.test(&unlinked(path)), matches.into(), "{pattern} on {path}");
+        }
+    }
 }

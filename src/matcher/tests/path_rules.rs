@@ -1,0 +1,77 @@
+use proptest::sample::select;
+
+use super::Strength::{May, No, Sure};
+use super::{strength, strength_in, unlinked};
+use crate::matcher::{CallSubject, Rule, RuleFolders, RulePath};
+
+fn file(path: &str) -> CallSubject {
+    CallSubject::File(unlinked(path))
+}
+
+#[test]
+fn a_pattern_is_read_as_gitignore_reads_it() {
+    for (pattern, matching, other) in [
+        ("*.ts", "/p/a/B.TS", "/p/a.tsx"),
+        ("./a.ts", "/p/b/a.ts", "/p/ba.ts"),
+        ("**/*.ts", "/elsewhere/a.ts", "/elsewhere/a"),
+        ("infra", "/p/a/infra/b", "/p/infra2"),
+        ("infra/", "/p/a/infra/b", "/p/a"),
+        ("/infra", "/p/infra/a", "/p/a/infra"),
+        ("infra/**", "/p/infra/a/b", "/p/a/infra/b"),
+        ("a/*/c", "/p/a/b/c", "/p/a/b/b/c"),
+        ("a/**/c", "/p/a/c", "/p/a/d"),
+        ("//etc/**", "/etc/a", "/p/etc/a"),
+        ("~/.ssh/**", "/home/.ssh/a", "/p/~/.ssh/a"),
+        ("?[a-c][!x].md", "/p/zby.md", "/p/zbx.md"),
+        ("*.{ts,js}", "/p/a.{ts,js}", "/p/a.ts"),
+        (r"app/\[id\]/**", "/p/app/[id]/a", "/p/app/i/a"),
+        (r"\(a\)/\*", "/p/(a)/*", "/p/(a)/b"),
+        ("a[b", "/p/a[b", "/p/ab"),
+        ("É/*", "/p/é/a", "/p/e/a"),
+    ] {
+        let rule = format!("Write({pattern})");
+        assert_eq!(strength(&Rule::parse(&rule), &file(matching)), Sure, "{rule} on {matching}");
+        assert_eq!(strength(&Rule::parse(&rule), &file(other)), No, "{rule} on {other}");
+    }
+}
+
+#[test]
+fn a_permission_rule_takes_one_folder_at_any_depth_and_stays_in_the_project() {
+    assert_eq!(strength(&Rule::permission("Edit(infra/**)"), &file("/p/a/infra/b")), Sure);
+    assert_eq!(strength(&Rule::permission("Edit(a/infra/**)"), &file("/p/b/a/infra/c")), No);
+    assert_eq!(strength(&Rule::permission("Read(.env)"), &file("/elsewhere/.env")), No);
+}
+
+#[test]
+fn a_later_exception_lifts_a_permission_rule() {
+    let rule = Rule::permission("Read(*.key)").followed_by(["Read(!public.key)", "Edit(!secret.key)"]);
+    assert_eq!(strength(&rule, &file("/p/public.key")), No);
+    assert_eq!(strength(&rule, &file("/p/secret.key")), Sure);
+    assert_eq!(strength(&Rule::permission("Read(!public.key)"), &file("/p/!public.key")), No);
+}
+
+#[test]
+fn without_a_home_folder_a_rule_for_it_may_match() {
+    let project = unlinked("/p");
+    let folders = RuleFolders { project: &project, cwd: &project, home: None };
+    assert_eq!(strength_in(&Rule::parse("Read(~/a)"), &file("/b"), &folders), May);
+}
+
+#[test]
+fn the_verdict_is_the_same_for_every_spelling_of_a_path() {
+    // `/link` leads to the project `/p`, and in it `alias` leads to `infra`.
+    let project = RulePath { given: "/link".into(), resolved: "/p".into() };
+    let folders = RuleFolders { project: &project, cwd: &project, home: None };
+    let separator = || select(vec!["/", "//", "/./", "/x/../"]);
+    let folder = select(vec![("infra", "infra"), ("INFRA", "INFRA"), ("alias", "infra"), ("src", "src")]);
+    let spelling = (select(vec!["/p", "/link"]), separator(), folder, separator(), "[a-z]{1,3}\\.tf");
+    for (root, first, (folder, real_folder), second, name) in crate::samples(spelling, 500) {
+        let given = format!("{root}{first}{folder}{second}{name}");
+        let path = RulePath { given: given.clone().into(), resolved: format!("/p/{real_folder}/{name}").into() };
+        let expected = if real_folder == "src" { No } else { Sure };
+        for rule in ["Write(infra/**)", "Write(/infra/*.tf)", "Write(//p/infra)", "Write(**/infra/**)"] {
+            let subject = CallSubject::File(path.clone());
+            assert_eq!(strength_in(&Rule::parse(rule), &subject, &folders), expected, "{rule} on {given}");
+        }
+    }
+}
