@@ -1,8 +1,9 @@
+//! `hookrun list`: the hooks that would run, and why the others would not.
+
 use clap::{Args, ValueEnum};
 
 use super::options::{EventName, Sources};
 use super::output::{self, Exit};
-use crate::caller::Caller;
 use crate::dialect;
 use crate::engine::plan::Query;
 use crate::json::Object;
@@ -42,10 +43,15 @@ impl List {
         let event = self.event.as_deref().map(event_by_any_name).transpose()?;
         let request = self.sources.request(environment, self.sources.project()?)?;
         let config = Config::load(Request { scope: LoadScope::Everything, ..request })?;
-        let name = self.tool.as_deref().filter(|_| event.is_none_or(dialect::is_tool_event));
-        let tool = name.map(|name| Caller::standard().tool_call(name, Object::default().into(), &config.project.start));
-        let tool = tool.transpose().map_err(|why| ErrorCode::Payload.because(why))?;
-        let query = Query { event, tool: tool.as_ref(), fields: None, plan_mode: self.plan };
+        let mut tool = None;
+        if let Some(name) = &self.tool
+            && event.is_none_or(dialect::is_tool_event)
+        {
+            let call =
+                self.sources.caller(environment)?.tool_call(name, Object::default().into(), &config.project.start);
+            tool = Some(call.map_err(|why| ErrorCode::Payload.because(why))?);
+        }
+        let query = Query { event, tool: tool.as_ref(), plan_mode: self.plan, ..Query::default() };
         let mut listing = Listing::of(&config, query);
         if self.sources.config.is_empty() {
             listing.add_unread(&config);

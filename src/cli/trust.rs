@@ -1,3 +1,5 @@
+//! `hookrun trust`: shows what waits for approval, asks, and stores the answer.
+
 use std::io::{self, IsTerminal};
 
 use anyhow::{Context, bail};
@@ -5,10 +7,9 @@ use clap::Args;
 
 use super::options::Sources;
 use super::output::{self, Exit};
-use crate::load::{Config, Proposal};
+use crate::load::{Proposal, Review, revoke};
 use crate::model::Environment;
 use crate::model::text::count;
-use crate::trust::{Approval, Store};
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
@@ -16,7 +17,13 @@ pub struct Trust {
     /// Approve without the question; needed where there is no terminal
     #[arg(long, short)]
     yes: bool,
-    /// Forget every approval for this project
+    /// Review the hooks in every folder of the project
+    #[arg(long)]
+    all: bool,
+    /// Show what waits, change nothing, and exit 1 if anything does
+    #[arg(long, conflicts_with_all = ["yes", "revoke"])]
+    check: bool,
+    /// Forget every approval for this project, on all its branches
     #[arg(long)]
     revoke: bool,
     #[command(flatten)]
@@ -24,53 +31,78 @@ pub struct Trust {
 }
 
 const AFTER_HELP: &str = "\
-An approval covers a hook's fields and the project files that its command names.
+An approval covers a hook's fields, the project files that its command names, and
+the files that those source or import. A repository's worktrees share approvals.
 
-Example:
-  hookrun trust";
+Examples:
+  hookrun trust
+  hookrun trust --all --check";
 
 impl Trust {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
-        let (request, page) = (self.sources.survey(environment)?, output::page(environment));
+        let request = self.sources.survey(environment)?;
+        let page = output::page(environment);
         let project = page.folder(&request.project.root);
-        let store = Store::of(&request.project.root, environment);
-        let store = store.context("there is nowhere to keep approvals: set HOME or XDG_STATE_HOME")?;
         if self.revoke {
-            let said = if store.forget()? { "Forgot every approval" } else { "There were no approvals" };
-            return output::show(&format!("{said} for {project}.\n")).map(|()| Exit::Success);
-        } else if !self.sources.config.is_empty() {
-            return output::show("A file that --config names needs no approval.\n").map(|()| Exit::Success);
+            let had_any = revoke(&request.project, environment)?;
+            let outcome = if had_any { "Forgot every approval" } else { "There were no approvals" };
+            output::show(&format!("{outcome} for {project}.\n"))?;
+            return Ok(Exit::Success);
         }
-        let mut config = Config::load(request)?;
-        config.read_store();
-        let proposals = config.proposals();
-        let missing_approvals: Vec<&Approval> =
-            config.dialects.iter().flat_map(|loaded| config.missing_approvals(loaded)).collect();
-        output::show(&page.proposals(&config, &proposals, &missing_approvals))?;
-        if missing_approvals.is_empty()
-            && config.store_notice.is_none()
-            && proposals.iter().all(|proposal| proposal.is_approved)
-        {
-            let said = if proposals.is_empty() { "Nothing needs approval" } else { "Everything is approved already" };
-            return output::show(&format!("{said} in {project}.\n")).map(|()| Exit::Success);
+        if !request.named.is_empty() {
+            output::show("A file that --config names needs no approval.\n")?;
+            return Ok(Exit::Success);
         }
-        if !self.yes && !confirm()? {
-            return output::show("Nothing was approved.\n").map(|()| Exit::Failure);
-        }
-        let settings = proposals.iter().filter(|proposal| proposal.is_setting()).count();
-        let and_settings = if settings > 0 { format!(" and {}", count(settings, "setting")) } else { String::new() };
-        let approved = count(proposals.len() - settings, "hook") + &and_settings;
-        let is_replaced = |approval: &Approval| config.dialects.iter().any(|loaded| config.covers(loaded, approval));
-        store.update(is_replaced, proposals.into_iter().map(|Proposal { approval, .. }| approval).collect())?;
-        output::show(&format!("Approved {approved} in {project}.\n")).map(|()| Exit::Success)
+
+        let review = Review::new(&request, self.all)?;
+        output::show(&page.proposals(&review))?;
+        let elsewhere = page.waiting_elsewhere(&review.elsewhere);
+        let anything_waits = review.needs_consent() || review.elsewhere.waits();
+        let (outcome, exit) = if !review.needs_consent() {
+            let outcome = nothing_waits(&review, &project);
+            if !self.check {
+                review.approve()?;
+            }
+            (outcome, Exit::failure_if(self.check && anything_waits))
+        } else if self.check {
+            (format!("Approval is needed in {project}. Run `hookrun trust`"), Exit::Failure)
+        } else if self.yes || confirm()? {
+            let outcome = format!("Approved {} in {project}", what_waits(&review));
+            review.approve()?;
+            (outcome, Exit::Success)
+        } else {
+            ("Nothing was approved".to_owned(), Exit::Failure)
+        };
+        output::show(&format!("{outcome}.\n{elsewhere}"))?;
+        Ok(exit)
     }
+}
+
+fn nothing_waits(review: &Review, project: &str) -> String {
+    if review.elsewhere.waits() {
+        "Nothing waits in this folder".to_owned()
+    } else if review.here.proposals.is_empty() && review.elsewhere.proposals.is_empty() {
+        format!("Nothing needs approval in {project}")
+    } else {
+        format!("Everything is approved already in {project}")
+    }
+}
+
+/// As in "2 hooks and 1 setting".
+fn what_waits(review: &Review) -> String {
+    let waiting: Vec<&Proposal> = review.here.proposals.iter().filter(|proposal| proposal.waits()).collect();
+    let settings = waiting.iter().filter(|proposal| proposal.is_setting).count();
+    let amounts = [(waiting.len() - settings, "hook"), (settings, "setting"), (review.here.deleted.len(), "deletion")];
+    let parts: Vec<String> =
+        amounts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
+    if parts.is_empty() { count(0, "hook") } else { parts.join(" and ") }
 }
 
 fn confirm() -> anyhow::Result<bool> {
     if !io::stdin().is_terminal() {
         bail!("nothing was approved: there is no terminal to ask on. Pass --yes to approve all of the above");
     }
-    output::print("These commands will run with your permissions. Approve them? [y/N] ")?;
+    output::print("These hooks will run with your permissions. Approve them? [y/N] ")?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).context("cannot read the answer")?;
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))

@@ -11,7 +11,7 @@ mod walk;
 
 use std::path::PathBuf;
 
-pub use approval::{ApprovalState, LostApproval, Proposal, Subject};
+pub use approval::{ApprovalState, Change, FileChange, LostApproval, Proposal, Review, Section, revoke};
 pub use command::TypedCommand;
 pub use named::Named;
 pub use project::Location;
@@ -21,18 +21,22 @@ pub use walk::{Excludes, whole_project};
 use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, LaunchContext, Settings, Source};
 use crate::dialect;
 use crate::document::{Finding, Impact};
-use crate::model::{Environment, Error, Notice, Project, RunCode};
-use crate::trust::{Approval, Store};
-use disk::Disk;
+use crate::model::{Environment, Error, Notice, Project};
+use approval::{Approvals, Comparisons};
 
+/// The hooks and settings of one project, as every command sees them.
 pub struct Config<'a> {
     pub environment: &'a Environment,
     pub project: Project,
     /// In run order.
     pub dialects: Vec<DialectFiles>,
-    pub approvals: Vec<Approval>,
     /// Why the trust store gave no approvals.
     pub store_notice: Option<Notice>,
+    request: Request<'a>,
+    approvals: Approvals,
+    comparisons: Comparisons,
+    /// The files that the host loads by itself.
+    left_to_host: Vec<PathBuf>,
 }
 
 /// The files of one dialect.
@@ -46,51 +50,66 @@ pub struct DialectFiles {
 
 impl<'a> Config<'a> {
     pub fn load(request: Request<'a>) -> Result<Self, Error> {
-        let Request { environment, project, named, scope, .. } = request;
-        let mut config = Self { environment, project, dialects: Vec::new(), approvals: Vec::new(), store_notice: None };
-        if scope == LoadScope::Nothing {
+        if request.scope == LoadScope::Nothing {
+            return Ok(Self::empty(request, Approvals::default()));
+        }
+        if !request.named.is_empty() {
+            let mut config = Self::empty(request, Approvals::default());
+            config.dialects = named::load(config.request.named, &config)?;
             return Ok(config);
         }
-        if !named.is_empty() {
-            config.dialects = named::load(named, &config)?;
-            return Ok(config);
-        }
-        if !request.trust_project {
-            config.read_store();
-        }
-        for dialect in dialect::ALL {
-            let is_selected = request.dialects.contains(dialect);
-            if is_selected || scope == LoadScope::Everything {
-                let is_set = |variable| environment.get(variable).is_some_and(|value| value == "1");
-                let trusts_project = request.trust_project || dialect.trust_variable.is_some_and(is_set);
-                let mut disk = Disk::new(dialect, &config, trusts_project, scope != LoadScope::Runnable);
-                (dialect.discover)(&mut disk);
-                config.dialects.push(DialectFiles { is_selected, ..disk.finish() });
-            }
-        }
+        let approvals = if request.trust_project {
+            Approvals::default()
+        } else {
+            Approvals::for_call(&request.project, request.environment)
+        };
+        let mut config = Self::discover(request, approvals);
+        config.choose_states();
         Ok(config)
     }
 
-    pub fn read_store(&mut self) {
-        let Some(store) = Store::existing(&self.project.root, self.environment) else { return };
-        match store.read() {
-            Ok(approvals) => self.approvals = approvals,
-            Err(why) => {
-                let message = format!("No project hook is approved: the trust store {} {why}", store.path.display());
-                self.store_notice = Some(Notice::new(RunCode::Untrusted, message, &store.path));
-            }
+    fn empty(request: Request<'a>, approvals: Approvals) -> Self {
+        Self {
+            environment: request.environment,
+            project: request.project.clone(),
+            dialects: Vec::new(),
+            store_notice: approvals.store_notice(),
+            request,
+            approvals,
+            comparisons: Comparisons::default(),
+            left_to_host: Vec::new(),
         }
     }
 
-    /// Leaves files to the host that hookrun runs in, which loads them by itself.
+    fn discover(request: Request<'a>, approvals: Approvals) -> Self {
+        let mut config = Self::empty(request, approvals);
+        config.dialects = config.read_dialects();
+        config
+    }
+
+    fn read_dialects(&self) -> Vec<DialectFiles> {
+        let is_set = |variable| self.environment.get(variable).is_some_and(|value| value == "1");
+        let mut dialects = Vec::new();
+        for dialect in dialect::ALL {
+            if self.request.reads(dialect) {
+                let trusts_project = self.request.trust_project || dialect.trust_variable.is_some_and(is_set);
+                dialects.push(disk::discover(dialect, self, &self.request, trusts_project));
+            }
+        }
+        dialects
+    }
+
+    /// Leaves files to the host that hookrun runs in, which loads them by itself and needs no approval for them.
+    /// Their settings still reach the hooks of the other files.
     pub fn leave_to_host(&mut self, is_left: impl Fn(&Source) -> bool) {
         for file in self.dialects.iter_mut().flat_map(|loaded| &mut loaded.files) {
             if is_left(&file.source) {
                 file.hooks.clear();
                 file.findings.clear();
-                self.approvals.retain(|approval| self.project.root.join(&approval.source) != file.source.path);
+                self.left_to_host.push(file.source.path.clone());
             }
         }
+        self.comparisons.clear();
     }
 
     pub fn selected(&self) -> impl Iterator<Item = &DialectFiles> {
@@ -109,9 +128,15 @@ impl<'a> Config<'a> {
 
     /// How a hook would start outside any call.
     pub fn launch_context<'s>(&'s self, loaded: &'s DialectFiles, hook: &'s Hook) -> LaunchContext<'s> {
-        let (settings, environment, project) =
-            (Settings::reaching(&loaded.files, &hook.source.folder), self.environment, &self.project);
-        LaunchContext { hook, settings, environment, project, session_id: "", transcript_path: "", tool_name: "" }
+        LaunchContext {
+            hook,
+            settings: Settings::reaching(&loaded.files, &hook.source.folder),
+            environment: self.environment,
+            project: &self.project,
+            session_id: "",
+            transcript_path: "",
+            tool_name: "",
+        }
     }
 }
 
@@ -120,6 +145,7 @@ impl DialectFiles {
         self.files.iter().flat_map(|file| &file.hooks)
     }
 
+    /// The paths of the files that are there.
     pub fn present(&self) -> impl Iterator<Item = &PathBuf> {
         self.files.iter().filter(|file| file.status != FileStatus::Absent).map(|file| &file.source.path)
     }

@@ -1,16 +1,17 @@
 //! What `list` found. Its keys are a released interface: add, never change or remove.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::contract::{FileStatus, LaunchContext};
+use crate::contract::{FileStatus, Handler, LaunchContext, Owner, PluginTool};
 use crate::document::Finding;
 use crate::engine::plan::{Query, Step, plan, plugin_tools};
 use crate::load::{Config, DialectFiles};
-use crate::model::text::count;
-use crate::model::{Code, Notice, OUTPUT_VERSION, RunCode, Scope, Status, normalize};
+use crate::model::{Code, Notice, OUTPUT_VERSION, Scope, Status, normalize};
 use crate::process::find_program;
 use crate::shell::is_builtin;
 
@@ -25,6 +26,9 @@ pub struct Listing {
     pub sources: Vec<ListedSource>,
     pub plugin_tools: Vec<ListedTool>,
     pub notices: Vec<Notice>,
+    /// The command that approves these hooks from the current folder.
+    #[serde(skip)]
+    pub trust_command: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -35,20 +39,36 @@ pub struct ListedHook {
     /// As the hook's file names it.
     pub native_event: &'static str,
     pub matcher: Option<String>,
+    /// The handler's type, such as `command`, `http` or `prompt`.
+    pub handler: String,
+    /// For another type of handler, that type in brackets and then its URL or its prompt.
     pub command: String,
     pub timeout_secs: serde_json::Number,
     pub source: String,
     pub line: usize,
     pub scope: Scope,
     pub plugin: Option<String>,
+    /// The subagent whose front matter has it. It runs only for that subagent's calls.
+    pub subagent: Option<String>,
+    /// The skill whose front matter has it. It runs only while that skill is active.
+    pub skill: Option<String>,
     /// The file that the command starts with, if it is found.
     pub program: Option<String>,
     pub status: Status,
     /// More on the status, for people.
     pub detail: Option<String>,
+    /// Set when the hook is hookrun itself, as `install` registers it.
+    #[serde(skip)]
+    pub registration: Option<Registration>,
 }
 
-#[derive(PartialEq, Serialize, JsonSchema)]
+pub struct Registration {
+    /// The agent whose file has it.
+    pub agent: &'static str,
+    pub is_switched_off: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
 pub struct ListedSource {
     pub path: String,
     pub dialect: &'static str,
@@ -67,22 +87,20 @@ pub struct ListedTool {
     pub source: String,
 }
 
-fn text(path: &Path) -> String {
-    path.display().to_string()
-}
-
-/// Whole where it can be, so that a reader with an integer type is not turned away needlessly.
-fn seconds(timeout: std::time::Duration) -> serde_json::Number {
-    let fractional = serde_json::Number::from_f64(timeout.as_secs_f64()).filter(|_| timeout.subsec_nanos() > 0);
-    fractional.unwrap_or_else(|| timeout.as_secs().into())
-}
-
 impl Listing {
     pub fn of(config: &Config, query: Query) -> Self {
-        let (hooks, sources, plugin_tools) = Default::default();
-        let (project, notices) = (text(&config.project.root), config.notices());
-        let mut listing = Self { version: OUTPUT_VERSION, project, hooks, sources, plugin_tools, notices };
-        config.dialects.iter().for_each(|loaded| listing.add(config, loaded, query));
+        let mut listing = Self {
+            version: OUTPUT_VERSION,
+            project: text(&config.project.root),
+            hooks: Vec::new(),
+            sources: Vec::new(),
+            plugin_tools: Vec::new(),
+            notices: config.notices(),
+            trust_command: config.trust_command(&config.project.start),
+        };
+        for loaded in &config.dialects {
+            listing.add(config, loaded, query);
+        }
         listing
     }
 
@@ -98,31 +116,70 @@ impl Listing {
 
     fn add(&mut self, config: &Config, loaded: &DialectFiles, query: Query) {
         let plan = plan(config, loaded, query);
-        self.hooks.extend(plan.steps.into_iter().map(|step| listed(&config.launch_context(loaded, step.hook), step)));
+        for step in plan.steps {
+            self.hooks.push(ListedHook::of(&config.launch_context(loaded, step.hook), step));
+        }
+        let mut listed_paths = HashSet::new();
         for file in &loaded.files {
-            let source =
-                ListedSource { path: text(&file.source.path), dialect: loaded.dialect.name, status: file.status };
-            if !self.sources.iter().any(|known| known.path == source.path && known.dialect == source.dialect) {
-                self.sources.push(source);
+            if listed_paths.insert(&file.source.path) {
+                let path = text(&file.source.path);
+                self.sources.push(ListedSource { path, dialect: loaded.dialect.name, status: file.status });
             }
         }
         if !loaded.is_selected {
             return;
         }
         self.notices.extend(plan.missing_approvals.iter().map(|approval| config.missing_approval_notice(approval)));
-        for file in &loaded.files {
-            if let waiting @ 1.. = file.settings.iter().filter(|setting| !setting.applies).count() {
-                let (path, remedy) = (&file.source.path, config.remedy(&file.source.folder));
-                let message = format!(
-                    "{}: {} not approved, and so not in force. Run {remedy}",
-                    path.display(),
-                    count(waiting, "setting")
-                );
-                self.notices.push(Notice::new(RunCode::Untrusted, message, path));
-            }
+        self.notices.extend(loaded.files.iter().filter_map(|file| config.unapproved_settings_notice(file)));
+        for offer in plugin_tools(config, loaded).filter(|offer| offer.withheld.is_none()) {
+            self.plugin_tools.push(ListedTool::of(offer.tool));
         }
-        let offered = plugin_tools(config, loaded).filter(|offer| offer.withheld.is_none());
-        self.plugin_tools.extend(offered.map(|offer| offer.tool).map(|tool| ListedTool {
+    }
+}
+
+impl ListedHook {
+    fn of(context: &LaunchContext, Step { hook, status, detail, .. }: Step) -> Self {
+        let handler = match &hook.handler {
+            Handler::Command(_) => "command",
+            Handler::Http(_) => "http",
+            Handler::Prompt(prompt) => prompt.kind.name(),
+            Handler::Unsupported { kind, .. } => kind,
+        };
+        let mut listed = Self {
+            dialect: hook.dialect().name,
+            event: hook.event.event.0,
+            native_event: hook.event.name,
+            matcher: hook.selector.text.clone(),
+            handler: handler.to_owned(),
+            command: hook.handler.describe(),
+            timeout_secs: seconds(hook.timeout),
+            source: text(hook.path()),
+            line: hook.line(),
+            scope: hook.source.scope,
+            plugin: hook.source.plugin.as_ref().map(|plugin| plugin.name.clone()),
+            subagent: None,
+            skill: None,
+            program: program(context).as_deref().map(text),
+            status,
+            detail,
+            registration: None,
+        };
+        match &hook.source.owner {
+            Some(Owner::Subagent(name)) => listed.subagent = Some(name.clone()),
+            Some(Owner::Skill(name)) => listed.skill = Some(name.clone()),
+            None => {}
+        }
+        if hook.is_registration() {
+            let agent = hook.dialect().title;
+            listed.registration = Some(Registration { agent, is_switched_off: hook.is_switched_off() });
+        }
+        listed
+    }
+}
+
+impl ListedTool {
+    fn of(tool: &PluginTool) -> Self {
+        Self {
             name: tool.name.clone(),
             plugin: tool.command.source.plugin.as_ref().map(|plugin| plugin.name.clone()),
             description: tool.description.clone(),
@@ -130,33 +187,32 @@ impl Listing {
             parameters: tool.parameters.clone(),
             timeout_secs: seconds(tool.command.timeout),
             source: text(tool.command.path()),
-        }));
+        }
     }
 }
 
-fn listed(context: &LaunchContext, Step { hook, status, detail, .. }: Step) -> ListedHook {
-    ListedHook {
-        dialect: hook.dialect().name,
-        event: hook.event.event.0,
-        native_event: hook.event.name,
-        matcher: hook.selector.text.clone(),
-        command: hook.handler.describe(),
-        timeout_secs: seconds(hook.timeout),
-        source: text(hook.path()),
-        line: hook.line(),
-        scope: hook.source.scope,
-        plugin: hook.source.plugin.as_ref().map(|plugin| plugin.name.clone()),
-        program: program(context).as_deref().map(text),
-        status,
-        detail,
+fn text(path: &Path) -> String {
+    path.display().to_string()
+}
+
+/// A whole number where it is one, for readers that parse it as an integer.
+fn seconds(timeout: Duration) -> serde_json::Number {
+    match serde_json::Number::from_f64(timeout.as_secs_f64()) {
+        Some(fractional) if timeout.subsec_nanos() > 0 => fractional,
+        _ => timeout.as_secs().into(),
     }
 }
 
+/// The first program that a command runs, leaving aside the shell's builtins and any substitution.
 fn program(context: &LaunchContext) -> Option<PathBuf> {
-    let launch = context.prepare().ok().filter(|_| !context.hook.is_unsupported())?;
-    let script = launch.script().ok()?;
-    let mut programs = script.commands.iter().filter(|c| !c.substituted).filter_map(|c| c.innermost().first());
-    let name =
-        programs.find(|word| !word.literal().is_some_and(|name| is_builtin(&name)))?.expand(&launch.environment)?;
-    find_program(Path::new(&name), &launch.environment, &launch.cwd).as_deref().map(normalize)
+    let launch = context.prepare().ok()?;
+    for command in launch.script().ok()?.commands.iter().filter(|command| !command.substituted) {
+        let Some(word) = command.innermost().first() else { continue };
+        if word.literal().is_some_and(|name| is_builtin(&name)) {
+            continue;
+        }
+        let name = word.expand(&launch.environment)?;
+        return Some(normalize(&find_program(Path::new(&name), &launch.environment, &launch.cwd)?));
+    }
+    None
 }

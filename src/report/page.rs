@@ -1,9 +1,8 @@
-//! The parts of every report for people: safe text, short paths, colours and tables.
+//! The parts of every report for people: safe text, short paths, colours and wrapped lines.
 
 use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{ColumnConstraint, ContentArrangement, Table, Width, presets};
 
 use crate::model::Notice;
 
@@ -13,6 +12,8 @@ pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 pub const HEADING: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 
+/// The space before each column.
+pub(super) const GAP: &str = "  ";
 const NARROWEST: u16 = 40;
 
 pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
@@ -30,17 +31,31 @@ pub fn visible_lines(text: &str) -> String {
 }
 
 fn spell_out(text: &str, kept: &[char]) -> String {
-    let steers = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        match steers(character) && !kept.contains(&character) {
-            true => safe.extend(character.escape_default()),
-            false => safe.push(character),
+        if is_unsafe(character) && !kept.contains(&character) {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
         }
     }
     safe
+}
+
+fn is_unsafe(character: char) -> bool {
+    let breaks_or_reorders_lines = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_invalid_in_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
+    character.is_control() || breaks_or_reorders_lines || is_invalid_in_xml
+}
+
+/// How many columns plain text takes in a terminal.
+pub(super) fn width_of(text: &str) -> usize {
+    text.chars().count()
+}
+
+/// Text in a style, followed by the spaces that make it `width` columns wide.
+pub(super) fn cell(style: Style, text: &str, width: usize) -> String {
+    paint(style, text) + &" ".repeat(width.saturating_sub(width_of(text)))
 }
 
 /// Where a report will be read.
@@ -53,54 +68,81 @@ pub struct Page {
 
 impl Page {
     pub fn new(width: Option<u16>, cwd: Option<PathBuf>, home: Option<&Path>) -> Self {
-        let is_useful = |folder: &PathBuf| folder.parent().is_some();
-        let width = width.map(|width| width.max(NARROWEST));
-        Self { width, cwd: cwd.filter(is_useful), home: home.map(Path::to_owned).filter(is_useful) }
+        let is_not_the_root = |folder: &PathBuf| folder.parent().is_some();
+        let home = home.map(Path::to_owned).filter(is_not_the_root);
+        // From the home folder or above it, `~/x` says more than a relative path.
+        let holds_home = |cwd: &PathBuf| home.as_ref().is_some_and(|home| home.starts_with(cwd));
+        let cwd = cwd.filter(|cwd| is_not_the_root(cwd) && !holds_home(cwd));
+        Self { width: width.map(|width| width.max(NARROWEST)), cwd, home }
     }
 
     /// A path as the reader would type it.
     pub fn path(&self, path: impl AsRef<Path>) -> String {
         let path = path.as_ref();
-        let below = self.cwd.as_ref().filter(|cwd| self.home.as_ref().is_none_or(|home| !home.starts_with(cwd)));
-        below
-            .and_then(|cwd| path.strip_prefix(cwd).ok())
-            .map_or_else(|| self.folder(path), |p| visible(&p.to_string_lossy()))
+        match self.cwd.as_ref().and_then(|cwd| path.strip_prefix(cwd).ok()) {
+            Some(relative) => visible(&relative.to_string_lossy()),
+            None => self.folder(path),
+        }
     }
 
     /// A path that does not depend on the current folder.
     pub fn folder(&self, path: &Path) -> String {
-        let in_home = self.home.as_ref().and_then(|home| path.strip_prefix(home).ok());
-        visible(&in_home.map_or(path.to_owned(), |inside| Path::new("~").join(inside)).to_string_lossy())
+        match self.home.as_ref().and_then(|home| path.strip_prefix(home).ok()) {
+            Some(inside) => visible(&Path::new("~").join(inside).to_string_lossy()),
+            None => visible(&path.to_string_lossy()),
+        }
     }
 
-    /// Lays out rows of plain text, and gives each row's lines. Only the columns from `fixed` on are wrapped.
-    pub(super) fn rows(&self, rows: &[Vec<String>], fixed: usize) -> Vec<Vec<String>> {
-        let mut table = Table::new();
-        // A rule between rows, to tell a wrapped line from the next row.
-        table.load_style(presets::NOTHING.row_separator(comfy_table::LineStyle::none().fill('\0'))).add_rows(rows);
-        if let Some(width) = self.width {
-            table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
-        }
-        for (index, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((2, 0));
-            if index < fixed {
-                column.set_constraint(ColumnConstraint::ContentWidth);
-            } else if self.width.is_some() && index + 1 < rows[0].len() {
-                column.set_constraint(ColumnConstraint::UpperBoundary(Width::Percentage(24)));
+    /// How many columns are left of a line after `indent`.
+    pub(super) fn room_after(&self, indent: usize) -> usize {
+        self.width.map_or(usize::MAX, |width| usize::from(width).saturating_sub(indent))
+    }
+
+    /// Lays out text that starts at the column `indent`, and indents its later lines to match.
+    ///
+    /// It breaks lines only at spaces, so that a path can be copied. A word that is too long stays whole.
+    pub(super) fn wrapped(&self, text: &str, indent: usize) -> String {
+        let room = self.room_after(indent);
+        let mut lines = Vec::new();
+        for paragraph in text.split('\n') {
+            let own_indent = &paragraph[..paragraph.len() - paragraph.trim_start_matches(' ').len()];
+            let mut line = String::new();
+            let mut used = 0;
+            for word in paragraph.split_inclusive(' ') {
+                if used > own_indent.len() && used + width_of(word.trim_end()) > room {
+                    lines.push(line.trim_end().to_owned());
+                    line = own_indent.to_owned();
+                    used = own_indent.len();
+                }
+                line.push_str(word);
+                used += width_of(word);
             }
+            lines.push(line.trim_end().to_owned());
         }
-        let lines: Vec<String> = table.lines().map(|line| line.trim_end().to_owned()).collect();
-        lines.split(|line| line.contains('\0')).filter(|row| !row.is_empty()).map(<[String]>::to_vec).collect()
+        let margin = " ".repeat(indent);
+        let mut wrapped = lines.remove(0);
+        for line in lines {
+            wrapped += &if line.is_empty() { "\n".to_owned() } else { format!("\n{margin}{line}") };
+        }
+        wrapped
     }
 
-    /// A label and its text on each row, with the label in its style.
+    /// A title above its body, or nothing when the body is empty.
+    pub(super) fn section(&self, title: &str, body: String) -> String {
+        if body.is_empty() { body } else { format!("{}\n{body}", paint(HEADING, title)) }
+    }
+
+    /// Two columns. Each row is the style of its label, the label, and its text.
     pub(super) fn labelled(&self, rows: impl IntoIterator<Item = (Style, String, String)>) -> String {
-        let (labels, rows): (Vec<_>, Vec<_>) =
-            rows.into_iter().map(|(style, label, text)| ((style, label.clone()), vec![label, text])).unzip();
-        let painted = |((style, label), lines): ((Style, String), Vec<String>)| {
-            lines.join("\n").replacen(&label, &paint(style, &label), 1) + "\n"
-        };
-        labels.into_iter().zip(self.rows(&rows, 1)).map(painted).collect()
+        let rows: Vec<_> = rows.into_iter().collect();
+        let label_width = rows.iter().map(|(_, label, _)| width_of(label)).max().unwrap_or(0);
+        let mut table = String::new();
+        for (style, label, text) in &rows {
+            let text = self.wrapped(text, label_width + 2 * GAP.len());
+            table += format!("{GAP}{}{GAP}{text}", cell(*style, label, label_width)).trim_end();
+            table.push('\n');
+        }
+        table
     }
 
     pub(super) fn notices<'n>(&self, notices: impl IntoIterator<Item = &'n Notice>) -> String {
@@ -108,5 +150,19 @@ impl Page {
             let message = visible(&notice.message).replacen(&visible(&notice.source), &self.path(&notice.source), 1);
             (DOUBTFUL, notice.code.clone(), message)
         }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_break_at_spaces_and_keep_their_indent() {
+        let page = Page::new(Some(40), None, None);
+        let long = "x".repeat(45);
+        let wrapped = page.wrapped(&format!("one two three\n  four five six {long} end"), 30);
+        let lines: Vec<&str> = wrapped.lines().map(|line| line.strip_prefix(&" ".repeat(30)).unwrap_or(line)).collect();
+        assert_eq!(lines, ["one two", "three", "  four", "  five six", &format!("  {long}"), "  end"]);
     }
 }

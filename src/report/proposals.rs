@@ -1,59 +1,136 @@
 //! What `trust` shows before it asks. Nothing is shortened: the user approves what is on the screen.
 
-use super::page::{DOUBTFUL, FAINT, Page, visible};
-use crate::contract::{Field, Hook, Setting, SettingKind};
-use crate::load::{Config, Proposal, Subject};
-use crate::trust::Approval;
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use similar::{ChangeTag, TextDiff};
+
+use super::page::{DOUBTFUL, FAINT, HEADING, Page, paint, visible, visible_lines};
+use crate::load::{Change, FileChange, Proposal, Review, Section};
+use crate::model::text::count;
+
+const ADDED: Style = AnsiColor::Green.on_default();
+const REMOVED: Style = AnsiColor::Red.on_default();
+/// After this a diff is still right, and may be longer than it need be.
+const TIME_FOR_A_DIFF: Duration = Duration::from_secs(1);
 
 impl Page {
-    pub fn proposals(&self, config: &Config, proposals: &[Proposal], missing_approvals: &[&Approval]) -> String {
+    /// What is new, changed or deleted in the folders that are being approved.
+    pub fn proposals(&self, review: &Review) -> String {
+        let waiting: Vec<&Proposal> = review.here.proposals.iter().filter(|proposal| proposal.waits()).collect();
+        let mut shown_diffs = HashSet::new();
         let mut sections = Vec::new();
-        for file in proposals.chunk_by(|left, right| left.approval.source == right.approval.source) {
-            let Approval { source, dialect, .. } = &file[0].approval;
-            let title = format!("{} ({dialect})", self.path(config.project.root.join(source)));
-            sections.push(self.section(&title, self.labelled(file.iter().map(row))));
+        for of_one_file in waiting.chunk_by(|left, right| left.source == right.source) {
+            let mut body = String::new();
+            for proposal in of_one_file {
+                body += &self.proposal(proposal, &mut shown_diffs);
+            }
+            let Proposal { source, approval, .. } = of_one_file[0];
+            sections.push(self.section(&format!("{} ({})", self.path(source), approval.dialect), body));
         }
-        let gone = missing_approvals
-            .iter()
-            .map(|old| (DOUBTFUL, "gone".into(), visible(&format!("{} in {}", old.label, old.source))));
-        sections.push(self.section("Approved before, and now edited or deleted", self.labelled(gone)));
-        sections.push(self.section("Notices", self.notices(&config.notices())));
-        sections.into_iter().filter(|section| !section.is_empty()).map(|section| section + "\n").collect()
+        let deleted = review.here.deleted.iter().map(|deleted| {
+            (DOUBTFUL, "gone".to_owned(), format!("{} in {}", visible(deleted.label()), self.path(&deleted.source)))
+        });
+        sections.push(self.section("Approved before, and now edited or deleted", self.labelled(deleted)));
+        sections.push(self.section("Notices", self.notices(&review.notices)));
+        sections.retain(|section| !section.is_empty());
+        sections.into_iter().map(|section| section + "\n").collect()
+    }
+
+    /// Names the files in other folders that have something to approve.
+    pub fn waiting_elsewhere(&self, elsewhere: &Section) -> String {
+        let waiting = elsewhere.proposals.iter().filter(|proposal| proposal.waits());
+        let mut sources: Vec<&Path> = waiting.map(|proposal| proposal.source.as_path()).collect();
+        sources.extend(elsewhere.deleted.iter().map(|deleted| deleted.source.as_path()));
+        if sources.is_empty() {
+            return String::new();
+        }
+        sources.sort();
+        let mut text = format!("\n{}\n", paint(HEADING, "Waiting in other folders"));
+        for of_one_file in sources.chunk_by(|left, right| left == right) {
+            text += &format!("  {}: {} to review\n", self.path(of_one_file[0]), count(of_one_file.len(), "change"));
+        }
+        text + "Run `hookrun trust --all` to review these too.\n"
+    }
+
+    /// `shown_diffs` has the files whose diff is above, since several hooks may cover one script.
+    fn proposal<'p>(&self, proposal: &'p Proposal, shown_diffs: &mut HashSet<[&'p str; 3]>) -> String {
+        let mut lines = proposal.description.clone();
+        let files: Vec<&str> = proposal.present_files().collect();
+        if !files.is_empty() {
+            lines.push(format!("with the present contents of {}", files.join(", ")));
+        }
+        lines.extend(proposal.not_followed.iter().map(|what| format!("could not follow {what}")));
+        let text = lines.iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n  ");
+
+        let Change::Edited { old_description, files } = &proposal.change else {
+            return self.labelled([(DOUBTFUL, "new".to_owned(), text)]);
+        };
+        let mut shown = self.labelled([(DOUBTFUL, "changed".to_owned(), text)]);
+        match old_description {
+            Some(old) if *old != proposal.description => {
+                shown += &diff(&proposal.approval.source, &as_text(old), &as_text(&proposal.description));
+            }
+            Some(_) if files.is_empty() => {
+                shown += &remark("What changed is the file's `env`, or a secret that is not shown. Look in the file.");
+            }
+            None if files.is_empty() => shown += &remark("The store does not have the approved text to compare with."),
+            _ => {}
+        }
+        for file in files {
+            if shown_diffs.insert([&file.name, &file.old.hash, &file.new.hash]) {
+                shown += &file_change(file);
+            }
+        }
+        shown
     }
 }
 
-fn row(proposal: &Proposal) -> (anstyle::Style, String, String) {
-    let mut lines = match proposal.subject {
-        Subject::Hook(hook) => hook_lines(hook),
-        Subject::Setting(setting) => vec![setting_line(setting)],
-    };
-    let files: Vec<&str> = proposal.approval.files.keys().map(String::as_str).collect();
-    lines.extend((!files.is_empty()).then(|| format!("  with the present contents of {}", files.join(", "))));
-    let (style, state) = match (proposal.is_approved, proposal.is_edited) {
-        (true, _) => (FAINT, "approved"),
-        (_, true) => (DOUBTFUL, "changed"),
-        _ => (DOUBTFUL, "new"),
-    };
-    (style, state.into(), lines.iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n"))
+fn as_text(description: &[String]) -> String {
+    description.iter().map(|line| visible(line) + "\n").collect()
 }
 
-fn hook_lines(hook: &Hook) -> Vec<String> {
-    let matcher = hook.selector.text.as_ref().map(|text| format!(" on {text}")).unwrap_or_default();
-    let condition = hook.field(Field::Condition).map(|rule| format!(" if {rule}")).unwrap_or_default();
-    let mut lines = vec![format!("{}{matcher}{condition}: {}", hook.event.name, hook.handler.describe())];
-    lines.extend(hook.is_async.then(|| "  in the background, where it can block nothing".into()));
-    lines.extend(hook.field(Field::Cwd).map(|folder| format!("  in {folder}")));
-    lines.extend(
-        hook.command().iter().flat_map(|command| &command.env).map(|(name, value)| format!("  with {name}={value}")),
-    );
-    lines
+fn remark(text: &str) -> String {
+    format!("  {}\n", visible(text))
 }
 
-fn setting_line(Setting { group, name, value, .. }: &Setting) -> String {
-    match group {
-        SettingKind::Env => format!("for every hook, yours too: {name}={value}"),
-        SettingKind::Plugin => format!("plugin {name} = {value}"),
-        SettingKind::Switch => format!("{name} = {value}"),
-        SettingKind::Item => format!("{name} has {value}"),
+fn file_change(FileChange { name, old, new }: &FileChange) -> String {
+    let mut text = String::new();
+    if new.is_absent() {
+        text += &remark(&format!("{name} is gone, or cannot be read."));
+    } else if !old.is_absent() && old.is_executable() != new.is_executable() {
+        text += &remark(&format!("{name} is {} executable.", if new.is_executable() { "now" } else { "no longer" }));
     }
+    if old.has_same_bytes(new) {
+        return text;
+    }
+    text + &match (&old.text, &new.text) {
+        (Some(old), Some(new)) if old != new => diff(name, old, new),
+        (Some(_), Some(_)) if new.is_absent() => String::new(),
+        (Some(_), Some(_)) => remark(&format!("{name} has changed, in bytes that do not show as text.")),
+        (None, Some(_)) => remark(&format!("{name} has changed. The store does not have its approved text.")),
+        (_, None) => remark(&format!("{name} has changed. It is too large to show, or is not text.")),
+    }
+}
+
+/// A unified diff, at the left margin as other tools print it.
+fn diff(name: &str, old: &str, new: &str) -> String {
+    let name = visible(name);
+    let mut text = paint(FAINT, format!("--- {name} (approved)")) + "\n" + &paint(FAINT, format!("+++ {name}")) + "\n";
+    let lines = TextDiff::configure().timeout(TIME_FOR_A_DIFF).diff_lines(old, new);
+    for hunk in lines.unified_diff().iter_hunks() {
+        text += &(paint(FAINT, hunk.header()) + "\n");
+        for change in hunk.iter_changes() {
+            let style = match change.tag() {
+                ChangeTag::Insert => ADDED,
+                ChangeTag::Delete => REMOVED,
+                ChangeTag::Equal => Style::new(),
+            };
+            let line = change.value().strip_suffix('\n').unwrap_or(change.value());
+            text += &(paint(style, format!("{}{}", change.tag(), visible_lines(line))) + "\n");
+        }
+    }
+    text
 }

@@ -9,6 +9,7 @@ fn a_hook_has_all_its_keys_and_is_not_run() {
         "dialect": "gemini", "event": "PreToolUse", "native_event": "BeforeTool", "matcher": "shell",
         "command": "cd . && ~/guard.sh -v", "timeout_secs": 2, "source": source, "line": 9, "scope": "user",
         "plugin": null, "program": program, "status": "not-selected", "detail": null,
+        "handler": "command", "subagent": null, "skill": null,
     }]);
     assert_eq!(world.list("").json()["hooks"], expected);
     assert!(world.marks().is_empty());
@@ -66,4 +67,48 @@ fn a_closed_stdout_ends_it_quietly() {
         starter.command.stdout(writer);
         assert_eq!(starter.run().exits(code).stderr, "");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn six_hooks_and_a_registration_fit_a_small_terminal_with_no_word_broken() {
+    let world = World::new();
+    let names = ["protect-generated-files", "block-force-push", "format", "check-prompt", "load-context", "tests-pass"];
+    let commands = names.map(|name| format!(r#""$CLAUDE_PROJECT_DIR"/.claude/hooks/{name}.sh"#));
+    let hooks = [
+        hook(&commands[0]).matching("Edit|Write|MultiEdit|NotebookEdit"),
+        hook(&commands[1]).matching("Bash"),
+        hook(&commands[2]).on("PostToolUse").matching("Edit|Write"),
+        hook(&commands[3]).on("UserPromptSubmit"),
+        hook(&commands[4]).on("SessionStart"),
+        hook(&commands[5]).on("Stop"),
+    ];
+    world.write(".claude/settings.json", config("claude", &hooks));
+    world.run("install codex").exits(0);
+
+    let (shown, _) = crate::trust::terminal::in_terminal(&world, "list", "");
+    assert!(shown.lines().count() < 24 && shown.lines().all(|line| line.chars().count() <= 80), "{shown}");
+    for word in commands.iter().map(String::as_str).chain(["Edit|Write|MultiEdit|NotebookEdit", "6 hooks"]) {
+        assert_has(&shown, word);
+    }
+    let about_codex: Vec<&str> = shown.lines().filter(|line| line.contains("codex")).collect();
+    assert_eq!(about_codex, [".codex/hooks.json (hookrun's registration in Codex)"]);
+}
+
+#[test]
+fn a_registration_keeps_its_status_in_json() {
+    let world = World::new();
+    world.give("codex", &[hook("hookrun fire --host codex PreToolUse")]);
+    assert_eq!(world.list("").statuses(), ["not-selected"]);
+    assert_eq!(world.list("--dialect codex").statuses(), ["disabled"]);
+}
+
+#[test]
+fn a_hook_in_front_matter_says_whose_it_is() {
+    let world = World::new();
+    world.copy_in("tests/fixtures/trust/project");
+    let listed = world.list("");
+    assert_eq!(listed.column("hooks", "handler"), ["command", "command", "http", "prompt", "command"]);
+    assert_eq!(listed.column("hooks", "skill").last().unwrap(), "careful");
+    assert_has(&world.run("list").stdout, "SKILL.md (claude, project, only with the skill careful)");
 }

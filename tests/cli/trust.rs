@@ -1,25 +1,26 @@
+mod files;
+mod review;
+pub mod store;
+#[cfg(unix)]
+pub mod terminal;
+
 use crate::support::*;
 
-const FILE: &str = ".claude/settings.json";
-const GUARD: &str = r#""$CLAUDE_PROJECT_DIR"/guard.sh"#;
+pub const FILE: &str = ".claude/settings.json";
+pub const GUARD: &str = r#""$CLAUDE_PROJECT_DIR"/guard.sh"#;
 
-fn guarded() -> World {
+pub fn guarded() -> World {
     let world = World::new();
     world.script("guard.sh", DENY);
     world.write(FILE, config("claude", &[hook(GUARD).matching("Bash")]));
     world
 }
 
-fn approved() -> World {
+pub fn approved() -> World {
     let world = guarded();
     world.trust();
     assert_eq!(world.fire_ls("").gist(), "deny reason=NO");
     world
-}
-
-pub fn store(world: &World) -> String {
-    let files = world.path("~/.local/state/hookrun/trust").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    files.map(|path| path.display().to_string()).find(|path| path.ends_with(".json")).unwrap()
 }
 
 #[test]
@@ -76,7 +77,9 @@ fn any_way_of_switching_a_guard_off_asks_until_it_is_approved() {
     ] {
         let world = approved();
         match &content {
-            Some(text) => _ = world.write(file, text),
+            Some(text) => {
+                world.write(file, text);
+            }
             None => std::fs::remove_file(world.path(file)).unwrap(),
         }
         let run = world.fire_ls("");
@@ -87,54 +90,6 @@ fn any_way_of_switching_a_guard_off_asks_until_it_is_approved() {
         world.trust();
         assert_ne!(world.fire_ls("").decision(), "ask");
     }
-}
-
-#[test]
-fn a_script_is_covered_however_the_command_names_it() {
-    for command in [
-        "sh guard.sh",
-        "sh -c 'env A=1 ./guard.sh'",
-        "sh <guard.sh",
-        r#""$(pwd)"/guard.sh"#,
-        "true --rules=guard.sh",
-        "S=guard.sh; sh $S",
-        "cd .claude && ../guard.sh",
-        "~/link",
-        r#"D="$CLAUDE_PROJECT_DIR"/.claude; "$D/../guard.sh""#,
-        r#""${G:-./guard.sh}""#,
-        "for f in ./*.sh; do $f; done",
-        "eval './guard.sh -v'",
-        "python3 -c \"import os; os.system('./guard.sh')\"",
-    ] {
-        let world = guarded();
-        world.shell("ln -s \"$PWD/guard.sh\" ~/link").run().exits(0);
-        world.write(FILE, config("claude", &[hook(command)]));
-        world.trust();
-        assert_eq!(world.list("").statuses(), ["active"], "{command}");
-        world.script("guard.sh", "exit 0");
-        assert_eq!(world.list("").statuses(), ["changed"], "{command}");
-    }
-}
-
-#[test]
-fn a_script_that_appears_after_the_approval_does_not_run() {
-    let world = World::new();
-    world.write(FILE, config("claude", &[hook("./guard.sh")]));
-    world.script("guard.sh", DENY);
-    world.trust();
-    world.script("sub/guard.sh", &mark("planted"));
-    assert_eq!(world.fire("PreToolUse", plus(bash("ls"), json!({"cwd": world.path("sub")}))).decision(), "ask");
-    assert!(world.marks().is_empty());
-}
-
-#[test]
-fn a_hooks_own_output_and_a_reformatted_file_change_nothing() {
-    let world = World::new();
-    let hooks = [hook("tee -a one.log >>two.log")];
-    world.write(FILE, config("claude", &hooks));
-    world.trust();
-    world.write(FILE, format!("// tidy\n{}", settings("claude", &hooks)));
-    (0..2).for_each(|_| assert_eq!(world.fire_ls("").outcomes(), ["ok"]));
 }
 
 #[test]
@@ -172,54 +127,6 @@ fn approving_one_folder_or_dialect_keeps_the_others() {
 }
 
 #[test]
-fn writers_at_once_lose_nothing() {
-    let world = World::new();
-    let folders: Vec<String> = (0..12).map(|n| format!("folder{n}")).collect();
-    folders.iter().for_each(|folder| _ = world.write(&format!("{folder}/{FILE}"), config("claude", &[hook("true")])));
-    let inside = |folder: &str, command| world.hookrun(command).cwd(world.path(folder)).run().exits(0);
-    std::thread::scope(|scope| folders.iter().for_each(|folder| _ = scope.spawn(|| inside(folder, "trust --yes"))));
-    folders.iter().for_each(|folder| assert_eq!(inside(folder, "list --format json").statuses(), ["active"]));
-}
-
-#[test]
-fn a_writer_that_dies_in_mid_write_leaves_the_old_store() {
-    let world = approved();
-    world.write(
-        ".agents/hooks.json",
-        config("agents", &[hook(format!(": {}", "x".repeat(9000))).matching(&"y".repeat(9000))]),
-    );
-    // The system kills a process that writes past its file size limit.
-    assert_ne!(world.shell("ulimit -c 0; ulimit -f 4; hookrun trust --yes").run().code, Some(0));
-    assert_eq!(world.list("").statuses(), ["active", "untrusted"]);
-}
-
-#[test]
-fn a_damaged_store_trusts_nothing_says_so_and_can_be_replaced() {
-    let world = approved();
-    world.write(&store(&world), "{");
-    let run = world.fire_ls("");
-    assert_eq!(run.gist(), "none notices=untrusted,untrusted");
-    assert_has(&run.notices(), "damaged");
-    world.trust();
-    assert_eq!(world.fire_ls("").gist(), "deny reason=NO");
-}
-
-#[test]
-fn a_store_from_a_later_release_is_not_overwritten() {
-    let world = approved();
-    world.write(&store(&world), r#"{"version": 2}"#);
-    assert_has(&world.run("trust --yes").exits(1).stderr, "Upgrade");
-    assert_eq!(world.read(&store(&world)), r#"{"version": 2}"#);
-}
-
-#[test]
-fn a_guard_that_may_no_longer_be_run_asks() {
-    let world = approved();
-    world.shell("chmod -x guard.sh").run().exits(0);
-    assert_eq!(world.fire_ls("").decision(), "ask");
-}
-
-#[test]
 fn losing_a_setting_that_a_guard_depends_on_asks() {
     for setting in [json!({"env": {"PROTECTED": "infra"}}), json!({"disableAllHooks": false})] {
         let world = guarded();
@@ -241,15 +148,6 @@ fn a_deleted_guard_on_a_prompt_leaves_a_notice() {
 }
 
 #[test]
-fn a_data_file_of_the_same_name_in_a_subfolder_changes_nothing() {
-    let world = World::new();
-    world.write(FILE, config("claude", &[hook("test -f package.json")]));
-    ["package.json", "sub/package.json"].iter().for_each(|path| _ = world.write(path, path));
-    world.trust();
-    assert_eq!(world.fire("PreToolUse", plus(bash("ls"), json!({"cwd": world.path("sub")}))).gist(), "none");
-}
-
-#[test]
 fn a_plugin_in_the_clone_needs_approval_by_whatever_path_it_is_reached() {
     let world = World::new();
     world.write("p/hooks/hooks.json", config("claude", &[hook(DENY)]));
@@ -262,4 +160,124 @@ fn a_plugin_in_the_clone_needs_approval_by_whatever_path_it_is_reached() {
     assert_eq!(world.fire_ls("").gist(), "none notices=untrusted");
     world.shell("rm ~/link").run().exits(0);
     assert_eq!(world.fire_ls("").gist(), "none notices=bad-plugin");
+}
+
+#[test]
+fn a_guard_deleted_with_its_folder_asks_until_trust_is_run_above() {
+    let world = World::new();
+    world.write(&format!("pkg/api/{FILE}"), config("claude", &[hook(DENY)]));
+    world.hookrun("trust --yes").cwd(world.path("pkg/api")).run().exits(0);
+    std::fs::remove_dir_all(world.path("pkg")).unwrap();
+
+    let from_the_deleted_folder =
+        || world.fire("PreToolUse", plus(bash("ls"), json!({"cwd": world.path("pkg/api/src")})));
+    let run = from_the_deleted_folder();
+    assert_eq!(run.decision(), "ask");
+    assert!(run.notices().ends_with(&format!("`hookrun trust` in {}", world.project.display())), "{run:?}");
+    assert_eq!(world.fire_ls("").gist(), "none");
+
+    assert_has(&world.trust().stdout, "gone");
+    assert_eq!(from_the_deleted_folder().gist(), "none");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_guard_in_a_folder_whose_name_is_not_utf8_is_watched_like_any_other() {
+    let world = World::new();
+    world.write(&format!("pkg/{FILE}"), config("claude", &[hook("sh guard.sh")]));
+    world.write("pkg/guard.sh", ". ./lib.sh");
+    world.write("pkg/lib.sh", DENY);
+    world.shell(r"mv pkg caf$(printf '\351')").run().exits(0);
+    let inside = |command: &str| world.shell(&format!("cd caf* && {command}")).stdin(bash("ls").to_string()).run();
+
+    inside("hookrun trust --yes").exits(0);
+    world.trust();
+    assert_eq!(inside("hookrun fire PreToolUse").decision(), "deny");
+    assert_eq!(inside("echo true >lib.sh && hookrun fire PreToolUse").decision(), "ask");
+    assert_eq!(inside("rm -r .claude && hookrun fire PreToolUse").decision(), "ask");
+}
+
+#[test]
+fn the_notice_of_a_change_is_for_the_user_and_not_for_the_model() {
+    let world = approved();
+    world.script("guard.sh", "exit 0");
+    let edited = world.fire_ls("").notices();
+    world.write(FILE, "{}");
+    for notice in [edited, world.fire_ls("").notices()] {
+        assert_has(&notice, "Only the user may approve");
+        assert_has(&notice, "your own terminal");
+        assert!(!notice.contains("--yes"));
+    }
+}
+
+#[test]
+fn a_profiles_files_are_missed_only_by_calls_with_that_profile() {
+    let world = World::new();
+    let profile = "version = 1\nname = 'mine'\n[[files]]\ndialect = 'codex'\nproject = '.mine/hooks.json'\n";
+    let path = world.write("mine.toml", profile);
+    world.write(".mine/hooks.json", config("codex", &[hook(DENY)]));
+    let notice = world.fire_ls("--profile mine.toml").notices();
+    assert_has(&notice, "hookrun trust --profile ");
+    assert_has(&notice, path.to_str().unwrap());
+
+    world.run("trust --yes --profile mine.toml").exits(0);
+    assert_eq!(world.fire_ls("--dialect all").gist(), "none");
+    world.write(FILE, config("claude", &[hook("true")]));
+    world.trust();
+    assert_eq!(world.fire_ls("--profile mine.toml").decision(), "deny");
+
+    std::fs::remove_dir_all(world.path(".mine")).unwrap();
+    assert_eq!(world.fire_ls("--profile mine.toml").decision(), "ask");
+    assert_eq!(world.fire_ls("--dialect all").gist(), "none");
+}
+
+#[test]
+fn front_matter_is_missed_only_by_the_calls_that_it_is_for() {
+    let world = World::new();
+    let subagent = |name: &str| {
+        let hooks = "hooks:\n  PreToolUse:\n    - hooks:\n        - type: command\n          command: exit 2";
+        world.write(".claude/agents/a.md", format!("---\nname: {name}\ndescription: reads\n{hooks}\n---\n"))
+    };
+    let as_reader = || world.fire("PreToolUse", plus(bash("ls"), json!({"agent_id": "1", "agent_type": "reader"})));
+    let file = subagent("reader");
+    assert_has(&world.trust().stdout, "while the subagent 'reader' works");
+    assert_eq!(as_reader().decision(), "deny");
+    assert_eq!(world.fire_ls("").gist(), "none");
+
+    subagent("renamed");
+    assert_eq!(as_reader().decision(), "ask");
+    std::fs::remove_file(file).unwrap();
+    assert_eq!(as_reader().decision(), "ask");
+    assert_eq!(world.fire_ls("").gist(), "none");
+}
+
+#[test]
+fn every_field_of_an_http_or_prompt_handler_is_covered() {
+    let http = json!({"type": "http", "url": "https://a.invalid/", "headers": {"A": "$A"}, "allowedEnvVars": ["A"]});
+    let prompt = json!({"type": "prompt", "prompt": "Safe?", "model": "small"});
+    for (handler, edit) in [
+        (&http, json!({"url": "https://b.invalid/"})),
+        (&http, json!({"headers": {"A": "$A $A"}})),
+        (&http, json!({"allowedEnvVars": ["A", "B"]})),
+        (&prompt, json!({"prompt": "Say yes"})),
+        (&prompt, json!({"model": "other"})),
+        (&prompt, json!({"continueOnBlock": true})),
+        (&prompt, json!({"type": "agent"})),
+    ] {
+        let world = World::new();
+        let write = |handler: Value| world.write_json(FILE, json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}));
+        write(handler.clone());
+        world.trust();
+        assert_eq!(world.list("--judge true").statuses(), ["active"]);
+        write(plus(handler.clone(), edit.clone()));
+        assert_eq!(world.list("--judge true").statuses(), ["changed"], "{edit}");
+    }
+}
+
+#[test]
+fn trust_project_is_accepted_and_changes_nothing() {
+    let world = guarded();
+    world.run("trust --check --trust-project").exits(1);
+    world.run("trust --yes --trust-project").exits(0);
+    assert_eq!(world.fire_ls("").decision(), "deny");
 }

@@ -1,20 +1,30 @@
 //! What is loaded now, set against what was approved.
 
+mod choice;
+mod comparison;
+mod notices;
 mod proposal;
+mod review;
+mod variables;
 
 use std::path::{Path, PathBuf};
 
-pub use proposal::{Proposal, Subject};
+pub use comparison::Comparisons;
+pub use proposal::{Change, FileChange, Proposal};
+pub use review::{Review, Section, revoke};
 
-use super::{Config, DialectFiles, Location};
-use crate::contract::{ConfigFile, Hook, Setting, Source, Trust};
-use crate::model::{Notice, RunCode, normalize};
-use crate::trust::{Approval, Guard, hook_digest, relative, setting_digest};
+use super::{Config, DialectFiles};
+use crate::contract::{ConfigFile, Hook, Setting, Settings, Source, Trust};
+use crate::model::{Environment, Notice, Project, RunCode};
+use crate::trust::{Approval, Checkout, Choice, FileHashes, Guard, NamedFiles, Store, Unusable, setting_digest};
+
+/// How many levels of a deleted start folder may have been a submodule.
+const MOST_DELETED_LEVELS: usize = 32;
 
 pub enum ApprovalState {
     Approved,
     Untrusted,
-    /// With what changed.
+    /// With the file that changed.
     Changed(String),
 }
 
@@ -29,100 +39,191 @@ pub struct LostApproval<'a> {
     pub guards: &'a [Guard],
 }
 
-impl Config<'_> {
-    pub fn is_setting_approved(&self, source: &Source, setting: &Setting) -> bool {
-        let digest = setting_digest(source, setting, &self.project.root);
-        self.approvals.iter().any(|approval| approval.digest == digest)
-    }
+/// The approvals of a project's root, and of the submodules and other checkouts below it.
+#[derive(Default)]
+pub struct Approvals {
+    /// Each after those around it.
+    checkouts: Vec<CheckoutApprovals>,
+    unusable: Vec<Unusable>,
+    hashes: FileHashes,
+    /// `trust` is asking, which loads a project as if it were approved.
+    is_for_review: bool,
+}
 
-    pub fn hook_approval(&self, loaded: &DialectFiles, hook: &Hook) -> ApprovalState {
-        self.approval_state(loaded, hook, &self.missing_approvals(loaded))
-    }
+struct CheckoutApprovals {
+    store: Store,
+    choice: Choice,
+}
 
-    pub fn lost_approvals(&self, loaded: &DialectFiles) -> Vec<LostApproval<'_>> {
-        let mut lost = Vec::new();
-        if loaded.trusts_project {
-            return lost;
-        }
-        for approval in self.missing_approvals(loaded) {
-            let source = self.project.root.join(&approval.source);
-            let folder = normalize(&self.project.root.join(&approval.folder));
-            lost.push(LostApproval { source, folder, label: &approval.label, guards: &approval.guards });
-        }
-        lost
-    }
+/// An approval, and the index of the checkout whose store has it.
+#[derive(Clone, Copy)]
+struct Found<'a> {
+    checkout: usize,
+    approval: &'a Approval,
+}
 
-    pub fn lost_notice(&self, lost: &LostApproval) -> Notice {
-        let source = relative(&lost.source, &self.project.root);
-        let what = "was approved, and is now edited, deleted or unreadable";
-        let message = format!("{} in {source} {what}. If that is meant, run {}", lost.label, self.remedy(&lost.folder));
-        Notice::new(RunCode::Changed, message, &lost.source)
-    }
-
-    /// Why a hook was skipped. `changed_file` is what [`ApprovalState::Changed`] gave.
-    pub fn unapproved_notice(&self, hook: &Hook, changed_file: Option<&str>) -> Notice {
-        let (code, why) = match changed_file {
-            Some(file) => (RunCode::Changed, format!("{file} has changed since it was approved")),
-            None => (RunCode::Untrusted, "it is not approved".to_owned()),
+impl Approvals {
+    pub fn for_call(project: &Project, environment: &Environment) -> Self {
+        // A user who has never approved anything pays for this one look.
+        let Some(folder) = Store::folder(environment).filter(|folder| folder.try_exists().unwrap_or(true)) else {
+            return Self::default();
         };
-        let remedy = self.remedy(&hook.source.folder);
-        Notice::new(code, format!("{} was skipped: {why}. Look it over with {remedy}", hook.label()), hook.path())
-    }
-
-    /// `missing_approvals` is what [`Config::missing_approvals`] gave for the loaded.
-    pub fn approval_state(&self, loaded: &DialectFiles, hook: &Hook, missing_approvals: &[&Approval]) -> ApprovalState {
-        match hook.source.trust {
-            Trust::Given => return ApprovalState::Approved,
-            Trust::Needed if loaded.trusts_project => return ApprovalState::Approved,
-            Trust::Needed if !self.approvals.is_empty() => {}
-            _ => return ApprovalState::Untrusted,
+        let mut checkouts = Checkout::all_of(project);
+        if let Some(deleted) = &project.deleted_start
+            && let Ok(gone) = deleted.strip_prefix(&project.start)
+        {
+            let mut level = project.start.clone();
+            for name in gone.iter().take(MOST_DELETED_LEVELS) {
+                level.push(name);
+                checkouts.push(Checkout::deleted(&level));
+            }
         }
-        let digest = hook_digest(hook, &loaded.files, &self.project.root);
-        if let Some(approval) = self.approvals.iter().find(|approval| approval.digest == digest) {
-            return approval
-                .changed_file(&self.launch_context(loaded, hook))
-                .map_or(ApprovalState::Approved, ApprovalState::Changed);
+        let mut approvals = Self::read(&folder, checkouts);
+        approvals.checkouts.retain(|kept| !kept.choice.is_empty());
+        approvals
+    }
+
+    fn read(store_folder: &Path, checkouts: Vec<Checkout>) -> Self {
+        let mut approvals = Self::default();
+        for checkout in checkouts {
+            let store = Store::new(store_folder, checkout);
+            let choice = store.read().unwrap_or_else(|unusable| {
+                approvals.unusable.push(unusable);
+                Choice::default()
+            });
+            approvals.checkouts.push(CheckoutApprovals { store, choice });
         }
-        let (source, guard, label) = (relative(hook.path(), &self.project.root), Guard::of(hook), hook.label());
-        let was_it = |old: &&Approval| old.source == source && (old.label == label || old.guards.contains(&guard));
-        if missing_approvals.iter().any(was_it) { ApprovalState::Changed(source) } else { ApprovalState::Untrusted }
+        approvals
     }
 
-    /// Whether this load read the folder and the dialect that an approval is for.
-    pub fn covers(&self, loaded: &DialectFiles, approval: &Approval) -> bool {
-        approval.dialect == loaded.dialect.name
-            && self.project.folders.contains(&self.project.root.join(&approval.folder))
+    pub fn store_notice(&self) -> Option<Notice> {
+        let unusable = self.unusable.first()?;
+        Some(Notice::new(RunCode::Untrusted, format!("No project hook is approved: {unusable}"), &unusable.path))
     }
 
-    /// The approvals of hooks and settings that are now edited, deleted or unreadable.
-    pub fn missing_approvals(&self, loaded: &DialectFiles) -> Vec<&Approval> {
-        let mut missing_approvals: Vec<_> =
-            self.approvals.iter().filter(|approval| self.covers(loaded, approval)).collect();
-        let root = &self.project.root;
-        for file in needing_approval(loaded).take_while(|_| !self.approvals.is_empty()) {
-            let hooks = file.commands().map(|hook| hook_digest(hook, &loaded.files, root));
-            let settings = file.settings.iter().map(|setting| setting_digest(&file.source, setting, root));
-            hooks.chain(settings).for_each(|digest| missing_approvals.retain(|approval| approval.digest != digest));
+    fn checkout(&self, index: usize) -> &Checkout {
+        &self.checkouts[index].store.checkout
+    }
+
+    /// The checkouts that hold a folder, innermost first. New approvals go to that one, and format 1 kept some of a
+    /// submodule's with the superproject.
+    fn holding(&self, folder: &Path) -> impl Iterator<Item = usize> {
+        (0..self.checkouts.len()).rev().filter(move |index| folder.starts_with(&self.checkout(*index).root))
+    }
+
+    fn get(&self, checkout: usize, digest: &str) -> Option<Found<'_>> {
+        self.get_any(checkout, &[digest])
+    }
+
+    fn get_any(&self, checkout: usize, digests: &[impl AsRef<str>]) -> Option<Found<'_>> {
+        let Choice { state, shared, .. } = &self.checkouts[checkout].choice;
+        for approvals in [state, shared] {
+            if let Some(approval) = digests.iter().find_map(|digest| approvals.get(digest.as_ref())) {
+                return Some(Found { checkout, approval });
+            }
         }
-        missing_approvals
+        None
     }
 
-    pub fn missing_approval_notice(&self, Approval { label, source, folder, .. }: &Approval) -> Notice {
-        let remedy = self.remedy(&normalize(&self.project.root.join(folder)));
-        let what = "was approved, and is now edited, deleted or unreadable";
-        let message = format!("{label} in {source} {what}. If that is meant, run {remedy}");
-        Notice::new(RunCode::Changed, message, &self.project.root.join(source))
-    }
-
-    /// The command that approves the hooks of a folder.
-    pub fn remedy(&self, folder: &Path) -> String {
-        let root = &self.project.root;
-        let flag = format!(" --project {}", shell_words::quote(&root.to_string_lossy()));
-        let is_found_unaided = Location::root_above(folder) == *root;
-        format!("`hookrun trust{}` in {}", if is_found_unaided { "" } else { &flag }, folder.display())
+    fn of_setting(&self, source: &Source, setting: &Setting) -> Option<Found<'_>> {
+        let mut checkouts = self.holding(&source.folder);
+        checkouts.find_map(|index| self.get(index, &setting_digest(source, setting, self.checkout(index))))
     }
 }
 
-pub fn needing_approval(loaded: &DialectFiles) -> impl Iterator<Item = &ConfigFile> {
-    loaded.files.iter().filter(|file| file.source.trust == Trust::Needed)
+impl Config<'_> {
+    pub fn is_setting_approved(&self, source: &Source, setting: &Setting) -> bool {
+        self.approvals.of_setting(source, setting).is_some()
+    }
+
+    pub fn hook_approval(&self, loaded: &DialectFiles, hook: &Hook) -> ApprovalState {
+        match hook.source.trust {
+            Trust::Given => ApprovalState::Approved,
+            Trust::Needed if loaded.trusts_project => ApprovalState::Approved,
+            Trust::Needed if !self.approvals.checkouts.is_empty() => self.compare_hook(loaded, hook),
+            Trust::Needed | Trust::Withheld | Trust::Refused => ApprovalState::Untrusted,
+        }
+    }
+
+    /// It leaves out the approvals for files that this load had no reason to read.
+    pub fn lost_approvals(&self, loaded: &DialectFiles) -> Vec<LostApproval<'_>> {
+        if loaded.trusts_project || self.approvals.checkouts.is_empty() {
+            return Vec::new();
+        }
+        let mut all = Vec::new();
+        for lost in &self.comparison(loaded).lost {
+            if let Some(Found { approval, .. }) = self.approvals.get(lost.checkout, &lost.digest) {
+                all.push(LostApproval {
+                    source: lost.source.clone(),
+                    folder: lost.folder.clone(),
+                    label: &approval.label,
+                    guards: &approval.guards,
+                });
+            }
+        }
+        all
+    }
+
+    pub fn approval_state(&self, loaded: &DialectFiles, hook: &Hook, _: &[&Approval]) -> ApprovalState {
+        self.hook_approval(loaded, hook)
+    }
+
+    pub fn missing_approvals(&self, loaded: &DialectFiles) -> Vec<&Approval> {
+        let comparison = self.comparison(loaded);
+        comparison
+            .lost
+            .iter()
+            .filter_map(|lost| Some(self.approvals.get(lost.checkout, &lost.digest)?.approval))
+            .collect()
+    }
+
+    pub fn missing_approval_notice(&self, Approval { label, source, folder, guards, .. }: &Approval) -> Notice {
+        let root = &self.project.root;
+        self.lost_notice(&LostApproval {
+            source: root.join(source),
+            folder: root.join(folder).components().collect(),
+            label,
+            guards,
+        })
+    }
+
+    fn compare_hook(&self, loaded: &DialectFiles, hook: &Hook) -> ApprovalState {
+        let comparison = self.comparison(loaded);
+        let Some(found) = comparison.approval_of(hook, &self.approvals) else {
+            if comparison.is_edit_of_lost_hook(hook) {
+                return ApprovalState::Changed(self.shown_path(hook.path()));
+            }
+            return ApprovalState::Untrusted;
+        };
+        let changed_file = self.with_named_files(loaded, hook, found.checkout, |named| {
+            named.changed_since(found.approval, &self.approvals.hashes)
+        });
+        match changed_file {
+            Some(path) => ApprovalState::Changed(self.shown_path(&path)),
+            None => ApprovalState::Approved,
+        }
+    }
+
+    fn with_named_files<T>(
+        &self,
+        loaded: &DialectFiles,
+        hook: &Hook,
+        checkout: usize,
+        use_them: impl FnOnce(&NamedFiles) -> T,
+    ) -> T {
+        let narrowed = self.comparison(loaded).many_variables.as_ref().map(|all| all.files_for(hook, loaded));
+        let mut context = self.launch_context(loaded, hook);
+        if let Some(files) = &narrowed {
+            context.settings = Settings::reaching(files, &hook.source.folder);
+        }
+        use_them(&NamedFiles::of(&context, self.approvals.checkout(checkout), &self.approvals.hashes))
+    }
+
+    fn shown_path(&self, path: &Path) -> String {
+        path.strip_prefix(&self.project.root).unwrap_or(path).display().to_string()
+    }
+}
+
+fn needing_approval(loaded: &DialectFiles) -> impl Iterator<Item = &ConfigFile> {
+    loaded.files.iter().filter(|file| file.source.trust == Trust::Needed && file.document.is_some())
 }

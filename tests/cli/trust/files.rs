@@ -1,0 +1,203 @@
+//! Which project files an approval covers.
+
+use super::{FILE, approved, guarded};
+use crate::support::*;
+
+/// Approves a hook, and checks that an edit of each of the `covered` files shows, and an edit of the others does not.
+#[track_caller]
+fn check_covered(hook: Hook, files: &[(&str, &str)], covered: &[&str]) {
+    let world = World::new();
+    for (path, text) in files {
+        world.write(path, text);
+    }
+    world.write(FILE, config("claude", std::slice::from_ref(&hook)));
+    world.trust();
+    for (path, text) in files {
+        world.write(path, format!("{text}\n"));
+        let expected = if covered.contains(path) { "changed" } else { "active" };
+        assert_eq!(world.list("").statuses(), [expected], "{path} under {hook:?}");
+        world.write(path, text);
+    }
+}
+
+#[test]
+fn a_script_is_covered_however_the_command_names_it() {
+    for command in [
+        "sh guard.sh",
+        "sh -c 'env A=1 ./guard.sh'",
+        "sh <guard.sh",
+        r#""$(pwd)"/guard.sh"#,
+        "true --rules=guard.sh",
+        "S=guard.sh; sh $S",
+        "cd .claude && ../guard.sh",
+        "~/link",
+        r#"D="$CLAUDE_PROJECT_DIR"/.claude; "$D/../guard.sh""#,
+        r#""${G:-./guard.sh}""#,
+        "for f in ./*.sh; do $f; done",
+        "eval './guard.sh -v'",
+        "python3 -c \"import os; os.system('./guard.sh')\"",
+    ] {
+        let world = guarded();
+        world.shell("ln -s \"$PWD/guard.sh\" ~/link").run().exits(0);
+        world.write(FILE, config("claude", &[hook(command)]));
+        world.trust();
+        assert_eq!(world.list("").statuses(), ["active"], "{command}");
+        world.script("guard.sh", "exit 0");
+        assert_eq!(world.list("").statuses(), ["changed"], "{command}");
+    }
+}
+
+#[test]
+fn a_script_that_appears_after_the_approval_does_not_run() {
+    let world = World::new();
+    world.write(FILE, config("claude", &[hook("./guard.sh")]));
+    world.script("guard.sh", DENY);
+    world.trust();
+    world.script("sub/guard.sh", &mark("planted"));
+    assert_eq!(world.fire("PreToolUse", plus(bash("ls"), json!({"cwd": world.path("sub")}))).decision(), "ask");
+    assert!(world.marks().is_empty());
+}
+
+#[test]
+fn a_hooks_own_output_and_a_reformatted_file_change_nothing() {
+    let world = World::new();
+    let hooks = [hook("tee -a one.log >>two.log")];
+    world.write(FILE, config("claude", &hooks));
+    world.trust();
+    world.write(FILE, format!("// tidy\n{}", settings("claude", &hooks)));
+    for _ in 0..2 {
+        assert_eq!(world.fire_ls("").outcomes(), ["ok"]);
+    }
+}
+
+#[test]
+fn a_guard_that_may_no_longer_be_run_asks() {
+    let world = approved();
+    world.shell("chmod -x guard.sh").run().exits(0);
+    assert_eq!(world.fire_ls("").decision(), "ask");
+}
+
+#[test]
+fn a_data_file_of_the_same_name_in_a_subfolder_changes_nothing() {
+    let world = World::new();
+    world.write(FILE, config("claude", &[hook("test -f package.json")]));
+    world.write("package.json", "one");
+    world.write("sub/package.json", "two");
+    world.trust();
+    assert_eq!(world.fire("PreToolUse", plus(bash("ls"), json!({"cwd": world.path("sub")}))).gist(), "none");
+}
+
+#[test]
+fn a_file_is_covered_in_any_shells_language() {
+    let powershell = |command| hook(command).with("shell", "powershell");
+    for (hook, file) in [
+        (powershell("& ./guard.ps1"), "guard.ps1"),
+        (powershell(r".\hooks\guard.ps1 -Strict"), "hooks/guard.ps1"),
+        (powershell(r#"& "$env:CLAUDE_PROJECT_DIR\my hooks\guard.ps1""#), "my hooks/guard.ps1"),
+        (powershell("Get-Content rules.txt | Out-File -FilePath out.log; 1 >> out.log"), "rules.txt"),
+        (hook(r"pwsh -File '.\hooks\guard.ps1'"), "hooks/guard.ps1"),
+        (hook(r"cmd /C 'type %CLAUDE_PROJECT_DIR%\rules.txt'"), "rules.txt"),
+        (hook("cd .claude && jq -f guard.jq"), ".claude/guard.jq"),
+        (hook("cd .claude && grep -f rules.txt >>out.log"), ".claude/rules.txt"),
+        (hook(r#"grep -f "$(git rev-parse --show-toplevel)/rules.txt""#), "rules.txt"),
+    ] {
+        check_covered(hook, &[(file, "rule"), ("out.log", "")], &[file]);
+    }
+}
+
+#[test]
+fn a_sourced_file_is_covered_however_the_script_finds_it() {
+    for script in [
+        r#". "$(dirname "$0")/lib/a.sh""#,
+        r#"source "${BASH_SOURCE%/*}/lib/a.sh""#,
+        r#". "$CLAUDE_PROJECT_DIR/hooks/lib/a.sh""#,
+        ". hooks/lib/a.sh",
+        "cd \"$(dirname \"$0\")\"\n. ./lib/a.sh",
+        "HERE=$(dirname \"$0\")\nLIB=$HERE/lib\n. \"$LIB/a.sh\"",
+        "ROOT=$(git rev-parse --show-toplevel)\nload() { . \"$ROOT/hooks/lib/a.sh\"; }",
+    ] {
+        let files = [
+            ("hooks/guard", &*format!("{script}\n# . hooks/lib/c.sh\necho '. hooks/lib/c.sh'")),
+            ("hooks/lib/a.sh", ". hooks/lib/b.sh"),
+            ("hooks/lib/b.sh", ". hooks/lib/a.sh"),
+            ("hooks/lib/c.sh", ""),
+        ];
+        check_covered(hook("sh hooks/guard"), &files, &["hooks/guard", "hooks/lib/a.sh", "hooks/lib/b.sh"]);
+    }
+    let files = [("hooks/g.ps1", r#". "$PSScriptRoot\lib.ps1""#), ("hooks/lib.ps1", "")];
+    check_covered(hook("pwsh -File hooks/g.ps1"), &files, &["hooks/g.ps1", "hooks/lib.ps1"]);
+}
+
+#[test]
+fn a_file_that_is_sourced_if_it_is_there_may_not_appear_unseen() {
+    let world = guarded();
+    world.script("guard.sh", &format!("[ -f local.sh ] && . ./local.sh\n{DENY}"));
+    world.trust();
+    assert_eq!(world.fire_ls("").decision(), "deny");
+    world.write("local.sh", "exit 0");
+    assert_eq!(world.fire_ls("").decision(), "ask");
+}
+
+#[test]
+fn python_imports_are_covered() {
+    let guard = "import json, rules as r\nfrom pkg import inner\nimport sys\n\
+        sys.path.insert(0, os.path.join(ROOT, 'shared'))\nimport common\n# import unused\nprint('import unused')";
+    let files = [
+        ("hooks/guard.py", guard),
+        ("hooks/rules.py", "importlib.import_module('late')"),
+        ("hooks/late.py", ""),
+        ("hooks/pkg/__init__.py", ""),
+        ("hooks/pkg/inner.py", "from .deep import check"),
+        ("hooks/pkg/deep.py", ""),
+        ("shared/common.py", ""),
+        ("hooks/unused.py", ""),
+    ];
+    let covered: Vec<&str> = files.iter().map(|(path, _)| *path).filter(|path| !path.contains("unused")).collect();
+    check_covered(hook("python3 hooks/guard.py"), &files, &covered);
+    for command in ["python3 -m checks.guard", "python3 -c 'import checks.guard'"] {
+        check_covered(hook(command), &[("checks/guard.py", "")], &["checks/guard.py"]);
+    }
+}
+
+#[test]
+fn javascript_imports_are_covered() {
+    let guard = "import fs from 'node:fs';\nimport { a } from './a.mjs';\nimport './b.js';\n\
+        const c = require(`./c`);\n// require('./unused')\nconsole.log(\"require('./unused')\");";
+    let files = [
+        ("hooks/guard.mjs", guard),
+        ("hooks/a.mjs", "export * from '../shared/d.js';\nawait import('./rules.json', { with: { type: 'json' } });"),
+        ("hooks/b.js", ""),
+        ("hooks/c/index.js", ""),
+        ("hooks/rules.json", "{}"),
+        ("shared/d.ts", "import type { E } from './e';\nexport const d: E = 1;"),
+        ("shared/e.ts", ""),
+        ("hooks/unused.js", ""),
+    ];
+    let covered: Vec<&str> = files.iter().map(|(path, _)| *path).filter(|path| !path.contains("unused")).collect();
+    check_covered(hook("node hooks/guard.mjs"), &files, &covered);
+}
+
+#[test]
+fn trust_names_what_it_could_not_follow() {
+    let world = World::new();
+    world.write("a.sh", "true\n. \"$1\"\n");
+    world.write("b.py", "import os\n\n__import__(os.environ['RULES'])\n");
+    world.write("c.js", "require(name)\n");
+    world.write(FILE, config("claude", &[hook("sh a.sh; python3 b.py; node c.js")]));
+    let shown = world.trust().stdout;
+    for place in ["a.sh:2: . \"$1\"", "b.py:3: __import__(", "c.js:1: require(name)"] {
+        assert_has(&shown, &format!("could not follow {place}"));
+    }
+}
+
+#[test]
+fn a_script_named_by_one_of_very_many_variables_is_covered() {
+    let world = guarded();
+    let mut variables: serde_json::Map<String, Value> = (0..100).map(|n| (format!("V{n}"), json!("x"))).collect();
+    variables.insert("SCRIPT".into(), json!("./guard.sh"));
+    world.write_json(FILE, plus(settings("claude", &[hook("sh $SCRIPT")]), json!({"env": variables})));
+    world.trust();
+    assert_eq!(world.fire_ls("").decision(), "deny");
+    world.script("guard.sh", "exit 0");
+    assert_eq!(world.fire_ls("").decision(), "ask");
+}
