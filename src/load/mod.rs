@@ -112,6 +112,11 @@ impl<'a> Config<'a> {
         self.comparisons.clear();
     }
 
+    /// What was asked for.
+    pub fn request(&self) -> &Request<'a> {
+        &self.request
+    }
+
     pub fn selected(&self) -> impl Iterator<Item = &DialectFiles> {
         self.dialects.iter().filter(|loaded| loaded.is_selected)
     }
