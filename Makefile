@@ -1,19 +1,29 @@
 PREFIX ?= $(HOME)/.local
 BINARY := target/release/hookrun
-TOOLS := target/tools
 HOT_CODE := .packaging/hot-code.ld
 
-# Loading shared libraries and relocating take as long as all the rest of a call. macOS allows neither to be skipped.
+# Where the targets below install what they need.
+export TOOLS ?= target/tools
+
 ifeq ($(shell uname -s),Linux)
-STATIC := -Ctarget-feature=+crt-static -Crelocation-model=static
-# GNU ld is named because some linkers that people configure do not read such a script.
-STATIC += -Clink-arg=-fuse-ld=bfd -Clink-arg=-T$(HOT_CODE)
+# Loading shared libraries and relocating take as long as all the rest of a call. macOS allows neither to be skipped.
+LINK_FLAGS := -Ctarget-feature=+crt-static -Crelocation-model=static
+# The script puts the code of an ordinary call side by side. Only GNU ld reads it; without that, a call is a little slower.
+ifneq ($(shell command -v ld.bfd),)
+LINK_FLAGS += -Clink-arg=-fuse-ld=bfd -Clink-arg=-T$(HOT_CODE)
+endif
 endif
 
-.PHONY: release install demo test test-all test-dist test-hosts soak bench hot-code generate dist lint check-macos
+CROSS := sh .packaging/cross.sh
+FOR_WINDOWS := --locked -Zbuild-std --target x86_64-pc-windows-gnu
+
+.PHONY: release install demo generate hot-code dist dist-all lint clippy-windows check-macos bench soak fuzz
+.PHONY: test test-all test-release test-windows test-dist test-dist-all test-hosts test-frameworks
+
+# Building and packaging
 
 release:
-	cargo rustc --locked --release --bin hookrun -- $(STATIC)
+	cargo rustc --locked --release --bin hookrun -- $(LINK_FLAGS)
 
 install: release
 	sh .packaging/install.sh $(BINARY) "$(DESTDIR)$(PREFIX)"
@@ -22,6 +32,37 @@ demo:
 	cargo build --locked --quiet
 	@PATH="$(CURDIR)/target/debug:$$PATH" sh docs/examples/demo/run.sh
 
+generate:
+	SNAPSHOTS=overwrite cargo test --locked --lib generated
+	SNAPSHOTS=overwrite cargo test --locked --test cli generated
+
+# Cargo does not watch the script, so the last line has it link again.
+hot-code:
+	cargo rustc --locked --release --bin hookrun -- $(LINK_FLAGS) -Cstrip=none
+	python3 -B tests/bench/hot_code.py $(BINARY) $(HOT_CODE)
+	touch src/main.rs
+
+# The packages for this machine.
+dist: release $(TOOLS)/python/bin/wheel
+	sh .packaging/dist.sh $(BINARY)
+
+# The packages for all five platforms, from an x86-64 Linux machine. docs/platforms.md lists what it needs.
+dist-all: release $(TOOLS)/python/bin/wheel
+	$(CROSS) sh .packaging/dist-all.sh $(BINARY)
+
+# Checks
+
+lint:
+	sh .ci/lint
+
+clippy-windows:
+	$(CROSS) cargo clippy $(FOR_WINDOWS) --all-targets -- -D warnings
+
+check-macos:
+	$(CROSS) cargo-zigbuild clippy --locked -Zbuild-std --target aarch64-apple-darwin -- -D warnings
+
+# Tests
+
 test:
 	cargo test --locked
 
@@ -29,41 +70,45 @@ test:
 test-all:
 	cargo test --locked -- --include-ignored --skip soak
 
+# The command-line tests against the program that is shipped, which is static and aborts on a panic.
+test-release: release
+	HOOKRUN_BINARY="$(CURDIR)/$(BINARY)" cargo test --locked --test cli
+
+test-windows:
+	sh tests/windows/wine.sh $(CROSS) cargo test $(FOR_WINDOWS)
+
 test-dist: dist
 	sh tests/dist/check.sh
 
+test-dist-all: dist-all
+	sh tests/dist/check-all.sh
+
 test-hosts: release
-	npm install --prefix $(TOOLS)/clients @anthropic-ai/claude-code @openai/codex @google/gemini-cli
-	python3 -B tests/hosts/check.py $(BINARY) $(TOOLS)/clients $(DRIVER)
+	sh tests/hosts/install-clients.sh $(TOOLS)/clients
+	python3 -B tests/hosts/check.py $(BINARY) $(TOOLS)/clients $(HOSTS)
+
+test-frameworks: release
+	sh tests/frameworks/install.sh $(TOOLS)/frameworks
+	unshare --map-root-user --net python3 -B tests/frameworks/check.py $(BINARY) $(TOOLS)/frameworks
 
 soak: release
 	HOOKRUN_BINARY="$(CURDIR)/$(BINARY)" cargo test --locked --test cli soak -- --ignored --nocapture
 
-bench: release $(TOOLS)/python
+# Five minutes on each parser that the project wrote; FUZZ_SECONDS and FUZZ_TARGETS change that.
+fuzz: $(TOOLS)/bin/cargo-fuzz
+	PATH="$(abspath $(TOOLS))/bin:$$PATH" sh tests/fuzz/run.sh
+
+bench: release | $(TOOLS)/python
 	$(TOOLS)/python/bin/pip install --quiet prek lefthook agnix
 	python3 -B tests/bench/bench.py $(BINARY) $(TOOLS)/python
 
-# Cargo does not watch the script, so the last line has it link again.
-hot-code:
-	cargo rustc --locked --release --bin hookrun -- $(STATIC) -Cstrip=none
-	python3 -B tests/bench/hot_code.py $(BINARY) $(HOT_CODE)
-	touch src/main.rs
-
-generate:
-	SNAPSHOTS=overwrite cargo test --locked --test cli generated
-
-dist: release $(TOOLS)/python
-	$(TOOLS)/python/bin/pip install --quiet 'maturin>=1,<2'
-	sh .packaging/dist.sh $(BINARY) $(TOOLS)/python/bin/maturin $(STATIC)
-
-lint:
-	sh .ci/lint
-
-check-macos: $(TOOLS)/macos
-	PATH="$(CURDIR)/$</bin:$$PATH" cargo check --locked --target aarch64-apple-darwin --target-dir target/macos
+# Tools
 
 $(TOOLS)/python:
 	python3 -m venv $@
 
-$(TOOLS)/macos:
-	micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --channel conda-forge rust=1.96 rust-std-aarch64-apple-darwin=1.96
+$(TOOLS)/python/bin/wheel: | $(TOOLS)/python
+	$(TOOLS)/python/bin/pip install --quiet wheel==0.45.1
+
+$(TOOLS)/bin/cargo-fuzz:
+	cargo install --locked --debug --root $(TOOLS) cargo-fuzz

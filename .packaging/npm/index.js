@@ -1,4 +1,0 @@
-"use strict";
-
-/** @type {string} */
-exports.binaryPath = require("node:path").join(__dirname, "bin", "hookrun");

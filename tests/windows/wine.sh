@@ -1,0 +1,33 @@
+#!/bin/sh
+# wine.sh COMMAND [ARGUMENT...]: runs the command with a Wine prefix that has Python, PowerShell and bash on its PATH.
+# They are installed once, in $TOOLS.
+set -eu
+mkdir -p "${TOOLS:=target/tools}"
+tools=$(cd "$TOOLS" && pwd)
+programs=$tools/windows-programs
+
+if [ ! -f "$programs/Library/usr/bin/grep.exe" ]; then
+    micromamba create --yes --quiet --prefix "$programs" --platform win-64 --channel conda-forge \
+        python=3.14 powershell=7.5 m2-bash m2-grep
+fi
+
+export WINEPREFIX="$tools/wine" WINEDEBUG=-all WINEDLLOVERRIDES='mshtml,winedbg.exe,winemenubuilder.exe='
+# Wine takes the encoding of file names from the locale.
+export LC_ALL=C.UTF-8
+trap 'wineserver --kill || true' EXIT
+
+# Wine 8 lacks this library, and every Rust program exits 53 without it.
+random_library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
+if [ ! -f "$WINEPREFIX/ready" ]; then
+    wineboot --init
+    wine winecfg -v win10
+    if [ ! -f "$random_library" ]; then
+        x86_64-w64-mingw32-gcc -shared -o "$random_library" "$(dirname "$0")/bcryptprimitives.c"
+    fi
+    touch "$WINEPREFIX/ready"
+fi
+
+drive_z=Z:$(printf %s "$programs" | tr / '\134')
+export WINEPATH="$drive_z;$drive_z\\powershell;$drive_z\\Library\\usr\\bin"
+export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
+"$@"
