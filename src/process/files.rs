@@ -82,10 +82,6 @@ pub fn find_program(name: &Path, environment: &Environment, cwd: &Path) -> Optio
     folders.into_iter().find_map(|folder| os::program_at(cwd.join(folder).join(name), environment))
 }
 
-pub fn append_private(path: &Path, line: &[u8]) -> io::Result<()> {
-    append_line(path, line).map(drop)
-}
-
 #[cfg(test)]
 mod tests {
     use std::fs;

@@ -18,7 +18,7 @@ mod runner;
 mod sandbox;
 pub mod stdio;
 
-pub use files::{append_line, append_private, find_program, is_absence, read_regular};
+pub use files::{append_line, find_program, is_absence, read_regular};
 pub use helper::{read_outcome, serve_helper};
 pub use http::HttpRequest;
 pub use job::{Connection, Job, Language, Linger, Program, Reading, Streams, Task};

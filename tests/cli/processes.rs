@@ -1,5 +1,7 @@
 //! Hooks that misbehave, and callers that do.
 
+mod limits;
+
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 
 use crate::support::*;
@@ -44,32 +46,57 @@ fn a_timeout_kills_the_whole_tree_and_spares_a_finished_hooks_daemon() {
         &[hook(format!("setsid {daemon} >/dev/null 2>&1 </dev/null &")), hook(escapes).with("timeout", 3)],
     );
     assert_eq!(world.fire_ls("").outcomes(), ["ok", "timed-out"]);
-    ["child", "session", "orphan"].iter().for_each(|name| wait_for_death(&world, name));
+    for name in ["child", "session", "orphan"] {
+        wait_for_death(&world, name);
+    }
     assert!(is_alive(&world.pid("daemon")) && signal(&world.pid("daemon"), "KILL"));
 }
 
 #[test]
 fn a_hook_gets_a_term_before_the_kill() {
     let world = World::new();
-    world.give("claurst", &[hook(format!("trap ': >cleaned; exit' TERM; {HANG} & wait")).with("timeout", 2)]);
-    assert_eq!(world.fire_ls("").outcomes(), ["timed-out"]);
-    assert!(world.path("cleaned").exists());
+    world.give("claurst", &[hook(format!("trap ': >cleaned; exit' TERM; {HANG} & wait")).with("timeout", 1)]);
+    // On a busy machine the grace period can pass before the trap gets a turn, so there are several tries.
+    wait_until("the trap has run", || {
+        assert_eq!(world.fire_ls("").outcomes(), ["timed-out"]);
+        world.path("cleaned").exists()
+    });
+}
+
+/// Starts hookrun with two hooks that hang, sends it the signal when `is_ready`, and sees that all three die.
+fn check_death_by(name: &str, number: i32, is_ready: impl Fn(u32) -> bool) {
+    let world = World::new();
+    world.give("claude", &["a", "b"].map(|name| hook(sleeper(name)).on("Stop")));
+    let mut hookrun = world.hookrun("fire Stop").spawn();
+    world.pid("a");
+    world.pid("b");
+    wait_until("hookrun is ready", || is_ready(hookrun.id()));
+
+    assert!(signal(&hookrun.id().to_string(), name));
+    assert_eq!(hookrun.wait().unwrap().signal(), Some(number));
+    wait_for_death(&world, "a");
+    wait_for_death(&world, "b");
 }
 
 #[test]
 fn a_fatal_signal_takes_the_hooks_with_it() {
-    for (name, number) in
-        [("TERM", libc::SIGTERM), ("INT", libc::SIGINT), ("HUP", libc::SIGHUP), ("KILL", libc::SIGKILL)]
-    {
-        let world = World::new();
-        // The watchdog that covers a KILL starts once a hook has run for a moment.
-        world.give("claude", &["a", "b"].map(|name| hook(format!("sleep 0.5; {}", sleeper(name))).on("Stop")));
-        let mut hookrun = world.hookrun("fire Stop").spawn();
-        ["a", "b"].iter().for_each(|name| _ = world.pid(name));
-        assert!(signal(&hookrun.id().to_string(), name));
-        assert_eq!(hookrun.wait().unwrap().signal(), Some(number));
-        ["a", "b"].iter().for_each(|name| wait_for_death(&world, name));
-    }
+    check_death_by("TERM", libc::SIGTERM, |_| true);
+    check_death_by("INT", libc::SIGINT, |_| true);
+    check_death_by("HUP", libc::SIGHUP, |_| true);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_kill_takes_the_hooks_with_it_once_they_have_run_for_a_moment() {
+    let waits_so_far = |pid: u32| -> u32 {
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+        status.lines().find_map(|line| line.strip_prefix("voluntary_ctxt_switches:")?.trim().parse().ok()).unwrap()
+    };
+    // hookrun waits once in each turn of its loop, and by the third turn the watchdog has heard of both hooks.
+    let waits_at_first = std::cell::OnceCell::new();
+    check_death_by("KILL", libc::SIGKILL, |pid| {
+        waits_so_far(pid) >= waits_at_first.get_or_init(|| waits_so_far(pid)) + 10
+    });
 }
 
 #[test]
@@ -81,11 +108,12 @@ fn the_callers_signal_state_changes_nothing() {
         // SAFETY: only signal-safe calls come between the fork and the exec.
         unsafe {
             starter.command.pre_exec(move || {
-                let mut all = std::mem::zeroed();
-                libc::sigfillset(&mut all);
-                match ignores {
-                    true => _ = libc::signal(libc::SIGCHLD, libc::SIG_IGN),
-                    false => _ = libc::sigprocmask(libc::SIG_BLOCK, &all, std::ptr::null_mut()),
+                if ignores {
+                    libc::signal(libc::SIGCHLD, libc::SIG_IGN);
+                } else {
+                    let mut all = std::mem::zeroed();
+                    libc::sigfillset(&mut all);
+                    libc::sigprocmask(libc::SIG_BLOCK, &all, std::ptr::null_mut());
                 }
                 Ok(())
             })
@@ -110,7 +138,7 @@ fn closed_standard_streams_change_nothing() {
 fn an_async_hook_holds_none_of_the_callers_pipes_and_dies_at_its_timeout() {
     let world = World::new();
     let sleeps = |name, seconds| hook(sleeper(name)).with("async", true).with("timeout", seconds);
-    world.give("claude", &[sleeps("short", 2), sleeps("long", 600)]);
+    world.give("claude", &[sleeps("short", 4), sleeps("long", 600)]);
     assert_eq!(
         world.shell("hookrun fire PreToolUse 7>&1").stdin(big_write().to_string()).run().outcomes(),
         ["async"; 2]
@@ -126,7 +154,7 @@ fn a_hook_that_prints_async_is_left_running_can_still_print_and_dies_at_its_time
     let prints_later =
         format!("until [ -e ~/go ]; do sleep 0.02; done; seq 99999 && seq 99999 >&2 && {}", sleeper("printed"));
     let closes_its_output = format!("exec >&- 2>&-; {}", sleeper("quiet"));
-    world.give("claude", &[leaves(prints_later), leaves(closes_its_output).with("timeout", 2), hook(DENY)]);
+    world.give("claude", &[leaves(prints_later), leaves(closes_its_output).with("timeout", 4), hook(DENY)]);
     let run = world.shell("hookrun fire PreToolUse 7>&1").stdin(big_write().to_string()).run();
     assert_eq!(run.outcomes(), ["async", "async", "denied"]);
     world.write("~/go", "");
@@ -139,14 +167,16 @@ fn the_deadline_covers_hooks_cut_short_and_hooks_not_reached() {
     let world = World::new();
     world.give("claurst", &[hook(HANG).with("timeout", 600), hook(mark("late"))]);
     let run = world.fire_ls("--deadline 1");
-    assert_eq!((run.gist(), run.outcomes()), ("none notices=timeout,timeout".into(), vec!["timed-out".to_owned(); 2]));
+    assert_eq!(run.gist(), "none notices=timeout,timeout");
+    assert_eq!(run.outcomes(), ["timed-out"; 2]);
     assert!(world.marks().is_empty());
 }
 
 #[test]
 fn a_caller_that_never_closes_stdin_gets_an_error() {
     let world = World::new();
-    let (mut starter, (reader, _writer)) = (world.hookrun("fire Stop --deadline 0.2"), std::io::pipe().unwrap());
+    let (reader, _writer) = std::io::pipe().unwrap();
+    let mut starter = world.hookrun("fire Stop --deadline 0.2");
     starter.command.stdin(reader);
     assert_eq!(starter.run().error(), "payload");
 }

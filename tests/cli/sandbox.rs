@@ -1,18 +1,13 @@
-use std::io::Write;
-
 use crate::support::*;
 
 const PROBE: &str = r#": >inside && echo project; : >"$TMPDIR/x" && echo scratch; (: >"$HOME/x") && echo home
 cat "$HOME/note"; cat "$HOME/.jan/note"; test "$(readlink /proc/self/ns/net)" = "$NET" && echo network; true"#;
 
-/// `None`, with a word to the person watching, where bubblewrap cannot run.
+/// `None` where bubblewrap cannot run.
 fn world_with_bubblewrap() -> Option<World> {
     let world = World::new();
     if world.shell("bwrap --unshare-net --ro-bind / / true").run().code != Some(0) {
-        // Straight to the descriptor, since the test runner hides what a passing test prints.
-        std::io::stderr()
-            .write_all(b"SKIPPED: a sandbox test needs bubblewrap, and `bwrap` does not run here\n")
-            .unwrap();
+        skip("a sandbox test needs bubblewrap, and `bwrap` does not run here");
         return None;
     }
     let network = std::fs::read_link("/proc/self/ns/net").unwrap();
@@ -60,4 +55,16 @@ fn without_bubblewrap_the_hook_does_not_start() {
     let run = world.hookrun("fire PreToolUse --sandbox").stdin(bash("ls").to_string()).env("PATH", &world.home).run();
     assert_eq!(run.gist(), "none notices=spawn");
     assert!(!world.path("ran").exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn bubblewrap_is_blamed_when_it_cannot_set_up() {
+    let world = World::new();
+    let bwrap = world.script("~/bin/bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
+    world.give("jan", &[hook(JAN_DENY)]);
+    let path = format!("{}:/usr/bin:/bin", bwrap.parent().unwrap().display());
+    let run = world.hookrun("fire PreToolUse --sandbox").stdin(bash("ls").to_string()).env("PATH", path).run();
+    assert_eq!(run.gist(), "none notices=spawn");
+    assert_has(&run.notices(), "could not set up the sandbox: setting up uid map: Permission denied");
 }

@@ -7,26 +7,39 @@ use crate::support::*;
 const EVENTS: usize = 10_000;
 const AT_ONCE: usize = 8;
 
-/// Each hook, with its share of the calls and the gist that it must give.
-fn mix() -> Vec<(Hook, usize, &'static str)> {
+/// A hook, its share of the calls, and the gist that it must give.
+struct Kind {
+    hook: Hook,
+    share: usize,
+    gist: &'static str,
+}
+
+fn kinds() -> Vec<Kind> {
+    let kind = |hook, share, gist| Kind { hook, share, gist };
+    let served = |reply| http_hook(&Server::http(reply).url);
+    let denial = json!({"decision": "block", "reason": "NO"});
     let brief = |command: &str| hook(command).with("timeout", 0.15);
     let timed_out = "none notices=timeout";
     vec![
-        (hook("true"), 12, "none"),
-        (hook(DENY), 12, "deny reason=NO"),
-        (hook(nested("PreToolUse", json!({"permissionDecision": "ask"}))), 6, "ask"),
-        (hook("cat >/dev/null; exit 1"), 4, "none notices=exit"),
-        (hook("kill -KILL $$"), 2, "none notices=signal"),
-        (hook("echo '{'"), 2, "none notices=bad-output"),
-        (hook("no-such-program"), 2, "none notices=exit"),
-        (hook(format!("exec <&-; {DENY}")), 3, "deny reason=NO"),
-        (hook(format!("sleep 1 & {DENY}")), 1, "deny reason=NO"),
-        (hook(format!("head -c 17000000 /dev/zero; {DENY}")), 1, "deny reason=NO notices=truncated"),
-        (brief(HANG), 1, timed_out),
-        (brief(&format!("trap '' TERM; {HANG} & setsid {HANG} & (setsid {HANG} &); wait")), 1, timed_out),
-        (brief("kill -STOP $$"), 1, timed_out),
-        (brief(HANG).with("async", true), 2, "none"),
-        (hook(format!("cat >/dev/null; {}; {HANG}", say(json!({"async": true})))).with("timeout", 3), 1, "none"),
+        kind(hook("true"), 12, "none"),
+        kind(hook(DENY), 12, "deny reason=NO"),
+        kind(hook(nested("PreToolUse", json!({"permissionDecision": "ask"}))), 6, "ask"),
+        kind(hook("cat >/dev/null; exit 1"), 4, "none notices=exit"),
+        kind(hook("kill -KILL $$"), 2, "none notices=signal"),
+        kind(hook("echo '{'"), 2, "none notices=bad-output"),
+        kind(hook("no-such-program"), 2, "none notices=exit"),
+        kind(hook(format!("exec <&-; {DENY}")), 3, "deny reason=NO"),
+        kind(hook(format!("sleep 1 & {DENY}")), 1, "deny reason=NO"),
+        kind(hook(format!("head -c 17000000 /dev/zero; {DENY}")), 1, "deny reason=NO notices=truncated"),
+        kind(brief(HANG), 1, timed_out),
+        kind(brief(&format!("trap '' TERM; {HANG} & setsid {HANG} & (setsid {HANG} &); wait")), 1, timed_out),
+        kind(brief("kill -STOP $$"), 1, timed_out),
+        kind(brief(HANG).with("async", true), 2, "none"),
+        kind(hook(format!("cat >/dev/null; {}; {HANG}", say(json!({"async": true})))).with("timeout", 3), 1, "none"),
+        kind(served(Reply::Json(denial.clone())), 3, "deny reason=NO"),
+        kind(served(Reply::Status(500, String::new(), denial)), 1, "none notices=exit"),
+        kind(served(Reply::Silence).with("timeout", 0.15), 1, timed_out),
+        kind(served(Reply::EndlessBody), 1, "none notices=bad-output,truncated"),
     ]
 }
 
@@ -40,25 +53,40 @@ fn processes_of(world: &World) -> usize {
 #[test]
 #[ignore = "takes minutes"]
 fn soak() {
-    let (world, mix) = (World::new(), mix());
-    let hooks: Vec<_> =
-        mix.iter().enumerate().map(|(n, (hook, ..))| hook.clone().matching(&format!("tool{n}"))).collect();
+    let world = World::new();
+    let kinds = kinds();
+    // Each kind guards a tool of its own, and has as many turns in the rota as its share.
+    let mut hooks = Vec::new();
+    let mut rota = Vec::new();
+    for (index, kind) in kinds.iter().enumerate() {
+        hooks.push(kind.hook.clone().matching(&format!("tool{index}")));
+        rota.extend(std::iter::repeat_n(index, kind.share));
+    }
     world.give("claude", &hooks);
-    let turns: Vec<usize> = mix.iter().enumerate().flat_map(|(n, (_, share, _))| vec![n; *share]).collect();
-    let (next, wrong) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let work = || {
-        while let event @ ..EVENTS = next.fetch_add(1, Ordering::Relaxed) {
-            let turn = turns[event % turns.len()];
-            // More than a pipe holds, on every third call.
-            let input = json!({"text": "x".repeat(if event % 3 == 0 { 200_000 } else { 1 })});
-            let run = world.fire("PreToolUse", call(&format!("tool{turn}"), input));
-            if run.gist() != mix[turn].2 {
+
+    let next_event = AtomicUsize::new(0);
+    let wrong = AtomicUsize::new(0);
+    let fire_events = || {
+        loop {
+            let event = next_event.fetch_add(1, Ordering::Relaxed);
+            if event >= EVENTS {
+                return;
+            }
+            let index = rota[event % rota.len()];
+            // More than a pipe holds, on some calls of every kind.
+            let length = if event.is_multiple_of(7) { 200_000 } else { 1 };
+            let run = world.fire("PreToolUse", call(&format!("tool{index}"), json!({"text": "x".repeat(length)})));
+            if run.gist() != kinds[index].gist {
                 println!("wrong: {run:?}");
                 wrong.fetch_add(1, Ordering::Relaxed);
             }
         }
     };
-    std::thread::scope(|scope| (0..AT_ONCE).for_each(|_| _ = scope.spawn(work)));
+    std::thread::scope(|scope| {
+        for _ in 0..AT_ONCE {
+            scope.spawn(fire_events);
+        }
+    });
     wait_until("no process is left", || processes_of(&world) == 0);
     let wrong = wrong.into_inner();
     println!("{EVENTS} events, {AT_ONCE} at a time: {wrong} wrong decisions, no hang, no process left behind");

@@ -1,5 +1,11 @@
+//! What the tests share: a scratch machine (`World`), hooks to put in it, and readers for what hookrun prints.
+
+// Windows runs a part of the tests, which uses a part of these.
+#![cfg_attr(windows, allow(dead_code))]
+
 mod hooks;
 mod run;
+mod server;
 mod world;
 
 use std::time::{Duration, Instant};
@@ -7,11 +13,14 @@ use std::time::{Duration, Instant};
 pub use hooks::*;
 pub use run::{Run, Starter};
 pub use serde_json::{Value, json};
+pub use server::{Reply, Server, http_hook};
+#[cfg_attr(windows, allow(unused_imports))]
 pub use world::{World, checkout};
 
-/// Only a hang comes near this.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// Only a hang comes near this. PowerShell is slow to start under Wine.
+const PATIENCE: Duration = Duration::from_secs(if cfg!(windows) { 240 } else { 60 });
 
+#[track_caller]
 pub fn wait_until(what: &str, holds: impl Fn() -> bool) {
     let started = Instant::now();
     while !holds() {
@@ -21,6 +30,7 @@ pub fn wait_until(what: &str, holds: impl Fn() -> bool) {
 }
 
 /// A zombie counts as dead: in a container, nothing may ever reap it.
+#[cfg(unix)]
 pub fn is_alive(pid: &str) -> bool {
     match std::fs::read_to_string(format!("/proc/{pid}/stat")) {
         Ok(stat) => !stat.contains(") Z"),
@@ -28,6 +38,8 @@ pub fn is_alive(pid: &str) -> bool {
     }
 }
 
+/// Returns whether there was such a process.
+#[cfg(unix)]
 pub fn signal(pid: &str, name: &str) -> bool {
     let kill = std::process::Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).output();
     kill.unwrap().status.success()
@@ -37,6 +49,16 @@ pub fn signal(pid: &str, name: &str) -> bool {
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// Says that a test cannot run on this machine. In CI, where everything is installed, that fails the test.
+#[track_caller]
+pub fn skip(reason: &str) {
+    use std::io::Write;
+
+    assert!(std::env::var_os("CI").is_none_or(|value| value.is_empty() || value == "false"), "in CI: {reason}");
+    // Straight to the stream, since the test runner hides what a passing test prints.
+    writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
 }
 
 #[track_caller]

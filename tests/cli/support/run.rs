@@ -1,13 +1,14 @@
 use std::ffi::OsStr;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Receiver};
 
 use serde_json::Value;
 
-use super::{PATIENCE, signal};
+use super::PATIENCE;
 
+/// A command that has not started yet.
 pub struct Starter {
     pub command: Command,
     stdin: Vec<u8>,
@@ -45,18 +46,11 @@ impl Starter {
     /// Waits for both streams to close too, so a child that holds one shows as a hang.
     #[track_caller]
     pub fn run(self) -> Run {
-        let (child, (sender, receiver)) = (self.spawn(), mpsc::channel());
-        let pid = child.id().to_string();
-        std::thread::spawn(move || sender.send(child.wait_with_output().unwrap()));
-        let Ok(output) = receiver.recv_timeout(PATIENCE) else {
-            signal(&pid, "TERM");
-            panic!("it hangs");
-        };
-        let text = |bytes| String::from_utf8(bytes).expect("output is UTF-8");
-        Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run::wait_for(self.spawn())
     }
 }
 
+/// What a command did.
 #[derive(Debug)]
 pub struct Run {
     pub code: Option<i32>,
@@ -65,6 +59,22 @@ pub struct Run {
 }
 
 impl Run {
+    #[track_caller]
+    pub fn wait_for(mut child: Child) -> Self {
+        let stdout = read_on_a_thread(child.stdout.take());
+        let stderr = read_on_a_thread(child.stderr.take());
+        let mut text_of = |stream: Receiver<Vec<u8>>| {
+            let Ok(bytes) = stream.recv_timeout(PATIENCE) else {
+                _ = child.kill();
+                panic!("it hangs");
+            };
+            String::from_utf8(bytes).expect("output is UTF-8")
+        };
+        let stdout = text_of(stdout);
+        let stderr = text_of(stderr);
+        Self { code: child.wait().unwrap().code(), stdout, stderr }
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "stdout: {}\nstderr: {}", self.stdout, self.stderr);
@@ -103,18 +113,21 @@ impl Run {
     #[track_caller]
     pub fn decision(&self) -> String {
         let decision = plain(&self.json()["decision"]);
-        let code = [("none", 0), ("allow", 0), ("deny", 2), ("ask", 3)]
-            .iter()
-            .find(|(word, _)| *word == decision)
-            .map(|pair| pair.1);
-        assert_eq!(self.code, code, "{self:?}");
+        let code = match decision.as_str() {
+            "none" | "allow" => 0,
+            "deny" => 2,
+            "ask" => 3,
+            _ => panic!("there is no decision: {self:?}"),
+        };
+        assert_eq!(self.code, Some(code), "{self:?}");
         decision
     }
 
     /// All that a decision says, on one line: `deny reason=NO notices=exit`. hookrun's own reasons are `…`.
     #[track_caller]
     pub fn gist(&self) -> String {
-        let (json, mut gist) = (self.json(), self.decision());
+        let json = self.json();
+        let mut gist = self.decision();
         for key in ["reason", "updated_input", "updated_result", "context", "feedback", "messages", "halt"] {
             let texts: Vec<String> = match &json[key] {
                 Value::Null => Vec::new(),
@@ -141,6 +154,19 @@ impl Run {
     }
 }
 
+fn read_on_a_thread(stream: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        if let Some(mut stream) = stream {
+            stream.read_to_end(&mut bytes).unwrap();
+        }
+        sender.send(bytes)
+    });
+    receiver
+}
+
+/// A string without its quotes, or any other value as JSON.
 fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -1,5 +1,4 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,11 +11,13 @@ pub fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// `make soak` names the release build here.
+/// `make soak` and `make test-release` name the release build in `HOOKRUN_BINARY`.
 fn binary() -> PathBuf {
-    std::env::var_os("HOOKRUN_BINARY").map_or(env!("CARGO_BIN_EXE_hookrun").into(), PathBuf::from)
+    let path = std::env::var_os("HOOKRUN_BINARY").unwrap_or(env!("CARGO_BIN_EXE_hookrun").into());
+    std::path::absolute(path).unwrap()
 }
 
+/// A scratch machine: a home folder, a project, and a root for machine-wide files.
 pub struct World {
     _folder: TempDir,
     pub root: PathBuf,
@@ -32,18 +33,24 @@ impl World {
 
     pub fn with_project(path: &str) -> Self {
         let folder = TempDir::new().unwrap();
-        let root = folder.path().canonicalize().unwrap();
-        let (home, project) = (root.join("home"), root.join(path));
-        [&home, &project.join(".git")].iter().for_each(|made| fs::create_dir_all(made).unwrap());
+        let resolved = folder.path().canonicalize().unwrap();
+        let root = PathBuf::from(resolved.to_str().unwrap().trim_start_matches(r"\\?\"));
+        let home = root.join("home");
+        let project = root.join(path);
+        fs::create_dir_all(&home).unwrap();
+        fs::create_dir_all(project.join(".git")).unwrap();
         Self { _folder: folder, root, home, project }
     }
 
     /// A path in the project, or with `~/` in the home, or with `//` in the system root.
     pub fn path(&self, path: &str) -> PathBuf {
-        match (path.strip_prefix("~/"), path.strip_prefix("//")) {
-            (Some(inside), _) => self.home.join(inside),
-            (_, Some(inside)) => self.root.join("system").join(inside),
-            _ => self.project.join(path),
+        let native = |relative: &str| relative.replace('/', std::path::MAIN_SEPARATOR_STR);
+        if let Some(inside) = path.strip_prefix("~/") {
+            self.home.join(native(inside))
+        } else if let Some(inside) = path.strip_prefix("//") {
+            self.root.join("system").join(native(inside))
+        } else {
+            self.project.join(native(path))
         }
     }
 
@@ -63,28 +70,28 @@ impl World {
     }
 
     /// A child writes it: a file that this process has open for writing is busy to any `exec` on another thread.
+    #[cfg(unix)]
     pub fn executable(&self, path: &str, text: &str) -> PathBuf {
-        let (draft, path) = (self.write("~/draft", text), self.path(path));
+        use std::os::unix::fs::PermissionsExt;
+
+        let draft = self.write("~/draft", text);
+        let path = self.path(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         assert!(Command::new("cp").args([&draft, &path]).status().unwrap().success());
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         path
     }
 
+    #[cfg(unix)]
     pub fn script(&self, path: &str, body: &str) -> PathBuf {
         self.executable(path, &format!("#!/bin/sh\n{body}\n"))
     }
 
     /// Copies what is in a folder of the checkout into the project.
     pub fn copy_in(&self, folder: &str) {
-        assert!(
-            Command::new("cp")
-                .arg("-R")
-                .args([&checkout().join(folder).join("."), &self.project])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let contents = checkout().join(folder).join(".");
+        let status = Command::new("cp").arg("-R").arg(contents).arg(&self.project).status().unwrap();
+        assert!(status.success());
     }
 
     pub fn user_file(dialect: &str) -> String {
@@ -105,29 +112,48 @@ impl World {
     /// The folder where Jan keeps this project's files, as `list` reports it.
     pub fn jan_store(&self) -> String {
         let sources = self.list("").column("sources", "path");
-        sources.iter().find_map(|path| path.strip_suffix("/agent.toml")).unwrap().to_owned()
+        let file = sources.iter().map(Path::new).find(|path| path.ends_with("agent.toml")).unwrap();
+        file.parent().unwrap().to_str().unwrap().to_owned()
     }
 
+    /// What the `mark` commands have recorded, in order.
     pub fn marks(&self) -> Vec<String> {
         self.read("~/marks").lines().map(str::to_owned).collect()
     }
 
+    /// The payload that the `spy` of this name received.
     pub fn seen(&self, name: &str) -> Value {
         serde_json::from_str(&self.read(&format!("~/{name}"))).unwrap_or_else(|_| panic!("the spy {name} did not run"))
     }
 
+    /// The process id of the `sleeper` of this name, once it has started.
     pub fn pid(&self, name: &str) -> String {
         wait_until("the hook has started", || self.read(&format!("~/{name}")).ends_with('\n'));
         self.read(&format!("~/{name}")).trim().to_owned()
     }
 
-    fn start(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+    /// A command in the project, which sees nothing of the real user.
+    pub fn start(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        let folders =
-            [binary().parent().unwrap().to_owned(), "/usr/local/bin".into(), "/usr/bin".into(), "/bin".into()];
-        command.env_clear().env("HOME", &self.home).env("HOOKRUN_SYSTEM_ROOT", self.root.join("system"));
-        command.env("PATH", std::env::join_paths(folders).unwrap()).current_dir(&self.project);
+        command.current_dir(&self.project).env_clear().env("HOOKRUN_SYSTEM_ROOT", self.root.join("system"));
+        let mut folders = vec![binary().parent().unwrap().to_owned()];
+        if cfg!(windows) {
+            for name in ["SystemRoot", "ComSpec", "PATHEXT", "TEMP", "TMP"] {
+                command.env(name, std::env::var_os(name).unwrap());
+            }
+            command.env("USERPROFILE", &self.home).env("LOCALAPPDATA", self.path("~/AppData/Local"));
+            folders.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
+            command.env("Path", std::env::join_paths(folders).unwrap());
+        } else {
+            folders.extend(["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from));
+            command.env("HOME", &self.home).env("PATH", std::env::join_paths(folders).unwrap());
+        }
         command
+    }
+
+    #[cfg(windows)]
+    pub fn binary(&self) -> PathBuf {
+        binary()
     }
 
     /// The arguments are split as a shell would.
@@ -171,7 +197,7 @@ impl World {
         let (fired, written) = event.split_once('=').unwrap_or((event, event));
         let payload = plus(bash("ls"), serde_json::json!({"tool_response": "done", "prompt": "hi"}));
         for (command, gist) in table {
-            self.give(dialect, &[hook_on(command, written)]);
+            self.give(dialect, &[super::hook(command).on(written)]);
             assert_eq!(
                 self.fire(&format!("{fired} --dialect {dialect}"), payload.clone()).gist(),
                 *gist,
@@ -189,8 +215,4 @@ impl World {
             assert_eq!(!run.outcomes().is_empty(), *matches, "{matcher:?} on {tool}");
         }
     }
-}
-
-fn hook_on(command: &str, event: &str) -> Hook {
-    super::hook(command).on(event)
 }

@@ -28,7 +28,7 @@ impl FileId {
         Some(Self::of(&path.metadata().ok()?))
     }
 
-    pub fn of(metadata: &Metadata) -> Self {
+    fn of(metadata: &Metadata) -> Self {
         Self { device: metadata.dev(), inode: metadata.ino() }
     }
 }

@@ -6,8 +6,10 @@ use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsRawHandle;
 use std::path::{Component, Path, PathBuf, Prefix};
 
+use windows_sys::Win32::Foundation::ERROR_LOCK_VIOLATION;
 use windows_sys::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_TYPE_DISK, GetFileInformationByHandle, GetFileType,
+    LockFile,
 };
 
 use super::check;
@@ -81,12 +83,19 @@ pub fn open_regular_with_id(path: &Path) -> io::Result<(File, Metadata, FileId)>
 
 /// A new file has the access rules of its folder.
 pub fn open_for_append(path: &Path) -> io::Result<File> {
-    OpenOptions::new().append(true).create(true).open(path)
+    // A lock needs the right to read.
+    OpenOptions::new().read(true).append(true).create(true).open(path)
 }
 
-/// It takes no lock, because a lock on Windows makes every reader of the file fail.
-pub fn lock_for_append(_file: &File) -> Result<(), TryLockError> {
-    Ok(())
+/// On Windows nobody can read what is locked, so this locks one byte far beyond the end of any file.
+pub fn lock_for_append(file: &File) -> Result<(), TryLockError> {
+    const OFFSET_HIGH: u32 = 1 << 30;
+    // SAFETY: the handle is open.
+    match check(unsafe { LockFile(file.as_raw_handle(), 0, OFFSET_HIGH, 1, 0) }) {
+        Ok(()) => Ok(()),
+        Err(error) if error.raw_os_error() == Some(ERROR_LOCK_VIOLATION.cast_signed()) => Err(TryLockError::WouldBlock),
+        Err(error) => Err(TryLockError::Error(error)),
+    }
 }
 
 /// Changes whenever the file does, unless a program sets the file's times back.

@@ -1,0 +1,113 @@
+//! Each dialect's shell, command field and exit code.
+
+use super::{CMD_DENY, patient, python};
+use crate::support::*;
+
+const PYTHON_DENY: &str = "sys.stderr.write('NO'); sys.exit(2)";
+
+fn gist_of(world: &World, dialect: &str, hook: Hook) -> String {
+    world.give(dialect, &[hook]);
+    world.fire_ls(&format!("--dialect {dialect}")).gist()
+}
+
+#[test]
+fn claurst_denies_through_cmd() {
+    assert_eq!(gist_of(&World::new(), "claurst", patient(CMD_DENY)), "deny reason=NO");
+}
+
+#[test]
+fn cmd_gets_quotes_as_they_were_written() {
+    let world = World::new();
+    let script = world.write("my guard.cmd", "@echo %1>&2\r\n@exit 2\r\n");
+    let command = format!("\"{}\" \"a b\"", script.display());
+    assert_eq!(gist_of(&world, "claurst", patient(&command)), "deny reason=\"a b\"");
+}
+
+#[test]
+fn a_command_that_cmd_cannot_find_leaves_a_notice() {
+    assert_eq!(gist_of(&World::new(), "claurst", patient("no-such-program")), "none notices=exit");
+}
+
+#[test]
+fn claude_denies_through_bash() {
+    assert_eq!(gist_of(&World::new(), "claude", patient(DENY)), "deny reason=NO");
+}
+
+#[test]
+fn claudes_powershell_hook_keeps_a_childs_exit_2() {
+    let world = World::new();
+    let guard = patient(&python(&world, "guard", PYTHON_DENY)).with("shell", "powershell");
+    assert_eq!(gist_of(&world, "claude", guard), "deny reason=NO");
+}
+
+#[test]
+fn a_program_with_arguments_is_found_by_pathext() {
+    let world = World::new();
+    world.write("guard.cmd", "@echo %~1>&2\r\n@exit 2\r\n");
+    assert_eq!(gist_of(&world, "claude", patient("./guard").with("args", json!(["a b"]))), "deny reason=a b");
+}
+
+#[test]
+fn jcode_denies_through_sh() {
+    assert_eq!(gist_of(&World::new(), "jcode", patient(DENY)), "deny reason=NO");
+}
+
+#[test]
+fn agents_denies_through_sh() {
+    assert_eq!(gist_of(&World::new(), "agents", patient(DENY)), "deny reason=NO");
+}
+
+#[test]
+fn jan_denies_through_powershell() {
+    let guard = hook(r#"Write-Output '{"decision":"deny","reason":"NO"}'"#).with("timeout_secs", 200);
+    assert_eq!(gist_of(&World::new(), "jan", guard), "deny reason=NO");
+}
+
+#[test]
+fn gemini_keeps_a_childs_exit_2() {
+    let world = World::new();
+    let guard = hook(python(&world, "guard", PYTHON_DENY)).with("timeout", 200_000);
+    assert_eq!(gist_of(&world, "gemini", guard), "deny reason=NO");
+}
+
+#[test]
+fn codex_prefers_its_windows_command() {
+    let guard = patient("exit 0").with("commandWindows", "[Console]::Error.Write('NO'); exit 2");
+    assert_eq!(gist_of(&World::new(), "codex", guard), "deny reason=NO");
+}
+
+#[test]
+fn copilot_runs_its_powershell_command() {
+    let world = World::new();
+    let answer = r#"Write-Output '{"permissionDecision":"deny","permissionDecisionReason":"NO"}'"#;
+    let handler = json!({"type": "command", "bash": "exit 0", "powershell": answer, "timeoutSec": 200});
+    world.write_json("~/.copilot/hooks/a.json", json!({"version": 1, "hooks": {"preToolUse": [handler]}}));
+    assert_eq!(world.fire_ls("--dialect copilot").decision(), "deny");
+    assert_eq!(world.list("--dialect copilot").column("hooks", "command"), [answer]);
+}
+
+#[test]
+fn a_shell_guard_of_another_agent_sees_a_powershell_call() {
+    let world = World::new();
+    world.give("claurst", &[patient(CMD_DENY).matching("Bash")]);
+    assert_eq!(world.fire("PreToolUse", call("PowerShell", json!({"command": "dir"}))).decision(), "deny");
+}
+
+#[test]
+fn text_reaches_a_hook_and_comes_back_as_utf_8() {
+    let world = World::new();
+    let code = "call = json.load(sys.stdin.buffer)\n\
+                sys.stderr.buffer.write(call['tool_input']['command'].encode()); sys.exit(2)";
+    world.give("claurst", &[patient(&python(&world, "echo", code))]);
+    assert_eq!(world.fire("PreToolUse", bash("écho 日本")).gist(), "deny reason=écho 日本");
+}
+
+#[test]
+fn the_sandbox_refuses_and_says_why() {
+    let world = World::new();
+    world.give("claurst", &[patient("echo ran>ran")]);
+    let run = world.fire_ls("--sandbox --fail-closed");
+    assert_eq!(run.decision(), "deny");
+    assert_has(&run.notices(), "bubblewrap, which runs only on Linux");
+    assert!(!world.path("ran").exists());
+}
