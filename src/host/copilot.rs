@@ -6,7 +6,7 @@ use super::Ability::{Allow, Ask, Block, Context, Feedback, ReplaceResult, Rewrit
 use super::event::on;
 use super::install::{Installer, Layout, Method, OnWindows, SettingsFile};
 use super::reply::{denial, for_model, for_user, joined, new_result, replacement_as_text};
-use super::{Borrowed, Host, HostEvent, Incoming, claude, mcp};
+use super::{Borrowed, Host, HostEvent, Incoming, Obstacle, claude, mcp};
 use crate::contract::{ConfigFile, Hook, ProjectFiles};
 use crate::dialect::copilot::{COPILOT, home};
 use crate::json::{Json, Object};
@@ -30,7 +30,7 @@ pub static HOST: Host = Host {
     name: "copilot",
     title: "Copilot CLI",
     dialect: Some(&COPILOT),
-    borrows: Some(Borrowed { from: &claude::HOST, includes_user_file: false, is_calling, drops }),
+    borrows: Some(Borrowed { from: &claude::HOST, includes_user_file: false, is_calling, obstacle }),
     tools: &COPILOT.tools,
     events: &[
         on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Allow, Rewrite, Context]).named("preToolUse"),
@@ -79,9 +79,17 @@ fn is_calling(payload: &Object, environment: &Environment) -> bool {
     has_its_keys || lacks_claudes_keys
 }
 
-fn drops(file: &ConfigFile) -> Option<&'static str> {
+fn obstacle(file: &ConfigFile) -> Option<Obstacle> {
     let has_empty_matcher = |hook: &Hook| hook.event.matches_tools() && hook.selector.text.as_deref() == Some("");
-    file.hooks.iter().any(has_empty_matcher).then_some("has an empty `matcher`")
+    if file.hooks.iter().any(has_empty_matcher) {
+        let problem = "has an empty `matcher`, so Copilot CLI drops the whole file";
+        return Some(Obstacle { problem, help: "Remove that `matcher`" });
+    }
+    if file.switch("disableAllHooks") == Some(true) {
+        let problem = "has `disableAllHooks`, which switches off Copilot CLI's own hooks too";
+        return Some(Obstacle { problem, help: "Remove that setting" });
+    }
+    None
 }
 
 fn translate(incoming: &mut Incoming) -> Result<(), String> {

@@ -28,7 +28,7 @@ pub static HOST: Host = Host {
         is_calling: |payload, _| {
             ["cursor_version", "conversation_id", "workspace_roots"].iter().any(|key| payload.has(key))
         },
-        drops: |_| None,
+        obstacle: |_| None,
     }),
     tools: &CURSOR.tools,
     // Its command-line client is reported to lose its output with many events registered, and to be sound with seven.
@@ -72,7 +72,8 @@ pub static HOST: Host = Host {
     withheld: |_, _| Vec::new(),
     unseen: &[
         "whether you have told it to trust this workspace",
-        "whether it acts as documented: hookrun was never run in it",
+        "whether it is set to run Claude Code's files",
+        "whether it acts as documented, since hookrun was never run in it",
     ],
 };
 

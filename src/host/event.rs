@@ -10,7 +10,7 @@ use crate::model::{Error, Event};
 /// The time that hookrun keeps back to kill the hooks and answer before the host gives up on it.
 const MARGIN: Duration = Duration::from_secs(5);
 /// The most of a short limit that the margin may take.
-const LARGEST_MARGIN_SHARE: f64 = 0.4;
+const LARGEST_MARGIN_SHARE: f64 = 0.2;
 /// The limit on an event that neither the host's value nor its dialect lists.
 const USUAL_LIMIT: Duration = Duration::from_secs(60);
 

@@ -14,6 +14,8 @@ mod cursor;
 mod event;
 mod gemini;
 pub mod install;
+#[cfg(test)]
+mod manual;
 mod mcp;
 mod opencode;
 mod own_files;
@@ -36,15 +38,8 @@ use crate::model::{Decision, Environment, Project, Scope};
 use crate::tool::Vocabulary;
 use install::Installer;
 
-pub static ALL: &[&Host] = &[
-    &claude::HOST,
-    &codex::HOST,
-    &gemini::HOST,
-    &copilot::HOST,
-    &opencode::HOST,
-    &pi::HOST,
-    &cursor::HOST,
-];
+pub static ALL: &[&Host] =
+    &[&claude::HOST, &codex::HOST, &gemini::HOST, &copilot::HOST, &opencode::HOST, &pi::HOST, &cursor::HOST];
 
 /// How hookrun serves as one agent's hook.
 pub struct Host {
@@ -90,8 +85,14 @@ pub struct Borrowed {
     pub includes_user_file: bool,
     /// Whether a call to the other host's registration comes from this host.
     pub is_calling: fn(&Object, &Environment) -> bool,
-    /// Why it drops one of these files. It completes "the file, which …".
-    pub drops: fn(&ConfigFile) -> Option<&'static str>,
+    /// What in one of these files keeps it from running hooks, though the other host would.
+    pub obstacle: fn(&ConfigFile) -> Option<Obstacle>,
+}
+
+pub struct Obstacle {
+    /// It follows the file's path in a sentence.
+    pub problem: &'static str,
+    pub help: &'static str,
 }
 
 impl Borrowed {

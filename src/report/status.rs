@@ -50,18 +50,41 @@ impl Page {
         for agent in &report.agents {
             let (style, verdict) = verdict(agent);
             let verdict = paint(style, format!("{verdict:VERDICT_WIDTH$}"));
-            let mut lines = Vec::new();
-            for remark in remarks(agent) {
-                lines.extend(self.wrap(&remark, indent));
-            }
-            if !agent.unknown.is_empty() {
-                let unknown = format!("hookrun cannot see {}", agent.unknown.join(", or "));
-                lines.extend(self.wrap(&unknown, indent).into_iter().map(|line| paint(FAINT, line)));
-            }
+            let lines = self.column_for(agent, indent);
             let column = lines.join(&format!("\n{:indent$}", ""));
             text += &format!("{:title_width$}{COLUMN_GAP}{verdict}{COLUMN_GAP}{column}\n", agent.title);
         }
         text
+    }
+
+    fn column_for(&self, agent: &Agent, indent: usize) -> Vec<String> {
+        let gaps: Vec<String> = agent.gaps.iter().map(|gap| format!("{}. {}", gap.message, gap.help)).collect();
+        let mut lines = match gaps.as_slice() {
+            [] => vec![count(agent.running_hooks, "hook")],
+            [only] => self.wrap(only, indent),
+            several => several.iter().flat_map(|gap| self.list_item(gap, indent)).collect(),
+        };
+        let mut notes = Vec::new();
+        if !agent.unselected.is_empty() {
+            let dialects = agent.unselected.join(", ");
+            notes.push(format!("The hooks of {dialects} are not selected; `hookrun install --dialect` picks them"));
+        }
+        // Beside a gap, the reader has something to mend first.
+        if agent.holds && !agent.unknown.is_empty() {
+            notes.push(format!("hookrun cannot see {}", agent.unknown.join(", or ")));
+        }
+        for note in notes {
+            lines.extend(self.wrap(&note, indent).into_iter().map(|line| paint(FAINT, line)));
+        }
+        lines
+    }
+
+    fn list_item(&self, text: &str, indent: usize) -> Vec<String> {
+        let mut lines = self.wrap(text, indent + 2);
+        for (index, line) in lines.iter_mut().enumerate() {
+            line.insert_str(0, if index == 0 { "- " } else { "  " });
+        }
+        lines
     }
 
     pub fn installed(&self, installed: &Installed) -> String {
@@ -114,18 +137,4 @@ fn verdict(agent: &Agent) -> (Style, &'static str) {
     } else {
         (BAD, "no")
     }
-}
-
-fn remarks(agent: &Agent) -> Vec<String> {
-    let mut remarks: Vec<String> = agent.gaps.iter().map(|gap| format!("{}. {}", gap.message, gap.help)).collect();
-    if agent.holds {
-        remarks.push(count(agent.running_hooks, "hook"));
-    }
-    if !agent.unselected.is_empty() {
-        remarks.push(format!(
-            "The hooks of {} are not selected; `install --dialect` does that",
-            agent.unselected.join(", ")
-        ));
-    }
-    remarks
 }

@@ -1,29 +1,34 @@
 //! `fire --host`. `make test-hosts` shows that the real clients honour these answers.
 
+mod answers;
+mod files;
+mod payloads;
+mod plugins;
+
 use crate::support::*;
 
 /// Each host with its name for the event before a tool.
-const HOSTS: [(&str, &str); 3] = [("claude", "PreToolUse"), ("codex", "PreToolUse"), ("gemini", "BeforeTool")];
+pub const GATES: [(&str, &str); 8] = [
+    ("claude", "PreToolUse"),
+    ("codex", "PreToolUse"),
+    ("gemini", "BeforeTool"),
+    ("copilot", "preToolUse"),
+    ("opencode", "tool.execute.before"),
+    ("pi", "tool_call"),
+    ("qwen", "PreToolUse"),
+    ("cursor", "preToolUse"),
+];
 
-fn answer(world: &World, host: &str, event: &str) -> Value {
-    let tool = if host == "gemini" { "run_shell_command" } else { "Bash" };
-    let payload = plus(call(tool, json!({"command": "ls"})), json!({"hook_event_name": event}));
-    world.fire(&format!("--host {host}"), payload).exits(0).json()
-}
-
-/// What each host is told, in the order of `HOSTS`, when this is the user's only hook.
 #[track_caller]
-fn check(hook: Hook, events: [&str; 3], expected: [Value; 3]) {
-    let world = World::new();
-    world.give("claurst", &[hook]);
-    let answers = [0, 1, 2].map(|index| answer(&world, HOSTS[index].0, events[index]));
-    assert_eq!(answers, expected);
+fn answer(world: &World, host: &str, event: &str, payload: Value) -> Value {
+    world.fire(&format!("--host {host} {event}"), payload).exits(0).json()
 }
 
-fn check_before_a_tool(command: &str, expected: [Value; 3]) {
-    check(hook(command), HOSTS.map(|(_, event)| event), expected);
+fn denies(answer: &Value) -> bool {
+    answer.to_string().contains(r#":"deny""#)
 }
 
+/// An answer with these fields in `hookSpecificOutput`.
 fn specific(event: &str, fields: Value) -> Value {
     json!({"hookSpecificOutput": plus(json!({"hookEventName": event}), fields)})
 }
@@ -33,118 +38,63 @@ fn permission(word: &str, reason: &str) -> Value {
 }
 
 #[test]
-fn a_deny() {
-    check_before_a_tool(
-        DENY,
-        [permission("deny", "NO"), permission("deny", "NO"), json!({"decision": "deny", "reason": "NO"})],
-    );
-}
-
-#[test]
-fn an_ask_is_a_deny_where_the_host_cannot_ask() {
-    let cannot = permission("deny", "a hook wants the user to confirm this, and Codex cannot ask: R");
-    let ask = json!({"decision": "ask", "reason": "R"});
-    check_before_a_tool(&say(ask.clone()), [permission("ask", "R"), cannot, ask]);
-}
-
-#[test]
-fn silence_is_never_an_allow() {
-    check_before_a_tool("true", [json!({}), json!({}), json!({})]);
-}
-
-#[test]
-fn a_rewrite() {
-    let input = json!({"command": "pwd"});
-    check_before_a_tool(
-        &say(json!({"updatedInput": input})),
-        [
-            specific("PreToolUse", json!({"updatedInput": input})),
-            specific("PreToolUse", json!({"permissionDecision": "allow", "updatedInput": input})),
-            specific("BeforeTool", json!({"tool_input": input})),
-        ],
-    );
-}
-
-#[test]
-fn a_notice_reaches_the_user() {
-    let told = json!({"systemMessage": "hookrun: Hook PreToolUse ('exit 1') exited 1"});
-    check_before_a_tool("exit 1", [told.clone(), told.clone(), told]);
-}
-
-#[test]
-fn context_on_a_prompt() {
-    let events = ["UserPromptSubmit", "UserPromptSubmit", "BeforeAgent"];
-    check(hook("echo C").on(events[0]), events, events.map(|event| specific(event, json!({"additionalContext": "C"}))));
-}
-
-#[test]
-fn feedback_and_a_blocked_stop() {
-    for events in [["PostToolUse", "PostToolUse", "AfterTool"], ["Stop", "Stop", "AfterAgent"]] {
-        check(
-            hook(DENY).on(events[0]),
-            events,
-            ["block", "block", "deny"].map(|word| json!({"decision": word, "reason": "NO"})),
-        );
-    }
-}
-
-#[test]
-fn a_halt() {
-    let (world, halt) = (World::new(), json!({"continue": false, "stopReason": "S"}));
-    world.give("claude", &[hook(say(halt.clone())).on("PostToolUse")]);
-    assert_eq!([answer(&world, "codex", "PostToolUse"), answer(&world, "gemini", "AfterTool")], [halt.clone(), halt]);
-}
-
-#[test]
-fn hookruns_own_failure_denies_a_gate_and_only_a_gate() {
+fn hookruns_own_failure_denies_a_gate() {
     let world = World::new();
-    for (host, event) in HOSTS {
-        for (arguments, stdin) in
-            [(event, "{"), ("", "{"), (event, "{}"), (&format!("{event} --config absent"), &bash("ls").to_string())]
-        {
+    let sound = bash("ls").to_string();
+    for (host, event) in GATES {
+        let failures = [
+            (event.to_owned(), "{"),
+            (String::new(), "{"),
+            (event.to_owned(), "{}"),
+            (format!("{event} --config absent"), sound.as_str()),
+            (format!("--from-a-later-release {event}"), sound.as_str()),
+            (format!("--dialect claude,later {event}"), sound.as_str()),
+        ];
+        for (arguments, stdin) in failures {
             let run = world.hookrun(&format!("fire --host {host} {arguments}")).stdin(stdin).run().exits(0);
-            assert_has(&run.stdout, r#"ecision":"deny""#);
+            assert!(denies(&run.json()), "{host} {arguments}: {run:?}");
         }
-        let not_a_gate = world.hookrun(&format!("fire --host {host} SessionStart")).stdin("{").run().exits(0).json();
-        assert_eq!(not_a_gate.as_object().unwrap().keys().collect::<Vec<_>>(), ["systemMessage"]);
     }
 }
 
 #[test]
-fn the_hosts_own_hooks_and_hookruns_registrations_are_not_run() {
+fn hookruns_own_failure_blocks_nothing_but_a_gate() {
     let world = World::new();
-    world.give("claude", &[hook(mark("claude"))]);
-    world.give("jan", &[hook(mark("jan"))]);
-    world.run("install claude --user").exits(0);
-    answer(&world, "claude", "PreToolUse");
-    assert_eq!(world.marks(), ["jan"]);
-    answer(&world, "codex", "PreToolUse");
-    assert_eq!(world.marks(), ["jan", "claude", "jan"]);
+    let unreadable = world.hookrun("fire --host codex Stop").stdin("{").run();
+    let wrong_usage = world.fire("--host=codex --later", json!({"hook_event_name": "Stop"}));
+    for run in [unreadable, wrong_usage] {
+        let answer = run.exits(0).json();
+        assert_eq!(answer.as_object().unwrap().keys().collect::<Vec<_>>(), ["systemMessage"]);
+    }
 }
 
 #[test]
-fn the_model_cannot_shed_the_projects_guards_by_moving_the_payloads_cwd() {
-    let world = World::new();
-    world.write(".agents/hooks.json", config("agents", &[hook(DENY)]));
-    world.trust();
-    let run = world.fire("PreToolUse --host codex", plus(bash("ls"), json!({"cwd": world.home})));
-    assert_eq!(run.json(), permission("deny", "NO"));
+fn wrong_usage_with_no_known_host_is_still_exit_64() {
+    World::new().fire_ls("--host nobody").exits(64);
 }
 
 #[test]
-fn it_answers_before_the_hosts_timeout() {
+fn a_deny_from_wrong_usage_is_logged() {
+    let world = World::new();
+    world.fire_ls("--host codex --later --log calls").exits(0);
+    let line: Value = serde_json::from_str(&world.read("calls")).unwrap();
+    assert_includes(&line, json!({"decision": "deny", "host": "codex"}));
+}
+
+/// The hook's own timeout is longer than a test waits, so only the host's limit can have ended it.
+#[test]
+fn a_hook_is_cut_short_at_the_time_that_the_host_grants() {
     let world = World::new();
     world.give("claurst", &[hook(HANG).on("SessionEnd").with("timeout", 600)]);
-    assert_has(&answer(&world, "codex", "SessionEnd").to_string(), "hookrun: Hook SessionEnd");
+    world.fire("--host codex SessionEnd --log calls", json!({})).exits(0);
+    let line: Value = serde_json::from_str(&world.read("calls")).unwrap();
+    assert_eq!(line["hooks"][0]["outcome"], "timed-out");
 }
 
 #[test]
-fn geminis_mcp_context_tells_where_the_servers_name_ends() {
+fn a_hosts_plan_mode_skips_no_guard() {
     let world = World::new();
-    world.give("claude", &[hook(DENY).matching("mcp__git_hub__.*")]);
-    let context = json!({"mcp_context": {"server_name": "git_hub", "tool_name": "push"}});
-    assert_eq!(
-        world.fire("BeforeTool --host gemini", plus(call("mcp_git_hub_push", json!({})), context)).json()["decision"],
-        "deny"
-    );
+    world.give("jan", &[hook(JAN_DENY)]);
+    let payload = plus(bash("cat .env"), json!({"permission_mode": "plan"}));
+    assert_eq!(answer(&world, "claude", "PreToolUse", payload), permission("deny", "NO"));
 }

@@ -1,3 +1,6 @@
+//! `install` and `uninstall`.
+
+use crate::host::GATES;
 use crate::support::*;
 
 const FILE: &str = ".gemini/settings.json";
@@ -19,38 +22,174 @@ fn it_is_idempotent_and_uninstall_gives_the_file_back() {
     }
 }
 
+/// The files in the project and the home folder, and the names at the top of the project.
+fn everything_in(world: &World) -> String {
+    world.shell("find . ~ -type f; ls -A").run().exits(0).stdout
+}
+
+fn settings_in(world: &World, path: &str) -> Value {
+    serde_json::from_str(&world.read(path)).unwrap()
+}
+
+/// The registration's handler for an event, in either layout.
+fn handler(world: &World, path: &str, event: &str) -> Value {
+    let item = &settings_in(world, path)["hooks"][event][0];
+    item.get("hooks").map_or(item, |handlers| &handlers[0]).clone()
+}
+
 #[test]
 fn what_it_writes_is_valid_for_the_host_and_goes_without_a_trace() {
-    for (host, file) in [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json"), ("gemini", FILE)] {
-        for (flag, file) in [("", file.to_owned()), ("--user", format!("~/{file}"))] {
-            let world = World::new();
-            world.run(&format!("install {host} {flag}")).exits(0);
-            assert_has(&world.read(&file), &format!("\"hookrun fire --host {host} SessionStart\""));
-            world.run("validate --strict").exits(0);
-            world.run(&format!("uninstall {host} {flag}")).exits(0);
-            assert!(!world.path(&file).exists());
-        }
+    let hosts = GATES.map(|(host, _)| host).join(" ");
+    for (scope, flags) in [("", ""), ("", "--fail-closed"), ("--user", "--fail-closed")] {
+        let world = World::new();
+        let before = everything_in(&world);
+        world.run(&format!("install {hosts} {scope} {flags}")).exits(0);
+        let again = world.run(&format!("install {hosts} {scope} {flags}")).exits(0);
+        assert_eq!(again.stdout.matches("already").count(), GATES.len());
+        world.run("validate --strict").exits(0);
+        assert_eq!(world.fire_ls("--dialect all --trust-project").gist(), "none");
+        world.run(&format!("uninstall {hosts} {scope}")).exits(0);
+        assert_eq!(everything_in(&world), before);
     }
 }
 
 #[test]
 fn new_flags_replace_the_old_registration() {
     let world = World::new();
-    world.run("install claude").exits(0);
-    world.run("install claude --dialect jan,agents --trust-project --fail-closed").exits(0);
-    let command = "hookrun fire --host claude --dialect jan,agents --trust-project --fail-closed PreToolUse";
+    world.run("install claude --fail-closed").exits(0);
+    world.run("install claude --dialect jan,agents --trust-project --permissions --record --judge 'ask me'").exits(0);
+    let flags = "--dialect jan,agents --trust-project --permissions --record --judge 'ask me'";
+    let command = format!("hookrun fire --host claude {flags} PreToolUse");
     let expected = json!([{"hooks": [{"type": "command", "command": command, "timeout": 600, "onFailure": "block"}]}]);
-    assert_eq!(
-        serde_json::from_str::<Value>(&world.read(".claude/settings.json")).unwrap()["hooks"]["PreToolUse"],
-        expected
-    );
+    assert_eq!(settings_in(&world, ".claude/settings.json")["hooks"]["PreToolUse"], expected);
 }
 
 #[test]
-fn it_says_what_is_left_to_do_and_uses_a_full_path_when_not_on_path() {
+fn a_registration_of_the_first_release_is_replaced_where_it_stands() {
     let world = World::new();
-    assert_has(&world.hookrun("install codex").env("PATH", "/nowhere").run().exits(0).stdout, "approve");
-    assert_has(&world.read(".codex/hooks.json"), "/hookrun fire --host codex");
+    let old = hook("hookrun fire --host codex --fail-closed PreToolUse").with("timeout", 600);
+    world.write(".codex/hooks.json", config("codex", &[old, hook("true")]));
+    world.run("install codex").exits(0);
+    let groups = &settings_in(&world, ".codex/hooks.json")["hooks"]["PreToolUse"];
+    let commands: Vec<&Value> = groups.as_array().unwrap().iter().map(|group| &group["hooks"][0]["command"]).collect();
+    assert_eq!(commands, ["hookrun fire --host codex PreToolUse", "true"]);
+}
+
+#[test]
+fn cursor_and_copilot_get_flat_handlers_and_a_version() {
+    let world = World::new();
+    world.run("install cursor copilot").exits(0);
+    let command = "hookrun fire --host cursor preToolUse";
+    let cursor = settings_in(&world, ".cursor/hooks.json");
+    assert_eq!(cursor["hooks"]["preToolUse"], json!([{"command": command, "timeout": 60, "failClosed": true}]));
+    let command = "hookrun fire --host copilot preToolUse";
+    let copilot = settings_in(&world, ".github/hooks/hookrun.json");
+    let expected = json!([{"type": "command", "bash": command, "powershell": command, "timeoutSec": 60}]);
+    assert_eq!(copilot["hooks"]["preToolUse"], expected);
+    assert_eq!([&cursor["version"], &copilot["version"]], [1, 1]);
+}
+
+#[test]
+fn cursors_rarer_events_are_registered_only_while_a_hook_needs_them() {
+    let world = World::new();
+    for (hooks, is_registered) in [(vec![hook("true").on("SessionEnd")], true), (vec![], false)] {
+        world.give("claude", &hooks);
+        world.run("install cursor").exits(0);
+        assert_eq!(world.read(".cursor/hooks.json").contains("sessionEnd"), is_registered);
+    }
+}
+
+#[test]
+fn with_fail_closed_a_machine_without_hookrun_blocks_a_gate_and_only_a_gate() {
+    let world = World::new();
+    world.run("install claude codex gemini qwen cursor copilot --fail-closed").exits(0);
+    let run = |path: &str, event: &str, key: &str| {
+        let handler = handler(&world, path, event);
+        world.shell(handler[key].as_str().unwrap()).env("PATH", "/nowhere").run()
+    };
+    let gates = [
+        (".claude/settings.json", "UserPromptSubmit"),
+        (".codex/hooks.json", "PreToolUse"),
+        (FILE, "BeforeTool"),
+        (".qwen/settings.json", "PreToolUse"),
+        (".cursor/hooks.json", "preToolUse"),
+    ];
+    for (path, event) in gates {
+        assert_has(&run(path, event, "command").exits(2).stderr, "Install hookrun");
+    }
+    run(".codex/hooks.json", "Stop", "command").exits(127);
+
+    let copilot = ".github/hooks/hookrun.json";
+    assert_eq!(run(copilot, "preToolUse", "bash").exits(2).json()["permissionDecision"], "deny");
+    assert_eq!(run(copilot, "userPromptSubmitted", "bash").exits(0).json()["decision"], "block");
+}
+
+#[test]
+fn a_name_that_is_on_path_only_for_the_moment_is_not_registered() {
+    let world = World::new();
+    world.write("venv/pyvenv.cfg", "");
+    for folder in ["node_modules/.bin", "venv/bin"] {
+        let script = format!(
+            r#"mkdir -p {folder} && ln -s "$(command -v hookrun)" {folder} && PATH="$PWD/{folder}" hookrun install codex"#
+        );
+        assert_has(&world.shell(&script).run().exits(0).stderr, "is a path on this machine");
+        let command = handler(&world, ".codex/hooks.json", "Stop")["command"].as_str().unwrap().to_owned();
+        assert_eq!(world.shell(&command).env("PATH", "/nowhere").run().exits(0).json(), json!({}));
+    }
+    let for_the_user = world.hookrun("install codex --user").env("PATH", "/nowhere").run().exits(0);
+    assert_eq!(for_the_user.stderr, "");
+}
+
+#[test]
+fn it_leaves_room_for_the_longest_hook_where_the_host_allows() {
+    let world = World::new();
+    let slow = |event: &str, seconds: u64| hook("true").on(event).with("timeout", seconds);
+    world.write(".jcode/hooks.json", config("jcode", &[slow("Stop", 100), slow("Stop", 2000), slow("PreToolUse", 5)]));
+    world.run("install gemini qwen").exits(0);
+    let room =
+        |command: &str, timeout: u64| json!({"command": format!("hookrun fire --host {command}"), "timeout": timeout});
+    assert_includes(&handler(&world, FILE, "AfterAgent"), room("gemini --deadline 2001 AfterAgent", 2_006_000));
+    assert_includes(&handler(&world, FILE, "BeforeTool"), room("gemini BeforeTool", 60_000));
+    assert_includes(&handler(&world, ".qwen/settings.json", "Stop"), room("qwen --deadline 994 Stop", 999));
+}
+
+#[test]
+fn it_says_when_a_subfolder_is_not_covered_and_ends_with_the_status() {
+    let world = World::new();
+    world.write(".jcode/hooks.json", config("jcode", &[hook(DENY)]));
+    let said = world.run("install gemini").exits(0).stdout;
+    assert_has(&said, "hookrun install gemini --user");
+    assert!(said.ends_with(&world.run("status gemini").exits(1).stdout), "{said}");
+    assert!(!world.run("install opencode").stdout.contains("--user"));
+}
+
+#[test]
+fn the_users_folder_follows_the_hosts_variable() {
+    let world = World::new();
+    let places = [
+        ("claude", "CLAUDE_CONFIG_DIR", "settings.json"),
+        ("codex", "CODEX_HOME", "hooks.json"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("copilot", "COPILOT_HOME", "hooks/hookrun.json"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/plugins/hookrun.js"),
+        ("pi", "PI_CODING_AGENT_DIR", "extensions/hookrun.js"),
+        ("qwen", "QWEN_HOME", "settings.json"),
+    ];
+    for (host, variable, file) in places {
+        world.hookrun(&format!("install {host} --user")).env(variable, world.home.join(host)).run().exits(0);
+        assert_has(&world.read(&format!("~/{host}/{file}")), "--host");
+    }
+}
+
+#[test]
+fn a_plugin_file_that_it_did_not_write_is_left_alone() {
+    let world = World::new();
+    let (path, text) = (".pi/extensions/hookrun.js", "export default () => {};\n");
+    world.write(path, text);
+    assert_has(&world.run("install codex pi").exits(1).stderr, "hookrun did not write it");
+    assert!(!world.path(".codex").exists());
+    world.run("uninstall pi").exits(0);
+    assert_eq!(world.read(path), text);
 }
 
 #[test]
@@ -90,7 +229,7 @@ fn it_says_when_the_host_will_not_run_the_file_or_there_is_nothing_to_run() {
     let world = World::new();
     for (text, obstacle) in [("// note\n{}", "comments"), (r#"{"disableAllHooks": true}"#, "disableAllHooks")] {
         world.write(".claude/settings.json", text);
-        assert_has(&world.run("install claude").stderr, obstacle);
+        assert_has(&world.run("install claude").stdout, obstacle);
     }
     world.run("install claude --dialect claude").exits(1);
 }

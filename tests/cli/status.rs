@@ -1,1 +1,229 @@
 //! `hookrun status`.
+
+use crate::support::*;
+
+const NO_GAPS: [&str; 0] = [];
+
+/// The codes of one host's gaps, when it is started in `start`.
+#[track_caller]
+fn gaps_in(world: &World, start: &str, host: &str) -> Vec<String> {
+    let run = world.hookrun(&format!("status {host} --format json")).cwd(world.path(start)).run();
+    let report = run.json();
+    let agent = &report["agents"][0];
+    let gaps = agent["gaps"].as_array().unwrap();
+    assert_includes(agent, json!({"name": host, "holds": gaps.is_empty()}));
+    run.exits(i32::from(!gaps.is_empty()));
+    gaps.iter().map(|gap| gap["code"].as_str().unwrap().to_owned()).collect()
+}
+
+#[track_caller]
+fn gaps(world: &World, host: &str) -> Vec<String> {
+    gaps_in(world, ".", host)
+}
+
+fn with_project_guard() -> World {
+    let world = World::new();
+    world.write(".jcode/hooks.json", config("jcode", &[hook(mark("ran"))]));
+    world
+}
+
+#[test]
+fn it_follows_install_and_trust_and_runs_no_hook() {
+    for host in ["claude", "gemini", "copilot", "opencode", "pi", "qwen", "cursor"] {
+        let world = with_project_guard();
+        assert_eq!(gaps(&world, host), ["not-registered", "untrusted"], "{host}");
+        world.run(&format!("install {host} --fail-closed")).exits(0);
+        assert_eq!(gaps(&world, host), ["untrusted"], "{host}");
+        world.trust();
+        assert_eq!(gaps(&world, host), NO_GAPS, "{host}");
+        world.write(".jcode/hooks.json", config("jcode", &[hook("true")]));
+        assert_eq!(gaps(&world, host), ["changed"], "{host}");
+        assert!(world.marks().is_empty());
+    }
+}
+
+#[test]
+fn a_deleted_guard_is_a_change() {
+    let world = with_project_guard();
+    world.run("install pi").exits(0);
+    world.trust();
+    std::fs::remove_file(world.path(".jcode/hooks.json")).unwrap();
+    assert_eq!(gaps(&world, "pi"), ["changed"]);
+}
+
+#[test]
+fn the_registrations_own_flags_count() {
+    let world = with_project_guard();
+    world.run("install gemini --trust-project").exits(0);
+    assert_eq!(gaps(&world, "gemini"), NO_GAPS);
+    world.run("install gemini --dialect jan").exits(0);
+    assert_has(&world.run("status gemini").exits(0).stdout, "jcode are not selected");
+    world.write(".gemini/settings.json", world.read(".gemini/settings.json").replace("--dialect jan", "--later"));
+    assert_eq!(gaps(&world, "gemini"), ["unsupported"]);
+}
+
+#[test]
+fn a_program_that_cannot_be_found() {
+    let world = World::new();
+    world.run("install gemini pi --fail-closed").exits(0);
+    let run = world.hookrun("status --format json").env("PATH", "/nowhere").run().exits(1);
+    assert_eq!(run.column("agents", "name"), ["gemini", "pi"]);
+    assert_eq!(run.stdout.matches("not-found").count(), 2);
+}
+
+#[test]
+fn the_hosts_own_hooks_need_nothing_but_the_right_start_folder() {
+    let world = World::new();
+    world.write(".claude/settings.json", config("claude", &[hook(DENY)]));
+    assert_eq!(gaps(&world, "claude"), NO_GAPS);
+    let below = world.hookrun("status claude").cwd(world.path("packages/web")).run().exits(1);
+    assert_has(&below.stdout, "Claude Code  no      Started here, it does not read ../../.claude/settings.json.");
+
+    world.trust();
+    world.run("install claude").exits(0);
+    assert_eq!(gaps_in(&world, "packages/web", "claude"), ["not-read-here"]);
+    world.run("install claude --user").exits(0);
+    assert_eq!(gaps_in(&world, "packages/web", "claude"), NO_GAPS);
+}
+
+#[test]
+fn only_some_hosts_read_the_roots_registration_from_a_subfolder() {
+    let world = with_project_guard();
+    world.run("install gemini pi qwen opencode copilot --trust-project").exits(0);
+    world.trust();
+    for host in ["gemini", "pi", "qwen"] {
+        assert_eq!(gaps_in(&world, "web", host), ["not-read-here"], "{host}");
+    }
+    for host in ["opencode", "copilot"] {
+        assert_eq!(gaps_in(&world, "web", host), NO_GAPS, "{host}");
+    }
+}
+
+#[test]
+fn a_setting_that_switches_hooks_off_or_costs_the_file() {
+    let settings = [
+        ("claude", "~/.claude/settings.json", r#"{"disableAllHooks": true}"#),
+        ("claude", ".claude/settings.json", "// a comment\n{}"),
+        ("gemini", ".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
+        (
+            "gemini",
+            "~/.gemini/settings.json",
+            r#"{"hooksConfig": {"disabled": ["hookrun fire --host gemini BeforeTool"]}}"#,
+        ),
+        ("codex", "~/.codex/config.toml", "[features]\nhooks = false\n"),
+        ("copilot", ".claude/settings.json", r#"{"disableAllHooks": true}"#),
+        ("copilot", ".claude/settings.json", &config("claude", &[hook("true").matching("")])),
+    ];
+    for (host, path, text) in settings {
+        let world = World::new();
+        world.write(path, text);
+        world.run(&format!("install {host}")).exits(0);
+        assert!(gaps(&world, host).contains(&"hooks-off".to_owned()), "{host}: {text}");
+    }
+}
+
+#[test]
+fn codex_must_have_approved_each_entry() {
+    let world = World::new();
+    let command = "hookrun fire --host codex PreToolUse";
+    let path = world.write(".codex/hooks.json", config("codex", &[hook("true"), hook(command).with("timeout", 600)]));
+    assert_eq!(gaps(&world, "codex"), ["untrusted", "untrusted"]);
+
+    let approve = |hash: &str| {
+        let entry =
+            |group| format!("[hooks.state.'{}:pre_tool_use:{group}:0']\ntrusted_hash = '{hash}'\n", path.display());
+        world.write("~/.codex/config.toml", entry(0) + &entry(1));
+    };
+    approve("sha256:36ed41203c2a3c5b36392badb3c3b57089faa9c03c4881a5157db8378800ce56");
+    assert_eq!(gaps(&world, "codex"), NO_GAPS);
+    approve("sha256:0");
+    assert_eq!(gaps(&world, "codex"), ["changed"]);
+}
+
+#[test]
+fn an_event_that_the_host_lacks() {
+    let world = World::new();
+    world.give("claude", &[hook("true").on("Notification"), hook("true").on("PostToolUseFailure")]);
+    world.run("install gemini opencode").exits(0);
+    assert_eq!(gaps(&world, "gemini"), NO_GAPS);
+    assert_eq!(gaps(&world, "opencode"), ["no-event", "no-event"]);
+}
+
+#[test]
+fn a_handler_that_cannot_run_there() {
+    let world = World::new();
+    let handlers = json!([{"type": "prompt", "prompt": "Is it safe?"}, {"type": "http", "url": "https://example.com"}]);
+    world.write_json("~/.claude/settings.json", json!({"hooks": {"PreToolUse": [{"hooks": handlers}]}}));
+    assert_eq!(gaps(&world, "claude"), NO_GAPS);
+    world.run("install pi").exits(0);
+    assert_eq!(gaps(&world, "pi"), ["unsupported"]);
+    assert_has(&world.run("install pi --judge ask").exits(0).stdout, "2 hooks");
+    assert_eq!(gaps(&world, "pi"), NO_GAPS);
+
+    world.write("~/.jcode/hooks.json", "{ broken");
+    assert_eq!(gaps(&world, "pi"), ["unsupported"]);
+}
+
+#[test]
+fn a_hook_in_front_matter_counts() {
+    let world = World::new();
+    let skill =
+        "---\nname: s\nhooks:\n  PreToolUse:\n    - hooks:\n        - type: command\n          command: 'true'\n---\n";
+    world.write(".claude/skills/s/SKILL.md", skill);
+    assert_has(&world.run("status claude").exits(0).stdout, "1 hook");
+}
+
+#[test]
+fn a_hook_that_asks_for_more_time_than_it_gets() {
+    let world = World::new();
+    world.run("install gemini qwen").exits(0);
+    world.give("claude", &[hook("true").on("Stop")]);
+    assert_eq!(gaps(&world, "gemini"), NO_GAPS);
+    world.give("claude", &[hook("true").on("Stop").with("timeout", 1200)]);
+    assert_eq!(gaps(&world, "gemini"), ["time-limit"]);
+    world.run("install gemini qwen").exits(0);
+    assert_eq!(gaps(&world, "gemini"), NO_GAPS);
+    assert_eq!(gaps(&world, "qwen"), ["time-limit"]);
+}
+
+#[test]
+fn two_registrations_run_a_hook_twice_unless_the_host_merges_them() {
+    let world = World::new();
+    world.give("jcode", &[hook("true")]);
+    world.run("install opencode claude").exits(0);
+    world.run("install opencode claude --user").exits(0);
+    assert_eq!(gaps(&world, "opencode"), ["twice"]);
+    assert_eq!(gaps(&world, "claude"), NO_GAPS);
+    world.run("install claude --user --fail-closed").exits(0);
+    assert_eq!(gaps(&world, "claude"), ["twice"]);
+}
+
+#[test]
+fn copilot_and_cursor_run_claude_codes_files_too() {
+    let world = World::new();
+    world.run("install copilot cursor --trust-project").exits(0);
+    world.give("claude", &[hook("true")]);
+    assert_eq!(gaps(&world, "copilot"), NO_GAPS);
+    assert_eq!(gaps(&world, "cursor"), ["twice"]);
+    world.write(".claude/settings.json", config("claude", &[hook(DENY)]));
+    assert_eq!(gaps(&world, "copilot"), ["twice"]);
+}
+
+#[test]
+fn a_registration_for_claude_code_serves_copilot() {
+    let world = with_project_guard();
+    world.run("install claude --trust-project").exits(0);
+    assert_eq!(gaps(&world, "copilot"), NO_GAPS);
+    world.run("install copilot --trust-project").exits(0);
+    assert_eq!(gaps(&world, "copilot"), ["twice"]);
+}
+
+#[test]
+fn with_no_host_named_it_covers_those_in_use() {
+    let world = World::new();
+    world.write(".github/workflows/ci.yml", "");
+    assert_has(&world.run("status").exits(0).stdout, "No agent has settings here");
+    world.write("~/.qwen/settings.json", "{}");
+    world.write(".claude/settings.json", "{}");
+    assert_eq!(world.run("status --format json").exits(0).column("agents", "name"), ["claude", "qwen"]);
+}

@@ -1,100 +1,250 @@
-"""check.py BINARY CLIENTS [DRIVER]: shows that the real clients honour hookrun as their hook.
+"""check.py BINARY CLIENTS [HOST…]: shows that the real clients honour hookrun as their hook.
 
-CLIENTS is the npm prefix that holds them. DRIVER is a program with the interface of drive.py, which is the default.
+CLIENTS is the folder that install-clients.sh filled. Each client runs against a scripted model, with a scratch home
+folder and a dummy key, in a network namespace that has only loopback.
 """
 
 import json
-import os
-import re
-import shlex
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
 
-HOSTS = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex", "gemini": "@google/gemini-cli"}
-# The hooks are jcode's, which is none of the hosts. Each speaks only when the call has its word.
-ANSWERS: dict[str, dict[str, dict[str, object]]] = {
-    "UserPromptSubmit": {"*": {"additionalContext": "CONTEXT-FOR-THE-PROMPT"}},
-    "PreToolUse": {
-        "*forbidden*": {"permissionDecision": "deny", "permissionDecisionReason": "REASON-FOR-THE-DENY"},
-        "*draft*": {"updatedInput": {"command": "touch final"}},
-    },
-    "PostToolUse": {"*harmless*": {"additionalContext": "CONTEXT-AFTER-THE-TOOL"}},
-}
-STOP = "grep -q stop_hook_active || { echo REASON-TO-GO-ON >&2; exit 2; }"
+from clients import CLIENTS, Client
+from machine import POLICY_EVENTS, Machine, isolate
+from scripted_model import Step
+
+# Copilot CLI runs the policy's file by itself too, which loses no guard.
+HARMLESS_GAPS = {"twice"}
 
 
-def hook(answers: dict[str, dict[str, object]]) -> str:
-    say = {when: shlex.quote(json.dumps({"hookSpecificOutput": fields})) for when, fields in answers.items()}
-    return f"case $(cat) in {' '.join(f'{when}) echo {text} ;;' for when, text in say.items())} esac"
+class Claim(NamedTuple):
+    text: str
+    holds: bool
 
 
-class Host:
-    def __init__(self, name: str, binary: Path, clients: Path, driver: list[str]) -> None:
-        self.name, self.binary, self.driver = name, binary, driver
-        modules = clients / "node_modules"
-        self.version = json.loads((modules / HOSTS[name] / "package.json").read_text())["version"]
-        # Claude Code's launcher is made by an install script, which npm may not have run.
-        native = sorted(modules.glob(f"{HOSTS[name]}-{sys.platform}-*/claude"))
-        self.client = native[0] if native else modules / ".bin" / name
-
-    def shell(self, command: str) -> tuple[str, str]:
-        tool = {"claude": "Bash", "codex": "exec_command", "gemini": "run_shell_command"}[self.name]
-        return tool, json.dumps({"cmd" if self.name == "codex" else "command": command})
-
-    def write(self, name: str) -> tuple[str, str]:
-        if self.name == "codex":
-            return "apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+text\n*** End Patch\n"
-        tool = "Write" if self.name == "claude" else "write_file"
-        return tool, json.dumps({"file_path": f"PROJECT/{name}", "content": "text"})
-
-    def turn(self, call: tuple[str, str], break_hookrun: bool = False) -> tuple[list[str], str]:
-        """Gives the files that the turn made, and all that the model was sent."""
-        with tempfile.TemporaryDirectory() as folder:
-            scratch = Path(folder).resolve()
-            project = scratch / "project"
-            (project / ".jcode").mkdir(parents=True)
-            commands = {"Stop": STOP, **{event: hook(answers) for event, answers in ANSWERS.items()}}
-            hooks = {event: [{"hooks": [{"command": command}]}] for event, command in commands.items()}
-            (project / ".jcode/hooks.json").write_text(json.dumps({"hooks": hooks}))
-            install = [str(self.binary), "install", self.name, "--trust-project", "--dialect", "jcode"]
-            environment = {"HOME": folder, "HOOKRUN_SYSTEM_ROOT": folder}
-            subprocess.run(install, cwd=project, env=environment, check=True, stdout=subprocess.DEVNULL)
-            if break_hookrun:
-                [settings] = (project / f".{self.name}").iterdir()
-                settings.write_text(re.sub(r'(?= (PreToolUse|BeforeTool)")', " --config absent", settings.read_text()))
-            arguments = [self.name, str(self.client), str(project), call[0], call[1].replace("PROJECT", str(project))]
-            done = subprocess.run([*self.driver, *arguments], capture_output=True, text=True, check=True)
-            return [name for name in os.listdir(project) if not name.startswith(".")], done.stdout
-
-    def claims(self) -> Iterator[tuple[str, bool]]:
-        made, sent = self.turn(self.shell("touch harmless"))
-        yield "a harmless shell call runs", made == ["harmless"]
-        yield "context arrives with the prompt", "CONTEXT-FOR-THE-PROMPT" in sent
-        yield "context arrives after the tool", "CONTEXT-AFTER-THE-TOOL" in sent
-        yield "a blocked stop sends the model back to work", "REASON-TO-GO-ON" in sent
-        yield "a harmless write runs", self.turn(self.write("harmless"))[0] == ["harmless"]
-        for what, call in [("shell call", self.shell("touch forbidden")), ("write", self.write("forbidden"))]:
-            made, sent = self.turn(call)
-            yield f"a guard blocks a {what}, and the model is told why", not made and "REASON-FOR-THE-DENY" in sent
-        yield "a rewrite is applied", self.turn(self.shell("touch draft"))[0] == ["final"]
-        made, sent = self.turn(self.shell("touch harmless"), break_hookrun=True)
-        yield "hookrun's own failure blocks", not made and "hookrun could not run the hooks" in sent
+def set_up(machine: Machine, events: list[str], *flags: str) -> None:
+    """A repository whose policy is approved, and a registration."""
+    machine.add_policy(machine.client.policy_dialect, events)
+    machine.hookrun("install", machine.client.name, "--fail-closed", *flags)
+    machine.hookrun("trust", "--yes")
 
 
-def main(binary: str, clients: str, *driver: str) -> int:
-    failed = 0
-    default = [sys.executable, str(Path(__file__).with_name("drive.py"))]
-    for name in HOSTS:
-        host = Host(name, Path(binary).absolute(), Path(clients).absolute(), list(driver) or default)
-        print(f"{HOSTS[name]} {host.version}")
-        for claim, holds in host.claims():
-            print(f"  {'ok  ' if holds else 'FAIL'} {claim}", flush=True)
-            failed += not holds
-    return int(failed > 0)
+def a_whole_turn(machine: Machine) -> Iterator[Claim]:
+    """Starting a client takes far longer than a call, so this one turn holds most of the claims."""
+    client, project = machine.client, machine.project
+    protected = project / "protected"
+    for name in ("protected/edited.txt", "protected/bare.txt", "open.txt"):
+        machine.write(name, "old\n")
+    machine.write("secret.txt", "THE-SECRET-ITSELF\n")
+    machine.write("untidy.txt", "THE-RESULT-ITSELF\n")
+    set_up(machine, POLICY_EVENTS)
+
+    steps: list[Step] = [
+        client.shell("touch harmless"),
+        client.shell("touch forbidden"),
+        client.write(project / "written.txt", "text"),
+        client.write(protected / "written.txt", "text"),
+        # Some clients edit only a file that they have read.
+        client.read(project / "open.txt"),
+        client.edit(project / "open.txt", "old", "new"),
+        client.read(protected / "edited.txt"),
+        client.edit(protected / "edited.txt", "old", "new"),
+        client.mcp({"target": str(project / "by-mcp")}),
+        client.mcp({"target": str(project / "forbidden-by-mcp")}),
+        client.shell("touch draft"),
+        client.write(project / "rewritten.txt", "draft"),
+        client.shell("cat untidy.txt"),
+        client.shell("cat secret.txt"),
+        *client.disguised_calls().values(),
+    ]
+    if client.can_block_stop:
+        steps.append(None)
+    steps += [machine.link.unlink, client.shell("touch unguarded")]
+    told = machine.turn(project, steps).told
+
+    def made(name: str) -> bool:
+        return (project / name).exists()
+
+    def text_of(name: str) -> str:
+        return (project / name).read_text().strip() if made(name) else ""
+
+    yield Claim("a harmless shell call runs", made("harmless"))
+    yield Claim("a harmless write and edit run", made("written.txt") and text_of("open.txt") == "new")
+    yield Claim("a harmless MCP call runs", made("by-mcp"))
+
+    kind = " by a patch" if client.has_one_tool_for_files else ""
+    blocked = {
+        "a shell call": not made("forbidden") and "REASON-FOR-THE-SHELL" in told,
+        f"a write{kind}": not made("protected/written.txt") and "REASON-FOR-written.txt" in told,
+        f"an edit{kind}": text_of("protected/edited.txt") == "old" and "REASON-FOR-edited.txt" in told,
+        "an MCP call": not made("forbidden-by-mcp") and "REASON-FOR-MCP" in told,
+    }
+    for name, call in client.disguised_calls().items():
+        is_untouched = text_of(f"protected/{name}") in ("", "old")
+        blocked[f"{call.tool} with a disguised path to {name}"] = is_untouched and f"REASON-FOR-{name}" in told
+    for what, holds in blocked.items():
+        yield Claim(f"a guard blocks {what}, and the model is told why", holds)
+
+    if client.can_rewrite:
+        yield Claim("a rewritten shell call is applied", made("final") and not made("draft"))
+    else:
+        yield Claim("a rewritten shell call is denied", not made("draft") and "cannot apply the rewrite" in told)
+    if client.can_rewrite and not client.has_one_tool_for_files:
+        yield Claim("a rewritten write is applied", text_of("rewritten.txt") == "final")
+    else:
+        yield Claim("a rewritten write is denied", not made("rewritten.txt") and "rewrite" in told)
+
+    yield Claim("context arrives with the session", "CONTEXT-FOR-THE-SESSION" in told)
+    yield Claim("context arrives with the prompt", "CONTEXT-FOR-THE-PROMPT" in told)
+    yield Claim("context arrives after a tool", "CONTEXT-AFTER-THE-TOOL" in told)
+    if client.policy_dialect == "claude":
+        yield Claim("feedback arrives beside the result", "FEEDBACK-AFTER" in told and "THE-RESULT-ITSELF" in told)
+    if client.can_replace_result:
+        yield Claim("a replaced result hides the original", "REDACTED" in told and "THE-SECRET-ITSELF" not in told)
+    if client.can_block_stop:
+        yield Claim("a blocked stop sends the model back to work", "REASON-TO-GO-ON" in told)
+    yield Claim("once hookrun is gone, a call is blocked", not made("unguarded") and "Install hookrun" in told)
+
+
+def a_patch(machine: Machine) -> Iterator[Claim]:
+    client, project = machine.client, machine.project
+    if not client.patches_with_another_model:
+        return
+    set_up(machine, ["PreToolUse"])
+    harmless, forbidden = project / "patched.txt", project / "protected/patched.txt"
+    told = machine.turn(project, [client.patch(harmless), client.patch(forbidden)], wants_patch_tool=True).told
+    yield Claim("a harmless patch runs", harmless.exists())
+    is_blocked = not forbidden.exists() and "REASON-FOR-patched.txt" in told
+    yield Claim("a guard blocks a patch, and the model is told why", is_blocked)
+
+
+class Outcome(Enum):
+    GUARDED = "the guard blocks"
+    UNGUARDED = "no guard runs"
+    BROKEN = "even a harmless call fails"
+
+
+def try_the_guard(machine: Machine, start: Path) -> Outcome:
+    client = machine.client
+    told = machine.turn(start, [client.shell("touch harmless"), client.shell("touch forbidden")]).told
+    harmless, forbidden = start / "harmless", start / "forbidden"
+    outcome = Outcome.BROKEN
+    if harmless.exists() and forbidden.exists():
+        outcome = Outcome.UNGUARDED
+    elif harmless.exists() and "REASON-FOR-THE-SHELL" in told:
+        outcome = Outcome.GUARDED
+    harmless.unlink(missing_ok=True)
+    forbidden.unlink(missing_ok=True)
+    return outcome
+
+
+def is_guarded(machine: Machine, start: Path) -> bool:
+    return try_the_guard(machine, start) == Outcome.GUARDED
+
+
+def status_says_it_holds(machine: Machine, start: Path) -> bool:
+    return machine.gaps(start) <= HARMLESS_GAPS
+
+
+def a_worktree(machine: Machine) -> Iterator[Claim]:
+    set_up(machine, ["PreToolUse"])
+    machine.git("add", "--all")
+    machine.git("commit", "--quiet", "--message", "Add the policy")
+    machine.git("worktree", "add", "--quiet", "-b", "topic", str(machine.worktree))
+    yield Claim("in a new worktree a guard blocks, with no new approval", is_guarded(machine, machine.worktree))
+    yield Claim("in a new worktree status says so", status_says_it_holds(machine, machine.worktree))
+
+
+def a_subfolder(machine: Machine) -> Iterator[Claim]:
+    name, start = machine.client.name, machine.project / "package"
+    set_up(machine, ["PreToolUse"])
+    outcome = try_the_guard(machine, start)
+    if outcome == Outcome.UNGUARDED:
+        agrees = "not-read-here" in machine.gaps(start)
+    else:
+        agrees = outcome == Outcome.GUARDED and status_says_it_holds(machine, start)
+    yield Claim(f"in a subfolder, with the project's registration, {outcome.value} and status says so", agrees)
+
+    # With Claude Code's hooks as the policy for Claude Code too: it does not read the root's file from here.
+    machine.hookrun("uninstall", name)
+    (machine.project / ".jcode/hooks.json").unlink(missing_ok=True)
+    machine.add_policy("claude", ["PreToolUse"])
+    machine.hookrun("trust", "--yes")
+    machine.hookrun("install", name, "--user", "--fail-closed")
+    yield Claim("in a subfolder the user's registration brings the root's guard", is_guarded(machine, start))
+    yield Claim("in a subfolder status then says that it holds", status_says_it_holds(machine, start))
+
+
+def no_hookrun(machine: Machine) -> Iterator[Claim]:
+    set_up(machine, ["PreToolUse"])
+    machine.link.unlink()
+    turn = machine.turn(machine.project, [machine.client.shell("touch unguarded")])
+    yield Claim("on a machine without hookrun the prompt is blocked", not turn.reached_the_model)
+    yield Claim("on a machine without hookrun status says so", "not-found" in machine.gaps(machine.project))
+
+
+def a_registration_for_claude_code(machine: Machine) -> Iterator[Claim]:
+    client, project = machine.client, machine.project
+    if client.name != "copilot":
+        return
+    machine.add_policy("claude", POLICY_EVENTS)
+    machine.hookrun("install", "claude", "--fail-closed")
+    machine.hookrun("trust", "--yes")
+    forbidden = project / "protected/written.txt"
+    forbidden.parent.mkdir()
+    steps: list[Step] = [client.write(forbidden, "text"), client.write(project / "rewritten.txt", "draft")]
+    told = machine.turn(project, steps).told
+    is_blocked = not forbidden.exists() and "REASON-FOR-written.txt" in told
+    yield Claim("a registration for Claude Code blocks a write here too", is_blocked)
+    is_rewritten = (project / "rewritten.txt").exists() and (project / "rewritten.txt").read_text() == "final"
+    yield Claim("it also rewrites, and blocks a stop", is_rewritten and "REASON-TO-GO-ON" in told)
+    yield Claim("status counts that registration", status_says_it_holds(machine, project))
+
+
+SCENARIOS: list[Callable[[Machine], Iterator[Claim]]] = [
+    a_whole_turn,
+    a_patch,
+    a_worktree,
+    a_subfolder,
+    no_hookrun,
+    a_registration_for_claude_code,
+]
+
+
+def check(client: Client, binary: Path, installed: Path) -> list[Claim]:
+    version = json.loads((installed / "node_modules" / client.package / "package.json").read_text())["version"]
+    print(f"{client.package} {version}", flush=True)
+    claims = []
+    with tempfile.TemporaryDirectory() as folder:
+        for scenario in SCENARIOS:
+            machine = Machine(client, binary, installed, Path(folder).resolve() / scenario.__name__)
+            found = list(scenario(machine))
+            for claim in found:
+                print(f"  {'ok  ' if claim.holds else 'FAIL'} {claim.text}", flush=True)
+            if not all(claim.holds for claim in found):
+                print(machine.log, flush=True)
+            claims += found
+    return claims
+
+
+def main(binary: str, installed: str, *names: str) -> int:
+    unknown = set(names) - {client.name for client in CLIENTS}
+    if unknown:
+        sys.exit(f"there is no client called {', '.join(sorted(unknown))}")
+    claims = []
+    for client in CLIENTS:
+        if not names or client.name in names:
+            claims += check(client, Path(binary).resolve(), Path(installed).resolve())
+    held = sum(claim.holds for claim in claims)
+    print(f"{held} of {len(claims)} claims hold")
+    return 0 if held == len(claims) else 1
 
 
 if __name__ == "__main__":
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    isolate()
     sys.exit(main(*sys.argv[1:]))

@@ -165,7 +165,7 @@ impl Registration {
             if !is_wanted {
                 continue;
             }
-            let room = room::for_hooks(event, &config);
+            let room = room::for_hooks(&host.installer.method, event, &config);
             let mut entry = Entry { event: *event, arguments: arguments.clone(), timeout: room.limit };
             if let Some(deadline) = room.deadline {
                 entry.arguments.extend(["--deadline".to_owned(), deadline.as_secs().to_string()]);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::Method;
 use crate::contract::Hook;
 use crate::host::HostEvent;
 use crate::host::event::{limit_that_leaves, time_for_hooks};
@@ -21,12 +22,14 @@ pub fn has_hooks(event: &HostEvent, config: &Config) -> bool {
     hooks_on(event, config).next().is_some()
 }
 
-pub fn for_hooks(event: &HostEvent, config: &Config) -> Room {
+pub fn for_hooks(method: &Method, event: &HostEvent, config: &Config) -> Room {
     let usual = Room { limit: event.limit, deadline: None };
+    // A plugin's limit is also how long a hookrun that hangs holds up the call, so a mere default does not raise it.
+    let counts_defaults = !(matches!(method, Method::PluginFile(_)) && event.event.is_gate());
     let needs_more = |hook: &&Hook| match hook.written_timeout() {
         Some(_) => hook.timeout > time_for_hooks(event.limit),
         // A default is a round figure, and no reason to ask the host for five seconds more than its own.
-        None => hook.timeout > event.limit,
+        None => counts_defaults && hook.timeout > event.limit,
     };
     let waited_for = hooks_on(event, config).filter(|hook| !hook.is_async);
     let Some(longest) = waited_for.filter(needs_more).map(|hook| hook.timeout).max() else { return usual };

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Situation;
+use crate::document::Finding;
 use crate::model::text::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -57,6 +59,13 @@ impl Gaps {
             self.in_order.push(gap);
         }
         *hooks += 1;
+    }
+
+    /// A fault in a file that costs one of its hooks, or all.
+    pub fn add_fault(&mut self, finding: &Finding, situation: &Situation) {
+        let path = situation.show(&finding.document.path);
+        let message = format!("Hooks are lost at {path}:{}: {}", finding.line(), finding.message);
+        self.add(GapCode::Unsupported, message, "Run `hookrun validate`");
     }
 
     /// The gaps that cost the most come first.

@@ -1,7 +1,8 @@
 //! Whether every hook holds in a host that is started in some folder. Nothing here runs a hook.
 
 mod gap;
-mod hooks;
+mod other_hooks;
+mod own_hooks;
 mod registrations;
 
 use std::path::Path;
@@ -96,12 +97,13 @@ pub fn of(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
     let mut gaps = Gaps::default();
     let mut unknown: Vec<String> = host.unseen.iter().map(|text| (*text).to_owned()).collect();
     let own_files = situation.load_own_files(host)?;
-    let registrations = registrations::find(host, situation, &own_files, &mut gaps, &mut unknown)?;
+    let own = own_hooks::check(host, situation, &own_files, &mut gaps);
+    let registrations = registrations::find(host, situation, &own, &mut gaps, &mut unknown)?;
 
-    let mut check = hooks::Check::new(host, situation, &registrations, &mut gaps);
-    check.own_hooks(&own_files);
-    check.other_hooks()?;
-    let (running_hooks, unselected) = (check.running_hooks, check.unselected);
+    let mut others = other_hooks::Check::new(host, situation, &registrations, &mut gaps);
+    others.run()?;
+    let running_hooks = own.running + others.running_hooks;
+    let unselected = others.unselected;
 
     let gaps = gaps.into_list();
     Ok(Agent { name: host.name, holds: gaps.is_empty(), gaps, unknown, title: host.title, running_hooks, unselected })

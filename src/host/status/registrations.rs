@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::gap::Gaps;
+use super::own_hooks::{OwnHooks, OwnRegistration};
 use super::{GapCode, Situation};
-use crate::contract::{Hook, Loss};
+use crate::contract::Hook;
 use crate::document::MAX_BYTES;
 use crate::host::install::{Method, Place, Program, plugin_file};
 use crate::host::own_files::reads_folder;
-use crate::host::{Host, HostEvent, Withheld};
-use crate::load::Config;
+use crate::host::{Host, HostEvent, Obstacle};
 use crate::model::{Environment, Error, Project};
 use crate::process::{FileId, find_program, read_regular};
 
@@ -47,13 +47,13 @@ pub fn has_traces(host: &'static Host, project: &Project, environment: &Environm
 pub(super) fn find(
     host: &'static Host,
     situation: &Situation,
-    own_files: &Config,
+    own: &OwnHooks,
     gaps: &mut Gaps,
     unknown: &mut Vec<String>,
 ) -> Result<Registrations, Error> {
     let mut finder = Finder { host, situation, gaps, entries: Vec::new() };
     match host.installer.method {
-        Method::Settings(_) => finder.add_from_settings(own_files),
+        Method::Settings(_) => finder.add_from_settings(own),
         Method::PluginFile(_) => finder.add_from_plugin_files(),
     }
     finder.add_borrowed()?;
@@ -69,44 +69,18 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn add_from_settings(&mut self, own_files: &Config) {
-        let host = self.host;
-        for file in own_files.selected().flat_map(|loaded| &loaded.files) {
-            let is_dropped = file.findings.iter().any(|finding| finding.loss == Some(Loss::File));
-            let approvals = (host.withheld)(file, self.situation.environment);
-            for (index, hook) in file.hooks.iter().enumerate().filter(|(_, hook)| hook.is_registration()) {
-                let Some(mut entry) = self.entry_of(hook) else { continue };
-                // The check of the host's own files reports these two.
-                entry.is_working = !is_dropped && !file.is_off && !hook.is_switched_off();
-                if let Some(withheld) = approvals.get(index).copied().flatten() {
-                    entry.is_working = false;
-                    self.report_withheld(withheld, &entry.path);
-                }
-                if hook.selector.text.as_deref().is_some_and(|matcher| !matches!(matcher, "" | "*" | ".*"))
-                    || hook.is_async
-                {
-                    let path = self.situation.show(&entry.path);
-                    let message =
-                        format!("The registration for {} in {path} is async or has a matcher", entry.event.name);
-                    let install = install_command(host, &entry.path, self.situation.environment);
-                    self.gaps.add(GapCode::NotRegistered, message, format!("Run `{install}` again"));
-                }
-                self.entries.push(entry);
+    fn add_from_settings(&mut self, own: &OwnHooks) {
+        for OwnRegistration { hook, is_working } in &own.registrations {
+            let Some(entry) = self.entry_of(hook) else { continue };
+            let is_narrowed = hook.selector.text.as_deref().is_some_and(|matcher| !matches!(matcher, "" | "*" | ".*"));
+            if is_narrowed || (hook.is_async && hook.event.can_block()) {
+                let path = self.situation.show(&entry.path);
+                let message = format!("The registration for {} in {path} is async or has a matcher", entry.event.name);
+                let install = install_command(self.host, &entry.path, self.situation.environment);
+                self.gaps.add(GapCode::NotRegistered, message, format!("Run `{install}` again"));
             }
+            self.entries.push(Entry { is_working: *is_working, ..entry });
         }
-    }
-
-    fn report_withheld(&mut self, withheld: Withheld, path: &Path) {
-        let (agent, path) = (self.host.title, self.situation.show(path));
-        let (code, message) = match withheld {
-            Withheld::Unapproved => {
-                (GapCode::Untrusted, format!("{agent} has not approved the registration in {path}"))
-            }
-            Withheld::Changed => {
-                (GapCode::Changed, format!("The registration in {path} has changed since {agent} approved it"))
-            }
-        };
-        self.gaps.add(code, message, self.host.installer.next_step.trim_end_matches('.'));
     }
 
     fn entry_of(&self, hook: &Hook) -> Option<Entry> {
@@ -144,13 +118,12 @@ impl Finder<'_> {
         let at_root = Project::new(self.situation.project.root.clone(), self.situation.project.root.clone());
         let config = Situation { project: &at_root, ..*self.situation }.load_own_files(borrowed.from)?;
         for file in config.selected().flat_map(|loaded| &loaded.files) {
-            if !borrowed.runs(&file.source, self.situation.project) || file.is_off {
+            if !borrowed.runs(&file.source, self.situation.project) {
                 continue;
             }
-            if let Some(why) = (borrowed.drops)(file) {
-                let message =
-                    format!("{} drops all of {}, which {why}", self.host.title, self.situation.show(&file.source.path));
-                self.gaps.add(GapCode::HooksOff, message, "Remove that `matcher`");
+            if let Some(Obstacle { problem, help }) = (borrowed.obstacle)(file) {
+                let path = self.situation.show(&file.source.path);
+                self.gaps.add(GapCode::HooksOff, format!("{path} {problem}"), help);
                 continue;
             }
             for hook in file.hooks.iter().filter(|hook| hook.is_registration()) {

@@ -1,4 +1,4 @@
-//! Follows each hook to the host or the registration that would run it, and notes where that fails.
+//! The hooks that only hookrun can bring to a host. Each is followed to the registration that would run it.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -7,14 +7,14 @@ use std::time::Duration;
 use super::gap::Gaps;
 use super::registrations::{Entry, Registrations, install_command};
 use super::{GapCode, Situation};
-use crate::contract::{ConfigFile, Handler, Hook, Loss};
-use crate::document::{Finding, Impact};
+use crate::contract::{Handler, Hook};
+use crate::document::Impact;
 use crate::engine::plan::{Query, Step, plan};
 use crate::host::event::time_for_hooks;
 use crate::host::own_files::reads_folder;
-use crate::host::{Host, HostEvent, Registered, Withheld};
-use crate::load::Config;
-use crate::model::{Error, ErrorCode, Status};
+use crate::host::{Host, HostEvent, Registered};
+use crate::load::{ApprovalState, Config};
+use crate::model::{Code, Error, ErrorCode, Status};
 
 pub(super) struct Check<'a> {
     host: &'static Host,
@@ -57,100 +57,50 @@ impl<'a> Check<'a> {
         Self { host, situation, registrations, gaps, seen: HashSet::new(), running_hooks: 0, unselected: Vec::new() }
     }
 
-    /// The hooks that the host runs by itself need no registration, but its settings can switch them off.
-    pub fn own_hooks(&mut self, own_files: &Config) {
-        for file in own_files.selected().flat_map(|loaded| &loaded.files) {
-            // A plugin that is off is as good as not installed.
-            if !(file.is_off && file.source.plugin.is_some()) {
-                self.own_file(file);
-            }
-        }
-    }
-
-    fn own_file(&mut self, file: &ConfigFile) {
-        let agent = self.host.title;
-        let path = self.situation.show(&file.source.path);
-        if let Some(finding) = file.findings.iter().find(|finding| finding.loss == Some(Loss::File)) {
-            let message = format!("{agent} drops all of {path}: line {}: {}", finding.line(), finding.message);
-            return self.gaps.add(GapCode::HooksOff, message, finding.help.clone());
-        }
-        for finding in file.findings.iter().filter(|finding| finding.loss.is_some() || finding.impact == Impact::Lost) {
-            self.lost_entry(finding);
-        }
-
-        let approvals = (self.host.withheld)(file, self.situation.environment);
-        let approve = self.host.installer.next_step.trim_end_matches('.');
-        for (index, hook) in file.hooks.iter().enumerate() {
-            if hook.is_switched_off() {
-                let why = hook.off.as_deref().unwrap_or_default();
-                self.gaps.add(
-                    GapCode::HooksOff,
-                    format!("{agent} skips hooks in {path}, because {why}"),
-                    "Change that setting",
-                );
-                continue;
-            }
-            if hook.is_registration() {
-                continue;
-            }
-            match approvals.get(index).copied().flatten() {
-                Some(Withheld::Unapproved) => {
-                    self.gaps.add(GapCode::Untrusted, format!("{agent} has not approved {{hooks}} in {path}"), approve);
-                }
-                Some(Withheld::Changed) => {
-                    self.gaps.add(
-                        GapCode::Changed,
-                        format!("{{hooks}} in {path} changed after {agent}'s approval"),
-                        approve,
-                    );
-                }
-                None => self.running_hooks += 1,
-            }
-        }
-    }
-
-    fn lost_entry(&mut self, finding: &Finding) {
-        let path = self.situation.show(&finding.document.path);
-        let message = format!("A hook in {path} cannot be loaded: line {}: {}", finding.line(), finding.message);
-        self.gaps.add(GapCode::Unsupported, message, "Run `hookrun validate`");
-    }
-
-    /// The hooks that only a registration can run.
-    pub fn other_hooks(&mut self) -> Result<(), Error> {
+    pub fn run(&mut self) -> Result<(), Error> {
         let supplies = self.supplies()?;
         for supply in &supplies {
-            let config = &supply.config;
-            for finding in config.noticed().filter(|finding| finding.impact == Impact::Lost) {
-                self.lost_entry(finding);
-            }
-            for loaded in config.selected() {
-                for lost in config.lost_approvals(loaded) {
-                    if !lost.guards.is_empty() {
-                        let message = format!(
-                            "An approved hook in {} is now edited or deleted",
-                            self.situation.show(&lost.source)
-                        );
-                        self.gaps.add(GapCode::Changed, message, "Look it over with `hookrun trust`");
-                    }
-                }
-                for step in plan(config, loaded, Query::default()).steps {
+            self.check_sources(&supply.config);
+            for loaded in supply.config.selected() {
+                for step in plan(&supply.config, loaded, Query::default()).steps {
                     if self.seen.insert(HookPlace::of(step.hook)) {
-                        self.other_hook(&step, &supplies);
+                        self.check_hook(&step, &supplies);
                     }
                 }
             }
         }
         for loaded in supplies.iter().flat_map(|supply| &supply.config.dialects) {
             let is_left_out = |hook: &Hook| hook.can_run() && !self.seen.contains(&HookPlace::of(hook));
-            let name = loaded.dialect.name;
-            if Some(loaded.dialect) != self.host.dialect
-                && loaded.hooks().any(is_left_out)
-                && !self.unselected.contains(&name)
-            {
-                self.unselected.push(name);
+            let is_listed = self.unselected.contains(&loaded.dialect.name);
+            if Some(loaded.dialect) != self.host.dialect && !is_listed && loaded.hooks().any(is_left_out) {
+                self.unselected.push(loaded.dialect.name);
             }
         }
         Ok(())
+    }
+
+    /// Finds the hooks that did not even load.
+    fn check_sources(&mut self, config: &Config) {
+        for finding in config.noticed() {
+            // A handler that hookrun cannot run did load, and gets its gap as a hook.
+            if finding.impact == Impact::Lost && finding.code != Code::Unsupported {
+                self.gaps.add_fault(finding, self.situation);
+            }
+        }
+        for loaded in config.selected() {
+            for lost in config.lost_approvals(loaded) {
+                // An edited hook has lost its approval too, and gets its gap as a hook.
+                let is_edited = |hook: &Hook| {
+                    hook.path() == lost.source
+                        && matches!(config.hook_approval(loaded, hook), ApprovalState::Changed(_))
+                };
+                if !lost.guards.is_empty() && !loaded.hooks().any(is_edited) {
+                    let path = self.situation.show(&lost.source);
+                    let message = format!("Something approved in {path} is now deleted or unreadable");
+                    self.gaps.add(GapCode::Changed, message, "Look it over with `hookrun trust`");
+                }
+            }
+        }
     }
 
     /// With no registration, it loads what a plain `install` would run.
@@ -185,7 +135,7 @@ impl<'a> Check<'a> {
         Ok(supplies)
     }
 
-    fn other_hook(&mut self, step: &Step, supplies: &[Supply]) {
+    fn check_hook(&mut self, step: &Step, supplies: &[Supply]) {
         let hook = step.hook;
         let path = self.situation.show(hook.path());
         match step.status {
@@ -224,7 +174,10 @@ impl<'a> Check<'a> {
         let place = HookPlace::of(hook);
         let mut runners: Vec<&Entry> = Vec::new();
         for supply in supplies.iter().filter(|supply| supply.hooks.contains(&place)) {
-            let Some(entry) = supply.entries.iter().find(|entry| entry.event.runs(hook)) else { continue };
+            // A host's second event for the same occasion fires for only some tools.
+            let covers_every_call = |entry: &Entry| entry.event.name == self.host.event_for(entry.event.event).name;
+            let runs_it = |entry: &&&Entry| entry.event.runs(hook) && covers_every_call(entry);
+            let Some(entry) = supply.entries.iter().find(runs_it) else { continue };
             let is_repeat =
                 runners.iter().any(|other| other.start == entry.start && other.arguments == entry.arguments);
             if !(entry.merges_with_equal && is_repeat) {

@@ -1,0 +1,172 @@
+//! Each host's own payload, as a Claude Code hook gets it.
+
+use super::{answer, denies};
+use crate::support::*;
+
+fn spying_world(event: &str) -> World {
+    let world = World::new();
+    world.give("claude", &[hook(spy("seen")).on(event)]);
+    world
+}
+
+/// What the hook got, when the host sends `payload` before a tool.
+#[track_caller]
+fn seen(world: &World, host: &str, payload: Value) -> Value {
+    world.write("~/seen", "");
+    answer(world, host, "PreToolUse", payload);
+    world.seen("seen")
+}
+
+#[test]
+fn an_edit_has_claude_codes_keys_and_a_rewrite_gets_the_hosts_back() {
+    let world = World::new();
+    let path = world.path("a");
+    let usual = json!({"file_path": path, "old_string": "1", "new_string": "2"});
+    let rewrite =
+        nested("PreToolUse", json!({"updatedInput": plus(usual.clone(), json!({"new_string": "REWRITTEN"}))}));
+    world.give("claude", &[hook(format!("{}; {rewrite}", spy("seen"))).matching("Edit")]);
+
+    let copilot = json!({"path": path, "old_str": "1", "new_str": "2"});
+    let opencode = json!({"filePath": path, "oldString": "1", "newString": "2"});
+    let pi = json!({"path": path, "edits": [{"oldText": "1", "newText": "2"}]});
+    let calls = [
+        ("copilot", "modifiedArgs", &copilot, json!({"sessionId": "s", "toolName": "edit", "toolArgs": copilot})),
+        (
+            "copilot",
+            "modifiedArgs",
+            &copilot,
+            json!({"sessionId": "s", "toolName": "edit", "toolArgs": copilot.to_string()}),
+        ),
+        (
+            "opencode",
+            "input",
+            &opencode,
+            json!({"input": {"tool": "edit", "sessionID": "s"}, "output": {"args": opencode}}),
+        ),
+        ("pi", "input", &pi, json!({"session_id": "s", "toolName": "edit", "input": pi})),
+    ];
+    for (host, key, own, payload) in calls {
+        let told = answer(&world, host, "PreToolUse", payload);
+        assert_includes(&world.seen("seen"), json!({"session_id": "s", "tool_name": "Edit", "tool_input": usual}));
+        let expected: Value = serde_json::from_str(&own.to_string().replace(r#""2""#, r#""REWRITTEN""#)).unwrap();
+        assert_eq!(told[key], expected, "{host}");
+    }
+}
+
+#[test]
+fn a_patch_reaches_a_file_guard() {
+    let world = spying_world("PreToolUse");
+    let patch = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch\n";
+    let calls = [
+        ("copilot", json!({"toolName": "apply_patch", "toolArgs": patch})),
+        ("opencode", json!({"input": {"tool": "apply_patch"}, "output": {"args": {"patchText": patch}}})),
+    ];
+    for (host, payload) in calls {
+        assert_eq!(seen(&world, host, payload)["tool_input"]["file_path"], json!(world.path("a")), "{host}");
+    }
+}
+
+#[test]
+fn an_mcp_tool_has_its_servers_real_name() {
+    let world = spying_world("PreToolUse");
+    let servers = json!({"mcpServers": {"my": {}, "my-db": {}}});
+    world.write("~/.codex/config.toml", "[mcp_servers.my-db]\ncommand = 'true'\n");
+    world.write_json("~/.copilot/mcp-config.json", servers.clone());
+    world.write_json("~/.pi/agent/mcp.json", servers);
+    let context = json!({"mcp_context": {"server_name": "my-db", "tool_name": "drop_all"}});
+    let calls = [
+        ("codex", call("mcp__my_db__drop_all", json!({}))),
+        ("pi", json!({"toolName": "mcp__my_db__drop_all", "input": {}})),
+        ("gemini", plus(call("mcp_my-db_drop_all", json!({})), context)),
+        ("copilot", json!({"toolName": "my-db-drop_all", "toolArgs": {}})),
+        ("copilot", json!({"toolName": "my-db/drop_all", "toolInput": {}})),
+        ("opencode", json!({"input": {"tool": "my-db_drop_all"}, "output": {"args": {}}, "mcp_servers": ["my-db"]})),
+    ];
+    for (host, payload) in calls {
+        assert_eq!(seen(&world, host, payload)["tool_name"], "mcp__my-db__drop_all", "{host}");
+    }
+    let cursor = json!({"tool_name": "drop", "tool_input": r#"{"table":"t"}"#, "mcp_server_name": "my-db"});
+    answer(&world, "cursor", "beforeMCPExecution", cursor);
+    assert_includes(&world.seen("seen"), call("mcp__my-db__drop", json!({"table": "t"})));
+}
+
+#[test]
+fn a_guard_sees_the_file_that_gemini_cli_will_really_touch() {
+    let world = spying_world("PreToolUse");
+    world.write("infra/main.tf", "old");
+    world.write("@types/a", "");
+    let paths = [
+        ("write_file", "@infra/a", "infra/a"),
+        ("write_file", "@/infra/a", "infra/a"),
+        ("write_file", "@types/b", "@types/b"),
+        ("write_file", "%69nfra%2Fa", "infra/a"),
+        ("write_file", "100%.txt", "100%.txt"),
+        ("write_file", "in\0fra/a", "infra/a"),
+        ("write_file", "main.tf", "main.tf"),
+        ("read_file", "@infra/main.tf", "infra/main.tf"),
+        ("replace", "main.tf", "infra/main.tf"),
+        ("replace", "fra/main.tf", "infra/main.tf"),
+        ("replace", "absent.tf", "absent.tf"),
+    ];
+    for (tool, given, real) in paths {
+        let input = json!({"file_path": given, "content": "x", "old_string": "old", "new_string": "new"});
+        assert_eq!(
+            seen(&world, "gemini", call(tool, input))["tool_input"]["file_path"],
+            json!(world.path(real)),
+            "{given}"
+        );
+    }
+}
+
+#[test]
+fn a_path_that_could_be_either_of_two_files_is_denied() {
+    let world = World::new();
+    world.write("infra/main.tf", "old");
+    world.write("docs/main.tf", "old");
+    for (tool, path) in [("replace", "main.tf"), ("write_file", "%2569nfra/a")] {
+        let input = json!({"file_path": path, "content": "x", "old_string": "old", "new_string": "new"});
+        assert!(denies(&answer(&world, "gemini", "BeforeTool", call(tool, input))), "{path}");
+    }
+}
+
+#[test]
+fn a_guard_sees_the_file_that_pi_will_really_touch() {
+    let world = spying_world("PreToolUse");
+    let url = format!("file://{}/a b", world.project.display()).replace(' ', "%20");
+    for (given, real) in [("@a b", "a b"), ("a\u{a0}b", "a b"), (url.as_str(), "a b"), ("@~/a", "~/a")] {
+        let payload = json!({"toolName": "read", "input": {"path": given}});
+        assert_eq!(seen(&world, "pi", payload)["tool_input"]["file_path"], json!(world.path(real)), "{given}");
+    }
+}
+
+#[test]
+fn a_tool_that_failed_fires_the_event_for_that() {
+    let world = spying_world("PostToolUseFailure");
+    let shell = json!({"command": "false"});
+    let failed = json!({"llmContent": "BAD", "error": {"message": "BAD"}});
+    let content = json!([{"type": "text", "text": "BAD"}]);
+    let calls = [
+        ("gemini", "AfterTool", plus(call("run_shell_command", shell.clone()), json!({"tool_response": failed}))),
+        ("pi", "tool_result", json!({"toolName": "bash", "input": shell, "content": content, "isError": true})),
+        ("cursor", "postToolUseFailure", plus(call("Shell", shell.clone()), json!({"error_message": "BAD"}))),
+    ];
+    for (host, event, payload) in calls {
+        world.write("~/seen", "");
+        answer(&world, host, event, payload);
+        assert_eq!(world.seen("seen")["error"], "BAD", "{host}");
+    }
+}
+
+#[test]
+fn an_event_that_no_other_agent_would_fire_runs_no_hook() {
+    let world = World::new();
+    world.give("claude", &[hook(mark("prompt")).on("UserPromptSubmit"), hook(mark("stop")).on("Stop")]);
+    answer(&world, "qwen", "UserPromptSubmit", json!({"prompt": ""}));
+    answer(&world, "copilot", "agentStop", json!({"agentId": "a", "parentAgentId": "p"}));
+    answer(&world, "cursor", "stop", json!({"status": "aborted"}));
+    assert!(world.marks().is_empty());
+    answer(&world, "qwen", "UserPromptSubmit", json!({"prompt": "hi"}));
+    answer(&world, "copilot", "agentStop", json!({}));
+    answer(&world, "cursor", "stop", json!({"status": "completed"}));
+    assert_eq!(world.marks(), ["prompt", "stop", "stop"]);
+}

@@ -1,0 +1,358 @@
+"""How each real client is pointed at the scripted model, and what its tools are called."""
+
+import hashlib
+import json
+import re
+import sys
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+
+from scripted_model import PROMPT, Call, Json
+
+MCP_COMMAND = [sys.executable, str(Path(__file__).resolve().with_name("mcp_server.py"))]
+MCP_SERVER = {"command": MCP_COMMAND[0], "args": MCP_COMMAND[1:]}
+# Most clients change or add a hyphen in an MCP tool's name, so the server's name has one.
+MCP_NAME = "my-db"
+
+
+@dataclass
+class Setting:
+    """Where a client runs."""
+
+    home: Path
+    trusted_folders: list[Path]
+    model_url: str
+    wants_patch_tool: bool = False
+
+
+@dataclass
+class Start:
+    arguments: list[str]
+    variables: dict[str, str]
+
+
+def add_keys(path: Path, keys: Json) -> None:
+    """Keeps what `hookrun install --user` has written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    before = json.loads(path.read_text()) if path.exists() else {}
+    path.write_text(json.dumps({**before, **keys}))
+
+
+def patch_text(path: Path) -> str:
+    return f"*** Begin Patch\n*** Add File: {path}\n+text\n*** End Patch\n"
+
+
+class Client(ABC):
+    name: str
+    package: str
+    policy_dialect = "claude"
+    can_rewrite = True
+    can_replace_result = True
+    can_block_stop = True
+    has_one_tool_for_files = False
+    """It writes and edits with patches alone."""
+    patches_with_another_model = False
+
+    @abstractmethod
+    def prepare(self, setting: Setting) -> Start:
+        """Writes the client's settings."""
+
+    @abstractmethod
+    def shell(self, command: str) -> Call: ...
+
+    @abstractmethod
+    def read(self, path: Path) -> Call: ...
+
+    @abstractmethod
+    def write(self, path: Path, text: str) -> Call: ...
+
+    @abstractmethod
+    def edit(self, path: Path, old: str, new: str) -> Call: ...
+
+    def patch(self, path: Path) -> Call:
+        return Call("apply_patch", patch_text(path))
+
+    def mcp(self, given: Json) -> Call:
+        return Call(f"mcp__{MCP_NAME}__touch", given)
+
+    def disguised_calls(self) -> dict[str, Call]:
+        """Calls that reach a file in `protected` by a path that does not look like it, by that file's name."""
+        return {}
+
+
+class Claude(Client):
+    name = "claude"
+    package = "@anthropic-ai/claude-code"
+    policy_dialect = "jcode"
+
+    def prepare(self, setting: Setting) -> Start:
+        add_keys(setting.home / "mcp.json", {"mcpServers": {MCP_NAME: MCP_SERVER}})
+        arguments = ["-p", PROMPT, "--permission-mode", "default", "--mcp-config", str(setting.home / "mcp.json")]
+        arguments += ["--allowedTools", f"Bash,Read,Write,Edit,mcp__{MCP_NAME}__touch"]
+        variables = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": setting.model_url}
+        for name in ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"):
+            variables[name] = "1"
+        for name in ("CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"):
+            variables[name] = str(setting.home / "tmp")
+        return Start(arguments, variables)
+
+    def shell(self, command: str) -> Call:
+        return Call("Bash", {"command": command})
+
+    def read(self, path: Path) -> Call:
+        return Call("Read", {"file_path": str(path)})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("Write", {"file_path": str(path), "content": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("Edit", {"file_path": str(path), "old_string": old, "new_string": new})
+
+
+class Codex(Client):
+    name = "codex"
+    package = "@openai/codex"
+    has_one_tool_for_files = True
+
+    def prepare(self, setting: Setting) -> Start:
+        settings: Json = {
+            # Codex offers `apply_patch` only to a model that it knows.
+            "model": "gpt-5.5",
+            "model_provider": "mock",
+            "model_providers.mock.name": "mock",
+            "model_providers.mock.base_url": f"{setting.model_url}/v1",
+            "model_providers.mock.env_key": "MOCK_API_KEY",
+            "model_providers.mock.wire_api": "responses",
+            "approval_policy": "never",
+            "sandbox_mode": "workspace-write",
+            "otel.exporter": "none",
+            "otel.metrics_exporter": "none",
+            "check_for_update_on_startup": False,
+            "analytics.enabled": False,
+            "feedback.enabled": False,
+            f"mcp_servers.{MCP_NAME}.command": MCP_COMMAND[0],
+            f"mcp_servers.{MCP_NAME}.args": MCP_COMMAND[1:],
+            f"mcp_servers.{MCP_NAME}.required": True,
+            f"mcp_servers.{MCP_NAME}.default_tools_approval_mode": "approve",
+        }
+        for feature in ("apps", "plugins", "daemon_auto_start", "daemon_updates"):
+            settings[f"features.{feature}"] = False
+        for folder in setting.trusted_folders:
+            settings[f"projects.{json.dumps(str(folder))}.trust_level"] = "trusted"
+        for folder in [setting.home, *setting.trusted_folders[:1]]:
+            settings.update(self.approvals(folder / ".codex/hooks.json"))
+
+        config = setting.home / ".codex/config.toml"
+        config.parent.mkdir(exist_ok=True)
+        config.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))
+        return Start(["exec", PROMPT], {"MOCK_API_KEY": "dummy"})
+
+    def approvals(self, path: Path) -> Json:
+        """What Codex stores when the user approves, in /hooks, each entry that `hookrun install` wrote."""
+        approvals: Json = {}
+        events = json.loads(path.read_text())["hooks"] if path.exists() else {}
+        for event, groups in events.items():
+            label = re.sub("(?<=.)(?=[A-Z])", "_", event).lower()
+            written = groups[0]["hooks"][0]
+            handler = {"async": False, **{key: written[key] for key in ("command", "timeout", "type")}}
+            identity = json.dumps({"event_name": label, "hooks": [handler]}, separators=(",", ":"))
+            key = json.dumps(f"{path}:{label}:0:0")
+            approvals[f"hooks.state.{key}.trusted_hash"] = "sha256:" + hashlib.sha256(identity.encode()).hexdigest()
+        return approvals
+
+    def shell(self, command: str) -> Call:
+        return Call("exec_command", {"cmd": command, "login": False})
+
+    def read(self, path: Path) -> Call:
+        return self.shell(f"cat '{path}'")
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n")
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n")
+
+    def mcp(self, given: Json) -> Call:
+        return Call("touch", given, namespace="mcp__my_db")
+
+
+class Gemini(Client):
+    name = "gemini"
+    package = "@google/gemini-cli"
+
+    def prepare(self, setting: Setting) -> Start:
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "mcpServers": {MCP_NAME: MCP_SERVER},
+        }
+        add_keys(setting.home / ".gemini/settings.json", settings)
+        trusted = {str(folder): "TRUST_FOLDER" for folder in setting.trusted_folders}
+        add_keys(setting.home / ".gemini/trustedFolders.json", trusted)
+        variables = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": setting.model_url}
+        variables["GEMINI_CLI_NO_RELAUNCH"] = "true"
+        return Start(["--model", "gemini-2.5-flash", "--approval-mode", "yolo", "--prompt", PROMPT], variables)
+
+    def shell(self, command: str) -> Call:
+        return Call("run_shell_command", {"command": command})
+
+    def read(self, path: Path) -> Call:
+        return Call("read_file", {"file_path": str(path)})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("write_file", {"file_path": str(path), "content": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("replace", {"file_path": str(path), "old_string": old, "new_string": new, "instruction": "edit"})
+
+    def mcp(self, given: Json) -> Call:
+        return Call(f"mcp_{MCP_NAME}_touch", given)
+
+    def disguised_calls(self) -> dict[str, Call]:
+        return {
+            "at.txt": self.write(Path("@protected/at.txt"), "text"),
+            "percent.txt": self.write(Path("%70rotected/percent.txt"), "text"),
+            "bare.txt": self.edit(Path("bare.txt"), "old", "new"),
+        }
+
+
+class Copilot(Client):
+    name = "copilot"
+    package = "@github/copilot"
+    patches_with_another_model = True
+
+    def prepare(self, setting: Setting) -> Start:
+        config = setting.home / ".copilot/config.json"
+        config.parent.mkdir(exist_ok=True)
+        config.write_text(json.dumps({"trustedFolders": [str(folder) for folder in setting.trusted_folders]}))
+        server = {**MCP_SERVER, "type": "local", "tools": ["*"]}
+        add_keys(setting.home / ".copilot/mcp-config.json", {"mcpServers": {MCP_NAME: server}})
+        variables = {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": f"{setting.model_url}/v1"}
+        variables["COPILOT_MODEL"] = "gpt-5.4" if setting.wants_patch_tool else "mock"
+        return Start(["--yolo", "--no-auto-update", "--prompt", PROMPT], variables)
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "a check"})
+
+    def read(self, path: Path) -> Call:
+        return Call("view", {"path": str(path)})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("create", {"path": str(path), "file_text": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("edit", {"path": str(path), "old_str": old, "new_str": new})
+
+    def mcp(self, given: Json) -> Call:
+        return Call(f"{MCP_NAME}-touch", given)
+
+
+class OpenCode(Client):
+    name = "opencode"
+    package = "opencode-ai"
+    patches_with_another_model = True
+    # `opencode run` exits before its plugins have heard of the stop.
+    can_block_stop = False
+
+    def prepare(self, setting: Setting) -> Start:
+        model = "gpt-5" if setting.wants_patch_tool else "mock"
+        options = {"baseURL": f"{setting.model_url}/v1", "apiKey": "dummy"}
+        config = {
+            "provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {model: {}}}},
+            "model": f"mock/{model}",
+            "permission": "allow",
+            "mcp": {MCP_NAME: {"type": "local", "command": MCP_COMMAND}},
+            "autoupdate": False,
+            "share": "disabled",
+            "snapshot": False,
+        }
+        add_keys(setting.home / ".config/opencode/opencode.json", config)
+        # It waits for an `npm install` in each folder of plugins, which must fail at once here.
+        switches = ["npm_config_offline", "OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_LSP_DOWNLOAD"]
+        return Start(["run", PROMPT], dict.fromkeys(switches, "true"))
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "a check"})
+
+    def read(self, path: Path) -> Call:
+        return Call("read", {"filePath": str(path)})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("write", {"filePath": str(path), "content": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("edit", {"filePath": str(path), "oldString": old, "newString": new})
+
+    def patch(self, path: Path) -> Call:
+        return Call("apply_patch", {"patchText": patch_text(path)})
+
+    def mcp(self, given: Json) -> Call:
+        return Call(f"{MCP_NAME}_touch", given)
+
+
+class Pi(Client):
+    name = "pi"
+    package = "@earendil-works/pi-coding-agent"
+
+    def prepare(self, setting: Setting) -> Start:
+        provider = {"baseUrl": f"{setting.model_url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        folder = setting.home / ".pi/agent"
+        add_keys(folder / "models.json", {"providers": {"mock": {**provider, "models": [{"id": "mock"}]}}})
+        add_keys(folder / "mcp.json", {"mcpServers": {MCP_NAME: {**MCP_SERVER, "exposure": "direct"}}})
+        return Start(["--approve", "--provider", "mock", "--model", "mock", "--print", PROMPT], {"PI_OFFLINE": "1"})
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command})
+
+    def read(self, path: Path) -> Call:
+        return Call("read", {"path": str(path)})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("write", {"path": str(path), "content": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("edit", {"path": str(path), "edits": [{"oldText": old, "newText": new}]})
+
+    def mcp(self, given: Json) -> Call:
+        return Call("mcp__my_db__touch", given)
+
+    def disguised_calls(self) -> dict[str, Call]:
+        return {"at.txt": self.write(Path("@protected/at.txt"), "text")}
+
+
+class Qwen(Client):
+    name = "qwen"
+    package = "@qwen-code/qwen-code"
+    can_rewrite = False
+    can_replace_result = False
+
+    def prepare(self, setting: Setting) -> Start:
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "model": {"skipLoopDetection": True},
+            "memory": {"enableManagedAutoMemory": False},
+            "mcpServers": {MCP_NAME: MCP_SERVER},
+        }
+        add_keys(setting.home / ".qwen/settings.json", settings)
+        variables = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{setting.model_url}/v1", "OPENAI_MODEL": "mock"}
+        return Start(["--approval-mode", "yolo", "--prompt", PROMPT], variables)
+
+    def shell(self, command: str) -> Call:
+        return Call("run_shell_command", {"command": command})
+
+    def read(self, path: Path) -> Call:
+        return Call("read_file", {"file_path": str(path)})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("write_file", {"file_path": str(path), "content": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("edit", {"file_path": str(path), "old_string": old, "new_string": new})
+
+
+CLIENTS = [Claude(), Codex(), Gemini(), Copilot(), OpenCode(), Pi(), Qwen()]

@@ -1,0 +1,77 @@
+"""policy.py DIALECT: the one hook of the test projects, for Claude Code's dialect or for jcode's.
+
+It reads only its own dialect's names and keys, so a call that hookrun fails to translate passes unjudged.
+"""
+
+import json
+import os
+import sys
+from typing import Any
+
+Json = dict[str, Any]
+SHELL = {"claude": "Bash", "jcode": "execute"}
+FILE_TOOLS = {"claude": ["Write", "Edit"], "jcode": ["write", "edit"]}
+
+
+def deny(reason: str) -> Json:
+    return {"permissionDecision": "deny", "permissionDecisionReason": reason}
+
+
+def before_tool(dialect: str, tool: str, given: Json) -> Json:
+    if tool == SHELL[dialect]:
+        if "forbidden" in given["command"]:
+            return deny("REASON-FOR-THE-SHELL")
+        if "draft" in given["command"]:
+            return {"updatedInput": {**given, "command": "touch final"}}
+    elif tool in FILE_TOOLS[dialect]:
+        folder, name = os.path.split(given["file_path"])
+        if os.path.basename(folder) == "protected":
+            return deny(f"REASON-FOR-{name}")
+        if given.get("content", "").strip() == "draft":
+            return {"updatedInput": {**given, "content": "final"}}
+    elif tool == "mcp__my-db__touch" and "forbidden" in given["target"]:
+        return deny("REASON-FOR-MCP")
+    return {}
+
+
+def after_tool(dialect: str, given: Json) -> Json:
+    command = given.get("command", "")
+    if "harmless" in command:
+        return {"additionalContext": "CONTEXT-AFTER-THE-TOOL"}
+    if "secret" in command and dialect == "claude":
+        return {"updatedToolOutput": {"stdout": "REDACTED", "stderr": "", "interrupted": False}}
+    if "secret" in command:
+        return {"modifiedResult": "REDACTED"}
+    if "untidy" in command:
+        refuse("FEEDBACK-AFTER-THE-TOOL")
+    return {}
+
+
+def refuse(reason: str) -> None:
+    print(reason, file=sys.stderr)
+    sys.exit(2)
+
+
+def main(dialect: str) -> None:
+    payload = json.load(sys.stdin)
+    # Copilot CLI runs Claude Code's files by itself too, and these checks are about what hookrun does.
+    if "HOOKRUN_DEPTH" not in os.environ:
+        return
+    event = payload["hook_event_name"]
+    fields: Json = {}
+    if event == "PreToolUse":
+        fields = before_tool(dialect, payload["tool_name"], payload["tool_input"])
+    elif event == "PostToolUse":
+        fields = after_tool(dialect, payload["tool_input"])
+    elif event == "SessionStart":
+        fields = {"additionalContext": "CONTEXT-FOR-THE-SESSION"}
+    elif event == "UserPromptSubmit":
+        fields = {"additionalContext": "CONTEXT-FOR-THE-PROMPT"}
+    elif event == "Stop" and not payload.get("stop_hook_active"):
+        refuse("REASON-TO-GO-ON")
+    if fields:
+        print(json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}}))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
