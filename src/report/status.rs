@@ -50,41 +50,32 @@ impl Page {
         for agent in &report.agents {
             let (style, verdict) = verdict(agent);
             let verdict = paint(style, format!("{verdict:VERDICT_WIDTH$}"));
-            let lines = self.column_for(agent, indent);
-            let column = lines.join(&format!("\n{:indent$}", ""));
+            let items = self.column_for(agent, indent);
+            let column = items.join(&format!("\n{:indent$}", ""));
             text += &format!("{:title_width$}{COLUMN_GAP}{verdict}{COLUMN_GAP}{column}\n", agent.title);
         }
         text
     }
 
     fn column_for(&self, agent: &Agent, indent: usize) -> Vec<String> {
-        let gaps: Vec<String> = agent.gaps.iter().map(|gap| format!("{}. {}", gap.message, gap.help)).collect();
-        let mut lines = match gaps.as_slice() {
+        let gaps: Vec<String> =
+            agent.gaps.iter().map(|gap| visible(&format!("{}. {}", gap.message, gap.help))).collect();
+        let mut items = match gaps.as_slice() {
             [] => vec![count(agent.running_hooks, "hook")],
-            [only] => self.wrap(only, indent),
-            several => several.iter().flat_map(|gap| self.list_item(gap, indent)).collect(),
+            [only] => vec![self.wrapped(only, indent)],
+            several => several.iter().map(|gap| format!("- {}", self.wrapped(gap, indent + 2))).collect(),
         };
-        let mut notes = Vec::new();
         if !agent.unselected.is_empty() {
             let dialects = agent.unselected.join(", ");
-            notes.push(format!("The hooks of {dialects} are not selected; `hookrun install --dialect` picks them"));
+            let note = format!("The hooks of {dialects} are not selected; `hookrun install --dialect` picks them");
+            items.push(paint(FAINT, self.wrapped(&note, indent)));
         }
         // Beside a gap, the reader has something to mend first.
         if agent.holds && !agent.unknown.is_empty() {
-            notes.push(format!("hookrun cannot see {}", agent.unknown.join(", or ")));
+            let note = format!("hookrun cannot see {}", agent.unknown.join(", or "));
+            items.push(paint(FAINT, self.wrapped(&visible(&note), indent)));
         }
-        for note in notes {
-            lines.extend(self.wrap(&note, indent).into_iter().map(|line| paint(FAINT, line)));
-        }
-        lines
-    }
-
-    fn list_item(&self, text: &str, indent: usize) -> Vec<String> {
-        let mut lines = self.wrap(text, indent + 2);
-        for (index, line) in lines.iter_mut().enumerate() {
-            line.insert_str(0, if index == 0 { "- " } else { "  " });
-        }
-        lines
+        items
     }
 
     pub fn installed(&self, installed: &Installed) -> String {
@@ -109,23 +100,7 @@ impl Page {
     }
 
     fn paragraph(&self, text: &str) -> String {
-        self.wrap(text, 0).join("\n") + "\n"
-    }
-
-    /// Breaks a text between words, to fit a column that starts at `indent`.
-    fn wrap(&self, text: &str, indent: usize) -> Vec<String> {
-        let room = self.width.map_or(usize::MAX, |width| usize::from(width).saturating_sub(indent));
-        let mut lines: Vec<String> = Vec::new();
-        for word in visible(text).split(' ') {
-            match lines.last_mut() {
-                Some(line) if line.chars().count() + 1 + word.chars().count() <= room => {
-                    line.push(' ');
-                    line.push_str(word);
-                }
-                _ => lines.push(word.to_owned()),
-            }
-        }
-        lines
+        self.wrapped(&visible(text), 0) + "\n"
     }
 }
 

@@ -31,7 +31,7 @@ fn with_project_guard() -> World {
 fn it_follows_install_and_trust_and_runs_no_hook() {
     for host in ["claude", "gemini", "copilot", "opencode", "pi", "qwen", "cursor"] {
         let world = with_project_guard();
-        assert_eq!(gaps(&world, host), ["not-registered", "untrusted"], "{host}");
+        assert_eq!(gaps(&world, host), ["not-registered"], "{host}");
         world.run(&format!("install {host} --fail-closed")).exits(0);
         assert_eq!(gaps(&world, host), ["untrusted"], "{host}");
         world.trust();

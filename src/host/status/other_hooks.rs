@@ -139,19 +139,7 @@ impl<'a> Check<'a> {
         let hook = step.hook;
         let path = self.situation.show(hook.path());
         match step.status {
-            Status::Active => {}
-            Status::Untrusted => self.gaps.add(
-                GapCode::Untrusted,
-                format!("Waiting for approval: {{hooks}} in {path}"),
-                "Run `hookrun trust`",
-            ),
-            Status::Changed => {
-                self.gaps.add(
-                    GapCode::Changed,
-                    format!("Changed since the approval: {{hooks}} in {path}"),
-                    "Look it over with `hookrun trust`",
-                );
-            }
+            Status::Active | Status::Untrusted | Status::Changed => {}
             Status::Unsupported => {
                 let why = step.detail.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
                 let message = format!("hookrun cannot run {} in {path}{why}", hook.label());
@@ -160,9 +148,17 @@ impl<'a> Check<'a> {
             Status::Disabled | Status::NoMatch | Status::PlanMode | Status::Duplicate | Status::NotSelected => return,
         }
 
+        // An approval matters only once something would run the hook.
         let runners = self.runners(hook, supplies);
         let Some(first) = runners.first() else { return self.not_supplied(hook) };
-        if step.status == Status::Active && runners.iter().any(|entry| entry.is_working) {
+        let trust = format!("`{}`", supplies[0].config.trust_command(&self.situation.project.start));
+        if step.status == Status::Untrusted {
+            let message = format!("Waiting for approval: {{hooks}} in {path}");
+            self.gaps.add(GapCode::Untrusted, message, format!("Run {trust}"));
+        } else if step.status == Status::Changed {
+            let message = format!("Changed since the approval: {{hooks}} in {path}");
+            self.gaps.add(GapCode::Changed, message, format!("Look it over with {trust}"));
+        } else if runners.iter().any(|entry| entry.is_working) {
             self.running_hooks += 1;
         }
         self.check_time(hook, first);
