@@ -55,8 +55,10 @@ impl History {
 
     fn start_new_file(&self, current: &Path) -> io::Result<()> {
         let lock_path = self.folder.join("lock");
-        // Appending nothing creates the file, for its owner alone.
-        append_line(&lock_path, b"")?;
+        if !lock_path.exists() {
+            // Appending nothing creates the file, for its owner alone.
+            append_line(&lock_path, b"")?;
+        }
         let lock = File::options().write(true).open(lock_path)?;
         match lock.try_lock() {
             Ok(()) => {}

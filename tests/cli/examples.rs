@@ -67,16 +67,23 @@ fn the_shell_agent() {
 
 #[test]
 #[ignore = "needs jq"]
-fn each_policy_is_valid_and_passes_a_suite_that_reaches_every_hook() {
+fn each_policy_is_valid_and_passes_a_varied_suite_that_reaches_every_hook() {
+    let mut forms_tried = 0;
     for policy in ["protect-paths", "format-after-edit", "tests-pass"] {
         let world = World::new();
         world.copy_in(&format!("docs/examples/policies/{policy}"));
+        world.write("src/main.rs", "");
         world.run("validate --strict").exits(0);
-        assert_eq!(
-            world.run("test --cases cases.toml --trust-project --format json").exits(0).json()["unreached"],
-            json!([])
-        );
+        for host in ["", "--host claude"] {
+            let arguments = format!("test --cases cases.toml --trust-project --vary --format json {host}");
+            let results = world.run(&arguments).exits(0).json();
+            assert_eq!(results["unreached"], json!([]));
+            for case in results["cases"].as_array().unwrap() {
+                forms_tried += case["variations"].as_array().unwrap().len();
+            }
+        }
     }
+    assert!(forms_tried >= 40, "only {forms_tried} forms were tried");
 }
 
 /// `offers` is a script that prints what the shell offers for `$LINE`.

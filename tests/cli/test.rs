@@ -1,5 +1,11 @@
 //! `hookrun test`.
 
+mod explanations;
+mod handlers;
+mod hosts;
+mod replay;
+mod vary;
+
 use crate::support::*;
 
 const CASE: &str = r#"[[case]]
@@ -38,7 +44,8 @@ fn expect_makes_it_a_check() {
 #[test]
 fn a_commands_dialect_is_the_flag_then_its_path_then_the_payload() {
     let world = World::new();
-    ["guard.sh", ".jcode/guard.sh"].iter().for_each(|path| _ = world.script(path, "exit 0"));
+    world.script("guard.sh", "exit 0");
+    world.script(".jcode/guard.sh", "exit 0");
     for (arguments, key, dialect) in [
         (".jcode/guard.sh --dialect agents", "event", "agents"),
         ("sh .jcode/guard.sh", "event", "jcode"),
@@ -91,14 +98,39 @@ fn a_sample_is_in_the_tools_own_spelling_and_takes_what_is_set() {
 #[test]
 fn every_event_has_a_sample() {
     let world = World::new();
-    let described = world.run("schema payload").json()["properties"]["hook_event_name"]["description"].to_string();
-    for event in described.split_once("One of: ").unwrap().1.trim_end_matches(['.', '"']).split(", ") {
-        assert_eq!(
-            world.run(&format!("test --event {event} --format json")).exits(0).json()["cases"][0]["decision"]["event"],
-            event
-        );
+    // Completions list the events.
+    let script = world.run("completions fish").stdout;
+    let line = script.lines().rfind(|line| line.contains("subcommand fire") && line.contains("PreToolUse")).unwrap();
+    let events: Vec<&str> = line.trim_end_matches('"').rsplit('"').next().unwrap().split(' ').collect();
+    assert!(events.len() > 20, "{events:?}");
+    for event in events {
+        let results = world.run(&format!("test --event {event} --format json")).exits(0).json();
+        assert_eq!(results["cases"][0]["decision"]["event"], event);
     }
     assert_has(&world.run("test").exits(1).stderr, "no payload");
+}
+
+#[test]
+fn a_hook_gets_the_same_keys_from_test_as_from_fire() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("seen"))]);
+    let payload = plus(bash("ls"), json!({"tool_use_id": "call_1", "session_id": "s1"}));
+    world.fire("PreToolUse", payload.clone()).exits(0);
+    let from_fire = world.seen("seen");
+    world.write("~/seen", "");
+    world.hookrun("test").stdin(payload.to_string()).run().exits(0);
+    assert_eq!(world.seen("seen"), from_fire);
+}
+
+#[test]
+fn a_trial_is_logged_and_is_recorded_only_on_request() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY)]);
+    world.hookrun("test --tool Bash --log log").env("HOOKRUN_RECORD", "1").run().exits(0);
+    assert_eq!(world.run("log log --format json").column("calls", "decision"), ["deny"]);
+    assert_eq!(world.run("log --format json").json()["calls"], json!([]));
+    world.run("test --tool Bash --record").exits(0);
+    assert_eq!(world.run("log --format json").column("calls", "decision"), ["deny"]);
 }
 
 #[test]
@@ -136,6 +168,34 @@ fn junit_has_a_failure_for_a_failed_case() {
 }
 
 #[test]
+fn junit_names_are_the_same_on_every_machine() {
+    let world = World::new();
+    world.give("claude", &[hook("true").on("Stop")]);
+    let text = format!("{CASE}expect = {{ decision = 'none' }}\n");
+    let inside = world.write("policy/cases.toml", &text);
+    let outside = world.write("~/mine.toml", &text);
+    let arguments = format!("test --cases '{}' --cases '{}' --format junit", inside.display(), outside.display());
+    let xml = world.hookrun(&arguments).cwd(world.path("policy")).run().exits(0).stdout;
+    assert_has(&xml, r#"classname="policy/cases.toml""#);
+    assert_has(&xml, r#"classname="mine.toml""#);
+    assert!(!xml.contains(world.root.to_str().unwrap()), "{xml}");
+}
+
+#[test]
+fn github_gets_one_annotation_at_each_failed_case() {
+    let world = World::new();
+    world.give("claude", &[hook(r"printf '100%%\n::stop-commands::x' >&2; exit 2")]);
+    let passing = format!("{CASE}expect = {{ decision = 'deny' }}\n\n");
+    let failing = CASE.replace("infra <is> off limits", "a, b: c") + "expect = { decision = 'none' }\n";
+    world.write("my,cases.toml", passing + &failing);
+    assert_eq!(
+        world.run("test --cases my,cases.toml --format github").exits(1).stdout,
+        "::error file=my%2Ccases.toml,line=7,title=a%2C b%3A c::\
+         expected none, got deny (100%25%0A::stop-commands::x)\n2 cases, 1 failed\n"
+    );
+}
+
+#[test]
 fn a_suite_that_could_not_fail_is_refused() {
     let world = World::new();
     for (expect, why) in
@@ -169,7 +229,8 @@ fn a_case_fails_when_the_expected_decision_is_an_accident() {
 #[test]
 fn a_sample_suits_the_agents_own_event() {
     let world = World::new();
-    [".cursor/spy.sh", ".github/hooks/spy.sh"].iter().for_each(|path| _ = world.script(path, &spy("spy")));
+    world.script(".cursor/spy.sh", &spy("spy"));
+    world.script(".github/hooks/spy.sh", &spy("spy"));
     for (arguments, seen) in [
         (".cursor/spy.sh --event beforeShellExecution --set command=pwd", json!({"command": "pwd"})),
         (".cursor/spy.sh --event beforeReadFile", json!({"file_path": world.path("src/example.txt")})),

@@ -1,0 +1,93 @@
+//! `test` fails a deny that proves nothing, and explains what a hook's author would not expect.
+
+use crate::support::*;
+
+fn report(command: &str, flags: &str) -> String {
+    let world = World::new();
+    world.script("hook.sh", command);
+    world.run(&format!("test ./hook.sh {flags}")).exits(0).stdout
+}
+
+#[test]
+fn a_deny_from_the_shells_syntax_error_fails_the_check() {
+    let world = World::new();
+    world.script("conflict.sh", "<<<<<<< HEAD\nexit 0\n=======\nexit 0\n>>>>>>> topic");
+    world.script("unclosed.sh", "if true; then\nexit 0");
+    world.script("quote.sh", "echo 'never closed");
+    world.script("calls.sh", "./unclosed.sh || exit 2");
+    for command in ["./conflict.sh", "sh unclosed.sh", "./quote.sh", "./calls.sh", "if true; then", "sh -c 'fi'"] {
+        world.give("claude", &[hook(command)]);
+        assert_eq!(world.fire_ls("").decision(), "deny", "{command}");
+        let run = world.run("test --tool Bash --expect deny").exits(1);
+        assert_has(&run.stdout, "its exit code proves nothing");
+    }
+}
+
+#[test]
+fn a_guard_that_reports_a_syntax_error_in_the_agents_work_passes() {
+    let world = World::new();
+    world.write("work/broken.sh", "if true; then\n");
+    world.script("checks-file.sh", "for file in work/*.sh; do sh -n \"$file\" || exit 2; done");
+    world.script("checks-text.sh", "echo 'if true; then' | sh -n || exit 2");
+    world.script("says-so.sh", "echo 'syntax error: refusing to run that' >&2; exit 2");
+    for command in ["./checks-file.sh", "./checks-text.sh", "./says-so.sh"] {
+        world.run(&format!("test {command} --tool Bash --expect deny")).exits(0);
+    }
+}
+
+#[test]
+fn the_if_rule_that_left_a_hook_out_is_named() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).with("if", "Bash(git commit:*)"), hook("true")]);
+    let run = world.run("test --tool Bash --set 'command=git -C sub commit'").exits(0);
+    assert_has(&run.stdout, "its `if` rule Bash(git commit:*) does not match this call");
+    assert_has(&super::suite(&world, "decision = 'deny'", "").exits(1).stdout, "Bash(git commit:*)");
+    assert!(!super::suite(&world, "decision = 'none'", "").exits(0).stdout.contains("`if` rule"));
+}
+
+#[test]
+fn a_matcher_that_missed_is_named_only_when_no_hook_ran() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).matching("Edit"), hook("true").matching("Read")]);
+    assert_has(&world.run("test --tool Bash").stdout, "its matcher 'Edit' does not match");
+    assert!(!world.run("test --tool Read").stdout.contains("Left out"));
+}
+
+#[test]
+fn a_reason_on_stdout_is_explained_where_the_agent_drops_it() {
+    let note = "takes the reason from stderr";
+    assert_has(&report("echo 'Use the trash folder'; exit 2", "--tool Bash"), note);
+    assert_has(&report("echo 'Fix the lint'; exit 2", "--event PostToolUse"), note);
+    assert_has(&report("echo 'Use the trash folder'; echo Blocked >&2; exit 2", "--tool Bash"), note);
+    assert!(!report(DENY, "--tool Bash").contains(note));
+    assert!(!report("echo NO; echo NO >&2; exit 2", "--tool Bash").contains(note));
+}
+
+#[test]
+fn text_that_nobody_gets_is_explained_with_a_way_to_be_heard() {
+    let unheard = report("echo 'Remember the tests'", "--event PostToolUse");
+    assert_has(&unheard, "nobody gets its text");
+    assert_has(&unheard, r#"{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"…"}}"#);
+    // Context on Stop would keep the agent working, which is not what the hook asked for.
+    assert_has(&report("echo 'All done' >&2", "--event Stop"), r#"To tell the user, print {"systemMessage":"…"}"#);
+    assert!(!report("echo 'The branch is main'", "--event SessionStart").contains("nobody gets"));
+    assert!(!report("true", "--tool Bash").contains("nobody gets"));
+}
+
+#[test]
+fn context_past_claude_codes_limit_is_explained() {
+    let context = |length: usize| report(&format!("printf %0{length}d 0"), "--event SessionStart");
+    assert_has(&context(10_001), "the context has 10001 characters, and Claude Code passes on 10000");
+    assert!(!context(10_000).contains("passes on"));
+}
+
+#[test]
+fn a_payload_is_shown_once_and_then_only_what_differs() {
+    let world = World::new();
+    world.give("claude", &[hook("true 1"), hook("true 2")]);
+    world.give("jan", &[hook("true 3")]);
+    let report = world.run("test --tool Bash --set command=unmistakable").exits(0).stdout;
+    assert_eq!(report.matches("unmistakable").count(), 1, "{report}");
+    assert_has(&report, "received  the same as hook 1\n");
+    assert_has(&report, r#""tool_name":"shell""#);
+}
