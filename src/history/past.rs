@@ -91,7 +91,6 @@ impl PastCalls {
                 continue;
             }
             let payload = Object::default()
-                .with("hook_event_name", Event::PRE_TOOL_USE.0)
                 .with_some("session_id", line.given("sessionId").cloned())
                 .with_some("cwd", line.given("cwd").cloned())
                 .with_some("agent_id", line.given("agentId").cloned())

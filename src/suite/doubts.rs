@@ -65,11 +65,11 @@ fn why_it_judged_nothing(config: &Config, trace: &Trace) -> Option<String> {
         return None;
     }
     let label = trace.hook.label();
+    if let Some(finding) = lint::broken_command(config, trace.hook) {
+        return Some(format!("{label} could not start, so its exit code proves nothing: {}", finding.message));
+    }
     if let Some(message) = shells_own_error(config, trace, outcome) {
         return Some(format!("{label} was stopped by the shell, so its exit code proves nothing: {message}"));
-    }
-    if let Some(finding) = lint::broken_command(config, trace.hook) {
-        return Some(format!("{label} could not start: {}", finding.message));
     }
     if outcome.never_started() {
         return Some(format!("{label} could not start"));

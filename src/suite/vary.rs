@@ -32,8 +32,8 @@ pub struct Variations {
 }
 
 impl Variations {
-    /// Only a `PreToolUse` call has any.
-    pub fn of(trial: &Trial) -> Self {
+    /// Only a `PreToolUse` call has any. `event_name` is how their payloads spell that event.
+    pub fn of(trial: &Trial, event_name: &str) -> Self {
         let call = trial.call();
         let mut all = Vec::new();
         if let Some(tool) = &call.tool
@@ -43,7 +43,7 @@ impl Variations {
             let given_cwd = PathBuf::from(call.text("cwd"));
             let cwd = if given_cwd.is_absolute() { given_cwd } else { project.start.clone() };
             let subfolder = if project.start.starts_with(&project.root) { first_subfolder(&cwd) } else { None };
-            all = Builder { call, tool, cwd, subfolder }.variations();
+            all = Builder { call, event_name, tool, cwd, subfolder }.variations();
         }
         Self { all, targets: targets(call) }
     }
@@ -77,6 +77,7 @@ fn first_subfolder(folder: &Path) -> Option<String> {
 
 struct Builder<'a> {
     call: &'a Call,
+    event_name: &'a str,
     tool: &'a ToolCall,
     cwd: PathBuf,
     /// The name of a folder in `cwd`.
@@ -241,12 +242,15 @@ impl Builder<'_> {
     }
 
     fn with_input(&self, input: Json) -> Object {
+        // The key that names the event also says which dialect a typed command has.
+        let fields = &self.call.fields;
+        let event_key = if fields.has("event") && !fields.has("hook_event_name") { "event" } else { "hook_event_name" };
         let call = Object::default()
-            .with("hook_event_name", self.call.event.0)
+            .with(event_key, self.event_name)
             .with("cwd", self.cwd.as_path())
             .with("tool_name", self.tool.name.as_str())
             .with("tool_input", input);
-        call.filled_from(&self.call.fields)
+        call.filled_from(fields)
     }
 }
 

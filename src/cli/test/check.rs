@@ -96,10 +96,19 @@ impl Tester<'_> {
         }
         let stops_the_call = trial.decision.decision >= Verdict::Ask;
         let variations =
-            if varies && stops_the_call && problems.is_empty() { Some(Variations::of(trial)) } else { None };
+            if varies && stops_the_call && problems.is_empty() { Some(self.variations(trial)) } else { None };
         let notes = notes(trial, !problems.is_empty());
         let decision = Some(trial.decision.clone());
         Checked { result: CaseResult { problems, notes, decision, ..CaseResult::default() }, variations }
+    }
+
+    fn variations(&self, trial: &Trial) -> Variations {
+        // An agent may have several events before a tool, each with its own payload, and a typed command keeps its one.
+        let event_name = match trial.traces().next() {
+            Some(trace) if self.command.is_some() && trial.host.is_none() => trace.hook.event.name,
+            _ => trial.decision.event,
+        };
+        Variations::of(trial, event_name)
     }
 
     fn finish(&self, checked: Checked, started: Instant) -> CaseResult {

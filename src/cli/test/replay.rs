@@ -60,9 +60,12 @@ impl Tester<'_> {
 
     fn replay_call(&self, call: &PastCall, project: &Project) -> anyhow::Result<Replayed> {
         // The hooks to try are this project's, wherever the call was made.
-        let payload = call.payload.clone().with("project_root", project.root.as_path());
+        let mut payload = call.payload.clone().with("project_root", project.root.as_path());
+        // A host's own name for the event means nothing here. With no name, a tool call is taken as `PreToolUse`.
+        payload.remove("hook_event_name");
+        payload.remove("event");
         let recorded_host = call.host.as_deref().and_then(host::named);
-        let input = Input { event_name: Some(Event::PRE_TOOL_USE.to_string()), payload, recorded_host };
+        let input = Input { event_name: None, payload, recorded_host };
         let replayed = self
             .run_trial(&input, |trial| Ok(Replayed { decision: trial.decision.clone(), doubts: suite::doubts(trial) }));
         let error = match replayed {

@@ -26,9 +26,13 @@ impl Input {
         Self { event_name, payload, recorded_host: None }
     }
 
+    fn given_event_name(&self) -> Option<String> {
+        payload::event_name(&self.payload, self.event_name.as_deref())
+    }
+
     /// People who type a payload often leave the event out. The report names the one that was taken.
     fn event_name(&self) -> Option<String> {
-        let given = payload::event_name(&self.payload, self.event_name.as_deref());
+        let given = self.given_event_name();
         let has_any = |keys: &[&str]| keys.iter().any(|key| self.payload.has(key));
         if given.is_some() || !has_any(&["tool_name", "toolName"]) {
             return given;
@@ -148,7 +152,7 @@ impl Tester<'_> {
         let (Some(command), Some(dialect)) = (&self.command, self.command_dialect(&input.payload)) else {
             return Ok(());
         };
-        let own_event = input.event_name().and_then(|name| dialect.event_named(&name));
+        let own_event = input.given_event_name().and_then(|name| dialect.event_named(&name));
         let Some(spec) = own_event.or(dialect.spec_for(event)) else {
             return Err(ErrorCode::Event.because(format!("{} has no {event} event; pick a --dialect", dialect.title)));
         };

@@ -15,7 +15,7 @@ pub fn large_call(name: &str, texts: usize) -> Value {
 
 fn sessions_in(text: &str) -> Vec<String> {
     let session = |line: &str| serde_json::from_str::<Value>(line).unwrap()["session_id"].as_str().unwrap().to_owned();
-    text.lines().map(session).collect()
+    text.lines().filter(|line| !line.is_empty()).map(session).collect()
 }
 
 #[test]

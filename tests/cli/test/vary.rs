@@ -48,6 +48,18 @@ fn a_sound_guard_passes_every_form_of_every_spelling() {
 }
 
 #[test]
+fn a_typed_command_keeps_its_dialect_and_its_event_in_every_form() {
+    let world = World::new();
+    let jans_payload = json!({"event": "PreToolUse", "tool_name": "shell", "tool_input": {"command": "ls"}});
+    world.script("jan.sh", JAN_DENY);
+    world.hookrun("test ./jan.sh --expect deny --vary").stdin(jans_payload.to_string()).run().exits(0);
+    // Copilot CLI sends `toolArgs` on `preToolUse`, and `tool_input` on `PreToolUse`.
+    let deny = say(json!({"permissionDecision": "deny"}));
+    world.script(".github/hooks/guard.sh", &format!("if grep -q toolArgs; then {deny}; fi"));
+    assert_eq!(failed_forms(&world, ".github/hooks/guard.sh --tool bash"), [""; 0]);
+}
+
+#[test]
 fn a_guard_that_reads_only_the_start_of_a_command_fails() {
     let world = World::new();
     world.give("claude", &[hook(denies_if(r#"grep -q '"command":"rm -r'"#))]);
