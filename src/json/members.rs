@@ -1,38 +1,57 @@
 //! One level of JSON that is known to be valid. Checking it again would be a fifth of a call with a large payload.
 
-use std::iter;
-
 use super::{Json, Slice};
 
 /// The items of a list, or the keys and values of an object in turn.
-pub fn members(container: &Slice) -> impl Iterator<Item = Json> {
-    let (text, mut start) = (container.as_str(), 1);
-    iter::from_fn(move || {
-        let end = member_end(text.as_bytes(), start)?;
-        let member = text[start..end].trim_ascii();
-        start = end + 1;
-        (!member.is_empty()).then(|| Json::Raw(container.narrow(member)))
-    })
+pub struct Members<'a> {
+    container: &'a Slice,
+    /// Where the next member starts.
+    start: usize,
 }
 
+impl<'a> Members<'a> {
+    pub fn of(container: &'a Slice) -> Self {
+        Self { container, start: "[".len() }
+    }
+}
+
+impl Iterator for Members<'_> {
+    type Item = Json;
+
+    fn next(&mut self) -> Option<Json> {
+        let text = self.container.as_str();
+        let end = member_end(text.as_bytes(), self.start)?;
+        let member = text[self.start..end].trim_ascii();
+        self.start = end + 1;
+        // Only an empty container has no text before its closing bracket.
+        if member.is_empty() { None } else { Some(Json::Raw(self.container.narrow(member))) }
+    }
+}
+
+/// The position of the separator or the closing bracket after the member.
 fn member_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let (mut at, mut depth) = (start, 0);
+    let mut at = start;
+    let mut depth = 0;
     loop {
         match bytes.get(at)? {
             b',' | b':' | b']' | b'}' if depth == 0 => return Some(at),
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth -= 1,
-            b'"' => at = closing_quote(bytes, at),
+            b'"' => at = closing_quote(bytes, at)?,
             _ => {}
         }
         at += 1;
     }
 }
 
-fn closing_quote(bytes: &[u8], opening: usize) -> usize {
-    let is_unescaped = |quote: &usize| bytes[..*quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0;
-    let mut quotes = memchr::memchr_iter(b'"', &bytes[opening + 1..]).map(|offset| opening + 1 + offset);
-    quotes.find(is_unescaped).unwrap_or(bytes.len())
+fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
+    let inside = &bytes[opening + 1..];
+    let is_unescaped = |quote: &usize| {
+        let backslashes = inside[..*quote].iter().rev().take_while(|byte| **byte == b'\\').count();
+        backslashes % 2 == 0
+    };
+    let length = memchr::memchr_iter(b'"', inside).find(is_unescaped)?;
+    Some(opening + 1 + length)
 }
 
 #[cfg(test)]

@@ -2,61 +2,51 @@
 //!
 //! What is not opened stays the caller's own text: big numbers, lone surrogates and deep nesting all reach the hook.
 
+mod compact;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod members;
 mod object;
+mod slice;
+mod string;
 mod wire;
 
 use std::borrow::Cow;
-use std::fmt;
-use std::iter;
-use std::ops::Range;
-use std::sync::Arc;
+use std::path::Path;
+use std::{fmt, ptr};
 
-use serde::de::{self, Deserialize, Deserializer};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use members::members;
+pub use compact::compact;
+use members::Members;
 pub use object::Object;
-pub use wire::{Wire, compact};
+use slice::Slice;
+pub use wire::Wire;
 
 /// One line of JSON that is safe on a terminal: serde escapes only the control characters below the space.
 pub fn line(value: &impl Serialize) -> String {
-    let text = serde_json::to_string(value).expect("output types have only string keys");
-    let mut safe = String::with_capacity(text.len() + 1);
-    for piece in text.split_inclusive(char::is_control) {
-        match piece.chars().next_back().filter(|last| last.is_control()) {
-            Some(last) => safe += &format!("{}\\u{:04x}", &piece[..piece.len() - last.len_utf8()], u32::from(last)),
-            None => safe += piece,
+    let mut text = serde_json::to_string(value).expect("output types have only string keys");
+    if text.contains(char::is_control) {
+        text = escape_control_characters(&text);
+    }
+    text.push('\n');
+    text
+}
+
+fn escape_control_characters(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character.is_control() {
+            escaped.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            escaped.push(character);
         }
     }
-    safe + "\n"
+    escaped
 }
 
-/// A piece of a shared buffer; a clone copies no text.
-#[derive(Clone)]
-pub struct Slice {
-    buffer: Arc<Cow<'static, str>>,
-    range: Range<usize>,
-}
-
-impl Slice {
-    fn new(text: impl Into<Cow<'static, str>>) -> Self {
-        let text = text.into();
-        Self { range: 0..text.len(), buffer: Arc::new(text) }
-    }
-
-    fn as_str(&self) -> &str {
-        &self.buffer[self.range.clone()]
-    }
-
-    /// The slice for `inner`, which must borrow from this one.
-    fn narrow(&self, inner: &str) -> Self {
-        let start = inner.as_ptr().addr() - self.buffer.as_ptr().addr();
-        Self { buffer: self.buffer.clone(), range: start..start + inner.len() }
-    }
-}
-
+/// A value that is either still text, or a list or an object that was opened or built.
 #[derive(Clone)]
 pub enum Json {
     /// One valid value, with no white space around it.
@@ -89,7 +79,7 @@ impl fmt::Display for Type {
 }
 
 impl Json {
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         let raw: &RawValue = serde_json::from_str(text)?;
         Ok(Self::Raw(Slice::new(raw.get().to_owned())))
@@ -127,9 +117,7 @@ impl Json {
 
     pub fn as_str(&self) -> Option<Cow<'_, str>> {
         match self {
-            Self::Raw(raw) if self.kind() == Type::String => {
-                serde_json::from_str(raw.as_str()).ok().map(|Lossy(text)| text)
-            }
+            Self::Raw(raw) if self.kind() == Type::String => string::decode(raw.as_str()),
             _ => None,
         }
     }
@@ -137,7 +125,7 @@ impl Json {
     pub fn as_array(&self) -> Option<Vec<Json>> {
         match self {
             Self::Array(items) => Some(items.clone()),
-            Self::Raw(raw) if self.kind() == Type::Array => Some(members(raw).collect()),
+            Self::Raw(raw) if self.kind() == Type::Array => Some(Members::of(raw).collect()),
             _ => None,
         }
     }
@@ -146,8 +134,14 @@ impl Json {
         match self {
             Self::Object(object) => Some(object.clone()),
             Self::Raw(raw) if self.kind() == Type::Object => {
-                let mut members = members(raw);
-                Some(iter::from_fn(|| Some((members.next()?.to_text(), members.next()?))).collect())
+                let mut members = Members::of(raw);
+                let mut entries = Vec::new();
+                while let Some(key) = members.next()
+                    && let Some(value) = members.next()
+                {
+                    entries.push((key.to_text(), value));
+                }
+                Some(Object::from_iter(entries))
             }
             _ => None,
         }
@@ -156,18 +150,18 @@ impl Json {
     /// Whether both are made of the very same pieces of text, which takes no reading.
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Raw(left), Self::Raw(right)) => std::ptr::eq(left.as_str(), right.as_str()),
-            (Self::Object(left), Self::Object(right)) => {
-                left.iter().count() == right.iter().count()
-                    && left.iter().zip(right.iter()).all(|(left, right)| left.0 == right.0 && left.1.is_same(right.1))
-            }
+            (Self::Raw(left), Self::Raw(right)) => ptr::eq(left.as_str(), right.as_str()),
+            (Self::Object(left), Self::Object(right)) => left.is_same(right),
             _ => false,
         }
     }
 
     /// A string's own text, or any other value as compact JSON.
     pub fn to_text(&self) -> String {
-        self.as_str().map_or_else(|| self.to_string(), Cow::into_owned)
+        match self.as_str() {
+            Some(text) => text.into_owned(),
+            None => self.to_string(),
+        }
     }
 }
 
@@ -183,7 +177,10 @@ impl PartialEq for Json {
 
 impl fmt::Display for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Wire::of(self, "").pieces().try_for_each(|piece| f.write_str(piece))
+        for piece in Wire::of(self, "").pieces() {
+            f.write_str(piece)?;
+        }
+        Ok(())
     }
 }
 
@@ -205,20 +202,41 @@ impl From<serde_json::Value> for Json {
     }
 }
 
-macro_rules! from_scalar {
-    ($($scalar:ty),*) => {$(
-        impl From<$scalar> for Json {
-            fn from(value: $scalar) -> Self {
-                serde_json::Value::from(value).into()
-            }
-        }
-    )*};
+impl From<&str> for Json {
+    fn from(text: &str) -> Self {
+        let mut quoted = String::new();
+        string::encode(text, &mut quoted);
+        Self::Raw(Slice::new(quoted))
+    }
 }
-from_scalar!(&str, String, Cow<'_, str>, bool, i64);
 
-impl From<&std::path::Path> for Json {
-    fn from(path: &std::path::Path) -> Self {
+impl From<String> for Json {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<Cow<'_, str>> for Json {
+    fn from(text: Cow<'_, str>) -> Self {
+        text.as_ref().into()
+    }
+}
+
+impl From<&Path> for Json {
+    fn from(path: &Path) -> Self {
         path.to_string_lossy().into()
+    }
+}
+
+impl From<bool> for Json {
+    fn from(flag: bool) -> Self {
+        Self::Raw(Slice::new(if flag { "true" } else { "false" }))
+    }
+}
+
+impl From<i64> for Json {
+    fn from(number: i64) -> Self {
+        Self::Raw(Slice::new(number.to_string()))
     }
 }
 
@@ -231,30 +249,5 @@ impl From<Object> for Json {
 impl From<Vec<Json>> for Json {
     fn from(items: Vec<Json>) -> Self {
         Self::Array(items)
-    }
-}
-
-/// A string read as bytes, because serde refuses a lone surrogate in a `String` and no guard would then run.
-struct Lossy<'a>(Cow<'a, str>);
-
-impl<'de> Deserialize<'de> for Lossy<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Lossy<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a string")
-            }
-
-            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
-                Ok(Lossy(String::from_utf8_lossy(bytes)))
-            }
-
-            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-                Ok(Lossy(String::from_utf8_lossy(bytes).into_owned().into()))
-            }
-        }
-        deserializer.deserialize_bytes(Visitor)
     }
 }

@@ -2,19 +2,36 @@
 
 use std::borrow::Cow;
 
-/// The candidate that `name` is most likely a slip for.
+/// Below this likeness, a suggestion would mislead.
+const LEAST_LIKENESS: f64 = 0.65;
+/// Comparing two names takes quadratic time, so only their starts are compared.
+const MOST_COMPARED: usize = 80;
+
+/// The candidate that `name` is most likely a typo for.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    closest(name, candidates).filter(|(_, likeness)| *likeness >= 0.65).map(|(candidate, _)| candidate)
+    let (candidate, likeness) = closest(name, candidates)?;
+    (likeness >= LEAST_LIKENESS).then_some(candidate)
 }
 
 /// The most similar candidate and its likeness from 0 to 1, whatever the case and the separators.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, f64)> {
-    let fold = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(80).collect::<String>().to_lowercase();
-    let name = fold(name);
-    let scored = candidates.into_iter().map(|c| (c, strsim::normalized_damerau_levenshtein(&name, &fold(c))));
-    scored.reduce(|best, next| if next.1 > best.1 { next } else { best })
+    let name = comparable(name);
+    let mut best = None;
+    for candidate in candidates {
+        let likeness = strsim::normalized_damerau_levenshtein(&name, &comparable(candidate));
+        if best.is_none_or(|(_, best_likeness)| likeness > best_likeness) {
+            best = Some((candidate, likeness));
+        }
+    }
+    best
 }
 
+fn comparable(name: &str) -> String {
+    let letters: String = name.chars().filter(|character| character.is_alphanumeric()).take(MOST_COMPARED).collect();
+    letters.to_lowercase()
+}
+
+/// Cut after `most_chars` characters, with `…` to show it.
 pub fn shorten(text: &str, most_chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(most_chars) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
@@ -24,7 +41,8 @@ pub fn shorten(text: &str, most_chars: usize) -> Cow<'_, str> {
 
 /// Trimmed, or `None` when nothing is left.
 pub fn non_blank(text: impl AsRef<str>) -> Option<String> {
-    Some(text.as_ref().trim()).filter(|text| !text.is_empty()).map(str::to_owned)
+    let text = text.as_ref().trim();
+    if text.is_empty() { None } else { Some(text.to_owned()) }
 }
 
 /// "1 hook", "2 hooks".
