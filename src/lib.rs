@@ -23,6 +23,16 @@ mod trust;
 #[doc(hidden)]
 pub use cli::main;
 
+/// What the targets in `tests/fuzz` call.
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzz {
+    pub use crate::json::fuzz::json;
+    pub use crate::matcher::fuzz::{regex, rule};
+    pub use crate::shell::fuzz::shell;
+    pub use crate::tool::fuzz_patch as patch;
+}
+
 /// Property tests give the same cases on every run.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -3,6 +3,8 @@
 //! Compiling a regex costs more than the rest of a call, so a pattern's syntax is checked when it loads and it is
 //! compiled only when plain string tests cannot decide.
 
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod glob;
 mod javascript;
 mod pattern;

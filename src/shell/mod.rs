@@ -5,6 +5,8 @@
 
 mod command;
 mod file_arguments;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod interpreters;
 mod parser;
 pub mod powershell;

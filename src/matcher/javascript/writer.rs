@@ -7,6 +7,8 @@ use super::{GroupKind, Node, Reference, Unit, encode_unit};
 
 const ANYTHING: &str = r"[\x00-\x{10FFFF}]";
 const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
+/// `fancy-regex` limits backtracking, but not the rounds of a loop that matches the empty text.
+const MOST_REQUIRED_ROUNDS: u32 = 100_000;
 const LAST_ASCII: Unit = 0x7F;
 
 #[derive(Default)]
@@ -21,6 +23,9 @@ struct Writer<'a> {
 }
 
 pub fn write(tree: &Node) -> Result<String, String> {
+    if required_rounds(tree) > MOST_REQUIRED_ROUNDS {
+        return Err(format!("it repeats something more than {MOST_REQUIRED_ROUNDS} times"));
+    }
     let mut writer = Writer::default();
     writer.node(tree);
     if writer.has_repeated_name {
@@ -139,6 +144,15 @@ impl<'a> Writer<'a> {
         if is_lazy {
             self.out.push('?');
         }
+    }
+}
+
+/// How often the most repeated part must match, with nested repeats multiplied.
+fn required_rounds(node: &Node) -> u32 {
+    match node {
+        Node::Group { branches, .. } => branches.iter().flatten().map(required_rounds).max().unwrap_or(1),
+        Node::Repeat { node, least, .. } => required_rounds(node).saturating_mul((*least).max(1)),
+        Node::Unit(_) | Node::Class { .. } | Node::Assertion(_) | Node::Backreference(_) => 1,
     }
 }
 

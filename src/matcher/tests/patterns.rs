@@ -26,7 +26,7 @@ fn globs_have_no_braces_and_no_alternation() {
 #[test]
 fn compiling_finds_what_parsing_does_not() {
     for (pattern, flavor) in
-        [(r"\p{Nothing}", Flavor::Rust), ("(a{999}){999}", Flavor::Rust), ("(.{999}){999}", Flavor::JavaScript)]
+        [(r"\p{Nothing}", Flavor::Rust), ("(a{999}){999}", Flavor::Rust), ("(.{0,999}){0,999}", Flavor::JavaScript)]
     {
         let matcher = Matcher::regex(pattern, flavor);
         assert_eq!(matcher.problem(), None, "{pattern}");

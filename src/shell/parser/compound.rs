@@ -30,7 +30,13 @@ impl Parser<'_> {
         }
 
         let mut redirections = Redirections::default();
-        while self.redirection(&mut redirections)? {}
+        while self.redirection(&mut redirections)? {
+            // After a file's name, `done` or `}` is an ordinary word, and no word may come here.
+            self.skip_blanks();
+            if CLOSERS.contains(&self.keyword()) {
+                return self.unexpected();
+            }
+        }
         self.redirect_commands_from(first_inside, redirections);
         Ok(())
     }

@@ -1,0 +1,177 @@
+//! The reader beside `sh -n`, which checks syntax and runs nothing. `sh` may be dash or bash.
+
+use std::process;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use crate::shell::Script;
+
+fn sh_accepts(text: &str) -> bool {
+    process::Command::new("/bin/sh").env_clear().args(["-nc", text]).output().unwrap().status.success()
+}
+
+#[test]
+fn agrees_on_common_mistakes_and_their_sound_neighbours() {
+    for text in [
+        "if then",
+        "if true; then echo",
+        "echo \"x",
+        "echo 'x",
+        "echo `x",
+        "echo $(x",
+        "echo ${x",
+        "a &&",
+        "| a",
+        "a;;",
+        "a | | b",
+        "( )",
+        "{ a }",
+        "fi",
+        "a >",
+        "a )",
+        "echo (x)",
+        "for x in a b; do; done",
+        "while a; do b",
+        "; a",
+        "a & & b",
+        "case x in a) b",
+        "f() { a; }; f",
+        "a &",
+        "a; b;",
+        "! a",
+        "a 2>&1 >/dev/null <in",
+        "x=1",
+        "echo }",
+        "echo $((1 + (2)))",
+        "for x do a; done",
+        "for x in; do a; done",
+        "case x in esac",
+        "until a; do b; done >x",
+        "echo \"${x:-\"a b\"}\" ${#y} ${z%.*} $",
+        "a &&\n b",
+        "echo if then",
+        "{ a; } && (b)",
+        "echo a#b \\\n c",
+        "",
+        "echo \"it's\" 'a\"b' \\'",
+        "echo $(case x in a) b;; esac)",
+        "echo \"$(echo \")\")\"",
+    ] {
+        assert_eq!(Script::parse(text).is_ok(), sh_accepts(text), "{text}");
+    }
+}
+
+/// The name of every program in a generated script, and no other word there.
+const PROGRAM: &str = "program";
+
+fn arguments() -> impl Strategy<Value = String> {
+    let argument = select(vec![
+        "a",
+        "'b ; c'",
+        "\"d ) $e\"",
+        "f\\;g",
+        "h#i",
+        "${j:-k l}",
+        "\"${m%'n'}\"",
+        "$((1 + (2)))",
+        "fi",
+        "}",
+        "o=p",
+        "> q",
+        "2>&1",
+        "< r",
+        ">> s",
+        "\\\n",
+        "`program t`",
+        "\"`program \\`program\\``\"",
+    ]);
+    prop::collection::vec(argument, 0..3).prop_map(|arguments| arguments.join(" "))
+}
+
+/// A valid POSIX script, with spaces between its tokens.
+fn script() -> impl Strategy<Value = String> {
+    let start = select(vec!["", "", "u=v ", "> w "]);
+    let simple = (start, arguments()).prop_map(|(start, arguments)| format!("{start}{PROGRAM} {arguments}"));
+    simple.prop_recursive(4, 10, 2, |inner| {
+        let form = select(vec![
+            "A ; B",
+            "A & B",
+            "A \n B",
+            "A && B",
+            "A || \n B",
+            "A | B",
+            "A # x ; ) \n B",
+            "( A )",
+            "{ ! A ; } > x",
+            "if A ; then B ; fi",
+            "if A \n then B \n elif A ; then B ; else A ; fi",
+            "while A ; do B ; done",
+            "until A \n do B \n done < x",
+            "for x in y z ; do A ; done",
+            "for x do A ; done",
+            "case x in y | z ) A ;; ( * ) B \n esac",
+            "{ f ( ) { A ; } ; }",
+            "program $( A ) \"$( B )\"",
+            "x=$( A )",
+            "{ program <<E \n ) ' $x \nE\n A ; }",
+            "{ program <<-'E' \n ) $( ` \n\tE\n A ; }",
+        ]);
+        (form, inner.clone(), inner).prop_map(|(form, a, b)| form.replace('A', &a).replace('B', &b))
+    })
+}
+
+#[test]
+fn finds_every_command_of_a_generated_script() {
+    for text in crate::samples(script(), 300) {
+        assert!(sh_accepts(&text), "the generator wrote {text:?}");
+        let script = Script::parse(&text).unwrap_or_else(|error| panic!("{text:?}: {error:?}"));
+        let found = script.commands.iter().filter(|command| command.name() == PROGRAM).count();
+        assert_eq!(found, text.matches(PROGRAM).count(), "{text:?}");
+        assert!(script.bashisms.is_empty(), "{text:?}");
+    }
+}
+
+/// A script in which one token was dropped, or replaced by another.
+fn damaged_script() -> impl Strategy<Value = String> {
+    let token = select(vec![
+        "", "", "", ";", ";;", "&", "&&", "|", "\n", "(", ")", "{", "}", "if", "then", "fi", "do", "done", "in",
+        "esac", "'", "\"", "$(", "#", ">", "x",
+    ]);
+    (script(), any::<Index>(), token).prop_map(|(text, place, token)| {
+        let mut tokens: Vec<&str> = text.split(' ').collect();
+        *place.get_mut(&mut tokens) = token;
+        tokens.join(" ")
+    })
+}
+
+/// Dash and bash disagree on these, or one of them checks them only when they run.
+fn depends_on_the_shell(text: &str) -> bool {
+    let count = |piece: &str| text.matches(piece).count();
+    let has_damaged_patterns = count("case") != count("y | z )") || count("case") != count("( * )");
+    let has_damaged_loop_variable = count("for ") != count("for x ");
+    let may_negate_nothing = ["! ;", "! \n", "! #"].iter().any(|form| text.contains(form));
+    has_damaged_patterns
+        || has_damaged_loop_variable
+        || may_negate_nothing
+        || ["`", "<<", "${", "$((", "f ("].iter().any(|form| text.contains(form))
+}
+
+#[test]
+fn agrees_on_damaged_scripts() {
+    let mut accepted = 0;
+    let mut refused = 0;
+    for text in crate::samples(damaged_script(), 4000).into_iter().filter(|text| !depends_on_the_shell(text)) {
+        let parsed = Script::parse(&text);
+        if parsed.as_ref().is_ok_and(|script| !script.bashisms.is_empty()) {
+            continue;
+        }
+        assert_eq!(parsed.is_ok(), sh_accepts(&text), "{text:?}: {:?}", parsed.err());
+        if parsed.is_ok() {
+            accepted += 1;
+        } else {
+            refused += 1;
+        }
+    }
+    assert!(accepted > 200 && refused > 200, "only {accepted} valid and {refused} invalid scripts were compared");
+}
