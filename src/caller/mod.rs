@@ -1,37 +1,52 @@
 //! Who is calling: the program that reports an event, and its names for tools.
 
+mod profile;
+mod standard;
+
 use std::path::Path;
-use std::sync::LazyLock;
+use std::rc::Rc;
 
-use crate::dialect;
+pub use profile::Profile;
+
 use crate::json::Json;
-use crate::tool::{ToolCall, Vocabulary};
+use crate::tool::{DeclaredTool, Places, ToolCall, ToolNames, Vocabulary};
 
-static STANDARD: LazyLock<Vec<&'static Vocabulary>> =
-    LazyLock::new(|| dialect::ALL.iter().map(|dialect| &dialect.tools).collect());
-
+/// A tool's name is looked up among the declared tools, then among the caller's own, and then among the standard names.
 #[derive(Clone)]
 pub struct Caller {
     /// The agent whose hook hookrun is, under `--host`.
     pub host: Option<&'static str>,
-    /// The caller's own tools. A name that is not among them is looked up among the standard names.
+    /// A host's own tools.
     pub tools: Option<&'static Vocabulary>,
-    /// Whether `"permission_mode": "plan"` in the payload means that the caller runs no tool that changes anything.
+    /// The tools that a profile declares.
+    pub declared: Vec<Rc<DeclaredTool>>,
+    /// Whether plan mode in the payload means that the caller withholds its tools. The hosts still run commands in it.
     pub plan_mode_counts: bool,
 }
 
 impl Caller {
     /// A caller that uses only the standard names.
     pub fn standard() -> Self {
-        Self { host: None, tools: None, plan_mode_counts: true }
+        Self { host: None, tools: None, declared: Vec::new(), plan_mode_counts: true }
     }
 
     pub fn host(name: &'static str, tools: &'static Vocabulary) -> Self {
-        Self { host: Some(name), tools: Some(tools), plan_mode_counts: false, ..Self::standard() }
+        Self { host: Some(name), tools: Some(tools), declared: Vec::new(), plan_mode_counts: false }
     }
 
-    /// An error says why the input is ambiguous.
+    pub fn of_profile(profile: &Profile) -> Self {
+        Self { declared: profile.tools.clone(), ..Self::standard() }
+    }
+
+    /// A call whose relative paths start at `cwd`. An error says why the input is ambiguous.
     pub fn tool_call(&self, name: &str, input: Json, cwd: &Path) -> Result<ToolCall, String> {
-        ToolCall::new(name, input, cwd, &STANDARD)
+        self.tool_call_in(name, input, Rc::new(Places::at(cwd)))
+    }
+
+    /// Like `tool_call`, in a project.
+    pub fn tool_call_in(&self, name: &str, input: Json, places: Rc<Places>) -> Result<ToolCall, String> {
+        let names = ToolNames { own: self.tools, standard: standard::TOOLS };
+        let declared = self.declared.iter().find(|tool| tool.name == name).cloned();
+        ToolCall::new(name, input, places, names, declared)
     }
 }

@@ -1,11 +1,23 @@
+//! `hookrun fire`: one payload in, one decision out.
+
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
 use clap::Args;
 
 use super::host::{self, Hosted};
 use super::options::{EventName, Running, Sources, read_payload};
 use super::output::{self, Exit};
 use crate::engine::payload;
-use crate::load::{Config, Request};
-use crate::model::Environment;
+use crate::history::FailedCall;
+use crate::json::Object;
+use crate::load::Config;
+use crate::model::{Decision, Environment, Error, Event, Notice, RunCode};
+
+/// Loading that ends this soon after the deadline still gives a decision that names each hook that was not reached.
+const LOADING_GRACE: Duration = Duration::from_millis(250);
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
@@ -37,11 +49,61 @@ impl Fire {
         let runner = self.running.runner();
         let fields = read_payload(&runner)?;
         let event = payload::event(&fields, self.event.as_deref(), None)?;
-        let request = self.sources.request(environment, self.sources.project_of(&fields)?)?;
         // Freeing thousands of hooks one by one takes time, and the process is about to end.
-        let config = Box::leak(Box::new(Config::load(Request { scope: self.running.scope(), ..request })?));
+        let config = Box::leak(Box::new(match runner.deadline {
+            Some(deadline) => self.load_before(deadline, environment, event, &fields)?,
+            None => self.load(environment, event, &fields)?,
+        }));
         let engine = self.running.engine(config, &runner, self.sources.caller(environment)?)?;
         let decision = engine.decide(event, fields)?.decision;
         output::decide(&decision, &decision)
     }
+
+    fn load<'a>(&'a self, environment: &'a Environment, event: Event, fields: &Object) -> Result<Config<'a>, Error> {
+        let project = self.sources.project_of(fields)?;
+        Config::load(self.running.request(&self.sources, environment, project, event, fields)?)
+    }
+
+    /// A read from a slow disk cannot be interrupted, so a second thread answers for this one and ends the process.
+    fn load_before<'a>(
+        &'a self,
+        deadline: Instant,
+        environment: &'a Environment,
+        event: Event,
+        fields: &Object,
+    ) -> Result<Config<'a>, Error> {
+        let (loading, loaded) = mpsc::channel::<()>();
+        let running = &self.running;
+        let watch = move || {
+            let time_left = (deadline + LOADING_GRACE).saturating_duration_since(Instant::now());
+            if loaded.recv_timeout(time_left) == Err(RecvTimeoutError::Timeout) {
+                let exit = answer_without_hooks(running, environment, event, fields);
+                std::process::exit(exit.unwrap_or(Exit::Failure) as i32);
+            }
+        };
+        thread::scope(|scope| {
+            // Without the thread, the deadline still holds from the first hook on.
+            _ = thread::Builder::new().spawn_scoped(scope, watch);
+            let config = self.load(environment, event, fields);
+            drop(loading);
+            config
+        })
+    }
+}
+
+fn answer_without_hooks(
+    running: &Running,
+    environment: &Environment,
+    event: Event,
+    fields: &Object,
+) -> anyhow::Result<Exit> {
+    let message = "No hook ran: the deadline passed while their files were being read";
+    let mut decision = Decision::new(event);
+    decision.notices.push(Notice::new(RunCode::Timeout, message, Path::new("")));
+    if running.fail_closed && event.is_gate() {
+        decision.deny(format!("--fail-closed: {message}"));
+    }
+    let call = FailedCall { host: None, project: None, payload: fields };
+    running.logging.destinations(environment).write_failure(&call, &mut decision);
+    output::decide(&decision, &decision)
 }

@@ -3,15 +3,20 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use clap::builder::PossibleValue;
 use clap::{Args, CommandFactory, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use schemars::generate::SchemaSettings;
 
 use super::Cli;
 use super::output::{self, Exit};
+use crate::caller::Profile;
 use crate::engine::{ToolRun, payload};
+use crate::history::Record;
+use crate::host::status;
 use crate::model::{Decision, Failure};
 use crate::report::findings::Findings;
+use crate::report::history::LogOutput;
 use crate::report::listing::Listing;
 use crate::suite::{Results, Suite};
 
@@ -40,6 +45,14 @@ enum Kind {
     Tool,
     /// What is printed with exit 1
     Error,
+    /// A file for `--profile`
+    Profile,
+    /// What `status` prints
+    Status,
+    /// A line of the history
+    History,
+    /// What `log` prints
+    Log,
 }
 
 impl Schema {
@@ -54,8 +67,13 @@ impl Schema {
             Kind::Results => output.into_root_schema_for::<Results>(),
             Kind::Tool => output.into_root_schema_for::<ToolRun>(),
             Kind::Error => output.into_root_schema_for::<Failure>(),
+            Kind::Profile => Profile::schema(),
+            Kind::Status => output.into_root_schema_for::<status::Report>(),
+            Kind::History => output.into_root_schema_for::<Record>(),
+            Kind::Log => output.into_root_schema_for::<LogOutput>(),
         };
-        output::print(&format!("{:#}\n", schema.as_value())).map(|()| Exit::Success)
+        output::print(&format!("{:#}\n", schema.as_value()))?;
+        Ok(Exit::Success)
     }
 }
 
@@ -68,24 +86,27 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(&self) -> anyhow::Result<Exit> {
-        let (mut command, mut script) = (Cli::command(), Vec::new());
+        let mut command = Cli::command();
+        let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "hookrun", &mut script);
         let mut script = String::from_utf8(script)?;
         if self.shell == Shell::Fish {
             script.extend(command.get_subcommands().filter_map(fish_positionals));
         }
-        output::print(&script).map(|()| Exit::Success)
+        output::print(&script)?;
+        Ok(Exit::Success)
     }
 }
 
 /// clap's script for fish completes only the values of options.
 fn fish_positionals(command: &clap::Command) -> Option<String> {
-    let values = command.get_positionals().flat_map(clap::Arg::get_possible_values);
-    let values = values.map(|value| value.get_name().to_owned()).reduce(|all, value| format!("{all} {value}"))?;
-    Some(format!(
-        "complete -c hookrun -n \"__fish_hookrun_using_subcommand {}\" -f -a \"{values}\"\n",
-        command.get_name()
-    ))
+    let values: Vec<PossibleValue> = command.get_positionals().flat_map(clap::Arg::get_possible_values).collect();
+    if values.is_empty() {
+        return None;
+    }
+    let words = values.iter().map(PossibleValue::get_name).collect::<Vec<_>>().join(" ");
+    let name = command.get_name();
+    Some(format!("complete -c hookrun -n \"__fish_hookrun_using_subcommand {name}\" -f -a \"{words}\"\n"))
 }
 
 #[derive(Args)]
@@ -98,8 +119,9 @@ pub struct Man {
 
 impl Man {
     pub fn run(&self) -> anyhow::Result<Exit> {
-        let written =
-            std::fs::create_dir_all(&self.folder).and_then(|()| clap_mangen::generate_to(Cli::command(), &self.folder));
-        written.with_context(|| format!("cannot write to {}", self.folder.display())).map(|()| Exit::Success)
+        let cannot_write = || format!("cannot write to {}", self.folder.display());
+        std::fs::create_dir_all(&self.folder).with_context(cannot_write)?;
+        clap_mangen::generate_to(Cli::command(), &self.folder).with_context(cannot_write)?;
+        Ok(Exit::Success)
     }
 }

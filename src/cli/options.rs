@@ -1,5 +1,6 @@
 //! The options that several commands share.
 
+use std::cell::OnceCell;
 use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -9,18 +10,22 @@ use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, Type
 use clap::{Args, ValueHint};
 
 use super::logging::Logging;
-use crate::caller::Caller;
-use crate::contract::Dialect;
+use crate::caller::{Caller, Profile};
+use crate::contract::{Active, Dialect};
 use crate::dialect;
-use crate::engine::{self, Engine, payload};
+use crate::engine::{self, Engine, Session, payload};
 use crate::json::Object;
 use crate::load::{Config, LoadScope, Location, Named, Request};
-use crate::model::{Environment, Error, ErrorCode, Project};
+use crate::model::{Environment, Error, ErrorCode, Event, Project};
 use crate::process::Runner;
 use crate::process::stdio::read_stdin;
 
 const DIALECTS_VARIABLE: &str = "HOOKRUN_DIALECTS";
+const PROFILE_VARIABLE: &str = "HOOKRUN_PROFILE";
+const JUDGE_VARIABLE: &str = "HOOKRUN_JUDGE";
 pub const ALL: &str = "all";
+
+const FOR_AUTHORS: &str = "For an agent's author";
 
 #[derive(Args)]
 #[command(next_help_heading = "Finding hooks")]
@@ -40,9 +45,11 @@ pub struct Sources {
     /// The calling agent's own tools and hook files [env: HOOKRUN_PROFILE]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub profile: Option<PathBuf>,
-    /// A command that answers `prompt` and `agent` hooks: question on stdin, reply on stdout [env: HOOKRUN_JUDGE]
-    #[arg(long, value_name = "COMMAND")]
+    /// A model's command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]
+    #[arg(long, value_name = "COMMAND", value_hint = ValueHint::CommandString)]
     pub judge: Option<String>,
+    #[arg(skip)]
+    profile_as_read: OnceCell<Profile>,
 }
 
 pub fn dialect_names() -> PossibleValuesParser {
@@ -57,18 +64,38 @@ impl Sources {
         if names.is_empty() {
             names.extend(variable.split([',', ' ']).filter(|name| !name.is_empty()));
         }
+        if names.is_empty() {
+            return Ok(None);
+        }
         if let Some(unknown) = names.iter().find(|name| **name != ALL && dialect::named(name).is_none()) {
             let known = dialect::ALL.iter().map(|dialect| dialect.name).collect::<Vec<_>>().join(", ");
             let message = format!("{DIALECTS_VARIABLE} names '{unknown}', which is no dialect; they are {known}");
             return Err(ErrorCode::Config.because(message));
         }
         let is_named = |dialect: &&Dialect| names.contains(&dialect.name) || names.contains(&ALL);
-        Ok((!names.is_empty()).then(|| dialect::ALL.iter().copied().filter(is_named).collect()))
+        Ok(Some(dialect::ALL.iter().copied().filter(is_named).collect()))
+    }
+
+    /// The file is read once, however often it is asked for.
+    fn read_profile(&self, environment: &Environment) -> Result<Option<&Profile>, Error> {
+        let Some(path) = self.profile.as_deref().or(environment.path(PROFILE_VARIABLE)) else { return Ok(None) };
+        if self.profile_as_read.get().is_none() {
+            let profile = Profile::read(path)?;
+            self.profile_as_read.get_or_init(|| profile);
+        }
+        Ok(self.profile_as_read.get())
+    }
+
+    /// The flag, else the variable, else the profile's. An empty flag means none.
+    fn judge_command(&self, environment: &Environment, profile: Option<&Profile>) -> Option<String> {
+        let from_variable = || environment.text(JUDGE_VARIABLE).filter(|text| !text.is_empty()).map(String::from);
+        let command = self.judge.clone().or_else(from_variable).or_else(|| profile?.judge.clone());
+        command.filter(|command| !command.trim().is_empty())
     }
 
     /// Who calls, when that is not a host.
-    pub fn caller(&self, _environment: &Environment) -> Result<Caller, Error> {
-        Ok(Caller::standard())
+    pub fn caller(&self, environment: &Environment) -> Result<Caller, Error> {
+        Ok(self.read_profile(environment)?.map_or_else(Caller::standard, Caller::of_profile))
     }
 
     /// For a command that has no payload.
@@ -82,9 +109,15 @@ impl Sources {
 
     pub fn request<'a>(&'a self, environment: &'a Environment, project: Project) -> Result<Request<'a>, Error> {
         let by_default = || dialect::ALL.iter().copied().filter(|dialect| dialect.by_default).collect();
-        let dialects = self.dialects(environment)?.unwrap_or_else(by_default);
-        let (named, trust_project) = (&self.config, self.trust_project);
-        Ok(Request { dialects, named, trust_project, ..Request::new(environment, project) })
+        let profile = self.read_profile(environment)?;
+        Ok(Request {
+            dialects: self.dialects(environment)?.unwrap_or_else(by_default),
+            named: &self.config,
+            trust_project: self.trust_project,
+            profile: profile.map(|profile| profile.path.clone()),
+            profile_files: profile.map(|profile| profile.files.clone()).unwrap_or_default(),
+            ..Request::new(environment, project)
+        })
     }
 
     /// For a command that looks a project over: every dialect unless some are named, and nothing held back.
@@ -100,37 +133,39 @@ impl Sources {
 pub struct Running {
     /// Deny a tool call or a prompt that some hook could not judge
     #[arg(long)]
-    fail_closed: bool,
-    /// Plan mode: skip the tool hooks of agents that skip them
-    #[arg(long)]
-    plan: bool,
-    /// Run no hooks
-    #[arg(long)]
-    pub bare: bool,
-    /// Turn a rewrite of the input into a deny, for a caller that reads only the exit code
-    #[arg(long)]
-    no_rewrite: bool,
-    /// Confine hooks with bubblewrap: no network, and writes only in the project
-    #[arg(long)]
-    sandbox: bool,
-    /// A limit on the whole call
-    #[arg(long, value_name = "SECS", value_parser = seconds)]
-    pub deadline: Option<Duration>,
-    /// Keep this conversation's transcript, exports and late answers in a folder
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub session: Option<PathBuf>,
+    pub fail_closed: bool,
     /// Let the deny and ask rules in Claude Code's settings vote like hooks
     #[arg(long)]
     pub permissions: bool,
+    /// A limit on the whole call
+    #[arg(long, value_name = "SECS", value_parser = seconds)]
+    pub deadline: Option<Duration>,
+    /// Confine hooks with bubblewrap: no network, and writes only in the project
+    #[arg(long)]
+    sandbox: bool,
     #[command(flatten)]
     pub logging: Logging,
+    /// Keep this conversation's transcript, exports and late answers in a folder
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = FOR_AUTHORS)]
+    pub session: Option<PathBuf>,
+    /// Turn a rewrite of the input into a deny, for a caller that reads only the exit code
+    #[arg(long, help_heading = FOR_AUTHORS)]
+    no_rewrite: bool,
+    /// Plan mode: skip the tool hooks of agents that skip them
+    #[arg(long, help_heading = FOR_AUTHORS)]
+    plan: bool,
+    /// Run no hooks
+    #[arg(long, help_heading = FOR_AUTHORS)]
+    pub bare: bool,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     // Beyond this a clock would overflow, and no caller would notice the difference.
     const LONGEST: f64 = 1e9;
-    let seconds = text.parse().ok().filter(|seconds: &f64| *seconds > 0.0);
-    seconds.map(|seconds| Duration::from_secs_f64(seconds.min(LONGEST))).ok_or("expected a number of seconds above 0")
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 => Ok(Duration::from_secs_f64(seconds.min(LONGEST))),
+        _ => Err("expected a number of seconds above 0"),
+    }
 }
 
 impl Running {
@@ -143,11 +178,45 @@ impl Running {
         if self.bare { LoadScope::Nothing } else { LoadScope::Runnable }
     }
 
+    /// What to load for one call: the hooks of its event, with those of the subagent and the skills that are at work.
+    pub fn request<'a>(
+        &self,
+        sources: &'a Sources,
+        environment: &'a Environment,
+        project: Project,
+        event: Event,
+        fields: &Object,
+    ) -> Result<Request<'a>, Error> {
+        let active = match &self.session {
+            Some(folder) => {
+                let call = payload::call(&sources.caller(environment)?, event, fields.clone(), &project, environment)?;
+                Session::at(folder).active(&call)
+            }
+            None => Active::of(event, fields, &[]),
+        };
+        let request = sources.request(environment, project)?;
+        Ok(Request { scope: self.scope(), event: Some(event), active, permissions: self.permissions, ..request })
+    }
+
     pub fn engine<'a>(&self, config: &'a Config, runner: &'a Runner, caller: Caller) -> Result<Engine<'a>, Error> {
-        let Self { fail_closed, plan: plan_mode, bare, no_rewrite, sandbox, .. } = *self;
-        let options = engine::Options { fail_closed, plan_mode, bare, no_rewrite, sandbox, ..engine::Options::default() };
-        let history = self.logging.destinations(config.environment);
-        Ok(Engine { config, runner, caller, options, history, depth: engine::next_depth(config.environment)? })
+        let options = engine::Options {
+            fail_closed: self.fail_closed,
+            plan_mode: self.plan,
+            bare: self.bare,
+            no_rewrite: self.no_rewrite,
+            sandbox: self.sandbox,
+            permissions: self.permissions,
+            ..engine::Options::default()
+        };
+        Ok(Engine {
+            config,
+            runner,
+            caller,
+            options,
+            history: self.logging.destinations(config.environment),
+            session: self.session.as_deref().map(Session::at),
+            depth: engine::next_depth(config.environment)?,
+        })
     }
 }
 
@@ -155,10 +224,13 @@ pub fn read_payload(runner: &Runner) -> Result<Object, Error> {
     if io::stdin().is_terminal() {
         return Ok(Object::default());
     }
-    payload::parse(read_stdin(payload::MAX_BYTES, runner.deadline).map_err(|error| match error.kind() {
-        io::ErrorKind::TimedOut => ErrorCode::Payload.because("stdin is still open; write the payload, then close it"),
-        _ => ErrorCode::Io.because(format!("cannot read stdin: {error}")),
-    })?)
+    match read_stdin(payload::MAX_BYTES, runner.deadline) {
+        Ok(bytes) => payload::parse(bytes),
+        Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+            Err(ErrorCode::Payload.because("stdin is still open; write the payload, then close it"))
+        }
+        Err(error) => Err(ErrorCode::Io.because(format!("cannot read stdin: {error}"))),
+    }
 }
 
 /// Completes event names, and takes any text: the engine's error names the nearest event.

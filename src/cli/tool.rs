@@ -1,3 +1,5 @@
+//! `hookrun tool`: runs a tool that a plugin declares.
+
 use clap::Args;
 
 use super::options::{Running, Sources, read_payload};
@@ -34,14 +36,20 @@ impl Tool {
         let runner = self.running.runner();
         let input = read_payload(&runner)?;
         let request = self.sources.request(environment, self.sources.project()?)?;
-        let config = Config::load(Request { scope: LoadScope::Thorough, ..request })?;
-        let consent = match (self.approved, self.confirmed) {
-            (false, _) => Consent::None,
-            (true, false) => Consent::TheCall,
-            (true, true) => Consent::TheHooksQuestion,
-        };
+        let config =
+            Config::load(Request { scope: LoadScope::Thorough, permissions: self.running.permissions, ..request })?;
         let engine = self.running.engine(&config, &runner, self.sources.caller(environment)?)?;
-        let run = engine.run_tool(&self.name, input, consent)?;
+        let run = engine.run_tool(&self.name, input, self.consent())?;
         output::decide(&run, &run.decision)
+    }
+
+    fn consent(&self) -> Consent {
+        if self.confirmed {
+            Consent::TheHooksQuestion
+        } else if self.approved {
+            Consent::TheCall
+        } else {
+            Consent::None
+        }
     }
 }

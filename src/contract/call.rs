@@ -1,7 +1,9 @@
 //! One event as the caller reported it, and as it is handed to one hook.
 
+use std::cell::OnceCell;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
+use std::rc::Rc;
 
 use super::{EventSpec, Hook};
 use crate::json::{Json, Object};
@@ -20,6 +22,10 @@ pub struct Call {
     pub fields: Object,
     pub tool: Option<ToolCall>,
     pub result: Option<Json>,
+    /// The items of `tool_calls`, on `PostToolBatch`.
+    batch: Rc<[BatchedCall]>,
+    /// Shared by the copies of this call, so that all its hooks get the same one.
+    fresh_id: Rc<OnceCell<String>>,
 }
 
 #[derive(Clone)]
@@ -38,7 +44,16 @@ pub struct BatchPart {
 impl Call {
     pub fn new(event: Event, fields: Object, tool: Option<ToolCall>) -> Self {
         let result = fields.given("tool_response").or(fields.given("tool_result")).cloned();
-        Self { event, fields, tool, result }
+        Self { event, fields, tool, result, batch: Rc::default(), fresh_id: Rc::default() }
+    }
+
+    pub fn with_batch(self, batch: Vec<BatchedCall>) -> Self {
+        Self { batch: batch.into(), ..self }
+    }
+
+    /// Takes the identifier that was made up for this use of a tool in an earlier call.
+    pub fn use_id(&mut self, id: String) {
+        self.fresh_id = Rc::new(OnceCell::from(id));
     }
 
     /// A new identifier, in the form of a UUID.
@@ -56,7 +71,7 @@ impl Call {
 
     /// The caller's name for this use of a tool, else a new one.
     pub fn tool_use_id(&self) -> String {
-        self.fields.text("tool_use_id").unwrap_or_else(Self::new_id)
+        self.fields.text("tool_use_id").unwrap_or_else(|| self.fresh_id.get_or_init(Self::new_id).clone())
     }
 
     pub fn failed(&self) -> bool {
@@ -145,7 +160,7 @@ impl PayloadContext<'_> {
     /// The calls of a `PostToolBatch`. One that changes several files gives an item for each.
     pub fn batch(&self) -> Vec<BatchPart> {
         let mut batch = Vec::new();
-        for (index, call) in Vec::<BatchedCall>::new().iter().enumerate() {
+        for (index, call) in self.call.batch.iter().enumerate() {
             let mut fields = call.fields.clone();
             if fields.given("tool_use_id").is_none() {
                 fields.set("tool_use_id", format!("{}-{index}", self.call.tool_use_id()));

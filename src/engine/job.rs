@@ -1,53 +1,54 @@
-//! Turns a hook into a job for the runner, and its outcome into an answer.
+//! Turns a hook into a job for the runner.
 
 use std::path::Path;
 
-use super::{DEPTH_VARIABLE, Engine, Trace};
-use crate::contract::{Call, Hook, LaunchContext, PayloadContext, Run};
-use crate::json::Wire;
+use super::{DEPTH_VARIABLE, Engine};
+use crate::contract::{Call, Handler, Hook, HttpHandler, LaunchContext};
+use crate::json::{Json, Wire};
 use crate::load::DialectFiles;
 use crate::model::text::shorten;
-use crate::model::{Ending, Outcome};
 use crate::process::{Job, Sandbox, Streams, create_private_folder, find_program};
 use crate::tool::Part;
 
 /// The system refuses a variable that is long or holds a NUL, and the payload must not keep a guard from starting.
 const LONGEST_VARIABLE: usize = 4096;
 
-/// One run that is ready to start.
-pub struct Ready<'a> {
-    pub hook: &'a Hook,
-    pub part: Option<Part>,
-    pub payload: Wire,
-    /// An error is why it cannot start.
-    pub job: Result<Job, String>,
+fn as_variable(text: &str) -> String {
+    shorten(text, LONGEST_VARIABLE).replace('\0', "")
 }
 
-impl<'a> Engine<'a> {
-    pub(super) fn ready(&self, loaded: &DialectFiles, hook: &'a Hook, call: &Call, part: Option<Part>) -> Ready<'a> {
-        let context = PayloadContext { call, hook, project: &self.config.project, part: part.as_ref() };
-        let payload = Wire::of(&(loaded.dialect.payload)(&context).into(), "\n");
-        let as_variable = |text: &str| shorten(text, LONGEST_VARIABLE).replace('\0', "");
+impl Engine<'_> {
+    /// An error is why the hook cannot start.
+    pub(super) fn hook_job(
+        &self,
+        loaded: &DialectFiles,
+        hook: &Hook,
+        call: &Call,
+        part: Option<&Part>,
+        payload: &Json,
+    ) -> Result<Job, String> {
         let context = LaunchContext {
             session_id: &as_variable(&call.text("session_id")),
             transcript_path: &as_variable(&call.text("transcript_path")),
-            tool_name: &as_variable(part.as_ref().map_or("", |part| &part.name)),
+            tool_name: &as_variable(part.map_or("", |part| &part.name)),
             ..self.config.launch_context(loaded, hook)
         };
-        Ready { hook, job: self.job(&context, payload.clone(), loaded.dialect.streams), part, payload }
+        let mut job = match &hook.handler {
+            Handler::Command(_) => return self.command_job(&context, Wire::of(payload, "\n"), loaded.dialect.streams),
+            Handler::Http(handler) => self.http_job(&context, handler, payload)?,
+            Handler::Prompt(handler) => self.judge_job(hook, handler, call, payload)?,
+            Handler::Unsupported { kind, .. } => return Err(format!("hookrun cannot run a handler of type {kind}")),
+        };
+        job.environment.set(DEPTH_VARIABLE, self.depth.to_string());
+        Ok(job)
     }
 
-    pub(super) fn job(&self, context: &LaunchContext, stdin: Wire, streams: Streams) -> Result<Job, String> {
+    pub(super) fn command_job(&self, context: &LaunchContext, stdin: Wire, streams: Streams) -> Result<Job, String> {
         let launch = context.prepare()?.with(DEPTH_VARIABLE, self.depth.to_string());
-        // A hook that needs the folder reports its absence better than hookrun can.
-        _ = launch.data_folder.as_deref().map(create_private_folder);
-        let sandbox = launch.sandbox.or(self.options.sandbox.then(Sandbox::default)).map(|sandbox| Sandbox {
-            // The caller's `PATH`, since a project's settings can set the hook's.
-            bwrap: find_program(Path::new("bwrap"), self.config.environment, Path::new("/")),
-            project: self.config.project.root.clone(),
-            network: sandbox.network && !self.options.sandbox,
-            ..sandbox
-        });
+        if let Some(folder) = &launch.data_folder {
+            // A hook that needs the folder reports its absence better than hookrun can.
+            _ = create_private_folder(folder);
+        }
         Ok(Job {
             program: launch.program,
             environment: launch.environment,
@@ -55,35 +56,31 @@ impl<'a> Engine<'a> {
             stdin,
             timeout: context.hook.timeout,
             streams,
-            sandbox,
+            sandbox: self.sandbox(launch.sandbox),
         })
     }
 
-    /// Runs the batch side by side, and gives the traces in its order.
-    pub(super) fn run(&self, batch: Vec<Ready<'a>>, call: &Call) -> Vec<Trace<'a>> {
-        let is_awaited = |ready: &Ready| !ready.hook.is_async || self.runner.is_out_of_time();
-        let failed = |error: String| Some(Outcome::new(Ending::SpawnFailed(error)));
-        let (mut outcomes, mut awaited, mut jobs) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, ready) in batch.iter().enumerate() {
-            outcomes.push(match &ready.job {
-                Ok(job) if is_awaited(ready) => {
-                    awaited.push(index);
-                    jobs.push(job);
-                    None
-                }
-                Ok(job) => self.runner.run_detached(job).err().and_then(|error| failed(error.to_string())),
-                Err(error) => failed(error.clone()),
-            });
+    /// `own` is the sandbox that the hook's settings ask for.
+    fn sandbox(&self, own: Option<Sandbox>) -> Option<Sandbox> {
+        if own.is_none() && !self.options.sandbox {
+            return None;
         }
-        for (at, outcome) in awaited.into_iter().zip(self.runner.run_together(&jobs)) {
-            outcomes[at] = Some(outcome).filter(|outcome| outcome.ending != Ending::LeftRunning);
+        let own = own.unwrap_or_default();
+        Some(Sandbox {
+            // The caller's `PATH`, since a project's settings can set the hook's.
+            bwrap: find_program(Path::new("bwrap"), self.config.environment, Path::new("/")),
+            project: self.config.project.root.clone(),
+            network: own.network && !self.options.sandbox,
+            ..own
+        })
+    }
+
+    fn http_job(&self, context: &LaunchContext, handler: &HttpHandler, payload: &Json) -> Result<Job, String> {
+        if self.options.sandbox {
+            return Err("--sandbox lets no request out".into());
         }
-        let trace = |(Ready { hook, part, payload, .. }, outcome): (Ready<'a>, Option<Outcome>)| {
-            let judge = |outcome| {
-                hook.dialect().judge(&Run { call: Some(call), part: part.as_ref(), ..Run::of(hook, outcome) })
-            };
-            Trace { answer: outcome.as_ref().map(judge).unwrap_or_default(), hook, part, payload, outcome }
-        };
-        batch.into_iter().zip(outcomes).map(trace).collect()
+        let request = context.http_request(handler)?;
+        let hook = context.hook;
+        Job::http(&request, Wire::of(payload, ""), self.config.environment, hook.timeout, hook.dialect().streams.cap)
     }
 }

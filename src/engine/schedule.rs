@@ -1,81 +1,277 @@
-//! Runs one dialect's plan by that dialect's schedule.
+//! Runs one dialect's plan by that dialect's schedule, and hands the runs to the fold in configuration order.
 
-use super::Engine;
-use super::fold::Fold;
-use super::plan::{Plan, Query, Step, plan};
+use std::collections::{BTreeMap, HashSet};
+use std::iter;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::blind_spots::dead_matcher_notice;
+use super::fold::{Ended, Fold};
+use super::plan::{Miss, Plan, Query, Step, plan_call};
+use super::session::RunFiles;
+use super::{CallState, Engine, LeftOut, LeftOutBy, judge};
+use crate::contract::{Call, Hook, PayloadContext, Run};
+use crate::json::{Json, Wire};
 use crate::load::DialectFiles;
-use crate::model::Status;
+use crate::model::text::shorten;
+use crate::model::{Code, Ending, Notice, Outcome, RunCode, Status};
+use crate::process::{Connection, Task};
 use crate::tool::Part;
 
+/// A hook's turn: to run for one part of the call, or to be listed as skipped.
+#[derive(Clone, Copy)]
+struct Turn<'s, 'a> {
+    /// Its place in the batch.
+    number: usize,
+    step: &'s Step<'a>,
+    part: usize,
+}
+
+/// A run that has been handed to the runner.
+struct Started<'s, 'a> {
+    turn: Turn<'s, 'a>,
+    /// Only with `Options::traces`.
+    payload: Wire,
+    exports_file: Option<PathBuf>,
+    session_files: Option<RunFiles>,
+}
+
+/// A turn that is over, and that waits for those before it.
+enum Over<'s, 'a> {
+    Skipped(&'s Step<'a>),
+    Ran { ended: Box<Ended<'a>>, exports_file: Option<PathBuf> },
+}
+
+/// What the runs of one batch share.
+struct Batch<'s> {
+    loaded: &'s DialectFiles,
+    state: &'s CallState<'s>,
+    call: Call,
+    parts: &'s [Part],
+}
+
 impl<'a> Engine<'a> {
-    pub(super) fn run_dialect(&self, loaded: &'a DialectFiles, fold: &mut Fold<'a>) {
+    pub(super) fn run_dialect(&self, loaded: &'a DialectFiles, state: &CallState, fold: &mut Fold<'a>) {
         let query = Query::of(&fold.call, self.is_plan_mode(&fold.call));
-        let Plan { mut steps, parts, missing_approvals } = plan(self.config, loaded, query);
-        let root = &self.config.project.root;
-        // A hook that was edited has a notice of its own.
-        let is_still_there = |source: &str| {
-            steps.iter().any(|step| step.status == Status::Changed && step.hook.path() == root.join(source))
-        };
-        for approval in missing_approvals.into_iter().filter(|approval| !is_still_there(&approval.source)) {
-            fold.changed(self.config.missing_approval_notice(approval));
+        let mut plan = plan_call(self.config, loaded, query, state.circumstances);
+        self.report_lost_approvals(&plan, fold);
+        let is_left_out = |step: &Step| matches!(step.status, Status::NoMatch | Status::Disabled | Status::Duplicate);
+        for step in plan.steps.iter().filter(|step| is_left_out(step)) {
+            self.report_left_out(step, &plan.parts, fold);
         }
-        steps.iter().filter(|step| step.is_undecided).for_each(|step| fold.undecided(step.hook));
-        steps.retain(|step| !matches!(step.status, Status::NoMatch | Status::Disabled | Status::Duplicate));
-        if steps.is_empty() {
+        plan.steps.retain(|step| !is_left_out(step));
+        if plan.steps.is_empty() {
             return;
         }
-        fold.begin_dialect(parts.len());
+
+        fold.begin_dialect(plan.parts.len());
         let is_sequential = |step: &Step| step.status == Status::Active && step.hook.selector.sequential;
-        if loaded.dialect.schedule.parallel && !steps.iter().any(is_sequential) {
-            self.run_together(loaded, &steps, &parts, fold);
+        if loaded.dialect.schedule.parallel && !plan.steps.iter().any(is_sequential) {
+            let batch = Batch { loaded, state, call: fold.call.clone(), parts: &plan.parts };
+            let turns = plan.steps.iter().flat_map(|step| part_indexes(step).into_iter().map(move |part| (step, part)));
+            self.run_batch(&batch, turns.enumerate().map(|(number, (step, part))| Turn { number, step, part }), fold);
         } else {
-            self.run_in_series(loaded, &steps, parts, fold);
+            self.run_in_series(loaded, state, plan, fold);
         }
         fold.end_dialect();
     }
 
-    fn run_together(&self, loaded: &DialectFiles, steps: &[Step<'a>], parts: &[Part], fold: &mut Fold<'a>) {
-        let is_stopped = loaded.dialect.schedule.stops_at_deny && fold.has_denied();
-        let runs = |step: &&Step| step.status == Status::Active && !is_stopped;
-        let each =
-            steps.iter().filter(runs).flat_map(|step| places(step).map(|at| (step.hook, parts.get(at).cloned())));
-        let batch = each.map(|(hook, part)| self.ready(loaded, hook, &fold.call, part)).collect();
-        let mut traces = self.run(batch, &fold.call).into_iter();
-        for step in steps {
-            if runs(&step) {
-                places(step).zip(&mut traces).for_each(|(at, trace)| fold.add(trace, at));
-            } else {
-                fold.skip(step);
+    fn run_in_series(&self, loaded: &DialectFiles, state: &CallState, plan: Plan<'a>, fold: &mut Fold<'a>) {
+        let schedule = &loaded.dialect.schedule;
+        let is_stopped = |fold: &Fold| schedule.stops_at_deny && fold.has_denied();
+        let mut parts = plan.parts;
+        let planned_parts = parts.len();
+        for step in &plan.steps {
+            if step.status != Status::Active || is_stopped(fold) {
+                self.skip(step, fold);
+                continue;
+            }
+            let batch = Batch { loaded, state, call: fold.call.clone(), parts: &parts };
+            // A rewrite can turn one edit into several, and a hook must then judge each.
+            let indexes = if parts.len() == planned_parts { part_indexes(step) } else { (0..parts.len()).collect() };
+            for part in indexes {
+                if !is_stopped(fold) {
+                    self.run_batch(&batch, iter::once(Turn { number: 0, step, part }), fold);
+                }
+            }
+            if schedule.passes_rewrites_on
+                && fold.pass_rewrites_on()
+                && let Some(tool) = &fold.call.tool
+            {
+                parts = tool.parts_to_guard(&loaded.dialect.tools);
+                fold.set_part_count(parts.len());
             }
         }
     }
 
-    fn run_in_series(&self, loaded: &DialectFiles, steps: &[Step<'a>], mut parts: Vec<Part>, fold: &mut Fold<'a>) {
-        let schedule = &loaded.dialect.schedule;
-        let is_stopped = |fold: &Fold| schedule.stops_at_deny && fold.has_denied();
-        let planned = parts.len();
-        for step in steps {
-            if step.status != Status::Active || is_stopped(fold) {
-                fold.skip(step);
-                continue;
+    /// Runs the turns side by side. A run is built only when the runner has room for it, since a patch can have thousands.
+    fn run_batch<'s>(&self, batch: &Batch, turns: impl Iterator<Item = Turn<'s, 'a>> + Clone, fold: &mut Fold<'a>)
+    where
+        'a: 's,
+    {
+        let mut over = BTreeMap::new();
+        for turn in turns.clone().filter(|turn| turn.step.status != Status::Active) {
+            over.insert(turn.number, Over::Skipped(turn.step));
+        }
+        let mut next_number = 0;
+        let mut fold_in_order = |run: Option<(Started<'s, 'a>, Outcome)>| {
+            if let Some((started, outcome)) = run {
+                over.insert(started.turn.number, self.end(batch, started, outcome));
             }
-            // A rewrite can turn one edit into several, and a hook must then judge each.
-            let places: Vec<_> =
-                if parts.len() == planned { places(step).collect() } else { (0..parts.len()).collect() };
-            for at in places {
-                if !is_stopped(fold) {
-                    let ready = self.ready(loaded, step.hook, &fold.call, parts.get(at).cloned());
-                    self.run(vec![ready], &fold.call).into_iter().for_each(|trace| fold.add(trace, at));
+            while let Some(turn) = over.remove(&next_number) {
+                self.fold_turn(turn, batch, fold);
+                next_number += 1;
+            }
+        };
+
+        let mut to_run = turns.filter(|turn| turn.step.status == Status::Active).peekable();
+        let in_time = iter::from_fn(|| to_run.next_if(|_| !self.runner.is_out_of_time()));
+        let tasks = in_time.map(|turn| self.start(batch, turn));
+        self.runner.run_batch(tasks, |started, outcome| fold_in_order(Some((started, outcome))));
+        for turn in to_run {
+            let started = Started { turn, payload: Wire::default(), exports_file: None, session_files: None };
+            fold_in_order(Some((started, Outcome::new(Ending::TimedOut(Duration::ZERO)))));
+        }
+        fold_in_order(None);
+    }
+
+    fn start<'s>(&self, batch: &Batch, turn: Turn<'s, 'a>) -> Task<Started<'s, 'a>> {
+        let hook = turn.step.hook;
+        let part = batch.parts.get(turn.part);
+        let context = PayloadContext { call: &batch.call, hook, project: &self.config.project, part };
+        let payload = Json::from(context.payload());
+        let mut job = self.hook_job(batch.loaded, hook, &batch.call, part, &payload);
+
+        let session_files = self.session.as_ref().map(|session| session.files_for_run());
+        let mut exports_file = None;
+        if let (Ok(job), Some(variable), Some(_)) = (&mut job, hook.exports_variable(), hook.command()) {
+            exports_file = match &session_files {
+                Some(files) => Some(files.exports()),
+                None => batch.state.exports.scratch_file(hook, turn.number),
+            };
+            if let Some(file) = &exports_file {
+                job.environment.set(variable, file);
+            }
+        }
+        let outcome_file = session_files.as_ref().map(RunFiles::outcome);
+        let payload = if self.options.traces { Wire::of(&payload, "\n") } else { Wire::default() };
+        let connection = if self.options.sockets { Connection::Sockets } else { Connection::Pipes };
+        let started = Started { turn, payload, exports_file, session_files };
+        Task { is_async: hook.is_async, outcome_file, connection, ..Task::new(started, job) }
+    }
+
+    /// Gives a run its meaning at once, so that its output need not be kept while it waits to be folded.
+    fn end<'s>(&self, batch: &Batch, started: Started<'s, 'a>, outcome: Outcome) -> Over<'s, 'a> {
+        let Started { turn, payload, mut exports_file, session_files } = started;
+        let hook = turn.step.hook;
+        let part = batch.parts.get(turn.part);
+        let mut ended = Ended::new(hook, part.cloned(), turn.part, payload);
+        if outcome.ending == Ending::LeftRunning {
+            if let (Some(session), Some(files)) = (&self.session, session_files) {
+                session.await_late_answer(&files, hook, hook.event_on(batch.call.event));
+                exports_file = None;
+            }
+        } else {
+            let run = Run {
+                call: Some(&batch.call),
+                part,
+                event: hook.event_on(batch.call.event),
+                ..Run::of(hook, &outcome)
+            };
+            ended.trace.answer = hook.dialect().judge(&run);
+            ended.trace.outcome = Some(outcome);
+            if !self.options.traces {
+                ended.drop_output();
+            }
+        }
+        Over::Ran { ended: Box::new(ended), exports_file }
+    }
+
+    fn fold_turn(&self, turn: Over<'_, 'a>, batch: &Batch, fold: &mut Fold<'a>) {
+        match turn {
+            Over::Skipped(step) => self.skip(step, fold),
+            Over::Ran { ended, exports_file } => {
+                let hook = ended.trace.hook;
+                fold.add(*ended);
+                if let Some(Err(error)) = exports_file.map(|file| batch.state.exports.collect(&file)) {
+                    fold.notice(hook_notice(
+                        RunCode::Session,
+                        hook,
+                        &format!("exported variables that are lost: {error}"),
+                    ));
                 }
             }
-            if schedule.passes_rewrites_on && fold.pass_on() {
-                parts = fold.call.tool.iter().flat_map(|tool| tool.parts(&loaded.dialect.tools)).collect();
+        }
+    }
+
+    /// Records a hook that matched and did not run.
+    fn skip(&self, step: &Step, fold: &mut Fold) {
+        let hook = step.hook;
+        fold.skipped(hook);
+        match step.status {
+            Status::Untrusted => fold.not_judged(self.config.unapproved_notice(hook, None)),
+            Status::Changed => fold.changed(self.config.unapproved_notice(hook, step.detail.as_deref())),
+            Status::Unsupported => {
+                let why = step.detail.as_deref().unwrap_or("hookrun cannot run its kind");
+                let notice = hook_notice(Code::Unsupported, hook, &format!("was skipped: {why}"));
+                if judge::why_not_judged(self.config, hook).is_some() {
+                    fold.not_judged(notice);
+                } else {
+                    // Loading has left the notice.
+                    fold.fail_if_closed(notice.message);
+                }
             }
+            _ => {}
+        }
+    }
+
+    fn report_lost_approvals(&self, plan: &Plan, fold: &mut Fold) {
+        // A hook that was edited has a notice of its own.
+        let edited = plan.steps.iter().filter(|step| step.status == Status::Changed);
+        let edited_files: HashSet<&Path> = edited.map(|step| step.hook.path()).collect();
+        for lost in &plan.lost_approvals {
+            if !edited_files.contains(lost.source.as_path()) {
+                fold.changed(self.config.lost_notice(lost));
+            }
+        }
+    }
+
+    fn report_left_out(&self, step: &Step<'a>, parts: &[Part], fold: &mut Fold<'a>) {
+        let hook = step.hook;
+        match step.miss {
+            Some(Miss::Undecided) => {
+                let matcher = shorten(hook.selector.text.as_deref().unwrap_or_default(), 80);
+                let what =
+                    format!("was skipped: its matcher '{matcher}' is too costly to decide for this call. Simplify it");
+                fold.not_judged(hook_notice(Code::BadMatcher, hook, &what));
+            }
+            Some(Miss::OutOfTime) => {
+                fold.not_judged(hook_notice(RunCode::Timeout, hook, "was not matched before the deadline"));
+            }
+            Some(Miss::Matcher) => {
+                if let Some(notice) = fold.call.tool.as_ref().and_then(|tool| dead_matcher_notice(hook, tool, parts)) {
+                    fold.notice(notice);
+                }
+            }
+            _ => {}
+        }
+        if self.options.traces {
+            let why = match step.miss {
+                Some(Miss::Matcher) => LeftOutBy::Matcher,
+                Some(Miss::Condition) => LeftOutBy::Condition,
+                _ => LeftOutBy::Other(step.status),
+            };
+            fold.left_out.push(LeftOut { hook, why });
         }
     }
 }
 
-/// The index of each part that a step runs for. With no tool, it runs once.
-fn places<'s>(step: &'s Step) -> impl Iterator<Item = usize> + 's {
-    step.parts.iter().copied().chain(step.parts.is_empty().then_some(0))
+/// The index of each part that a step has a turn for. With no tool, or when it is skipped, it has one turn.
+fn part_indexes(step: &Step) -> Vec<usize> {
+    if step.parts.is_empty() || step.status != Status::Active { vec![0] } else { step.parts.clone() }
+}
+
+/// `what` follows the hook's name: "exited 3".
+pub fn hook_notice(code: impl ToString, hook: &Hook, what: &str) -> Notice {
+    Notice::new(code, format!("{} {what}", hook.label()), hook.path())
 }

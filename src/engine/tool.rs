@@ -3,13 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::plan::plugin_tools;
-use super::{Engine, payload};
+use super::Engine;
+use super::plan::{Offer, plugin_tools};
 use crate::contract::{Call, Settings};
 use crate::json::{Object, Wire};
 use crate::model::text::{nearest, shorten};
 use crate::model::{Decision, Ending, Error, ErrorCode, Event, Outcome, Verdict};
-use crate::tool::result_text;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ToolRun {
@@ -29,69 +28,93 @@ pub enum Consent {
     TheHooksQuestion,
 }
 
-impl Engine<'_> {
+impl<'a> Engine<'a> {
     pub fn run_tool(&self, name: &str, input: Object, consent: Consent) -> Result<ToolRun, Error> {
         let fields = Object::default().with("tool_name", name).with("tool_input", input);
-        let call = payload::call(&self.caller, Event::PRE_TOOL_USE, fields, &self.config.project.start)?;
-        let mut run = self.run_with_hooks(name, &call, consent)?;
+        let call = self.call(Event::PRE_TOOL_USE, fields)?;
+        let offer = self.find_tool(name)?;
+        let decision = self.decide_before_tool(&offer, &call, consent);
+        let mut run = match decision.decision {
+            Verdict::None | Verdict::Allow => self.run_allowed_tool(&offer, &call, decision)?,
+            Verdict::Ask => ToolRun { decision, result: None, is_error: false },
+            Verdict::Deny => {
+                let result = decision.reason.as_ref().map(|reason| (offer.rules.denial)(name, reason));
+                ToolRun { decision, result, is_error: true }
+            }
+        };
         self.record(&call, &mut run.decision);
         Ok(run)
     }
 
-    /// `call` is the `PreToolUse` call for the tool.
-    fn run_with_hooks(&self, name: &str, call: &Call, consent: Consent) -> Result<ToolRun, Error> {
-        let offered = || self.config.selected().flat_map(|loaded| plugin_tools(self.config, loaded));
-        let found = offered().find(|offer| offer.tool.name == name).ok_or_else(|| {
-            let meant = nearest(name, offered().map(|offer| offer.tool.name.as_str()));
-            let hint = meant.map_or("`hookrun list` shows the tools".into(), |meant| format!("the nearest is {meant}"));
-            let notices: String = self.config.notices().iter().map(|notice| format!("\n{}", notice.message)).collect();
-            ErrorCode::Tool.because(format!("no plugin declares the tool '{}'; {hint}{notices}", shorten(name, 80)))
-        })?;
-        if let Some(why) = found.withheld {
-            return Err(ErrorCode::Tool.because(format!("the tool '{name}' is switched off: {why}")));
-        }
-        let (loaded, rules) = (found.loaded, found.rules);
-        let denied = |decision: Decision| {
-            let result = decision.reason.as_ref().map(|reason| (rules.denial)(name, reason));
-            Ok(ToolRun { decision, result, is_error: true })
+    fn find_tool(&self, name: &str) -> Result<Offer<'a>, Error> {
+        let mut offers: Vec<Offer> =
+            self.config.selected().flat_map(|loaded| plugin_tools(self.config, loaded)).collect();
+        let Some(index) = offers.iter().position(|offer| offer.tool.name == name) else {
+            let mut message = format!("no plugin declares the tool '{}'; ", shorten(name, 80));
+            match nearest(name, offers.iter().map(|offer| offer.tool.name.as_str())) {
+                Some(meant) => message += &format!("the nearest is {meant}"),
+                None => message += "`hookrun list` shows the tools",
+            }
+            for notice in self.config.notices() {
+                message += &format!("\n{}", notice.message);
+            }
+            return Err(ErrorCode::Tool.because(message));
         };
-        let unrun = |verdict, reason| Decision {
+        let offer = offers.swap_remove(index);
+        match &offer.withheld {
+            Some(why) => Err(ErrorCode::Tool.because(format!("the tool '{name}' is switched off: {why}"))),
+            None => Ok(offer),
+        }
+    }
+
+    /// Plan mode, the settings and the user's consent come first, and no hook runs for a call that they stop.
+    fn decide_before_tool(&self, offer: &Offer, call: &Call, consent: Consent) -> Decision {
+        let name = &offer.tool.name;
+        let without_hooks = |verdict, reason: String| Decision {
             decision: verdict,
             reason: Some(reason),
             notices: self.config.notices(),
             ..Decision::new(call.event)
         };
-        let plan_mode = self.is_plan_mode(call).then(|| "plugin tools do not run in plan mode".to_owned());
-        if let Some(reason) = plan_mode.or_else(|| (rules.forbids)(Settings::all(&loaded.files), name)) {
-            return denied(unrun(Verdict::Deny, reason));
-        } else if consent == Consent::None {
+        if self.is_plan_mode(call) {
+            return without_hooks(Verdict::Deny, "plugin tools do not run in plan mode".into());
+        }
+        if let Some(reason) = (offer.rules.forbids)(Settings::all(&offer.loaded.files), name) {
+            return without_hooks(Verdict::Deny, reason);
+        }
+        if consent == Consent::None {
             let reason = format!("the tool '{name}' needs the user's consent; pass --approved once it is given");
-            return Ok(ToolRun { decision: unrun(Verdict::Ask, reason), result: None, is_error: false });
+            return without_hooks(Verdict::Ask, reason);
         }
+        let mut decision = self.fire(call.clone()).decision;
+        if decision.decision == Verdict::Ask && consent == Consent::TheHooksQuestion {
+            decision.decision = Verdict::None;
+            decision.reason = None;
+        }
+        decision
+    }
 
-        let mut decision = self.fire(call).decision;
-        if decision.decision == Verdict::Deny {
-            return denied(decision);
-        } else if decision.decision == Verdict::Ask && consent == Consent::TheCall {
-            return Ok(ToolRun { decision, result: None, is_error: false });
-        } else if decision.decision == Verdict::Ask {
-            (decision.decision, decision.reason) = (Verdict::None, None);
-        }
+    fn run_allowed_tool(&self, offer: &Offer, call: &Call, mut decision: Decision) -> Result<ToolRun, Error> {
         let fields = call.fields.clone().with_some("tool_input", decision.updated_input.clone());
         let arguments = fields.get("tool_input").map(|input| Wire::of(input, "\n")).unwrap_or_default();
-        let outcome = match self.job(&self.config.launch_context(loaded, &found.tool.command), arguments, rules.streams)
-        {
+        let context = self.config.launch_context(offer.loaded, &offer.tool.command);
+        let outcome = match self.command_job(&context, arguments, offer.rules.streams) {
             Ok(job) => self.runner.run(&job),
-            Err(error) => Outcome::new(Ending::SpawnFailed(error)),
+            Err(why) => Outcome::new(Ending::SpawnFailed(why)),
         };
-        let (event, key, text) = match (rules.result)(name, &outcome) {
-            Ok(text) => (Event::POST_TOOL_USE, "tool_response", text),
-            Err(text) => (Event::POST_TOOL_USE_FAILURE, "error", text),
+
+        let told = (offer.rules.result)(&offer.tool.name, &outcome);
+        let mut after = match &told {
+            Ok(text) => self.call(Event::POST_TOOL_USE, fields.with("tool_response", text.as_str()))?,
+            Err(text) => self.call(Event::POST_TOOL_USE_FAILURE, fields.with("error", text.as_str()))?,
         };
-        let after = payload::call(&self.caller, event, fields.with(key, text.as_str()), &self.config.project.start)?;
-        decision.append(self.fire(&after).decision);
+        after.use_id(call.tool_use_id());
+        decision.append(self.fire(after).decision);
+
+        let is_error = told.is_err();
+        let (Ok(text) | Err(text)) = told;
         // A hook that redacts the result must not leave the original beside it.
-        let result = decision.updated_result.as_ref().map_or(text, |new| result_text(new).to_text());
-        Ok(ToolRun { decision, result: Some(result), is_error: event == Event::POST_TOOL_USE_FAILURE })
+        let result = decision.updated_result_text.clone().unwrap_or(text);
+        Ok(ToolRun { decision, result: Some(result), is_error })
     }
 }

@@ -1,5 +1,7 @@
 //! What `fire` prints. These keys are a released interface: add, never change or remove.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +10,19 @@ use crate::json::{Json, Object};
 
 /// In rising strength: deny beats ask beats allow beats none.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
@@ -81,24 +95,40 @@ impl Decision {
         }
     }
 
+    /// Adds the fields of one more answer. Lists are joined, and of other values the last counts.
+    pub fn add_extra(&mut self, fields: &Object) {
+        for (key, value) in fields.iter() {
+            match (self.extra.get(key).and_then(Json::as_array), value.as_array()) {
+                (Some(earlier), Some(later)) => self.extra.set(key, [earlier, later].concat()),
+                _ => self.extra.set(key, value.clone()),
+            }
+        }
+    }
+
     /// Joins the lists of a later event to these.
     pub fn append(&mut self, later: Self) {
         self.updated_result = later.updated_result;
+        self.updated_result_text = later.updated_result_text;
+        self.env_file = later.env_file;
         self.halt = self.halt.take().or(later.halt);
         self.context.extend(later.context);
         self.feedback.extend(later.feedback);
         self.messages.extend(later.messages);
-        let fresh: Vec<_> = later.notices.into_iter().filter(|notice| !self.notices.contains(notice)).collect();
-        self.notices.extend(fresh);
         self.hooks.extend(later.hooks);
+        self.add_extra(&later.extra);
+        // The notices of loading come with both events.
+        let known: HashSet<Notice> = self.notices.iter().cloned().collect();
+        self.notices.extend(later.notices.into_iter().filter(|notice| !known.contains(notice)));
     }
 
     pub fn deny(&mut self, reason: impl Into<String>) {
-        (self.decision, self.reason, self.updated_input) = (Verdict::Deny, Some(reason.into()), None);
+        self.decision = Verdict::Deny;
+        self.reason = Some(reason.into());
+        self.updated_input = None;
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Notice {
     /// A code for a run or for trust, or one of `validate`'s.
     pub code: String,

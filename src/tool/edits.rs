@@ -1,48 +1,100 @@
 //! Between one edit and a list of `edits`.
 
+use super::Key;
+use super::spelling::{Rename, rename};
 use crate::json::{Json, Object};
 
-pub const LIST: &str = "edits";
-const ITEM_KEYS: [&str; 2] = ["old_string", "new_string"];
-const PATH_KEYS: [&str; 2] = ["file_path", "path"];
+/// An item of a list may name its file with either of these, whatever the tool calls the outer one.
+const ITEM_PATH_NAMES: [&str; 2] = ["file_path", "path"];
 
-pub fn list(input: &Object) -> Option<Vec<Object>> {
-    input.get(LIST)?.as_array()?.iter().map(Json::as_object).collect()
+/// The names that an edit tool has for its keys.
+pub struct EditKeys {
+    list: &'static str,
+    path: &'static str,
+    texts: [&'static str; 2],
 }
 
-/// Whether the input is a list of edits to one file, and no more.
-pub fn is_list_for_one_file(input: &Object) -> bool {
-    list(input).is_some() && PATH_KEYS.iter().any(|key| input.has(key)) && !ITEM_KEYS.iter().any(|key| input.has(key))
-}
+impl EditKeys {
+    pub fn of(keys: &[(Key, &'static str)]) -> Self {
+        let name = |key: Key, usual| key.name_in(keys).unwrap_or(usual);
+        Self {
+            list: name(Key::EDITS, "edits"),
+            path: name(Key::Path, "file_path"),
+            texts: [name(Key::Old, "old_string"), name(Key::New, "new_string")],
+        }
+    }
 
-/// Each edit as an input of its own. An input with no edits stays as it is.
-pub fn singles(input: &Object) -> Vec<Object> {
-    let Some(items) = list(input).filter(|items| !items.is_empty()) else { return vec![input.clone()] };
-    let mut shared = input.clone();
-    shared.remove(LIST);
-    let beside_the_list = ITEM_KEYS.iter().any(|key| shared.has(key)).then(|| shared.clone());
-    let over_shared = |item: &Object, takes_path: bool| {
-        let own = item.iter().filter(|(key, _)| takes_path || !PATH_KEYS.contains(key));
-        let base: Object = shared
-            .iter()
-            .filter(|(key, _)| !takes_path || !PATH_KEYS.contains(key))
-            .map(|(k, v)| (k.to_owned(), v.clone()))
-            .collect();
-        own.fold(base, |single, (key, value)| single.with(key, value.clone()))
-    };
-    let path = |input: &Object| PATH_KEYS.iter().find_map(|key| input.get(key).cloned());
-    // Some tools edit the outer path and some the item's, so where both are given, both are judged.
-    let singles = items.iter().flat_map(|item| {
-        let (outer, own) = (path(&shared), path(item));
-        let at_own = (own.is_some() && own != outer).then(|| over_shared(item, true));
-        (outer.is_some() || own.is_none()).then(|| over_shared(item, false)).into_iter().chain(at_own)
-    });
-    beside_the_list.into_iter().chain(singles).collect()
-}
+    /// The items of the list, when there is one and all its items are objects.
+    pub fn items(&self, input: &Object) -> Option<Vec<Object>> {
+        input.get(self.list)?.as_array()?.iter().map(Json::as_object).collect()
+    }
 
-/// One edit as a list of one. The keys that `like` has go in the item too.
-pub fn wrap(mut single: Object, like: &Object) -> Object {
-    let keys = ITEM_KEYS.into_iter().chain(like.iter().map(|(key, _)| key));
-    let item: Object = keys.filter_map(|key| Some((key.to_owned(), single.remove(key)?))).collect();
-    if item.is_empty() { single } else { single.with(LIST, vec![Json::from(item)]) }
+    /// Whether the input is a list of edits to one file, and no more.
+    pub fn is_list_for_one_file(&self, input: &Object) -> bool {
+        let Some(items) = self.items(input) else { return false };
+        input.has(self.path) && !self.has_text(input) && items.iter().all(|item| self.item_path(item).is_none())
+    }
+
+    /// Each edit as an input of its own. An input with no edits stays as it is.
+    pub fn singles(&self, input: &Object) -> Vec<Object> {
+        let items = self.items(input).unwrap_or_default();
+        if items.is_empty() {
+            return vec![input.clone()];
+        }
+        let mut shared = input.clone();
+        shared.remove(self.list);
+        let outer_path = shared.get(self.path).cloned();
+
+        let mut singles = Vec::new();
+        if self.has_text(&shared) {
+            singles.push(shared.clone());
+        }
+        for mut item in items {
+            let own_path = self.item_path(&item);
+            for name in ITEM_PATH_NAMES.into_iter().chain([self.path]) {
+                item.remove(name);
+            }
+            let single =
+                Object::default().with_some(self.path, outer_path.clone()).filled_from(&item).filled_from(&shared);
+            // Some tools edit the outer path and some the item's, so where both are given, both are judged.
+            match own_path {
+                Some(path) if outer_path.is_none() => singles.push(single.with(self.path, path)),
+                Some(path) if outer_path.as_ref() != Some(&path) => {
+                    singles.push(single.clone());
+                    singles.push(single.with(self.path, path));
+                }
+                _ => singles.push(single),
+            }
+        }
+        singles
+    }
+
+    /// One edit as a list of one. The keys that `like` has go in the item too.
+    pub fn wrap(&self, single: Object, like: &Object) -> Object {
+        let is_in_item = |name: &str| self.texts.contains(&name) || like.has(name);
+        let entries = single.iter().map(|(name, value)| (name.to_owned(), value.clone()));
+        let (item, outer): (Vec<_>, Vec<_>) = entries.partition(|(name, _)| is_in_item(name));
+        if item.is_empty() {
+            return single;
+        }
+        Object::from_iter(outer).with(self.list, vec![Json::from(Object::from_iter(item))])
+    }
+
+    /// Renames the keys of each item of the list.
+    pub fn rename_items(&self, input: Object, renames: &[Rename]) -> Object {
+        let items = self.items(&input).unwrap_or_default();
+        if !items.iter().any(|item| renames.iter().any(|rename| item.has(rename.from))) {
+            return input;
+        }
+        let renamed: Vec<Json> = items.iter().map(|item| rename(item, renames).into()).collect();
+        input.with(self.list, renamed)
+    }
+
+    fn has_text(&self, input: &Object) -> bool {
+        self.texts.iter().any(|name| input.has(name))
+    }
+
+    fn item_path(&self, item: &Object) -> Option<Json> {
+        [self.path].iter().chain(&ITEM_PATH_NAMES).find_map(|name| item.get(name)).cloned()
+    }
 }

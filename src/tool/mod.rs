@@ -1,183 +1,35 @@
 //! One tool call in each agent's spelling.
+//!
+//! A `ToolCall` is a call as the caller made it. `ToolCall::parts` translates it for the hooks of one dialect, and
+//! `ToolCall::restore` translates a hook's rewrite back.
 
+mod addresses;
+mod call;
+mod command;
+mod declared;
 mod edits;
-pub mod patch;
+mod known;
+mod lookalike;
+mod mcp;
+mod missing;
+mod part;
+mod patch;
+mod paths;
+mod restore;
 mod result;
 mod spelling;
 mod translate;
+mod vocabulary;
 
+pub use call::ToolCall;
+pub use declared::DeclaredTool;
+pub use known::ToolNames;
+pub use part::Part;
+#[cfg(fuzzing)]
+pub use patch::fuzz_patch;
+pub use paths::Places;
 pub use result::{is_wrapped_text, result_text};
-pub use translate::ToolCall;
-
-use crate::json::Json;
-
-/// What a tool does, whatever it is called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Shell,
-    Read,
-    Write,
-    Edit,
-    Patch,
-    Glob,
-    Grep,
-    Agent,
-    WebFetch,
-    WebSearch,
-    Todo,
-}
-
-/// The input keys that agents spell differently. Keys whose unit or meaning differs, such as timeouts, pass through.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Key {
-    Path,
-    Content,
-    Old,
-    New,
-    ReplaceAll,
-    Folder,
-    Background,
-    Patch,
-    /// A key by Claude Code's name for it. A tool that does not list it spells it that way too.
-    Named(&'static str),
-}
-
-impl Key {
-    pub const COMMAND: Self = Self::Named("command");
-    pub const URL: Self = Self::Named("url");
-    pub const EDITS: Self = Self::Named("edits");
-}
-
-/// How a tool's input is built, beyond the names of its keys.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    Plain,
-    /// A shell tool that takes `argv`.
-    Argv,
-    /// An edit tool that takes a list of `edits` to one file.
-    EditList,
-    OneEditOrList,
-    /// A list of `edits`, each with its own file. No other tool is translated to it.
-    Batch,
-    /// A patch tool whose input is the patch itself.
-    BareText,
-    /// An edit of one cell of a notebook, which has new text and no old text.
-    Notebook,
-    /// A fetch tool whose addresses are inside its `prompt`.
-    AddressesInPrompt,
-}
-
-#[derive(Debug)]
-pub struct Tool {
-    pub kind: Kind,
-    pub name: &'static str,
-    /// Other names that a matcher may use.
-    pub aliases: &'static [&'static str],
-    pub keys: &'static [(Key, &'static str)],
-    pub form: Form,
-}
-
-pub const fn tool(kind: Kind, name: &'static str, keys: &'static [(Key, &'static str)]) -> Tool {
-    Tool { kind, name, aliases: &[], keys, form: Form::Plain }
-}
-
-impl Tool {
-    pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
-        Self { aliases, ..self }
-    }
-
-    pub const fn form(self, form: Form) -> Self {
-        Self { form, ..self }
-    }
-}
-
-/// The spellings that most agents share.
-pub mod keys {
-    use super::Key;
-
-    pub const READ: &[(Key, &str)] = &[(Key::Path, "file_path")];
-    pub const WRITE: &[(Key, &str)] = &[(Key::Path, "file_path"), (Key::Content, "content")];
-    pub const EDIT: &[(Key, &str)] = &[
-        (Key::Path, "file_path"),
-        (Key::Old, "old_string"),
-        (Key::New, "new_string"),
-        (Key::ReplaceAll, "replace_all"),
-    ];
-    pub const NOTEBOOK: &[(Key, &str)] = &[(Key::Path, "notebook_path"), (Key::New, "new_source")];
-    pub const SEARCH: &[(Key, &str)] = &[(Key::Folder, "path")];
-}
-
-pub struct Vocabulary {
-    /// The first of a kind is the one that other agents' calls become.
-    pub tools: &'static [Tool],
-    /// The agent's other tools. `validate` knows them; they have no translation.
-    pub others: &'static [&'static str],
-    pub mcp: Mcp,
-    /// Whether a file's path is always absolute.
-    pub absolute_paths: bool,
-}
-
-/// How the tools of MCP servers are named.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mcp {
-    /// Not known, so the caller's name is kept.
-    AsGiven,
-    /// `mcp__server__tool`
-    DoubleUnderscore,
-    /// `mcp_server_tool`
-    SingleUnderscore,
-    /// `MCP:tool`
-    ToolOnly,
-    /// `mcp__server__tool`, with `_` for every character that is no letter or digit.
-    OnlyUnderscores,
-    /// `server-tool`
-    Hyphen,
-}
-
-impl Vocabulary {
-    pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.tools.iter().map(|tool| tool.name).chain(self.others.iter().copied())
-    }
-
-    pub fn aliases(&self) -> impl Iterator<Item = &'static str> {
-        self.tools.iter().flat_map(|tool| tool.aliases).copied()
-    }
-
-    pub fn of_kind(&self, kind: Kind) -> Option<&'static Tool> {
-        self.tools.iter().find(|tool| tool.kind == kind)
-    }
-}
-
-/// A call, or one edit or file of it, as the hooks of one dialect see it.
-#[derive(Clone, Debug)]
-pub struct Part {
-    pub name: String,
-    pub input: Json,
-    /// The dialect's tool, if it has one for this.
-    pub tool: Option<&'static Tool>,
-    /// The server, which is empty when the caller's spelling has none, and the tool.
-    pub mcp: Option<(String, String)>,
-    way_back: translate::WayBack,
-}
-
-impl Part {
-    pub fn kind(&self) -> Option<Kind> {
-        self.tool.map(|tool| tool.kind)
-    }
-
-    /// Its name and the dialect's aliases for it.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        [self.name.as_str()].into_iter().chain(self.tool.iter().flat_map(|tool| tool.aliases).copied())
-    }
-
-    pub fn get(&self, key: &str) -> Option<Json> {
-        self.input.as_object()?.given(key).cloned()
-    }
-
-    pub fn value(&self, wanted: Key) -> Option<Json> {
-        self.get(self.tool?.keys.iter().find(|(key, _)| *key == wanted)?.1)
-    }
-}
+pub use vocabulary::{Form, Key, Kind, Mcp, Tool, Vocabulary, keys, tool};
 
 #[cfg(test)]
 mod tests;

@@ -1,300 +1,287 @@
-//! A caller's tool call into a dialect's spelling, and a hook's rewrite back into the caller's.
+//! A call of a known tool into a dialect's spelling.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use super::edits::EditKeys;
+use super::known::KnownCall;
+use super::part::WayBack;
 use super::patch::{self, Change};
-use super::spelling::{self, Spelling, rename};
-use super::{Form, Key, Kind, Mcp, Part, Tool, Vocabulary, edits};
+use super::spelling::{Spelling, rename, renames};
+use super::{Form, Key, Kind, Part, Places, Tool, Vocabulary, keys};
 use crate::json::{Json, Object, Type};
-use crate::model::normalize;
 
-#[derive(Clone)]
-pub struct ToolCall {
-    pub name: String,
-    pub input: Json,
-    kind: Option<Kind>,
-    spelling: Spelling,
-    cwd: PathBuf,
-    all: &'static [&'static Vocabulary],
+/// Whether a path that leads through a link gives a part for the link's target too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Links {
+    Follow,
+    Ignore,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum WayBack {
-    /// The hook saw the caller's own input.
-    Same,
-    Translated,
-    /// The hook saw a piece of the call, or a patch in place of a write.
-    None,
+pub struct Translator<'a> {
+    pub vocabulary: &'a Vocabulary,
+    pub places: &'a Places,
+    pub links: Links,
 }
 
-impl ToolCall {
-    /// An error says why the input is ambiguous.
-    pub fn new(name: &str, input: Json, cwd: &Path, all: &'static [&'static Vocabulary]) -> Result<Self, String> {
-        let kind = spelling::kind_of(name, all);
-        // Model APIs hand arguments over as text, and in that form a guard finds no command and no path.
-        let is_encoded =
-            |text: Cow<str>| text.trim_start().starts_with('{') && Object::parse(text.into_owned()).is_ok();
-        if kind.is_some() && input.as_str().is_some_and(is_encoded) {
-            return Err("tool_input is a string that holds JSON; send the object itself".into());
+impl Translator<'_> {
+    pub fn parts(&self, call: &KnownCall) -> Vec<Part> {
+        if call.kind == Kind::Patch {
+            return self.patch_parts(call);
         }
-        // Opened once here, and not once for each dialect.
-        let object = kind.and_then(|_| input.as_object());
-        let spelling = match (kind, &object) {
-            (Some(kind), Some(object)) => spelling::of(name, kind, object, all)?,
-            _ => Vec::new(),
-        };
-        Ok(Self {
-            name: name.to_owned(),
-            input: object.map_or(input, Json::from),
-            kind,
-            spelling,
-            cwd: cwd.to_owned(),
-            all,
-        })
-    }
-
-    pub fn kind(&self) -> Option<Kind> {
-        self.kind
-    }
-
-    /// The caller's name for a key of its input.
-    pub fn key(&self, key: Key) -> Option<&str> {
-        match key {
-            Key::Named(name) => Some(spelling::key(&self.spelling, key).unwrap_or(name)),
-            _ => spelling::key(&self.spelling, key),
+        let mut parts = self.parts_as_written(call);
+        let is_split = parts.len() > 1;
+        let files = one_call_per_path(call);
+        for file in &files {
+            parts.extend(self.parts_for_link_targets(file));
         }
-    }
-
-    pub fn with_input(&self, input: Json) -> Result<Self, String> {
-        // An agent drops such a rewrite and runs the old input, which later guards would not have seen.
-        if self.input.kind() == Type::Object && input.kind() != Type::Object {
-            return Err(format!("it is {}, not an object", input.kind()));
+        if is_split || files.len() > 1 {
+            forbid_rewrites(&mut parts);
         }
-        Self::new(&self.name, input, &self.cwd, self.all)
-    }
-
-    /// The call as hooks of one dialect see it: one part, or one for each edit or file.
-    pub fn parts(&self, set: &Vocabulary) -> Vec<Part> {
-        let Some(kind) = self.kind else { return vec![self.untranslated(set)] };
-        let own = set.tools.iter().find(|tool| tool.name == self.name && tool.kind == kind);
-        let mut parts = match (kind, own.or(set.of_kind(kind)), set.of_kind(Kind::Patch)) {
-            (Kind::Patch, ..) => return self.patch_parts(own, set),
-            (_, Some(tool), _) => self.inputs_for(tool, set).into_iter().map(|input| self.part(tool, input)).collect(),
-            (Kind::Write | Kind::Edit, None, Some(patcher)) => {
-                vec![without_way_back(self.part(patcher, patch_input(patcher, patch::write(&self.changes()).into())))]
-            }
-            _ => vec![self.untranslated(set)],
-        };
-        if parts.len() > 1 {
-            parts = parts.into_iter().map(without_way_back).collect();
+        // A link's target differs from the caller's input, whatever the call that was made for it says.
+        for part in parts.iter_mut().skip(1).filter(|part| part.way_back == WayBack::Same) {
+            part.way_back = WayBack::Translated;
         }
         parts
     }
 
-    /// A rewrite of `part` as a new input for the whole call. An error says why there is none.
-    pub fn restore(&self, part: &Part, rewrite: Json) -> Result<Json, String> {
-        let cannot =
-            || format!("rewrote a part of this {} call, and the rewrite cannot be applied to the whole", self.name);
-        let (tool, new) = match (part.way_back, part.tool, rewrite.as_object()) {
-            (WayBack::None, ..) => return if rewrite == part.input { Ok(self.input.clone()) } else { Err(cannot()) },
-            (WayBack::Translated, Some(tool), _) if tool.kind == Kind::Patch => {
-                return self.with_patch(tool, &rewrite).ok_or_else(cannot);
+    /// The dialect's tool of the same name, else its first of the same kind.
+    fn tool_for(&self, call: &KnownCall) -> Option<&'static Tool> {
+        self.tool_with_same_name(call).or_else(|| self.vocabulary.of_kind(call.kind))
+    }
+
+    fn tool_with_same_name(&self, call: &KnownCall) -> Option<&'static Tool> {
+        self.vocabulary.tools.iter().find(|tool| tool.name == call.name && tool.kind == call.kind)
+    }
+
+    fn parts_as_written(&self, call: &KnownCall) -> Vec<Part> {
+        if let Some(tool) = self.tool_for(call) {
+            return self.inputs_for(call, tool).into_iter().map(|input| self.part(call, tool, input)).collect();
+        }
+        match (call.kind, self.vocabulary.of_kind(Kind::Patch)) {
+            (Kind::Write | Kind::Edit, Some(tool)) => {
+                let input = patch_input(tool, patch::write(&self.changes_of(call)).into());
+                vec![Part::new(tool.name, input, Some(tool), WayBack::None)]
             }
-            (WayBack::Translated, Some(tool), Some(new)) => (tool, new),
-            _ => return Ok(rewrite),
-        };
-        let given = self.input.as_object().unwrap_or_default();
-        let has_list = |input: &Object| edits::list(input).filter(|items| tool.kind == Kind::Edit && !items.is_empty());
-        let mut restored = match (has_list(&given), has_list(&new)) {
-            (Some(items), None) => edits::wrap(rename(&new, tool.keys, &self.spelling), &items[0]),
-            (None, Some(_)) => match edits::singles(&new).as_slice() {
-                [single] => rename(single, tool.keys, &self.spelling),
-                _ => return Err(cannot()),
-            },
-            _ => rename(&new, tool.keys, &self.spelling),
-        };
-        if let Some((path, spelt)) = part.value(Key::Path).zip(spelling::key(&self.spelling, Key::Path))
-            && let Some(as_given) = given.get(spelt).filter(|_| restored.get(spelt) == Some(&path))
+            _ => vec![Part::new(call.name, call.input.clone(), None, WayBack::Same)],
+        }
+    }
+
+    /// `file` has at most one path.
+    fn parts_for_link_targets(&self, file: &KnownCall) -> Vec<Part> {
+        let mut parts = Vec::new();
+        if self.links == Links::Follow
+            && let (Some(name), Some(path)) = (file.path_name(), file.path())
         {
-            restored.set(spelt, as_given.clone());
+            for target in self.places.link_targets(&path) {
+                // A guard that compares relative paths must get the target as one too.
+                let target = match target.strip_prefix(&self.places.cwd) {
+                    Ok(relative) if Path::new(&path).is_relative() && !relative.starts_with("~") => relative,
+                    _ => &target,
+                };
+                parts.extend(self.parts_as_written(&file.with_input(file.object().with(name, target))));
+            }
         }
-        if tool.kind == Kind::Shell {
-            restored = self.with_callers_command(restored, part, &given);
+        parts
+    }
+
+    fn part(&self, call: &KnownCall, tool: &'static Tool, input: Json) -> Part {
+        let mut part = Part::new(tool.name, input, Some(tool), WayBack::Translated);
+        self.settle_path(&mut part, tool);
+        if part.input.is_same(&call.input) {
+            part.way_back = WayBack::Same;
+        } else if (tool.form == Form::AddressesInPrompt) != (call.form == Form::AddressesInPrompt) {
+            part.way_back = WayBack::None;
         }
-        Ok(restored.into())
+        // A guard on `PowerShell` is meant for another agent's `powershell` too.
+        for twin in self.vocabulary.tools.iter().filter(|twin| twin.kind == call.kind && twin.name != tool.name) {
+            if letters_of(twin.name).eq(letters_of(call.name)) {
+                part.other_names.push(twin.name.to_owned());
+            }
+        }
+        part
     }
 
-    fn part(&self, tool: &'static Tool, input: Json) -> Part {
-        let way_back = if input.is_same(&self.input) { WayBack::Same } else { WayBack::Translated };
-        Part { name: tool.name.to_owned(), input, tool: Some(tool), mcp: None, way_back }
+    /// Gives the part its path as the dialect's hooks expect it.
+    fn settle_path(&self, part: &mut Part, tool: &Tool) {
+        let Some(key) = tool.kind.path_key() else { return };
+        let (Some(name), Some(given)) = (tool.key(key), part.text(key)) else { return };
+        let makes_absolute = self.vocabulary.absolute_paths && key == Key::Path && !given.is_empty();
+        let mut path = self.path_to_show(&given, makes_absolute);
+        if path.is_absolute()
+            && let Some(in_project) = self.places.with_real_root(&path)
+        {
+            part.path_through_link = Some(std::mem::replace(&mut path, in_project));
+        }
+        if path.as_os_str() != given.as_str() {
+            part.input = part.input.as_object().unwrap_or_default().with(name, path.as_path()).into();
+        }
     }
 
-    fn untranslated(&self, set: &Vocabulary) -> Part {
-        let name = self.name.as_str();
-        let mcp = match name.strip_prefix("mcp__") {
-            Some(rest) => rest.split_once("__"),
-            None => name
-                .strip_prefix("mcp_")
-                .and_then(|rest| rest.split_once('_'))
-                .or(name.strip_prefix("MCP:").map(|tool| ("", tool))),
-        };
-        let name = match (mcp, set.mcp) {
-            (Some((_, tool)), Mcp::ToolOnly) => format!("MCP:{tool}"),
-            (Some(("", _)) | None, _) | (_, Mcp::AsGiven) => name.to_owned(),
-            (Some((server, tool)), Mcp::DoubleUnderscore | Mcp::OnlyUnderscores) => format!("mcp__{server}__{tool}"),
-            (Some((server, tool)), Mcp::Hyphen) => format!("{server}-{tool}"),
-            (Some((server, tool)), Mcp::SingleUnderscore) => format!("mcp_{server}_{tool}"),
-        };
-        let mcp = mcp.map(|(server, tool)| (server.to_owned(), tool.to_owned()));
-        Part { name, input: self.input.clone(), tool: None, mcp, way_back: WayBack::Same }
+    fn path_to_show(&self, given: &str, makes_absolute: bool) -> PathBuf {
+        if makes_absolute {
+            self.places.absolute(given)
+        } else {
+            self.places.in_home(given).unwrap_or_else(|| given.into())
+        }
     }
 
-    fn inputs_for(&self, tool: &Tool, set: &Vocabulary) -> Vec<Json> {
-        let Some(given) = self.input.as_object().filter(|_| tool.form != Form::Batch) else {
-            return vec![self.input.clone()];
-        };
-        let respelt = |input: &Object| {
-            let mut input = rename(input, &self.spelling, tool.keys);
-            if let Some(key) = spelling::key(tool.keys, Key::Path).filter(|_| set.absolute_paths)
-                && let Some(path) = input.text(key).filter(|path| !path.is_empty())
-                && let absolute = normalize(&self.cwd.join(&path))
-                && absolute.as_os_str() != path.as_str()
-            {
-                input.set(key, absolute.as_path());
-            }
-            input
-        };
-        let inputs = match (tool.kind, tool.form) {
-            (Kind::Shell, form) => vec![self.with_command_as(form, respelt(&given))],
-            (Kind::Edit, Form::EditList | Form::OneEditOrList) if edits::is_list_for_one_file(&given) => {
-                vec![respelt(&given)]
-            }
-            (Kind::Edit, Form::EditList) => {
-                edits::singles(&given).iter().map(|single| edits::wrap(respelt(single), &Object::default())).collect()
-            }
-            (Kind::Edit, _) => edits::singles(&given).iter().map(respelt).collect(),
-            _ => vec![respelt(&given)],
+    fn inputs_for(&self, call: &KnownCall, tool: &Tool) -> Vec<Json> {
+        if !call.is_object() || tool.form == Form::Batch {
+            return vec![call.input.clone()];
+        }
+        let renames = renames(&call.spelling.0, tool.keys);
+        let renamed = |call: &KnownCall| rename(&call.object(), &renames);
+        let inputs = match tool.kind {
+            Kind::Shell => vec![call.with_command_for(tool, renamed(call))],
+            Kind::Edit => edit_inputs(call, tool),
+            Kind::WebFetch => call.with_addresses_for(tool, renamed(call)),
+            Kind::Glob | Kind::Grep if tool.name != call.name => one_call_per_path(call).iter().map(renamed).collect(),
+            _ => vec![renamed(call)],
         };
         inputs.into_iter().map(Json::from).collect()
     }
 
-    /// The caller's `argv`, when that and not `command` is what will run.
-    fn argv(&self) -> Option<Vec<String>> {
-        let input = self.input.as_object()?;
-        let takes_argv = |tool: &Tool| tool.name == self.name && tool.form == Form::Argv;
-        let counts = !input.has("command") || self.all.iter().flat_map(|vocabulary| vocabulary.tools).any(takes_argv);
-        Some(input.get("argv").filter(|_| counts)?.as_array()?.iter().map(Json::to_text).collect())
-    }
-
-    fn with_command_as(&self, form: Form, mut input: Object) -> Object {
-        match (self.argv(), input.get("command").cloned(), form) {
-            (Some(argv), _, Form::Argv) => input.set("command", argv.join(" ")),
-            (Some(argv), ..) => {
-                input.remove("argv");
-                input.set("command", shell_words::join(argv));
-            }
-            (None, Some(command), Form::Argv) => input.set("argv", through_shell(command)),
-            _ => {}
-        }
-        input
-    }
-
-    fn with_callers_command(&self, mut input: Object, part: &Part, given: &Object) -> Object {
-        if self.argv().is_none() {
-            if !given.has("argv") && input.get("argv") == part.get("argv").as_ref() {
-                input.remove("argv");
-            }
-        } else if let Some(command) = input.remove("command") {
-            let unchanged = given.get("argv").filter(|_| part.get("command").as_ref() == Some(&command)).cloned();
-            input.set("argv", unchanged.unwrap_or_else(|| through_shell(command.clone())));
-            input = input.with_some("command", given.has("command").then_some(command));
-        }
-        input
-    }
-
-    fn patch_text(&self) -> Option<Json> {
-        let in_object = || self.input.as_object()?.get(spelling::key(&self.spelling, Key::Patch)?).cloned();
-        Some(self.input.clone()).filter(|input| input.kind() == Type::String).or_else(in_object)
-    }
-
-    fn patch_parts(&self, own: Option<&'static Tool>, set: &Vocabulary) -> Vec<Part> {
-        let text = self.patch_text();
+    fn patch_parts(&self, call: &KnownCall) -> Vec<Part> {
         let mut parts = Vec::new();
-        if let Some(tool) = own {
-            let needs_other_form = (self.input.kind() == Type::String) != (tool.form == Form::BareText);
-            let input = match (text.clone().filter(|_| needs_other_form), self.input.as_object()) {
-                (Some(text), _) => patch_input(tool, text),
-                (None, Some(object)) => rename(&object, &self.spelling, tool.keys).into(),
-                (None, None) => self.input.clone(),
-            };
-            parts.push(self.part(tool, input));
+        let mut shows_each_file = true;
+        if let Some(tool) = self.tool_with_same_name(call) {
+            let is_same_form = (call.input.kind() == Type::String) == (tool.form == Form::BareText);
+            parts.push(self.part(call, tool, call.patch_input_for(tool)));
             // Another agent's patch tool of the same name is that agent's only way to write, so file guards see it too.
-            if !needs_other_form || set.of_kind(Kind::Write).is_none() {
-                return parts;
+            shows_each_file = !is_same_form && self.vocabulary.of_kind(Kind::Write).is_some();
+        }
+        let whole_patches = parts.len();
+        let changes = patch::changes_in(&call.input);
+        if changes.is_empty() && shows_each_file {
+            // File guards still run, so that one which refuses every write refuses this one.
+            for kind in [Kind::Edit, Kind::Write] {
+                parts.extend(self.parts_as_written(&file_call(kind, call.object())));
             }
         }
-        let as_call = |Change { path, old, new }| {
-            let file = Object::default().with("file_path", normalize(&self.cwd.join(path)).as_path());
-            match old {
-                Some(old) => ("Edit", file.with("old_string", old).with("new_string", new).into()),
-                None => ("Write", file.with("content", new).into()),
+        for change in changes {
+            let file = self.call_for(change);
+            if shows_each_file {
+                parts.extend(self.parts_as_written(&file));
             }
-        };
-        // A statement of its own, so that the decoded patch is freed before its files are encoded.
-        let changes = patch::changes(&text.map(|text| text.to_text()).unwrap_or_default());
-        let mut calls: Vec<(&str, Json)> = changes.into_iter().map(as_call).collect();
-        if calls.is_empty() {
-            calls.extend(["Edit", "Write"].map(|name| (name, self.input.as_object().unwrap_or_default().into())));
+            parts.extend(self.parts_for_link_targets(&file));
         }
-        let calls = calls.into_iter().filter_map(|(name, input)| Self::new(name, input, &self.cwd, self.all).ok());
-        parts.extend(calls.flat_map(|call| call.parts(set)).map(without_way_back));
-        if parts.is_empty() {
-            parts.push(self.untranslated(set));
-        }
+        forbid_rewrites(&mut parts[whole_patches..]);
         parts
     }
 
-    fn with_patch(&self, tool: &Tool, rewrite: &Json) -> Option<Json> {
-        let text = match tool.form {
-            Form::BareText => rewrite.clone(),
-            _ => rewrite.as_object()?.get(spelling::key(tool.keys, Key::Patch)?)?.clone(),
+    /// One file of a patch as a write or an edit.
+    fn call_for(&self, change: Change) -> KnownCall {
+        // `..` stays in, since where it leads depends on the links before it.
+        let path = if change.path.contains("..") && self.vocabulary.absolute_paths {
+            PathBuf::from(change.path)
+        } else {
+            self.places.absolute(&change.path)
         };
-        match self.input.as_object() {
-            Some(input) => Some(input.with(spelling::key(&self.spelling, Key::Patch)?, text).into()),
-            None => Some(text),
+        let input = Object::default().with("file_path", path.as_path());
+        match change.old {
+            Some(old) => file_call(Kind::Edit, input.with("old_string", old).with("new_string", change.new)),
+            None => file_call(Kind::Write, input.with("content", change.new)),
         }
     }
 
     /// A write or edits as the changes of a patch.
-    fn changes(&self) -> Vec<Change> {
-        let change = |input: &Object| {
-            let text = |key| spelling::key(&self.spelling, key).and_then(|spelt| input.text(spelt)).unwrap_or_default();
-            match self.kind {
-                Some(Kind::Edit) => Change { path: text(Key::Path), old: Some(text(Key::Old)), new: text(Key::New) },
-                _ => Change { path: text(Key::Path), old: None, new: text(Key::Content) },
-            }
-        };
-        let input = self.input.as_object().unwrap_or_default();
-        if self.kind == Some(Kind::Edit) {
-            edits::singles(&input).iter().map(change).collect()
-        } else {
-            vec![change(&input)]
+    fn changes_of(&self, call: &KnownCall) -> Vec<Change> {
+        let text = |input: &Object, key| call.spelling.text(input, key).unwrap_or_default();
+        let path = |input: &Object| self.path_to_show(&text(input, Key::Path), false).to_string_lossy().into_owned();
+        let input = call.object();
+        if call.kind == Kind::Write {
+            return vec![Change { path: path(&input), old: None, new: text(&input, Key::Content) }];
         }
+        let singles = EditKeys::of(&call.spelling.0).singles(&input);
+        let change = |edit| Change { path: path(edit), old: Some(text(edit, Key::Old)), new: text(edit, Key::New) };
+        singles.iter().map(change).collect()
     }
 }
 
-fn without_way_back(part: Part) -> Part {
-    Part { way_back: WayBack::None, ..part }
+fn edit_inputs(call: &KnownCall, tool: &Tool) -> Vec<Object> {
+    let input = call.object();
+    let callers_keys = EditKeys::of(&call.spelling.0);
+    let renames = renames(&call.spelling.0, tool.keys);
+    if matches!(tool.form, Form::EditList | Form::OneEditOrList) && callers_keys.is_list_for_one_file(&input) {
+        return vec![rename(&callers_keys.rename_items(input, &renames), &renames)];
+    }
+    let mut inputs = Vec::new();
+    for single in callers_keys.singles(&input) {
+        let mut single = rename(&single, &renames);
+        // A notebook's edit has no old text, and hook libraries refuse an edit without that key.
+        if call.form == Form::Notebook
+            && let Some(old) = tool.key(Key::Old).filter(|old| !single.has(old))
+        {
+            single.set(old, "");
+        }
+        if tool.form == Form::EditList {
+            single = EditKeys::of(tool.keys).wrap(single, &Object::default());
+        }
+        inputs.push(single);
+    }
+    inputs
 }
 
-fn through_shell(command: Json) -> Json {
-    vec!["sh".into(), "-c".into(), command].into()
+/// Splits a call that names several files or folders.
+fn one_call_per_path(call: &KnownCall) -> Vec<KnownCall> {
+    let Some(name) = call.path_name() else { return Vec::new() };
+    let input = call.object();
+    let edit_keys = EditKeys::of(&call.spelling.0);
+    if call.kind == Kind::Edit && !edit_keys.is_list_for_one_file(&input) {
+        return edit_keys.singles(&input).into_iter().map(|single| call.with_input(single)).collect();
+    }
+    match input.get(name).and_then(Json::as_array) {
+        Some(paths) if !paths.is_empty() => {
+            paths.into_iter().map(|path| call.with_input(input.clone().with(name, path))).collect()
+        }
+        _ => vec![call.clone()],
+    }
+}
+
+fn file_call(kind: Kind, input: Object) -> KnownCall {
+    let (name, keys) = if kind == Kind::Edit { ("Edit", keys::EDIT) } else { ("Write", keys::WRITE) };
+    KnownCall { name, kind, form: Form::Plain, spelling: Spelling(keys.to_vec()), input: input.into() }
+}
+
+fn forbid_rewrites(parts: &mut [Part]) {
+    for part in parts {
+        part.way_back = WayBack::None;
+    }
+}
+
+fn letters_of(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase())
 }
 
 fn patch_input(tool: &Tool, text: Json) -> Json {
-    match spelling::key(tool.keys, Key::Patch) {
-        Some(key) => Object::default().with(key, text).into(),
+    match tool.key(Key::Patch) {
+        Some(name) => Object::default().with(name, text).into(),
         None => text,
+    }
+}
+
+impl KnownCall {
+    /// The caller's key that holds the patch: the tool's own, unless only another one holds a patch.
+    pub fn patch_name(&self) -> Option<String> {
+        let input = self.object();
+        let own = self.spelling.name(Key::Patch);
+        if !own.and_then(|name| input.get(name)).is_some_and(patch::is_in)
+            && let Some((name, _)) = input.iter().find(|(_, value)| patch::is_in(value))
+        {
+            return Some(name.to_owned());
+        }
+        own.map(str::to_owned)
+    }
+
+    /// A patch as the input of another patch tool.
+    fn patch_input_for(&self, tool: &Tool) -> Json {
+        let Some(mut input) = self.input.as_object() else { return patch_input(tool, patch::text_of(&self.input)) };
+        let Some(name) = self.patch_name() else { return self.input.clone() };
+        let Some(text) = input.get(&name).map(patch::text_of) else { return self.input.clone() };
+        let Some(tools_name) = tool.key(Key::Patch) else { return text };
+        if name != tools_name {
+            input.remove(&name);
+        }
+        input.with(tools_name, text).into()
     }
 }

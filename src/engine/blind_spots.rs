@@ -1,0 +1,107 @@
+//! Notices for a call that a guard was meant for, and that hookrun could not show to it as it will really run.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::Engine;
+use super::fold::Fold;
+use super::plan::{Circumstances, Query, plan_call};
+use crate::caller::Caller;
+use crate::contract::{Call, Hook};
+use crate::dialect;
+use crate::json::Object;
+use crate::matcher::is_made_of;
+use crate::model::text::shorten;
+use crate::model::{Code, Notice, RunCode, Status};
+use crate::tool::{Part, ToolCall};
+
+impl Engine<'_> {
+    pub(super) fn report_blind_spots(&self, circumstances: Circumstances, fold: &mut Fold) {
+        let Some(tool) = fold.original_tool() else { return };
+        let guard_source = fold.first_matched_source().map(Path::new).or_else(|| self.source_of_rule_for(tool));
+        if let Some(notice) = guard_source.and_then(|source| missing_input_notice(tool, source)) {
+            fold.withdraw_allows();
+            fold.not_judged(notice);
+        } else if let Some(notice) = self.undeclared_tool_notice(&fold.call, circumstances) {
+            fold.notice(notice);
+        }
+    }
+
+    fn undeclared_tool_notice(&self, call: &Call, circumstances: Circumstances) -> Option<Notice> {
+        let tool = call.tool.as_ref()?;
+        if !call.event.is_before_tool() {
+            return None;
+        }
+        let usual = dialect::FALLBACK.tools.of_kind(tool.undeclared_kind()?)?;
+        if dialect::FALLBACK.tools.others.contains(&tool.name.as_str()) {
+            return None;
+        }
+        let lookalike =
+            Caller::standard().tool_call_in(usual.name, Object::default().into(), tool.places.clone()).ok()?;
+        let guard = self.guard_for_only(&lookalike, call, circumstances)?;
+        let name = shorten(&tool.name, 80);
+        let remedy = match self.caller.host {
+            Some(_) => format!("Add '{name}' to its matcher"),
+            None => format!("Declare the tool in a --profile, with `as = \"{}\"` under [tools.{name}]", usual.name),
+        };
+        let message = format!(
+            "The tool '{name}' has the keys of a {} call, and {} did not see it. {remedy}",
+            usual.name,
+            guard.label()
+        );
+        Some(Notice::new(RunCode::UndeclaredTool, message, guard.path()))
+    }
+
+    /// A hook that would run for `lookalike`, and that does not run for `call`.
+    fn guard_for_only(&self, lookalike: &ToolCall, call: &Call, circumstances: Circumstances) -> Option<&Hook> {
+        let real_query = Query::of(call, self.is_plan_mode(call));
+        let lookalike_query = Query { tool: Some(lookalike), fields: None, ..real_query };
+        for loaded in self.config.selected() {
+            let real_steps = plan_call(self.config, loaded, real_query, circumstances).steps;
+            let matched = real_steps.iter().filter(|step| step.status != Status::NoMatch);
+            let saw_it: HashSet<*const Hook> = matched.map(|step| std::ptr::from_ref(step.hook)).collect();
+            for step in plan_call(self.config, loaded, lookalike_query, circumstances).steps {
+                if step.status == Status::Active && !saw_it.contains(&std::ptr::from_ref(step.hook)) {
+                    return Some(step.hook);
+                }
+            }
+        }
+        None
+    }
+}
+
+fn missing_input_notice(tool: &ToolCall, source: &Path) -> Option<Notice> {
+    let missing = tool.missing_input()?;
+    let message = format!(
+        "The call of '{}' has {missing}, so its guards could not judge it. If the tool has keys or a job of its own, \
+         declare it in a --profile",
+        shorten(&tool.name, 80)
+    );
+    Some(Notice::new(RunCode::MissingInput, message, source))
+}
+
+/// For a matcher of plain names that has missed the call, and that lists the caller's own name for the tool or the
+/// right name in another letter case.
+pub fn dead_matcher_notice(hook: &Hook, tool: &ToolCall, parts: &[Part]) -> Option<Notice> {
+    let text = hook.selector.text.as_deref()?;
+    let part = parts.first()?;
+    if !hook.event.matches_tools() {
+        return None;
+    }
+    let is_near = |listed: &&str| {
+        let mut names = part.names().chain([tool.name.as_str()]);
+        names.any(|name| name.eq_ignore_ascii_case(listed))
+    };
+    let listed = text.split(['|', ',']).map(str::trim).find(is_near)?;
+    if !is_made_of(text, " _-,|") {
+        return None;
+    }
+    let title = hook.dialect().title;
+    let why = if part.names().any(|name| name == listed) {
+        format!("{title} does not read it as a list of names")
+    } else {
+        format!("{title} calls this tool '{}', not '{listed}'", part.name)
+    };
+    let message = format!("The matcher '{}' missed this call, so its hooks did not run: {why}", shorten(text, 80));
+    Some(Notice::new(Code::DeadMatcher, message, hook.path()))
+}

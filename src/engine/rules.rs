@@ -1,0 +1,92 @@
+//! Tests rules such as `Bash(git push *)` against one part of a call.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use crate::matcher::{CallSubject, Rule, RuleFolders, RulePath};
+use crate::tool::{Key, Kind, Part, ToolCall};
+
+/// One part of a call, read once for all the rules that are tested against it.
+pub struct RuleTarget<'a> {
+    call: &'a ToolCall,
+    pub part: &'a Part,
+    read: OnceCell<Box<Subjects>>,
+}
+
+struct Subjects {
+    /// More than one when a path has several spellings.
+    subjects: Vec<CallSubject>,
+    cwd: RulePath,
+    home: Option<RulePath>,
+}
+
+impl<'a> RuleTarget<'a> {
+    pub fn new(call: &'a ToolCall, part: &'a Part) -> Self {
+        Self { call, part, read: OnceCell::new() }
+    }
+
+    /// Whether a rule matches, or cannot be told not to. `folder` is the project folder of the rule's file.
+    pub fn may_match(&self, rule: &Rule, folder: &Path) -> bool {
+        self.matches_input(rule) || self.any_subject(folder, |subject, folders| rule.may_match(subject, folders))
+    }
+
+    pub fn surely_matches(&self, rule: &Rule, folder: &Path) -> bool {
+        self.matches_input(rule) || self.any_subject(folder, |subject, folders| rule.surely_matches(subject, folders))
+    }
+
+    pub fn is_named_by(&self, rule: &Rule) -> bool {
+        self.part.names().any(|name| rule.names_tool(name))
+    }
+
+    /// For a rule about one key of the input, such as `Agent(model:opus)`.
+    fn matches_input(&self, rule: &Rule) -> bool {
+        let may_name_a_key = rule.pattern.is_some_and(|pattern| pattern.contains(':'));
+        may_name_a_key && self.part.input.as_object().is_some_and(|input| rule.matches_input(&input))
+    }
+
+    fn any_subject(&self, folder: &Path, test: impl Fn(&CallSubject, &RuleFolders) -> bool) -> bool {
+        let read = self.read.get_or_init(|| Box::new(self.read_subjects()));
+        let project = RulePath { given: folder.to_owned(), resolved: folder.to_owned() };
+        let folders = RuleFolders { project: &project, cwd: &read.cwd, home: read.home.as_ref() };
+        read.subjects.iter().any(|subject| test(subject, &folders))
+    }
+
+    fn read_subjects(&self) -> Subjects {
+        let places = &self.call.places;
+        let both_ways = |given: PathBuf| RulePath { resolved: places.resolve(&given), given };
+        let cwd = both_ways(places.cwd.clone());
+        let home = places.home.clone().map(both_ways);
+        let Some(path) = self.path() else {
+            return Subjects { subjects: vec![self.text_subject().unwrap_or(CallSubject::Unknown)], cwd, home };
+        };
+        let spellings = [path].into_iter().chain(self.part.path_through_link.clone());
+        let subject = |path: RulePath| match self.part.kind() {
+            Some(Kind::Glob | Kind::Grep) => {
+                CallSubject::Search { pattern: self.part.text(Key::Named("pattern")).unwrap_or_default(), folder: path }
+            }
+            _ => CallSubject::File(path),
+        };
+        Subjects { subjects: spellings.map(both_ways).map(subject).collect(), cwd, home }
+    }
+
+    fn path(&self) -> Option<PathBuf> {
+        let key = self.part.kind()?.path_key()?;
+        match self.part.text(key) {
+            Some(path) => Some(self.call.places.absolute(&path)),
+            None if key == Key::Folder => Some(self.call.places.cwd.clone()),
+            None => None,
+        }
+    }
+
+    fn text_subject(&self) -> Option<CallSubject> {
+        let part = self.part;
+        match part.kind() {
+            Some(Kind::Shell) if self.call.is_powershell() => part.text(Key::COMMAND).map(CallSubject::powershell),
+            Some(Kind::Shell) => part.text(Key::COMMAND).map(CallSubject::command),
+            Some(Kind::WebFetch) => part.text(Key::URL).map(CallSubject::Url),
+            Some(Kind::Agent) => part.text(Key::Named("subagent_type")).map(CallSubject::Name),
+            Some(_) => None,
+            None => part.text(Key::Named("skill")).map(CallSubject::Name),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! A fetch tool's addresses, which some tools take as `url` and some find inside `prompt`.
+
+use std::collections::HashSet;
+
+use super::known::KnownCall;
+use super::{Form, Key, Tool};
+use crate::json::Object;
+
+impl KnownCall {
+    /// Every address that the call fetches, once each.
+    pub fn addresses(&self) -> Vec<String> {
+        let input = self.object();
+        let mut addresses = Vec::from_iter(self.spelling.text(&input, Key::URL));
+        if self.form == Form::AddressesInPrompt {
+            let prompt = self.spelling.text(&input, Key::PROMPT).unwrap_or_default();
+            addresses.extend(prompt.split_whitespace().filter_map(address_in).map(str::to_owned));
+        }
+        let mut seen = HashSet::new();
+        addresses.retain(|address| seen.insert(address.clone()));
+        addresses
+    }
+
+    /// `input`, which has the keys of `tool` already, with the addresses where `tool` has them. A tool that takes one
+    /// address gets an input for each.
+    pub fn with_addresses_for(&self, tool: &Tool, input: Object) -> Vec<Object> {
+        let url = tool.key(Key::URL).unwrap_or_default();
+        if tool.form == Form::AddressesInPrompt {
+            let prompt_name = tool.key(Key::PROMPT).unwrap_or_default();
+            let prompt = input.text(prompt_name).unwrap_or_default();
+            return match input.text(url) {
+                Some(address) if !prompt.contains(&address) => {
+                    vec![input.with(prompt_name, format!("{address} {prompt}").trim_end())]
+                }
+                _ => vec![input],
+            };
+        }
+        let addresses = self.addresses();
+        if addresses.len() <= usize::from(input.has(url)) {
+            return vec![input];
+        }
+        addresses.into_iter().map(|address| input.clone().with(url, address)).collect()
+    }
+}
+
+/// The address in one word of a sentence, without the punctuation around it.
+fn address_in(word: &str) -> Option<&str> {
+    let (before, _) = word.split_once("://")?;
+    let before_scheme = before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
+    Some(word[before_scheme.len()..].trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>', '"', '\'', '`']))
+}

@@ -1,0 +1,92 @@
+//! A tool that the caller's profile declares, and its calls as calls of the standard tool that does the same job.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::Places;
+use super::edits::EditKeys;
+use super::spelling::{Rename, rename};
+use crate::json::{Json, Object};
+
+/// The keys under which the standard tools take a path.
+const PATH_NAMES: [&str; 3] = ["file_path", "notebook_path", "path"];
+
+#[derive(Debug)]
+pub struct DeclaredTool {
+    pub name: String,
+    /// The standard tool that does the same job. Without one, the tool is never translated.
+    pub standard_name: Option<String>,
+    /// Each standard key with this tool's name for it.
+    pub keys: Vec<(String, String)>,
+    /// Whether every path starts at the project's root, so that `/src/a` is inside the project.
+    pub paths_from_project: bool,
+}
+
+impl DeclaredTool {
+    pub(super) fn own_key<'a>(&'a self, standard: &'a str) -> &'a str {
+        self.keys.iter().find(|(name, _)| name == standard).map_or(standard, |(_, own)| own)
+    }
+
+    /// The caller's input with the standard keys and with real paths.
+    pub(super) fn standard_input(&self, input: &Json, places: &Places) -> Json {
+        let Some(mut input) = input.as_object() else { return input.clone() };
+        for name in self.shadowed_keys() {
+            input.remove(name);
+        }
+        let renames: Vec<Rename> = self.keys.iter().map(|(standard, own)| Rename { from: own, to: standard }).collect();
+        let mut input = EditKeys::of(&[]).rename_items(rename(&input, &renames), &renames);
+        if self.paths_from_project {
+            for name in PATH_NAMES {
+                if let Some(path) = input.text(name) {
+                    input.set(name, below(&places.root, &path).as_path());
+                }
+            }
+        }
+        input.into()
+    }
+
+    /// A rewrite with the standard keys, as an input for this tool. `given` is the input that was rewritten.
+    pub(super) fn own_input(&self, rewrite: Json, given: &Json, places: &Places) -> Result<Json, String> {
+        let Some(mut rewrite) = rewrite.as_object() else { return Ok(rewrite) };
+        let given = given.as_object().unwrap_or_default();
+        if self.paths_from_project {
+            self.take_project_out_of_paths(&mut rewrite, &given, places)?;
+        }
+        let renames: Vec<Rename> = self.keys.iter().map(|(standard, own)| Rename { from: standard, to: own }).collect();
+        let mut own = rename(&EditKeys::of(&[]).rename_items(rewrite, &renames), &renames);
+        for name in self.shadowed_keys() {
+            own = own.with_some(name, given.get(name).cloned());
+        }
+        Ok(own.into())
+    }
+
+    /// Standard names that mean nothing, or something else, to this tool. A guard must not read them.
+    fn shadowed_keys(&self) -> impl Iterator<Item = &str> {
+        let is_renamed_too = |name: &&str| self.keys.iter().any(|(_, own)| own == name);
+        self.keys.iter().map(|(standard, _)| standard.as_str()).filter(move |name| !is_renamed_too(name))
+    }
+
+    fn take_project_out_of_paths(&self, rewrite: &mut Object, given: &Object, places: &Places) -> Result<(), String> {
+        for name in PATH_NAMES {
+            let Some(path) = rewrite.text(name) else { continue };
+            let real = places.absolute(&path);
+            let as_given = given.text(self.own_key(name));
+            let is_unchanged = |given: &String| crate::model::normalize(&below(&places.root, given)) == real;
+            if let Some(as_given) = as_given.filter(is_unchanged) {
+                rewrite.set(name, as_given);
+                continue;
+            }
+            let Ok(inside) = real.strip_prefix(&places.root) else {
+                return Err(format!("rewrote the path to {path}, and {} reaches only the project", self.name));
+            };
+            let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
+            rewrite.set(name, format!("/{}", names.join("/")));
+        }
+        Ok(())
+    }
+}
+
+/// `path` below `root`, whether or not it starts with a slash.
+fn below(root: &Path, path: &str) -> PathBuf {
+    let names = Path::new(path).components().filter(|name| !matches!(name, Component::Prefix(_) | Component::RootDir));
+    root.components().chain(names).collect()
+}

@@ -1,0 +1,47 @@
+//! Finds out whether a call of a known tool lacks what guards read.
+
+use super::edits::EditKeys;
+use super::known::KnownCall;
+use super::{Key, Kind, patch};
+use crate::json::{Object, Type};
+
+/// Text that describes a call, and that is not what it writes.
+const DESCRIPTIVE_NAMES: [&str; 6] = ["description", "instruction", "explanation", "cell_id", "edit_mode", "command"];
+
+impl KnownCall {
+    /// Completes "The call has …".
+    pub fn missing_input(&self) -> Option<&'static str> {
+        let input = self.object();
+        match self.kind {
+            Kind::Patch if patch::is_in(&self.input) => None,
+            Kind::Patch => Some("no patch in which a file is found"),
+            _ if input.is_empty() => Some("no object with keys as its `tool_input`"),
+            Kind::Shell if self.spelling.text(&input, Key::COMMAND).is_none() && self.word_list().is_none() => {
+                Some("no command as text")
+            }
+            Kind::Read => self.missing_in_file_call(&input, None),
+            Kind::Write => self.missing_in_file_call(&input, Some(Key::Content)),
+            Kind::Edit => {
+                let singles = EditKeys::of(&self.spelling.0).singles(&input);
+                singles.iter().find_map(|single| self.missing_in_file_call(single, Some(Key::New)))
+            }
+            Kind::WebFetch if self.addresses().is_empty() => Some("no address"),
+            _ => None,
+        }
+    }
+
+    /// `written` is the key of the text that the tool writes.
+    fn missing_in_file_call(&self, input: &Object, written: Option<Key>) -> Option<&'static str> {
+        if self.spelling.text(input, Key::Path).is_none_or(|path| path.is_empty()) {
+            return Some("no path");
+        }
+        if input.has(self.spelling.name(written?)?) {
+            return None;
+        }
+        // With no text at all, nothing is hidden from a guard.
+        let is_known =
+            |name: &str| DESCRIPTIVE_NAMES.contains(&name) || self.spelling.0.iter().any(|key| key.1 == name);
+        let has_other_text = input.iter().any(|(name, value)| value.kind() == Type::String && !is_known(name));
+        has_other_text.then_some("its new text under no key that hookrun knows")
+    }
+}

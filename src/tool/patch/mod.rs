@@ -1,0 +1,82 @@
+//! Reads patches file by file, in the `*** Begin Patch` form and as unified diffs, and writes the first form.
+
+mod envelope;
+mod unified;
+
+pub use envelope::write;
+
+use crate::json::{Json, Type};
+
+/// What a patch does to one file.
+#[derive(Debug, Default, PartialEq)]
+pub struct Change {
+    pub path: String,
+    /// The lines that go, with their context. `None` when the whole file is written or deleted.
+    pub old: Option<String>,
+    pub new: String,
+}
+
+impl Change {
+    fn whole_file(path: String) -> Self {
+        Self { path, old: None, new: String::new() }
+    }
+
+    fn edit(path: String) -> Self {
+        Self { path, old: Some(String::new()), new: String::new() }
+    }
+
+    /// Adds a line of a hunk. An empty one is context whose space an editor has trimmed.
+    fn add_line(&mut self, line: &str) {
+        let (mark, text) = if line.is_empty() { (" ", "") } else { line.split_at_checked(1).unwrap_or_default() };
+        if let (Some(old), " " | "-") = (&mut self.old, mark) {
+            old.extend([text, "\n"]);
+        }
+        if mark == "+" || (mark == " " && self.old.is_some()) {
+            self.new.extend([text, "\n"]);
+        }
+    }
+}
+
+pub fn changes(patch: &str) -> Vec<Change> {
+    let mut changes = envelope::changes(patch);
+    // A line of one form can be a line of text in the other, and must not hide that form's files.
+    if changes.is_empty() || !patch.trim_start().starts_with(envelope::BEGIN) {
+        changes.extend(unified::changes(patch));
+    }
+    changes
+}
+
+/// The changes of every patch in a tool's input: the input itself, a value under any key, or a word of a list.
+pub fn changes_in(input: &Json) -> Vec<Change> {
+    texts_in(input).iter().flat_map(|text| changes(&text.to_text())).collect()
+}
+
+/// Whether a value holds a patch in which a file is found.
+pub fn is_in(value: &Json) -> bool {
+    texts_in(value).iter().any(|text| !changes(&text.to_text()).is_empty())
+}
+
+/// The patch in a list such as `["apply_patch", PATCH]`, else the value itself.
+pub fn text_of(value: &Json) -> Json {
+    let words = value.as_array().unwrap_or_default();
+    words.into_iter().find(is_in).unwrap_or_else(|| value.clone())
+}
+
+fn texts_in(input: &Json) -> Vec<Json> {
+    let values = match input.as_object() {
+        Some(object) => object.iter().map(|(_, value)| value.clone()).collect(),
+        None => vec![input.clone()],
+    };
+    let items = values.into_iter().flat_map(|value| value.as_array().unwrap_or_else(|| vec![value]));
+    items.filter(|item| item.kind() == Type::String).collect()
+}
+
+/// Reads any text as a patch, and checks that writing its changes loses no file.
+#[cfg(fuzzing)]
+pub fn fuzz_patch(text: &str) {
+    let found = changes(text);
+    assert!(changes(&write(&found)).len() >= found.len());
+}
+
+#[cfg(test)]
+mod tests;

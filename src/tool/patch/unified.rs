@@ -1,0 +1,132 @@
+//! Unified diffs, with the headers that git adds for renames, modes and empty or binary files.
+
+use super::Change;
+
+const NO_FILE: &str = "/dev/null";
+
+pub fn changes(patch: &str) -> Vec<Change> {
+    let lines: Vec<&str> = patch.lines().collect();
+    let mut reader = Reader::default();
+    let mut at = 0;
+    while at < lines.len() {
+        at += reader.read(&lines[at..]);
+    }
+    reader.end_git_section();
+    reader.changes
+}
+
+#[derive(Default)]
+struct Reader {
+    changes: Vec<Change>,
+    /// The files that git's headers have named, and that no `+++` line has named yet.
+    git_paths: Vec<String>,
+    /// How many more lines the current hunk says that it has for the new file.
+    new_lines_left: usize,
+}
+
+impl Reader {
+    /// Reads the first of `lines`, or the first two if they belong together, and says how many it read.
+    fn read(&mut self, lines: &[&str]) -> usize {
+        let line = lines[0];
+        let starts_hunk = |index: usize| lines.get(index).is_some_and(|line| line.starts_with("@@"));
+        // An added line that starts with `++ ` looks like a header. Counts are often wrong, so a hunk after it decides.
+        let is_in_hunk = self.new_lines_left > 0;
+        if let Some(before) = line.strip_prefix("--- ")
+            && let Some(after) = lines.get(1).and_then(|next| next.strip_prefix("+++ "))
+            && (!is_in_hunk || starts_hunk(2))
+        {
+            self.start_file(header_path(before, "a/"), header_path(after, "b/"));
+            return 2;
+        }
+        match line.strip_prefix("+++ ") {
+            Some(after) if !is_in_hunk || starts_hunk(1) => self.start_file(None, header_path(after, "b/")),
+            _ => self.read_other_line(line),
+        }
+        1
+    }
+
+    fn read_other_line(&mut self, line: &str) {
+        if let Some(paths) = line.strip_prefix("diff --git ") {
+            self.end_git_section();
+            self.git_paths.extend(git_header_path(paths));
+        } else if let Some(path) =
+            ["rename from ", "rename to ", "copy to "].iter().find_map(|word| line.strip_prefix(word))
+        {
+            self.git_paths.push(unquote(path.trim_end()));
+        } else if line.starts_with("@@") {
+            self.new_lines_left = new_line_count(line).unwrap_or(0);
+        } else if let Some(change) = self.changes.last_mut() {
+            change.add_line(line);
+            if !line.starts_with(['-', '\\']) {
+                self.new_lines_left = self.new_lines_left.saturating_sub(1);
+            }
+        }
+    }
+
+    fn start_file(&mut self, before: Option<String>, after: Option<String>) {
+        self.git_paths.retain(|path| Some(path) != before.as_ref() && Some(path) != after.as_ref());
+        self.end_git_section();
+        let is_edit = before.is_some();
+        if before != after {
+            self.changes.extend(before.map(Change::whole_file));
+        }
+        self.changes.extend(after.map(if is_edit { Change::edit } else { Change::whole_file }));
+    }
+
+    /// A file that is only renamed, emptied or given a mode has no hunk.
+    fn end_git_section(&mut self) {
+        self.new_lines_left = 0;
+        self.changes.extend(self.git_paths.drain(..).map(Change::whole_file));
+    }
+}
+
+/// The `4` of `@@ -1,3 +1,4 @@`.
+fn new_line_count(hunk_header: &str) -> Option<usize> {
+    let range = hunk_header.split(' ').find_map(|word| word.strip_prefix('+'))?;
+    match range.split_once(',') {
+        Some((_, count)) => count.parse().ok(),
+        None => Some(1),
+    }
+}
+
+/// The path of a `---` or `+++` line, which may have a time after a tab.
+fn header_path(text: &str, prefix: &str) -> Option<String> {
+    let path = unquote(text.split('\t').next().unwrap_or_default().trim());
+    (path != NO_FILE).then(|| path.strip_prefix(prefix).unwrap_or(&path).to_owned())
+}
+
+/// The path of `diff --git a/PATH b/PATH`. Where the two differ, the lines of a rename or a copy follow.
+fn git_header_path(paths: &str) -> Option<String> {
+    let paths = paths.trim();
+    let (before, after) = paths.split_at_checked(paths.len() / 2)?;
+    let path = header_path(before, "a/")?;
+    (header_path(after, "b/")? == path).then_some(path)
+}
+
+/// git puts a path with unusual characters in quotes, with the escapes of C.
+fn unquote(path: &str) -> String {
+    let Some(quoted) = path.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return path.to_owned() };
+    let mut unquoted = Vec::new();
+    let mut bytes = quoted.bytes();
+    while let Some(byte) = bytes.next() {
+        if byte != b'\\' {
+            unquoted.push(byte);
+            continue;
+        }
+        unquoted.push(match bytes.next().unwrap_or(b'\\') {
+            b'a' => 0x07,
+            b'b' => 0x08,
+            b't' => b'\t',
+            b'n' => b'\n',
+            b'v' => 0x0b,
+            b'f' => 0x0c,
+            b'r' => b'\r',
+            first @ b'0'..=b'3' => {
+                let digits = [first].into_iter().chain(bytes.by_ref().take(2));
+                digits.fold(0, |value, digit| value * 8 + (digit & 7))
+            }
+            other => other,
+        });
+    }
+    String::from_utf8_lossy(&unquoted).into_owned()
+}

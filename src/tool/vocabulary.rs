@@ -1,0 +1,165 @@
+//! How an agent names its tools and their keys.
+
+/// What a tool does, whatever it is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Shell,
+    Read,
+    Write,
+    Edit,
+    Patch,
+    Glob,
+    Grep,
+    Agent,
+    WebFetch,
+    WebSearch,
+    Todo,
+}
+
+impl Kind {
+    /// The key that names the file or the folder that such a tool works on.
+    pub fn path_key(self) -> Option<Key> {
+        match self {
+            Self::Read | Self::Write | Self::Edit => Some(Key::Path),
+            Self::Glob | Self::Grep => Some(Key::Folder),
+            Self::Shell | Self::Patch | Self::Agent | Self::WebFetch | Self::WebSearch | Self::Todo => None,
+        }
+    }
+}
+
+/// The input keys that agents spell differently. Keys whose unit or meaning differs, such as timeouts, pass through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Path,
+    Content,
+    Old,
+    New,
+    ReplaceAll,
+    Folder,
+    Background,
+    Patch,
+    /// A key that nearly all agents spell this way. A tool lists it only if it spells it otherwise.
+    Named(&'static str),
+}
+
+impl Key {
+    pub const COMMAND: Self = Self::Named("command");
+    pub const URL: Self = Self::Named("url");
+    pub const PROMPT: Self = Self::Named("prompt");
+    pub const EDITS: Self = Self::Named("edits");
+
+    /// Its name in a list of keys.
+    pub fn name_in(self, keys: &[(Key, &'static str)]) -> Option<&'static str> {
+        match (keys.iter().find(|(key, _)| *key == self), self) {
+            (Some((_, name)), _) => Some(name),
+            (None, Self::Named(name)) => Some(name),
+            (None, _) => None,
+        }
+    }
+}
+
+/// How a tool's input is built, beyond the names of its keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Plain,
+    /// A shell tool that takes `argv`.
+    Argv,
+    /// An edit tool that takes a list of `edits` to one file.
+    EditList,
+    OneEditOrList,
+    /// A list of `edits`, each with its own file. No other tool is translated to it.
+    Batch,
+    /// A patch tool whose input is the patch itself.
+    BareText,
+    /// An edit of one cell of a notebook, which has new text and no old text.
+    Notebook,
+    /// A fetch tool whose addresses are inside its `prompt`.
+    AddressesInPrompt,
+}
+
+#[derive(Debug)]
+pub struct Tool {
+    pub kind: Kind,
+    pub name: &'static str,
+    /// Other names that a matcher may use.
+    pub aliases: &'static [&'static str],
+    pub keys: &'static [(Key, &'static str)],
+    pub form: Form,
+}
+
+pub const fn tool(kind: Kind, name: &'static str, keys: &'static [(Key, &'static str)]) -> Tool {
+    Tool { kind, name, aliases: &[], keys, form: Form::Plain }
+}
+
+impl Tool {
+    pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    pub const fn form(self, form: Form) -> Self {
+        Self { form, ..self }
+    }
+
+    /// This tool's name for a key.
+    pub fn key(&self, key: Key) -> Option<&'static str> {
+        key.name_in(self.keys)
+    }
+}
+
+/// The spellings that most agents share.
+pub mod keys {
+    use super::Key;
+
+    pub const READ: &[(Key, &str)] = &[(Key::Path, "file_path")];
+    pub const WRITE: &[(Key, &str)] = &[(Key::Path, "file_path"), (Key::Content, "content")];
+    pub const EDIT: &[(Key, &str)] = &[
+        (Key::Path, "file_path"),
+        (Key::Old, "old_string"),
+        (Key::New, "new_string"),
+        (Key::ReplaceAll, "replace_all"),
+    ];
+    pub const NOTEBOOK: &[(Key, &str)] = &[(Key::Path, "notebook_path"), (Key::New, "new_source")];
+    pub const SEARCH: &[(Key, &str)] = &[(Key::Folder, "path")];
+}
+
+/// The tools of one agent.
+pub struct Vocabulary {
+    /// The first of a kind is the one that other agents' calls become.
+    pub tools: &'static [Tool],
+    /// The agent's other tools. `validate` knows them; they have no translation.
+    pub others: &'static [&'static str],
+    pub mcp: Mcp,
+    /// Whether a file's path is always absolute.
+    pub absolute_paths: bool,
+}
+
+/// How the tools of MCP servers are named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mcp {
+    /// Not known, so the caller's name is kept.
+    AsGiven,
+    /// `mcp__server__tool`, with `_` for every character but letters, digits and `-`.
+    DoubleUnderscore,
+    /// `mcp_server_tool`
+    SingleUnderscore,
+    /// `MCP:tool`
+    ToolOnly,
+    /// `mcp__server__tool`, with `_` for every character but letters and digits.
+    OnlyUnderscores,
+    /// `server-tool`
+    Hyphen,
+}
+
+impl Vocabulary {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.tools.iter().map(|tool| tool.name).chain(self.others.iter().copied())
+    }
+
+    pub fn aliases(&self) -> impl Iterator<Item = &'static str> {
+        self.tools.iter().flat_map(|tool| tool.aliases).copied()
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> Option<&'static Tool> {
+        self.tools.iter().find(|tool| tool.kind == kind)
+    }
+}
