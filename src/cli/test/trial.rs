@@ -103,9 +103,9 @@ impl Tester<'_> {
         look(&self.logged(Trial::new(Some(host), Round { config: &config, firing }, Some(own))))
     }
 
-    fn request(&self, project: Project, _event: Event, _payload: &Object) -> Result<Request<'_>, Error> {
+    fn request(&self, project: Project, event: Event, payload: &Object) -> Result<Request<'_>, Error> {
         let running = &self.options.running;
-        let request = Request { scope: running.scope(), ..self.options.sources.request(self.environment, project)? };
+        let request = running.request(&self.options.sources, self.environment, project, event, payload)?;
         let scope = if self.command.is_some() { LoadScope::Nothing } else { request.scope };
         // The hooks of every event are kept, so that a suite can name those that no case reached.
         Ok(Request { scope, event: None, ..request })
@@ -164,6 +164,13 @@ impl Tester<'_> {
 /// hookrun's options, such as `--fail-closed`, do not reach the hooks that a host runs by itself.
 fn as_the_host_runs<'a>(host: &Host, engine: Engine<'a>) -> Engine<'a> {
     let engine::Options { sandbox, bare, traces, .. } = engine.options;
-    let options = engine::Options { sandbox, bare, traces, sockets: host.gives_sockets, ..engine::Options::default() };
-    Engine { options, ..engine }
+    let options = engine::Options {
+        sandbox,
+        bare,
+        traces,
+        sockets: host.gives_sockets,
+        as_own_agent: true,
+        ..engine::Options::default()
+    };
+    Engine { options, session: None, ..engine }
 }
