@@ -17,51 +17,75 @@ fn full_message(finding: &Finding) -> String {
     visible(&format!("{}. {}", finding.message_with_cost(), finding.help))
 }
 
+/// Both formats separate folders with `/` on every system.
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 pub fn github(review: &Review, root: &Path) -> String {
-    let line = |finding: &Finding| {
+    let mut lines = String::new();
+    for finding in &review.findings {
         let path = &finding.document.path;
-        let file = visible(&path.strip_prefix(root).unwrap_or(path).to_string_lossy());
+        let file = visible(&with_slashes(path.strip_prefix(root).unwrap_or(path)));
         let file = file.replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
         let place = format!("file={file},line={},col={}", finding.line(), finding.column());
-        format!(
-            "::{} {place},title={}::{}\n",
-            finding.severity,
-            finding.code,
-            full_message(finding).replace('%', "%25")
-        )
-    };
-    review.findings.iter().map(line).collect()
+        let message = full_message(finding).replace('%', "%25");
+        lines += &format!("::{} {place},title={}::{message}\n", finding.severity, finding.code);
+    }
+    lines
 }
 
 pub fn sarif(review: &Review, root: &Path) -> Value {
-    let uri = |path: &Path| percent_encode(path.as_os_str().as_encoded_bytes(), NOT_IN_A_URI_PATH).to_string();
-    let location = |path: &Path| match path.strip_prefix(root) {
-        Ok(inside) => json!({"uri": uri(inside), "uriBaseId": "%SRCROOT%"}),
-        Err(_) => json!({"uri": format!("file://{}", uri(path))}),
-    };
-    let rule = |code: Code| {
-        let entry = reference::entry(code);
-        json!({"id": code, "shortDescription": {"text": entry.summary}, "fullDescription": {"text": entry.text}})
-    };
-    let result = |finding: &Finding| {
-        let region = json!({"startLine": finding.line(), "startColumn": finding.column()});
-        json!({
-            "ruleId": finding.code,
-            "level": finding.severity,
-            "message": {"text": full_message(finding)},
-            "locations": [{"physicalLocation": {"artifactLocation": location(&finding.document.path), "region": region}}],
-        })
-    };
     let codes: BTreeSet<Code> = review.findings.iter().map(|finding| finding.code).collect();
     let rules: Vec<Value> = codes.into_iter().map(rule).collect();
+    let results: Vec<Value> = review.findings.iter().map(|finding| result(finding, root)).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "hookrun", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "originalUriBaseIds": {"%SRCROOT%": {"uri": format!("file://{}", uri(&root.join("")))}},
+            "originalUriBaseIds": {"%SRCROOT%": {"uri": file_uri(&root.join(""))}},
             "columnKind": "unicodeCodePoints",
-            "results": review.findings.iter().map(result).collect::<Vec<_>>(),
+            "results": results,
         }],
     })
+}
+
+fn rule(code: Code) -> Value {
+    let entry = reference::entry(code);
+    let help = format!("{}\n\n`hookrun validate --explain {code}` shows an example.", entry.text);
+    json!({
+        "id": code,
+        "shortDescription": {"text": entry.summary},
+        "fullDescription": {"text": entry.text},
+        "help": {"text": help},
+    })
+}
+
+fn result(finding: &Finding, root: &Path) -> Value {
+    let document = &finding.document;
+    let file = match document.path.strip_prefix(root) {
+        Ok(inside) => json!({"uri": uri_path(inside), "uriBaseId": "%SRCROOT%"}),
+        Err(_) => json!({"uri": file_uri(&document.path)}),
+    };
+    let region = json!({
+        "startLine": finding.line(),
+        "startColumn": finding.column(),
+        "endLine": document.line(finding.span.end),
+        "endColumn": document.column(finding.span.end),
+    });
+    json!({
+        "ruleId": finding.code,
+        "level": finding.severity,
+        "message": {"text": full_message(finding)},
+        "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
+    })
+}
+
+fn uri_path(path: &Path) -> String {
+    percent_encode(with_slashes(path).as_bytes(), NOT_IN_A_URI_PATH).to_string()
+}
+
+fn file_uri(path: &Path) -> String {
+    format!("file:///{}", uri_path(path).trim_start_matches('/'))
 }

@@ -11,7 +11,7 @@ use crate::model::{OUTPUT_VERSION, Severity};
 pub struct Findings {
     version: u32,
     findings: Vec<Reported>,
-    /// The files that were checked.
+    /// The config files that were checked.
     checked: Vec<String>,
 }
 
@@ -22,6 +22,7 @@ struct Reported {
     severity: Severity,
     message: String,
     help: String,
+    /// The config file or the script that has the fault.
     source: String,
     line: usize,
     /// In characters, from 1.

@@ -1,38 +1,45 @@
-//! `validate` for people: each finding under its source line.
+//! `validate` for people: each finding under its source line, and what `--fix` changes.
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use similar::TextDiff;
 
-use super::page::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, Page, paint, visible};
+use super::page::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, Page, paint, visible, visible_lines};
 use crate::document::Finding;
 use crate::lint::Review;
+use crate::lint::fix::Change;
 use crate::lint::reference::Entry;
 use crate::model::text::count;
 use crate::model::{Code, Severity};
 
 /// Where there is no terminal, a longer source line is cut around the caret.
 const WIDEST: u16 = 120;
+/// The bytes that are kept of a long line before a finding's place, of the place, and after it.
+const AROUND: usize = 300;
 
 impl Page {
     pub fn review(&self, review: &Review) -> String {
-        review.findings.iter().map(|finding| self.finding(finding) + "\n\n").collect::<String>()
-            + &self.review_summary(review)
+        let mut report = String::new();
+        for finding in &review.findings {
+            report += &self.finding(finding);
+            report += "\n\n";
+        }
+        report + &self.review_summary(review)
     }
 
     pub fn review_summary(&self, review: &Review) -> String {
-        let checked = review.files.iter().map(|file| {
-            let hooks = count(file.hooks.len(), "hook");
-            (FAINT, file.source.dialect.name.to_owned(), format!("{} ({hooks})", self.path(&file.source.path)))
-        });
-        let of = |severity| review.findings.iter().filter(|finding| finding.severity == severity).count();
-        let verdict = match (of(Severity::Error), of(Severity::Warning)) {
-            (0, 0) => paint(GOOD, "No problems found"),
-            (errors, warnings) => {
-                let counts = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
-                format!(
-                    "{}. `hookrun validate --explain CODE` says more",
-                    paint(if errors > 0 { BAD } else { DOUBTFUL }, counts)
-                )
-            }
+        let mut checked = Vec::new();
+        for file in &review.files {
+            let description = format!("{} ({})", self.path(&file.source.path), count(file.hooks.len(), "hook"));
+            checked.push((FAINT, file.source.dialect.name.to_owned(), description));
+        }
+        let errors = review.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let warnings = review.findings.len() - errors;
+        let verdict = if review.findings.is_empty() {
+            paint(GOOD, "No problems found")
+        } else {
+            let counts = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
+            let style = if errors > 0 { BAD } else { DOUBTFUL };
+            format!("{}. `hookrun validate --explain CODE` says more", paint(style, counts))
         };
         format!("{}{verdict}.\n", self.section("Checked", self.labelled(checked)))
     }
@@ -40,30 +47,59 @@ impl Page {
     fn finding(&self, finding: &Finding) -> String {
         let Finding { document, span, .. } = finding;
         let line = document.line_span(span.start);
-        let piece = |from: usize, to: usize| {
-            let within = |at: usize| document.text.floor_char_boundary(at.clamp(line.start, line.end));
+        let piece = |start: usize, end: usize| {
+            let within_line = |offset: usize| document.text.floor_char_boundary(offset.clamp(line.start, line.end));
             // A tab is an ordinary part of a source line, and one space keeps the column right.
-            visible(&document.text[within(from)..within(to)].replace('\t', " "))
+            visible(&document.text[within_line(start)..within_line(end)].replace('\t', " "))
         };
-        let (before, marked) = (piece(line.start, span.start), piece(span.start, span.end));
+        let marked_end = span.end.min(span.start + AROUND);
+        let before = piece(span.start.saturating_sub(AROUND), span.start);
+        let marked = piece(span.start, marked_end);
+        let after = piece(marked_end, marked_end + AROUND);
         let caret = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
-        let source = format!("{before}{marked}{}", piece(span.end, line.end));
+        let path = self.path(&document.path);
+        // The renderer counts the column from the start of the text that it is given.
+        let counted_place = format!("{path}:{}:{}", finding.line(), before.chars().count() + 1);
+        let place = format!("{path}:{}:{}", finding.line(), finding.column());
         let snippet =
-            Snippet::source(source).line_start(finding.line()).path(self.path(&document.path)).annotation(caret);
+            Snippet::source(before + &marked + &after).line_start(finding.line()).path(path).annotation(caret);
+
         let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let group = level.primary_title(visible(&finding.message)).id(finding.code.to_string()).element(snippet);
-        let cost = finding.cost.iter().map(|cost| Level::NOTE.with_name("cost").message(visible(cost)));
-        let group = group.elements(cost).element(Level::HELP.message(visible(&finding.help)));
-        Renderer::styled().term_width(self.width.unwrap_or(WIDEST).into()).render(&[group])
+        let mut group = level.primary_title(visible(&finding.message)).id(finding.code.to_string()).element(snippet);
+        if let Some(cost) = &finding.cost {
+            group = group.element(Level::NOTE.with_name("cost").message(visible(cost)));
+        }
+        group = group.element(Level::HELP.message(visible(&finding.help)));
+        let rendered = Renderer::styled().term_width(self.width.unwrap_or(WIDEST).into()).render(&[group]);
+        rendered.replacen(&counted_place, &place, 1)
     }
 
     pub fn explanation(&self, code: Code, entry: &Entry) -> String {
         let example: String = entry.example.lines().map(|line| format!("    {line}\n")).collect();
-        format!(
-            "{}: {}\n\n{}\n\nThese commands make an example:\n\n{example}",
-            paint(HEADING, code),
-            entry.summary,
-            entry.text
-        )
+        let heading = paint(HEADING, code);
+        format!("{heading}: {}\n\n{}\n\nThese commands make an example:\n\n{example}", entry.summary, entry.text)
+    }
+
+    /// One line for a file that was mended.
+    pub fn mended(&self, change: &Change) -> String {
+        let mut codes = change.mended.clone();
+        codes.sort();
+        codes.dedup();
+        let codes: Vec<String> = codes.iter().map(Code::to_string).collect();
+        format!("Mended {} in {}: {}", count(change.mended.len(), "fault"), self.path(&change.path), codes.join(", "))
+    }
+
+    /// What `--fix` would do to a file.
+    pub fn planned_change(&self, change: &Change) -> String {
+        let path = self.path(&change.path);
+        let mut report = String::new();
+        if let Some(text) = &change.text {
+            let diff = TextDiff::from_lines(&text.before, &text.after).unified_diff().header(&path, &path).to_string();
+            report += &visible_lines(&diff);
+        }
+        if change.makes_executable {
+            report += &format!("chmod +x {path}\n");
+        }
+        report
     }
 }

@@ -1,0 +1,238 @@
+//! Answers that the agent drops, that nobody reads, or that do more than their author meant.
+
+use crate::contract::{Call, Field};
+use crate::dialect;
+use crate::json::Object;
+use crate::lint::body::Body;
+use crate::lint::inspection::{Inspection, Judged};
+use crate::lint::report::Report;
+use crate::lint::script::endings::{EVENT_KEY, Ending, Form};
+use crate::lint::wording;
+use crate::model::{Answer, Code, Verdict};
+use crate::shell::{Runs, Word, is_shell};
+
+pub fn check(inspection: &Inspection, report: &mut Report) {
+    if inspection.hook.is_async {
+        return async_guard(inspection, report);
+    }
+    for judged in &inspection.judged {
+        let body = &inspection.bodies[judged.body];
+        let ending = inspection.ending(judged);
+        match ending.form {
+            Form::Json | Form::JsonOnStderr => dropped_answer(inspection, body, ending, judged, report),
+            Form::Text | Form::Exit => {}
+        }
+    }
+    unread_text(inspection, report);
+    allows_everything(inspection, report);
+    login_shell(inspection, report);
+    if inspection.hook.event.event.is_stop() {
+        endless_stop(inspection, report);
+    }
+}
+
+fn dropped_answer(inspection: &Inspection, body: &Body, ending: &Ending, judged: &Judged, report: &mut Report) {
+    let is_refusal = wording::is_refusal(ending);
+    let code = if is_refusal { Code::NoBlock } else { Code::DroppedAnswer };
+    let help = match (&judged.answer.fault, ending.form) {
+        _ if judged.blocks() => return report.excuse(body, code, &ending.span),
+        (_, Form::JsonOnStderr) if is_refusal && ending.exit == 0 => "Print it on stdout".to_owned(),
+        (Some(fault), Form::Json) if ending.exit == 0 => format!("By its rules, the hook {}", fault.what),
+        _ => return report.excuse(body, code, &ending.span),
+    };
+    let has_other_ways = inspection.can_block() || inspection.may_answer_otherwise();
+    let is_one_of_several = !body.is_in_config && serves_others(inspection, body, ending);
+    if is_one_of_several && (has_other_ways || !is_refusal || !inspection.hook.event.event.is_gate()) {
+        return;
+    }
+    let message =
+        format!("{} does not act on this answer to {}", inspection.dialect().title, inspection.hook.event.name);
+    let finding = report.add(body, code, &ending.span, message, help);
+    if !is_refusal {
+        finding.warning().costs("The answer has no effect");
+    } else if has_other_ways && !body.is_in_config {
+        finding.warning().costs("The agent goes ahead");
+    } else {
+        finding.costs("The agent goes ahead");
+    }
+}
+
+/// Whether a script seems to hold answers for other agents or other events, of which this may be one.
+fn serves_others(inspection: &Inspection, body: &Body, ending: &Ending) -> bool {
+    let own = inspection.dialect();
+    let mut others = dialect::ALL.iter().filter(|other| **other != own && **other != dialect::FALLBACK);
+    let names_another_agent =
+        others.any(|other| body.reading.mentions(other.title.split(' ').next().unwrap_or_default()));
+    let event = format!("\"{}\"", inspection.hook.event.name);
+    let is_for_another_event = ending.said.contains(EVENT_KEY)
+        && !ending.said.contains(&event)
+        && body.reading.endings.known.iter().any(|other| other.said.contains(&event));
+    let reads_the_event =
+        body.facts().keys.iter().flat_map(|read| &read.path).any(|key| wording::folded(key).contains("event"));
+    let chooses_by_argument = body.has_arguments && !ending.said.contains(&event) && ending.runs != Runs::Always;
+    names_another_agent || is_for_another_event || reads_the_event || chooses_by_argument
+}
+
+fn reaches_anyone(answer: &Answer) -> bool {
+    answer.context.is_some() || answer.message.is_some() || answer.feedback.is_some() || answer.verdict != Verdict::None
+}
+
+/// Reports the first text of a hook that is meant for a reader and has none.
+fn unread_text(inspection: &Inspection, report: &mut Report) {
+    let texts = inspection.judged.iter().filter(|judged| inspection.ending(judged).form == Form::Text);
+    let only_prints = !inspection.may_answer_otherwise()
+        && inspection.bodies.iter().all(|body| !body.facts().uses_the_machine)
+        && inspection.judged.iter().all(|judged| inspection.ending(judged).form == Form::Text);
+    let mut unread = None;
+    for judged in texts {
+        let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
+        let is_sentence = ending.said.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 1;
+        if ending.exit == 0 && reaches_anyone(&judged.answer) {
+            report.excuse(body, Code::UnreadText, &ending.span);
+        } else if !is_sentence || ending.handles_failure {
+            continue;
+        } else if is_lost_reason(inspection, ending) {
+            return report_lost_reason(inspection, body, ending, report);
+        } else if ending.exit == 0 && (only_prints || wording::is_advice(&ending.said)) {
+            unread = unread.or(Some((body, ending)));
+        }
+    }
+    let Some((body, ending)) = unread else { return };
+    if !body.is_in_config && serves_others(inspection, body, ending) {
+        return;
+    }
+    let (title, event) = (inspection.dialect().title, inspection.hook.event.name);
+    let message = format!("{title} does not pass on plain text that a {event} hook prints");
+    report
+        .add(body, Code::UnreadText, &ending.span, message, how_to_be_read(inspection))
+        .warning()
+        .costs("The model never reads it");
+}
+
+/// Finds an answer that the agent does pass on, by trying the usual ones.
+fn how_to_be_read(inspection: &Inspection) -> String {
+    let event = inspection.hook.event.name;
+    let answers = [
+        format!(r#"{{"hookSpecificOutput": {{"{EVENT_KEY}": "{event}", "additionalContext": "…"}}}}"#),
+        r#"{"additionalContext": "…"}"#.to_owned(),
+        r#"{"additional_context": "…"}"#.to_owned(),
+        r#"{"systemMessage": "…"}"#.to_owned(),
+    ];
+    for text in answers {
+        let answer = inspection.decode(0, &text, "", None);
+        if answer.context.is_some() && answer.verdict == Verdict::None && answer.fault.is_none() {
+            return format!("To tell the model, print {text}");
+        } else if answer.message.is_some() {
+            return format!("To tell the user, print {text}");
+        }
+    }
+    "Write it to a log, or move the hook to an event whose output is read".into()
+}
+
+/// Whether a block comes with its reason on stdout, where the agent does not look for one.
+fn is_lost_reason(inspection: &Inspection, ending: &Ending) -> bool {
+    if ending.exit == 0 || ending.writes_stderr {
+        return false;
+    }
+    let reason_of = |answer: Answer| answer.reason.or(answer.feedback).unwrap_or_default();
+    let is_read_from_stderr = reason_of(inspection.decode(ending.exit, "", "why", None)).contains("why");
+    is_read_from_stderr && !reason_of(inspection.decode(ending.exit, "why", "", None)).contains("why")
+}
+
+fn report_lost_reason(inspection: &Inspection, body: &Body, ending: &Ending, report: &mut Report) {
+    let message = format!("with exit {}, {} takes the reason from stderr", ending.exit, inspection.dialect().title);
+    report
+        .add(body, Code::UnreadText, &ending.span, message, "Print this on stderr")
+        .warning()
+        .costs("The model is not told why it was blocked");
+}
+
+fn allows_everything(inspection: &Inspection, report: &mut Report) {
+    let matches_every_tool = inspection.hook.selector.matcher.test("any_tool") == Ok(true);
+    // A hook for chosen tools that never refuses is there to approve them.
+    if !inspection.is_guard() && (!matches_every_tool || inspection.hook.condition().is_some()) {
+        return;
+    }
+    for judged in inspection.judged.iter().filter(|judged| judged.answer.verdict == Verdict::Allow) {
+        let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
+        let is_the_rest = ending.runs != Runs::Sometimes && !body.reading.endings.has_silent_exit;
+        if is_the_rest && judged.answer.input.is_none() && inspection.always_runs(body) {
+            let message = "every call that the hook does not refuse is answered with `allow`";
+            report
+                .add(body, Code::AllowsEverything, &ending.span, message, "Print nothing to have no opinion")
+                .warning()
+                .costs("Those calls skip every permission prompt");
+        }
+    }
+}
+
+fn login_shell(inspection: &Inspection, report: &mut Report) {
+    let answers_with_json = inspection.judged.iter().any(|judged| inspection.ending(judged).form == Form::Json);
+    if !answers_with_json {
+        return;
+    }
+    let is_login_option = |option: &str| {
+        option == "--login" || (option.starts_with('-') && !option.starts_with("--") && option.contains('l'))
+    };
+    for body in inspection.bodies.iter().filter(|body| body.answers && is_shell(&body.runner)) {
+        let Some(start) = body.started_by else { continue };
+        let parent = &inspection.bodies[start.body];
+        let arguments = parent.commands()[start.command].arguments();
+        let mut options = arguments.iter().take_while(|word| word.literal_head().starts_with('-'));
+        let is_given_a_shell = is_shell(&parent.commands()[start.command].name());
+        let option = options.find(|word: &&Word| is_given_a_shell && is_login_option(&word.literal_head()));
+        let shebang = body.file.as_ref().and_then(|file| file.shebang.as_deref()).unwrap_or_default();
+        let (holder, span) = match option {
+            Some(option) => (parent, option.span.clone()),
+            None if !is_given_a_shell && shebang.split(' ').any(is_login_option) => (body, 0..shebang.len() + 2),
+            None => continue,
+        };
+        let message = "a login shell runs the user's profile, which may print before the hook's JSON";
+        report
+            .add(holder, Code::LoginShell, &span, message, "Remove the `l` option, and set what the script needs in it")
+            .warning()
+            .costs("Where a profile prints anything, the answer is dropped");
+    }
+}
+
+fn async_guard(inspection: &Inspection, report: &mut Report) {
+    let hook = inspection.hook;
+    let matcher = &hook.selector.matcher;
+    let refuses = |judged: &Judged| judged.blocks() || wording::is_refusal(inspection.ending(judged));
+    let is_for_chosen_calls =
+        hook.event.event.is_before_tool() && matcher.problem().is_none() && matcher.test("any_tool") == Ok(false);
+    let may_be_a_guard = inspection.judged.iter().any(refuses) || is_for_chosen_calls;
+    if hook.event.can_block() && hook.has_field(Field::Async) && may_be_a_guard {
+        let message = format!("an async hook cannot block {}", hook.event.name);
+        let help = "Remove `async`, if it is a guard";
+        report
+            .push(hook.finding(Code::AsyncGuard, hook.span_of(Field::Async), message, help))
+            .warning()
+            .costs("The agent goes on without its answer");
+    }
+}
+
+fn endless_stop(inspection: &Inspection, report: &mut Report) {
+    let fields = Object::default().with("stop_hook_active", true).with("loop_count", 1_000_000);
+    let call = Call::new(inspection.hook.event.event, fields, None);
+    let may_end_early = |body: &Body| {
+        let stops_on_failure = body.shell().is_some_and(|shell| shell.stops_on_failure);
+        stops_on_failure || body.reading.endings.has_early_exit || body.reading.text.contains("stop_hook_active")
+    };
+    if inspection.has_unseen_code || inspection.bodies.iter().any(may_end_early) {
+        return;
+    }
+    for judged in &inspection.judged {
+        let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
+        let is_certain = ending.form != Form::Text && ending.runs == Runs::Always && inspection.always_runs(body);
+        let is_last_word = body.started_by.is_none() || inspection.bodies[0].commands().len() == 1;
+        if is_certain && is_last_word && inspection.judge(body, ending, Some(&call)).verdict == Verdict::Deny {
+            let help = "Exit 0 when the payload's `stop_hook_active` is true, or when the work is done";
+            report
+                .add(body, Code::EndlessStop, &ending.span, "the hook blocks every stop", help)
+                .warning()
+                .costs("The agent is sent back to work again and again");
+            return;
+        }
+    }
+}

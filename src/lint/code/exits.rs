@@ -1,0 +1,157 @@
+//! Exit codes that do not block, and codes that block and are lost on their way to the agent.
+
+use crate::lint::body::{Body, Start};
+use crate::lint::inspection::{Inspection, Judged, blocks};
+use crate::lint::report::Report;
+use crate::lint::script::endings::Form;
+use crate::lint::script::shell::{Shell, runs_code};
+use crate::lint::wording;
+use crate::model::{Code, Span};
+use crate::shell::{Command, Join, Runs, Word};
+
+pub fn check(inspection: &Inspection, report: &mut Report) {
+    let event = inspection.hook.event.event;
+    if inspection.hook.is_async || !(event.is_gate() || event.is_stop()) {
+        return;
+    }
+    if inspection.can_block() {
+        lost_exit(inspection, report);
+    } else {
+        harmless_exit(inspection, report);
+    }
+}
+
+fn harmless_exit(inspection: &Inspection, report: &mut Report) {
+    let is_candidate = |judged: &&Judged| {
+        let ending = inspection.ending(judged);
+        ending.form == Form::Exit && !ending.handles_failure && inspection.bodies[judged.body].answers
+    };
+    let is_plainly_meant = |judged: &&Judged| {
+        let ending = inspection.ending(judged);
+        ending.exit == 2 || wording::is_refusal(ending)
+    };
+    let Some(judged) = inspection.judged.iter().rev().filter(is_candidate).max_by_key(is_plainly_meant) else { return };
+    let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
+    let (dialect, event) = (inspection.dialect(), inspection.hook.event);
+    let is_meant = is_plainly_meant(&judged);
+    if inspection.may_answer_otherwise() && !wording::is_refusal(ending) {
+        return;
+    }
+    let judges_the_call = !inspection.ignores_stdin() && ending.runs != Runs::Always;
+    let may_be_meant =
+        event.event.is_gate() && (body.is_in_config || judges_the_call) && !wording::reports_own_failure(&ending.said);
+    if !is_meant && !may_be_meant {
+        return;
+    }
+    let lacks_a_reason = blocks(&inspection.decode(ending.exit, &ending.stdout, "a reason", None));
+    let how = if lacks_a_reason { " with nothing on stderr" } else { "" };
+    let message = format!("exit {}{how} does not block under {}", ending.exit, dialect.title);
+    let help = if event.can_block() {
+        format!("To block, {}", (dialect.how_to_deny)(event.event))
+    } else {
+        format!("{} lets no hook block {}", dialect.title, event.name)
+    };
+    let finding = report.add(body, Code::NoBlock, &ending.span, message, help).costs("The agent goes ahead");
+    if !is_meant || inspection.may_answer_otherwise() {
+        finding.warning();
+    }
+}
+
+/// Where a shell script throws an exit code away.
+struct Loss {
+    span: Span,
+    how: &'static str,
+}
+
+fn lost_exit(inspection: &Inspection, report: &mut Report) {
+    let blocking: Vec<&Judged> = inspection.judged.iter().filter(|judged| judged.blocks()).collect();
+    let blocks_by_its_output = |judged: &&Judged| {
+        let ending = inspection.ending(judged);
+        ending.form == Form::Json && blocks(&inspection.decode(0, &ending.stdout, "", None))
+    };
+    if blocking.iter().any(blocks_by_its_output) {
+        return;
+    }
+    let is_a_verdict = |judged: &&&Judged| {
+        let ending = inspection.ending(judged);
+        ending.form == Form::Exit && !ending.handles_failure && (ending.exit == 2 || wording::is_refusal(ending))
+    };
+    let mut losses = Vec::new();
+    let mut is_any_kept = false;
+    let mut last_body = None;
+    for judged in blocking.iter().filter(is_a_verdict) {
+        let body = &inspection.bodies[judged.body];
+        if let Some(loss) = lost_in_subshell(body, &inspection.ending(judged).span) {
+            losses.push((body, body, loss));
+        } else if last_body != Some(judged.body) {
+            last_body = Some(judged.body);
+            match lost_on_the_way(inspection, body) {
+                Some((wrapper, loss)) => losses.push((body, wrapper, loss)),
+                None => is_any_kept = true,
+            }
+        }
+    }
+    for (guard, wrapper, loss) in losses {
+        let message = format!("{} throws away the exit code by which {} blocks", loss.how, guard.name);
+        let help = "Let the guard be the last command, or pass its code on with `|| exit $?`";
+        let finding = report.add(wrapper, Code::NoBlock, &loss.span, message, help).costs("The agent goes ahead");
+        if is_any_kept || inspection.may_answer_otherwise() {
+            finding.warning();
+        }
+    }
+}
+
+/// Follows a body's exit code up through the scripts that started it.
+fn lost_on_the_way<'i>(inspection: &'i Inspection, mut body: &'i Body) -> Option<(&'i Body, Loss)> {
+    while let Some(Start { body: parent, command }) = body.started_by {
+        body = &inspection.bodies[parent];
+        // A wrapper that can block by itself may turn the guard's failure into its own answer.
+        let has_own_answer = inspection.judged.iter().any(|judged| judged.body == parent && judged.blocks());
+        if has_own_answer || inspection.is_foreign(body) || body.reading.endings.has_unknown_exit {
+            return None;
+        }
+        if let Some(loss) = loss_after(body.shell()?, command) {
+            return Some((body, loss));
+        }
+    }
+    None
+}
+
+/// `(echo no; exit 2) || true`, where the exit ends only the subshell.
+fn lost_in_subshell(body: &Body, exit: &Span) -> Option<Loss> {
+    let after = body.text_at(&(exit.end..body.reading.text.len())).trim_start_matches([' ', ';', '\n']);
+    if !after.starts_with(')') {
+        return None;
+    }
+    let index = body.commands().iter().position(|command| command.span == *exit)?;
+    let exits_again = body.commands()[index + 1..]
+        .iter()
+        .any(|later| later.name() == "exit" && !later.arguments().first().is_some_and(|code: &Word| code.is("0")));
+    if exits_again { None } else { loss_after(body.shell()?, index) }
+}
+
+fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
+    let commands = &shell.script.commands;
+    let guard = &commands[index];
+    let replaces_the_shell = guard.words.first().is_some_and(|word| word.is("exec")) && guard.upstream.is_empty();
+    let uses_the_code =
+        shell.script.variables.iter().any(|variable| matches!(variable.name.as_str(), "?" | "PIPESTATUS"));
+    if guard.substituted || guard.is_condition || guard.function.is_some() || replaces_the_shell || uses_the_code {
+        return None;
+    }
+    // A failure skips whatever follows it with `&&`.
+    let mut later = commands[index + 1..].iter().filter(|later| !later.substituted && later.function.is_none());
+    let mut last = guard;
+    while last.followed_by == Join::And || (last.followed_by == Join::Pipe && !std::ptr::eq(last, guard)) {
+        last = later.next()?;
+    }
+    let (next, how): (&Command, _) = match last.followed_by {
+        Join::Background => return Some(Loss { span: guard.span.clone(), how: "running it in the background" }),
+        Join::Pipe if !shell.has_pipefail => (later.next()?, "the pipe"),
+        // The other side may be the same guard from another place.
+        Join::Or => (later.next().filter(|next| !runs_code(next))?, "this `||`"),
+        Join::Sequence if !shell.stops_on_failure => (later.find(|next| next.runs == Runs::Always)?, "this command"),
+        _ => return None,
+    };
+    Some(Loss { span: next.span.clone(), how })
+}

@@ -1,0 +1,121 @@
+//! Scripts that look for the call in the wrong place, or damage it on its way.
+
+use crate::lint::body::Body;
+use crate::lint::inspection::Inspection;
+use crate::lint::report::Report;
+use crate::lint::script::facts::{Stream, StreamPath};
+use crate::lint::script::shell::lone_variable;
+use crate::lint::wording;
+use crate::model::{Code, Span};
+use crate::shell::{Command, Word};
+
+/// So much of the line before a use of an argument shows what the argument is taken for.
+const LINE_START: usize = 80;
+
+pub fn check(inspection: &Inspection, report: &mut Report) {
+    for body in inspection.bodies.iter().filter(|body| !inspection.is_foreign(body)) {
+        if let Some(span) = &body.facts().first_argument {
+            argument(inspection, body, span, report);
+        }
+        if inspection.dialect().lint.streams_are_sockets && !inspection.is_on_windows() {
+            stream_paths(inspection, body, report);
+        }
+        if body.gets_payload {
+            damaged_payload(body, report);
+            spent_stdin(body, report);
+        }
+    }
+}
+
+fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Report) {
+    if body.has_arguments {
+        return report.excuse(body, Code::MissingArgument, span);
+    }
+    let event = inspection.hook.event.event;
+    if !inspection.ignores_stdin() || !(event.is_gate() || event.is_after_tool()) {
+        return;
+    }
+    let text = &body.reading.text;
+    let before = body.text_at(&(text.floor_char_boundary(span.start.saturating_sub(LINE_START))..span.start));
+    let line_start = before.rsplit('\n').next().unwrap_or_default();
+    let has_nothing_else = !inspection.bodies.iter().any(|body| body.facts().uses_the_machine);
+    let is_taken_for_the_call = wording::speaks_of_the_call(line_start) || body.is_in_config;
+    if !is_taken_for_the_call && !(inspection.is_guard() && has_nothing_else) {
+        return;
+    }
+    let message = format!("{} reads an argument and is given none", body.name);
+    let help = format!("Read the call from stdin, where {} sends it as JSON", inspection.dialect().title);
+    let finding = report.add(body, Code::MissingArgument, span, message, help);
+    if inspection.is_guard() {
+        finding.costs("The guard never sees the call");
+    } else {
+        finding.warning().costs("The script never sees the call");
+    }
+}
+
+fn stream_paths(inspection: &Inspection, body: &Body, report: &mut Report) {
+    let is_the_agents = |path: &&StreamPath| match path.stream {
+        // A script that also reads stdin in another way has a fallback.
+        Stream::Stdin => inspection.inherits_stdin(body) && !body.facts().reads_stdin && !is_piped(body, &path.span),
+        Stream::Stdout => body.answers,
+        Stream::Stderr => true,
+    };
+    let Some(path) = body.facts().stream_paths.iter().find(is_the_agents) else { return };
+    let title = inspection.dialect().title;
+    let message = format!("{} cannot be opened on Linux, because {title} gives a hook sockets as streams", path.path);
+    let help = match (path.stream, body.shell().is_some(), body.runner.starts_with("python")) {
+        (Stream::Stdin, true, _) => "Leave the path out, since a command reads stdin by itself, as in `$(cat)`",
+        (Stream::Stdin, false, true) => "Read `sys.stdin`",
+        (Stream::Stdin, false, false) => "Read descriptor 0, as in `readFileSync(0, \"utf8\")`",
+        (Stream::Stderr, true, _) => "Write `>&2`",
+        _ => "Write to the stream itself",
+    };
+    let finding = report.add(body, Code::StreamPath, &path.span, message, help);
+    match path.stream {
+        Stream::Stdin if inspection.is_guard() => finding.costs("The guard never sees the call"),
+        Stream::Stdin => finding.warning().costs("The script never sees the call"),
+        _ => finding.warning().costs("The text is lost, and the command fails"),
+    };
+}
+
+/// Whether a place in a shell script is in a command whose stdin is a pipe or a here-document.
+fn is_piped(body: &Body, span: &Span) -> bool {
+    let holds_it = |command: &&Command| command.span.contains(&span.start);
+    body.commands()
+        .iter()
+        .find(holds_it)
+        .is_some_and(|command| !command.upstream.is_empty() || command.here_text.is_some())
+}
+
+fn damaged_payload(body: &Body, report: &mut Report) {
+    let Some(shell) = body.shell() else { return };
+    for command in shell.flow.payload_printers.iter().map(|index| &body.commands()[*index]) {
+        let Some((variable, options)) = command.arguments().split_last() else { continue };
+        let has_option = |option: &str| options.iter().any(|word: &Word| word.is(option));
+        let culprit = match command.name().as_str() {
+            "printf" if options.is_empty() => "printf, in its format,".to_owned(),
+            "echo" if has_option("-e") => "`echo -e`".to_owned(),
+            "echo" if (body.is_under_sh() || body.runner == "zsh") && !has_option("-E") => {
+                format!("{}'s echo", body.runner)
+            }
+            _ => continue,
+        };
+        let name = lone_variable(variable).map_or("", |variable| &variable.name);
+        let message = format!("{culprit} expands the escapes in the payload, such as \\n");
+        report
+            .add(body, Code::DamagedPayload, &command.span, message, format!("Write `printf '%s' \"${name}\"`"))
+            .warning()
+            .costs("The JSON no longer parses when the call has a line break or a backslash, so the script misses it");
+        return;
+    }
+}
+
+fn spent_stdin(body: &Body, report: &mut Report) {
+    let Some(index) = body.shell().and_then(|shell| shell.flow.second_reader) else { return };
+    let message = "an earlier command has read all of stdin";
+    let help = "Read it once, as in `payload=$(cat)`, and give each command `printf '%s' \"$payload\"`";
+    report
+        .add(body, Code::SpentStdin, &body.commands()[index].span, message, help)
+        .warning()
+        .costs("This command gets nothing");
+}

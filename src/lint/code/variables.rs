@@ -1,0 +1,199 @@
+//! Variables that no agent sets, and folders that are left unquoted.
+
+use crate::dialect;
+use crate::document::{Edit, Finding, Repair};
+use crate::lint::body::Body;
+use crate::lint::fix::replacing_string;
+use crate::lint::inspection::Inspection;
+use crate::lint::report::Report;
+use crate::lint::script::facts::VariableRead;
+use crate::lint::wording::{are_synonyms, folded, names_a_part_of_the_call};
+use crate::matcher::wildcard;
+use crate::model::text::nearest;
+use crate::model::{Code, Environment, Severity};
+use crate::shell::{Command, Part, Script, Variable};
+
+/// Names that people expect an agent to set, besides those that start with an agent's name.
+const EXPECTED: [&str; 8] =
+    ["TOOL_*", "FILE_PATH*", "FILEPATH", "FILE", "HOOK_*", "PLUGIN_ROOT", "USER_PROMPT", "ARGUMENTS"];
+/// Shells give these a value themselves.
+const SHELL_OWN: &str = "_ PWD OLDPWD PPID RANDOM SECONDS LINENO IFS UID EUID HOSTNAME OSTYPE SHLVL REPLY OPTARG \
+    OPTIND PIPESTATUS SHELL EPOCHSECONDS";
+/// Users set variables with these endings themselves, under an agent's name.
+const USERS_OWN: [&str; 6] = ["KEY", "TOKEN", "SECRET", "MODEL", "URL", "HOME"];
+/// The starts of names that stand for a tool's call, with or without an agent's name before them.
+const TOOL_NAMES: [&str; 7] = ["toolinput", "toolname", "toolarg", "toolparam", "tooloutput", "toolres", "userprompt"];
+
+pub fn check(inspection: &Inspection, report: &mut Report) {
+    let uses_variables = |body: &Body| !body.facts().variables.is_empty();
+    if !inspection.bodies.iter().any(uses_variables) {
+        return;
+    }
+    let own = inspection.agents_variables();
+    for body in inspection.bodies.iter().filter(|body| !inspection.is_foreign(body)) {
+        for variable in &body.facts().variables {
+            if is_set(inspection, &own, &variable.name) {
+                report.excuse(body, Code::UnknownVariable, &variable.span);
+            } else if stands_for_the_call(&variable.name, body) {
+                call_variable(inspection, body, variable, report);
+            } else if body.is_in_config && !variable.is_optional {
+                other_variable(inspection, body, variable, &own, report);
+            }
+        }
+        if body.is_in_config && !inspection.is_foreign(body) {
+            unquoted_folders(inspection, body, &own, report);
+        }
+    }
+}
+
+fn is_set(inspection: &Inspection, own: &Environment, name: &str) -> bool {
+    own.get(name).is_some()
+        || inspection.dialect().lint.other_variables.iter().any(|pattern| wildcard(pattern, name))
+        || inspection.bodies.iter().filter_map(Body::shell).any(|shell| shell.assigned.contains(name))
+}
+
+/// What follows an agent's name: `TOOL_INPUT` of `CLAUDE_TOOL_INPUT`.
+fn after_agents_name(name: &str) -> Option<&str> {
+    let (prefix, rest) = name.split_once('_')?;
+    let is_an_agent = name.starts_with(char::is_uppercase) && dialect::named(&prefix.to_lowercase()).is_some();
+    is_an_agent.then_some(rest)
+}
+
+/// The name without an agent's name, and without the `HOOK_` that may follow that.
+fn stem(name: &str) -> &str {
+    after_agents_name(name).unwrap_or(name).trim_start_matches("HOOK_")
+}
+
+/// Whether a name can only mean a part of the call.
+fn stands_for_the_call(name: &str, body: &Body) -> bool {
+    let is_about_a_tool = TOOL_NAMES.iter().any(|start| folded(stem(name)).starts_with(start));
+    let is_marked = after_agents_name(name).is_some() || (body.is_in_config && is_expected(name));
+    name.starts_with(char::is_uppercase) && (is_about_a_tool || (is_marked && names_a_part_of_the_call(stem(name))))
+}
+
+fn is_expected(name: &str) -> bool {
+    EXPECTED.iter().any(|pattern| wildcard(pattern, name))
+}
+
+fn call_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, report: &mut Report) {
+    let is_only_source = inspection.ignores_stdin();
+    if !is_only_source && has_another_source(inspection, body, variable) {
+        return;
+    }
+    let help = "Read the payload, which is JSON on stdin, as with `jq -r .tool_input.file_path`";
+    let finding = report_unset(inspection, body, variable, help, report);
+    if is_only_source && inspection.is_guard() {
+        finding.costs("It is empty, so the guard never sees the call").severity = Severity::Error;
+    }
+}
+
+/// Whether a hook that may read stdin can get from there what the variable stands for.
+fn has_another_source(inspection: &Inspection, body: &Body, variable: &VariableRead) -> bool {
+    if body.is_in_config {
+        return variable.is_optional;
+    }
+    let reads = || inspection.payload_readers().flat_map(|body| &body.facts().keys);
+    let reads_the_same = reads().flat_map(|read| &read.path).any(|key| are_synonyms(key, stem(&variable.name)));
+    let may_read_anything = reads().next().is_none() || reads().any(|read| read.path.is_empty());
+    inspection.has_unseen_code || reads_the_same || may_read_anything
+}
+
+fn other_variable(
+    inspection: &Inspection,
+    body: &Body,
+    variable: &VariableRead,
+    own: &Environment,
+    report: &mut Report,
+) {
+    let name = &variable.name;
+    let is_named_for_an_agent = after_agents_name(name).is_some() && !USERS_OWN.iter().any(|end| name.ends_with(end));
+    if is_named_for_an_agent || is_expected(name) {
+        let finding = report_unset(inspection, body, variable, &help_for(name, own), report);
+        if body.commands().iter().flat_map(Command::files_run).any(|word| word.span.contains(&variable.span.start)) {
+            finding.costs("It is empty, so the script is not found").severity = Severity::Error;
+        }
+    } else if is_withheld(inspection, name) {
+        let message = format!("{} does not pass ${name} on to hooks", inspection.dialect().title);
+        report
+            .add(body, Code::UnknownVariable, &variable.span, message, "Set it in the agent's settings for hooks")
+            .warning()
+            .costs("It is empty");
+    }
+}
+
+fn help_for(name: &str, own: &Environment) -> String {
+    let names: Vec<&str> = own.iter().filter_map(|(name, _)| name.to_str()).collect();
+    let is_folder = name.ends_with("_DIR") || name.ends_with("_ROOT");
+    let own_folder = names.iter().copied().find(|own| is_folder && own.ends_with("_DIR"));
+    match nearest(name, names.iter().copied()).or(own_folder) {
+        Some(meant) => format!("Write ${meant}, if that is meant"),
+        None if is_folder => "Use a path from the folder that the hook starts in".into(),
+        None => "Read the payload, which is JSON on stdin, as with `jq -r .session_id`".into(),
+    }
+}
+
+/// Whether the agent would drop the variable even if the user had it set.
+fn is_withheld(inspection: &Inspection, name: &str) -> bool {
+    let is_shells_own = name.starts_with("BASH") || SHELL_OWN.split(' ').any(|own| own == name);
+    !is_shells_own && inspection.environment_from(name, "set").get(name).is_none()
+}
+
+fn report_unset<'r>(
+    inspection: &Inspection,
+    body: &Body,
+    variable: &VariableRead,
+    help: &str,
+    report: &'r mut Report,
+) -> &'r mut Finding {
+    let message = format!("{} does not set ${} for this hook", inspection.dialect().title, variable.name);
+    report.add(body, Code::UnknownVariable, &variable.span, message, help).warning().costs("It is empty")
+}
+
+fn unquoted_folders(inspection: &Inspection, body: &Body, own: &Environment, report: &mut Report) {
+    let Some(shell) = body.shell() else { return };
+    let Some(first) = bare_folders(&shell.script, own).first().copied() else { return };
+    let name = &first.name;
+    let finding = report
+        .add(body, Code::UnquotedRoot, &first.span, format!("${name} is not in quotes"), format!("Write \"${name}\""))
+        .warning()
+        .costs("The hook fails in a folder whose path has a space");
+    if body.started_by.is_none() {
+        finding.repair = quoting(inspection, own).map(|edit| Repair { edits: vec![edit] });
+    }
+}
+
+/// The uses of the agent's folders that the shell would split at a space.
+fn bare_folders<'s>(script: &'s Script, own: &Environment) -> Vec<&'s Variable> {
+    let is_folder =
+        |name: &str| name != Environment::HOME_VARIABLE && own.path(name).is_some_and(|path| path.has_root());
+    let splits_words = |command: &&Command| !command.declares() && command.name() != "[[";
+    let mut variables = Vec::new();
+    for word in script.commands.iter().filter(splits_words).flat_map(|command| &command.words) {
+        for part in &word.parts {
+            if let Part::Variable(variable) = part
+                && !variable.quoted
+                && is_folder(&variable.name)
+            {
+                variables.push(variable);
+            }
+        }
+    }
+    variables.sort_by_key(|variable| variable.span.start);
+    variables
+}
+
+/// The command as its file has it is read again, since the agent may change it before the shell gets it.
+fn quoting(inspection: &Inspection, own: &Environment) -> Option<Edit> {
+    let written = &inspection.hook.command()?.text;
+    let script = Script::parse(written).ok()?;
+    let mut quoted = String::new();
+    let mut end = 0;
+    for variable in bare_folders(&script, own) {
+        if variable.span.start >= end {
+            quoted += &format!("{}\"{}\"", written.get(end..variable.span.start)?, written.get(variable.span.clone())?);
+            end = variable.span.end;
+        }
+    }
+    quoted += written.get(end..)?;
+    replacing_string(&inspection.hook.document, &inspection.hook.span, written, &quoted)
+}

@@ -1,0 +1,36 @@
+//! The checks of a config file itself: its syntax, matchers, `if` rules and timeouts.
+
+mod conditions;
+mod duplicates;
+mod files;
+mod matchers;
+mod plugin_servers;
+mod timeouts;
+mod tool_names;
+
+use std::collections::HashSet;
+
+pub use duplicates::Duplicates;
+
+use super::report::Report;
+use crate::contract::ConfigFile;
+
+pub fn check<'a>(file: &'a ConfigFile, duplicates: &mut Duplicates<'a>, report: &mut Report) {
+    files::check(file, report);
+    // The hooks of a group share its matcher, and loading may have judged that already.
+    let mut judged: HashSet<usize> = file.findings.iter().map(|finding| finding.span.start).collect();
+    let servers = plugin_servers::of(&file.source);
+    for hook in file.commands() {
+        duplicates.check(hook, report);
+        timeouts::check(hook, report);
+        conditions::check(hook, report);
+        if hook.selector.text.is_some() && judged.insert(hook.selector.span.start) {
+            matchers::check(file, hook, report);
+            plugin_servers::check(hook, &servers, report);
+        }
+    }
+}
+
+fn is_json(document: &crate::document::Document) -> bool {
+    !document.is_toml() && document.path.extension().is_none_or(|ending| ending != "md")
+}

@@ -1,0 +1,254 @@
+//! JavaScript's syntax as a `Tree`.
+
+use tree_sitter::Node as Syntax;
+
+use super::tree::{Builder, Call, Kind, Named, NodeId, Tree, children, unescape};
+use crate::shell::Runs;
+
+pub fn parse(text: &str) -> Option<Tree> {
+    Tree::parse(text, &tree_sitter_javascript::LANGUAGE.into(), lower)
+}
+
+fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
+    let kind = match syntax.kind() {
+        "identifier" | "shorthand_property_identifier" => Kind::Name(builder.text(syntax).to_owned()),
+        "number" | "true" | "false" | "null" => Kind::Scalar(builder.text(syntax).to_owned()),
+        "string" => Kind::Text(string(builder, syntax)),
+        "string_fragment" | "escape_sequence" => Kind::Text(unescape(builder.text(syntax))),
+        "template_string" => Kind::Joined(builder.each_child(syntax)),
+        "regex" => Kind::Regex(builder.field_text(syntax, "pattern").to_owned()),
+        "object" => object(builder, syntax),
+        "array" => Kind::List(builder.each_child(syntax)),
+        "member_expression" => {
+            let key = builder.field_text(syntax, "property").to_owned();
+            Kind::Member { object: builder.field(syntax, "object"), key }
+        }
+        "subscript_expression" => {
+            let object = builder.field(syntax, "object");
+            let index = builder.field(syntax, "index");
+            return builder.subscript(syntax, object, index);
+        }
+        "new_expression" if builder.field_text(syntax, "constructor") == "Promise" => {
+            builder.resolved.push(Vec::new());
+            builder.field(syntax, "arguments");
+            Kind::Either(builder.resolved.pop().unwrap_or_default())
+        }
+        "new_expression" => call(builder, syntax, "constructor"),
+        "call_expression" => call(builder, syntax, "function"),
+        "import" => Kind::Name("import".into()),
+        "binary_expression" => binary(builder, syntax),
+        "ternary_expression" => {
+            builder.field(syntax, "condition");
+            let then = builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "consequence"));
+            let otherwise = builder.in_branch(Runs::Otherwise, |builder| builder.field(syntax, "alternative"));
+            Kind::Either(vec![then, otherwise])
+        }
+        "spread_element" => Kind::Search(builder.inner(syntax)),
+        "parenthesized_expression" | "await_expression" | "template_substitution" => return builder.inner(syntax),
+        _ => return statement(builder, syntax),
+    };
+    builder.add(syntax, kind)
+}
+
+fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
+    match syntax.kind() {
+        "import_statement" => import(builder, syntax),
+        "function_declaration" | "function_expression" | "arrow_function" | "method_definition" => {
+            return function(builder, syntax);
+        }
+        "return_statement" => return builder.return_statement(syntax),
+        "variable_declarator" => {
+            let value = match syntax.child_by_field_name("value") {
+                Some(value) => builder.node(value),
+                None => builder.add(syntax, Kind::Either(Vec::new())),
+            };
+            assign(builder, syntax.child_by_field_name("name"), value, true);
+        }
+        "assignment_expression" | "augmented_assignment_expression" => {
+            let mut value = builder.field(syntax, "right");
+            if builder.field_text(syntax, "operator") == "+=" {
+                let before = builder.add(syntax, Kind::Other);
+                value = builder.add(syntax, Kind::Joined(vec![before, value]));
+            }
+            assign(builder, syntax.child_by_field_name("left"), value, false);
+            return value;
+        }
+        "if_statement" => {
+            builder.field(syntax, "condition");
+            let is_entry_point = builder.field_text(syntax, "condition").contains("require.main === module");
+            let runs = if is_entry_point { Runs::Always } else { Runs::Sometimes };
+            builder.in_branch(runs, |builder| builder.field(syntax, "consequence"));
+            builder.in_branch(Runs::Otherwise, |builder| builder.field(syntax, "alternative"));
+        }
+        "for_in_statement" => {
+            let items = builder.field(syntax, "right");
+            let item = builder.add(syntax, Kind::Search(items));
+            assign(builder, syntax.child_by_field_name("left"), item, true);
+            builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "body"));
+        }
+        "try_statement" => {
+            builder.try_body(syntax);
+            builder.field(syntax, "handler");
+            builder.field(syntax, "finalizer");
+        }
+        "catch_clause" => return builder.catch_clause(syntax),
+        "switch_default" => return builder.in_branch(Runs::Otherwise, |builder| builder.other(syntax)),
+        "for_statement" | "while_statement" | "switch_case" => {
+            return builder.in_branch(Runs::Sometimes, |builder| builder.other(syntax));
+        }
+        _ => return builder.other(syntax),
+    }
+    builder.add(syntax, Kind::Other)
+}
+
+fn string(builder: &Builder, syntax: Syntax) -> String {
+    children(syntax).into_iter().map(|piece| unescape(builder.text(piece))).collect()
+}
+
+/// The key of a pair, unless it is computed.
+fn key_of(builder: &Builder, pair: Syntax) -> Option<String> {
+    let key = pair.child_by_field_name("key")?;
+    match key.kind() {
+        "property_identifier" => Some(builder.text(key).to_owned()),
+        "string" => Some(string(builder, key)),
+        _ => None,
+    }
+}
+
+fn object(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let mut entries = Vec::new();
+    let mut has_unknown_keys = false;
+    for entry in children(syntax) {
+        if let Some(name) = key_of(builder, entry) {
+            entries.push(Named { name, value: builder.field(entry, "value") });
+        } else if entry.kind() == "shorthand_property_identifier" {
+            entries.push(Named { name: builder.text(entry).to_owned(), value: builder.node(entry) });
+        } else {
+            builder.node(entry);
+            has_unknown_keys = true;
+        }
+    }
+    if has_unknown_keys { Kind::Other } else { Kind::Object(entries) }
+}
+
+fn call(builder: &mut Builder, syntax: Syntax, callee_field: &str) -> Kind {
+    let Some(callee) = syntax.child_by_field_name(callee_field) else { return Kind::Other };
+    let is_method = callee.kind() == "member_expression";
+    let target = if is_method { builder.field(callee, "object") } else { builder.node(callee) };
+    let method = is_method.then(|| builder.field_text(callee, "property").to_owned());
+
+    let outer = builder.context;
+    builder.context.is_in_catch |= method.as_deref() == Some("catch");
+    let arguments = syntax.child_by_field_name("arguments").map(|list| builder.each_child(list)).unwrap_or_default();
+    builder.context = outer;
+
+    if builder.text(callee) == "resolve"
+        && let Some(resolved) = builder.resolved.last_mut()
+    {
+        resolved.extend(&arguments);
+        return Kind::Other;
+    }
+    // A list of the chunks of stdin stands for the chunks.
+    if let (Some("push"), [item]) = (method.as_deref(), arguments.as_slice()) {
+        builder.bind(builder.field_text(callee, "object"), *item, false);
+    }
+    Kind::Call(Call { target, method, arguments, keywords: Vec::new() })
+}
+
+fn binary(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let operator = builder.field_text(syntax, "operator");
+    let left = builder.field(syntax, "left");
+    let right = match operator {
+        "||" | "??" | "&&" => builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "right")),
+        _ => builder.field(syntax, "right"),
+    };
+    match operator {
+        "||" | "??" => Kind::Either(vec![left, right]),
+        "&&" => Kind::Either(vec![right]),
+        "+" => Kind::Joined(vec![left, right]),
+        "in" => Kind::Contains { needle: left, haystack: right },
+        _ => Kind::Other,
+    }
+}
+
+fn import(builder: &mut Builder, syntax: Syntax) {
+    builder.tree.import.get_or_insert(syntax.byte_range());
+    let source = syntax.child_by_field_name("source").map(|source| string(builder, source)).unwrap_or_default();
+    let module = builder.add(syntax, Kind::Module(source));
+    let clauses = children(syntax).into_iter().filter(|child| child.kind() == "import_clause");
+    for imported in clauses.flat_map(children) {
+        if imported.kind() != "named_imports" {
+            let name = children(imported).pop().unwrap_or(imported);
+            builder.bind(builder.text(name), module, true);
+            continue;
+        }
+        for specifier in children(imported) {
+            let name = builder.field_text(specifier, "name");
+            let alias = builder.field_text(specifier, "alias");
+            let member = builder.add(specifier, Kind::Member { object: module, key: name.to_owned() });
+            builder.bind(if alias.is_empty() { name } else { alias }, member, true);
+        }
+    }
+}
+
+fn function(builder: &mut Builder, syntax: Syntax) -> NodeId {
+    let id = builder.function(syntax, |builder, function| {
+        let mut parameters = syntax.child_by_field_name("parameters").map(children).unwrap_or_default();
+        parameters.extend(syntax.child_by_field_name("parameter"));
+        for (position, parameter) in parameters.into_iter().enumerate() {
+            let given = builder.add(parameter, Kind::Parameter { function, position, name: String::new() });
+            assign(builder, Some(parameter), given, true);
+        }
+        let body = builder.field(syntax, "body");
+        if syntax.child_by_field_name("body").is_some_and(|body| body.kind() != "statement_block") {
+            builder.tree.functions[function].returns.push(body);
+        }
+    });
+    if syntax.kind() == "function_declaration" {
+        builder.bind(builder.field_text(syntax, "name"), id, true);
+    }
+    id
+}
+
+/// Gives a value to a name, a member, or each name of a pattern such as `{ tool_input: { command } }`.
+fn assign(builder: &mut Builder, target: Option<Syntax>, value: NodeId, declares: bool) {
+    let mut pending = Vec::from_iter(target.map(|target| (target, value)));
+    while let Some((target, value)) = pending.pop() {
+        match target.kind() {
+            "identifier" | "shorthand_property_identifier_pattern" => {
+                builder.bind(builder.text(target), value, declares);
+            }
+            "assignment_pattern" | "object_assignment_pattern" => {
+                let default = builder.field(target, "right");
+                let either = builder.add(target, Kind::Either(vec![value, default]));
+                pending.extend(target.child_by_field_name("left").map(|left| (left, either)));
+            }
+            "object_pattern" => {
+                for entry in children(target) {
+                    let kind = match pattern_key(builder, entry) {
+                        Some(key) => Kind::Member { object: value, key },
+                        None => Kind::Search(value),
+                    };
+                    let member = builder.add(entry, kind);
+                    pending.push((entry.child_by_field_name("value").unwrap_or(entry), member));
+                }
+            }
+            "array_pattern" | "rest_pattern" => {
+                let unknown = builder.add(target, Kind::Other);
+                pending.extend(children(target).into_iter().map(|item| (item, unknown)));
+            }
+            _ => {
+                let stored = builder.node(target);
+                builder.add(target, Kind::Store { target: stored, value });
+            }
+        }
+    }
+}
+
+fn pattern_key(builder: &Builder, entry: Syntax) -> Option<String> {
+    match entry.kind() {
+        "shorthand_property_identifier_pattern" => Some(builder.text(entry).to_owned()),
+        "object_assignment_pattern" => Some(builder.field_text(entry, "left").to_owned()),
+        _ => key_of(builder, entry),
+    }
+}

@@ -1,0 +1,111 @@
+//! What a call of jq reads.
+
+use crate::shell::{Command, Word};
+
+/// One call of jq.
+pub struct Jq<'a> {
+    /// `None` when the filter is in a file, or the input is not read as one JSON value.
+    pub filter: Option<&'a Word>,
+    pub reads_stdin: bool,
+}
+
+/// A path such as `.tool_input.command`.
+pub struct FilterPath {
+    pub keys: Vec<String>,
+    pub written: String,
+}
+
+impl<'a> Jq<'a> {
+    pub fn of(command: &'a Command) -> Option<Self> {
+        if !matches!(command.name().as_str(), "jq" | "gojq" | "jaq") {
+            return None;
+        }
+        let mut letters = String::new();
+        let mut operands = Vec::new();
+        let mut arguments = command.arguments().iter();
+        while let Some(word) = arguments.next() {
+            match word.literal().unwrap_or_default().as_str() {
+                "--arg" | "--argjson" | "--slurpfile" | "--rawfile" => _ = arguments.nth(1),
+                "--indent" => _ = arguments.next(),
+                "--null-input" => letters.push('n'),
+                "--slurp" | "--raw-input" | "--from-file" => letters.push('s'),
+                long if long.starts_with("--") => {}
+                short if short.starts_with('-') && short.len() > 1 => letters.push_str(short),
+                _ => operands.push(word),
+            }
+        }
+        let has_files = operands.iter().skip(1).any(|file| !file.is("-") && !file.is("/dev/stdin"));
+        let filter = if letters.contains(['s', 'R', 'f']) { None } else { operands.first().copied() };
+        Some(Self { filter, reads_stdin: !has_files && !letters.contains('n') })
+    }
+}
+
+/// The paths that a filter looks up in its input. After the first `|` a path starts elsewhere, so it stops there.
+pub fn paths(filter: &str) -> Vec<FilterPath> {
+    let mut paths = Vec::new();
+    let mut rest = filter;
+    let mut previous = ' ';
+    while let Some(character) = rest.chars().next()
+        && character != '|'
+    {
+        let mut length = character.len_utf8();
+        if character == '"' {
+            length = string_length(rest);
+        } else if character == '.' && !previous.is_alphanumeric() && !")]_".contains(previous) {
+            let (keys, path_length) = path_at(rest);
+            length = path_length.max(1);
+            paths.push(FilterPath { keys, written: rest[..length].to_owned() });
+        }
+        previous = rest[..length].chars().next_back().unwrap_or(character);
+        rest = &rest[length..];
+    }
+    paths
+}
+
+/// Whether a filter gives the value at one path as it is, or a default: `.tool_input // {}`.
+pub fn is_one_path(filter: &str) -> bool {
+    let first = filter.split("//").next().unwrap_or_default().trim();
+    !filter.contains('|') && paths(filter).len() == 1 && path_at(first).1 == first.len()
+}
+
+fn string_length(text: &str) -> usize {
+    let mut is_escaped = false;
+    for (offset, character) in text.char_indices().skip(1) {
+        if character == '"' && !is_escaped {
+            return offset + 1;
+        }
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    text.len()
+}
+
+/// The keys of the path that `text` starts with, and its length.
+fn path_at(text: &str) -> (Vec<String>, usize) {
+    let mut keys = Vec::new();
+    let mut rest = text;
+    while let Some((key, after)) = first_key(rest) {
+        keys.push(key.to_owned());
+        rest = after.trim_start_matches('?');
+    }
+    (keys, text.len() - rest.len())
+}
+
+/// Reads `.key`, `."key"`, `.["key"]` or `["key"]`.
+fn first_key(text: &str) -> Option<(&str, &str)> {
+    if let Some(inside) = text.trim_start_matches('.').strip_prefix("[\"") {
+        return inside.split_once("\"]");
+    }
+    let after_dot = text.strip_prefix('.')?;
+    if let Some(inside) = after_dot.strip_prefix('"') {
+        return inside.split_once('"');
+    }
+    let length = after_dot.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after_dot.len());
+    (length > 0).then(|| after_dot.split_at(length))
+}
+
+#[test]
+fn paths_are_found_up_to_the_first_pipe_and_never_in_a_string() {
+    let keys = |filter| paths(filter).into_iter().map(|path| path.keys.join("/")).collect::<Vec<_>>();
+    assert_eq!(keys(r#".a.b? // .["c"]."d" // "see .e" | .f"#), ["a/b", "c/d"]);
+    assert_eq!(keys("$x.a + 1.5, (.b).c, ."), ["b", ""]);
+}
