@@ -53,6 +53,7 @@ pub static HOST: Host = Host {
         }),
         next_step: "Restart Claude Code, or look the hooks over with /hooks in a running session.",
     },
+    reads_main_checkout: false,
     gives_sockets: true,
     start_folder: |_, environment| environment.path("CLAUDE_PROJECT_DIR").map(Path::to_owned),
     translate: |_| Ok(()),

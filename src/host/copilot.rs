@@ -63,6 +63,7 @@ pub static HOST: Host = Host {
         }),
         next_step: "Restart Copilot CLI. It runs a project's hooks only in a folder that you have told it to trust.",
     },
+    reads_main_checkout: false,
     gives_sockets: false,
     start_folder: |_, environment| environment.path("COPILOT_PROJECT_DIR").map(Path::to_owned),
     translate,

@@ -64,6 +64,7 @@ pub static HOST: Host = Host {
         }),
         next_step: "Restart Cursor. It runs a project's hooks only in a workspace that you have told it to trust.",
     },
+    reads_main_checkout: false,
     gives_sockets: false,
     start_folder,
     translate,

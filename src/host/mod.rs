@@ -54,6 +54,8 @@ pub struct Host {
     pub tools: &'static Vocabulary,
     pub events: &'static [HostEvent],
     pub installer: Installer,
+    /// Whether, in a linked worktree, it reads the main checkout's hook files in place of the worktree's.
+    pub reads_main_checkout: bool,
     /// Whether its own hooks get sockets as their standard streams, and not pipes.
     pub gives_sockets: bool,
     /// The folder where the host was started. With `None`, it is the folder that hookrun runs in.

@@ -59,6 +59,7 @@ pub static HOST: Host = Host {
         method: Method::PluginFile(include_str!("plugin/opencode.mjs")),
         next_step: "Restart OpenCode.",
     },
+    reads_main_checkout: false,
     gives_sockets: false,
     start_folder: |_, _| None,
     translate,

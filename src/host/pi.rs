@@ -55,6 +55,7 @@ pub static HOST: Host = Host {
         method: Method::PluginFile(include_str!("plugin/pi.mjs")),
         next_step: "Restart pi. It loads a project's extensions only once you trust the project, with /trust.",
     },
+    reads_main_checkout: false,
     gives_sockets: false,
     start_folder: |_, _| None,
     translate,

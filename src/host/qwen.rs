@@ -48,6 +48,7 @@ pub static HOST: Host = Host {
         }),
         next_step: "Restart Qwen Code, or open /hooks in a running session.",
     },
+    reads_main_checkout: false,
     gives_sockets: false,
     start_folder: |_, environment| environment.path("QWEN_PROJECT_DIR").map(Path::to_owned),
     translate,

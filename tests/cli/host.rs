@@ -24,6 +24,12 @@ fn answer(world: &World, host: &str, event: &str, payload: Value) -> Value {
     world.fire(&format!("--host {host} {event}"), payload).exits(0).json()
 }
 
+/// Commits all that is in the project, and checks it out again in `~/tree`.
+pub fn add_worktree(world: &World) {
+    let commit = "git -c user.name=Test -c user.email=test@example.com commit -q --allow-empty -m All";
+    world.shell(&format!("git init -q && git add -A && {commit} && git worktree add -q ~/tree")).run().exits(0);
+}
+
 fn denies(answer: &Value) -> bool {
     answer.to_string().contains(r#":"deny""#)
 }

@@ -1,5 +1,6 @@
 //! `hookrun status`.
 
+use crate::host::add_worktree;
 use crate::support::*;
 
 const NO_GAPS: [&str; 0] = [];
@@ -138,6 +139,18 @@ fn codex_must_have_approved_each_entry() {
     assert_eq!(gaps(&world, "codex"), NO_GAPS);
     approve("sha256:0");
     assert_eq!(gaps(&world, "codex"), ["changed"]);
+}
+
+#[test]
+fn in_a_worktree_codex_reads_the_main_checkouts_registration_if_the_worktree_has_its_folder() {
+    let world = World::new();
+    world.give("jcode", &[hook("true")]);
+    add_worktree(&world);
+    world.run("install codex").exits(0);
+    assert_eq!(gaps_in(&world, "~/tree", "codex"), ["not-read-here"]);
+    world.write("~/tree/.codex/config.toml", "");
+    let run = world.hookrun("status codex").cwd(world.path("~/tree")).run();
+    assert_has(&run.stdout, &format!("not approved the registration in {}", world.path(".codex/hooks.json").display()));
 }
 
 #[test]

@@ -49,6 +49,7 @@ pub static HOST: Host = Host {
         }),
         next_step: "Start Codex, trust the project, then open /hooks and approve each entry.",
     },
+    reads_main_checkout: true,
     gives_sockets: false,
     // The payload's `cwd` follows the model's own `workdir`, and the folder that a hook runs in does not.
     start_folder: |_, _| None,

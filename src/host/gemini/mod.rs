@@ -46,6 +46,7 @@ pub static HOST: Host = Host {
         }),
         next_step: "Restart Gemini CLI. It runs hooks only in a folder that you have told it to trust.",
     },
+    reads_main_checkout: false,
     gives_sockets: false,
     start_folder: |_, environment| environment.path("GEMINI_PROJECT_DIR").map(Path::to_owned),
     translate,

@@ -11,7 +11,7 @@ use crate::contract::{Handler, Hook};
 use crate::document::Impact;
 use crate::engine::plan::{Query, Step, plan};
 use crate::host::event::time_for_hooks;
-use crate::host::own_files::reads_folder;
+use crate::host::own_files::reads_registration_in;
 use crate::host::{Host, HostEvent, Registered};
 use crate::load::{ApprovalState, Config};
 use crate::model::{Code, Error, ErrorCode, Status};
@@ -209,7 +209,7 @@ impl<'a> Check<'a> {
         } else {
             let message = "hookrun is not registered, which leaves out {hooks}";
             let project = self.situation.project;
-            let would_be_read = reads_folder(self.host.installer.project_files, &project.root, &project.start);
+            let would_be_read = reads_registration_in(self.host, &project.root, project);
             let help = if would_be_read { format!("Run `hookrun install {name}`") } else { install_for_user };
             self.gaps.add(GapCode::NotRegistered, message, help);
         }

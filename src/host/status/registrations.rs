@@ -9,7 +9,7 @@ use super::{GapCode, Situation};
 use crate::contract::Hook;
 use crate::document::MAX_BYTES;
 use crate::host::install::{Method, Place, Program, plugin_file};
-use crate::host::own_files::reads_folder;
+use crate::host::own_files::{main_checkout_for, reads_registration_in};
 use crate::host::{Host, HostEvent, Obstacle};
 use crate::model::{Environment, Error, Project};
 use crate::process::{FileId, find_program, read_regular};
@@ -94,7 +94,7 @@ impl Finder<'_> {
         let Situation { project, environment, .. } = *self.situation;
         let mut places: Vec<Place> = Place::of_user(self.host, environment).into_iter().collect();
         for folder in &project.folders {
-            if reads_folder(self.host.installer.project_files, folder, &project.start) {
+            if reads_registration_in(self.host, folder, project) {
                 places.push(Place::in_project(self.host, folder));
             }
         }
@@ -198,13 +198,14 @@ fn words_of_call(command: &str) -> Option<Vec<String>> {
 }
 
 fn unread_registration(host: &'static Host, project: &Project) -> Option<PathBuf> {
-    let mut unread =
-        project.folders.iter().filter(|folder| !reads_folder(host.installer.project_files, folder, &project.start));
-    unread.find_map(|folder| {
+    let unread = project.folders.iter().map(PathBuf::as_path).filter(|folder| !reads_registration_in(host, folder, project));
+    for folder in unread.chain(main_checkout_for(host, project)) {
         let place = Place::in_project(host, folder);
-        let has_registration = place.without_registration().is_ok_and(|edit| edit.changes_the_file());
-        has_registration.then_some(place.path)
-    })
+        if place.without_registration().is_ok_and(|edit| edit.changes_the_file()) {
+            return Some(place.path);
+        }
+    }
+    None
 }
 
 fn text_of(path: &Path) -> String {

@@ -1,6 +1,6 @@
 //! Which files hookrun leaves to the host.
 
-use super::{answer, denies, permission};
+use super::{add_worktree, answer, denies, permission};
 use crate::support::*;
 
 /// Fires as a host that was started in `start`, and gives the marks of the hooks that ran.
@@ -39,6 +39,16 @@ fn in_a_subfolder_it_runs_what_the_host_does_not_read_from_there() {
     assert_eq!(marks_from(&world, "claude", "web", ""), [".claude/settings.json"]);
     assert_eq!(marks_from(&world, "gemini", "web", "--dialect jan"), [".gemini/settings.json"]);
     assert!(marks_from(&world, "codex", "web", "--dialect codex").is_empty());
+}
+
+#[test]
+fn in_a_worktree_codex_runs_the_main_checkouts_file_and_not_the_worktrees() {
+    let world = World::new();
+    world.write(".codex/hooks.json", config("codex", &[hook(mark("main"))]));
+    add_worktree(&world);
+    assert!(marks_from(&world, "codex", "~/tree", "").is_empty());
+    world.write("~/tree/.codex/hooks.json", config("codex", &[hook(mark("tree"))]));
+    assert_eq!(marks_from(&world, "codex", "~/tree", ""), ["tree"]);
 }
 
 #[test]
