@@ -14,7 +14,6 @@ use super::output::{self, Exit};
 use crate::history::FailedCall;
 use crate::host::{self, Host, HostCall, Recipient};
 use crate::json::{Json, Object};
-use crate::load::Request;
 use crate::model::{Decision, Environment, Error, ErrorCode};
 use crate::process::Runner;
 
@@ -63,7 +62,7 @@ impl Hosted {
         let call =
             HostCall::read(self.0, fire.event.as_deref(), payload, fire.sources.project.as_deref(), environment)?;
         let request =
-            Request { scope: fire.running.scope(), ..fire.sources.request(environment, call.project.clone())? };
+            fire.running.request(&fire.sources, environment, call.project.clone(), call.event, &call.payload)?;
         // Freeing thousands of hooks one by one takes time, and the process is about to end.
         let config = Box::leak(Box::new(call.load(request)?));
         let engine = fire.running.engine(config, runner, call.recipient.host.caller())?;

@@ -16,6 +16,9 @@ pub fn fit(host: &Host, event: &HostEvent, call: &Call, decision: &mut Decision)
     fitting.fit_verdict();
     fitting.fit_texts();
     fitting.fit_result(host, call);
+    if !host.takes_extra_fields {
+        fitting.drop_extra_fields();
+    }
 }
 
 struct Fitting<'a> {
@@ -115,8 +118,15 @@ impl Fitting<'_> {
             self.decision.updated_result = (host.replacement)(&result, call);
         }
         if self.decision.updated_result.is_none() {
+            self.decision.updated_result_text = None;
             let agent = self.agent;
             self.note(format!("a hook replaced this tool's result, but {agent} gives the model the original"));
+        }
+    }
+
+    fn drop_extra_fields(&mut self) {
+        for (key, _) in mem::take(&mut self.decision.extra).iter() {
+            self.note(format!("{} cannot act on `{key}` in a hook's answer", self.agent));
         }
     }
 

@@ -58,6 +58,7 @@ pub static HOST: Host = Host {
     start_folder: |_, environment| environment.path("CLAUDE_PROJECT_DIR").map(Path::to_owned),
     translate: |_| Ok(()),
     replacement,
+    takes_extra_fields: true,
     answer,
     withheld: |_, _| Vec::new(),
     unseen: &[
@@ -82,7 +83,21 @@ fn answer(event: &HostEvent, decision: &Decision) -> Object {
         }
         _ => answer.block("block", denial(decision)),
     }
+    for (key, value) in decision.extra.iter() {
+        add_extra_field(&mut answer, key, value);
+    }
     answer.finish(event)
+}
+
+fn add_extra_field(answer: &mut NestedAnswer, key: &str, value: &Json) {
+    match key {
+        "terminalSequence" | "suppressOutput" => answer.top.set(key, value.clone()),
+        "updatedPermissions" | "interrupt" => {
+            let verdict = answer.nested.object("decision");
+            answer.nest("decision", verdict.map(|verdict| verdict.with(key, value.clone())));
+        }
+        _ => answer.nested.set(key, value.clone()),
+    }
 }
 
 /// Claude Code discards a replacement that is not in the shape of the tool's own result. So the new text goes into

@@ -69,6 +69,7 @@ pub static HOST: Host = Host {
     start_folder,
     translate,
     replacement,
+    takes_extra_fields: false,
     answer,
     withheld: |_, _| Vec::new(),
     unseen: &[

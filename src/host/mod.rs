@@ -64,6 +64,8 @@ pub struct Host {
     pub translate: fn(&mut Incoming) -> Result<(), String>,
     /// A hook's replacement for a tool's result in the form that the host takes, if it takes one for this call.
     pub replacement: fn(&Json, &Call) -> Option<Json>,
+    /// Whether it acts on the fields in a decision's `extra`, which have Claude Code's names.
+    pub takes_extra_fields: bool,
     /// The JSON that the host honours, for a decision that has only what the event carries.
     pub answer: fn(&HostEvent, &Decision) -> Object,
     /// For each hook of one of its own files, whether the host holds it back for want of an approval. A host that

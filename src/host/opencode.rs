@@ -64,6 +64,7 @@ pub static HOST: Host = Host {
     start_folder: |_, _| None,
     translate,
     replacement: replacement_as_text,
+    takes_extra_fields: false,
     answer: plugin::answer,
     withheld: |_, _| Vec::new(),
     unseen: &["whether it is started as `opencode run`, which exits before a hook can block a stop"],

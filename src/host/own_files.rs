@@ -99,7 +99,13 @@ struct OwnFiles {
 
 impl OwnFiles {
     /// `loaded` is what `request` gave.
-    fn find(host: &Host, dialect: &'static Dialect, start: &Path, request: &Request, loaded: &Config) -> Result<Self, Error> {
+    fn find(
+        host: &Host,
+        dialect: &'static Dialect,
+        start: &Path,
+        request: &Request,
+        loaded: &Config,
+    ) -> Result<Self, Error> {
         let mut own = Self { dialect, paths: HashSet::new(), identities: HashSet::new() };
         if files_of(dialect, loaded).next().is_none() {
             return Ok(own);

@@ -60,6 +60,7 @@ pub static HOST: Host = Host {
     start_folder: |_, _| None,
     translate,
     replacement: replacement_as_text,
+    takes_extra_fields: false,
     answer: plugin::answer,
     withheld: |_, _| Vec::new(),
     unseen: &["whether you have told it to trust this project, or start it with --no-extensions"],

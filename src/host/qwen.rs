@@ -53,6 +53,7 @@ pub static HOST: Host = Host {
     start_folder: |_, environment| environment.path("QWEN_PROJECT_DIR").map(Path::to_owned),
     translate,
     replacement: |_, _| None,
+    takes_extra_fields: false,
     answer,
     withheld: |_, _| Vec::new(),
     unseen: &[

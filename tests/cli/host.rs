@@ -98,6 +98,14 @@ fn a_hook_is_cut_short_at_the_time_that_the_host_grants() {
 }
 
 #[test]
+fn permission_rules_vote_in_a_host_that_has_none() {
+    let world = World::new();
+    world.write_json(".claude/settings.json", json!({"permissions": {"deny": ["Bash(ls)"]}}));
+    assert!(denies(&answer(&world, "gemini", "BeforeTool --permissions --dialect jan", bash("ls"))));
+    assert!(!denies(&answer(&world, "gemini", "BeforeTool", bash("ls"))));
+}
+
+#[test]
 fn a_hosts_plan_mode_skips_no_guard() {
     let world = World::new();
     world.give("jan", &[hook(JAN_DENY)]);

@@ -55,6 +55,7 @@ pub static HOST: Host = Host {
     start_folder: |_, _| None,
     translate,
     replacement: replacement_as_text,
+    takes_extra_fields: false,
     answer,
     withheld: approval::withheld,
     unseen: &["whether you have told it to trust this project"],

@@ -51,6 +51,7 @@ pub static HOST: Host = Host {
     start_folder: |_, environment| environment.path("GEMINI_PROJECT_DIR").map(Path::to_owned),
     translate,
     replacement: replacement_as_text,
+    takes_extra_fields: false,
     answer,
     withheld: |_, _| Vec::new(),
     unseen: &["whether you have told it to trust this folder"],

@@ -198,7 +198,8 @@ fn words_of_call(command: &str) -> Option<Vec<String>> {
 }
 
 fn unread_registration(host: &'static Host, project: &Project) -> Option<PathBuf> {
-    let unread = project.folders.iter().map(PathBuf::as_path).filter(|folder| !reads_registration_in(host, folder, project));
+    let unread =
+        project.folders.iter().map(PathBuf::as_path).filter(|folder| !reads_registration_in(host, folder, project));
     for folder in unread.chain(main_checkout_for(host, project)) {
         let place = Place::in_project(host, folder);
         if place.without_registration().is_ok_and(|edit| edit.changes_the_file()) {

@@ -113,6 +113,16 @@ fn a_permission_request_is_granted_denied_or_left_to_the_user() {
 }
 
 #[test]
+fn a_field_of_claude_codes_own_reaches_only_claude_code() {
+    let world = World::new();
+    let answered = specific("SessionStart", json!({"watchPaths": ["/a"]}));
+    world.write("policy.json", config("claude", &[hook(say(answered.clone())).on("SessionStart")]));
+    let told = |host: &str| answer(&world, host, "SessionStart --config policy.json", json!({}));
+    assert_eq!(told("claude"), answered);
+    assert_eq!(told("codex"), json!({"systemMessage": "hookrun: Codex cannot act on `watchPaths` in a hook's answer"}));
+}
+
+#[test]
 fn a_notice_reaches_the_user_or_else_the_model() {
     let notice = "hookrun: Hook PreToolUse ('exit 1') exited 1";
     check(
