@@ -50,7 +50,10 @@ impl Server {
         let certified = rcgen::generate_simple_self_signed([certified_name.to_owned()]).unwrap();
         let key = PrivatePkcs8KeyDer::from(certified.signing_key.serialize_der());
         let chain = vec![certified.cert.der().clone()];
-        let config = ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key.into()).unwrap();
+        #[allow(deprecated, reason = "the same provider as hookrun has")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+        let config = builder.with_no_client_auth().with_single_cert(chain, key.into()).unwrap();
         Self { certificate_pem: certified.cert.pem(), ..Self::start(reply, Some(Arc::new(config))) }
     }
 

@@ -10,6 +10,12 @@ fn gist_of(world: &World, dialect: &str, hook: Hook) -> String {
     world.fire_ls(&format!("--dialect {dialect}")).gist()
 }
 
+/// Under Wine, bash prints a warning of its own before the hook's reason.
+fn check_deny_through_sh(dialect: &str) {
+    let gist = gist_of(&World::new(), dialect, patient(DENY));
+    assert!(gist.starts_with("deny reason=") && gist.ends_with("NO"), "{gist}");
+}
+
 #[test]
 fn claurst_denies_through_cmd() {
     assert_eq!(gist_of(&World::new(), "claurst", patient(CMD_DENY)), "deny reason=NO");
@@ -30,7 +36,7 @@ fn a_command_that_cmd_cannot_find_leaves_a_notice() {
 
 #[test]
 fn claude_denies_through_bash() {
-    assert_eq!(gist_of(&World::new(), "claude", patient(DENY)), "deny reason=NO");
+    check_deny_through_sh("claude");
 }
 
 #[test]
@@ -49,12 +55,12 @@ fn a_program_with_arguments_is_found_by_pathext() {
 
 #[test]
 fn jcode_denies_through_sh() {
-    assert_eq!(gist_of(&World::new(), "jcode", patient(DENY)), "deny reason=NO");
+    check_deny_through_sh("jcode");
 }
 
 #[test]
 fn agents_denies_through_sh() {
-    assert_eq!(gist_of(&World::new(), "agents", patient(DENY)), "deny reason=NO");
+    check_deny_through_sh("agents");
 }
 
 #[test]
