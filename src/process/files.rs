@@ -46,7 +46,7 @@ pub fn append_line(path: &Path, line: &[u8]) -> io::Result<u64> {
         file.write_all(line)?;
         return Ok(0);
     }
-    if metadata.len() > 0 && last_byte(path).is_ok_and(|byte| byte != b'\n') {
+    if metadata.len() > 0 && last_byte(&mut file).is_ok_and(|byte| byte != b'\n') {
         file.write_all(&[b"\n", line].concat())?;
     } else {
         file.write_all(line)?;
@@ -65,8 +65,7 @@ fn wait_for_other_writers(file: &File) {
     }
 }
 
-fn last_byte(path: &Path) -> io::Result<u8> {
-    let (mut file, _) = os::open_regular(path)?;
+fn last_byte(file: &mut File) -> io::Result<u8> {
     let mut byte = [0];
     file.seek(SeekFrom::End(-1))?;
     file.read_exact(&mut byte)?;

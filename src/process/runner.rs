@@ -137,18 +137,3 @@ fn failure_to_start(job: &Job, error: &io::Error) -> Ending {
         Ending::SpawnFailed(format!("there is no folder {}", job.cwd.display()))
     }
 }
-
-impl Runner {
-    pub fn run_detached(&self, job: &Job) -> io::Result<()> {
-        let _signals = os::DeferredSignals::begin();
-        self.supervisor().send(job, super::Connection::Pipes, None)
-    }
-
-    pub fn run_together(&self, jobs: &[&Job]) -> Vec<Outcome> {
-        let mut all = Vec::new();
-        let tasks = jobs.iter().enumerate().map(|(index, job)| Task::new(index, Ok((*job).clone())));
-        self.run_batch(tasks, |index, outcome| all.push((index, outcome)));
-        all.sort_by_key(|pair| pair.0);
-        all.into_iter().map(|pair| pair.1).collect()
-    }
-}

@@ -1,6 +1,6 @@
 //! Confinement through bubblewrap.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +26,8 @@ pub struct Sandbox {
     pub bwrap: Option<PathBuf>,
     pub project: PathBuf,
     pub network: bool,
+    /// Files and folders outside the project that can be written too.
+    pub writable: Vec<PathBuf>,
     /// Folders that look empty.
     pub hidden: Vec<PathBuf>,
     /// Folders that stay readable inside hidden ones.
@@ -64,7 +66,7 @@ impl Sandbox {
         let mounts = self.mounts();
         for Mount { folder, access } in &mounts {
             match access {
-                Access::Writable => add("--bind", &[folder, folder]),
+                Access::Writable => add("--bind-try", &[folder, folder]),
                 Access::Hidden => add("--tmpfs", &[folder]),
                 Access::Readable => add("--ro-bind-try", &[folder, folder]),
             }
@@ -74,7 +76,7 @@ impl Sandbox {
             add("--remount-ro", &[mount.folder]);
         }
         add("--chdir", &[&exec.cwd]);
-        argv.push(OsStr::new("--").into());
+        argv.push("--".into());
         argv.extend(exec.argv);
         Ok(Exec { path: bwrap, argv, ..exec })
     }
@@ -82,6 +84,9 @@ impl Sandbox {
     /// A later mount covers an earlier one, so outer folders come first.
     fn mounts(&self) -> Vec<Mount<'_>> {
         let mut mounts = vec![Mount { folder: &self.project, access: Access::Writable }];
+        for folder in &self.writable {
+            mounts.push(Mount { folder, access: Access::Writable });
+        }
         for folder in &self.hidden {
             if folder.is_dir() && *folder != self.project {
                 mounts.push(Mount { folder, access: Access::Hidden });

@@ -57,9 +57,18 @@ pub fn open_regular_with_id(path: &Path) -> io::Result<(File, Metadata, FileId)>
     Ok((file, metadata, id))
 }
 
-/// A new file is for its owner alone. Neither opening nor writing waits for the reader of a named pipe.
+/// A new file is for its owner alone. A regular file is opened for reading too, if that is allowed. Neither opening
+/// nor writing waits for the reader of a named pipe.
 pub fn open_for_append(path: &Path) -> io::Result<File> {
-    OpenOptions::new().append(true).create(true).mode(0o600).custom_flags(WITHOUT_WAITING).open(path)
+    let mut options = OpenOptions::new();
+    options.append(true).create(true).mode(0o600).custom_flags(WITHOUT_WAITING);
+    // Opening a named pipe for reading too would hide that nobody else reads it.
+    if path.is_file()
+        && let Ok(file) = options.clone().read(true).open(path)
+    {
+        return Ok(file);
+    }
+    options.open(path)
 }
 
 pub fn lock_for_append(file: &File) -> Result<(), TryLockError> {
