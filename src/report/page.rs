@@ -50,7 +50,7 @@ fn is_unsafe(character: char) -> bool {
 
 /// How many columns plain text takes in a terminal.
 pub(super) fn width_of(text: &str) -> usize {
-    text.chars().count()
+    unicode_width::UnicodeWidthStr::width(text)
 }
 
 /// Text in a style, followed by the spaces that make it `width` columns wide.
