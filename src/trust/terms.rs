@@ -1,5 +1,5 @@
 //! What the user agrees to. One pass over a hook makes both its digest and the text that `trust` shows, and that pass
-//! names every field, so a new field does not compile until it is covered and shown.
+//! names every [`Field`] and every field of a handler, so a new one does not compile until it is covered.
 //!
 //! The digests are part of the store's format: a change to what goes into one withdraws every user's approvals.
 

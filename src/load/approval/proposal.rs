@@ -169,6 +169,10 @@ impl Config<'_> {
                 reached_guards.clone()
             };
             let old = self.approvals.of_setting(source, setting);
+            if let Some(old) = old {
+                // It may reach guards in folders that this load has not read.
+                approval.guards = at_most_a_few(approval.guards.iter().chain(&old.approval.guards).cloned().collect());
+            }
             proposals.push(Proposal {
                 source: source.path.clone(),
                 is_setting: true,

@@ -21,7 +21,8 @@ struct KnownPath {
 
 pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
     let mut loads = Loads::default();
-    let script = match Script::parse(text) {
+    // Git Bash runs a script that has CRLF. A space in place of each CR keeps the offsets.
+    let script = match Script::parse(&text.replace("\r\n", " \n")) {
         Ok(script) => script,
         Err(error) => {
             loads.unknown.push(error.at);

@@ -112,6 +112,7 @@ fn a_sourced_file_is_covered_however_the_script_finds_it() {
         r#"source "${BASH_SOURCE%/*}/lib/a.sh""#,
         r#". "$CLAUDE_PROJECT_DIR/hooks/lib/a.sh""#,
         ". hooks/lib/a.sh",
+        "\u{feff}. hooks/lib/a.sh\r",
         "cd \"$(dirname \"$0\")\"\n. ./lib/a.sh",
         "HERE=$(dirname \"$0\")\nLIB=$HERE/lib\n. \"$LIB/a.sh\"",
         "ROOT=$(git rev-parse --show-toplevel)\nload() { . \"$ROOT/hooks/lib/a.sh\"; }",
