@@ -18,7 +18,7 @@ pub use project::Location;
 pub use request::{LoadScope, Request};
 pub use walk::{Excludes, whole_project};
 
-use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, LaunchContext, Settings, Source};
+use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, LaunchContext, Settings, Source, Trust};
 use crate::dialect;
 use crate::document::{Finding, Impact};
 use crate::model::{Environment, Error, Notice, Project};
@@ -35,7 +35,7 @@ pub struct Config<'a> {
     request: Request<'a>,
     approvals: Approvals,
     comparisons: Comparisons,
-    /// The files that the host loads by itself.
+    /// The project files that the host loads by itself.
     left_to_host: Vec<PathBuf>,
 }
 
@@ -106,7 +106,9 @@ impl<'a> Config<'a> {
             if is_left(&file.source) {
                 file.hooks.clear();
                 file.findings.clear();
-                self.left_to_host.push(file.source.path.clone());
+                if file.source.trust == Trust::Needed {
+                    self.left_to_host.push(file.source.path.clone());
+                }
             }
         }
         self.comparisons.clear();

@@ -38,6 +38,12 @@ impl GitCheckout {
         if name == "refs/heads/.invalid" { None } else { Some(name.to_owned()) }
     }
 
+    /// Whether something has been checked out since a file was written.
+    pub fn has_switched_since(&self, file: &Path) -> bool {
+        let written = |path: &Path| path.metadata().and_then(|metadata| metadata.modified());
+        matches!((written(&self.git_folder.join("HEAD")), written(file)), (Ok(head), Ok(file)) if head > file)
+    }
+
     /// The checkout that this one is a submodule of.
     pub fn superproject(&self) -> Option<Self> {
         let outer = Self::around(self.top.parent()?)?;
@@ -66,7 +72,14 @@ impl GitCheckout {
         if FileId::of_path(&recorded_worktree(&record)?)? != FileId::of_path(&self.top)? {
             return None;
         }
-        if repository.ends_with(".git") { repository.parent().map(Path::to_owned) } else { Some(repository.to_owned()) }
+        if repository.ends_with(".git") {
+            return repository.parent().map(Path::to_owned);
+        }
+        // Without this, a folder named `worktrees` among a project's files would pass for the project's own record.
+        if !repository.join("HEAD").is_file() || repository.join(".git").exists() {
+            return None;
+        }
+        Some(configured_checkout(repository).unwrap_or_else(|| repository.to_owned()))
     }
 
     /// The folder that stands for this one in all worktrees of its repository, or of its superproject's.
@@ -118,8 +131,21 @@ fn recorded_worktree(record: &Path) -> Option<PathBuf> {
     canonicalize(dot_git.parent()?).ok()
 }
 
+/// The checkout of a repository that is kept apart from it, as a submodule's is. Each must name the other.
+fn configured_checkout(repository: &Path) -> Option<PathBuf> {
+    let config = text_of(&repository.join("config"))?;
+    let top = canonicalize(&repository.join(values_of(&config, "worktree").next()?)).ok()?;
+    let named = FileId::of_path(&GitCheckout::at(&top)?.git_folder)?;
+    if named == FileId::of_path(repository)? { Some(top) } else { None }
+}
+
 fn lists_submodule(superproject: &Path, folder: &Path) -> bool {
     let Some(text) = text_of(&superproject.join(".gitmodules")) else { return false };
-    let mut entries = text.lines().filter_map(|line| line.split_once('='));
-    entries.any(|(key, path)| key.trim() == "path" && superproject.join(path.trim().trim_matches('"')) == folder)
+    values_of(&text, "path").any(|path| superproject.join(path) == folder)
+}
+
+/// The values of a key in any section of one of git's config files.
+fn values_of<'t>(config: &'t str, key: &'t str) -> impl Iterator<Item = &'t str> {
+    let entries = config.lines().filter_map(|line| line.split_once('='));
+    entries.filter(move |(name, _)| name.trim() == key).map(|(_, value)| value.trim().trim_matches('"'))
 }

@@ -236,6 +236,24 @@ fn a_submodule_is_approved_in_the_superprojects_worktrees() {
 }
 
 #[test]
+fn a_submodules_own_worktrees_share_its_approvals() {
+    let world = repository();
+    trust_in(&world, &add_submodule(&world));
+    git(&world, "git -C vendor/lib worktree add -q \"$PWD/../tree\"");
+    assert_eq!(fire_in(&world, &world.root.join("tree"), "").gist(), "deny reason=lib");
+}
+
+#[test]
+fn a_folder_named_worktrees_among_the_projects_files_is_no_record() {
+    let world = repository();
+    write_guard(&world, "../other/", "main");
+    world.write("HEAD", "ref: refs/heads/main");
+    world.write("worktrees/w/gitdir", world.root.join("other/.git").to_str().unwrap());
+    world.write("../other/.git", format!("gitdir: {}", world.path("worktrees/w").display()));
+    assert_eq!(fire_in(&world, &world.root.join("other"), "").gist(), "none notices=untrusted");
+}
+
+#[test]
 fn a_clone_inside_the_project_is_a_submodule_only_once_it_is_added() {
     let world = repository();
     git(&world, "mkdir inner; cd inner; git init -q; commit");

@@ -70,6 +70,24 @@ fn each_worktrees_version_1_trust_store_holds_until_it_is_converted() {
 }
 
 #[test]
+fn a_version_1_trust_store_is_replaced_only_on_the_branch_that_it_was_written_on() {
+    for (branch_of_the_edit, on_main_afterwards) in [("main", "ask"), ("topic", "deny")] {
+        let world = repository_of_the_fixture();
+        store_index(&world, &world.project, TRUST_1);
+        if branch_of_the_edit != "main" {
+            // The clock of a file system may not tick between the two writes.
+            let index = std::fs::File::options().write(true).open(index_of(&world, &world.project)).unwrap();
+            index.set_modified(std::time::UNIX_EPOCH).unwrap();
+            git(&world, &format!("git switch -q -c {branch_of_the_edit}"));
+        }
+        world.write(".claude/settings.json", config("claude", &[hook("true")]));
+        world.trust();
+        git(&world, "git switch -qf main");
+        assert_eq!(world.fire_ls("").decision(), on_main_afterwards, "{branch_of_the_edit}");
+    }
+}
+
+#[test]
 fn a_submodules_version_1_trust_store_holds_under_the_superproject() {
     let world = repository_of_the_fixture();
     git(&world, "mkdir ../outer; cd ../outer; git init -q; git submodule -q add \"$OLDPWD\" lib");

@@ -124,7 +124,11 @@ impl Config<'_> {
             return;
         }
         let present = comparison.present_digests(loaded, checkout);
-        for approval in approvals.filter(|approval| !present.contains(&approval.digest)) {
+        let left_to_host: BTreeSet<String> = self.left_to_host.iter().map(|path| checkout.key(path)).collect();
+        for approval in approvals {
+            if present.contains(&approval.digest) || left_to_host.contains(&approval.source) {
+                continue;
+            }
             let folder = checkout.path(&approval.folder);
             let source = checkout.path(&approval.source);
             if !self.has_looked_in(&folder) || !self.has_looked_for(approval, &source, &folder) {
@@ -154,9 +158,6 @@ impl Config<'_> {
     /// Whether this load would have read the approval's file if it were there.
     fn has_looked_for(&self, approval: &Approval, source: &Path, folder: &Path) -> bool {
         let request = &self.request;
-        if self.left_to_host.iter().any(|left| left == source) {
-            return false;
-        }
         if approval.from_profile {
             let mut own_files = request.profile_files.iter().filter(|files| files.dialect.name == approval.dialect);
             return own_files.any(|files| files.project.as_ref().is_some_and(|path| folder.join(path) == source));

@@ -38,6 +38,13 @@ impl Store {
             Some(index) => self.branches_of(index)?,
             None => Vec::new(),
         };
+        let worktrees_format_1 = self.worktrees_format_1();
+        if let Ok(Some(state)) = &worktrees_format_1 {
+            let name = self.name_for_format_1(&self.checkout.root);
+            if name != head.name {
+                branches.push(Branch { name, state: self.write_state(state, Texts::new())? });
+            }
+        }
 
         let Choice { mut state, mut id, own: own_when_read, .. } = choice;
         let own = state_of(&branches, &head.name);
@@ -62,13 +69,13 @@ impl Store {
         if own.as_ref() != Some(&new_id) {
             branches.retain(|branch| branch.name != head.name);
             branches.insert(0, Branch { name: head.name, state: new_id });
-            branches.truncate(MOST_BRANCHES);
         }
+        branches.truncate(MOST_BRANCHES);
         let project = self.shared_root.to_string_lossy().into_owned();
         let index = Index { version: VERSION, project, branches, approvals: None };
         replace_file(&self.index_path, &json_text(&index)?)?;
 
-        let has_replaced_format_1 = match self.worktrees_format_1() {
+        let has_replaced_format_1 = match worktrees_format_1 {
             Ok(state) => state.is_some(),
             Err(unusable) => !unusable.is_newer(),
         };
@@ -78,11 +85,22 @@ impl Store {
         self.remove_unused_states(&index.branches)
     }
 
-    /// The approvals of format 1 become the state of what the main checkout has checked out.
+    /// The approvals of an index of format 1 become one state.
     fn branches_of(&self, mut index: Index) -> io::Result<Vec<Branch>> {
         let Some(state) = index.take_format_1() else { return Ok(index.branches) };
-        let head = Head::of(GitCheckout::around(&self.shared_root).as_ref(), &self.shared_root);
-        Ok(vec![Branch { name: head.name, state: self.write_state(&state, Texts::new())? }])
+        let name = self.name_for_format_1(&self.shared_root);
+        Ok(vec![Branch { name, state: self.write_state(&state, Texts::new())? }])
+    }
+
+    /// Format 1 did not record the branch. It is the present one, unless the user has switched since. The state then
+    /// gets a name that no branch has, so that the approval of this branch does not cost that of the earlier one.
+    fn name_for_format_1(&self, root: &Path) -> String {
+        let git = GitCheckout::around(root);
+        let head = Head::of(git.as_ref(), root);
+        if head.is_branch && git.is_some_and(|git| git.has_switched_since(&index_path(&self.folder, root))) {
+            return format!("an earlier branch in {}", root.display());
+        }
+        head.name
     }
 
     /// Gives the state's id. Of the texts, only those that it refers to are kept.
