@@ -129,7 +129,7 @@ impl Listing {
         if !loaded.is_selected {
             return;
         }
-        self.notices.extend(plan.missing_approvals.iter().map(|approval| config.missing_approval_notice(approval)));
+        self.notices.extend(plan.lost_approvals.iter().map(|lost| config.lost_notice(lost)));
         self.notices.extend(loaded.files.iter().filter_map(|file| config.unapproved_settings_notice(file)));
         for offer in plugin_tools(config, loaded).filter(|offer| offer.withheld.is_none()) {
             self.plugin_tools.push(ListedTool::of(offer.tool));

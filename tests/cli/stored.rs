@@ -71,9 +71,11 @@ fn each_worktrees_version_1_trust_store_holds_until_it_is_converted() {
 
 #[test]
 fn a_version_1_trust_store_is_replaced_only_on_the_branch_that_it_was_written_on() {
-    for (branch_of_the_edit, on_main_afterwards) in [("main", "ask"), ("topic", "deny")] {
-        let world = repository_of_the_fixture();
-        store_index(&world, &world.project, TRUST_1);
+    for (branch_of_the_edit, on_main_afterwards) in [("main", "ask"), ("topic", "none")] {
+        let world = World::new();
+        world.copy_in("tests/fixtures/v1/project");
+        git(&world, "git init -q -b main; commit");
+        store_index(&world, &world.project, include_str!("../fixtures/v1/trust.json"));
         if branch_of_the_edit != "main" {
             // The clock of a file system may not tick between the two writes.
             let index = std::fs::File::options().write(true).open(index_of(&world, &world.project)).unwrap();

@@ -1,7 +1,6 @@
 //! Which kept state a new branch or a detached `HEAD` is in. A branch with a state of its own has no choice.
 
 use super::{ApprovalState, needing_approval};
-use crate::contract::Hook;
 use crate::load::{Config, DialectFiles};
 
 impl Config<'_> {
@@ -65,8 +64,6 @@ impl Config<'_> {
 
     /// Whether nothing is lost, changed or new. Without the last, an edited guard would fit a state that lacks it.
     fn is_in_its_state(&self, checkout: usize) -> bool {
-        // Such a state could approve only the commands in settings files.
-        let is_format_1 = self.approvals.checkouts[checkout].choice.has_format_1();
         for loaded in self.selected() {
             if loaded.trusts_project && !self.approvals.is_for_review {
                 continue;
@@ -78,10 +75,7 @@ impl Config<'_> {
                 if self.approvals.holding(&file.source.folder).next() != Some(checkout) {
                     continue;
                 }
-                let is_approved = |hook: &Hook| {
-                    let is_too_new = is_format_1 && (hook.command().is_none() || hook.source.owner.is_some());
-                    is_too_new || matches!(self.compare_hook(loaded, hook), ApprovalState::Approved)
-                };
+                let is_approved = |hook| matches!(self.compare_hook(loaded, hook), ApprovalState::Approved);
                 if !file.settings.iter().all(|setting| self.is_setting_approved(&file.source, setting))
                     || !file.commands().filter(|hook| hook.can_run()).all(is_approved)
                 {

@@ -164,29 +164,6 @@ impl Config<'_> {
         all
     }
 
-    pub fn approval_state(&self, loaded: &DialectFiles, hook: &Hook, _: &[&Approval]) -> ApprovalState {
-        self.hook_approval(loaded, hook)
-    }
-
-    pub fn missing_approvals(&self, loaded: &DialectFiles) -> Vec<&Approval> {
-        let comparison = self.comparison(loaded);
-        comparison
-            .lost
-            .iter()
-            .filter_map(|lost| Some(self.approvals.get(lost.checkout, &lost.digest)?.approval))
-            .collect()
-    }
-
-    pub fn missing_approval_notice(&self, Approval { label, source, folder, guards, .. }: &Approval) -> Notice {
-        let root = &self.project.root;
-        self.lost_notice(&LostApproval {
-            source: root.join(source),
-            folder: root.join(folder).components().collect(),
-            label,
-            guards,
-        })
-    }
-
     fn compare_hook(&self, loaded: &DialectFiles, hook: &Hook) -> ApprovalState {
         let comparison = self.comparison(loaded);
         let Some(found) = comparison.approval_of(hook, &self.approvals) else {
