@@ -7,15 +7,16 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::meaning::verdict_style;
-use super::page::{BAD, DOUBTFUL, FAINT, HEADING, Page, paint, visible};
+use super::page::{BAD, DOUBTFUL, FAINT, HEADING, Page, paint, visible, width_of};
 use crate::history::{HookUsage, LoggedCall, subject_of};
 use crate::model::text::{count, shorten};
 use crate::model::{OUTPUT_VERSION, Verdict};
 
 /// In characters. `--format json` has the whole text.
 const LONGEST_SHOWN: usize = 500;
-/// One long name of an MCP tool must not take the room of every other row.
+/// One long name of an event must not take room from every other row.
 const WIDEST_NAME: usize = 18;
+const NARROWEST_COLUMN: usize = 20;
 
 /// Its keys are a released interface: add, never change or remove.
 #[derive(Serialize, JsonSchema)]
@@ -93,7 +94,7 @@ impl Page {
         report
     }
 
-    /// Two lines for each hook: its figures and its command, then where it is.
+    /// For each hook: its figures and its command, and below that where it is.
     pub fn hook_usage(&self, hooks: &[HookUsage], calls: usize) -> String {
         let heading = format!("{:>7} {:>7} {:>7} {:>9} {:>9}  ", "RUNS", "DENIED", "FAILED", "MEDIAN", "MAX");
         let indent = heading.len();
@@ -105,9 +106,7 @@ impl Page {
             let times = format!("{:>9} {:>9}", duration(hook.median_ms), duration(hook.max_ms));
             let command = self.fit(&shorten(&hook.command, LONGEST_SHOWN), indent);
             report += &format!("{runs} {denied} {failed} {times}  {command}\n");
-            for detail in self.hook_details(hook, indent) {
-                report += &format!("{:indent$}{}\n", "", paint(FAINT, detail));
-            }
+            report += &format!("{:indent$}{}\n", "", paint(FAINT, self.wrapped(&self.hook_details(hook), indent)));
         }
         let never_ran = hooks.iter().filter(|hook| hook.runs == 0).count();
         report += &format!("\n{} over {}", count(hooks.len(), "hook"), count(calls, "call"));
@@ -117,8 +116,7 @@ impl Page {
         report + "\n"
     }
 
-    /// On one line where they fit, else one to a line.
-    fn hook_details(&self, hook: &HookUsage, indent: usize) -> Vec<String> {
+    fn hook_details(&self, hook: &HookUsage) -> String {
         let mut details = vec![visible(&hook.event)];
         match hook.line {
             Some(line) => details.push(format!("{}:{line}", self.path(&hook.source))),
@@ -127,17 +125,27 @@ impl Page {
         if hook.skipped > 0 {
             details.push(format!("skipped {}", count(hook.skipped as usize, "time")));
         }
-        let one_line = details.join(", ");
-        if self.fit(&one_line, indent) == one_line { vec![one_line] } else { details }
+        details.join(", ")
     }
 
     /// Safe text on one line, cut so that it fits a terminal after `indent` columns.
-    pub(super) fn fit(&self, text: &str, indent: usize) -> String {
+    fn fit(&self, text: &str, indent: usize) -> String {
         let text = visible(text.trim_end());
-        let Some(width) = self.width else { return text };
-        let room = usize::from(width).saturating_sub(indent).max(20);
-        if text.chars().count() <= room { text } else { shorten(&text, room - 1).into_owned() }
+        let room = self.room_after(indent).max(NARROWEST_COLUMN);
+        if width_of(&text) <= room { text } else { format!("{}…", start_within(&text, room - 1)) }
     }
+}
+
+/// As much of the text as takes at most this many columns.
+pub(super) fn start_within(text: &str, columns: usize) -> &str {
+    let mut used = 0;
+    for (position, character) in text.char_indices() {
+        used += width_of(&text[position..position + character.len_utf8()]);
+        if used > columns {
+            return &text[..position];
+        }
+    }
+    text
 }
 
 fn figure(number: u64, style: Style) -> String {

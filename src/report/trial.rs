@@ -6,8 +6,9 @@ mod replay;
 
 use anstyle::Style;
 
+use super::history::start_within;
 use super::meaning::{effects, elsewhere, meaning, verdict_style};
-use super::page::{DOUBTFUL, FAINT, HEADING, Page, paint, visible, visible_lines};
+use super::page::{DOUBTFUL, FAINT, HEADING, Page, paint, visible, visible_lines, width_of};
 use crate::contract::{Call, Handler, Hook};
 use crate::dialect;
 use crate::engine::{LeftOutBy, Trace};
@@ -73,13 +74,32 @@ impl Page {
                 facts.push(format!("run by {}", if index < own_runs { host.title } else { "hookrun" }));
             }
             let number = if is_numbered { format!("{}. ", index + 1) } else { String::new() };
-            let title = format!("{number}{} ({})", command_of(trace.hook), facts.join(", "));
-
-            let mut rows = vec![Row::new("received", &received.describe(trace))];
+            let command = format!("{number}{}", command_of(trace.hook));
+            let mut title = format!("{command} ({})", facts.join(", "));
+            let mut rows = Vec::new();
+            if width_of(&title) > self.room_after(0) {
+                title = self.wrapped(&command, 2);
+                rows.push(Row::new("from", &facts.join(", ")));
+            }
+            rows.push(self.payload_row(&received.describe(trace)));
             rows.extend(outcome_rows(trial.call(), trace));
             sections.push(self.titled_rows(&title, rows));
         }
         sections
+    }
+
+    /// JSON has few spaces to break a line at, so it fills each line.
+    fn payload_row(&self, payload: &str) -> Row {
+        let row = Row::new("received", payload);
+        let room = self.room_after("  received  ".len());
+        let mut lines = Vec::new();
+        let mut rest = row.text.as_str();
+        while !rest.is_empty() {
+            let line = start_within(rest, room);
+            lines.push(line);
+            rest = &rest[line.len()..];
+        }
+        Row { text: lines.join("\n"), ..row }
     }
 
     fn skipped(&self, decision: &Decision) -> String {
@@ -99,7 +119,7 @@ impl Page {
         let mut body = String::new();
         for left_out in hooks.iter().take(MOST_LEFT_OUT) {
             let hook = left_out.hook;
-            body += &format!("  {} ({})\n", command_of(hook), self.place_of(hook));
+            body += &format!("  {}\n", self.wrapped(&format!("{} ({})", command_of(hook), self.place_of(hook)), 2));
             body += &self.label_rows(vec![Row::new("  because", &why_left_out(left_out))]);
         }
         if hooks.len() > MOST_LEFT_OUT {

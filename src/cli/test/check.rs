@@ -1,5 +1,6 @@
 //! Checks calls against what is expected of them: one from the command line, or the cases of a suite.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -48,11 +49,18 @@ impl Tester<'_> {
             suites.push(Suite::read(path).with_context(unusable)?);
         }
         self.add_front_matter_hooks(results)?;
+        let mut shown_notes = HashSet::new();
         for (path, cases) in self.options.cases.iter().zip(suites) {
             for (index, case) in cases.into_iter().enumerate() {
                 let result = self.check_case(path, index, case, results);
                 let result = results.add(result);
-                self.show(|page| page.case(result))?;
+                let mut new_notes = Vec::new();
+                for note in &result.notes {
+                    if shown_notes.insert(note.clone()) || !result.passed {
+                        new_notes.push(note.clone());
+                    }
+                }
+                self.show(|page| page.case(result, &new_notes))?;
             }
         }
         self.show(|page| page.summary(results, self.options.vary))

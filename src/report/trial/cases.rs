@@ -21,7 +21,8 @@ impl Page {
         format!("\n{}", self.titled_rows("The decision is the same in other forms", forms))
     }
 
-    pub fn case(&self, case: &CaseResult) -> String {
+    /// `notes` are those of the case's notes that an earlier case has not shown.
+    pub fn case(&self, case: &CaseResult, notes: &[String]) -> String {
         let mark = if case.passed { paint(GOOD, "ok  ") } else { paint(BAD, "FAIL") };
         let mut report = format!("{mark} {}", visible(&case.name));
         if case.passed && !case.variations.is_empty() {
@@ -29,7 +30,7 @@ impl Page {
         }
         report += "\n";
         report += &self.problems(case);
-        report += &self.label_rows(case.notes.iter().map(|note| Row::note(note)).collect());
+        report += &self.label_rows(notes.iter().map(|note| Row::note(note)).collect());
         report += &self.notices(case.decision.iter().flat_map(|decision| &decision.notices));
         report + &self.failed_forms(case)
     }
@@ -50,7 +51,7 @@ impl Page {
             }
         }
         if !report.is_empty() {
-            report += &format!("  {}\n", paint(FAINT, "Pipe a payload into `hookrun test` to see that run in full."));
+            report += &format!("  {}\n", paint(FAINT, "To see one in full, pipe its payload into `hookrun test`."));
         }
         report
     }

@@ -1,32 +1,9 @@
 //! `http`, `prompt` and front-matter hooks in `test`.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
-
 use crate::support::*;
 
 fn give_handler(world: &World, handler: Value) {
     world.write_json("~/.claude/settings.json", json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}));
-}
-
-/// Answers every request on loopback with this status and body, and gives its address.
-fn serve(status: u16, body: String) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap().to_string();
-    std::thread::spawn(move || {
-        for stream in listener.incoming() {
-            let mut reader = BufReader::new(stream.unwrap());
-            let mut length = 0;
-            for line in reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()) {
-                if let Some(value) = line.to_lowercase().strip_prefix("content-length: ") {
-                    length = value.parse().unwrap();
-                }
-            }
-            reader.read_exact(&mut vec![0; length]).unwrap();
-            write!(reader.get_mut(), "HTTP/1.1 {status} X\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
-        }
-    });
-    address
 }
 
 #[test]
@@ -34,7 +11,8 @@ fn an_http_hook_is_shown_without_its_secrets() {
     let world = World::new();
     let answer = json!({"decision": "block", "reason": "the server says no"});
     for (status, expected) in [(200, "the server says no"), (500, "500")] {
-        let url = format!("http://me:SECRET1@{}/check", serve(status, answer.to_string()));
+        let server = Server::http(Reply::Status(status, String::new(), answer.clone()));
+        let url = server.url.replace("://", "://me:SECRET1@");
         let headers = json!({"X-Key": "SECRET2", "X-Token": "$TOKEN"});
         give_handler(&world, json!({"type": "http", "url": url, "headers": headers, "allowedEnvVars": ["TOKEN"]}));
         for format in ["human", "json", "junit", "github"] {
@@ -46,10 +24,11 @@ fn an_http_hook_is_shown_without_its_secrets() {
                 assert!(!run.stdout.contains("exit "), "a request has no exit code: {}", run.stdout);
             }
         }
+        assert_has(&server.requests()[0].head, "SECRET3");
     }
     for arguments in ["log log --format json", "log --format json", "log --by-hook"] {
         let run = world.run(arguments).exits(0);
-        assert!(run.stdout.contains("/check") && !run.stdout.contains("SECRET"), "{run:?}");
+        assert!(run.stdout.contains("(http)") && !run.stdout.contains("SECRET"), "{run:?}");
     }
 }
 
