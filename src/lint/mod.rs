@@ -14,6 +14,8 @@ mod script;
 mod walk;
 mod wording;
 
+use std::collections::HashSet;
+
 use crate::contract::{ConfigFile, FileStatus, Hook, Source};
 use crate::document::Finding;
 use crate::load::Config;
@@ -41,7 +43,7 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
         let mut duplicates = config::Duplicates::default();
         for file in loaded.files.iter().filter(|file| counts(file) && is_wanted(&file.source)) {
             let first = report.findings.len();
-            report.findings.extend(file.findings.iter().cloned());
+            add_findings_of_loading(file, &mut report);
             config::check(file, &mut duplicates, &mut report);
             for hook in file.commands().filter(|hook| hook.command().is_some()) {
                 code::check(config.launch_context(loaded, hook), &mut scripts, &mut report);
@@ -54,6 +56,17 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
         }
     }
     Review { files, findings: report.distinct_findings(), script_repairs: report.script_repairs }
+}
+
+fn add_findings_of_loading(file: &ConfigFile, report: &mut Report) {
+    // A field with no effect is often on every handler, and is reported once for each name.
+    let mut idle_fields = HashSet::new();
+    for finding in &file.findings {
+        let is_idle_field = matches!(finding.code, Code::IgnoredField | Code::UnknownField);
+        if !is_idle_field || idle_fields.insert(finding.document.text.get(finding.span.clone())) {
+            report.push(finding.clone());
+        }
+    }
 }
 
 /// The faults of a plugin that is switched off cost nothing.

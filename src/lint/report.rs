@@ -21,7 +21,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub script_repairs: Vec<ScriptRepair>,
     excused: HashSet<Place>,
-    missing_programs: HashSet<String>,
+    causes: HashSet<(Code, String)>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -56,9 +56,9 @@ impl Report {
         }
     }
 
-    /// Whether this is the first hook that needs a missing program.
-    pub fn is_first_to_miss(&mut self, program: &str) -> bool {
-        self.missing_programs.insert(program.to_owned())
+    /// Whether this is the first fault with its cause, such as one missing program, which is then reported once.
+    pub fn is_first(&mut self, code: Code, cause: &str) -> bool {
+        self.causes.insert((code, cause.to_owned()))
     }
 
     /// The findings in the order in which they came. Of several at one place, an error is kept before a warning.

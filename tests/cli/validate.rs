@@ -1,5 +1,10 @@
 //! `generated` runs the example of each code. These are the edges: what must be found, and what must not.
 
+mod fix;
+mod scripts;
+mod tree;
+mod windows;
+
 use crate::support::*;
 
 const CLAUDE: &str = ".claude/settings.json";
@@ -7,7 +12,7 @@ const CLAUDE: &str = ".claude/settings.json";
 fn world() -> World {
     let world = World::new();
     world.script("guard.sh", "exit 0");
-    world.script("soft.py", "print('Blocked: secrets'); sys.exit(1)");
+    world.write("soft.py", "import sys\nprint('Blocked: secrets'); sys.exit(1)");
     world.script("hard.sh", "command -v jq || exit 1\necho Blocked >&2; exit 2");
     world.script("nag.sh", "echo again >&2\nexit 2");
     world.script("echoes.sh", &format!("# exit 2 would do\ngrep -q x && {JAN_DENY}"));
@@ -17,7 +22,9 @@ fn world() -> World {
     world.executable("bare.py", "print()");
     world.write("sub/file", "");
     world.write("arrays.sh", "list=(a b)\n");
-    ["curl", "jq", "python3", "node"].iter().for_each(|name| _ = world.script(&format!("~/bin/{name}"), "exit 0"));
+    for name in ["curl", "jq", "python3", "node", "bash", "git"] {
+        world.script(&format!("~/bin/{name}"), "exit 0");
+    }
     world
 }
 
@@ -28,22 +35,38 @@ fn validate(world: &World, arguments: &str) -> Run {
         .run()
 }
 
-/// Each hook, alone in a project file, gives these findings: `error code`, separated by commas.
+/// The findings of a run, as `error code` and `warning code` separated by commas. The exit code must agree.
+#[track_caller]
+fn findings(world: &World, arguments: &str) -> String {
+    let run = validate(world, &format!("--format json {arguments}"));
+    let mut found = Vec::new();
+    for (severity, code) in run.column("findings", "severity").into_iter().zip(run.column("findings", "code")) {
+        found.push(format!("{severity} {code}"));
+    }
+    let found = found.join(", ");
+    run.exits(found.contains("error").into());
+    found
+}
+
+/// Each hook, alone in a file, gives these findings.
 #[track_caller]
 fn check(dialect: &str, table: &[(Hook, &str)]) {
+    check_with("", dialect, table);
+}
+
+#[track_caller]
+fn check_with(flags: &str, dialect: &str, table: &[(Hook, &str)]) {
     let world = world();
     let file = if dialect == "jan" { "agent.toml" } else { "a.json" };
+    let mut wrong = Vec::new();
     for (hook, expected) in table {
         world.write(file, config(dialect, std::slice::from_ref(hook)));
-        let run = validate(&world, &format!("--format json {dialect}:{file}"));
-        let found = run.column("findings", "severity").into_iter().zip(run.column("findings", "code"));
-        assert_eq!(
-            found.map(|(severity, code)| format!("{severity} {code}")).collect::<Vec<_>>().join(", "),
-            *expected,
-            "{hook:?}"
-        );
-        run.exits(expected.contains("error").into());
+        let found = findings(&world, &format!("{flags} {dialect}:{file}"));
+        if found != *expected {
+            wrong.push(format!("{hook:?}\ngave [{found}], not [{expected}]"));
+        }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
 }
 
 fn in_project(script: &str) -> Hook {
@@ -71,6 +94,10 @@ fn each_alternative_of_a_matcher_is_judged() {
             (on("SomeNewTool"), "warning unknown-tool"),
             (on("startup|restart").on("SessionStart"), "warning dead-matcher"),
             (on(".*").on("Stop"), ""),
+            (on("^B[z-a]"), "error bad-matcher"),
+            (on("Edit.*||Write"), "warning matches-everything"),
+            (on("Edit||Write"), ""),
+            (on("^(Notebook|)Edit$"), ""),
         ],
     );
     check(
@@ -98,6 +125,7 @@ fn an_if_rule_needs_a_tool_that_can_arrive() {
             (rule("Agent").matching("Task"), ""),
             (rule("bash(ls)"), dead),
             (rule("Bash").on("Stop"), dead),
+            (rule("WebFetch(domain:example.com)"), dead),
         ],
     );
 }
@@ -130,6 +158,12 @@ fn scripts_are_found_behind_interpreters_and_wrappers() {
             (in_project("@unclosed.sh"), "warning shell-syntax"),
             (in_project("@reads-env.sh"), "warning unknown-variable"),
             (in_project("sh @arrays.sh"), "warning bash-syntax"),
+            (in_project("@guard.sh || ~/nope.sh || true"), ""),
+            (in_project("@nope.sh || @guard.sh"), ""),
+            (in_project("@nope.sh || @gone.sh"), "error missing-script"),
+            (hook("absent . || jq ."), ""),
+            (hook(r"sh sub\guard.sh"), "error backslash-path"),
+            (in_project(r"sh @sub\ x/../guard.sh"), ""),
         ],
     );
 }
@@ -182,16 +216,16 @@ fn a_guards_answer_is_judged_by_its_own_dialect() {
             (in_project("cd @ || exit 1; ./forbidden-paths.sh"), ""),
             (hook("jq -n '{decision: \"block\", reason: \"it is blocked\"}' || exit 1"), ""),
             (in_project("@echoes.sh"), "error no-block"),
-            (in_project("@hard.sh || true"), "warning no-block"),
+            (in_project("@hard.sh || true"), "error no-block"),
             (in_project("@hard.sh && exit 0"), ""),
-            (hook("sh -c 'echo Blocked >&2; exit 1'"), "warning no-block"),
+            (hook("sh -c 'echo Blocked >&2; exit 1'"), "error no-block"),
             (hook("echo {\"decision\":\"block\"}"), "error no-block"),
             (hook("true || { echo Blocked >&2; exit 1; }").on("Stop"), "error no-block"),
-            (in_project("python3 @soft.py"), "warning no-block"),
+            (in_project("python3 @soft.py"), "error no-block"),
         ],
     );
     check("agents", &[(hook(soft), ""), (hook(JAN_DENY), "error no-block")]);
-    check("jan", &[(hook(JAN_DENY), ""), (hook(hard), "error no-block"), (hook("./hard.sh"), "warning no-block")]);
+    check("jan", &[(hook(JAN_DENY), ""), (hook(hard), "error no-block"), (hook("./hard.sh"), "error no-block")]);
     check("codex", &[(hook(DENY), ""), (hook("jq -e .x >/dev/null && exit 2"), "error no-block")]);
     check("codex", &[(in_project("@guard.sh"), "error unknown-variable")]);
     check("gemini", &[(hook("./echoes.sh"), ""), (hook(format!("echo {{}}; {DENY}")), "error no-block")]);
@@ -226,6 +260,32 @@ fn every_fault_comes_in_one_run_at_its_line_and_nothing_is_run() {
 }
 
 #[test]
+fn a_long_line_is_cut_around_the_finding_and_keeps_its_column() {
+    let world = world();
+    let padding = "é".repeat(2000);
+    world.write(CLAUDE, json!({"_note": padding, "hooks": {"Stpo": [{"hooks": [{"command": "true"}]}]}}).to_string());
+    let report = validate(&world, "").exits(1).stdout;
+    assert_has(&report, "settings.json:1:2022");
+    assert!(report.len() < 1000, "{report}");
+}
+
+#[test]
+fn one_cause_is_reported_once() {
+    let world = world();
+    let hooks = |command: &str| [1, 2, 3].map(|number| hook(command.replace('#', &number.to_string())));
+    for (hooks, expected) in [
+        (hooks("absent #"), "warning missing-program"),
+        (hooks("sh ~/tools/#.sh"), "warning missing-script"),
+        (hooks("true #").map(|hook| hook.with("label", "x")), "warning unknown-field"),
+        (hooks("true #").map(|hook| hook.matching("")), "warning empty-matcher"),
+        (hooks("true #").map(|hook| hook.matching("*")), ""),
+    ] {
+        world.write(CLAUDE, config("claude", &hooks));
+        assert_eq!(findings(&world, ""), expected);
+    }
+}
+
+#[test]
 fn strict_and_allow_decide_the_exit_code() {
     let world = world();
     world.write(CLAUDE, config("claude", &[hook("true").with("timeout", 5000)]));
@@ -253,12 +313,14 @@ fn annotations_are_relative_to_the_project_and_escaped() {
     );
     assert_eq!(github.lines().count(), 1);
     let sarif = &world.run("validate --format sarif 'a, b.json'").json()["runs"][0];
-    let place = json!({"artifactLocation": {"uri": "a%2C%20b.json", "uriBaseId": "%SRCROOT%"}, "region": {"startLine": 3, "startColumn": 5}});
+    let region = json!({"startLine": 3, "startColumn": 5, "endLine": 3, "endColumn": 22});
+    let place = json!({"artifactLocation": {"uri": "a%2C%20b.json", "uriBaseId": "%SRCROOT%"}, "region": region});
     assert_includes(
         &sarif["results"][0],
         json!({"ruleId": "unknown-event", "level": "error", "locations": [{"physicalLocation": place}]}),
     );
     assert_eq!(sarif["tool"]["driver"]["rules"][0]["id"], "unknown-event");
+    assert_has(sarif["tool"]["driver"]["rules"][0]["help"]["text"].as_str().unwrap(), "case-sensitive");
 }
 
 #[test]

@@ -40,6 +40,11 @@ fn dropped_answer(inspection: &Inspection, body: &Body, ending: &Ending, judged:
         (Some(fault), Form::Json) if ending.exit == 0 => format!("By its rules, the hook {}", fault.what),
         _ => return report.excuse(body, code, &ending.span),
     };
+    // An answer that says nothing loses nothing by the text around it.
+    let alone = inspection.decode(0, &ending.said, "", None);
+    if !is_refusal && alone.fault.is_none() && !reaches_anyone(&alone) && alone.input.is_none() {
+        return;
+    }
     let has_other_ways = inspection.can_block() || inspection.may_answer_otherwise();
     let is_one_of_several = !body.is_in_config && serves_others(inspection, body, ending);
     if is_one_of_several && (has_other_ways || !is_refusal || !inspection.hook.event.event.is_gate()) {

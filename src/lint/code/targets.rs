@@ -108,7 +108,7 @@ impl Checker<'_> {
     }
 
     fn program(&mut self, body: &Body, name: &str, span: &Span) {
-        if !self.lacks(name) || !self.report.is_first_to_miss(name) {
+        if !self.lacks(name) || !self.report.is_first(Code::MissingProgram, name) {
             return;
         }
         let has_args = self.inspection.hook.command().is_some_and(|command| command.args.is_some());
@@ -163,6 +163,11 @@ impl Checker<'_> {
         let has_backslash = written.contains('\\') && !Platform::CURRENT.is_windows();
         let is_on_a_drive = written.get(1..3).is_some_and(|rest| rest == ":\\" || rest == ":/");
         if self.inspection.is_on_windows() && !Platform::CURRENT.is_windows() && (has_backslash || is_on_a_drive) {
+            return;
+        }
+        // A folder that an install or a build has not made yet is one fact, however many scripts belong in it.
+        let missing_folder = target.path.ancestors().take_while(|path| !path.exists()).last().unwrap_or(&target.path);
+        if may_be_there && !self.report.is_first(Code::MissingScript, &missing_folder.to_string_lossy()) {
             return;
         }
         let problem = if target.path.exists() { "is not a file that can be read" } else { "does not exist" };

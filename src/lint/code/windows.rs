@@ -133,7 +133,7 @@ fn programs(inspection: &Inspection, body: &Body, report: &mut Report) {
         } else {
             continue;
         };
-        if report.is_first_to_miss(&command.name()) {
+        if report.is_first(Code::WindowsProgram, &command.name()) {
             report
                 .add(body, Code::WindowsProgram, &program.span, message, help)
                 .warning()
@@ -173,7 +173,7 @@ fn line_endings(inspection: &Inspection, body: &Body, report: &mut Report) {
         }
     }
     let pattern = if has_ending(path, "sh") { "*.sh" } else { &name };
-    if report.is_first_to_miss(pattern) {
+    if report.is_first(Code::WindowsLineEndings, pattern) {
         let message = format!("no .gitattributes keeps the line endings of {} as LF", body.name);
         report
             .add(

@@ -1,0 +1,78 @@
+//! Which files are checked when none is named.
+
+use super::{CLAUDE, findings, validate, world};
+use crate::support::*;
+
+fn with_a_typo() -> String {
+    config("claude", &[hook("true").on("PreToolUSe")])
+}
+
+#[test]
+fn every_package_is_checked_except_those_left_out() {
+    let world = world();
+    world.write(CLAUDE, config("claude", &[hook("true")]));
+    world.write(".gitignore", "build/\n");
+    for folder in ["build", "node_modules/x", "services/api"] {
+        world.write(&format!("{folder}/{CLAUDE}"), with_a_typo());
+    }
+    let sources = validate(&world, "--format json").exits(1).column("findings", "source");
+    assert_eq!(sources, [world.path("services/api").join(CLAUDE).to_string_lossy()]);
+    assert_eq!(findings(&world, "--exclude 'services/**'"), "");
+    assert_eq!(findings(&world, "--exclude services/api/.claude/settings.json"), "");
+}
+
+#[test]
+fn a_packages_scripts_are_found_from_its_own_folder() {
+    let world = world();
+    world.script("web/hooks/lint.sh", "exit 0");
+    world.write(&format!("web/{CLAUDE}"), config("claude", &[hook("cd hooks && ./lint.sh")]));
+    assert_eq!(findings(&world, ""), "");
+}
+
+#[test]
+fn scope_project_leaves_out_the_users_files() {
+    let world = world();
+    world.write("~/.claude/settings.json", with_a_typo());
+    assert_has(&validate(&world, "--scope project").exits(1).stderr, "no hook file");
+    world.write(CLAUDE, config("claude", &[hook("true")]));
+    assert_eq!(findings(&world, ""), "error unknown-event");
+    assert_eq!(findings(&world, "--scope project"), "");
+}
+
+#[test]
+fn a_marketplaces_plugins_are_checked_from_its_root() {
+    let world = world();
+    let catalogue = json!({"name": "market", "plugins": [{"name": "kit", "source": "./kit"}]});
+    world.write_json(".claude-plugin/marketplace.json", catalogue);
+    world.write_json("kit/.claude-plugin/plugin.json", json!({"name": "my.kit"}));
+    world.write_json("kit/.mcp.json", json!({"mcpServers": {"db": {"command": "true"}}}));
+    world.script("kit/guard.sh", DENY);
+    let guard = hook("\"$CLAUDE_PLUGIN_ROOT\"/guard.sh");
+    for (hook, expected) in [
+        (guard.clone().matching("mcp__plugin_my_kit_db__.*"), ""),
+        (guard.clone().matching("mcp__github__.*"), ""),
+        (guard.matching("mcp__db__.*"), "warning plugin-prefix"),
+        (hook("\"$CLAUDE_PLUGIN_ROOT\"/gone.sh"), "error missing-script"),
+        (hook("\"$CLAUDE_PROJECT_DIR\"/users-own.sh"), "warning missing-script"),
+    ] {
+        world.write("kit/hooks/hooks.json", config("claude", &[hook]));
+        assert_eq!(findings(&world, ""), expected);
+    }
+}
+
+#[test]
+fn handlers_of_every_type_and_front_matter_are_checked() {
+    let world = world();
+    let handlers = json!([{"type": "http", "url": "http://127.0.0.1:9/"}, {"type": "prompt", "prompt": "Is it safe?"}]);
+    world.write_json(CLAUDE, json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": handlers}]}}));
+    assert_eq!(findings(&world, ""), "");
+    let front_matter = "---\nname: reader\nhooks:\n  PreToolUse:\n    - matcher: bash\n      hooks:\n        \
+        - type: command\n          command: $CLAUDE_PROJECT_DIR/guard.sh\n---\n# Read // only\n";
+    world.write(".claude/agents/reader.md", front_matter);
+    assert_eq!(validate(&world, "--format json").column("findings", "line"), ["5", "8"]);
+    assert_eq!(findings(&world, "--fix"), "");
+    let mended = front_matter
+        .replace("bash", "Bash")
+        .replace("$CLAUDE_PROJECT_DIR/guard.sh", r#""\"$CLAUDE_PROJECT_DIR\"/guard.sh""#);
+    assert_eq!(world.read(".claude/agents/reader.md"), mended);
+}
