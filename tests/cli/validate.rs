@@ -176,7 +176,7 @@ fn text_inside_a_string_is_not_a_command() {
         "echo '$CLAUDE_FILE_PATHS $CLAUDE_PROJECT_DIR'",
         "true # exit 1",
     ];
-    check("claude", &quoted.map(|command| (hook(command), "")));
+    check("claude", &quoted.map(|command| (hook(command).on("UserPromptSubmit"), "")));
 }
 
 #[test]

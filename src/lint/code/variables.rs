@@ -77,7 +77,8 @@ fn is_expected(name: &str) -> bool {
 
 fn call_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, report: &mut Report) {
     let is_only_source = inspection.ignores_stdin();
-    if !is_only_source && has_another_source(inspection, body, variable) {
+    let is_a_mere_option = body.is_in_config && variable.is_optional && !inspection.is_guard();
+    if is_a_mere_option || (!is_only_source && has_another_source(inspection, body, variable)) {
         return;
     }
     let help = "Read the payload, which is JSON on stdin, as with `jq -r .tool_input.file_path`";
