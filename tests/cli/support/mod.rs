@@ -58,7 +58,7 @@ pub fn skip(reason: &str) {
 
     assert!(std::env::var_os("CI").is_none_or(|value| value.is_empty() || value == "false"), "in CI: {reason}");
     // Straight to the stream, since the test runner hides what a passing test prints.
-    writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED: {reason}\n").as_bytes()).unwrap();
 }
 
 #[track_caller]
