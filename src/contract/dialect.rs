@@ -4,13 +4,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{
-    CommandHandler, ConfigFile, EventSpec, Field, Files, Hook, HttpHandler, Launch, LaunchContext, PayloadContext,
-    PayloadKey, PromptHandler, Reader, Run, Schema, Settings,
+    CommandHandler, ConfigFile, EventSpec, Field, Files, Hook, HttpHandler, Launch, LaunchContext, PayloadKey, Plugin,
+    PromptHandler, PromptKind, Reader, Run, Schema, Settings,
 };
 use crate::document::Node;
-use crate::json::Object;
 use crate::matcher::Matcher;
-use crate::model::{Answer, Event, Outcome};
+use crate::model::{Answer, Event, Outcome, Scope, join_relative};
 use crate::process::{HttpRequest, Language, Streams};
 use crate::tool::Vocabulary;
 
@@ -38,8 +37,9 @@ pub struct Dialect {
     pub project_files: ProjectFiles,
     /// Reads an ordinary file of this agent.
     pub read: Read,
-    /// Where a plugin's manifest is below the plugin's root, and how it is read when a caller names it.
-    pub manifest: Option<(&'static str, Read)>,
+    /// The file that makes a folder one of its plugins.
+    pub plugin_manifest: Option<Manifest>,
+    pub manifest: Option<(&'static str, ())>,
     /// Whether its files have rules that deny a call or ask about it, with no hook.
     pub has_permission_rules: bool,
     /// Applies the switches in its files, once all are read.
@@ -52,7 +52,6 @@ pub struct Dialect {
     pub matcher: fn(&str, &EventSpec) -> Matcher,
     /// Its names for tools and for their input keys.
     pub tools: Vocabulary,
-    pub payload: fn(&PayloadContext) -> Object,
     /// The keys of an event's payload, in order.
     pub keys: fn(&EventSpec) -> Vec<PayloadKey>,
     /// The shell, folder and variables of a command. An error is why it cannot start.
@@ -83,10 +82,29 @@ pub struct Dialect {
 pub enum ProjectFiles {
     /// Only in the folder where it is started.
     StartFolder,
-    /// There, and `settings.local.json` at the root too.
+    /// There, and the user's local settings at the root too.
     StartFolderAndLocalAtRoot,
     Root,
     RootToStart,
+}
+
+#[derive(Clone, Copy)]
+pub struct Manifest {
+    /// Where it is, below the plugin's root.
+    pub path: &'static str,
+    /// How it is read when a caller names it.
+    pub read: Read,
+    /// Adds the hook files of a folder in which a plugin is being written, for `list` and `validate`.
+    pub shipped: fn(&mut dyn Files, &Path),
+}
+
+impl Manifest {
+    /// Where most agents look for a plugin's hooks, below its root.
+    pub const USUAL_FILE: &str = "hooks/hooks.json";
+
+    pub fn add_usual_file(files: &mut dyn Files, root: &Path) {
+        files.load(files.source(join_relative(root, Self::USUAL_FILE), Scope::Explicit).of_plugin(&Plugin::at(root)));
+    }
 }
 
 pub struct WindowsShell {
@@ -120,6 +138,8 @@ pub struct Exports {
 }
 
 pub struct HttpRules {
+    /// Whether the agent sends requests on an event.
+    pub runs_on: fn(Event) -> bool,
     /// The address and the headers to send. An error is why nothing may be sent.
     pub request: fn(&LaunchContext, &HttpHandler) -> Result<HttpRequest, String>,
     /// Reads the response. A 2xx comes as exit 0 with the body on stdout.
@@ -127,6 +147,10 @@ pub struct HttpRules {
 }
 
 pub struct PromptRules {
+    /// Whether the agent acts on a model's reply on an event.
+    pub runs_on: fn(Event) -> bool,
+    /// In seconds.
+    pub default_timeout: fn(PromptKind) -> u64,
     /// The handler's prompt with the payload's JSON filled in.
     pub question: fn(&PromptHandler, &str) -> String,
     /// Reads the model's reply, which is on stdout.
@@ -175,7 +199,6 @@ pub struct Schedule {
     pub passes_rewrites_on: bool,
     /// Hooks that do the same, and agree in this field, run once, by the last definition.
     pub merges_duplicates_by: Option<Field>,
-    pub duplicate_key: Option<fn(&Hook) -> String>,
     pub skips_tool_events_in_plan_mode: bool,
 }
 
@@ -185,7 +208,6 @@ impl Schedule {
         parallel: false,
         stops_at_deny: false,
         passes_rewrites_on: false,
-        duplicate_key: None,
         merges_duplicates_by: None,
         skips_tool_events_in_plan_mode: false,
     };

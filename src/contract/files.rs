@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Active, ConfigFile, Dialect, Source};
-use crate::document::Finding;
-use crate::model::{Environment, Project, Scope, join_relative};
+use crate::document::{Document, Finding, Impact};
+use crate::model::{Code, Environment, Project, Scope, join_relative};
 
 pub trait Files {
     fn environment(&self) -> &Environment;
@@ -50,6 +50,20 @@ pub trait Files {
     /// This dialect's files so far.
     fn loaded(&self) -> &[ConfigFile];
 
+    /// Reports a plugin that is on, and whose hooks cannot be found.
+    fn report_lost(&mut self, path: &Path, message: &str, help: &str) {
+        let finding = Finding::error(Code::BadPlugin, &Document::new(path, b""), 0..0, message, help);
+        self.report(Scope::Plugin, finding.with_impact(Impact::Lost));
+    }
+
+    /// Names hooks that the agent runs and hookrun does not.
+    fn mention(&mut self, path: &Path, message: &str, help: &str) {
+        let mut finding = Finding::error(Code::Unsupported, &Document::new(path, b""), 0..0, message, help);
+        finding.warning();
+        let scope = if path.starts_with(&self.project().root) { Scope::Project } else { Scope::User };
+        self.report(scope, finding.with_impact(Impact::Notice));
+    }
+
     fn add(&mut self, path: PathBuf, scope: Scope) {
         self.load(self.source(path, scope));
     }
@@ -77,6 +91,19 @@ pub trait Files {
     fn in_home(&mut self, path: &str) -> Option<PathBuf> {
         let below_home = self.environment().home().map(|home| join_relative(home, path));
         self.require_home(below_home)
+    }
+
+    /// The files with an ending in a folder and its subfolders, to `depth` levels in all.
+    fn files_below(&mut self, folder: &Path, ending: &str, depth: usize) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        for path in self.children(folder) {
+            if has_ending(&path, ending) && !is_companion(&path) {
+                found.push(path);
+            } else if depth > 1 && !path.ends_with("node_modules") && !path.ends_with(".git") {
+                found.extend(self.files_below(&path, ending, depth - 1));
+            }
+        }
+        found
     }
 
     /// The `.json` files of a folder, by name.

@@ -17,6 +17,7 @@ pub struct Hook {
     pub handler: Handler,
     /// The place of its command, URL or prompt.
     pub span: Span,
+    pub position: Position,
     pub timeout: Duration,
     pub is_async: bool,
     /// The hook asked that its own failure blocks.
@@ -30,12 +31,18 @@ pub struct Hook {
     is_switched_off: bool,
 }
 
+/// Which of its event's groups a hook is in, and which of that group's handlers it is. Both count from 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Position {
+    pub group: usize,
+    pub handler: usize,
+}
+
 /// A field as its file has it, for an approval to cover and for a finding to point at.
 #[derive(Debug)]
 pub struct WrittenField {
     pub field: Field,
     pub value: Scalar,
-    pub text: String,
     pub span: Span,
 }
 
@@ -51,7 +58,7 @@ pub struct Selector {
 }
 
 /// What makes two hooks the same, to an agent that runs equal hooks once.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct DuplicateKey<'a> {
     /// The command, URL or prompt.
     action: &'a str,
@@ -86,6 +93,7 @@ impl Hook {
             selector,
             handler,
             span: 0..0,
+            position: Position::default(),
             timeout: source.dialect.default_timeout(event),
             is_async: event.waiting == Waiting::Never,
             fails_closed: false,
@@ -159,6 +167,10 @@ impl Hook {
         exports.events.contains(&self.event.event).then_some(exports.variable)
     }
 
+    pub fn add_field(&mut self, field: Field, value: Scalar, span: &Span) {
+        self.fields.push(WrittenField { field, value, span: span.clone() });
+    }
+
     fn written(&self, wanted: Field) -> Option<&WrittenField> {
         self.fields.iter().find(|written| written.field == wanted)
     }
@@ -169,7 +181,7 @@ impl Hook {
 
     /// A field whose value is text.
     pub fn field(&self, wanted: Field) -> Option<&str> {
-        Some(&self.written(wanted)?.text)
+        self.written(wanted)?.value.as_text()
     }
 
     /// Its `if` rule. A blank one is none.

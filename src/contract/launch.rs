@@ -1,8 +1,9 @@
 //! How a hook starts: its program, folder and environment.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{CommandHandler, Hook, HttpHandler, Settings};
+use super::{CommandHandler, Field, Hook, HttpHandler, Settings, WindowsShell};
 use crate::model::{Environment, Project};
 use crate::process::{HttpRequest, Language, Program, Sandbox, find_program};
 use crate::shell::{Command, Script, SyntaxError};
@@ -28,6 +29,14 @@ pub struct Launch {
     pub data_folder: Option<PathBuf>,
 }
 
+/// The shell that an agent uses on Linux and macOS.
+pub enum UnixShell {
+    Sh,
+    /// bash, or `sh` on a machine without it.
+    Bash,
+    At(PathBuf),
+}
+
 impl<'a> LaunchContext<'a> {
     pub fn command(&self) -> Result<&'a CommandHandler, String> {
         self.hook.command().ok_or_else(|| "it is not a command".into())
@@ -44,24 +53,40 @@ impl<'a> LaunchContext<'a> {
         (rules.request)(self, handler)
     }
 
-    /// The hook's command under `shell`, or its program with its `args`, with the caller's environment.
-    pub fn launch(&self, command: &CommandHandler, shell: impl Into<PathBuf>, cwd: &Path) -> Launch {
-        let program = match &command.args {
-            Some(args) => Program::Direct([&command.text].into_iter().chain(args).map(Into::into).collect()),
-            None => Program::Script { language: Language::Posix, shell: shell.into(), text: command.text.clone() },
+    /// The command under the agent's shell, or its program with its `args`, with the caller's environment.
+    pub fn launch(&self, command: &CommandHandler, unix_shell: UnixShell, cwd: &Path) -> Launch {
+        let windows = &self.hook.dialect().windows;
+        let wants_powershell = self.hook.field(Field::Shell) == Some("powershell");
+        let program = if let Some(args) = &command.args {
+            Program::Direct([&command.text].into_iter().chain(args).map(Into::into).collect())
+        } else if wants_powershell || self.environment.platform().is_windows() {
+            self.script_under(windows, &command.text)
+        } else {
+            let shell = match unix_shell {
+                UnixShell::Sh => "/bin/sh".into(),
+                UnixShell::Bash => self.find(&["bash", "/bin/bash"]).unwrap_or_else(|| "/bin/sh".into()),
+                UnixShell::At(shell) => shell,
+            };
+            Program::Script { language: Language::Posix, shell, text: command.text.clone() }
         };
         Launch { program, environment: self.environment.clone(), cwd: cwd.to_owned(), sandbox: None, data_folder: None }
     }
 
-    /// bash, or `sh` on a machine without it.
-    pub fn bash(&self) -> PathBuf {
-        let found = ["bash", "/bin/bash"]
-            .iter()
-            .find_map(|name| find_program(Path::new(name), self.environment, Path::new("/")));
-        found.unwrap_or_else(|| "/bin/sh".into())
+    pub fn script_under(&self, shell: &WindowsShell, text: &str) -> Program {
+        Program::Script {
+            language: shell.language,
+            shell: self.find(shell.programs).unwrap_or_else(|| shell.programs[0].into()),
+            text: format!("{text}{}", shell.suffix),
+        }
     }
 
-    pub fn folder(&self) -> &Path {
+    /// The first of these programs that exists. It is never one that the project supplies.
+    pub fn find(&self, programs: &[&str]) -> Option<PathBuf> {
+        programs.iter().find_map(|name| find_program(Path::new(name), self.environment, Path::new("/")))
+    }
+
+    /// The hook's project directory.
+    pub fn folder(&self) -> &'a Path {
         &self.hook.source.folder
     }
 }
@@ -70,36 +95,51 @@ impl Launch {
     /// What it runs. A program with `args` is a script of one command.
     pub fn script(&self) -> Result<Script, SyntaxError> {
         match &self.program {
-            Program::Script { text: command, .. } => Script::parse(command),
+            Program::Script { text, .. } => Script::parse(text),
             Program::Direct(argv) => Ok(Script { commands: vec![Command::verbatim(argv)], ..Script::default() }),
         }
     }
 
-    pub fn with(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
+    pub fn with(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.environment.set(name, value.as_ref());
         self
     }
 
-    /// Adds a handler's own variables, in whose values `$NAME` and `${NAME}` expand.
+    /// Gives several variables the same value.
+    pub fn with_each(mut self, names: &[&str], value: impl AsRef<OsStr>) -> Self {
+        for name in names {
+            self.environment.set(name, value.as_ref());
+        }
+        self
+    }
+
+    pub fn with_all(mut self, variables: &[(String, String)]) -> Self {
+        for (name, value) in variables {
+            self.environment.set(name, value);
+        }
+        self
+    }
+
+    /// Adds variables in whose values `$NAME` and `${NAME}` expand.
     pub fn with_expanded(mut self, variables: &[(String, String)]) -> Self {
         for (name, value) in variables {
-            let quoted = format!("\"{}\"", value.replace('\\', r"\\").replace('"', "\\\"").replace('`', r"\`"));
-            let expand = |script: Script| script.commands.last()?.words.first()?.expand(&self.environment);
-            let expanded = Script::parse(&quoted).ok().and_then(expand);
+            let expanded = expand(value, &self.environment);
             self.environment.set(name, expanded.as_ref().unwrap_or(value));
         }
         self
     }
 
-    /// Inserts texts into a shell command, each at an offset that `places` finds in it.
-    pub fn inserting(mut self, places: impl FnOnce(&Script) -> Vec<(usize, &'static str)>) -> Self {
-        if let Program::Script { text: command, .. } = &mut self.program
-            && let Ok(script) = Script::parse(command)
-        {
-            let mut places = places(&script);
-            places.sort_by_key(|(at, _)| *at);
-            places.iter().rev().for_each(|(at, text)| command.insert_str(*at, text));
+    /// The text of a script, to be changed. `None` for a program with `args`, or a script in another language.
+    pub fn text_in(&mut self, wanted: Language) -> Option<&mut String> {
+        match &mut self.program {
+            Program::Script { language, text, .. } if *language == wanted => Some(text),
+            _ => None,
         }
-        self
     }
+}
+
+/// The text as a shell would give it between double quotes, if all its variables are set.
+fn expand(text: &str, environment: &Environment) -> Option<String> {
+    let quoted = format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('`', r"\`"));
+    Script::parse(&quoted).ok()?.commands.last()?.words.first()?.expand(environment)
 }

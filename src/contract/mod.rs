@@ -21,20 +21,20 @@ mod source;
 pub use call::*;
 pub use config::{ConfigFile, FileStatus, PermissionRule, PluginTool};
 pub use dialect::{
-    DEFAULT_CAP, Dialect, Exports, HttpRules, LintFacts, PluginServers, PluginTools, ProjectFiles, PromptRules, Read,
-    Schedule, WindowsShell,
+    DEFAULT_CAP, Dialect, Exports, HttpRules, LintFacts, Manifest, PluginServers, PluginTools, ProjectFiles,
+    PromptRules, Read, Schedule, WindowsShell,
 };
 pub use event::{Effect, EventSpec, Only, Subject, Waiting, on};
 pub use files::{Files, has_ending, is_companion};
-pub use handler::{CommandHandler, Handler, HttpHandler, PromptHandler, PromptKind};
-pub use hook::{DuplicateKey, Hook, Selector, WrittenField};
-pub use launch::{Launch, LaunchContext};
+pub use handler::{CommandHandler, Handler, HttpHandler, PromptHandler, PromptKind, without_password};
+pub use hook::{DuplicateKey, Hook, Position, Selector, WrittenField};
+pub use launch::{Launch, LaunchContext, UnixShell};
 pub use output::Run;
 pub use payload::{Fallback, PayloadKey};
 pub use reader::{ReadOptions, Reader};
 pub use registration::is_registration;
-pub use schema::{Field, Flaw, Layout, Schema, Timeouts, Zero};
-pub use settings::{Setting, SettingKind, Settings, apply_by_folder, switch_off_where};
+pub use schema::{Field, Flaw, Layout, Schema, Timeouts, Written, Zero};
+pub use settings::{Setting, SettingKind, Settings, apply_by_folder};
 pub use source::{Active, Owner, Plugin, ProfileFiles, Source, Trust};
 
 pub use crate::document::Loss;

@@ -56,6 +56,18 @@ impl PayloadKey {
         Self { name, origin: Origin::Built { build, is_always_sent: false } }
     }
 
+    /// The keys of several lists in order. Of two with one name the later counts, in the earlier one's place.
+    pub fn merged(lists: &[&[Self]]) -> Vec<Self> {
+        let mut merged: Vec<Self> = Vec::new();
+        for key in lists.iter().copied().flatten() {
+            match merged.iter_mut().find(|earlier| earlier.name == key.name) {
+                Some(earlier) => *earlier = *key,
+                None => merged.push(*key),
+            }
+        }
+        merged
+    }
+
     /// The same key under the agent's own name for it.
     pub const fn sent_as(self, name: &'static str) -> Self {
         Self { name, ..self }
@@ -122,6 +134,9 @@ impl PayloadKey {
     pub const ERROR: Self = Self::built("error", |context| {
         Some(context.call.fields.given("error").cloned().unwrap_or_else(|| context.call.result_text()))
     });
+    pub const TOOL_CALLS: Self = Self::built("tool_calls", |context| {
+        Some(context.batch().into_iter().map(|call| call.fields.into()).collect::<Vec<Json>>().into())
+    });
     pub const PROMPT: Self = Self::text("prompt");
     pub const START_SOURCE: Self = Self::always("source", Fallback::Text("startup"));
     pub const END_REASON: Self = Self::always("reason", Fallback::Text("other"));
@@ -146,8 +161,7 @@ impl PayloadContext<'_> {
             passed_through.remove(key.name);
             payload = payload.with_some(key.name, key.value(self));
         }
-        let _ = passed_through;
-        (self.hook.dialect().payload)(self)
+        payload.filled_from(&passed_through)
     }
 }
 

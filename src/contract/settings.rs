@@ -92,12 +92,3 @@ pub fn apply_by_folder<T>(files: &mut [ConfigFile], read: impl Fn(Settings) -> T
         apply(&mut files[index], switches);
     }
 }
-
-pub fn switch_off_where(files: &mut [ConfigFile], why: impl Fn(&ConfigFile, Settings) -> Option<&'static str>) {
-    for index in 0..files.len() {
-        let file = &files[index];
-        if let Some(why) = why(file, Settings::reaching(files, &file.source.folder)) {
-            files[index].switch_off(why);
-        }
-    }
-}

@@ -113,10 +113,10 @@ impl Source {
         if self.scope != Scope::Project {
             return true;
         }
-        let is_local = self.path.ends_with("settings.local.json");
         match self.dialect.project_files {
             ProjectFiles::StartFolder => self.folder == start,
             ProjectFiles::StartFolderAndLocalAtRoot => {
+                let is_local = self.path.to_string_lossy().ends_with(".local.json");
                 self.folder == start || (is_local && self.folder == project.root)
             }
             ProjectFiles::Root => self.folder == project.root,

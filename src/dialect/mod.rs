@@ -1,6 +1,7 @@
-//! The agents. Adding one is one new file and one line in `ALL`.
+//! The agents. To add one, write its `Dialect` in a new file, and give it a place in `ALL`.
 
 pub mod agents;
+pub mod antigravity;
 pub mod claude;
 pub mod claurst;
 pub mod codex;
@@ -9,6 +10,8 @@ pub mod cursor;
 pub mod gemini;
 pub mod jan;
 pub mod jcode;
+pub mod qwen;
+mod shared;
 
 use std::path::Path;
 
@@ -26,6 +29,8 @@ pub static ALL: &[&Dialect] = &[
     &gemini::GEMINI,
     &cursor::CURSOR,
     &copilot::COPILOT,
+    &qwen::QWEN,
+    &antigravity::ANTIGRAVITY,
     &agents::AGENTS,
     &jan::JAN,
 ];
@@ -43,6 +48,13 @@ pub fn named(name: &str) -> Option<&'static Dialect> {
 pub fn of_path(path: &Path) -> Option<&'static Dialect> {
     let depths = ALL.iter().filter_map(|dialect| Some((*dialect, dialect.base_of(path)?.components().count())));
     depths.max_by_key(|(_, depth)| *depth).map(|(dialect, _)| dialect)
+}
+
+/// The dialect of a plugin, given a test for whether it has a manifest with some path.
+pub fn of_plugin(has_manifest: impl Fn(&str) -> bool) -> Option<&'static Dialect> {
+    // A bare `plugin.json` is too common a name to tell anything.
+    let tells = |path: &str| !path.starts_with("plugin.") && has_manifest(path);
+    ALL.iter().copied().find(|dialect| dialect.plugin_manifest.is_some_and(|manifest| tells(manifest.path)))
 }
 
 /// Every event that a caller may fire.

@@ -95,16 +95,6 @@ impl Finding {
         self
     }
 
-    pub fn noticed(&mut self) -> &mut Self {
-        self.impact = Impact::Notice;
-        self
-    }
-
-    pub fn lost(&mut self) -> &mut Self {
-        self.impact = Impact::Lost;
-        self
-    }
-
     pub fn costs(&mut self, cost: impl Into<String>) -> &mut Self {
         self.cost = Some(cost.into());
         self

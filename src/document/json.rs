@@ -1,13 +1,14 @@
-use jsonc_parser::ast;
-use jsonc_parser::common::{Range, Ranged};
+//! JSON with comments and trailing commas.
+
+use jsonc_parser::common::Range;
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, Scanner, ScannerOptions, parse_to_ast};
 
 use super::{Entry, MAX_DEPTH, Node, Refusal, Value};
 use crate::model::{Code, Span};
 
-/// Comments and trailing commas have one reading. The other liberties could hide a slip.
+/// Comments and trailing commas have one reading. The other extensions could hide a slip.
 pub const JSON_OPTIONS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -21,42 +22,126 @@ pub const JSON_OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+const SCANNER_OPTIONS: ScannerOptions = ScannerOptions {
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
 pub(super) fn parse(text: &str) -> Result<Option<Node<'_>>, Refusal> {
-    let parsed = parse_to_ast(text, &CollectOptions::default(), &JSON_OPTIONS).map_err(|error| match error.kind() {
+    let mut builder =
+        TreeBuilder { scanner: Scanner::new(text, &SCANNER_OPTIONS), items: Vec::new(), entries: Vec::new() };
+    match builder.document() {
+        Ok(root) => Ok(root),
+        Err(Stop::TooDeep) => Err(Refusal::too_deep(builder.token_span())),
+        Err(Stop::Syntax) => Err(explain(text, builder.token_span())),
+    }
+}
+
+/// The library's parser says what is wrong.
+fn explain(text: &str, stopped_at: Span) -> Refusal {
+    let Err(error) = parse_to_ast(text, &CollectOptions::default(), &JSON_OPTIONS) else {
+        return Refusal { code: Code::Syntax, span: stopped_at, message: "invalid JSON".into() };
+    };
+    match error.kind() {
         ParseErrorKind::NestingDepthExceeded => Refusal::too_deep(span(error.range())),
         kind => Refusal { code: Code::Syntax, span: span(error.range()), message: format!("invalid JSON: {kind}") },
-    })?;
-    parsed.value.map(|value| convert(value, 1)).transpose()
+    }
 }
 
 fn span(range: Range) -> Span {
     range.start..range.end
 }
 
-fn convert(value: ast::Value<'_>, depth: usize) -> Result<Node<'_>, Refusal> {
-    let place = span(value.range());
-    let value = match value {
-        ast::Value::NullKeyword(_) => Value::Null,
-        ast::Value::BooleanLit(literal) => Value::Boolean(literal.value),
-        ast::Value::NumberLit(literal) => Value::Number(literal.value.parse().unwrap_or(f64::NAN)),
-        ast::Value::StringLit(literal) => Value::String(literal.value),
-        _ if depth > MAX_DEPTH => return Err(Refusal::too_deep(place)),
-        ast::Value::Array(array) => {
-            Value::Array(array.elements.into_iter().map(|item| convert(item, depth + 1)).collect::<Result<_, _>>()?)
+enum Stop {
+    Syntax,
+    TooDeep,
+}
+
+/// Builds the tree from the library's tokens. Every call reads every file, and the library's own tree takes several
+/// times the memory of this one.
+struct TreeBuilder<'a> {
+    scanner: Scanner<'a>,
+    /// The members of the containers that are still open. Each is moved out, at its exact size, when it closes.
+    items: Vec<Node<'a>>,
+    entries: Vec<Entry<'a>>,
+}
+
+impl<'a> TreeBuilder<'a> {
+    fn document(&mut self) -> Result<Option<Node<'a>>, Stop> {
+        let Some(first) = self.next_or_end()? else { return Ok(None) };
+        let root = self.value(first, 1)?;
+        if self.next_or_end()?.is_some() { Err(Stop::Syntax) } else { Ok(Some(root)) }
+    }
+
+    fn next_or_end(&mut self) -> Result<Option<Token<'a>>, Stop> {
+        loop {
+            match self.scanner.scan() {
+                Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
+                Ok(token) => return Ok(token),
+                Err(_) => return Err(Stop::Syntax),
+            }
         }
-        ast::Value::Object(object) => {
-            let entries = object.properties.into_iter().map(|property| {
-                let key_span = span(property.name.range());
-                let key = match property.name {
-                    ast::ObjectPropName::String(literal) => literal.value,
-                    ast::ObjectPropName::Word(word) => word.value.into(),
-                };
-                Ok(Entry { key, key_span, node: convert(property.value, depth + 1)? })
-            });
-            Value::Object(entries.collect::<Result<_, _>>()?)
+    }
+
+    fn next(&mut self) -> Result<Token<'a>, Stop> {
+        self.next_or_end()?.ok_or(Stop::Syntax)
+    }
+
+    fn token_span(&self) -> Span {
+        self.scanner.token_start()..self.scanner.token_end()
+    }
+
+    fn value(&mut self, first: Token<'a>, depth: usize) -> Result<Node<'a>, Stop> {
+        let start = self.scanner.token_start();
+        let value = match first {
+            Token::Null => Value::Null,
+            Token::Boolean(flag) => Value::Boolean(flag),
+            Token::Number(text) => Value::Number(text.parse().unwrap_or(f64::NAN)),
+            Token::String(text) => Value::String(text),
+            Token::OpenBracket | Token::OpenBrace if depth > MAX_DEPTH => return Err(Stop::TooDeep),
+            Token::OpenBracket => self.array(depth)?,
+            Token::OpenBrace => self.object(depth)?,
+            _ => return Err(Stop::Syntax),
+        };
+        Ok(Node { span: start..self.scanner.token_end(), value })
+    }
+
+    fn array(&mut self, depth: usize) -> Result<Value<'a>, Stop> {
+        let first = self.items.len();
+        let mut token = self.next()?;
+        while !matches!(token, Token::CloseBracket) {
+            let item = self.value(token, depth + 1)?;
+            self.items.push(item);
+            token = match self.next()? {
+                Token::Comma => self.next()?,
+                Token::CloseBracket => break,
+                _ => return Err(Stop::Syntax),
+            };
         }
-    };
-    Ok(Node { span: place, value })
+        Ok(Value::Array(self.items.drain(first..).collect()))
+    }
+
+    fn object(&mut self, depth: usize) -> Result<Value<'a>, Stop> {
+        let first = self.entries.len();
+        let mut token = self.next()?;
+        while !matches!(token, Token::CloseBrace) {
+            let key_span = self.token_span();
+            let (Token::String(key), Token::Colon) = (token, self.next()?) else { return Err(Stop::Syntax) };
+            let value_start = self.next()?;
+            let node = self.value(value_start, depth + 1)?;
+            self.entries.push(Entry { key, key_span, node });
+            token = match self.next()? {
+                Token::Comma => self.next()?,
+                Token::CloseBrace => break,
+                _ => return Err(Stop::Syntax),
+            };
+        }
+        Ok(Value::Object(self.entries.drain(first..).collect()))
+    }
 }
 
 /// Something that hookrun reads and strict JSON does not have.
@@ -68,30 +153,59 @@ pub enum JsonExtension {
     StrayCharacter,
 }
 
+/// Each place where a text goes beyond strict JSON.
 pub fn liberties(text: &str) -> Vec<(JsonExtension, Span)> {
     let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
     let tokens = parse_to_ast(text, &collect, &JSON_OPTIONS).ok().and_then(|parsed| parsed.tokens);
-    let (mut found, mut comma, mut end) = (Vec::new(), None, 0);
+    let mut found = Vec::new();
+    let mut last_comma = None;
+    let mut last_end = 0;
     for token in tokens.unwrap_or_default() {
         let place = span(token.range);
-        let gap = text.get(end..place.start).unwrap_or_default();
-        if let Some(at) = gap.find(|c| !matches!(c, ' ' | '\t' | '\n' | '\r')) {
-            found.push((JsonExtension::StrayCharacter, end + at..place.start));
+        let gap = text.get(last_end..place.start).unwrap_or_default();
+        if let Some(at) = gap.find(|character| !matches!(character, ' ' | '\t' | '\n' | '\r')) {
+            found.push((JsonExtension::StrayCharacter, last_end + at..place.start));
         }
-        end = place.end;
+        last_end = place.end;
         match token.token {
             Token::CommentLine(_) | Token::CommentBlock(_) => found.push((JsonExtension::Comment, place)),
-            Token::Comma => comma = Some(place),
+            Token::Comma => last_comma = Some(place),
             Token::CloseBrace | Token::CloseBracket => {
-                found.extend(comma.take().map(|at| (JsonExtension::TrailingComma, at)))
+                if let Some(comma) = last_comma.take() {
+                    found.push((JsonExtension::TrailingComma, comma));
+                }
             }
             _ => {
-                comma = None;
-                if text[place.clone()].contains(|c| c < ' ') {
+                last_comma = None;
+                if text[place.clone()].contains(|character| character < ' ') {
                     found.push((JsonExtension::StrayCharacter, place));
                 }
             }
         }
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+
+    const PIECES: [&str; 14] =
+        ["{", "}", "[", "]", ",", ":", "\"a\"", "\"b\":", "1", "null", "true", "/* c */", "word", "{\"k\":[2,]}"];
+
+    proptest! {
+        #![proptest_config(crate::seeded(20_000))]
+
+        #[test]
+        fn the_tree_is_the_one_that_the_library_reads(pieces in prop::collection::vec(select(&PIECES[..]), 0..7)) {
+            let text = pieces.join(" ");
+            let ours = parse(&text).ok().map(|root| root.map(|root| root.to_json()));
+            let parsed = parse_to_ast(&text, &CollectOptions::default(), &JSON_OPTIONS);
+            let theirs = parsed.ok().map(|parsed| parsed.value.map(serde_json::Value::from));
+            prop_assert_eq!(ours, theirs, "{}", text);
+        }
+    }
 }

@@ -1,10 +1,11 @@
-//! Config files: JSON and TOML read into one tree with positions, and findings that point into them.
+//! Config files: JSON, TOML and YAML front matter read into one tree with positions, and findings that point into them.
 
 mod finding;
 mod json;
 mod node;
 mod scalar;
 mod toml;
+mod yaml;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,8 @@ use crate::model::{Code, Span};
 
 pub const MAX_BYTES: u64 = 8 << 20;
 const MAX_DEPTH: usize = 128;
+/// Characters are counted ahead in blocks of this many bytes, so that a column on a very long line is quick to find.
+const BLOCK: usize = 256;
 
 #[derive(Debug)]
 pub struct Document {
@@ -26,6 +29,8 @@ pub struct Document {
     pub text: String,
     pub encoding: Encoding,
     line_starts: OnceCell<Vec<usize>>,
+    /// The number of characters before each block.
+    block_starts: OnceCell<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +40,14 @@ pub enum Encoding {
     Utf16,
     /// Some bytes were not text, and are now U+FFFD.
     Malformed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    Toml,
+    /// Markdown with YAML at its top.
+    FrontMatter,
 }
 
 /// Why a document has no tree.
@@ -50,41 +63,78 @@ impl Refusal {
     }
 }
 
+impl Format {
+    pub fn of(path: &Path) -> Self {
+        match path.extension() {
+            Some(ending) if ending.eq_ignore_ascii_case("toml") => Self::Toml,
+            Some(ending) if ending.eq_ignore_ascii_case("md") => Self::FrontMatter,
+            _ => Self::Json,
+        }
+    }
+}
+
 impl Document {
     pub fn new(path: &Path, bytes: &[u8]) -> Rc<Self> {
-        let (text, used, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let encoding = match () {
-            () if malformed => Encoding::Malformed,
-            () if used != encoding_rs::UTF_8 => Encoding::Utf16,
-            () if text.len() < bytes.len() => Encoding::Utf8WithBom,
-            () => Encoding::Utf8,
+        let (text, used, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let encoding = if is_malformed {
+            Encoding::Malformed
+        } else if used != encoding_rs::UTF_8 {
+            Encoding::Utf16
+        } else if text.len() < bytes.len() {
+            Encoding::Utf8WithBom
+        } else {
+            Encoding::Utf8
         };
-        Rc::new(Self { path: path.to_owned(), text: text.into_owned(), encoding, line_starts: OnceCell::new() })
+        Rc::new(Self {
+            path: path.to_owned(),
+            text: text.into_owned(),
+            encoding,
+            line_starts: OnceCell::new(),
+            block_starts: OnceCell::new(),
+        })
+    }
+
+    pub fn format(&self) -> Format {
+        Format::of(&self.path)
     }
 
     pub fn is_toml(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        self.format() == Format::Toml
     }
 
     /// The tree, or `None` for a file with nothing in it.
     pub fn parse(self: &Rc<Self>) -> Result<Option<Node<'_>>, Box<Finding>> {
-        let parsed = if self.is_toml() { toml::parse(&self.text).map(Some) } else { json::parse(&self.text) };
-        parsed.map_err(|Refusal { code, span, message }| {
-            let help = if code == Code::TooDeep {
-                "Flatten it; no hook setting needs more than a few levels"
-            } else if self.text.contains('\0') {
-                "The file holds NUL bytes, as UTF-16 without a byte order mark does: save it as UTF-8"
-            } else if self.line_text(span.start).contains(['“', '”', '‘', '’']) {
-                "Replace the curly quotes on this line with straight ones"
-            } else if self.line_text(span.start).contains('\u{a0}') {
-                "Replace the no-break spaces on this line with ordinary ones"
-            } else if self.line_text(span.start).starts_with("```") {
-                "Remove the Markdown fence around the text"
-            } else {
-                "Mend the syntax there"
-            };
-            Box::new(Finding::error(code, self, span, message, help).with_impact(Impact::Lost))
+        let parsed = match self.format() {
+            Format::Json => json::parse(&self.text),
+            Format::Toml => toml::parse(&self.text).map(Some),
+            Format::FrontMatter => yaml::parse(&self.text),
+        };
+        parsed.map_err(|refusal| {
+            let help = self.help_for(&refusal);
+            Box::new(Finding::error(refusal.code, self, refusal.span, refusal.message, help).with_impact(Impact::Lost))
         })
+    }
+
+    /// Whether it has a tree, or a fault that may hide one. Front matter has neither unless it has hooks.
+    pub fn has_content(self: &Rc<Self>) -> bool {
+        !matches!(self.parse(), Ok(None))
+    }
+
+    fn help_for(&self, refusal: &Refusal) -> &'static str {
+        let line = &self.text[self.line_span(refusal.span.start)];
+        if refusal.code == Code::TooDeep {
+            "Flatten it; no hook setting needs more than a few levels"
+        } else if self.text.contains('\0') {
+            "The file holds NUL bytes, as UTF-16 without a byte order mark does: save it as UTF-8"
+        } else if line.contains(['“', '”', '‘', '’']) {
+            "Replace the curly quotes on this line with straight ones"
+        } else if line.contains('\u{a0}') {
+            "Replace the no-break spaces on this line with ordinary ones"
+        } else if line.starts_with("```") {
+            "Remove the Markdown fence around the text"
+        } else {
+            "Mend the syntax there"
+        }
     }
 
     /// The line of a byte offset, from 1.
@@ -94,27 +144,66 @@ impl Document {
 
     /// The column of a byte offset in characters, from 1.
     pub fn column(&self, offset: usize) -> usize {
-        self.text[self.line_span(offset).start..self.text.floor_char_boundary(offset)].chars().count() + 1
+        let offset = self.text.floor_char_boundary(offset);
+        self.characters_before(offset) - self.characters_before(self.line_span(offset).start) + 1
     }
 
     /// The line that holds `offset`, without its ending.
     pub fn line_span(&self, offset: usize) -> Span {
-        let start = self.line_starts()[self.line(offset) - 1];
-        start..start + self.text[start..].lines().next().unwrap_or_default().len()
+        let line = self.line(offset);
+        let start = self.line_starts()[line - 1];
+        let Some(&next_start) = self.line_starts().get(line) else { return start..self.text.len() };
+        let ending = if self.text[start..next_start].ends_with("\r\n") { "\r\n" } else { "\n" };
+        start..next_start - ending.len()
     }
 
     /// The place of `piece` inside `span`, or all of `span` when escapes hide it.
     pub fn narrow(&self, span: &Span, piece: &str) -> Span {
-        let found = self.text.get(span.clone()).and_then(|text| text.find(piece)).filter(|_| !piece.is_empty());
-        found.map_or(span.clone(), |at| span.start + at..span.start + at + piece.len())
-    }
-
-    fn line_text(&self, offset: usize) -> &str {
-        &self.text[self.line_span(offset)]
+        match self.text.get(span.clone()).and_then(|text| text.find(piece)) {
+            Some(at) if !piece.is_empty() => span.start + at..span.start + at + piece.len(),
+            _ => span.clone(),
+        }
     }
 
     fn line_starts(&self) -> &[usize] {
-        let after_newlines = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
-        self.line_starts.get_or_init(|| [0].into_iter().chain(after_newlines).collect())
+        self.line_starts.get_or_init(|| {
+            let after_newlines = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
+            [0].into_iter().chain(after_newlines).collect()
+        })
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let block_starts = self.block_starts.get_or_init(|| {
+            let mut starts = vec![0];
+            let mut total = 0;
+            for block in bytes.chunks(BLOCK) {
+                total += count_characters(block);
+                starts.push(total);
+            }
+            starts
+        });
+        let block = offset / BLOCK;
+        block_starts[block] + count_characters(&bytes[block * BLOCK..offset])
+    }
+}
+
+/// Each character has exactly one byte that is not of the form `10xxxxxx`.
+fn count_characters(utf8: &[u8]) -> usize {
+    utf8.iter().filter(|byte| **byte & 0b1100_0000 != 0b1000_0000).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_counts_characters_on_a_long_line() {
+        let text = format!("é\r\n{}x\nend", "é€".repeat(400));
+        let document = Document::new(Path::new("a.json"), text.as_bytes());
+        let offset = text.find('x').unwrap();
+        assert_eq!((document.line(offset), document.column(offset)), (2, 801));
+        assert_eq!(&text[document.line_span(0)], "é");
+        assert_eq!(&text[document.line_span(text.len())], "end");
     }
 }

@@ -1,3 +1,5 @@
+//! The tree that every format is read into.
+
 use std::borrow::Cow;
 
 use super::Scalar;
@@ -93,10 +95,16 @@ impl<'a> Node<'a> {
         Some(self.as_scalar()?.to_string())
     }
 
-    /// This node and all below it.
-    pub fn descendants(&self) -> Vec<&Node<'a>> {
-        let children = self.items().iter().chain(self.entries().iter().map(|entry| &entry.node));
-        [self].into_iter().chain(children.flat_map(Node::descendants)).collect()
+    /// The items of a list, or any other value as a list of one.
+    pub fn one_or_many(&self) -> &[Node<'a>] {
+        if let Value::Array(items) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+
+    /// The first entry at any depth that is wanted.
+    pub fn find_entry(&self, is_wanted: &dyn Fn(&Entry) -> bool) -> Option<&Entry<'a>> {
+        let mut children = self.items().iter().chain(self.entries().iter().map(|entry| &entry.node));
+        let own = self.entries().iter().find(|entry| is_wanted(entry));
+        own.or_else(|| children.find_map(|child| child.find_entry(is_wanted)))
     }
 
     pub fn to_json(&self) -> serde_json::Value {
@@ -107,7 +115,9 @@ impl<'a> Node<'a> {
             Value::Number(number) => (*number).into(),
             Value::String(text) => text.as_ref().into(),
             Value::Array(items) => items.iter().map(Node::to_json).collect(),
-            Value::Object(entries) => entries.iter().map(|e| (e.key.to_string(), e.node.to_json())).collect(),
+            Value::Object(entries) => {
+                entries.iter().map(|entry| (entry.key.to_string(), entry.node.to_json())).collect()
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Config, DialectFiles, LoadScope, Request};
-use crate::contract::{Active, ConfigFile, Dialect, FileStatus, Files, ReadOptions, Source, Trust};
+use crate::contract::{Active, ConfigFile, Dialect, FileStatus, Files, Owner, ReadOptions, Source, Trust};
 use crate::dialect;
 use crate::document::{Document, Finding, Impact, MAX_BYTES};
 use crate::model::{Code, Environment, Project, Scope};
@@ -17,19 +17,35 @@ const NO_HOME: &str = "~";
 pub struct Disk<'a> {
     dialect: &'static Dialect,
     config: &'a Config<'a>,
-    request: Request<'a>,
+    request: &'a Request<'a>,
     trusts_project: bool,
     files: Vec<ConfigFile>,
     /// Each file that was read, with the project folders that have its hooks. `None` stands for all of them.
-    seen: HashMap<String, Vec<Option<PathBuf>>>,
+    seen: HashMap<Reading, Vec<Option<PathBuf>>>,
+    /// The files and folders that were reported as out of reach.
     unreadable: HashSet<PathBuf>,
     /// The folder that was last looked at, and whether it is there. Several files are often sought in one.
-    last_folder: Option<(PathBuf, bool)>,
+    last_folder: Option<LastFolder>,
+    /// The dialect asked for a folder below the home folder, and there is no home.
+    lacks_home: bool,
+}
+
+/// One file, read for one purpose. Two plugins or skills may share a file, and each then has its hooks.
+#[derive(PartialEq, Eq, Hash)]
+struct Reading {
+    file: FileId,
+    plugin: Option<String>,
+    owner: Option<Owner>,
+}
+
+struct LastFolder {
+    path: PathBuf,
+    is_there: bool,
 }
 
 /// Finds and reads the files of one dialect.
 pub fn discover(dialect: &'static Dialect, config: &Config, request: &Request, trusts_project: bool) -> DialectFiles {
-    let mut disk = Disk::with(dialect, config, request.clone(), trusts_project);
+    let mut disk = Disk::new(dialect, config, request, trusts_project);
     (dialect.discover)(&mut disk);
     let is_selected = request.selects(dialect);
     if is_selected && !request.dialects.contains(&dialect) {
@@ -40,17 +56,15 @@ pub fn discover(dialect: &'static Dialect, config: &Config, request: &Request, t
         disk.seen.clear();
     }
     disk.add_profile_files();
+    // One notice serves all the dialects.
+    if dialect::ALL.iter().find(|known| request.selects(known)) == Some(&dialect) {
+        disk.check_home();
+    }
     DialectFiles { is_selected, ..disk.finish() }
 }
 
 impl<'a> Disk<'a> {
-    pub fn new(dialect: &'static Dialect, config: &'a Config, trusts_project: bool, is_thorough: bool) -> Self {
-        let scope = if is_thorough { LoadScope::Thorough } else { LoadScope::Runnable };
-        let request = Request { scope, ..Request::new(config.environment, config.project.clone()) };
-        Self::with(dialect, config, request, trusts_project)
-    }
-
-    fn with(dialect: &'static Dialect, config: &'a Config, request: Request<'a>, trusts_project: bool) -> Self {
+    pub fn new(dialect: &'static Dialect, config: &'a Config, request: &'a Request, trusts_project: bool) -> Self {
         Self {
             dialect,
             config,
@@ -60,6 +74,7 @@ impl<'a> Disk<'a> {
             seen: HashMap::new(),
             unreadable: HashSet::new(),
             last_folder: None,
+            lacks_home: false,
         }
     }
 
@@ -75,7 +90,7 @@ impl<'a> Disk<'a> {
 
     fn add_profile_files(&mut self) {
         let dialect = self.dialect;
-        for own in self.request.profile_files.clone().iter().filter(|own| own.dialect == dialect) {
+        for own in self.request.profile_files.iter().filter(|own| own.dialect == dialect) {
             if let Some(path) = &own.user
                 && let Some(home) = self.in_home("")
             {
@@ -110,8 +125,7 @@ impl<'a> Disk<'a> {
 
     fn add_fault(&mut self, source: Source, finding: Finding) -> &mut ConfigFile {
         let file = self.files.push_mut(ConfigFile::new(source, FileStatus::Invalid));
-        let impact = if file.source.trust == Trust::Refused { Impact::Notice } else { Impact::Lost };
-        file.findings.push(finding.with_impact(impact));
+        file.findings.push(finding);
         file.is_off = file.source.off.is_some();
         file
     }
@@ -120,14 +134,12 @@ impl<'a> Disk<'a> {
     fn is_first_sight(&mut self, id: FileId, source: &Source) -> bool {
         // Two project folders may link to one file, and each then has its hooks. The user's copy stands for all.
         let folder = (source.scope == Scope::Project).then(|| source.folder.clone());
-        let owners = self.seen.entry(format!("{id:?}")).or_default();
+        let plugin = source.plugin.as_ref().map(|plugin| plugin.name.clone());
+        let owners = self.seen.entry(Reading { file: id, plugin, owner: source.owner.clone() }).or_default();
         if owners.iter().any(|owner| owner.is_none() || *owner == folder) {
             return false;
         }
-        // A plugin that cannot run must not hide one that can, and that shares its folder.
-        if source.off.is_none() && source.trust != Trust::Withheld {
-            owners.push(folder);
-        }
+        owners.push(folder);
         true
     }
 
@@ -136,30 +148,33 @@ impl<'a> Disk<'a> {
         if source.scope != Scope::Plugin || source.trust != Trust::Given {
             return false;
         }
-        let root = &self.config.project.root;
+        let Project { root, main_checkout, .. } = &self.config.project;
+        let is_in_checkout = |path: &Path| [root].into_iter().chain(main_checkout).any(|top| path.starts_with(top));
         let is_inside =
-            |path: &Path| path.starts_with(root) || canonicalize(path).is_ok_and(|real| real.starts_with(root));
+            |path: &Path| is_in_checkout(path) || canonicalize(path).is_ok_and(|real| is_in_checkout(&real));
         // When the project holds the home folder, the user's own plugins lie in it too.
         is_inside(&source.path) && !self.environment().home().is_some_and(is_inside)
     }
 
-    /// Whether a folder is there. One that cannot be reached is reported, since it may hold guards.
+    /// Whether a folder is there. A broken link in its place or above it is reported, since it may hide guards.
     fn has_folder(&mut self, folder: &Path, scope: Scope) -> bool {
-        if let Some((last, is_there)) = &self.last_folder {
-            if last == folder {
-                return *is_there;
-            }
-            if !is_there && folder.starts_with(last) {
-                return false;
-            }
+        match &self.last_folder {
+            Some(last) if last.path == folder => return last.is_there,
+            Some(last) if !last.is_there && folder.starts_with(&last.path) => return false,
+            _ => {}
         }
         let is_there = match folder.symlink_metadata() {
             Ok(found) if found.is_symlink() && folder.metadata().is_err_and(|error| is_absence(&error)) => {
-                self.report_once(folder, scope, "it is a link that leads nowhere", "Mend the link, or remove it");
+                self.report_folder(folder, scope, "it is a link that leads nowhere", "Mend the link, or remove it");
                 false
             }
             Err(error) if is_absence(&error) => {
-                if self.check_above(folder, scope) {
+                if let Some(parent) = folder.parent()
+                    && scope != Scope::Managed
+                    && !self.is_checked_elsewhere(parent)
+                    && !self.has_folder(parent, scope)
+                {
+                    // The parent stays the last folder, so that nothing below it is looked for again.
                     return false;
                 }
                 false
@@ -167,38 +182,32 @@ impl<'a> Disk<'a> {
             // Any other error shows when a file in it is opened.
             _ => true,
         };
-        self.last_folder = Some((folder.to_owned(), is_there));
+        self.last_folder = Some(LastFolder { path: folder.to_owned(), is_there });
         is_there
     }
 
-    /// Looks for a broken link or a missing home above a folder that is absent. True if the one above is absent too.
-    fn check_above(&mut self, absent: &Path, scope: Scope) -> bool {
-        if Some(absent) == self.environment().home() {
-            self.report_no_home(&format!("the home folder {} does not exist", absent.display()));
-            return false;
-        }
-        let Some(parent) = absent.parent() else { return false };
-        let is_project_folder = || self.config.project.folders.iter().any(|folder| folder.as_os_str() == parent);
-        if scope == Scope::Managed || is_project_folder() {
-            return false;
-        }
-        !self.has_folder(parent, scope)
+    fn is_checked_elsewhere(&self, folder: &Path) -> bool {
+        Some(folder) == self.environment().home() || folder == self.config.project.root
     }
 
-    fn report_once(&mut self, folder: &Path, scope: Scope, why: &str, help: &str) {
+    fn check_home(&mut self) {
+        let variable = Environment::HOME_VARIABLE;
+        let why = match self.environment().home() {
+            None if self.lacks_home || self.request.dialects.len() > 1 => format!("{variable} is not set"),
+            Some(home) if !home.exists() => format!("the home folder {} does not exist", home.display()),
+            _ => return,
+        };
+        let message = format!("the user's own hooks cannot be found: {why}");
+        let help = format!("Set {variable} to the user's home folder");
+        let finding = Finding::error(Code::Unreadable, &Document::new(Path::new(NO_HOME), b""), 0..0, message, help);
+        self.report(Scope::User, finding.with_impact(Impact::Lost));
+    }
+
+    fn report_folder(&mut self, folder: &Path, scope: Scope, why: &str, help: &str) {
         if self.unreadable.insert(folder.to_owned()) {
             let message = format!("no hook in this folder can be found: {why}");
-            self.report(scope, Finding::error(Code::Unreadable, &Document::new(folder, b""), 0..0, message, help));
-        }
-    }
-
-    /// One notice serves all the dialects.
-    fn report_no_home(&mut self, why: &str) {
-        let mut earlier_files = self.config.selected().flat_map(|loaded| &loaded.files);
-        let is_reported = earlier_files.any(|file| file.source.path == Path::new(NO_HOME));
-        if !is_reported {
-            let help = format!("Set {} to the user's home folder", Environment::HOME_VARIABLE);
-            self.report_once(Path::new(NO_HOME), Scope::User, why, &help);
+            let finding = Finding::error(Code::Unreadable, &Document::new(folder, b""), 0..0, message, help);
+            self.report(scope, finding.with_impact(Impact::Lost));
         }
     }
 
@@ -211,7 +220,7 @@ impl<'a> Disk<'a> {
             Ok(entries) => entries,
             Err(error) if is_absence(&error) => Vec::new(),
             Err(error) => {
-                self.report_once(folder, Scope::User, &error.to_string(), "Check its permissions");
+                self.report_folder(folder, Scope::User, &error.to_string(), "Check its permissions");
                 Vec::new()
             }
         }
@@ -266,7 +275,8 @@ impl Files for Disk<'_> {
                 if !self.unreadable.insert(source.path.clone()) {
                     return None;
                 }
-                let finding = unreadable(&source.path, &error);
+                let impact = if source.trust == Trust::Refused { Impact::Notice } else { Impact::Lost };
+                let finding = unreadable(&source.path, &error).with_impact(impact);
                 return Some(self.add_fault(source, finding));
             }
         };
@@ -290,7 +300,7 @@ impl Files for Disk<'_> {
             Err(error) => unreadable(&path, &error),
         };
         if self.unreadable.insert(path) {
-            self.report(Scope::Plugin, finding);
+            self.report(Scope::Plugin, finding.with_impact(Impact::Lost));
         }
         Some(serde_json::Value::Null)
     }
@@ -322,9 +332,7 @@ impl Files for Disk<'_> {
     }
 
     fn require_home(&mut self, folder: Option<PathBuf>) -> Option<PathBuf> {
-        if folder.is_none() {
-            self.report_no_home(&format!("{} is not set", Environment::HOME_VARIABLE));
-        }
+        self.lacks_home |= folder.is_none();
         folder
     }
 

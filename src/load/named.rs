@@ -1,19 +1,18 @@
 //! Files that the caller names, and the dialect that each is read in.
 
 use std::convert::Infallible;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::disk::Disk;
-use super::{Config, DialectFiles};
-use crate::contract::{Dialect, Files, Plugin, Source};
+use super::{Config, DialectFiles, LoadScope, Request};
+use crate::contract::{Dialect, Files, Manifest, Plugin, Source};
 use crate::dialect;
-use crate::document::{Document, MAX_BYTES};
+use crate::document::{Document, Format, MAX_BYTES};
 use crate::json::Type;
-use crate::model::{Error, ErrorCode, Scope, normalize, text};
-use crate::process::{FileId, read_regular};
-
-pub const PLUGIN_FILE: &str = "hooks/hooks.json";
+use crate::model::{Error, ErrorCode, Scope, join_relative, normalize, text};
+use crate::process::{FileId, canonicalize, read_regular};
 
 /// `[DIALECT:]FILE`
 #[derive(Clone, Debug)]
@@ -26,10 +25,12 @@ impl FromStr for Named {
     type Err = Infallible;
 
     fn from_str(text: &str) -> Result<Self, Infallible> {
-        Ok(match text.split_once(':').and_then(|(name, path)| Some((dialect::named(name)?, path))) {
-            Some((dialect, path)) => Self { dialect: Some(dialect), path: path.into() },
-            None => Self { dialect: None, path: text.into() },
-        })
+        if let Some((prefix, path)) = text.split_once(':')
+            && let Some(dialect) = dialect::named(prefix)
+        {
+            return Ok(Self::new(Some(dialect), path.into()));
+        }
+        Ok(Self::new(None, text.into()))
     }
 }
 
@@ -42,40 +43,62 @@ impl Named {
         self.path.is_dir()
     }
 
-    fn source(&self, config: &Config) -> Result<Source, Error> {
-        let path = self.locate().map_err(|error| {
-            let shown = self.path.to_string_lossy();
-            let prefix = shown.split_once(':').map(|(prefix, _)| prefix);
-            let meant = prefix.and_then(|prefix| text::nearest(prefix, dialect::ALL.iter().map(|known| known.name)));
-            let hint = meant.map(|name| format!("; is the dialect '{name}'?")).unwrap_or_default();
-            ErrorCode::Config.because(format!("cannot read the config {shown}: {error}{hint}"))
-        })?;
-        // That dialect has no TOML, and whole checkouts live below its folder.
-        let is_toml = path.extension().is_some_and(|ending| ending == "toml");
-        let by_path = || dialect::of_path(&path).filter(|dialect| !is_toml || *dialect != dialect::FALLBACK);
-        let dialect = self.dialect.or_else(by_path).unwrap_or_else(|| by_shape(&path));
+    pub(super) fn source(&self, config: &Config) -> Result<Source, Error> {
+        let path = self.locate().map_err(|error| self.unreadable(&error))?;
+        let dialect = self.dialect.or_else(|| by_path(&path)).unwrap_or_else(|| by_shape(&path));
         let root = &config.project.root;
         let folder = dialect.base_of(&path).filter(|base| base.starts_with(root)).unwrap_or(root).to_owned();
-        let (inside, read) =
-            dialect.manifest.filter(|(name, _)| path.ends_with(name)).unwrap_or((PLUGIN_FILE, dialect.read));
-        let plugin = path.ancestors().nth(inside.split('/').count()).filter(|_| path.ends_with(inside)).map(Plugin::at);
-        Ok(Source { plugin, read, ..Source::new(dialect, path, Scope::Explicit, &folder) })
+        let mut source = Source::new(dialect, path, Scope::Explicit, &folder);
+        if let Some(manifest) = dialect.plugin_manifest
+            && let Some(root) = folder_above(&source.path, manifest.path)
+        {
+            source.plugin = Some(Plugin::at(root));
+            source.read = manifest.read;
+        } else {
+            source.plugin = folder_above(&source.path, Manifest::USUAL_FILE).map(Plugin::at);
+        }
+        Ok(source)
     }
 
     /// Links are kept, since the path tells the dialect, unless a `..` follows one.
-    fn locate(&self) -> std::io::Result<PathBuf> {
-        let id = {
-            self.path.metadata()?;
-            FileId::of_path(&self.path)
-        };
+    fn locate(&self) -> io::Result<PathBuf> {
+        self.path.metadata()?;
         let plain = normalize(&std::path::absolute(&self.path)?);
-        if FileId::of_path(&plain) == id { Ok(plain) } else { crate::process::canonicalize(&self.path) }
+        if FileId::of_path(&plain) == FileId::of_path(&self.path) { Ok(plain) } else { canonicalize(&self.path) }
+    }
+
+    fn unreadable(&self, error: &io::Error) -> Error {
+        let shown = self.path.to_string_lossy();
+        let mut message = format!("cannot read the config {shown}: {error}");
+        if let Some((prefix, _)) = shown.split_once(':')
+            && let Some(meant) = text::nearest(prefix, dialect::ALL.iter().map(|known| known.name))
+        {
+            message += &format!("; is the dialect '{meant}'?");
+        }
+        ErrorCode::Config.because(message)
     }
 }
 
+/// `DIR`, for a path that is `DIR/inside`.
+fn folder_above<'a>(path: &'a Path, inside: &str) -> Option<&'a Path> {
+    if path.ends_with(inside) { path.ancestors().nth(Path::new(inside).components().count()) } else { None }
+}
+
+fn by_path(path: &Path) -> Option<&'static Dialect> {
+    if let Some(root) = folder_above(path, Manifest::USUAL_FILE)
+        && let Some(dialect) = dialect::of_plugin(|manifest| join_relative(root, manifest).is_file())
+    {
+        return Some(dialect);
+    }
+    let dialect = dialect::of_path(path)?;
+    // Claude Code has no TOML file, and it keeps whole checkouts in `.claude/worktrees`, with other agents' files.
+    let is_in_such_a_checkout = dialect == dialect::FALLBACK && Format::of(path) == Format::Toml;
+    if is_in_such_a_checkout { None } else { Some(dialect) }
+}
+
 fn by_shape(path: &Path) -> &'static Dialect {
-    let document =
-        Document::new(path, &read_regular(path, MAX_BYTES).ok().flatten().map(|read| read.0).unwrap_or_default());
+    let bytes = read_regular(path, MAX_BYTES).ok().flatten().map(|(bytes, _)| bytes);
+    let document = Document::new(path, &bytes.unwrap_or_default());
     let is_list = match document.parse() {
         Ok(root) => root.is_some_and(|root| root.kind() == Type::Array),
         Err(_) => document.text.trim_start().starts_with('['),
@@ -85,10 +108,23 @@ fn by_shape(path: &Path) -> &'static Dialect {
 
 pub fn load(named: &[Named], config: &Config) -> Result<Vec<DialectFiles>, Error> {
     let sources = named.iter().map(|named| named.source(config)).collect::<Result<Vec<_>, _>>()?;
-    let loaded = |dialect: &&'static Dialect| {
-        let mut disk = Disk::new(dialect, config, true, true);
-        sources.iter().filter(|source| source.dialect == *dialect).for_each(|source| _ = disk.load(source.clone()));
-        Some(disk.finish()).filter(|loaded| !loaded.files.is_empty())
-    };
-    Ok(dialect::ALL.iter().filter_map(loaded).collect())
+    Ok(load_with(config, |dialect, disk| {
+        for source in sources.iter().filter(|source| source.dialect == dialect) {
+            disk.load(source.clone());
+        }
+    }))
+}
+
+/// The files that `add` loads for each dialect. They need no approval, since nothing discovered them.
+pub(super) fn load_with(config: &Config, add: impl Fn(&'static Dialect, &mut Disk)) -> Vec<DialectFiles> {
+    let request = Request { scope: LoadScope::Thorough, ..Request::new(config.environment, config.project.clone()) };
+    let mut dialects = Vec::new();
+    for dialect in dialect::ALL {
+        let mut disk = Disk::new(dialect, config, &request, true);
+        add(dialect, &mut disk);
+        if !disk.loaded().is_empty() {
+            dialects.push(disk.finish());
+        }
+    }
+    dialects
 }

@@ -17,6 +17,8 @@ pub struct Request<'a> {
     pub scope: LoadScope,
     /// The caller's profile, for a remedy to name.
     pub profile: Option<PathBuf>,
+    /// The shell command that answers `prompt` and `agent` handlers.
+    pub judge: Option<String>,
     /// The caller's own hook files. They load even if their dialect is not selected.
     pub profile_files: Vec<ProfileFiles>,
     /// The subagent and skills whose front matter a call needs.
@@ -49,6 +51,7 @@ impl<'a> Request<'a> {
             trust_project: false,
             scope: LoadScope::Runnable,
             profile: None,
+            judge: None,
             profile_files: Vec::new(),
             active: Active::default(),
             permissions: false,

@@ -36,6 +36,12 @@ impl Answer {
         Self { fault: Some(fault), ..Self::default() }
     }
 
+    /// A failure that the agent takes as a deny.
+    pub fn denied_for(fault: Fault) -> Self {
+        let reason = format!("a hook {}", fault.what);
+        Self::failed(fault).denying(reason)
+    }
+
     pub fn deny(reason: impl Into<String>) -> Self {
         Self::default().denying(reason)
     }

@@ -2,179 +2,259 @@
 
 use std::rc::Rc;
 
-use super::Reader;
-use crate::contract::{EventSpec, Field, Flaw, Layout, Loss, Selector, Subject};
-use crate::document::{Entry, Node};
+use super::{Reader, is_comment_key, repairs};
+use crate::contract::{EventSpec, Field, Flaw, Layout, Loss, Position, Selector, Subject};
+use crate::document::{Entry, Finding, Impact, Node};
 use crate::json::Type;
 use crate::matcher::Matcher;
 use crate::model::{Code, Scope, Span, text};
 
+/// What a handler gets from the event and the group that it is under.
+pub(super) struct Parent<'a> {
+    pub event: &'static EventSpec,
+    pub selector: Rc<Selector>,
+    pub matcher: Option<&'a Node<'a>>,
+}
+
 impl Reader<'_> {
-    /// Reads the `hooks` of a settings object, and reports hooks that sit beside that key.
+    /// Reads a file that is an object with `hooks`. False when it is no object.
+    pub fn settings_object(&mut self, root: &Node) -> bool {
+        let is_object = self.expect_object(root);
+        if is_object {
+            self.hooks_key(root);
+        }
+        is_object
+    }
+
+    /// Reads the `hooks` of an object, and reports hooks that sit beside that key.
     pub fn hooks_key(&mut self, settings: &Node) {
-        if settings.all("hooks").nth(1).is_some() {
+        if settings.all("hooks").count() > 1 {
             self.repeated_keys(settings, |_| true);
         }
         for Entry { key, key_span, node } in settings.entries() {
             if key == "hooks" {
                 self.hooks_value(node);
             } else if self.is_event_list(key, node) || self.is_slip_for_hooks(key, node) {
+                let message = format!("the hooks under `{key}` are in the wrong place");
                 let help = format!("Put them under `hooks`: {}", self.dialect().schema.example);
                 let cost = format!("{} never runs them", self.dialect().title);
-                let message = format!("the hooks under `{key}` are in the wrong place");
-                self.error(Code::MisplacedHooks, key_span, message, help).lost().costs(cost);
+                self.report(Impact::Lost, Code::MisplacedHooks, key_span, message, help).costs(cost);
             }
         }
     }
 
-    pub fn is_event_list(&self, key: &str, node: &Node) -> bool {
+    fn is_event_list(&self, key: &str, node: &Node) -> bool {
         !node.items().is_empty() && self.dialect().event_named(key).is_some()
     }
 
     fn is_slip_for_hooks(&self, key: &str, node: &Node) -> bool {
-        let holds_hooks = || {
-            node.entries().iter().any(|entry| self.is_event_list(&entry.key, &entry.node))
-                || node.items().iter().any(|item| item.get("command").is_some())
-        };
+        let holds_events = node.entries().iter().any(|entry| self.is_event_list(&entry.key, &entry.node));
+        let holds_handlers = node.items().iter().any(|item| item.get("command").is_some());
         // A leading underscore is how people park hooks on purpose.
-        !key.starts_with('_') && holds_hooks() && text::nearest(key, ["hooks"]).is_some()
+        (holds_events || holds_handlers) && !key.starts_with('_') && text::nearest(key, ["hooks"]).is_some()
     }
 
+    /// Reads what a `hooks` key holds: a key for each event or, in the `List` layout, the handlers.
     pub fn hooks_value(&mut self, hooks: &Node) {
         let is_list = self.dialect().schema.layout == Layout::List;
-        match hooks.kind() {
-            Type::Array if is_list => hooks.items().iter().for_each(|entry| self.listed_handler(entry)),
-            Type::Object if !is_list => {
-                self.repeated_keys(hooks, |_| true);
-                hooks.entries().iter().for_each(|entry| self.event(entry));
+        if is_list && hooks.kind() == Type::Array {
+            for (index, entry) in hooks.items().iter().enumerate() {
+                self.listed_handler(entry, index);
             }
-            _ if self.is_absent(hooks) => {}
-            found => {
-                let wanted = if is_list { "a list of entries" } else { "an object with a key for each event" };
-                let opening = hooks.span.start..self.document.line_span(hooks.span.start).end.min(hooks.span.end);
-                self.misshapen(&opening, format!("`hooks` is {found}, not {wanted}"), self.cost(Loss::File));
+        } else if !is_list && hooks.kind() == Type::Object {
+            self.repeated_keys(hooks, |_| true);
+            for entry in hooks.entries() {
+                self.event(entry, hooks);
+            }
+        } else if !self.is_absent(hooks) {
+            let wanted = if is_list { "a list of entries" } else { "an object with a key for each event" };
+            let first_line = hooks.span.start..self.document.line_span(hooks.span.start).end.min(hooks.span.end);
+            self.misshapen(Loss::File, &first_line, format!("`hooks` is {}, not {wanted}", hooks.kind()));
+        }
+    }
+
+    fn listed_handler(&mut self, entry: &Node, index: usize) {
+        let (Some(node), Some(name)) = (entry.get("event"), entry.text("event").map(str::trim)) else {
+            self.misshapen(Loss::File, &entry.span, "this entry has no `event` that is a string");
+            return;
+        };
+        match self.dialect().event_named(name) {
+            Some(event) => self.lone_handler(entry, event, index),
+            None => {
+                let repair =
+                    self.surely_meant(name).and_then(|new| repairs::rename(self.document, &node.span, name, new));
+                self.unknown_event(name, &node.span).repair = repair;
             }
         }
     }
 
-    fn listed_handler(&mut self, entry: &Node) {
-        match entry.get("event").and_then(|event| Some((event.as_str()?, &event.span))) {
-            Some((name, span)) => {
-                if let Some(event) = self.event_named(name.trim(), span) {
-                    self.lone_handler(entry, event);
-                }
-            }
-            None => self.misshapen(&entry.span, "this entry has no `event` that is a string", self.cost(Loss::File)),
-        }
-    }
-
-    fn event(&mut self, Entry { key, key_span, node }: &Entry) {
-        let is_comment = node.kind() == Type::String && (key.starts_with(['_', '$', '/', '#']) || key == "description");
+    fn event(&mut self, Entry { key, key_span, node }: &Entry, siblings: &Node) {
+        let is_comment = node.kind() == Type::String && is_comment_key(key);
         if is_comment || self.dialect().schema.other_keys.contains(&key.as_ref()) {
             return;
         }
-        let Some(event) = self.event_named(key, key_span) else { return };
-        let layout = self.dialect().schema.layout;
+        let Some(event) = self.dialect().event_named(key) else {
+            // TOML repeats a key in the header of each table below it, and only the first has a place.
+            let can_rename = |new: &&str| siblings.get(new).is_none() && !self.document.is_toml();
+            let new = self.surely_meant(key).filter(can_rename);
+            let repair = new.and_then(|new| repairs::rename(self.document, key_span, key, new));
+            let finding = self.unknown_event(key, key_span);
+            finding.repair = repair;
+            if node.kind() == Type::Array && node.items().is_empty() {
+                finding.impact = Impact::Quiet;
+                finding.warning().costs("A hook that is added there will never run");
+            }
+            return;
+        };
         if node.kind() != Type::Array && !self.is_absent(node) {
-            let cost = self.cost_of(event.event, Flaw::Mistyped);
-            self.misshapen(key_span, format!("`{key}` is {}, not a list", node.kind()), cost);
+            let loss = self.loss(event.event, Flaw::NotAList);
+            self.misshapen(loss, key_span, format!("`{key}` is {}, not a list", node.kind()));
         }
-        for item in node.items() {
-            let is_group = item.get("hooks").is_some();
-            let problem = match layout {
-                _ if item.kind() != Type::Object => format!("this entry is {}, not an object", item.kind()),
-                Layout::Groups if !is_group => "this entry has no `hooks` list; a handler goes inside a group".into(),
-                Layout::Handlers if is_group => format!("{} has no matcher groups", self.dialect().title),
-                _ if is_group => {
-                    self.group(item, event);
-                    continue;
-                }
-                _ => {
-                    self.lone_handler(item, event);
-                    continue;
-                }
-            };
-            self.misshapen(&item.span, problem, self.cost_of(event.event, Flaw::Mistyped));
+        for (index, item) in node.items().iter().enumerate() {
+            self.group_or_handler(item, event, index);
         }
     }
 
-    fn event_named(&mut self, name: &str, span: &Span) -> Option<&'static EventSpec> {
+    fn group_or_handler(&mut self, item: &Node, event: &'static EventSpec, index: usize) {
+        let layout = self.dialect().schema.layout;
+        let is_group = item.get("hooks").is_some();
+        let loss = self.loss(event.event, Flaw::Mistyped);
+        if item.kind() != Type::Object {
+            self.misshapen(loss, &item.span, format!("this entry is {}, not an object", item.kind()));
+        } else if layout == Layout::Groups && !is_group {
+            let repair = repairs::add_group(self.document, item);
+            let message = "this entry has no `hooks` list; a handler goes inside a group";
+            self.misshapen(loss, &item.span, message).repair = repair;
+        } else if layout == Layout::Handlers && is_group {
+            self.misshapen(loss, &item.span, format!("{} has no matcher groups", self.dialect().title));
+        } else if is_group {
+            self.group(item, event, index);
+        } else {
+            self.lone_handler(item, event, index);
+        }
+    }
+
+    /// This agent's name for an event that another agent calls `name`.
+    fn own_name_for(&self, name: &str) -> Option<&'static str> {
+        let foreign = self.options.all.iter().find_map(|other| other.event_named(name))?;
+        Some(self.dialect().events.iter().find(|own| own.event == foreign.event)?.name)
+    }
+
+    /// The one event that `name` can stand for: another agent's name for it, or a slip of case or of one letter.
+    fn surely_meant(&self, name: &str) -> Option<&'static str> {
+        if self.options.all.iter().any(|other| other.event_named(name).is_some()) {
+            // A file whose dialect is a guess may be right as it is.
+            return if self.is_dialect_a_guess() { None } else { self.own_name_for(name) };
+        }
+        let letters = |name: &str| text::shorten(name, 80).replace(['_', '-', ' '], "").to_lowercase();
+        let is_near = |spec: &&EventSpec| strsim::damerau_levenshtein(&letters(name), &letters(spec.name)) <= 1;
+        let near: Vec<&EventSpec> = self.dialect().events.iter().filter(is_near).collect();
+        match near.as_slice() {
+            [only] => Some(only.name),
+            _ => None,
+        }
+    }
+
+    fn is_dialect_a_guess(&self) -> bool {
+        let source = &self.file.source;
+        source.scope == Scope::Explicit && self.dialect().base_of(&source.path).is_none()
+    }
+
+    fn unknown_event(&mut self, name: &str, span: &Span) -> &mut Finding {
         let dialect = self.dialect();
-        let found = dialect.event_named(name);
-        if found.is_none() {
-            let names = || dialect.events.iter().map(|spec| spec.name);
-            let foreign = self.all.iter().find_map(|other| other.event_named(name));
-            let meant = match foreign {
-                Some(spec) => dialect.spec_for(spec.event).map(|own| own.name),
-                None => text::nearest(name, names()),
-            };
-            let mut help = match meant {
-                Some(meant) => format!("Write `{meant}`"),
-                None => format!("The events are {}", names().collect::<Vec<_>>().join(", ")),
-            };
-            let is_a_guess =
-                self.file.source.scope == Scope::Explicit && dialect.base_of(&self.document.path).is_none();
-            if let Some(owner) = self.all.iter().find(|other| other.event_named(name).is_some()).filter(|_| is_a_guess)
-            {
-                help += &format!("; or, if the file is for {}, name it as {}:FILE", owner.title, owner.name);
-            }
-            let message = format!("'{}' is not a hook event of {}", text::shorten(name, 80), dialect.title);
-            self.error(Code::UnknownEvent, span, message, help).lost().costs("Its hooks never run");
+        let names: Vec<&str> = dialect.events.iter().map(|spec| spec.name).collect();
+        let foreign = self.options.all.iter().find_map(|other| Some((other, other.event_named(name)?)));
+        let meant = match foreign {
+            Some((_, spec)) => dialect.spec_for(spec.event).map(|own| own.name),
+            None => text::nearest(name, names.iter().copied()),
+        };
+        let mut help = match meant {
+            Some(meant) => format!("Write `{meant}`"),
+            None => format!("The events are {}", names.join(", ")),
+        };
+        if let Some((owner, _)) = foreign
+            && self.is_dialect_a_guess()
+        {
+            help += &format!("; or, if the file is for {}, name it as {}:FILE", owner.title, owner.name);
         }
-        found
+        let message = format!("'{}' is not a hook event of {}", text::shorten(name, 80), dialect.title);
+        self.report(Impact::Lost, Code::UnknownEvent, span, message, help).costs("Its hooks never run")
     }
 
-    fn group(&mut self, group: &Node, event: &'static EventSpec) {
+    fn group(&mut self, group: &Node, event: &'static EventSpec, group_index: usize) {
         self.repeated_keys(group, |key| key == "hooks");
-        let Some(selector) = self.selector(group, event) else { return };
-        let has_sequential = self.dialect().schema.has(Field::Sequential);
-        let known = &["matcher", "hooks", "sequential"][..2 + usize::from(has_sequential)];
+        let Some(parent) = self.parent(group, event) else { return };
         for entry in group.entries() {
-            if entry.key == "hooks" && entry.node.kind() != Type::Array && !self.is_absent(&entry.node) {
-                let message = format!("a group's `hooks` is {}, not a list", entry.node.kind());
-                self.misshapen(&entry.key_span, message, self.cost_of(event.event, Flaw::Mistyped));
-            } else if entry.key == "hooks" {
-                entry.node.items().iter().for_each(|handler| self.handler(handler, event, &selector));
-            } else if !known.contains(&entry.key.as_ref()) && !matches!(entry.key.as_ref(), "id" | "name") {
-                self.unknown_key(entry, known);
+            match entry.key.as_ref() {
+                "hooks" if entry.node.kind() == Type::Array || self.is_absent(&entry.node) => {
+                    for (index, handler) in entry.node.items().iter().enumerate() {
+                        self.handler(handler, &parent, Position { group: group_index, handler: index });
+                    }
+                }
+                "hooks" => {
+                    let message = format!("a group's `hooks` is {}, not a list", entry.node.kind());
+                    self.misshapen(self.loss(event.event, Flaw::Mistyped), &entry.key_span, message);
+                }
+                // People label their groups with `id` and `name`.
+                "matcher" | "id" | "name" => {}
+                key if !self.dialect().schema.fields.contains(&(key, Field::Sequential)) => {
+                    self.unknown_key(entry, &self.group_keys());
+                }
+                _ => {}
             }
         }
     }
 
-    fn lone_handler(&mut self, handler: &Node, event: &'static EventSpec) {
-        if let Some(selector) = self.selector(handler, event) {
-            self.handler(handler, event, &selector);
+    fn group_keys(&self) -> Vec<&'static str> {
+        let own = self.dialect().schema.fields.iter().filter(|(_, field)| *field == Field::Sequential);
+        ["matcher", "hooks"].into_iter().chain(own.map(|(key, _)| *key)).collect()
+    }
+
+    fn lone_handler(&mut self, handler: &Node, event: &'static EventSpec, index: usize) {
+        if let Some(parent) = self.parent(handler, event) {
+            self.handler(handler, &parent, Position { group: index, handler: 0 });
         }
     }
 
-    fn selector(&mut self, owner: &Node, event: &'static EventSpec) -> Option<Rc<Selector>> {
-        let sequential = owner.get("sequential").and_then(Node::as_bool) == Some(true)
-            && self.dialect().schema.has(Field::Sequential);
+    /// `None` when the matcher is of a type that says nothing of what was meant.
+    fn parent<'n>(&mut self, owner: &'n Node<'n>, event: &'static EventSpec) -> Option<Parent<'n>> {
+        let sequential = self.given(owner, Field::Sequential).is_some_and(|entry| entry.node.as_bool() == Some(true));
         let mut selector = Selector { sequential, ..Selector::all() };
-        let Some(node) = owner.get("matcher").filter(|node| !self.is_absent(node)) else {
-            return Some(selector.into());
-        };
-        let Some(written) = node.as_str() else {
-            let cost = self.cost_of(event.event, Flaw::Mistyped);
-            let message = format!("the matcher is {}, not a string", node.kind());
-            let help = "Write it as one string, or leave it out to match everything";
-            let finding = self.error(Code::BadMatcher, &node.span, message, help).costs(cost);
-            if node.kind() == Type::Null {
-                return Some(selector.into());
+        let matcher = owner.get("matcher");
+        if let Some(node) = matcher {
+            if let Some(written) = node.as_str() {
+                selector.matcher = self.matcher(written, &node.span, event);
+                selector.text = Some(written.to_owned());
+                selector.span = node.span.clone();
+            } else if node.kind() != Type::Null {
+                self.mistyped_matcher(Impact::Lost, node, event);
+                return None;
+            } else if !self.is_absent(node) {
+                self.mistyped_matcher(Impact::Quiet, node, event);
             }
-            finding.lost();
-            return None;
-        };
-        (selector.text, selector.span) = (Some(written.to_owned()), node.span.clone());
-        selector.matcher = Matcher::of(written, |text| (self.dialect().matcher)(text, event));
-        if let Some(problem) = selector.matcher.problem().filter(|_| event.subject != Subject::Ignored) {
-            let message = format!("matcher '{}' is not a valid {problem}", text::shorten(written, 80));
-            let help = match written.starts_with('*') {
-                true => "In a regex, write `.*` for any text",
-                false => "Mend the pattern, or leave it out to match everything",
-            };
-            self.error(Code::BadMatcher, &node.span, message, help).lost().costs("It never matches");
         }
-        Some(selector.into())
+        Some(Parent { event, selector: Rc::new(selector), matcher })
+    }
+
+    fn mistyped_matcher(&mut self, impact: Impact, node: &Node, event: &EventSpec) {
+        let message = format!("the matcher is {}, not a string", node.kind());
+        let help = "Write it as one string, or leave it out to match everything";
+        self.report_loss(impact, self.loss(event.event, Flaw::Mistyped), Code::BadMatcher, &node.span, message, help);
+    }
+
+    fn matcher(&mut self, written: &str, span: &Span, event: &EventSpec) -> Matcher {
+        let matcher = Matcher::of(written, |text| (self.dialect().matcher)(text, event));
+        if let Some(problem) = matcher.problem()
+            && event.subject != Subject::Ignored
+        {
+            let message = format!("matcher '{}' is not a valid {problem}", text::shorten(written, 80));
+            let help = if written.starts_with('*') {
+                "In a regex, write `.*` for any text"
+            } else {
+                "Mend the pattern, or leave it out to match everything"
+            };
+            self.report(Impact::Lost, Code::BadMatcher, span, message, help).costs("It never matches");
+        }
+        matcher
     }
 }

@@ -1,220 +1,257 @@
-//! One handler and its fields.
+//! One handler: its type, and what it does.
 
-use std::rc::Rc;
 use std::time::Duration;
 
-use super::Reader;
+use super::events::Parent;
+use super::{Reader, repairs};
 use crate::contract::{
-    CommandHandler, EventSpec, Field, Flaw, Handler, Hook, Layout, Loss, Selector, Waiting, WrittenField, Zero,
+    CommandHandler, Field, Flaw, Handler, Hook, HttpHandler, Loss, Position, PromptHandler, PromptKind, Written,
+    without_password,
 };
-use crate::document::{Entry, Node, Scalar};
+use crate::document::{Entry, Impact, Node, Scalar};
 use crate::json::Type;
-use crate::model::{Code, text};
+use crate::model::{Code, Span, text};
 
-/// A year; more would overflow a clock.
-const LONGEST_TIMEOUT: f64 = 365.0 * 86_400.0;
+const HTTP_KEYS: &[&str] = &["url", "headers", "allowedEnvVars"];
+const PROMPT_KEYS: &[&str] = &["prompt", "model", "continueOnBlock"];
 
 impl Reader<'_> {
-    pub(super) fn handler(&mut self, node: &Node, event: &'static EventSpec, selector: &Rc<Selector>) {
+    pub(super) fn handler(&mut self, node: &Node, parent: &Parent, position: Position) {
+        let event = parent.event;
         if node.kind() != Type::Object {
             let message = format!("this handler is {}, not an object", node.kind());
-            return self.misshapen(&node.span, message, self.cost_of(event.event, Flaw::Mistyped));
+            self.misshapen(self.loss(event.event, Flaw::Mistyped), &node.span, message);
+            return;
         }
         self.repeated_keys(node, |_| false);
-        let mut hook = Hook::new(&self.file.source, self.document, event, selector.clone(), Handler::script(""));
-        let kind = self.given(node, Field::Type).map(|entry| &entry.node);
-        if let Some(kind) = kind.filter(|kind| kind.as_str() != Some("command")) {
-            self.unsupported(node, kind, &mut hook);
-        } else if let Some(Entry { key, node: command, .. }) = self.given(node, Field::WindowsCommand)
-            && self.given(node, Field::Command).or(self.given(node, Field::Program)).is_none()
-        {
-            hook.handler =
-                Handler::Unsupported { kind: key.to_string(), detail: command.as_str().unwrap_or_default().into() };
-            hook.span = command.span.clone();
-            let message = format!("this hook has only `{key}`, so it runs only on Windows");
-            self.error(Code::Unsupported, &command.span, message, "Add `command` for Linux and macOS")
-                .warning()
-                .noticed();
-        } else if self.command(node, &mut hook).is_none() {
-            return;
-        } else {
-            if kind.is_none() && self.dialect().lint.needs_type {
-                let (message, cost) = ("this handler has no `type`", self.cost_of(event.event, Flaw::Incomplete));
-                self.error(Code::MissingType, &hook.span, message, r#"Add "type": "command""#).costs(cost);
-            }
-            self.options(node, &mut hook);
-        }
+        let mut hook = Hook::new(&self.file.source, self.document, event, parent.selector.clone(), Handler::script(""));
+        hook.position = position;
+        let Some(handler) = self.action(node, &mut hook) else { return };
+        hook.handler = handler;
+        let own_keys = match &hook.handler {
+            Handler::Command(_) => Some(&[][..]),
+            Handler::Http(_) => Some(HTTP_KEYS),
+            Handler::Prompt(_) => Some(PROMPT_KEYS),
+            Handler::Unsupported { .. } => None,
+        };
+        self.options(node, own_keys, &mut hook);
         self.timeout(node, &mut hook);
-        self.file.hooks.push(hook);
+        (self.dialect().schema.refine)(self, Written { handler: node, matcher: parent.matcher }, &mut hook);
+
+        // A fault of the whole file is reported at its first hook, so that one is always kept.
+        let is_wanted = self.options.only_event.is_none_or(|wanted| hook.fires_on(wanted));
+        if is_wanted || self.file.hooks.is_empty() {
+            if hook.is_registration() {
+                hook.off = Some("it registers hookrun, so its agent runs it and hookrun does not".into());
+            }
+            self.file.hooks.push(hook);
+        }
     }
 
-    fn given<'n, 't>(&self, node: &'n Node<'t>, wanted: Field) -> Option<&'n Entry<'t>> {
+    /// The entry for a field, under whichever of its keys comes first in the schema.
+    pub(super) fn given<'n, 't>(&self, node: &'n Node<'t>, wanted: Field) -> Option<&'n Entry<'t>> {
         let keys = self.dialect().schema.fields.iter().filter(|(_, field)| *field == wanted);
-        keys.filter_map(|(key, _)| node.entry(key)).find(|entry| !self.is_absent(&entry.node))
+        keys.filter_map(|(key, _)| self.entry(node, key)).next()
     }
 
-    fn unsupported(&mut self, node: &Node, kind: &Node, hook: &mut Hook) {
-        let name = kind.scalar_text().unwrap_or_else(|| kind.kind().to_string());
-        let detail = ["url", "prompt", "tool", "command"].iter().find_map(|key| node.text(key)).unwrap_or_default();
-        hook.handler = Handler::Unsupported { kind: name.clone(), detail: detail.into() };
-        hook.span = kind.span.clone();
+    fn entry<'n, 't>(&self, node: &'n Node<'t>, key: &str) -> Option<&'n Entry<'t>> {
+        node.entry(key).filter(|entry| !self.is_absent(&entry.node))
+    }
+
+    /// What the handler does, with its place left in `hook.span`. `None` for one that is too broken to list.
+    fn action(&mut self, node: &Node, hook: &mut Hook) -> Option<Handler> {
+        let Some(kind) = self.given(node, Field::Type).map(|entry| &entry.node) else {
+            let handler = self.command(node, hook)?;
+            if self.dialect().lint.needs_type && matches!(handler, Handler::Command(_)) {
+                self.missing_type(node, hook);
+            }
+            return Some(handler);
+        };
+        let dialect = self.dialect();
+        let event = hook.event.event;
+        let prompt_kind = match kind.as_str() {
+            Some("command") => return self.command(node, hook),
+            Some("prompt") => Some(PromptKind::Prompt),
+            Some("agent") => Some(PromptKind::Agent),
+            _ => None,
+        };
+        let (handler, runs_here) = if let (Some("http"), Some(rules)) = (kind.as_str(), &dialect.http) {
+            (self.http(node, hook)?, (rules.runs_on)(event))
+        } else if let (Some(prompt_kind), Some(rules)) = (prompt_kind, &dialect.prompts) {
+            hook.timeout = Duration::from_secs((rules.default_timeout)(prompt_kind));
+            (self.prompt(node, prompt_kind, hook)?, (rules.runs_on)(event))
+        } else {
+            self.unknown_type(kind, hook);
+            return Some(unsupported(node, kind, hook));
+        };
+        if runs_here {
+            return Some(handler);
+        }
+        let name = kind.as_str().unwrap_or_default();
+        let message = format!("{} does not act on a handler of type `{name}` on {event}", dialect.title);
+        let help = "Use a command on this event";
+        self.report_loss(Impact::Notice, Loss::Hook, Code::Unsupported, &kind.span, message, help);
+        Some(unsupported(node, kind, hook))
+    }
+
+    fn missing_type(&mut self, node: &Node, hook: &Hook) {
+        let loss = self.loss(hook.event.event, Flaw::Incomplete);
+        let (message, help) = ("this handler has no `type`", r#"Add "type": "command""#);
+        let repair = repairs::add_type(self.document, node);
+        self.report_loss(Impact::Quiet, loss, Code::MissingType, &hook.span, message, help).repair = repair;
+    }
+
+    /// Reports a type that hookrun cannot run for this agent.
+    fn unknown_type(&mut self, kind: &Node, hook: &Hook) {
+        let name = type_name(kind);
         let title = self.dialect().title;
         if self.dialect().schema.other_handlers.contains(&name.as_str()) {
-            let message = format!("hookrun runs only `command` handlers, and skips this `{name}` one");
+            let message = format!("hookrun cannot run {title}'s `{name}` handlers, and skips this one");
             let help = format!("Leave it to {title}, or do its work in a command");
-            self.error(Code::Unsupported, &kind.span, message, help).warning().noticed();
-        } else {
-            let is_another_agents = self.all.iter().any(|other| other.schema.other_handlers.contains(&name.as_str()));
-            let cost = if is_another_agents {
-                self.cost(Loss::Hook)
-            } else {
-                self.cost_of(hook.event.event, Flaw::Incomplete)
-            };
-            let message = format!("{title} runs no handler of type `{name}`");
-            self.error(Code::Unsupported, &kind.span, message, r#"Write "type": "command""#).noticed().costs(cost);
+            self.report(Impact::Notice, Code::Unsupported, &kind.span, message, help).warning();
+            return;
         }
+        let loss = self.loss(hook.event.event, Flaw::Incomplete);
+        let message = format!("{title} runs no handler of type `{name}`");
+        self.report_loss(Impact::Notice, loss, Code::Unsupported, &kind.span, message, r#"Write "type": "command""#);
     }
 
-    fn command(&mut self, node: &Node, hook: &mut Hook) -> Option<()> {
-        let event = hook.event.event;
-        let program = self.given(node, Field::Program);
-        let entry = program.or(self.given(node, Field::Command));
-        let Some(command) = entry.and_then(|entry| entry.node.as_str()).filter(|text| !text.trim().is_empty()) else {
-            let (span, message, flaw) = match entry.map(|entry| &entry.node) {
-                Some(blank) if blank.kind() == Type::String => {
-                    (&blank.span, "its command is empty".into(), Flaw::Incomplete)
-                }
-                Some(other) => (&other.span, format!("its command is {}, not a string", other.kind()), Flaw::Mistyped),
-                None => (&node.span, "it has no command".into(), Flaw::Mistyped),
-            };
-            let help = match node.entries().iter().find(|entry| text::nearest(&entry.key, ["command"]).is_some()) {
-                Some(slip) if entry.is_none() => format!("Write `command` for `{}`", slip.key),
-                _ => format!("Give it one, as in: {}", self.dialect().schema.example),
-            };
-            let (message, cost) =
-                (format!("this {} hook is ignored: {message}", hook.event.name), self.cost_of(event, flaw));
-            self.error(Code::MissingCommand, span, message, help).lost().costs(cost);
-            return None;
-        };
-        hook.span = entry?.node.span.clone();
-        let mut handler =
-            CommandHandler { text: command.to_owned(), args: program.map(|_| Vec::new()), env: Vec::new() };
-        let needs_program = self.dialect().schema.has(Field::Program);
-        if let Some(Entry { node: args, .. }) =
-            self.given(node, Field::Args).filter(|_| program.is_some() || !needs_program)
-        {
-            let strings: Option<Vec<_>> = args.items().iter().map(|item| item.as_str().map(str::to_owned)).collect();
-            handler.args = strings.filter(|_| args.kind() == Type::Array);
-            if handler.args.is_none() {
-                let (cost, help) = (self.cost_of(event, Flaw::Mistyped), r#"Write it as in ["--strict", "5"]"#);
-                self.error(Code::BadField, &args.span, "`args` is not a list of strings", help).lost().costs(cost);
-                return None;
-            }
-        }
-        hook.handler = Handler::Command(handler);
-        Some(())
-    }
-
-    fn options(&mut self, node: &Node, hook: &mut Hook) {
+    fn command(&mut self, node: &Node, hook: &mut Hook) -> Option<Handler> {
         let schema = &self.dialect().schema;
-        let is_in_group = schema.layout == Layout::Groups;
-        let belongs = |field: Field| field != Field::Sequential && !(is_in_group && field == Field::Matcher);
-        for entry in node.entries().iter().rev() {
-            match schema.fields.iter().find(|(key, field)| *key == entry.key && belongs(*field)) {
-                Some((_, Field::LoopLimit)) if entry.node.kind() == Type::Null => {
-                    hook.fields.push(WrittenField {
-                        field: Field::LoopLimit,
-                        value: Scalar::Unlimited,
-                        text: u64::MAX.to_string(),
-                        span: entry.node.span.clone(),
-                    });
-                }
-                Some(_) if self.is_absent(&entry.node) => {}
-                Some((_, field)) => self.option(*field, entry, hook),
-                None => {
-                    let known = schema.fields.iter().filter(|(_, field)| belongs(*field));
-                    self.unknown_key(entry, &known.map(|(key, _)| *key).collect::<Vec<_>>());
-                }
-            }
+        let program = self.given(node, Field::Program);
+        let keys = (schema.command_keys)(self.options.platform);
+        let entry = program.or_else(|| keys.iter().find_map(|key| self.entry(node, key)));
+        if entry.is_none()
+            && let Some(elsewhere) = self.given(node, Field::Command).or(self.given(node, Field::WindowsCommand))
+        {
+            return Some(self.command_for_another_platform(elsewhere, hook));
         }
+        let text = self.required_text(node, entry, "command", hook)?;
+        if let Some(Entry { key, node, .. }) = entry
+            && schema.fields.contains(&(key.as_ref(), Field::WindowsCommand))
+            && !self.options.platform.is_windows()
+        {
+            hook.add_field(Field::Shell, Scalar::Text("powershell".into()), &node.span);
+            let message = format!("this hook has only `{key}`, so it fails wherever PowerShell is missing");
+            self.report(Impact::Quiet, Code::Unsupported, &node.span, message, "Add `command` for Linux and macOS")
+                .warning();
+        }
+        // Where a program has a key of its own, `args` belongs to that key.
+        let takes_args = program.is_some() || !schema.has(Field::Program);
+        let args = match self.given(node, Field::Args) {
+            Some(args) if takes_args => Some(self.strings(args, hook)?),
+            _ => program.map(|_| Vec::new()),
+        };
+        Some(Handler::Command(CommandHandler { text, args, env: Vec::new() }))
     }
 
-    fn option(&mut self, field: Field, Entry { key, node, .. }: &Entry, hook: &mut Hook) {
-        let (is_valid, wanted) = match field {
-            Field::Async | Field::FailClosed => (node.kind() == Type::Boolean, "true or false"),
-            Field::Condition | Field::Cwd | Field::Name => (node.kind() == Type::String, "a string"),
-            Field::OnFailure => (matches!(node.as_str(), Some("block" | "continue")), r#""block" or "continue""#),
-            Field::Shell => (matches!(node.as_str(), Some("bash" | "powershell")), r#""bash" or "powershell""#),
-            Field::LoopLimit => (node.as_number().is_some_and(|limit| limit >= 0.0), "a number or null"),
-            Field::Env => (node.kind() == Type::Object, "an object"),
-            _ => return,
-        };
-        if !is_valid {
-            let cost = self.cost_of(hook.event.event, Flaw::Mistyped);
-            let (message, help) = (format!("`{key}` has a value that it cannot take"), format!("Make it {wanted}"));
-            self.error(Code::BadField, &node.span, message, help).noticed().costs(cost);
-            return;
-        }
-        if hook.field(field).is_some() {
-            return;
-        }
-        let value = node.scalar_text().unwrap_or_default();
-        match field {
-            Field::Async if hook.event.waiting == Waiting::UnlessAsync => hook.is_async = value == "true",
-            Field::OnFailure | Field::FailClosed => hook.fails_closed = value == "block" || value == "true",
-            Field::Env => {
-                if let Handler::Command(command) = &mut hook.handler {
-                    command.env = node
-                        .entries()
-                        .iter()
-                        .filter_map(|e| Some((e.key.to_string(), e.node.scalar_text()?)))
-                        .collect();
-                }
-            }
-            _ => {}
-        }
-        hook.fields.push(WrittenField {
-            field,
-            value: node.as_scalar().unwrap_or(Scalar::Text(String::new())),
-            text: value,
-            span: node.span.clone(),
-        });
+    fn command_for_another_platform(&mut self, Entry { key, node, .. }: &Entry, hook: &mut Hook) -> Handler {
+        let message = format!("this hook has only `{key}`, so it does not run on {}", self.options.platform);
+        let help = "Add `command`, which serves every platform";
+        self.report(Impact::Notice, Code::Unsupported, &node.span, message, help).warning();
+        hook.span = node.span.clone();
+        Handler::Unsupported { kind: key.to_string(), detail: node.as_str().unwrap_or_default().into() }
     }
 
-    /// An unusable timeout leaves the default in place.
-    pub fn timeout(&mut self, handler: &Node, hook: &mut Hook) {
-        let rule = &self.dialect().schema.timeouts;
-        let unread = self.given(handler, Field::UnreadTimeout);
-        let Some(Entry { key, node, .. }) = unread.or(self.given(handler, Field::Timeout)) else { return };
-        let (seconds, is_valid) = match node.as_number().filter(|number| !number.is_nan()) {
-            Some(number) if number > 0.0 => {
-                (Some(number / rule.units_per_second), rule.takes_fractions || number.fract() == 0.0)
+    fn http(&mut self, node: &Node, hook: &mut Hook) -> Option<Handler> {
+        let url = self.required_text(node, self.entry(node, "url"), "url", hook)?;
+        if !is_web_address(&url) {
+            let help = "Write a whole address, such as http://localhost:8080/check; variables are not filled in";
+            self.bad_field(&hook.span, "`url` is not an http or https address", help, hook);
+            return None;
+        }
+        let mut http = HttpHandler { url, headers: Vec::new(), allowed_variables: Vec::new() };
+        if let Some(Entry { node: headers, .. }) = self.entry(node, "headers") {
+            let pairs =
+                headers.entries().iter().map(|entry| Some((entry.key.to_string(), entry.node.as_str()?.into())));
+            match pairs.collect() {
+                Some(pairs) if headers.kind() == Type::Object => http.headers = pairs,
+                _ => {
+                    let help = r#"Write it as in {"Authorization": "Bearer $TOKEN"}"#;
+                    self.bad_field(&headers.span, "`headers` is not an object of strings", help, hook);
+                    return None;
+                }
             }
-            Some(0.0) => ((rule.zero == Zero::OneSecond).then_some(1.0), rule.zero != Zero::Invalid),
-            Some(_) => (None, rule.zero == Zero::ZeroOrLessIsDefault),
-            None => (None, false),
-        };
-        if unread.is_some() {
-            let message = format!("{} does not read `{key}`", self.dialect().title);
-            let cost = format!("There the hook always has {} seconds; hookrun honours the value", rule.default);
-            self.error(Code::IgnoredField, &node.span, message, "Remove it, unless only hookrun runs this file")
-                .warning()
-                .costs(cost);
-        } else if !is_valid {
-            let unit = if rule.units_per_second == 1.0 { "seconds" } else { "milliseconds" };
-            let whole = if rule.takes_fractions { "" } else { "whole " };
-            let help = format!("Write a {whole}number of {unit} above zero, with no quotes and no unit");
-            let cost = self.cost_of(hook.event.event, Flaw::Mistyped);
-            self.error(Code::BadTimeout, &node.span, format!("`{key}` is not a usable timeout"), help).costs(cost);
         }
-        if let Some(seconds) = seconds {
-            hook.timeout = Duration::from_secs_f64(seconds.clamp(0.001, LONGEST_TIMEOUT));
-            hook.fields.push(WrittenField {
-                field: Field::Timeout,
-                value: Scalar::Number(seconds),
-                text: seconds.to_string(),
-                span: node.span.clone(),
-            });
+        if let Some(allowed) = self.entry(node, "allowedEnvVars") {
+            http.allowed_variables = self.strings(allowed, hook)?;
         }
+        Some(Handler::Http(http))
     }
+
+    fn prompt(&mut self, node: &Node, kind: PromptKind, hook: &mut Hook) -> Option<Handler> {
+        let prompt = self.required_text(node, self.entry(node, "prompt"), "prompt", hook)?;
+        for (key, wanted) in [("model", Type::String), ("continueOnBlock", Type::Boolean)] {
+            if let Some(entry) = self.entry(node, key)
+                && entry.node.kind() != wanted
+            {
+                self.unusable_value(entry, &wanted.to_string(), hook);
+            }
+        }
+        Some(Handler::Prompt(PromptHandler {
+            kind,
+            prompt,
+            model: node.text("model").map(str::to_owned),
+            continue_on_block: node.get("continueOnBlock").and_then(Node::as_bool) == Some(true),
+        }))
+    }
+
+    /// The text that a handler cannot do without, which becomes the hook's place. `name` is its usual key.
+    fn required_text(&mut self, handler: &Node, entry: Option<&Entry>, name: &str, hook: &mut Hook) -> Option<String> {
+        let value = entry.map(|entry| &entry.node);
+        let (problem, flaw) = match value.map(|value| (value, value.as_str())) {
+            Some((value, Some(text))) if !text.trim().is_empty() => {
+                hook.span = value.span.clone();
+                return Some(text.to_owned());
+            }
+            Some((_, Some(_))) => (format!("its {name} is empty"), Flaw::Incomplete),
+            Some((value, None)) => (format!("its {name} is {}, not a string", value.kind()), Flaw::Mistyped),
+            None => (format!("it has no {name}"), Flaw::Mistyped),
+        };
+        let slip = handler.entries().iter().find(|entry| text::nearest(&entry.key, [name]).is_some());
+        let help = match slip {
+            Some(slip) if entry.is_none() && slip.key != name => format!("Write `{name}` for `{}`", slip.key),
+            _ if name == "command" => format!("Give it one, as in: {}", self.dialect().schema.example),
+            _ => format!("Give it a `{name}` as a string"),
+        };
+        let message = format!("this {} hook is ignored: {problem}", hook.event.name);
+        let span = &value.unwrap_or(handler).span;
+        self.report_loss(Impact::Lost, self.loss(hook.event.event, flaw), Code::MissingCommand, span, message, help);
+        None
+    }
+
+    fn strings(&mut self, Entry { key, node, .. }: &Entry, hook: &Hook) -> Option<Vec<String>> {
+        let strings: Option<Vec<String>> = node.items().iter().map(|item| item.as_str().map(str::to_owned)).collect();
+        if strings.is_none() || node.kind() != Type::Array {
+            let help = r#"Write it as in ["one", "two"]"#;
+            self.bad_field(&node.span, &format!("`{key}` is not a list of strings"), help, hook);
+            return None;
+        }
+        strings
+    }
+
+    /// Reports a value without which the hook cannot run.
+    fn bad_field(&mut self, span: &Span, message: &str, help: &str, hook: &Hook) {
+        let loss = self.loss(hook.event.event, Flaw::Mistyped);
+        self.report_loss(Impact::Lost, loss, Code::BadField, span, message, help);
+    }
+}
+
+fn type_name(kind: &Node) -> String {
+    kind.scalar_text().unwrap_or_else(|| kind.kind().to_string())
+}
+
+fn unsupported(node: &Node, kind: &Node, hook: &mut Hook) -> Handler {
+    hook.span = kind.span.clone();
+    let other_text = ["prompt", "tool", "command"].iter().find_map(|key| node.text(key)).unwrap_or_default();
+    let detail = node.text("url").map_or_else(|| other_text.to_owned(), without_password);
+    Handler::Unsupported { kind: type_name(kind), detail }
+}
+
+fn is_web_address(url: &str) -> bool {
+    let Some((scheme, rest)) = url.trim().split_once("://") else { return false };
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let is_web = scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https");
+    is_web && !host.is_empty() && !host.contains([' ', '$'])
 }

@@ -2,6 +2,8 @@
 
 mod events;
 mod handler;
+mod options;
+mod repairs;
 mod settings;
 
 use std::rc::Rc;
@@ -11,11 +13,13 @@ use crate::document::{Document, Entry, Finding, Impact, Node};
 use crate::json::Type;
 use crate::model::{Code, Event, Platform, Span, text};
 
+/// A key's twin is near it in any file that a person wrote, and this bound keeps a huge object linear.
+const FURTHEST_TWIN: usize = 64;
+
 pub struct Reader<'a> {
     pub file: &'a mut ConfigFile,
     pub document: &'a Rc<Document>,
-    /// Every dialect, so that a name from another agent's files is recognised as that.
-    pub all: &'static [&'static Dialect],
+    pub options: ReadOptions,
 }
 
 /// What reading a file depends on, besides the file.
@@ -24,7 +28,7 @@ pub struct ReadOptions {
     /// Every dialect, so that a name from another agent's files is recognised as that.
     pub all: &'static [&'static Dialect],
     pub platform: Platform,
-    /// The one event that will be fired. Sound hooks of other events are left out.
+    /// The one event that will be fired. The hooks of other events are checked, and then left out.
     pub only_event: Option<Event>,
 }
 
@@ -35,20 +39,17 @@ impl ConfigFile {
         match document.parse() {
             Ok(Some(root)) => {
                 let read = file.source.read;
-                read(&mut Reader { file: &mut file, document: &document, all: options.all }, &root);
+                read(&mut Reader { file: &mut file, document: &document, options }, &root);
             }
             Ok(None) => {}
-            Err(finding) => {
+            Err(mut finding) => {
+                finding.loss = Some(Loss::File);
+                finding.costs("None of its hooks run");
+                file.findings.push(*finding);
                 file.status = FileStatus::Invalid;
-                file.findings.push_mut(*finding).costs("None of its hooks run").loss = Some(Loss::File);
             }
         }
         file.document = Some(document);
-        for hook in &mut file.hooks {
-            if hook.off.is_none() && hook.is_registration() {
-                hook.off = Some("it registers hookrun, so its agent runs it and hookrun does not".into());
-            }
-        }
         if let Some(why) = file.source.off {
             file.switch_off(why);
         }
@@ -77,75 +78,100 @@ impl Reader<'_> {
         self.file.source.dialect
     }
 
-    pub fn error(
+    /// Records an error in the file.
+    pub fn report(
         &mut self,
+        impact: Impact,
         code: Code,
         span: &Span,
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> &mut Finding {
-        self.file.findings.push_mut(Finding::error(code, self.document, span.clone(), message, help))
+        let finding = Finding::error(code, self.document, span.clone(), message, help);
+        self.file.findings.push_mut(finding.with_impact(impact))
     }
 
-    pub fn cost(&self, loss: Loss) -> String {
-        loss.in_words(self.dialect().title)
+    /// Records an error over which the agent skips something.
+    pub fn report_loss(
+        &mut self,
+        impact: Impact,
+        loss: Loss,
+        code: Code,
+        span: &Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> &mut Finding {
+        let title = self.dialect().title;
+        self.report(impact, code, span, message, help).loses(loss, title)
     }
 
-    fn cost_of(&self, event: Event, flaw: Flaw) -> String {
-        self.cost((self.dialect().schema.on_bad_entry)(event, flaw))
+    fn loss(&self, event: Event, flaw: Flaw) -> Loss {
+        (self.dialect().schema.on_bad_entry)(event, flaw)
     }
 
     /// Reports a part of the file that cannot be read as hooks, and shows the shape that can.
-    pub fn misshapen(&mut self, span: &Span, message: impl Into<String>, cost: String) {
+    fn misshapen(&mut self, loss: Loss, span: &Span, message: impl Into<String>) -> &mut Finding {
         let help = format!("The shape is: {}", self.dialect().schema.example);
-        self.error(Code::Shape, span, message, help).lost().costs(cost);
+        self.report_loss(Impact::Lost, loss, Code::Shape, span, message, help)
     }
 
-    /// Whether `node` is an object, as the top of a settings file must be.
+    /// Whether `node` is an object, as the top of a settings file must be. Anything else is reported.
     pub fn expect_object(&mut self, node: &Node) -> bool {
-        if node.kind() != Type::Object {
-            self.misshapen(&node.span, format!("the file holds {}, not an object", node.kind()), self.cost(Loss::File));
+        let is_object = node.kind() == Type::Object;
+        if !is_object {
+            self.misshapen(Loss::File, &node.span, format!("the file holds {}, not an object", node.kind()));
         }
-        node.kind() == Type::Object
+        is_object
     }
 
     fn is_absent(&self, node: &Node) -> bool {
         node.kind() == Type::Null && self.dialect().schema.reads_null_as_absent
     }
 
-    /// Reports each key of an object that came before. With `keeps_both`, hookrun loses nothing by it.
+    /// Reports each key of an object that came before. Where `keeps_both` holds, hookrun loses nothing by it.
     fn repeated_keys(&mut self, node: &Node, keeps_both: impl Fn(&str) -> bool) {
         let entries = node.entries();
-        // A key's twin is near it in any file that a person wrote, and the bound keeps a huge object linear.
-        let came_before = |at: &usize| entries[at.saturating_sub(64)..*at].iter().any(|e| e.key == entries[*at].key);
-        for Entry { key, key_span, .. } in (1..entries.len()).filter(came_before).map(|at| &entries[at]) {
-            let cost = format!("{} keeps one of the two at most", self.dialect().title);
+        for (index, Entry { key, key_span, .. }) in entries.iter().enumerate() {
+            let nearby = &entries[index.saturating_sub(FURTHEST_TWIN)..index];
+            if nearby.iter().all(|earlier| earlier.key != *key) {
+                continue;
+            }
             let message = format!("`{key}` is given twice");
             if keeps_both(key) {
-                self.error(Code::RepeatedKey, key_span, message, "Merge the two into one").costs(cost);
+                let cost = format!("{} keeps one of the two at most", self.dialect().title);
+                self.report(Impact::Quiet, Code::RepeatedKey, key_span, message, "Merge the two into one").costs(cost);
             } else {
-                self.error(Code::RepeatedKey, key_span, message, "The last one counts; remove the other").noticed();
+                let help = "The last one counts; remove the other";
+                self.report(Impact::Notice, Code::RepeatedKey, key_span, message, help);
             }
         }
     }
 
     fn unknown_key(&mut self, entry: &Entry, known: &[&'static str]) {
-        let key = &entry.key;
-        if key.starts_with(['_', '$', '/', '#']) || matches!(key.as_ref(), "description" | "comment") {
+        let key = entry.key.as_ref();
+        if is_comment_key(key) {
             return;
         }
+        let starts_alike = known.iter().copied().find(|name| name.starts_with(key) || key.starts_with(name));
+        let help = if key == "matcher" {
+            "Move it to the group, beside `hooks`".into()
+        } else if let Some(meant) = text::nearest(key, known.iter().copied()).or(starts_alike) {
+            format!("Write `{meant}`")
+        } else {
+            format!("Remove it; the fields here are {}", known.join(", "))
+        };
         let title = self.dialect().title;
-        let owner = self.all.iter().find(|other| other.schema.fields.iter().any(|(name, _)| name == key));
-        let starts_alike = known.iter().copied().find(|name| name.starts_with(key.as_ref()) || key.starts_with(name));
-        let help = match text::nearest(key, known.iter().copied()).or(starts_alike) {
-            _ if key == "matcher" => "Move it to the group, beside `hooks`".into(),
-            Some(meant) => format!("Write `{meant}`"),
-            None => format!("Remove it; the fields here are {}", known.join(", ")),
+        let mut every_field = self.options.all.iter().flat_map(|dialect| dialect.schema.fields);
+        let (code, message) = if every_field.any(|(name, _)| *name == key) {
+            (Code::IgnoredField, format!("{title} does not read `{key}` here"))
+        } else {
+            (Code::UnknownField, format!("`{key}` is not a field that {title} knows"))
         };
-        let (code, message) = match owner {
-            Some(_) => (Code::IgnoredField, format!("{title} does not read `{key}` here")),
-            None => (Code::UnknownField, format!("`{key}` is not a field that {title} knows")),
-        };
-        self.error(code, &entry.key_span, message, help).warning().costs("It has no effect");
+        self.report(Impact::Quiet, code, &entry.key_span, message, help).warning().costs("It has no effect");
     }
+}
+
+/// JSON has no comments, so people write them under keys such as `_note` and `//`.
+fn is_comment_key(key: &str) -> bool {
+    key.starts_with(['_', '$', '/', '#']) || key == "description" || key == "comment"
 }

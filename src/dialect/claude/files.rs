@@ -1,15 +1,18 @@
 //! Claude Code's settings files and their switches.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::plugins;
-use crate::contract::{ConfigFile, Files, Loss, Reader, SettingKind, Settings, switch_off_where};
-use crate::document::{Entry, Node};
-use crate::json::Type;
-use crate::model::{Code, Environment, Scope};
+use super::{front_matter, http, plugins};
+use crate::contract::{ConfigFile, Files, Loss, Reader, Setting, SettingKind, Settings, Source, apply_by_folder};
+use crate::document::{Entry, Format, Impact, Node, Scalar};
+use crate::json::{Object, Type};
+use crate::model::{Code, Environment, Platform, Scope, Verdict, join_relative};
 
-const MANAGED: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+const DISABLE_ALL: &str = "disableAllHooks";
+const ONLY_MANAGED: &str = "allowManagedHooksOnly";
+const ONLY_PLUGINS: &str = "strictPluginOnlyCustomization";
 
 /// Common settings that hookrun has no use for. One of the wrong type costs the file its hooks all the same.
 const OTHER_SETTINGS: [(&str, Type); 10] = [
@@ -29,100 +32,193 @@ pub fn config_folder(environment: &Environment) -> Option<PathBuf> {
     environment.folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
+fn managed_folder(environment: &Environment) -> PathBuf {
+    environment.system_path(match environment.platform() {
+        Platform::Linux => "/etc/claude-code",
+        Platform::MacOs => "/Library/Application Support/ClaudeCode",
+        Platform::Windows => r"C:\Program Files\ClaudeCode",
+    })
+}
+
 pub fn discover(files: &mut dyn Files) {
-    let managed = files.environment().system_path(MANAGED);
-    for path in [managed.join("managed-settings.json")]
-        .into_iter()
-        .chain(files.json_children(&managed.join("managed-settings.d")))
-    {
+    let managed = managed_folder(files.environment());
+    files.add(managed.join("managed-settings.json"), Scope::Managed);
+    for path in files.json_children(&managed.join("managed-settings.d")) {
         files.add(path, Scope::Managed);
     }
-    let config = config_folder(files.environment());
+    let config = files.require_home(config_folder(files.environment()));
     if let Some(config) = &config {
         files.add(config.join("settings.json"), Scope::User);
     }
-    files.add_in_project(&[".claude/settings.json", ".claude/settings.local.json"]);
-    if let Some(config) = &config {
-        plugins::discover(files, config);
+    // The local file is not in git, so a worktree has no copy, and the agent reads the main checkout's.
+    if let Some(main_checkout) = files.project().main_checkout.clone() {
+        let root = files.project().root.clone();
+        files.add_in_folder(join_relative(&main_checkout, LOCAL_SETTINGS), &root);
+    }
+    files.add_in_project(&[".claude/settings.json", LOCAL_SETTINGS]);
+    plugins::discover(files, config.as_deref());
+    front_matter::discover(files, config.as_deref());
+    if files.loaded().iter().any(|file| !file.hooks.is_empty()) {
+        add_variables_of_state_file(files);
+    }
+}
+
+/// `~/.claude.json` is mostly the agent's own state, and can be large. It is read in full only if it has an `env`.
+fn add_variables_of_state_file(files: &mut dyn Files) {
+    let Some(path) = files.environment().folder("CLAUDE_CONFIG_DIR", "").map(|home| home.join(".claude.json")) else {
+        return;
+    };
+    let state = files.text_of(&path).and_then(|text| Object::parse(text).ok());
+    if state.and_then(|state| state.object("env")).is_none_or(|variables| variables.is_empty()) {
+        return;
+    }
+    let in_settings: HashSet<String> =
+        Settings::all(files.loaded()).of(SettingKind::Env).map(|variable| variable.name.clone()).collect();
+    let source = files.source(path, Scope::User).read_by(|reader, root| reader.variables(root, "env"));
+    if let Some(file) = files.load(source) {
+        file.settings.retain(|variable| !in_settings.contains(&variable.name));
     }
 }
 
 pub fn read(reader: &mut Reader, root: &Node) {
-    if !reader.expect_object(root) {
-        return;
+    if reader.document.format() == Format::FrontMatter {
+        return front_matter::read(reader, root);
     }
-    reader.hooks_key(root);
-    if reader.file.source.plugin.is_some() {
+    if !reader.settings_object(root) || reader.file.source.plugin.is_some() {
         return;
     }
     reader.variables(root, "env");
-    reader.switch(root, "disableAllHooks");
-    for Entry { key, node, .. } in reader.typed(root, "enabledPlugins", Type::Object).map_or(&[][..], Node::entries) {
-        reader.setting(SettingKind::Plugin, key, node);
+    reader.switch(root, DISABLE_ALL);
+    for Entry { key, node, .. } in reader.entries(root, "enabledPlugins") {
+        // A list of versions switches a plugin on too.
+        reader.setting(SettingKind::Plugin, key, node.as_scalar().unwrap_or(Scalar::Flag(true)));
     }
-    if reader.file.source.scope != Scope::Project && reader.file.source.scope != Scope::User {
-        reader.switch(root, "allowManagedHooksOnly");
-        let covers_hooks =
-            |node: &&Node| node.as_bool().is_some() || node.items().iter().any(|item| item.as_str() == Some("hooks"));
-        if let Some(node) = root.get("strictPluginOnlyCustomization").filter(covers_hooks) {
-            reader.setting(SettingKind::Switch, "strictPluginOnlyCustomization", node);
+    for list in [http::ALLOWED_URLS, http::ALLOWED_VARIABLES] {
+        reader.list(root, list);
+        if root.get(list).is_some_and(|node| node.kind() == Type::Array) {
+            reader.setting(SettingKind::Switch, list, Scalar::Flag(true));
         }
     }
+    for (key, verdict) in [("deny", Verdict::Deny), ("ask", Verdict::Ask)] {
+        if let Some(rules) = root.get("permissions").and_then(|permissions| permissions.get(key)) {
+            reader.permission_rules(rules, verdict);
+        }
+    }
+    if !matches!(reader.file.source.scope, Scope::Project | Scope::User) {
+        read_managed_switches(reader, root);
+    }
     if !reader.file.hooks.is_empty() {
-        check_what_voids_the_file(reader, root);
+        check_setting_types(reader, root);
+        check_for_guards_elsewhere(reader, root);
     }
 }
 
-fn check_what_voids_the_file(reader: &mut Reader, root: &Node) {
-    let rules = root.get("permissions").map_or(&[][..], Node::entries).iter();
-    let rules =
-        rules.filter(|entry| matches!(entry.key.as_ref(), "allow" | "deny" | "ask")).map(|entry| (entry, Type::Array));
-    let others = OTHER_SETTINGS.iter().filter_map(|(key, wanted)| Some((root.entry(key)?, *wanted)));
-    for (Entry { key, node, .. }, wanted) in others.chain(rules).filter(|(entry, wanted)| entry.node.kind() != *wanted)
-    {
-        let cost = reader.cost(Loss::File);
-        reader
-            .error(Code::BadSetting, &node.span, format!("`{key}` is {}", node.kind()), format!("Make it {wanted}"))
-            .costs(cost);
+fn read_managed_switches(reader: &mut Reader, root: &Node) {
+    reader.switch(root, ONLY_MANAGED);
+    // It is true, or a list of the things that only plugins may bring.
+    if let Some(node) = root.get(ONLY_PLUGINS) {
+        let lists_hooks = node.items().iter().any(|item| item.as_str() == Some("hooks"));
+        reader.setting(SettingKind::Switch, ONLY_PLUGINS, Scalar::Flag(lists_hooks || node.as_bool() == Some(true)));
     }
-    let has_guards = |node: &&Node| {
-        ["PreToolUse", "PermissionRequest"]
-            .iter()
-            .any(|event| node.get(event).is_some_and(|list| !list.items().is_empty()))
+}
+
+fn check_setting_types(reader: &mut Reader, root: &Node) {
+    let mut check = |parent: &Node, key: &str, wanted: Type| {
+        if let Some(node) = parent.get(key)
+            && node.kind() != wanted
+        {
+            let message = format!("`{key}` is {}", node.kind());
+            reader.report_loss(
+                Impact::Quiet,
+                Loss::File,
+                Code::BadSetting,
+                &node.span,
+                message,
+                format!("Make it {wanted}"),
+            );
+        }
     };
-    for entry in
-        root.entries().iter().filter(|entry| entry.key != "hooks" && entry.node.descendants().iter().any(has_guards))
-    {
-        let (message, cost) = (format!("`{}` holds guards outside `hooks`", entry.key), reader.cost(Loss::File));
-        reader
-            .error(Code::MisplacedHooks, &entry.key_span, message, "Move them into `hooks`, or out of this file")
-            .costs(cost);
+    for (key, wanted) in OTHER_SETTINGS {
+        check(root, key, wanted);
     }
+    if let Some(permissions) = root.get("permissions") {
+        for key in ["allow", "deny", "ask"] {
+            check(permissions, key, Type::Array);
+        }
+    }
+}
+
+/// The agent drops a file that has guards under any key but `hooks`.
+fn check_for_guards_elsewhere(reader: &mut Reader, root: &Node) {
+    let is_list_of_guards = |entry: &Entry| {
+        matches!(entry.key.as_ref(), "PreToolUse" | "PermissionRequest") && !entry.node.items().is_empty()
+    };
+    for entry in root.entries() {
+        if entry.key != "hooks" && entry.node.find_entry(&is_list_of_guards).is_some() {
+            let message = format!("`{}` holds guards outside `hooks`", entry.key);
+            let help = "Move them into `hooks`, or out of this file";
+            reader.report_loss(Impact::Quiet, Loss::File, Code::MisplacedHooks, &entry.key_span, message, help);
+        }
+    }
+}
+
+struct Switches {
+    only_managed: bool,
+    only_plugins: bool,
+    all_disabled: bool,
+    /// The plugins that managed settings switch on.
+    managed_plugins: HashSet<String>,
 }
 
 pub fn apply_switches(files: &mut [ConfigFile]) {
-    switch_off_where(files, |file, settings| {
-        let is_set =
-            |name| settings.of(SettingKind::Switch).any(|setting| setting.name == name && setting.value.is_true());
-        let only_plugins = is_set("strictPluginOnlyCustomization") && file.source.plugin.is_none();
-        let switches = [
-            (is_set("allowManagedHooksOnly"), "allowManagedHooksOnly is true"),
-            (only_plugins, "strictPluginOnlyCustomization covers hooks"),
-            (all_are_disabled(settings), "disableAllHooks is true"),
-        ];
-        switches.into_iter().find(|(applies, _)| *applies && file.source.scope != Scope::Managed).map(|(_, why)| why)
+    apply_by_folder(files, Switches::read, |file, switches| {
+        if let Some(why) = switches.reason_to_leave_off(&file.source) {
+            file.switch_off(why);
+        }
     });
 }
 
+impl Switches {
+    fn read(settings: Settings) -> Self {
+        let is_set_anywhere = |name| settings.files().any(|file| file.switch(name) == Some(true));
+        let managed_files = settings.files().filter(|file| file.source.scope == Scope::Managed);
+        let is_plugin_on = |setting: &&Setting| setting.group == SettingKind::Plugin && setting.value.is_true();
+        let managed_plugins = managed_files.flat_map(|file| &file.settings).filter(is_plugin_on);
+        Self {
+            only_managed: is_set_anywhere(ONLY_MANAGED),
+            only_plugins: is_set_anywhere(ONLY_PLUGINS),
+            all_disabled: all_are_disabled(settings),
+            managed_plugins: managed_plugins.map(|setting| setting.name.clone()).collect(),
+        }
+    }
+
+    fn reason_to_leave_off(&self, source: &Source) -> Option<&'static str> {
+        let is_managed_plugin =
+            source.plugin.as_ref().is_some_and(|plugin| self.managed_plugins.contains(&plugin.name));
+        if source.scope == Scope::Managed {
+            None
+        } else if self.only_managed && !is_managed_plugin {
+            Some("allowManagedHooksOnly is true")
+        } else if self.only_plugins && source.plugin.is_none() {
+            Some("strictPluginOnlyCustomization covers hooks")
+        } else if self.all_disabled {
+            Some("disableAllHooks is true")
+        } else {
+            None
+        }
+    }
+}
+
 fn all_are_disabled(settings: Settings) -> bool {
-    let mut disabled = false;
+    let mut are_disabled = false;
     for file in settings.files() {
-        match file.switch("disableAllHooks") {
+        match file.switch(DISABLE_ALL) {
             Some(true) if file.source.scope == Scope::Managed => return true,
+            Some(true) => are_disabled = true,
             // Only the local file can undo another's `true`.
-            Some(value) if value || file.source.path.ends_with("settings.local.json") => disabled = value,
+            Some(false) if file.source.path.ends_with("settings.local.json") => are_disabled = false,
             _ => {}
         }
     }
-    disabled
+    are_disabled
 }

@@ -7,7 +7,8 @@ use crate::matcher::wildcard;
 use crate::model::Answer;
 use crate::process::HttpRequest;
 
-pub const RULES: HttpRules = HttpRules { request, decode };
+pub const RULES: HttpRules =
+    HttpRules { runs_on: |event| !matches!(event.0, "SessionStart" | "Setup"), request, decode };
 
 pub const ALLOWED_URLS: &str = "allowedHttpHookUrls";
 pub const ALLOWED_VARIABLES: &str = "httpHookAllowedEnvVars";

@@ -6,7 +6,27 @@ use crate::json::Object;
 use crate::model::text::{non_blank, shorten};
 use crate::model::{Answer, Event};
 
-pub const RULES: PromptRules = PromptRules { question, decode };
+pub const RULES: PromptRules = PromptRules {
+    runs_on: |event| EVENTS.contains(&event.0),
+    default_timeout: |kind| if kind == PromptKind::Agent { 60 } else { 30 },
+    question,
+    decode,
+};
+
+/// On `PermissionRequest` and `PermissionDenied` a reply has no effect, so no model is asked.
+const EVENTS: [&str; 11] = [
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "Stop",
+    "SubagentStop",
+    "TaskCreated",
+    "TaskCompleted",
+    "TeammateIdle",
+];
 
 /// Each stands for the payload. The longer of two that start alike comes first.
 const PLACEHOLDERS: [&str; 3] = ["$ARGUMENTS[0]", "$ARGUMENTS", "$0"];
@@ -70,7 +90,6 @@ fn refusal(event: Event, handler: &PromptHandler, reply: &Object) -> Answer {
     let goes_on = is_agent || handler.continue_on_block;
     let ends_turn = Answer { halt: Some(reason.clone()), ..Answer::default() };
     match event.0 {
-        "PermissionRequest" | "PermissionDenied" => Answer::default(),
         "Stop" | "SubagentStop" if !is_agent && reply.flag("impossible") == Some(true) => Answer::default(),
         "PreToolUse" if !goes_on => ends_turn.denying(reason),
         "PostToolUse" | "TeammateIdle" if !goes_on => ends_turn,

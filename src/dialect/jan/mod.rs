@@ -4,17 +4,17 @@ mod files;
 mod launch;
 mod plugin_tools;
 
-use crate::contract::output::{Printed, check_types};
+use crate::contract::output::{Null, Printed, check_types};
 use crate::contract::{
-    Dialect, Effect, Field, Flaw, Layout, LintFacts, Loss, PayloadContext, Run, Schedule, Schema, Subject, Timeouts,
-    Zero, on,
+    Dialect, Effect, EventSpec, Fallback, Field, Flaw, Layout, LintFacts, Manifest, PayloadKey, ProjectFiles, Run,
+    Schedule, Schema, Subject, Timeouts, WindowsShell, Zero, on,
 };
 use crate::json::{Object, Type};
 use crate::matcher::Matcher;
 use crate::model::text::non_blank;
 use crate::model::{Answer, Event, Fault};
 use crate::process::{Linger, Reading, Streams};
-use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
 
 pub static JAN: Dialect = Dialect {
     name: "jan",
@@ -24,8 +24,11 @@ pub static JAN: Dialect = Dialect {
     folders: &[".jan", ".jan/agent"],
     trust_variable: None,
     discover: files::discover,
+    project_files: ProjectFiles::StartFolder,
     read: files::read,
-    manifest: Some((plugin_tools::MANIFEST, plugin_tools::read)),
+    manifest: None,
+    plugin_manifest: Some(Manifest { path: plugin_tools::MANIFEST, read: plugin_tools::read, shipped: |_, _| {} }),
+    has_permission_rules: false,
     apply_switches: files::apply_switches,
     schema: Schema {
         layout: Layout::List,
@@ -35,11 +38,13 @@ pub static JAN: Dialect = Dialect {
             ("command", Field::Command),
             ("timeout_secs", Field::Timeout),
         ],
+        command_keys: Schema::ONE_COMMAND,
         other_handlers: &[],
         other_keys: &[],
         timeouts: Timeouts::whole_seconds(60.0, Zero::OneSecond),
         reads_null_as_absent: true,
-        on_bad_entry: |_, flaw| if flaw == Flaw::Mistyped { Loss::File } else { Loss::Hook },
+        on_bad_entry: Flaw::loss_when_decoded,
+        refine: files::refine,
         example: r#"[[hooks]] with event = "PreToolUse" and command = "…", or in JSON [{"event": "PreToolUse", "command": "…"}]"#,
     },
     events: &[
@@ -58,13 +63,13 @@ pub static JAN: Dialect = Dialect {
             tool(Kind::Edit, "edit", &[(Key::Path, "path"), (Key::Old, "old_string"), (Key::New, "new_string")])
                 .form(Form::EditList),
             tool(Kind::Read, "read", &[(Key::Path, "path")]),
-            tool(Kind::Grep, "grep", &[]),
+            tool(Kind::Grep, "grep", keys::SEARCH),
+            tool(Kind::Glob, "find", keys::SEARCH),
             tool(Kind::WebFetch, "web_fetch", &[]),
             tool(Kind::WebSearch, "web_search", &[]),
         ],
         others: &[
             "ls",
-            "find",
             "screenshot",
             "ask",
             "todo",
@@ -78,49 +83,54 @@ pub static JAN: Dialect = Dialect {
         mcp: Mcp::AsGiven,
         absolute_paths: false,
     },
-    payload,
+    keys: payload_keys,
     launch: launch::launch,
+    windows: WindowsShell::POWERSHELL_WITH_EXIT_CODE,
+    exports: None,
     streams: Streams { cap: 64 << 10, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
-    how_to_deny: |_| r#"print {"decision":"deny","reason":"…"} and exit 0"#,
-    schedule: Schedule { stops_at_deny: true, skips_tool_events_in_plan_mode: true, ..Schedule::SERIAL },
-    project_files: crate::contract::ProjectFiles::StartFolder,
-    has_permission_rules: false,
-    keys: |_| Vec::new(),
-    windows: crate::contract::WindowsShell::POWERSHELL_WITH_EXIT_CODE,
-    exports: None,
     http: None,
     prompts: None,
+    how_to_deny: |_| r#"print {"decision":"deny","reason":"…"} and exit 0"#,
+    schedule: Schedule { stops_at_deny: true, skips_tool_events_in_plan_mode: true, ..Schedule::SERIAL },
     plugin_tools: Some(plugin_tools::RULES),
     lint: LintFacts {
         needs_type: false,
         reads_comments: false,
         reads_bom: false,
         follows_cd: false,
+        other_variables: &[],
         context_limit: None,
         streams_are_sockets: false,
         plugin_servers: None,
         drops_foreign_file: |_| false,
-        keys_below: |_, _, _| None,
-        other_variables: &[],
+        keys_below: |_, key, tool| match (key, tool) {
+            ("tool_input", "write") => Some(&["path", "content"]),
+            ("tool_input", "edit") => Some(&["path", "edits"]),
+            ("tool_input", "read") => Some(&["path", "offset", "limit"]),
+            _ => None,
+        },
     },
 };
 
-fn payload(context: &PayloadContext) -> Object {
-    let event = context.event().event;
-    let mut own = Object::default().with("event", event.0).with("project_root", context.folder());
-    own = own.filled_from(&context.tool()).with_some("tool_result", context.result_text());
-    own = own.with_some("session_id", context.call.fields.given("session_id").cloned());
-    if matches!(event, Event::USER_PROMPT_SUBMIT | Event::SESSION_START | Event::SESSION_END) {
-        own = context.with_defaults(own, &[("session_id", "")]);
-    }
-    if event == Event::USER_PROMPT_SUBMIT {
-        own = context.with_defaults(own, &[("prompt", "")]);
-    }
-    if matches!(event, Event::USER_PROMPT_SUBMIT | Event::SESSION_START | Event::PRE_COMPACT) {
-        own.set("message_count", context.given_or("message_count", 0));
-    }
-    own.filled_from(&context.call.other_fields())
+fn payload_keys(spec: &EventSpec) -> Vec<PayloadKey> {
+    let mut keys = vec![
+        PayloadKey::EVENT_NAME.sent_as("event"),
+        PayloadKey::built("project_root", |context| Some(context.hook.source.folder.as_path().into())),
+    ];
+    let session = PayloadKey::SESSION_ID;
+    let maybe_session = PayloadKey::sometimes("session_id");
+    let messages = PayloadKey::always("message_count", Fallback::Number(0));
+    let (name, input) = (PayloadKey::TOOL_NAME, PayloadKey::TOOL_INPUT);
+    keys.extend(match spec.event {
+        Event::PRE_TOOL_USE => vec![name, input, maybe_session],
+        Event::POST_TOOL_USE => vec![name, input, PayloadKey::RESULT_TEXT.sent_as("tool_result"), maybe_session],
+        Event::USER_PROMPT_SUBMIT => vec![session, PayloadKey::PROMPT, messages],
+        Event::SESSION_START => vec![session, messages],
+        Event::PRE_COMPACT => vec![maybe_session, messages],
+        _ => vec![session],
+    });
+    keys
 }
 
 fn decode(run: &Run) -> Answer {
@@ -128,20 +138,19 @@ fn decode(run: &Run) -> Answer {
     if run.code() != Some(0) {
         return Answer::failed(run.ending());
     }
-    let object = match run.printed() {
-        Printed::Nothing => return Answer::default(),
-        Printed::Object(object) => object,
-        _ => return Answer::failed(Fault::bad_output("emitted stdout that is not a JSON object")),
-    };
-    if let Err(fault) =
-        check_types(&object, "", &["decision", "reason", "context"].map(|key| (key, Type::String)), true)
-    {
-        return Answer::failed(fault);
+    match run.printed() {
+        Printed::Nothing => Answer::default(),
+        Printed::Object(object) => read_answer(&object).unwrap_or_else(Answer::failed),
+        _ => Answer::failed(Fault::bad_output("emitted stdout that is not a JSON object")),
     }
+}
+
+fn read_answer(object: &Object) -> Result<Answer, Fault> {
+    check_types(object, "", &["decision", "reason", "context"].map(|key| (key, Type::String)), Null::IsAbsent)?;
     let answer = Answer { context: object.text("context"), ..Answer::default() };
-    match object.text("decision").as_deref() {
-        Some("deny") => answer
-            .denying(object.text("reason").and_then(non_blank).unwrap_or_else(|| "denied by a PreToolUse hook".into())),
-        _ => answer,
+    if object.text("decision").as_deref() != Some("deny") {
+        return Ok(answer);
     }
+    let reason = object.text("reason").and_then(non_blank);
+    Ok(answer.denying(reason.unwrap_or_else(|| "denied by a PreToolUse hook".into())))
 }

@@ -1,11 +1,14 @@
 //! Tools that a plugin declares in its `plugin.toml`.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde_json::json;
 
-use crate::contract::{Effect, EventSpec, Handler, Hook, PluginTool, PluginTools, Reader, Run, Selector, Subject, on};
-use crate::document::Node;
+use crate::contract::{
+    Effect, EventSpec, Handler, Hook, PluginTool, PluginTools, Reader, Run, Selector, Settings, Subject, on,
+};
+use crate::document::{Impact, Node};
 use crate::json::Type;
 use crate::matcher::{Matcher, is_made_of};
 use crate::model::text::non_blank;
@@ -19,63 +22,70 @@ static CALL: EventSpec = on(Event("tool"), Subject::Ignored, Effect::Nothing).ti
 
 pub const RULES: PluginTools = PluginTools {
     streams: Streams { cap: 128 << 10, linger: Linger::UntilTimeout, stdout: Reading::Always },
-    forbids: |settings, name| {
-        settings.list("deny").find_map(|pattern| match Matcher::glob(pattern) {
-            Matcher::Invalid(problem) => Some(format!("[tools] deny has '{pattern}', which is not a valid {problem}")),
-            glob => (glob.test(name) == Ok(true)).then(|| format!("[tools] deny has '{pattern}'")),
-        })
-    },
+    forbids,
     denial: |name, reason| format!("ERROR: tool '{name}' denied: {reason}"),
     result,
 };
 
+fn forbids(settings: Settings, name: &str) -> Option<String> {
+    for pattern in settings.list("deny") {
+        let glob = Matcher::glob(pattern);
+        if let Some(problem) = glob.problem() {
+            return Some(format!("[tools] deny has '{pattern}', which is not a valid {problem}"));
+        }
+        if glob.test(name) == Ok(true) {
+            return Some(format!("[tools] deny has '{pattern}'"));
+        }
+    }
+    None
+}
+
 pub fn read(reader: &mut Reader, root: &Node) {
     let plugin = reader.file.source.plugin.as_ref().map(|plugin| plugin.name.clone()).unwrap_or_default();
-    for entry in reader.typed(root, "tools", Type::Array).map_or(&[][..], Node::items) {
-        let (short_name, command) =
-            (entry.text("name").unwrap_or_default().trim(), entry.text("command").and_then(non_blank));
+    let mut names = HashSet::new();
+    for entry in reader.items(root, "tools") {
+        let short_name = entry.text("name").unwrap_or_default().trim();
         let name = format!("plugin__{plugin}__{short_name}");
-        let is_valid = |part: &str| !part.is_empty() && is_made_of(part, "_-") && !part.contains("__");
-        let problem = match () {
-            () if !is_valid(short_name) || !is_valid(&plugin) => {
+        let help = match entry.text("command").and_then(non_blank) {
+            _ if !is_valid_name(short_name) || !is_valid_name(&plugin) => {
                 "Name the tool and the plugin's folder with ASCII letters, digits, `-` and single `_`"
             }
-            () if name.len() > LONGEST_NAME => "Shorten the whole name to 64 characters",
-            () if reader.file.tools.iter().any(|earlier| earlier.name == name) => {
-                "Rename it; an earlier tool has this name"
+            _ if name.len() > LONGEST_NAME => "Shorten the whole name to 64 characters",
+            _ if names.contains(&name) => "Rename it; an earlier tool has this name",
+            None => "Give it a command",
+            Some(command) => {
+                names.insert(name.clone());
+                add_tool(reader, entry, name, command);
+                continue;
             }
-            () if command.is_none() => "Give it a command",
-            () => "",
         };
-        if !problem.is_empty() {
-            let span = &entry.get("name").unwrap_or(entry).span;
-            reader
-                .error(Code::BadTool, span, format!("tool '{name}' is dropped"), problem)
-                .noticed()
-                .costs("Jan drops it without a word");
-            continue;
-        }
-        let mut hook = Hook::new(
-            &reader.file.source,
-            reader.document,
-            &CALL,
-            Rc::new(Selector::all()),
-            Handler::script(command.unwrap_or_default()),
-        );
-        hook.span = entry.get("command").unwrap_or(entry).span.clone();
-        reader.timeout(entry, &mut hook);
-        let parameters = reader.typed(entry, "parameters", Type::Object).map(Node::to_json);
-        reader.file.tools.push(PluginTool {
-            name,
-            description: entry.text("description").unwrap_or_default().to_owned(),
-            parameters: parameters.unwrap_or_else(|| json!({"type": "object", "properties": {}})),
-            command: hook,
-        });
+        let span = &entry.get("name").unwrap_or(entry).span;
+        let message = format!("tool '{name}' is dropped");
+        reader.report(Impact::Notice, Code::BadTool, span, message, help).costs("Jan drops it without a word");
     }
 }
 
+fn is_valid_name(name: &str) -> bool {
+    !name.is_empty() && is_made_of(name, "_-") && !name.contains("__")
+}
+
+fn add_tool(reader: &mut Reader, entry: &Node, name: String, command: String) {
+    let selector = Rc::new(Selector::all());
+    let mut hook = Hook::new(&reader.file.source, reader.document, &CALL, selector, Handler::script(command));
+    hook.span = entry.get("command").unwrap_or(entry).span.clone();
+    reader.timeout(entry, &mut hook);
+    let parameters = reader.typed(entry, "parameters", Type::Object).map(Node::to_json);
+    reader.file.tools.push(PluginTool {
+        name,
+        description: entry.text("description").unwrap_or_default().to_owned(),
+        parameters: parameters.unwrap_or_else(|| json!({"type": "object", "properties": {}})),
+        command: hook,
+    });
+}
+
 fn result(name: &str, outcome: &Outcome) -> Result<String, String> {
-    let (stdout, stderr) = (non_blank(outcome.stdout.text()), non_blank(outcome.stderr.text()));
+    let stdout = non_blank(outcome.stdout.text());
+    let stderr = non_blank(outcome.stderr.text());
     let failure = format!("ERROR: plugin tool '{name}' {}", Run::plain(&CALL, outcome, "").ending().what);
     match outcome.ending {
         Ending::Exited(0) => {}

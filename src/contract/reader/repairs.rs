@@ -1,0 +1,110 @@
+//! The edits that mend a fault with only one right answer. Each keeps the comments and the layout around it.
+
+use crate::document::{Document, Edit, Format, Node, Repair};
+use crate::model::Span;
+
+/// Replaces a name, whichever quotes are around it.
+pub fn rename(document: &Document, span: &Span, old: &str, new: &str) -> Option<Repair> {
+    let span = document.narrow(span, old);
+    (&document.text[span.clone()] == old).then(|| Repair { edits: vec![Edit { span, text: new.to_owned() }] })
+}
+
+/// Puts `type` before a handler's first key.
+pub fn add_type(document: &Document, handler: &Node) -> Option<Repair> {
+    let start = handler.entries().first()?.key_span.start;
+    let line = document.line_span(start);
+    let before = &document.text[line.start..start];
+    let is_in_braces = document.text[handler.span.start..].starts_with('{');
+    let line_ending = if document.text[line.end..].starts_with("\r\n") { "\r\n" } else { "\n" };
+    let mut text = match document.format() {
+        Format::Json => r#""type": "command""#.to_owned(),
+        Format::Toml => r#"type = "command""#.to_owned(),
+        Format::FrontMatter => "type: command".to_owned(),
+    };
+    if is_in_braces {
+        text.push(',');
+    }
+    if is_in_braces && !before.trim_start().is_empty() {
+        text.push(' ');
+    } else {
+        // In YAML the first key follows the `- ` of its list item.
+        text.extend([line_ending, &before.replace('-', " ")]);
+    }
+    Some(Repair { edits: vec![insertion(start, text)] })
+}
+
+/// Wraps a handler in a group, and moves its matcher there.
+pub fn add_group(document: &Document, handler: &Node) -> Option<Repair> {
+    if document.format() != Format::Json || handler.text("command").is_none() || handler.all("matcher").count() > 1 {
+        return None;
+    }
+    let mut opening = String::from("{");
+    let mut edits = Vec::new();
+    if let Some(index) = handler.entries().iter().position(|entry| entry.key == "matcher") {
+        let matcher = &handler.entries()[index];
+        opening += &format!(r#""matcher": {}, "#, &document.text[matcher.node.span.clone()]);
+        edits.push(Edit { span: entry_with_comma(document, handler, index)?, text: String::new() });
+    }
+    edits.insert(0, insertion(handler.span.start, opening + r#""hooks": ["#));
+    edits.push(insertion(handler.span.end, "]}".into()));
+    Some(Repair { edits })
+}
+
+/// An entry of an object that has others, with the comma that parts it from one. `None` if a comment is in the way.
+fn entry_with_comma(document: &Document, object: &Node, index: usize) -> Option<Span> {
+    let entries = object.entries();
+    let entry = &entries[index];
+    let span = match entries.get(index + 1) {
+        Some(next) => entry.key_span.start..next.key_span.start,
+        None => entries.get(index.checked_sub(1)?)?.node.span.end..entry.node.span.end,
+    };
+    let gaps = [span.start..entry.node.span.start, entry.node.span.end..span.end];
+    let has_comment = gaps.into_iter().any(|gap| document.text[gap].contains('/'));
+    if has_comment { None } else { Some(span) }
+}
+
+fn insertion(offset: usize, text: String) -> Edit {
+    Edit { span: offset..offset, text }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    /// The text after `repair` has mended the first item of the list under `hooks`.
+    fn mended(name: &str, text: &str, repair: fn(&Document, &Node) -> Option<Repair>) -> Option<String> {
+        let document = Document::new(Path::new(name), text.as_bytes());
+        let root = document.parse().unwrap().unwrap();
+        let mut text = text.to_owned();
+        for edit in repair(&document, &root.get("hooks").unwrap().items()[0])?.edits.iter().rev() {
+            text.replace_range(edit.span.clone(), &edit.text);
+        }
+        Some(text)
+    }
+
+    #[test]
+    fn a_type_is_added_in_the_layout_of_each_format() {
+        for (name, before, after) in [
+            ("a.json", r#"{"hooks": [{"a": 1}]}"#, r#"{"hooks": [{"type": "command", "a": 1}]}"#),
+            (
+                "a.json",
+                "{\"hooks\": [{\r\n\t\"a\": 1}]}",
+                "{\"hooks\": [{\r\n\t\"type\": \"command\",\r\n\t\"a\": 1}]}",
+            ),
+            ("a.toml", "[[hooks]]\na = 1", "[[hooks]]\ntype = \"command\"\na = 1"),
+            ("a.md", "---\nhooks:\n  - a: 1\n---", "---\nhooks:\n  - type: command\n    a: 1\n---"),
+        ] {
+            assert_eq!(mended(name, before, add_type).as_deref(), Some(after));
+        }
+    }
+
+    #[test]
+    fn a_matcher_moves_to_the_new_group_unless_a_comment_would_be_lost() {
+        let grouped = Some(r#"{"hooks": [{"matcher": "A", "hooks": [{"command": "x"}]}]}"#.to_owned());
+        assert_eq!(mended("a.json", r#"{"hooks": [{"matcher": "A", "command": "x"}]}"#, add_group), grouped);
+        assert_eq!(mended("a.json", r#"{"hooks": [{"command": "x", "matcher": "A"}]}"#, add_group), grouped);
+        assert_eq!(mended("a.json", r#"{"hooks": [{"matcher": "A", /* why */ "command": "x"}]}"#, add_group), None);
+    }
+}

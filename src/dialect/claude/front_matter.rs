@@ -1,0 +1,104 @@
+//! Hooks in the front matter of subagents, skills and commands.
+
+use std::path::{Path, PathBuf};
+
+use crate::contract::{Files, Owner, Reader, Source};
+use crate::document::{Document, Impact, Node};
+use crate::json::Type;
+use crate::model::{Code, Scope};
+
+/// Subagents and commands may be in subfolders. The bound ends a circle of links.
+const DEEPEST_FOLDER: usize = 4;
+
+pub fn discover(files: &mut dyn Files, config: Option<&Path>) {
+    let active = files.active();
+    if !files.is_thorough() && active.subagent.is_none() && active.skills.is_empty() {
+        return;
+    }
+    if let Some(config) = config {
+        let base = files.source(config.to_owned(), Scope::User);
+        add_below(files, &base);
+    }
+    for folder in files.project().folders.clone() {
+        let base = files.source(folder.join(".claude"), Scope::Project).in_folder(&folder);
+        add_below(files, &base);
+    }
+}
+
+/// Adds the files below `base.path`, which is a `.claude` folder or a plugin's root. Each is a source like `base`.
+pub fn add_below(files: &mut dyn Files, base: &Source) {
+    if files.is_thorough() || files.active().subagent.is_some() {
+        for path in files.files_below(&base.path.join("agents"), "md", DEEPEST_FOLDER) {
+            add_subagent(files, base, path);
+        }
+    }
+    if !files.is_thorough() && files.active().skills.is_empty() {
+        return;
+    }
+    for folder in files.children(&base.path.join("skills")) {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        add_skill(files, base, folder.join("SKILL.md"), &name);
+    }
+    let commands = base.path.join("commands");
+    for path in files.files_below(&commands, "md", DEEPEST_FOLDER) {
+        // `commands/git/push.md` is invoked as `git:push`.
+        let inside = path.strip_prefix(&commands).unwrap_or(&path).with_extension("");
+        let name = inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join(":");
+        add_skill(files, base, path, &name);
+    }
+}
+
+fn add_subagent(files: &mut dyn Files, base: &Source, path: PathBuf) {
+    let text = files.text_of(&path);
+    let file_name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let owner = Owner::Subagent(text.as_deref().and_then(declared_name).unwrap_or(&file_name).to_owned());
+    if files.is_thorough() || files.active().has(&owner) {
+        add(files, Source { path, owner: Some(owner), ..base.clone() }, text);
+    }
+}
+
+/// Found without parsing, so that a subagent whose hooks are not valid YAML still hears of that.
+fn declared_name(text: &str) -> Option<&str> {
+    let mut lines = text.lines().skip(1).take_while(|line| line.trim_end() != "---");
+    let value = lines.find_map(|line| line.strip_prefix("name:"))?;
+    Some(value.split(" #").next()?.trim().trim_matches(['"', '\'']))
+}
+
+fn add_skill(files: &mut dyn Files, base: &Source, path: PathBuf, name: &str) {
+    let owner = Owner::Skill(match &base.plugin {
+        Some(plugin) => format!("{}:{name}", super::plugins::short_name(plugin)),
+        None => name.to_owned(),
+    });
+    if files.is_thorough() || files.active().has(&owner) {
+        let text = files.text_of(&path);
+        add(files, Source { path, owner: Some(owner), ..base.clone() }, text);
+    }
+}
+
+/// Most such files have no hooks, and are then no source. One that cannot be read is loaded, to report that.
+fn add(files: &mut dyn Files, source: Source, text: Option<String>) {
+    let may_have_hooks = match text {
+        Some(text) => Document::new(&source.path, text.as_bytes()).has_content(),
+        None => files.exists(&source.path),
+    };
+    if may_have_hooks {
+        files.load(source);
+    }
+}
+
+pub fn read(reader: &mut Reader, root: &Node) {
+    let Some(hooks) = root.entry("hooks").filter(|hooks| hooks.node.kind() != Type::Null) else { return };
+    reader.hooks_value(&hooks.node);
+    let source = &reader.file.source;
+    let (why, help) = if source.plugin.is_some() && matches!(source.owner, Some(Owner::Subagent(_))) {
+        ("Claude Code never runs the hooks of a plugin's subagent", "Move them to the plugin's hooks/hooks.json")
+    } else if root.text("context") == Some("fork") {
+        ("Claude Code never runs the hooks of a skill with `context: fork`", "Move them to a subagent's front matter")
+    } else {
+        return;
+    };
+    reader.report(Impact::Notice, Code::MisplacedHooks, &hooks.key_span, why, help).costs("Its hooks never run");
+    for hook in &mut reader.file.hooks {
+        hook.switch_off(why);
+    }
+}

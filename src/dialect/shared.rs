@@ -1,0 +1,57 @@
+//! Small helpers that several agents' files need.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::contract::Files;
+use crate::json::{Json, Object};
+use crate::model::{Answer, Verdict};
+use crate::tool::result_text;
+
+/// The items of a list, or any other value as a list of one.
+pub fn one_or_many(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        single => std::slice::from_ref(single),
+    }
+}
+
+/// An MCP tool's result as MCP's own list of content blocks, whichever agent's shape it came in.
+pub fn content_blocks(result: &Json) -> Json {
+    let inner = result.as_object().and_then(|object| object.given("content").cloned());
+    let list = inner.as_ref().unwrap_or(result);
+    let is_block = |item: &Json| item.as_object().is_some_and(|block| block.has("type"));
+    if list.as_array().is_some_and(|items| items.iter().all(is_block)) {
+        return list.clone();
+    }
+    vec![Object::default().with("type", "text").with("text", result_text(result)).into()].into()
+}
+
+/// An answer in which the reason of a block takes the place of the tool's result.
+pub fn with_reason_as_result(mut answer: Answer) -> Answer {
+    if answer.verdict == Verdict::Deny {
+        answer.result = answer.reason.as_deref().map(Json::from);
+    }
+    answer
+}
+
+/// Mentions each plugin below a folder whose hooks its agent runs and hookrun does not load.
+pub fn mention_plugins(files: &mut dyn Files, folder: &Path, agent: &str) {
+    // Marketplace, plugin, version, `hooks`.
+    const DEEPEST: usize = 5;
+    for path in files.files_below(folder, "json", DEEPEST) {
+        if path.ends_with("hooks.json") {
+            let message = format!("hookrun does not load the hooks of {agent}'s plugins");
+            files.mention(&path, &message, &format!("Leave them to {agent}, or name the file with --config"));
+        }
+    }
+}
+
+/// Inserts `addition` at each of these byte offsets of a script.
+pub fn insert_at(script: &mut String, mut offsets: Vec<usize>, addition: &str) {
+    offsets.sort_unstable();
+    for offset in offsets.into_iter().rev() {
+        script.insert_str(offset, addition);
+    }
+}
