@@ -13,7 +13,7 @@ fn allow() -> Hook {
 #[test]
 fn with_no_hooks_every_key_is_there_on_one_line() {
     let run = World::new().fire_ls("").exits(0);
-    let expected = r#"{"version":1,"event":"PreToolUse","decision":"none","reason":null,"updated_input":null,"updated_result":null,"context":[],"feedback":[],"messages":[],"halt":null,"notices":[],"hooks":[]}"#;
+    let expected = r#"{"version":1,"event":"PreToolUse","decision":"none","reason":null,"updated_input":null,"updated_result":null,"context":[],"feedback":[],"messages":[],"halt":null,"notices":[],"hooks":[],"updated_result_text":null,"env_file":null,"extra":{}}"#;
     assert_eq!((run.stdout, run.stderr), (format!("{expected}\n"), String::new()));
 }
 
@@ -30,7 +30,9 @@ fn a_run_is_recorded_with_its_place_and_a_deny_is_on_stderr_too() {
 #[test]
 fn dialects_run_in_one_order_whatever_the_flags() {
     let world = World::new();
-    DIALECTS.iter().for_each(|dialect| _ = world.give(dialect, &[hook("echo {}")]));
+    for dialect in DIALECTS {
+        world.give(dialect, &[hook("echo {}")]);
+    }
     let ran = |run: Run| run.column("hooks", "dialect");
     assert_eq!(ran(world.fire_ls("--dialect all")), DIALECTS);
     assert_eq!(ran(world.fire_ls("")), ["claude", "claurst", "jcode", "agents", "jan"]);
@@ -45,7 +47,9 @@ fn dialects_run_in_one_order_whatever_the_flags() {
 fn after_a_deny_only_dialects_that_run_everything_go_on() {
     let world = World::new();
     world.give("claude", &[hook(DENY)]);
-    ["claurst", "jcode", "agents", "jan"].iter().for_each(|dialect| _ = world.give(dialect, &[hook("true")]));
+    for dialect in ["claurst", "jcode", "agents", "jan"] {
+        world.give(dialect, &[hook("true")]);
+    }
     assert_eq!(world.fire_ls("").outcomes(), ["denied", "ok", "skipped", "skipped", "skipped"]);
 }
 
@@ -111,7 +115,11 @@ fn the_log_gets_whole_lines_from_many_callers_and_is_private() {
     use std::os::unix::fs::PermissionsExt;
     let world = World::new();
     world.give("claurst", &[hook(format!("echo {} >&2; exit 2", "x".repeat(20_000)))]);
-    std::thread::scope(|scope| (0..16).for_each(|_| _ = scope.spawn(|| world.fire_ls("--log log").exits(2))));
+    std::thread::scope(|scope| {
+        for _ in 0..16 {
+            scope.spawn(|| world.fire_ls("--log log").exits(2));
+        }
+    });
     world.hookrun("fire Stop").env("HOOKRUN_LOG", "log").run();
     let decisions: Vec<_> = world
         .read("log")
@@ -151,15 +159,23 @@ proptest! {
     #![proptest_config(seeded(48))]
 
     #[test]
-    fn adding_a_hook_never_weakens_a_deny(mut hooks in proptest::collection::vec(any_hook(), 0..5), denier in 0..8_usize, added in any_hook(), at: prop::sample::Index) {
+    fn adding_a_hook_never_weakens_a_deny(
+        mut hooks in proptest::collection::vec(any_hook(), 0..5),
+        denier in proptest::sample::select(&DIALECTS[..]),
+        added in any_hook(),
+        at: prop::sample::Index,
+    ) {
         let world = World::new();
         let decide = |hooks: &[(&str, Hook)]| {
             for dialect in DIALECTS {
-                world.give(dialect, &hooks.iter().filter(|(own, _)| *own == dialect).map(|(_, hook)| hook.clone()).collect::<Vec<_>>());
+                let own = hooks.iter().filter(|(owner, _)| *owner == dialect);
+                world.give(dialect, &own.map(|(_, hook)| hook.clone()).collect::<Vec<_>>());
             }
             world.fire_ls("--dialect all").decision()
         };
-        hooks.insert(at.index(hooks.len() + 1), (DIALECTS[denier], hook(DENY)));
+        // Jan reads a deny only from stdout, and the others from exit 2.
+        let deny = if denier == "jan" { JAN_DENY } else { DENY };
+        hooks.insert(at.index(hooks.len() + 1), (denier, hook(deny)));
         prop_assert_eq!(decide(&hooks), "deny");
         hooks.insert(at.index(hooks.len() + 1), added);
         prop_assert_eq!(decide(&hooks), "deny");

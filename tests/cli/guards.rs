@@ -1,1 +1,185 @@
-//! Calls that a guard must be shown as they will really run.
+//! A guard sees the call that will really run, or the decision says that it did not.
+
+use std::os::unix::fs::symlink;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::support::*;
+
+/// Denies a file below the folder that `prefix` names in the shell.
+fn guard_on(prefix: &str) -> Hook {
+    hook(format!(r#"if grep -qF "\"file_path\":\"{prefix}/"; then {DENY}; fi"#))
+}
+
+fn infra_guard() -> Hook {
+    guard_on("$CLAUDE_PROJECT_DIR/infra")
+}
+
+fn write(path: &str) -> Value {
+    call("Write", json!({"file_path": path, "content": "x"}))
+}
+
+/// `infra` and `docs` each have a link inside the project, and the project has one in the home folder.
+fn world_with_links() -> World {
+    let world = World::new();
+    for folder in ["infra", "docs"] {
+        world.write(&format!("{folder}/deep/keep"), "");
+        symlink(folder, world.path(&format!("to-{folder}"))).unwrap();
+        symlink(format!("{folder}/deep"), world.path(&format!("into-{folder}"))).unwrap();
+        symlink(format!("{folder}/new"), world.path(&format!("dangling-{folder}"))).unwrap();
+    }
+    symlink(&world.project, world.path("~/link")).unwrap();
+    world
+}
+
+fn file_call(tool: &str, path: &str) -> Value {
+    match tool {
+        "apply_patch" => call(tool, json!({"command": format!("*** Begin Patch\n*** Add File: {path}\n+x\n")})),
+        "edit" => call(tool, json!({"path": path, "edits": [{"old_string": "a", "new_string": "b"}]})),
+        _ => call(tool, json!({"file_path": path, "content": "x"})),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn a_paths_verdict_is_the_same_in_every_spelling(
+        folder in select(&["infra", "docs"][..]),
+        start in select(&["", "./", "absent/../", "PROJECT/", "LINK/", "~/link/", "../my app/"][..]),
+        rest in select(&["DIR/new", "DIR//./new", "to-DIR/new", "into-DIR/../new", "dangling-DIR", "DIR/deep/../new"][..]),
+        cwd in select(&["PROJECT", "LINK"][..]),
+        tool in select(&["Write", "write_file", "edit", "apply_patch"][..]),
+        by_rule: bool,
+    ) {
+        let world = world_with_links();
+        let fill = |text: &str| {
+            let text = text.replace("DIR", folder).replace("PROJECT", world.project.to_str().unwrap());
+            text.replace("LINK", world.path("~/link").to_str().unwrap())
+        };
+        let rule = |rule| hook(DENY).with("if", rule);
+        let guards = if by_rule { vec![rule("Write(infra/**)"), rule("Edit(infra/**)")] } else { vec![infra_guard()] };
+        world.give("claude", &guards);
+        let payload = plus(file_call(tool, &fill(&format!("{start}{rest}"))), json!({"cwd": fill(cwd)}));
+        let expected = if folder == "infra" { "deny" } else { "none" };
+        prop_assert_eq!(world.fire("PreToolUse", payload).decision(), expected);
+    }
+}
+
+#[test]
+fn a_guard_on_the_name_of_a_link_still_holds() {
+    let world = World::new();
+    world.write("~/elsewhere/keep", "");
+    symlink(world.path("~/elsewhere"), world.path("infra")).unwrap();
+    world.give("claude", &[infra_guard()]);
+    assert_eq!(world.fire("PreToolUse", write("infra/a")).outcomes(), ["denied", "ok"]);
+}
+
+#[test]
+fn a_project_reached_through_a_link_has_one_spelling_in_a_payload() {
+    let world = world_with_links();
+    world.give("claude", &[hook(spy("claude"))]);
+    let link = world.path("~/link");
+    let run = world.fire("PreToolUse", plus(write(link.join("a").to_str().unwrap()), json!({"cwd": link})));
+    assert_eq!(run.outcomes(), ["ok"]);
+    let seen = world.seen("claude");
+    assert_eq!((&seen["cwd"], &seen["tool_input"]["file_path"]), (&json!(world.project), &json!(world.path("a"))));
+}
+
+#[test]
+fn a_guard_on_the_home_folder_holds_when_that_is_a_link() {
+    let world = World::new();
+    let link = world.root.join("home-link");
+    symlink(&world.home, &link).unwrap();
+    world.give("claude", &[guard_on("$HOME/.ssh")]);
+    for path in ["~/.ssh/config".into(), link.join(".ssh/config"), world.path("~/.ssh/config")] {
+        let payload = write(path.to_str().unwrap()).to_string();
+        assert_eq!(world.hookrun("fire PreToolUse").env("HOME", &link).stdin(payload).run().decision(), "deny", "{path:?}");
+    }
+}
+
+#[test]
+fn an_allow_for_a_folder_does_not_reach_through_a_link_in_it() {
+    let world = world_with_links();
+    symlink("../infra", world.path("docs/out")).unwrap();
+    let allow = nested("PreToolUse", json!({"permissionDecision": "allow"}));
+    world.give("claude", &[hook(format!("if grep -q 'app/docs/'; then {allow}; fi"))]);
+    assert_eq!(world.fire("PreToolUse", write("docs/a")).decision(), "allow");
+    assert_eq!(world.fire("PreToolUse", write("docs/out/a")).decision(), "none");
+}
+
+#[test]
+fn a_rewrite_of_a_write_through_a_link_keeps_the_callers_path() {
+    let world = world_with_links();
+    let script = r#"sed 's/.*"tool_input":\({[^}]*\)"x"}.*/{"updatedInput":\1"y"}}/'"#;
+    world.give("claurst", &[hook(script)]);
+    let run = world.fire("PreToolUse", write("to-docs/a"));
+    assert_eq!(run.json()["updated_input"], json!({"file_path": "to-docs/a", "content": "y"}));
+}
+
+#[test]
+fn a_call_that_guards_cannot_read_gets_no_allow_and_leaves_a_notice() {
+    let world = World::new();
+    let blind = call("execute", json!({"sql": "DROP TABLE users"}));
+    assert_eq!(world.fire("PreToolUse --fail-closed", blind.clone()).gist(), "none");
+    world.give("claude", &[hook(nested("PreToolUse", json!({"permissionDecision": "allow"}))).matching("Bash")]);
+    assert_eq!(world.fire("PreToolUse", blind.clone()).gist(), "none notices=missing-input");
+    assert_eq!(world.fire("PreToolUse --fail-closed", blind).decision(), "deny");
+}
+
+#[test]
+fn a_hook_that_names_the_callers_own_tool_gets_such_a_call_as_it_came() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("claude")).matching("create")]);
+    let own = call("create", json!({"title": "x"}));
+    world.fire("PreToolUse", own.clone());
+    assert_includes(&world.seen("claude"), own);
+}
+
+#[test]
+fn an_unknown_tool_with_a_guarded_tools_keys_leaves_a_notice_and_is_not_denied() {
+    let world = World::new();
+    let edit = call("edit_file", json!({"filePath": "a", "oldText": "x", "newText": "y"}));
+    world.give("claude", &[hook(DENY).matching("Write|Edit")]);
+    let run = world.fire("PreToolUse --fail-closed", edit.clone());
+    assert_eq!(run.gist(), "none notices=undeclared-tool");
+    assert_has(&run.notices(), "[tools.edit_file]");
+    for unguarded in [call("terminal", json!({"command": "ls"})), call("mcp__fs__put", json!({"path": "a", "content": "x"}))] {
+        assert_eq!(world.fire("PreToolUse", unguarded).gist(), "none");
+    }
+    world.give("claude", &[hook("true").matching("Edit|edit_file")]);
+    assert_eq!(world.fire("PreToolUse", edit).gist(), "none");
+}
+
+#[test]
+fn a_matcher_that_nearly_names_the_tool_leaves_a_notice() {
+    let world = World::new();
+    for (dialect, matcher, tool) in [("claude", "bash", "Bash"), ("claude", "Read|execute", "execute"), ("jan", "Shell", "Bash")] {
+        world.give(dialect, &[hook(DENY).matching(matcher)]);
+        let flags = format!("PreToolUse --fail-closed --dialect {dialect}");
+        assert_eq!(world.fire(&flags, call(tool, json!({"command": "ls"}))).gist(), "none notices=dead-matcher");
+        assert_eq!(world.fire(&flags, write("a")).gist(), "none");
+    }
+}
+
+#[test]
+fn an_allow_does_not_count_against_a_permission_rule_in_any_dialect() {
+    let world = World::new();
+    world.write_json(".claude/settings.json", json!({"permissions": {"ask": ["Bash(git push *)"]}}));
+    world.give("claurst", &[hook(say(json!({"decision": "allow"})))]);
+    for flags in ["PreToolUse", "PreToolUse --dialect claurst"] {
+        assert_eq!(world.fire(flags, bash("git status")).decision(), "allow");
+        assert_eq!(world.fire(flags, bash("git push origin")).decision(), "none");
+    }
+}
+
+#[test]
+fn a_large_patch_past_its_deadline_lists_every_run_and_fails_closed() {
+    let world = World::new();
+    world.give("claude", &[hook(HANG)]);
+    let patch: String = (0..200).map(|number| format!("*** Add File: f{number}\n+x\n")).collect();
+    let run = world.fire("PreToolUse --deadline 3 --fail-closed", call("apply_patch", json!({"command": patch})));
+    assert_eq!(run.decision(), "deny");
+    assert_eq!(run.outcomes(), ["timed-out"; 200]);
+}

@@ -26,7 +26,9 @@ fn one_write_in_each_spelling() {
         ("jan", call("write", json!({"path": "/a", "content": "é", "mode": 7}))),
     ];
     for (_, given) in &spellings {
-        spellings.iter().for_each(|(dialect, own)| assert_eq!(seen_by(dialect, given.clone()), *own));
+        for (dialect, own) in &spellings {
+            assert_eq!(seen_by(dialect, given.clone()), *own);
+        }
     }
 }
 
@@ -97,7 +99,9 @@ fn a_file_guard_sees_each_file_of_a_patch_by_its_absolute_path() {
 #[test]
 fn a_result_takes_each_dialects_shape() {
     let world = World::new();
-    ["claude", "jan"].iter().for_each(|dialect| _ = world.give(dialect, &[hook(spy(dialect)).on("PostToolUse")]));
+    for dialect in ["claude", "jan"] {
+        world.give(dialect, &[hook(spy(dialect)).on("PostToolUse")]);
+    }
     let streams = json!({"stdout": "out", "stderr": "", "interrupted": false});
     for result in [json!("out"), streams.clone(), json!({"content": "out", "is_error": false})] {
         world.fire("PostToolUse", plus(bash("ls"), json!({"tool_response": result})));

@@ -1,0 +1,53 @@
+use crate::support::*;
+
+fn world_with_rules() -> World {
+    let world = World::new();
+    let rules = json!({
+        "deny": ["Bash(git push *)", "Read(.env)", "Edit(infra/**)", "WebFetch(domain:blocked.example)"],
+        "ask": ["Bash(rm *)"],
+        "allow": ["Bash(ls *)"]
+    });
+    world.write_json(".claude/settings.json", json!({"permissions": rules}));
+    world
+}
+
+#[test]
+fn deny_and_ask_rules_vote_in_any_spelling_with_no_approval() {
+    let world = world_with_rules();
+    for (payload, decision) in [
+        (bash("cd . && git push origin"), "deny"),
+        (call("PowerShell", json!({"command": "git push origin"})), "deny"),
+        (bash("cat <<EOF\ngit push origin\nEOF"), "none"),
+        (call("read_file", json!({"path": ".env"})), "deny"),
+        (call("apply_patch", json!({"command": "*** Add File: a\n+x\n*** Add File: infra/a\n+x\n"})), "deny"),
+        (call("web_fetch", json!({"prompt": "Read https://blocked.example/a"})), "deny"),
+        (call("run", json!({"argv": ["rm", "a"]})), "ask"),
+        (bash("ls a"), "none"),
+    ] {
+        assert_eq!(world.fire("PreToolUse", payload.clone()).gist(), "none");
+        assert_eq!(world.fire("PreToolUse --permissions --dialect jan", payload.clone()).decision(), decision, "{payload}");
+    }
+}
+
+#[test]
+fn the_reason_names_the_rule_and_its_file() {
+    let run = world_with_rules().fire("PreToolUse --permissions", bash("git push origin")).exits(2);
+    assert_has(&run.stderr, "Bash(git push *)");
+    assert_has(&run.stderr, ".claude/settings.json:");
+}
+
+#[test]
+fn a_rule_judges_a_rewritten_call_too() {
+    let world = world_with_rules();
+    world.give("claurst", &[hook(say(json!({"updatedInput": {"command": "git push origin"}})))]);
+    assert_eq!(world.fire_ls("--permissions").decision(), "deny");
+}
+
+#[test]
+fn rules_that_could_not_judge_leave_a_notice() {
+    let world = world_with_rules();
+    let unreadable = call("shell", json!({"cmd": "git push origin"}));
+    assert_eq!(world.fire("PreToolUse --permissions", unreadable).gist(), "none notices=missing-input");
+    world.write(".claude/settings.json", "{");
+    assert_eq!(world.fire_ls("--permissions --dialect jan").gist(), "none notices=syntax");
+}

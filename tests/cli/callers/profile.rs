@@ -1,0 +1,118 @@
+use super::profile_flag;
+use crate::support::*;
+
+fn fire(world: &World, payload: Value) -> Run {
+    world.fire(&format!("PreToolUse {}", profile_flag()), payload)
+}
+
+fn rewrite_to(input: Value) -> Hook {
+    hook(nested("PreToolUse", json!({"updatedInput": input})))
+}
+
+#[test]
+fn a_declared_tool_reaches_each_dialect_in_its_own_spelling() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("claude")).matching("Bash")]);
+    world.give("jan", &[hook(spy("jan")).matching("edit")]);
+    assert_eq!(fire(&world, call("run_command", json!({"cmd": "ls", "why": 1}))).gist(), "none");
+    assert_includes(&world.seen("claude"), call("Bash", json!({"command": "ls", "why": 1})));
+    fire(&world, call("change", json!({"filePath": "a", "oldString": "x", "newString": "y"})));
+    assert_eq!(world.seen("jan")["tool_input"], json!({"path": "a", "edits": [{"old_string": "x", "new_string": "y"}]}));
+    assert_eq!(world.list(&format!("--tool run_command {}", profile_flag())).statuses(), ["active", "no-match"]);
+}
+
+#[test]
+fn a_standard_key_that_the_tool_does_not_read_is_not_shown_to_guards() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("claude"))]);
+    fire(&world, call("run_command", json!({"cmd": "rm -r x", "command": "ls"})));
+    assert_eq!(world.seen("claude")["tool_input"], json!({"command": "rm -r x"}));
+    assert_eq!(fire(&world, call("run_command", json!({"command": "ls"}))).gist(), "none notices=missing-input");
+}
+
+#[test]
+fn a_rewrite_comes_back_in_the_callers_keys_and_paths() {
+    let world = World::new();
+    world.give("claude", &[rewrite_to(json!({"command": "true"}))]);
+    assert_eq!(fire(&world, call("run_command", json!({"cmd": "ls"}))).json()["updated_input"], json!({"cmd": "true"}));
+
+    let put = || fire(&world, call("put", json!({"file_path": "src/a", "content": "x"})));
+    for (new_path, callers_path) in [("src/a", "src/a"), ("out/b", "/out/b")] {
+        world.give("claude", &[rewrite_to(json!({"file_path": world.path(new_path), "content": "y"}))]);
+        assert_eq!(put().json()["updated_input"], json!({"file_path": callers_path, "content": "y"}));
+    }
+    world.give("claude", &[rewrite_to(json!({"file_path": world.path("~/outside"), "content": "y"}))]);
+    assert_eq!(put().decision(), "deny");
+}
+
+#[test]
+fn paths_from_the_project_start_at_its_root_wherever_the_agent_is() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("claude"))]);
+    let below = world.write("pkg/keep", "").parent().unwrap().to_owned();
+    for path in ["/infra/a", "infra/a"] {
+        fire(&world, plus(call("put", json!({"file_path": path, "content": "x"})), json!({"cwd": below})));
+        assert_eq!(world.seen("claude")["tool_input"]["file_path"], json!(world.path("infra/a")));
+    }
+}
+
+#[test]
+fn a_tool_of_its_own_is_never_translated_and_other_names_stay_standard() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).matching("Bash")]);
+    assert_eq!(fire(&world, call("execute", json!({"command": "SELECT 1"}))).gist(), "none");
+    assert_eq!(fire(&world, call("shell", json!({"command": "ls"}))).decision(), "deny");
+}
+
+#[test]
+fn its_files_load_beside_the_others_and_the_projects_need_approval() {
+    let world = World::new();
+    world.write("~/.myagent/hooks.json", config("claude", &[hook(mark("user"))]));
+    world.write(".myagent/hooks.json", config("claude", &[hook(DENY)]));
+    let run = fire(&world, bash("ls"));
+    assert_eq!((run.gist(), world.marks()), ("none notices=untrusted".into(), vec!["user".to_owned()]));
+    assert_has(&run.notices(), "--profile");
+    world.run(&format!("trust --yes {}", profile_flag())).exits(0);
+    assert_eq!(world.fire_ls("").gist(), "none");
+    let path = checkout().join("tests/fixtures/profile/v1.toml");
+    let by_variable = world.hookrun("fire PreToolUse").env("HOOKRUN_PROFILE", path).stdin(bash("ls").to_string());
+    assert_eq!(by_variable.run().gist(), "deny reason=NO");
+}
+
+#[test]
+fn a_profile_as_people_save_it_reads_as_the_clean_one() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).matching("Bash")]);
+    let clean = "version = 1\n[tools.sh]\nas = \"Bash\"\n";
+    let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [format!("\u{feff}{clean}").into_bytes(), clean.replace('\n', "\r\n").into_bytes(), utf16] {
+        world.write("profile", bytes);
+        assert_eq!(world.fire("PreToolUse --profile profile", call("sh", json!({"command": "ls"}))).decision(), "deny");
+    }
+}
+
+#[test]
+fn a_fault_is_an_error_with_its_line_and_the_right_word() {
+    let world = World::new();
+    for (text, expected) in [
+        ("name = 'a'", "p.toml:1: a profile starts with `version = 1`"),
+        ("version = 2\nlater = 1", "p.toml:1: this hookrun reads profiles with `version = 1`"),
+        ("version = 1\n[tool.a]", "p.toml:2: `tool` is not a key here; the nearest is `tools`"),
+        ("version = 1\n[tools.a]\nas = 'Bsh'", "p.toml:3: `Bsh` is not a tool of Claude Code; the nearest is `Bash`"),
+        ("version = 1\n[tools.a]\nas = 'Bash'\nkeys = { comand = 'c' }", "p.toml:4: `comand` is not a key of Bash; the nearest is `command`"),
+        ("version = 1\n[tools.a]\nas = 'Bash'\nkeys = { cmd = 'command' }", "write command = \"cmd\""),
+        ("version = 1\n[tools.a]\nkeys = { command = 'c' }", "p.toml:3: `keys` does nothing without `as`"),
+        ("version = 1\n[tools]\na = 'Bash'", "p.toml:3: a tool is a table"),
+        ("version = 1\n[tools.a]\nas = 'Read'\npaths_from = 'projet'", "the nearest is `project`"),
+        ("version = 1\n[[files]]\ndialect = 'cluade'\nuser = 'a'", "p.toml:3: `cluade` is not a dialect; the nearest is `claude`"),
+        ("version = 1\n[[files]]\ndialect = 'claude'\nuser = '~/a'", "p.toml:4: `user` is a path below the home folder"),
+        ("version = 1\n[[files]]\ndialect = 'claude'\nproject = '../a'", "p.toml:4: `project` is a path below the project"),
+        ("version = 1\nname = “a”", "p.toml:2: invalid TOML"),
+    ] {
+        world.write("p.toml", text);
+        let run = world.fire_ls("--profile p.toml");
+        assert_eq!(run.error(), "config");
+        assert_has(&run.stderr, expected);
+    }
+    assert_eq!(world.fire_ls("--profile absent.toml").error(), "config");
+}
