@@ -1,5 +1,7 @@
 //! What must hold for any text. Its first line is a pattern, and the rest is what the pattern is tested against.
 
+use std::path::Path;
+
 use super::{CallSubject, Flavor, Pattern, Rule, RuleFolders, RulePath, javascript, shortcut};
 
 /// A valid JavaScript regex must translate to valid syntax, and the shortcut must agree with the engine.
@@ -17,7 +19,7 @@ pub fn regex(text: &str) {
 pub fn rule(text: &str) {
     let (pattern, command) = text.split_once('\n').unwrap_or(("rm *", text));
     let folder = RulePath { given: "/project".into(), resolved: "/project".into() };
-    let folders = RuleFolders { project: &folder, cwd: &folder, home: Some(&folder) };
+    let folders = RuleFolders { project: &folder, cwd: &folder, home: Some(&folder), resolve: &Path::to_owned };
     for subject in [CallSubject::command(command.to_owned()), CallSubject::powershell(command.to_owned())] {
         for tool in ["Bash", "Read", "Edit"] {
             let written = format!("{tool}({pattern})");

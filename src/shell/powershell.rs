@@ -1,9 +1,11 @@
 //! Finds the commands in a line of PowerShell. It splits at operators and brackets, and checks no syntax.
 
 use std::mem;
+use std::ops::Range;
 
 /// The built-in aliases of the commands that rules name most.
-const ALIASES: [(&str, &[&str]); 17] = [
+const ALIASES: [(&str, &[&str]); 19] = [
+    ("add-content", &["ac"]),
     ("copy-item", &["copy", "cp", "cpi"]),
     ("foreach-object", &["%"]),
     ("get-childitem", &["dir", "gci", "ls"]),
@@ -17,6 +19,7 @@ const ALIASES: [(&str, &[&str]); 17] = [
     ("new-item", &["ni"]),
     ("remove-item", &["del", "erase", "rd", "ri", "rm", "rmdir"]),
     ("rename-item", &["ren", "rni"]),
+    ("select-string", &["sls"]),
     ("set-location", &["cd", "chdir", "sl"]),
     ("start-process", &["saps", "start"]),
     ("stop-process", &["kill", "spps"]),
@@ -42,6 +45,41 @@ pub fn canonical_name(name: &str) -> String {
         Some((command, _)) => (*command).to_owned(),
         None => name.trim_end_matches(".exe").to_owned(),
     }
+}
+
+/// The files that a common command reads. `words` are one of `Line::commands`.
+pub fn files_read(words: &[String]) -> Vec<&str> {
+    match canonical_name(&words[0]).as_str() {
+        "get-content" | "get-childitem" | "copy-item" | "move-item" => path_arguments(words, 0..1),
+        "select-string" => path_arguments(words, 1..2),
+        _ => Vec::new(),
+    }
+}
+
+/// The files that a common command changes, and those after `>` or `>>`.
+pub fn files_written(words: &[String]) -> Vec<&str> {
+    let mut files = match canonical_name(&words[0]).as_str() {
+        "add-content" | "set-content" | "out-file" | "new-item" | "remove-item" | "rename-item" => {
+            path_arguments(words, 0..1)
+        }
+        "move-item" => path_arguments(words, 0..2),
+        "copy-item" => path_arguments(words, 1..2),
+        _ => Vec::new(),
+    };
+    for (index, word) in words.iter().enumerate() {
+        let Some(after) = word.trim_start_matches(['1', '2', '*']).strip_prefix('>') else { continue };
+        match after.trim_start_matches('>') {
+            "" => files.extend(words.get(index + 1).map(String::as_str)),
+            attached => files.push(attached),
+        }
+    }
+    files
+}
+
+/// The arguments at these positions, not counting the names of parameters. A list such as `a,b` is split.
+fn path_arguments(words: &[String], positions: Range<usize>) -> Vec<&str> {
+    let values = words[1..].iter().filter(|word| !word.starts_with('-'));
+    values.take(positions.end).skip(positions.start).flat_map(|list| list.split(',')).collect()
 }
 
 pub fn parse(text: &str) -> Line {

@@ -5,17 +5,20 @@ use std::cell::OnceCell;
 use super::command_pattern::CommandPattern;
 use super::path::{PathPattern, RuleFolders};
 use super::posix::PosixCommands;
-use super::shell_files::{self, Access};
+use super::shell_files::{Access, NamedFiles};
 use super::{Match, RuleKind};
 use crate::shell::{powershell, program_name};
 
 /// The commands of a longer text would take too much memory.
 const LONGEST_READ: usize = 1 << 20;
 
+#[derive(Default)]
 pub struct CommandLine {
     text: String,
     is_powershell: bool,
     reading: OnceCell<Reading>,
+    files_read: OnceCell<NamedFiles>,
+    files_written: OnceCell<NamedFiles>,
 }
 
 enum Reading {
@@ -27,11 +30,11 @@ enum Reading {
 
 impl CommandLine {
     pub(super) fn posix(text: String) -> Self {
-        Self { text, is_powershell: false, reading: OnceCell::new() }
+        Self { text, is_powershell: false, ..Self::default() }
     }
 
     pub(super) fn powershell(text: String) -> Self {
-        Self { text, is_powershell: true, reading: OnceCell::new() }
+        Self { text, is_powershell: true, ..Self::default() }
     }
 
     fn reading(&self) -> &Reading {
@@ -58,10 +61,16 @@ impl CommandLine {
     }
 
     pub(super) fn test_files(&self, access: Access, pattern: &PathPattern, folders: &RuleFolders) -> Match {
-        match self.reading() {
-            Reading::Posix(commands) => shell_files::test(commands.script(), access, pattern, folders),
-            Reading::PowerShell(_) | Reading::Unreadable => Match::Maybe,
-        }
+        let cell = match access {
+            Access::Read => &self.files_read,
+            Access::Write => &self.files_written,
+        };
+        let files = cell.get_or_init(|| match self.reading() {
+            Reading::Posix(commands) => NamedFiles::of_posix(commands.script(), access, folders),
+            Reading::PowerShell(line) => NamedFiles::of_powershell(line, access, folders),
+            Reading::Unreadable => NamedFiles::unknown(),
+        });
+        files.test(pattern)
     }
 }
 

@@ -11,8 +11,6 @@ mod path_glob;
 mod posix;
 mod shell_files;
 
-use std::path::Path;
-
 use command_line::CommandLine;
 use command_pattern::CommandPattern;
 use path::PathPattern;
@@ -169,25 +167,4 @@ impl<'a> Rule<'a> {
             (CallSubject::Unknown, _) => Match::Maybe,
         }
     }
-
-    pub fn covers(&self, subject: &RuleSubject) -> bool {
-        let same = |path: &Path| RulePath { given: path.to_owned(), resolved: path.to_owned() };
-        let root = same(Path::new("/"));
-        let nowhere = RuleFolders { project: &root, cwd: &root, home: None };
-        match subject {
-            RuleSubject::Command(text) => self.may_match(&CallSubject::command((*text).to_owned()), &nowhere),
-            RuleSubject::File { path, project, cwd, home } => {
-                let home = home.map(same);
-                let folders = RuleFolders { project: &same(project), cwd: &same(cwd), home: home.as_ref() };
-                self.may_match(&CallSubject::File(same(&cwd.join(path))), &folders)
-            }
-            RuleSubject::Unknown => true,
-        }
-    }
-}
-
-pub enum RuleSubject<'a> {
-    Command(&'a str),
-    File { path: &'a Path, project: &'a Path, cwd: &'a Path, home: Option<&'a Path> },
-    Unknown,
 }

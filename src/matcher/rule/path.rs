@@ -16,13 +16,15 @@ pub struct RulePath {
     pub resolved: PathBuf,
 }
 
-/// The folders that a pattern can start from.
+/// The folders that a pattern can start from, and how paths below them are linked.
 #[derive(Clone, Copy)]
 pub struct RuleFolders<'a> {
     /// The folder that the rule's settings file is for.
     pub project: &'a RulePath,
     pub cwd: &'a RulePath,
     pub home: Option<&'a RulePath>,
+    /// Follows the symbolic links in a path that a shell command names.
+    pub resolve: &'a dyn Fn(&Path) -> PathBuf,
 }
 
 /// A path from the root, in lower case.
@@ -68,7 +70,7 @@ impl PathPattern {
         self.test_spelling(&path.given).max(self.test_spelling(&path.resolved))
     }
 
-    pub fn test_spelling(&self, path: &Path) -> Match {
+    fn test_spelling(&self, path: &Path) -> Match {
         let path = names(path, self.platform);
         if self.exceptions.iter().any(|exception| exception.test(&path) == Match::Yes) {
             return Match::No;
@@ -184,7 +186,7 @@ mod tests {
         let unlinked = |path: &str| RulePath { given: path.into(), resolved: path.into() };
         let project = unlinked(r"C:\Work\App");
         let home = unlinked(r"C:\Users\me");
-        let folders = RuleFolders { project: &project, cwd: &project, home: Some(&home) };
+        let folders = RuleFolders { project: &project, cwd: &project, home: Some(&home), resolve: &Path::to_owned };
         for (pattern, path, matches) in [
             ("infra/**", r"c:\work\app\INFRA\a", true),
             ("infra/**", "C:/Work/App/infra/a", true),

@@ -192,6 +192,7 @@ fn a_permission_rule_for_files_holds_in_the_shell() {
     let reads =
         ["cat .env", "head -n 1 a/.env", "grep x .env", "grep -e x .env", "wc <.env", "cp .env b", "cat \"$PWD/.env\""];
     check(&read, Sure, &reads);
+    check(&read, Sure, &[&format!("cat {}.env", "a ".repeat(5000))]);
     check(&read, May, &["cat .en*", "cat $X"]);
     check(&read, No, &["echo .env", "grep .env a", "cat ../.env", "cp a .env", "cat a"]);
 
@@ -237,5 +238,20 @@ fn powershell_has_aliases_and_no_letter_case() {
     let push = Rule::parse("PowerShell(git push *)");
     for (command, expected) in [(r"& 'C:\Git\GIT.EXE' push", Sure), ("git $verb", May), ("git pull $a", No)] {
         assert_eq!(strength(&push, &CallSubject::powershell(command.to_owned())), expected, "{command}");
+    }
+}
+
+#[test]
+fn a_permission_rule_for_files_holds_in_powershell() {
+    for (rule, command, expected) in [
+        ("Read(.env)", r"Get-Content -Raw .\a\.env", Sure),
+        ("Read(.env)", "sls token .env", Sure),
+        ("Read(.env)", "echo .env", May),
+        ("Edit(infra/**)", r"Set-Content -Path infra\a -Value x", Sure),
+        ("Edit(infra/**)", "echo x >> infra/a", Sure),
+        ("Edit(infra/**)", "cp infra/a b", May),
+    ] {
+        let subject = CallSubject::powershell(command.to_owned());
+        assert_eq!(strength(&Rule::permission(rule), &subject), expected, "{rule} on {command}");
     }
 }

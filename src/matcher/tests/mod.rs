@@ -4,7 +4,7 @@ mod other_rules;
 mod path_rules;
 mod patterns;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{CallSubject, Rule, RuleFolders, RulePath};
 
@@ -31,5 +31,10 @@ fn strength_in(rule: &Rule, subject: &CallSubject, folders: &RuleFolders) -> Str
 /// In the project `/p`, for a user whose home is `/home`.
 fn strength(rule: &Rule, subject: &CallSubject) -> Strength {
     let project = unlinked("/p");
-    strength_in(rule, subject, &RuleFolders { project: &project, cwd: &project, home: Some(&unlinked("/home")) })
+    let home = unlinked("/home");
+    strength_in(rule, subject, &RuleFolders { home: Some(&home), ..folders_without_home(&project) })
+}
+
+fn folders_without_home(project: &RulePath) -> RuleFolders<'_> {
+    RuleFolders { project, cwd: project, home: None, resolve: &Path::to_owned }
 }

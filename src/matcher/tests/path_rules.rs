@@ -1,8 +1,8 @@
 use proptest::sample::select;
 
 use super::Strength::{May, No, Sure};
-use super::{strength, strength_in, unlinked};
-use crate::matcher::{CallSubject, Rule, RuleFolders, RulePath};
+use super::{folders_without_home, strength, strength_in, unlinked};
+use crate::matcher::{CallSubject, Rule, RulePath};
 
 fn file(path: &str) -> CallSubject {
     CallSubject::File(unlinked(path))
@@ -53,7 +53,7 @@ fn a_later_exception_lifts_a_permission_rule() {
 #[test]
 fn without_a_home_folder_a_rule_for_it_may_match() {
     let project = unlinked("/p");
-    let folders = RuleFolders { project: &project, cwd: &project, home: None };
+    let folders = folders_without_home(&project);
     assert_eq!(strength_in(&Rule::parse("Read(~/a)"), &file("/b"), &folders), May);
 }
 
@@ -61,7 +61,7 @@ fn without_a_home_folder_a_rule_for_it_may_match() {
 fn the_verdict_is_the_same_for_every_spelling_of_a_path() {
     // `/link` leads to the project `/p`, and in it `alias` leads to `infra`.
     let project = RulePath { given: "/link".into(), resolved: "/p".into() };
-    let folders = RuleFolders { project: &project, cwd: &project, home: None };
+    let folders = folders_without_home(&project);
     let separator = || select(vec!["/", "//", "/./", "/x/../"]);
     let folder = select(vec![("infra", "infra"), ("INFRA", "INFRA"), ("alias", "infra"), ("src", "src")]);
     let spelling = (select(vec!["/p", "/link"]), separator(), folder, separator(), "[a-z]{1,3}\\.tf");
