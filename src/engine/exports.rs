@@ -13,7 +13,7 @@ use super::Session;
 use crate::contract::Hook;
 use crate::dialect;
 use crate::model::Environment;
-use crate::process::{append_line, is_absence, read_regular};
+use crate::process::{Job, append_line, is_absence, read_regular};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -43,6 +43,16 @@ impl Exports {
     /// Moves what a hook wrote to the end of the caller's script.
     pub fn collect(&self, file: &Path) -> io::Result<()> {
         self.script.as_ref().map_or(Ok(()), |script| move_lines(file, script))
+    }
+}
+
+pub fn give_exports_file(job: &mut Job, variable: &str, file: &Path) {
+    job.environment.set(variable, file);
+    // Only a file that exists can be made writable in the sandbox. Without it, the hook reports the failure.
+    if let Some(sandbox) = &mut job.sandbox
+        && fs::write(file, "").is_ok()
+    {
+        sandbox.writable.push(file.to_owned());
     }
 }
 

@@ -47,7 +47,8 @@ impl<'a> RuleTarget<'a> {
     fn any_subject(&self, folder: &Path, test: impl Fn(&CallSubject, &RuleFolders) -> bool) -> bool {
         let read = self.read.get_or_init(|| Box::new(self.read_subjects()));
         let project = RulePath { given: folder.to_owned(), resolved: folder.to_owned() };
-        let folders = RuleFolders { project: &project, cwd: &read.cwd, home: read.home.as_ref() };
+        let resolve = |path: &Path| self.call.places.resolve(path);
+        let folders = RuleFolders { project: &project, cwd: &read.cwd, home: read.home.as_ref(), resolve: &resolve };
         read.subjects.iter().any(|subject| test(subject, &folders))
     }
 

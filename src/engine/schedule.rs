@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::blind_spots::dead_matcher_notice;
+use super::exports::give_exports_file;
 use super::fold::{Ended, Fold};
 use super::plan::{Miss, Plan, Query, Step, plan_call};
 use super::session::RunFiles;
@@ -150,7 +151,7 @@ impl<'a> Engine<'a> {
                 None => batch.state.exports.scratch_file(hook, turn.number),
             };
             if let Some(file) = &exports_file {
-                job.environment.set(variable, file);
+                give_exports_file(job, variable, file);
             }
         }
         let outcome_file = session_files.as_ref().map(RunFiles::outcome);

@@ -76,7 +76,8 @@ fn a_hook_runs_for_the_files_of_a_patch_that_it_matches() {
 #[test]
 fn a_matcher_with_the_callers_own_name_runs_only_for_a_call_that_guards_cannot_read() {
     with_groups(json!([group("execute", "a"), group("Bash", "b"), group("", "c")]), |config| {
-        let planned = |input| matches(config, &call(config, Event::PRE_TOOL_USE, "execute", input), Circumstances::default());
+        let planned =
+            |input| matches(config, &call(config, Event::PRE_TOOL_USE, "execute", input), Circumstances::default());
         assert_eq!(planned(json!({"sql": "DROP"})), [Ok(vec![1]), Ok(vec![0]), Ok(vec![0])]);
         assert_eq!(planned(json!({"command": "ls"})), [Err(Miss::Matcher), Ok(vec![0]), Ok(vec![0])]);
     });
@@ -195,10 +196,14 @@ fn fail_closed_denies_a_failure_only_on_a_gate() {
 #[test]
 fn a_halt_denies_a_prompt_and_beats_a_blocked_stop() {
     let halt = || Answer { halt: Some("enough".into()), ..Answer::default() };
-    let prompt = fold(|config| call(config, Event::USER_PROMPT_SUBMIT, "", json!({})), Options::default(), vec![vec![halt()]]);
+    let prompt =
+        fold(|config| call(config, Event::USER_PROMPT_SUBMIT, "", json!({})), Options::default(), vec![vec![halt()]]);
     assert_eq!((prompt.decision, prompt.reason.as_deref()), (Verdict::Deny, Some("enough")));
     let answers = vec![vec![voting(Verdict::Deny, "go on"), halt()]];
-    assert_eq!(fold(|config| call(config, Event::STOP, "", json!({})), Options::default(), answers).decision, Verdict::None);
+    assert_eq!(
+        fold(|config| call(config, Event::STOP, "", json!({})), Options::default(), answers).decision,
+        Verdict::None
+    );
 }
 
 #[test]

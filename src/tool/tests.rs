@@ -60,7 +60,9 @@ fn the_keys_tell_a_write_an_edit_and_a_patch_apart() {
 
 #[test]
 fn the_names_of_later_agents_are_not_standard() {
-    for name in ["monitor", "notebook_edit", "agent", "spawn_agent", "invoke_agent", "subagent", "run_command", "webfetch"] {
+    for name in
+        ["monitor", "notebook_edit", "agent", "spawn_agent", "invoke_agent", "subagent", "run_command", "webfetch"]
+    {
         assert_eq!(call(name, json!({"command": "ls"})).kind(), None, "{name}");
     }
 }
@@ -105,12 +107,18 @@ fn a_notebook_edit_is_an_edit_to_other_agents() {
     let edit = call("NotebookEdit", json!({"notebook_path": "n.ipynb", "new_source": "x"}));
     let expected = json!(["edit", {"file_path": "n.ipynb", "new_string": "x", "old_string": ""}]);
     assert_eq!(seen_by("jcode", &edit), [expected]);
-    assert_eq!(rewritten(&edit, "jcode", "new_string", "y"), Ok(json!({"notebook_path": "n.ipynb", "new_source": "y"})));
+    assert_eq!(
+        rewritten(&edit, "jcode", "new_string", "y"),
+        Ok(json!({"notebook_path": "n.ipynb", "new_source": "y"}))
+    );
 }
 
 #[test]
 fn a_fetch_guard_sees_each_address_of_a_prompt() {
-    let fetch = call("web_fetch", json!({"prompt": "Compare (https://a.example/x), http://b.example and https://a.example/x."}));
+    let fetch = call(
+        "web_fetch",
+        json!({"prompt": "Compare (https://a.example/x), http://b.example and https://a.example/x."}),
+    );
     let urls: Vec<_> = fetch.parts(tools_of("claude")).iter().map(|part| part.text(Key::URL).unwrap()).collect();
     assert_eq!(urls, ["https://a.example/x", "http://b.example"]);
     assert!(rewritten(&fetch, "claude", "url", "https://c.example").is_err());
@@ -178,7 +186,14 @@ fn a_result_in_any_shape_gives_its_text() {
 #[cfg(windows)]
 #[test]
 fn a_path_in_any_windows_spelling_reaches_a_hook_in_one() {
-    for path in [r"src\a", "src/a", r".\x\..\src\a", r"C:\no-such-project\src\a", "C:/no-such-project/src/a", r"c:\no-such-project\src\a"] {
+    for path in [
+        r"src\a",
+        "src/a",
+        r".\x\..\src\a",
+        r"C:\no-such-project\src\a",
+        "C:/no-such-project/src/a",
+        r"c:\no-such-project\src\a",
+    ] {
         let seen = seen_by("claude", &call("Read", json!({"file_path": path})));
         assert_eq!(seen[0][1]["file_path"], r"C:\no-such-project\src\a", "{path}");
     }
@@ -221,7 +236,8 @@ struct AgentsTool {
 }
 
 fn every_agents_tools() -> Vec<AgentsTool> {
-    let all = ALL.iter().flat_map(|dialect| dialect.tools.tools.iter().map(|tool| AgentsTool { agent: dialect.name, tool }));
+    let all =
+        ALL.iter().flat_map(|dialect| dialect.tools.tools.iter().map(|tool| AgentsTool { agent: dialect.name, tool }));
     all.filter(|own| own.tool.kind != Kind::Patch && own.tool.form != Form::Batch).collect()
 }
 

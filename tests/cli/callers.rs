@@ -50,7 +50,8 @@ fn the_manual_lists_the_keys_that_the_schema_asks_for() {
     let mut table = String::new();
     for (event, keys) in schema["$defs"].as_object().unwrap() {
         let is_own = |name: &&str| !["session_id", "cwd", "transcript_path"].contains(name);
-        let to_send: Vec<&str> = keys["x-send"].as_array().unwrap().iter().filter_map(Value::as_str).filter(is_own).collect();
+        let to_send: Vec<&str> =
+            keys["x-send"].as_array().unwrap().iter().filter_map(Value::as_str).filter(is_own).collect();
         let all = keys["properties"].as_object().unwrap().keys().map(String::as_str).filter(is_own);
         let others = all.filter(|name| !to_send.contains(name)).collect();
         table += &format!("| `{event}` | {} | {} |\n", listed(to_send.clone()), listed(others));

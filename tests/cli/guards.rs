@@ -95,7 +95,11 @@ fn a_guard_on_the_home_folder_holds_when_that_is_a_link() {
     world.give("claude", &[guard_on("$HOME/.ssh")]);
     for path in ["~/.ssh/config".into(), link.join(".ssh/config"), world.path("~/.ssh/config")] {
         let payload = write(path.to_str().unwrap()).to_string();
-        assert_eq!(world.hookrun("fire PreToolUse").env("HOME", &link).stdin(payload).run().decision(), "deny", "{path:?}");
+        assert_eq!(
+            world.hookrun("fire PreToolUse").env("HOME", &link).stdin(payload).run().decision(),
+            "deny",
+            "{path:?}"
+        );
     }
 }
 
@@ -145,7 +149,9 @@ fn an_unknown_tool_with_a_guarded_tools_keys_leaves_a_notice_and_is_not_denied()
     let run = world.fire("PreToolUse --fail-closed", edit.clone());
     assert_eq!(run.gist(), "none notices=undeclared-tool");
     assert_has(&run.notices(), "[tools.edit_file]");
-    for unguarded in [call("terminal", json!({"command": "ls"})), call("mcp__fs__put", json!({"path": "a", "content": "x"}))] {
+    for unguarded in
+        [call("terminal", json!({"command": "ls"})), call("mcp__fs__put", json!({"path": "a", "content": "x"}))]
+    {
         assert_eq!(world.fire("PreToolUse", unguarded).gist(), "none");
     }
     world.give("claude", &[hook("true").matching("Edit|edit_file")]);
@@ -155,7 +161,9 @@ fn an_unknown_tool_with_a_guarded_tools_keys_leaves_a_notice_and_is_not_denied()
 #[test]
 fn a_matcher_that_nearly_names_the_tool_leaves_a_notice() {
     let world = World::new();
-    for (dialect, matcher, tool) in [("claude", "bash", "Bash"), ("claude", "Read|execute", "execute"), ("jan", "Shell", "Bash")] {
+    for (dialect, matcher, tool) in
+        [("claude", "bash", "Bash"), ("claude", "Read|execute", "execute"), ("jan", "Shell", "Bash")]
+    {
         world.give(dialect, &[hook(DENY).matching(matcher)]);
         let flags = format!("PreToolUse --fail-closed --dialect {dialect}");
         assert_eq!(world.fire(&flags, call(tool, json!({"command": "ls"}))).gist(), "none notices=dead-matcher");

@@ -35,7 +35,10 @@ fn on_stop_the_question_names_the_transcript() {
     let world = World::new();
     give_handler(&world, "Stop", json!({"type": "prompt", "prompt": "Done?"}));
     let judge = format!("{}; {}", spy("question"), say(json!({"ok": true})));
-    assert_eq!(world.fire(&format!("Stop {}", judge_flag(&judge)), json!({"transcript_path": "/t.jsonl"})).gist(), "none");
+    assert_eq!(
+        world.fire(&format!("Stop {}", judge_flag(&judge)), json!({"transcript_path": "/t.jsonl"})).gist(),
+        "none"
+    );
     assert_has(&world.read("~/question"), r#"is in the file "/t.jsonl""#);
 }
 
@@ -68,7 +71,8 @@ fn with_no_judge_the_handler_is_unsupported_and_the_notice_names_the_flag() {
 fn a_judge_that_fires_hooks_starts_no_judge() {
     let world = World::new();
     give_handler(&world, "Stop", json!({"type": "prompt", "prompt": "Done?"}));
-    let judge = format!("{}; hookrun fire Stop </dev/null >\"$HOME/inner\"; {}", mark("judge"), say(json!({"ok": true})));
+    let judge =
+        format!("{}; hookrun fire Stop </dev/null >\"$HOME/inner\"; {}", mark("judge"), say(json!({"ok": true})));
     assert_eq!(world.hookrun("fire Stop").env("HOOKRUN_JUDGE", judge).run().gist(), "none");
     assert_eq!(world.marks(), ["judge"]);
     assert_eq!(world.seen("inner")["hooks"][0]["outcome"], "skipped");
@@ -87,7 +91,7 @@ fn a_judge_that_fails_or_hangs_has_not_judged() {
 #[test]
 fn the_sandbox_sends_no_request() {
     let world = World::new();
-    let server = Server::http(Reply::json(json!({})));
+    let server = Server::http(Reply::Json(json!({})));
     world.give("claude", &[http_hook(&server.url)]);
     assert_eq!(world.fire_ls("--sandbox").gist(), "none notices=spawn");
     assert_eq!(world.fire_ls("").gist(), "none");
@@ -111,7 +115,8 @@ fn a_session_remembers_a_skill_and_runs_its_once_hook_until_it_succeeds() {
     let once = front_matter("careful", "PreToolUse", "grep -q good", "          once: true\n");
     world.write("~/.claude/skills/careful/SKILL.md", once);
     world.write("p.toml", "version = 1\n[tools.use_skill]\nas = 'Skill'\nkeys = { skill = 'name' }");
-    let invoke = || world.fire("PostToolUse --session s --profile p.toml", call("use_skill", json!({"name": "careful"})));
+    let invoke =
+        || world.fire("PostToolUse --session s --profile p.toml", call("use_skill", json!({"name": "careful"})));
     let outcomes = |command| world.fire("PreToolUse --session s", bash(command)).outcomes().concat();
 
     assert_eq!(outcomes("good"), "");

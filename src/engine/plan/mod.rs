@@ -55,7 +55,6 @@ pub struct Plan<'a> {
     pub parts: Vec<Part>,
     /// Approved guards that would have matched, and that are no longer there.
     pub lost_approvals: Vec<LostApproval<'a>>,
-    pub missing_approvals: Vec<&'a crate::trust::Approval>,
 }
 
 pub struct Step<'a> {
@@ -97,7 +96,7 @@ pub fn plan_call<'a>(
     let may_guard = query.event.is_none_or(Event::is_gate);
     let mut lost_approvals = if may_guard { config.lost_approvals(loaded) } else { Vec::new() };
     if hooks.is_empty() && lost_approvals.is_empty() {
-        return Plan { steps: Vec::new(), parts: Vec::new(), lost_approvals, missing_approvals: Vec::new() };
+        return Plan { steps: Vec::new(), parts: Vec::new(), lost_approvals };
     }
 
     let parts = matching::parts_of(query, loaded.dialect);
@@ -112,7 +111,7 @@ pub fn plan_call<'a>(
     duplicates::mark(&mut steps);
     lost_approvals.retain(|lost| lost.guards.iter().any(|guard| planner.would_have_guarded(guard, lost)));
     drop(planner);
-    Plan { steps, parts: parts.into_all(), lost_approvals, missing_approvals: Vec::new() }
+    Plan { steps, parts: parts.into_all(), lost_approvals }
 }
 
 struct Planner<'p> {

@@ -25,7 +25,11 @@ fn deny_and_ask_rules_vote_in_any_spelling_with_no_approval() {
         (bash("ls a"), "none"),
     ] {
         assert_eq!(world.fire("PreToolUse", payload.clone()).gist(), "none");
-        assert_eq!(world.fire("PreToolUse --permissions --dialect jan", payload.clone()).decision(), decision, "{payload}");
+        assert_eq!(
+            world.fire("PreToolUse --permissions --dialect jan", payload.clone()).decision(),
+            decision,
+            "{payload}"
+        );
     }
 }
 

@@ -17,7 +17,10 @@ fn a_declared_tool_reaches_each_dialect_in_its_own_spelling() {
     assert_eq!(fire(&world, call("run_command", json!({"cmd": "ls", "why": 1}))).gist(), "none");
     assert_includes(&world.seen("claude"), call("Bash", json!({"command": "ls", "why": 1})));
     fire(&world, call("change", json!({"filePath": "a", "oldString": "x", "newString": "y"})));
-    assert_eq!(world.seen("jan")["tool_input"], json!({"path": "a", "edits": [{"old_string": "x", "new_string": "y"}]}));
+    assert_eq!(
+        world.seen("jan")["tool_input"],
+        json!({"path": "a", "edits": [{"old_string": "x", "new_string": "y"}]})
+    );
     assert_eq!(world.list(&format!("--tool run_command {}", profile_flag())).statuses(), ["active", "no-match"]);
 }
 
@@ -99,14 +102,26 @@ fn a_fault_is_an_error_with_its_line_and_the_right_word() {
         ("version = 2\nlater = 1", "p.toml:1: this hookrun reads profiles with `version = 1`"),
         ("version = 1\n[tool.a]", "p.toml:2: `tool` is not a key here; the nearest is `tools`"),
         ("version = 1\n[tools.a]\nas = 'Bsh'", "p.toml:3: `Bsh` is not a tool of Claude Code; the nearest is `Bash`"),
-        ("version = 1\n[tools.a]\nas = 'Bash'\nkeys = { comand = 'c' }", "p.toml:4: `comand` is not a key of Bash; the nearest is `command`"),
+        (
+            "version = 1\n[tools.a]\nas = 'Bash'\nkeys = { comand = 'c' }",
+            "p.toml:4: `comand` is not a key of Bash; the nearest is `command`",
+        ),
         ("version = 1\n[tools.a]\nas = 'Bash'\nkeys = { cmd = 'command' }", "write command = \"cmd\""),
         ("version = 1\n[tools.a]\nkeys = { command = 'c' }", "p.toml:3: `keys` does nothing without `as`"),
         ("version = 1\n[tools]\na = 'Bash'", "p.toml:3: a tool is a table"),
         ("version = 1\n[tools.a]\nas = 'Read'\npaths_from = 'projet'", "the nearest is `project`"),
-        ("version = 1\n[[files]]\ndialect = 'cluade'\nuser = 'a'", "p.toml:3: `cluade` is not a dialect; the nearest is `claude`"),
-        ("version = 1\n[[files]]\ndialect = 'claude'\nuser = '~/a'", "p.toml:4: `user` is a path below the home folder"),
-        ("version = 1\n[[files]]\ndialect = 'claude'\nproject = '../a'", "p.toml:4: `project` is a path below the project"),
+        (
+            "version = 1\n[[files]]\ndialect = 'cluade'\nuser = 'a'",
+            "p.toml:3: `cluade` is not a dialect; the nearest is `claude`",
+        ),
+        (
+            "version = 1\n[[files]]\ndialect = 'claude'\nuser = '~/a'",
+            "p.toml:4: `user` is a path below the home folder",
+        ),
+        (
+            "version = 1\n[[files]]\ndialect = 'claude'\nproject = '../a'",
+            "p.toml:4: `project` is a path below the project",
+        ),
         ("version = 1\nname = “a”", "p.toml:2: invalid TOML"),
     ] {
         world.write("p.toml", text);
