@@ -22,6 +22,7 @@ mod own_files;
 mod paths;
 mod pi;
 mod plugin;
+mod qwen;
 mod reply;
 pub mod status;
 
@@ -38,8 +39,16 @@ use crate::model::{Decision, Environment, Project, Scope};
 use crate::tool::Vocabulary;
 use install::Installer;
 
-pub static ALL: &[&Host] =
-    &[&claude::HOST, &codex::HOST, &gemini::HOST, &copilot::HOST, &opencode::HOST, &pi::HOST, &cursor::HOST];
+pub static ALL: &[&Host] = &[
+    &claude::HOST,
+    &codex::HOST,
+    &gemini::HOST,
+    &copilot::HOST,
+    &opencode::HOST,
+    &pi::HOST,
+    &qwen::HOST,
+    &cursor::HOST,
+];
 
 /// How hookrun serves as one agent's hook.
 pub struct Host {
