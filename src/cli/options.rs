@@ -116,6 +116,7 @@ impl Sources {
             trust_project: self.trust_project,
             profile: profile.map(|profile| profile.path.clone()),
             profile_files: profile.map(|profile| profile.files.clone()).unwrap_or_default(),
+            judge: self.judge_command(environment, profile),
             ..Request::new(environment, project)
         })
     }

@@ -2,10 +2,9 @@
 
 use std::cell::OnceCell;
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
 use std::rc::Rc;
 
-use super::{EventSpec, Hook};
+use super::Hook;
 use crate::json::{Json, Object};
 use crate::model::{Event, Project};
 use crate::tool::{Part, ToolCall, result_text};
@@ -36,7 +35,6 @@ pub struct BatchedCall {
 
 /// One call of a batch in a dialect's spelling.
 pub struct BatchPart {
-    pub part: Part,
     /// The caller's item, with the dialect's `tool_name` and `tool_input`, and a `tool_use_id`.
     pub fields: Object,
 }
@@ -87,15 +85,6 @@ impl Call {
         }
     }
 
-    pub fn stop_hook_active(&self) -> bool {
-        self.fields.flag("stop_hook_active") == Some(true)
-    }
-
-    /// How often a Stop hook has kept the agent working, as far as the caller says.
-    pub fn loop_count(&self) -> u64 {
-        self.text("loop_count").parse().unwrap_or(self.stop_hook_active().into())
-    }
-
     /// The keys that every dialect gets as they came.
     pub fn other_fields(&self) -> Object {
         let others = self.fields.iter().filter(|(key, _)| !self.is_core_key(key));
@@ -121,42 +110,6 @@ pub struct PayloadContext<'a> {
 }
 
 impl PayloadContext<'_> {
-    pub fn event(&self) -> &'static EventSpec {
-        self.hook.event
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.hook.source.folder
-    }
-
-    pub fn cwd(&self) -> Json {
-        self.given_or("cwd", self.project.start.as_path())
-    }
-
-    pub fn given_or(&self, key: &str, default: impl Into<Json>) -> Json {
-        self.call.fields.given(key).cloned().unwrap_or_else(|| default.into())
-    }
-
-    /// Adds keys that the agent always sends, each with the value to send when the caller gave none.
-    pub fn with_defaults(&self, mut payload: Object, defaults: &[(&str, &str)]) -> Object {
-        for &(key, default) in defaults {
-            payload.set(key, self.call.fields.get(key).cloned().unwrap_or_else(|| default.into()));
-        }
-        payload
-    }
-
-    pub fn iso_time(&self) -> Json {
-        self.given_or("timestamp", format!("{:.3}", jiff::Timestamp::now()))
-    }
-
-    /// `tool_name` and `tool_input`, on a tool event.
-    pub fn tool(&self) -> Object {
-        match self.part {
-            Some(part) => with_tool(Object::default(), part),
-            None => Object::default(),
-        }
-    }
-
     /// The calls of a `PostToolBatch`. One that changes several files gives an item for each.
     pub fn batch(&self) -> Vec<BatchPart> {
         let mut batch = Vec::new();
@@ -166,34 +119,10 @@ impl PayloadContext<'_> {
                 fields.set("tool_use_id", format!("{}-{index}", self.call.tool_use_id()));
             }
             for part in call.tool.parts(&self.hook.dialect().tools) {
-                batch.push(BatchPart { fields: with_tool(fields.clone(), &part), part });
+                let fields = fields.clone().with("tool_name", part.name).with("tool_input", part.input);
+                batch.push(BatchPart { fields });
             }
         }
         batch
     }
-
-    /// The keys that most agents' payloads start with.
-    pub fn session(&self) -> Object {
-        let event = self.event();
-        let mut payload = Object::default()
-            .with("session_id", self.given_or("session_id", ""))
-            .with("cwd", self.cwd())
-            .with("hook_event_name", event.name)
-            .filled_from(&self.tool());
-        if event.event == Event::USER_PROMPT_SUBMIT {
-            payload.set("prompt", self.given_or("prompt", ""));
-        } else if event.event.is_stop() {
-            payload.set("stop_hook_active", self.call.stop_hook_active());
-        }
-        payload
-    }
-
-    /// The result as one string, after a tool.
-    pub fn result_text(&self) -> Option<Json> {
-        self.call.event.is_after_tool().then(|| self.call.result_text())
-    }
-}
-
-fn with_tool(fields: Object, part: &Part) -> Object {
-    fields.with("tool_name", part.name.as_str()).with("tool_input", part.input.clone())
 }

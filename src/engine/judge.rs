@@ -30,7 +30,7 @@ pub fn why_not_judged(config: &Config, hook: &Hook) -> Option<&'static str> {
         None
     } else if config.environment.path(KIND_VARIABLE).is_some() {
         Some("it needs a model, and hookrun starts no --judge from inside a judge")
-    } else if config.environment.text("HOOKRUN_JUDGE").is_none() {
+    } else if config.request().judge.is_none() {
         Some("it needs a model; name a command that asks one with --judge")
     } else {
         None
@@ -45,7 +45,7 @@ impl Engine<'_> {
         call: &Call,
         payload: &Json,
     ) -> Result<Job, String> {
-        let text = self.config.environment.text("HOOKRUN_JUDGE").map(String::from).ok_or("there is no --judge")?;
+        let text = self.config.request().judge.clone().ok_or("there is no --judge")?;
         let mut environment = self.config.environment.clone();
         environment.set(MODEL_VARIABLE, handler.model.as_deref().unwrap_or_default());
         environment.set(KIND_VARIABLE, handler.kind.name());
