@@ -158,6 +158,13 @@ fn allows_everything(inspection: &Inspection, report: &mut Report) {
     if !inspection.is_guard() && (!matches_every_tool || inspection.hook.condition().is_some()) {
         return;
     }
+    let has_no_opinion = |judged: &Judged| {
+        let ending = inspection.ending(judged);
+        ending.form == Form::Json && !ending.handles_failure && judged.answer.verdict == Verdict::None
+    };
+    if inspection.judged.iter().any(has_no_opinion) {
+        return;
+    }
     for judged in inspection.judged.iter().filter(|judged| judged.answer.verdict == Verdict::Allow) {
         let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
         let is_the_rest = ending.runs != Runs::Sometimes && !body.reading.endings.has_silent_exit;
@@ -173,7 +180,8 @@ fn allows_everything(inspection: &Inspection, report: &mut Report) {
 
 fn login_shell(inspection: &Inspection, report: &mut Report) {
     let answers_with_json = inspection.judged.iter().any(|judged| inspection.ending(judged).form == Form::Json);
-    if !answers_with_json {
+    let may_do_so = inspection.bodies.iter().any(|body| body.answers && body.reading.endings.has_unknown_answer);
+    if !answers_with_json && !may_do_so {
         return;
     }
     let is_login_option = |option: &str| {

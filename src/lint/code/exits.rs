@@ -117,13 +117,17 @@ fn lost_on_the_way<'i>(inspection: &'i Inspection, mut body: &'i Body) -> Option
     None
 }
 
-/// `(echo no; exit 2) || true`, where the exit ends only the subshell.
+/// `(echo no; exit 2) || true` and `{ exit 2; } | tee log`, where the exit ends only a subshell.
 fn lost_in_subshell(body: &Body, exit: &Span) -> Option<Loss> {
     let after = body.text_at(&(exit.end..body.reading.text.len())).trim_start_matches([' ', ';', '\n']);
-    if !after.starts_with(')') {
+    if !after.starts_with([')', '}']) {
         return None;
     }
     let index = body.commands().iter().position(|command| command.span == *exit)?;
+    let is_piped_on = body.commands()[index].followed_by == Join::Pipe;
+    if !after.starts_with(')') && !is_piped_on {
+        return None;
+    }
     let exits_again = body.commands()[index + 1..]
         .iter()
         .any(|later| later.name() == "exit" && !later.arguments().first().is_some_and(|code: &Word| code.is("0")));
@@ -132,6 +136,10 @@ fn lost_in_subshell(body: &Body, exit: &Span) -> Option<Loss> {
 
 fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
     let commands = &shell.script.commands;
+    // `output=$(guard)` has the guard's exit code.
+    let is_its_assignment =
+        |next: &Command| next.words.is_empty() && next.inner.end == index + 1 && !next.inner.is_empty();
+    let index = if commands.get(index + 1).is_some_and(is_its_assignment) { index + 1 } else { index };
     let guard = &commands[index];
     let replaces_the_shell = guard.words.first().is_some_and(|word| word.is("exec")) && guard.upstream.is_empty();
     let uses_the_code =

@@ -30,6 +30,8 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     let Some(sent) = Sent::to(inspection) else { return };
     let paths: Vec<&[String]> = reads.iter().map(|(_, read)| read.path.as_slice()).collect();
     let is_blind = !inspection.has_unseen_code && !reads.iter().any(|(_, read)| sent.shows_the_call(read));
+    let tells_anything = |key: &String| !are_synonyms(key, "tool_name") && !are_synonyms(key, "tool_input");
+    let has_a_sent_key = paths.iter().any(|path| sent.has(path) && path.iter().any(tells_anything));
     let chooses_by_event = paths.iter().flat_map(|path| path.first()).any(|key| folded(key).contains("event"));
     for (body, read) in reads {
         if sent.has(&read.path) {
@@ -41,8 +43,13 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
         }
         let meant = sent.meant_by(&read.path);
         let reads_that_too = meant.iter().any(|meant| paths.iter().any(|path| starts_with(path, meant)));
-        let is_the_guards_only_view = is_blind && inspection.is_guard() && names_the_call(&read.path);
-        if reads_that_too || (meant.is_empty() && (!is_the_guards_only_view || chooses_by_event)) {
+        let is_taken_for_the_call = is_blind && (names_the_call(&read.path) || !has_a_sent_key);
+        // `tool_response.exit_code`, in a script that reads nothing else of the result.
+        let is_beside_it = |path: &&[String]| path.len() > 1 && path[0] == read.path[0];
+        let is_alone_in_its_object =
+            sent.has(&read.path[..1]) && !paths.iter().copied().filter(is_beside_it).any(|path| sent.has(path));
+        let matters = !meant.is_empty() || ((is_taken_for_the_call || is_alone_in_its_object) && !chooses_by_event);
+        if reads_that_too || !matters {
             continue;
         }
         let event = inspection.hook.event.name;
@@ -56,7 +63,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
             None => format!("It sends {}", sent.names_beside(&read.path).join(", ")),
         };
         let finding = report.add(body, Code::UnsentKey, &read.span, message, help);
-        if is_the_guards_only_view {
+        if is_taken_for_the_call && inspection.is_guard() {
             finding.costs("The guard never sees the call");
         } else {
             finding.warning().costs("The script never finds a value there");

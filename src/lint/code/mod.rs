@@ -14,8 +14,14 @@ use super::inspection::Inspection;
 use super::report::Report;
 use super::script::Scripts;
 use super::walk;
-use crate::contract::{Field, LaunchContext};
+use crate::contract::{Field, Hook, LaunchContext};
+use crate::dialect;
 use crate::model::Code;
+
+/// Whether a hook is in a `hooks.json` outside every agent's folder, which an installer may put into a plugin.
+fn may_be_a_plugins(hook: &Hook) -> bool {
+    hook.source.plugin.is_none() && hook.path().ends_with("hooks.json") && dialect::of_path(hook.path()).is_none()
+}
 
 pub fn check(context: LaunchContext, scripts: &mut Scripts, report: &mut Report) {
     let hook = context.hook;
@@ -23,12 +29,11 @@ pub fn check(context: LaunchContext, scripts: &mut Scripts, report: &mut Report)
         Ok(launch) => launch,
         Err(why) => {
             let help = "Name the script by a path from the project root, or move the hook into the plugin";
-            report.push(hook.finding(
-                Code::CannotStart,
-                hook.span.clone(),
-                format!("the hook cannot start: {why}"),
-                help,
-            ));
+            let message = format!("the hook cannot start: {why}");
+            let finding = report.push(hook.finding(Code::CannotStart, hook.span.clone(), message, help));
+            if may_be_a_plugins(hook) {
+                finding.warning();
+            }
             return;
         }
     };

@@ -61,6 +61,10 @@ fn stream_paths(inspection: &Inspection, body: &Body, report: &mut Report) {
         Stream::Stderr => true,
     };
     let Some(path) = body.facts().stream_paths.iter().find(is_the_agents) else { return };
+    let is_an_arguments_default = body.text_at(&path.span).starts_with('$');
+    if is_an_arguments_default && body.has_arguments {
+        return;
+    }
     let title = inspection.dialect().title;
     let message = format!("{} cannot be opened on Linux, because {title} gives a hook sockets as streams", path.path);
     let help = match (path.stream, body.shell().is_some(), body.runner.starts_with("python")) {

@@ -1,6 +1,7 @@
 //! The files and programs that a command names: whether they are there, and whether they can be run.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::contract::Trust;
@@ -15,6 +16,7 @@ use crate::shell::{Command, Join, Part, Word, has_script_ending, is_builtin, is_
 
 /// A build or an install makes these, so a fresh checkout lacks them.
 const MADE_FOLDERS: [&str; 7] = ["node_modules", ".venv", "venv", "target", "build", "dist", "vendor"];
+const SAMPLE_FOLDERS: [&str; 4] = ["template", "example", "sample", "scaffold"];
 const BUILDERS: [&str; 5] = ["make", "cargo", "go", "npm", "just"];
 
 pub fn check(inspection: &Inspection, targets: &[Target], report: &mut Report) {
@@ -55,7 +57,12 @@ impl Checker<'_> {
         let mut targets = targets.iter().copied().peekable();
         for (index, command) in body.commands().iter().enumerate() {
             let mut is_there = !is_builtin(&command.name()) && !command.words.is_empty();
-            if let Some(program) = program_by_name(command)
+            let mut paths = command.innermost().first().into_iter().chain(command.interpreted_script());
+            let mangled =
+                paths.find(|word| has_bare_backslash(body.text_at(&word.span)) && !self.inspection.is_foreign(body));
+            if let Some(word) = mangled {
+                self.backslashes(body, word);
+            } else if let Some(program) = program_by_name(command)
                 && !functions.contains(&command.name())
                 && !shell.probed.contains(&command.name())
                 && !self.inspection.is_foreign(body)
@@ -66,7 +73,7 @@ impl Checker<'_> {
             }
             while let Some(target) = targets.next_if(|target| target.start.command == index) {
                 let is_probed = shell.probed.contains(&target.word.literal_tail());
-                if !self.target(body, target, is_probed) && !is_probed {
+                if mangled.is_none() && !self.target(body, target, is_probed) && !is_probed {
                     alternatives.missing_scripts.push(target);
                     is_there = false;
                 }
@@ -127,12 +134,8 @@ impl Checker<'_> {
             .costs("Here every hook that needs it fails");
     }
 
-    /// Says whether the file is there, or has been reported in another way.
+    /// Says whether the file is there.
     fn target(&mut self, body: &Body, target: &Target, is_probed: bool) -> bool {
-        if !self.inspection.is_foreign(body) && has_bare_backslash(body.text_at(&target.word.span)) {
-            self.backslashes(body, target);
-            return true;
-        }
         if target.follows_cd && !is_probed && !is_unexpanded(target) {
             self.relative_path(body, target);
         }
@@ -150,11 +153,11 @@ impl Checker<'_> {
         path.strip_prefix(&self.inspection.context.project.root).unwrap_or(path).display().to_string()
     }
 
-    fn backslashes(&mut self, body: &Body, target: &Target) {
-        let written = body.text_at(&target.word.span);
+    fn backslashes(&mut self, body: &Body, word: &Word) {
+        let written = body.text_at(&word.span);
         let help = format!("Write {}; forward slashes work on Windows too", written.replace('\\', "/"));
         self.report
-            .add(body, Code::BackslashPath, &target.word.span, "the shell removes the backslashes in this path", help)
+            .add(body, Code::BackslashPath, &word.span, "the shell removes the backslashes in this path", help)
             .costs("The script is not found, and the hook fails every time");
     }
 
@@ -255,6 +258,14 @@ impl Checker<'_> {
             let is_in_the_project = target.path.starts_with(&self.inspection.context.project.root);
             return is_in_the_project || (!is_personal && target.word.parts.iter().any(is_home));
         };
+        // A sample is made whole when it is copied into a project.
+        let is_sample_folder =
+            |folder: &OsStr| SAMPLE_FOLDERS.iter().any(|word| folder.to_string_lossy().contains(word));
+        if source.plugin.is_none()
+            && source.folder.strip_prefix(base).is_ok_and(|folder| folder.iter().any(is_sample_folder))
+        {
+            return true;
+        }
         // The user's hook runs in every project, and only some may have the script.
         let is_beside_its_config = source.path.parent().is_some_and(|own| target.path.starts_with(own));
         let is_for_any_project = source.scope == Scope::User && !is_beside_its_config;
@@ -285,7 +296,8 @@ fn is_other_language(name: &str) -> bool {
 /// Whether a word has a backslash outside quotes, before what can only be the next name of a path.
 fn has_bare_backslash(written: &str) -> bool {
     let mut quote = None;
-    let mut characters = written.chars();
+    // A backslash before a program's name only skips an alias.
+    let mut characters = written.trim_start_matches('\\').chars();
     while let Some(character) = characters.next() {
         match (quote, character) {
             (None, '"' | '\'') => quote = Some(character),

@@ -1,5 +1,6 @@
 //! Variables that no agent sets, and folders that are left unquoted.
 
+use super::may_be_a_plugins;
 use crate::dialect;
 use crate::document::{Edit, Finding, Repair};
 use crate::lint::body::Body;
@@ -34,9 +35,9 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
         for variable in &body.facts().variables {
             if is_set(inspection, &own, &variable.name) {
                 report.excuse(body, Code::UnknownVariable, &variable.span);
-            } else if stands_for_the_call(&variable.name, body) {
+            } else if stands_for_the_call(inspection, body, &variable.name) {
                 call_variable(inspection, body, variable, report);
-            } else if body.is_in_config && !variable.is_optional {
+            } else if !variable.is_optional && (body.is_in_config || !inspection.has_unseen_code) {
                 other_variable(inspection, body, variable, &own, report);
             }
         }
@@ -65,10 +66,24 @@ fn stem(name: &str) -> &str {
 }
 
 /// Whether a name can only mean a part of the call.
-fn stands_for_the_call(name: &str, body: &Body) -> bool {
-    let is_about_a_tool = TOOL_NAMES.iter().any(|start| folded(stem(name)).starts_with(start));
-    let is_marked = after_agents_name(name).is_some() || (body.is_in_config && is_expected(name));
-    name.starts_with(char::is_uppercase) && (is_about_a_tool || (is_marked && names_a_part_of_the_call(stem(name))))
+fn stands_for_the_call(inspection: &Inspection, body: &Body, name: &str) -> bool {
+    if !name.starts_with(char::is_uppercase) || is_users_own(name) {
+        return false;
+    }
+    if TOOL_NAMES.iter().any(|start| folded(stem(name)).starts_with(start)) {
+        return true;
+    }
+    let is_named_for_an_agent = after_agents_name(name).is_some();
+    // A guard that reads no stdin has to get the call from somewhere.
+    if inspection.is_guard() && inspection.ignores_stdin() && (is_named_for_an_agent || is_expected(name)) {
+        let last_word = name.rsplit('_').next().unwrap_or_default();
+        return names_a_part_of_the_call(last_word) || matches!(last_word, "PATHS" | "PAYLOAD" | "JSON" | "DATA");
+    }
+    (is_named_for_an_agent || (body.is_in_config && is_expected(name))) && names_a_part_of_the_call(stem(name))
+}
+
+fn is_users_own(name: &str) -> bool {
+    USERS_OWN.iter().any(|word| name.ends_with(word)) || name.contains("CONFIG") || name.contains("LOG")
 }
 
 fn is_expected(name: &str) -> bool {
@@ -107,13 +122,15 @@ fn other_variable(
     report: &mut Report,
 ) {
     let name = &variable.name;
-    let is_named_for_an_agent = after_agents_name(name).is_some() && !USERS_OWN.iter().any(|end| name.ends_with(end));
-    if is_named_for_an_agent || is_expected(name) {
+    let is_named_for_an_agent = after_agents_name(name).is_some() && !is_users_own(name);
+    if is_named_for_an_agent || (body.is_in_config && is_expected(name)) {
         let finding = report_unset(inspection, body, variable, &help_for(name, own), report);
-        if body.commands().iter().flat_map(Command::files_run).any(|word| word.span.contains(&variable.span.start)) {
+        let mut files = body.commands().iter().flat_map(Command::files_run);
+        let is_in_a_path = body.is_in_config && files.any(|word| word.span.contains(&variable.span.start));
+        if is_in_a_path && !may_be_a_plugins(inspection.hook) {
             finding.costs("It is empty, so the script is not found").severity = Severity::Error;
         }
-    } else if is_withheld(inspection, name) {
+    } else if body.is_in_config && is_withheld(inspection, name) {
         let message = format!("{} does not pass ${name} on to hooks", inspection.dialect().title);
         report
             .add(body, Code::UnknownVariable, &variable.span, message, "Set it in the agent's settings for hooks")

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::is_json;
 use crate::contract::{ConfigFile, Dialect, FileStatus, Loss};
 use crate::dialect;
-use crate::document::{Document, Encoding, Finding, JsonExtension, liberties};
+use crate::document::{Document, Encoding, Finding, Format, JsonExtension, liberties};
 use crate::lint::report::Report;
 use crate::model::Code;
 
@@ -15,7 +14,7 @@ pub fn check(file: &ConfigFile, report: &mut Report) {
         return;
     }
     encoding(document, file.source.dialect, report);
-    if is_json(document) {
+    if document.format() == Format::Json {
         json_extensions(document, file.source.dialect, report);
     }
     dropped_by_another_agent(file, report);
@@ -30,7 +29,9 @@ pub fn check(file: &ConfigFile, report: &mut Report) {
 
 fn encoding(document: &Rc<Document>, dialect: &Dialect, report: &mut Report) {
     let (offset, problem) = match document.encoding {
-        Encoding::Utf8WithBom if !dialect.lint.reads_bom && is_json(document) => (0, "starts with a byte order mark"),
+        Encoding::Utf8WithBom if !dialect.lint.reads_bom && document.format() == Format::Json => {
+            (0, "starts with a byte order mark")
+        }
         Encoding::Utf16 => (0, "is UTF-16"),
         Encoding::Malformed => (document.text.find('\u{fffd}').unwrap_or(0), "has bytes that are not UTF-8"),
         Encoding::Utf8 | Encoding::Utf8WithBom => return,

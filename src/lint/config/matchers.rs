@@ -1,9 +1,8 @@
 //! Matchers that match nothing, or everything.
 
-use super::is_json;
 use super::tool_names::{self, Dead};
 use crate::contract::{ConfigFile, Field, Hook, Only, Subject};
-use crate::document::{Edit, Repair};
+use crate::document::{Edit, Format, Repair};
 use crate::lint::fix::replacing_string;
 use crate::lint::report::Report;
 use crate::matcher::{Matcher, Rule};
@@ -75,7 +74,9 @@ fn alternatives(file: &ConfigFile, hook: &Hook, report: &mut Report, judge: impl
         let finding = hook.finding(Code::DeadMatcher, selector.span.clone(), "the matcher names nothing", help);
         report.push(finding).costs("The hook never runs");
     }
-    if alternatives.iter().any(|(written, matcher)| written.is_empty() && may_match(matcher, "any_subject")) {
+    let enclosed = format!("({})", selector.text.as_deref().unwrap_or_default());
+    let has_an_empty_one = ["(|", "||", "|)"].iter().any(|gap| enclosed.contains(gap));
+    if has_an_empty_one && may_match(&selector.matcher, "any_subject") {
         let message = "an empty alternative makes this matcher match everything";
         let help = "A matcher is a pattern of names: join them with one `|`, and put none at either end";
         let finding = hook.finding(Code::MatchesEverything, selector.span.clone(), message, help);
@@ -133,7 +134,7 @@ fn moving_rule(file: &ConfigFile, hook: &Hook) -> Option<Repair> {
     // With these it was written as a regex, and would mean something else as a rule.
     let is_plain_rule = !text.contains(['|', '\\', '^', '$']) && !text.contains(".*");
     let can_have_it = hook.dialect().schema.has(Field::Condition) && tool_names::own_names(hook).contains(&tool);
-    if !is_plain_rule || !can_have_it || !is_json(document) {
+    if !is_plain_rule || !can_have_it || document.format() != Format::Json {
         return None;
     }
     let mut edits = vec![replacing_string(document, &selector.span, text, tool)?];

@@ -30,7 +30,3 @@ pub fn check<'a>(file: &'a ConfigFile, duplicates: &mut Duplicates<'a>, report: 
         }
     }
 }
-
-fn is_json(document: &crate::document::Document) -> bool {
-    !document.is_toml() && document.path.extension().is_none_or(|ending| ending != "md")
-}

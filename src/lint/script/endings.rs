@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::facts::{Action, HOLE, Step, Stream, holds_free_text};
+use super::facts::{Action, HOLE, Step, Stream, Text, holds_free_text};
 use crate::model::Span;
 use crate::shell::Runs;
 
@@ -63,7 +63,8 @@ impl Endings {
         endings
     }
 
-    fn add_print(&mut self, step: &Step, stream: Stream, text: &str, before: &[Step], after: &[Step]) {
+    fn add_print(&mut self, step: &Step, stream: Stream, printed: &Text, before: &[Step], after: &[Step]) {
+        let text = &printed.text;
         let (form, said) = match (classify(text), stream) {
             (Printed::Json(json), Stream::Stdout) => (Form::Json, json),
             (Printed::Json(json), _) => (Form::JsonOnStderr, json),
@@ -83,7 +84,8 @@ impl Endings {
         };
         let writes_stderr =
             stream == Stream::Stderr || before.iter().chain(after).any(|other| is_on_stderr(step, other));
-        self.known.push(Ending { form, exit, stdout, said, writes_stderr, ..Ending::at(step) });
+        let runs = step.runs.max(printed.chosen);
+        self.known.push(Ending { form, exit, stdout, said, writes_stderr, runs, ..Ending::at(step) });
     }
 
     fn add_exit(&mut self, step: &Step, code: Option<i32>, before: &[Step]) {
@@ -91,7 +93,7 @@ impl Endings {
         let mut said = String::new();
         for earlier in before.iter().filter(|earlier| earlier.branch == step.branch) {
             if let Action::Print(_, texts) = &earlier.action {
-                said += &texts.concat();
+                said.extend(texts.iter().map(|printed| printed.text.as_str()));
                 said.push('\n');
             }
         }
@@ -139,7 +141,7 @@ fn printed_before(step: &Step, before: &[Step]) -> String {
     for earlier in before {
         let always_came_first = earlier.runs == Runs::Always && earlier.function == step.function;
         if let Action::Print(Stream::Stdout, texts) = &earlier.action
-            && let [text] = texts.as_slice()
+            && let [Text { text, .. }] = texts.as_slice()
             && (always_came_first || earlier.branch == step.branch)
             && stdout.len() < 1024
         {

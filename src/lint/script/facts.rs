@@ -17,7 +17,7 @@ pub struct Facts {
     /// It runs programs or opens files, so it can learn and do things without the payload.
     pub uses_the_machine: bool,
     pub keys: Vec<KeyRead>,
-    /// Where it reads its first argument.
+    /// Where it first reads its arguments.
     pub first_argument: Option<Span>,
     /// The environment variables that it reads and does not set.
     pub variables: Vec<VariableRead>,
@@ -83,10 +83,23 @@ pub struct Step {
 }
 
 pub enum Action {
-    /// One of these texts, each of which may have `HOLE`s.
-    Print(Stream, Vec<String>),
+    /// One of these texts.
+    Print(Stream, Vec<Text>),
     /// `None` for a code that is not known.
     Exit(Option<i32>),
+}
+
+pub struct Text {
+    /// It may have `HOLE`s.
+    pub text: String,
+    /// How often it is the one that is printed.
+    pub chosen: Runs,
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self { text, chosen: Runs::Always }
+    }
 }
 
 impl Facts {

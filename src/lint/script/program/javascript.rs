@@ -233,7 +233,18 @@ fn assign(builder: &mut Builder, target: Option<Syntax>, value: NodeId, declares
                     pending.push((entry.child_by_field_name("value").unwrap_or(entry), member));
                 }
             }
-            "array_pattern" | "rest_pattern" => {
+            "array_pattern" => {
+                let mut position = 0;
+                for item in target.children(&mut target.walk()) {
+                    if item.kind() == "," {
+                        position += 1;
+                    } else if item.is_named() && !item.is_extra() {
+                        let member = builder.add(item, Kind::Member { object: value, key: position.to_string() });
+                        pending.push((item, member));
+                    }
+                }
+            }
+            "rest_pattern" => {
                 let unknown = builder.add(target, Kind::Other);
                 pending.extend(children(target).into_iter().map(|item| (item, unknown)));
             }

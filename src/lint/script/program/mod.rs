@@ -10,11 +10,11 @@ mod values;
 use std::collections::HashSet;
 
 use super::facts::{
-    Action, Facts, FunctionCall, KeyRead, NeededProgram, Step, Stream, StreamPath, VariableRead, is_piece_of_a_path,
-    runs_of_functions,
+    Action, Facts, FunctionCall, KeyRead, NeededProgram, Step, Stream, StreamPath, Text, VariableRead,
+    is_piece_of_a_path, runs_of_functions,
 };
 use crate::shell::Runs;
-use texts::Texts;
+use texts::{Choice, Texts};
 use tree::{Call, Kind, Node, NodeId, Tree};
 use values::{Value, Values};
 
@@ -32,7 +32,8 @@ pub fn javascript_facts(text: &str) -> Option<Facts> {
 pub fn object_literal(text: &str) -> Option<Vec<String>> {
     let tree = javascript::parse(&format!("({text})"))?;
     let outermost = tree.nodes.iter().rposition(|node| node.span == (1..text.len() + 1))?;
-    Some(Texts::new(&Values::new(&tree)).serialized(outermost))
+    let choices = Texts::new(&Values::new(&tree)).serialized(outermost);
+    Some(choices.into_iter().map(|choice| choice.value).collect())
 }
 
 fn facts(tree: &Tree) -> Facts {
@@ -108,7 +109,7 @@ impl FactReader<'_> {
     /// An early `return` with no value, or 0, from a function that always runs, as `main` does.
     fn leaves_the_script(&self, node: &Node, value: Option<NodeId>) -> bool {
         let always_runs = node.context.function.is_none_or(|function| self.function_runs[function] == Runs::Always);
-        let gives_nothing = value.is_none_or(|value| self.tree.constant(value) == Some("0"));
+        let gives_nothing = value.is_none_or(|value| matches!(self.tree.constant(value), Some("0" | "null")));
         always_runs && gives_nothing && node.context.runs != Runs::Always
     }
 
@@ -121,6 +122,16 @@ impl FactReader<'_> {
             branch: node.context.branch,
             handles_failure: node.context.is_in_catch,
         });
+    }
+
+    fn print_step(&mut self, node: &Node, stream: Stream, choices: Vec<Choice<String>>) {
+        let mut texts = Vec::new();
+        for choice in choices {
+            // A value that is always set, and is not the only one, is a default.
+            let chosen = choice.made_at.map_or(Runs::Always, |id| self.runs(&self.tree.nodes[id]).max(Runs::Otherwise));
+            texts.push(Text { text: choice.value, chosen });
+        }
+        self.step(node, Action::Print(stream, texts));
     }
 
     fn member(&mut self, id: NodeId, object: NodeId, key: &str) {
@@ -240,7 +251,10 @@ impl FactReader<'_> {
     fn library_call(&mut self, node: &Node, name: &str, call: &Call) {
         let first = call.arguments.first().copied();
         let constant = first.and_then(|first| self.tree.constant(first));
-        if let Some(stream) = library::prints(name) {
+        if library::is_first_argument(&format!("{}.{}", name.trim_end_matches(".slice"), constant.unwrap_or_default()))
+        {
+            self.facts.first_argument.get_or_insert(node.span.clone());
+        } else if let Some(stream) = library::prints(name) {
             self.print(node, stream, call);
         } else if library::exits(name) {
             self.exit(node, first);
@@ -251,7 +265,7 @@ impl FactReader<'_> {
         } else if name == "json.dump" {
             let stream = call.arguments.get(1).and_then(|file| library::stream_named(&self.values.global(*file)?));
             if let (Some(stream), Some(object)) = (stream, first) {
-                self.step(node, Action::Print(stream, self.texts.serialized(object)));
+                self.print_step(node, stream, self.texts.serialized(object));
             }
         } else if matches!(name, "require" | "import" | "__import__") {
             self.facts.has_unseen_code |= !constant.is_some_and(library::is_plain_module);
@@ -280,7 +294,7 @@ impl FactReader<'_> {
             None => Some(usual),
         };
         if let (Some(stream), Some(first)) = (stream, call.arguments.first()) {
-            self.step(node, Action::Print(stream, self.texts.printed(*first)));
+            self.print_step(node, stream, self.texts.printed(*first));
         }
     }
 
@@ -301,7 +315,7 @@ impl FactReader<'_> {
                 Kind::Scalar(number) => self.step(place, Action::Exit(number.parse().ok())),
                 // Python prints a text that it is given as the code, and exits 1.
                 _ => {
-                    self.step(place, Action::Print(Stream::Stderr, self.texts.printed(literal)));
+                    self.print_step(place, Stream::Stderr, self.texts.printed(literal));
                     self.step(place, Action::Exit(Some(1)));
                 }
             }

@@ -28,13 +28,15 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
             let index = builder.field(syntax, "subscript");
             return builder.subscript(syntax, object, index);
         }
+        // `items[1:]` starts with `items[1]`.
+        "slice" if builder.text(syntax) == "1:" => Kind::Scalar("1".into()),
         "call" => call(builder, syntax),
         "boolean_operator" => {
             let left = builder.field(syntax, "left");
             let right = builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "right"));
             Kind::Either(vec![left, right])
         }
-        "conditional_expression" => return builder.in_branch(Runs::Sometimes, |builder| conditional(builder, syntax)),
+        "conditional_expression" => conditional(builder, syntax),
         "binary_operator" if builder.field_text(syntax, "operator") == "+" => Kind::Joined(builder.each_child(syntax)),
         "comparison_operator" => comparison(builder, syntax),
         "dictionary_splat" | "list_splat" => Kind::Search(builder.inner(syntax)),
@@ -148,15 +150,16 @@ fn call(builder: &mut Builder, syntax: Syntax) -> Kind {
             call.arguments.push(builder.node(argument));
         }
     }
-    Kind::Call(call)
+    let is_a_dictionary = builder.field_text(syntax, "function") == "dict" && call.arguments.is_empty();
+    if is_a_dictionary { Kind::Object(call.keywords) } else { Kind::Call(call) }
 }
 
-fn conditional(builder: &mut Builder, syntax: Syntax) -> NodeId {
-    let kind = match builder.each_child(syntax)[..] {
-        [then, _condition, otherwise] => Kind::Either(vec![then, otherwise]),
-        _ => Kind::Other,
-    };
-    builder.add(syntax, kind)
+fn conditional(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let [then, condition, otherwise] = children(syntax)[..] else { return Kind::Other };
+    builder.node(condition);
+    let then = builder.in_branch(Runs::Sometimes, |builder| builder.node(then));
+    let otherwise = builder.in_branch(Runs::Otherwise, |builder| builder.node(otherwise));
+    Kind::Either(vec![then, otherwise])
 }
 
 fn comparison(builder: &mut Builder, syntax: Syntax) -> Kind {

@@ -14,6 +14,23 @@ const MOST_KEYS: usize = 10;
 /// The start of a long text is enough to judge it by, and a text made of texts must not grow without end.
 const LONGEST: usize = 4096;
 
+/// One of the values that an expression may have.
+pub struct Choice<T> {
+    pub value: T,
+    /// Where the script spells it out, if there are others.
+    pub made_at: Option<NodeId>,
+}
+
+impl<T> Choice<T> {
+    fn only(value: T) -> Vec<Self> {
+        vec![Self { value, made_at: None }]
+    }
+
+    fn map<U>(self, change: impl FnOnce(T) -> U) -> Choice<U> {
+        Choice { value: change(self.value), made_at: self.made_at }
+    }
+}
+
 pub struct Texts<'v> {
     values: &'v Values<'v>,
     changed: HashSet<NodeId>,
@@ -24,104 +41,111 @@ impl<'v> Texts<'v> {
         Self { values, changed: values.changed_literals() }
     }
 
-    pub fn printed(&self, id: NodeId) -> Vec<String> {
+    pub fn printed(&self, id: NodeId) -> Vec<Choice<String>> {
         self.texts(id, 0)
     }
 
-    pub fn serialized(&self, id: NodeId) -> Vec<String> {
+    pub fn serialized(&self, id: NodeId) -> Vec<Choice<String>> {
         let as_text = |json: Json| if json.is_object() { json.to_string() } else { HOLE.into() };
-        self.jsons(id, 0).into_iter().map(as_text).collect()
+        self.jsons(id, 0).into_iter().map(|choice| choice.map(as_text)).collect()
     }
 
-    fn texts(&self, id: NodeId, depth: usize) -> Vec<String> {
-        let mut texts = Vec::new();
-        for value in self.values.of(id) {
-            match value {
-                Value::Literal(literal) if depth < DEEPEST => texts.extend(self.literal_texts(literal, depth)),
-                Value::Serialized(object) => texts.extend(self.serialized(object)),
-                _ => texts.push(HOLE.into()),
+    /// What `render` makes of each value of an expression. It gives `None` for a value that is not known.
+    fn choices<T: From<String>>(
+        &self,
+        id: NodeId,
+        render: impl Fn(&Value) -> Option<Vec<Choice<T>>>,
+    ) -> Vec<Choice<T>> {
+        let hole = || Choice::only(T::from(HOLE.to_string()));
+        let values = self.values.of(id);
+        let mut choices = Vec::new();
+        for value in &values {
+            let place = match value {
+                Value::Literal(node) | Value::Serialized(node) if values.len() > 1 => Some(*node),
+                _ => None,
+            };
+            for choice in render(value).unwrap_or_else(hole) {
+                choices.push(Choice { made_at: choice.made_at.or(place), ..choice });
             }
         }
-        if texts.is_empty() { vec![HOLE.into()] } else { texts }
+        if choices.is_empty() || choices.len() > MOST_KEYS { hole() } else { choices }
     }
 
-    fn literal_texts(&self, id: NodeId, depth: usize) -> Vec<String> {
+    fn texts(&self, id: NodeId, depth: usize) -> Vec<Choice<String>> {
+        self.choices(id, |value| match value {
+            Value::Literal(literal) if depth < DEEPEST => self.literal_texts(*literal, depth),
+            Value::Serialized(object) => Some(self.serialized(*object)),
+            _ => None,
+        })
+    }
+
+    fn literal_texts(&self, id: NodeId, depth: usize) -> Option<Vec<Choice<String>>> {
         match self.values.tree.kind(id) {
             Kind::Text(text) | Kind::Scalar(text) if text.len() > LONGEST => {
-                vec![format!("{}{HOLE}", &text[..text.floor_char_boundary(LONGEST)])]
+                Some(Choice::only(format!("{}{HOLE}", &text[..text.floor_char_boundary(LONGEST)])))
             }
-            Kind::Text(text) | Kind::Scalar(text) => vec![text.clone()],
+            Kind::Text(text) | Kind::Scalar(text) => Some(Choice::only(text.clone())),
             Kind::Joined(parts) => self.joined(parts, depth),
-            // Neither language prints an object as JSON.
-            Kind::Object(_) => self.serialized(id).iter().map(|json| json.replace('"', "'")).collect(),
-            _ => vec![HOLE.into()],
+            Kind::Object(_) => {
+                // Neither language prints an object as JSON.
+                let with_single_quotes = |json: String| json.replace('"', "'");
+                Some(self.serialized(id).into_iter().map(|choice| choice.map(with_single_quotes)).collect())
+            }
+            _ => None,
         }
     }
 
     /// Only the first part may have several texts, as in `JSON.stringify(answer) + "\n"`.
-    fn joined(&self, parts: &[NodeId], depth: usize) -> Vec<String> {
-        let Some((first, rest)) = parts.split_first() else { return vec![String::new()] };
+    fn joined(&self, parts: &[NodeId], depth: usize) -> Option<Vec<Choice<String>>> {
+        let (first, rest) = parts.split_first()?;
         let mut tail = String::new();
         for part in rest.iter().take(MOST_KEYS) {
             match self.texts(*part, depth + 1).as_slice() {
-                [only] if tail.len() < LONGEST => tail.push_str(only),
+                [only] if tail.len() < LONGEST => tail.push_str(&only.value),
                 _ => tail.push(HOLE),
             }
         }
         if rest.len() > MOST_KEYS {
             tail.push(HOLE);
         }
-        let mut texts = self.texts(*first, depth + 1);
-        if texts.len() > MOST_KEYS {
-            texts = vec![HOLE.into()];
-        }
-        texts.into_iter().map(|head| head + &tail).collect()
+        Some(self.texts(*first, depth + 1).into_iter().map(|choice| choice.map(|head| head + &tail)).collect())
     }
 
-    fn jsons(&self, id: NodeId, depth: usize) -> Vec<Json> {
-        let mut jsons = Vec::new();
-        for value in self.values.of(id) {
-            let literal = match value {
-                Value::Literal(literal) if depth < DEEPEST && !self.changed.contains(&literal) => literal,
-                _ => {
-                    jsons.push(hole());
-                    continue;
-                }
-            };
-            match self.values.tree.kind(literal) {
-                Kind::Text(text) if text.len() < LONGEST => jsons.push(text.as_str().into()),
-                Kind::Scalar(text) => jsons.push(text.parse().unwrap_or_else(|_| hole())),
-                Kind::Object(entries) if entries.len() <= MOST_KEYS => jsons.extend(self.objects(entries, depth)),
-                _ => jsons.push(hole()),
+    fn jsons(&self, id: NodeId, depth: usize) -> Vec<Choice<Json>> {
+        self.choices(id, |value| {
+            let Value::Literal(literal) = value else { return None };
+            match self.values.tree.kind(*literal) {
+                _ if depth == DEEPEST || self.changed.contains(literal) => None,
+                Kind::Text(text) if text.len() < LONGEST => Some(Choice::only(text.as_str().into())),
+                Kind::Scalar(text) => Some(Choice::only(text.parse().ok()?)),
+                Kind::Object(entries) if entries.len() <= MOST_KEYS => Some(self.objects(entries, depth)),
+                _ => None,
             }
-        }
-        if jsons.is_empty() || jsons.len() > MOST_KEYS { vec![hole()] } else { jsons }
+        })
     }
 
     /// An object for each value of the one entry that has several. If two have several, their pairs are not known.
-    fn objects(&self, entries: &[Named], depth: usize) -> Vec<Json> {
+    fn objects(&self, entries: &[Named], depth: usize) -> Vec<Choice<Json>> {
         let mut object = Map::new();
         let mut varying = Vec::new();
         for entry in entries {
-            let mut jsons =
-                if holds_free_text(&entry.name) { vec![hole()] } else { self.jsons(entry.value, depth + 1) };
-            if jsons.len() == 1 {
-                object.insert(entry.name.clone(), jsons.remove(0));
+            object.insert(entry.name.clone(), HOLE.to_string().into());
+            if holds_free_text(&entry.name) {
+                continue;
+            }
+            let mut choices = self.jsons(entry.value, depth + 1);
+            if choices.len() == 1 {
+                object[&entry.name] = choices.remove(0).value;
             } else {
-                object.insert(entry.name.clone(), hole());
-                varying.push((&entry.name, jsons));
+                varying.push((&entry.name, choices));
             }
         }
-        let [(name, alternatives)] = varying.as_slice() else { return vec![object.into()] };
+        let Ok([(name, choices)]) = <[_; 1]>::try_from(varying) else { return Choice::only(object.into()) };
         let mut objects = Vec::new();
-        for alternative in alternatives {
-            object[*name] = alternative.clone();
-            objects.push(object.clone().into());
+        for choice in choices {
+            object[name] = choice.value;
+            objects.push(Choice { value: object.clone().into(), made_at: choice.made_at });
         }
         objects
     }
-}
-
-fn hole() -> Json {
-    HOLE.to_string().into()
 }

@@ -57,7 +57,7 @@ pub fn read(script: Script, text: &str) -> (Shell, Facts) {
     facts.steps = output::steps(&shell.script, text, &function_runs);
     note_programs(&shell, &function_runs, &mut facts);
     note_variables(&shell, text, &mut facts);
-    note_words(&shell.script, &mut facts);
+    note_words(&shell.script, text, &mut facts);
     (shell, facts)
 }
 
@@ -129,6 +129,12 @@ fn note_variables(shell: &Shell, text: &str, facts: &mut Facts) {
         tests.flat_map(Command::arguments).filter_map(lone_variable).map(|variable| &variable.name).collect();
     let sets_its_arguments =
         script.commands.iter().any(|command| command.name() == "set" && command.words.iter().any(|word| word.is("--")));
+    let others = script.commands.iter().filter(|command| !matches!(command.name().as_str(), "echo" | "printf" | "[["));
+    let passed_on: HashSet<usize> = others
+        .flat_map(|command| &command.words)
+        .filter_map(lone_variable)
+        .map(|variable| variable.span.start)
+        .collect();
     let mut function_spans = script.function_spans.clone();
     function_spans.sort_by_key(|span| span.start);
     for variable in &script.variables {
@@ -139,7 +145,8 @@ fn note_variables(shell: &Shell, text: &str, facts: &mut Facts) {
                 span: variable.span.clone(),
                 is_optional,
             });
-        } else if variable.name == "1"
+        } else if (variable.name == "1"
+            || (matches!(variable.name.as_str(), "@" | "*") && !passed_on.contains(&variable.span.start)))
             && !sets_its_arguments
             && !has_a_default(variable, text)
             && !is_inside(&function_spans, &variable.span)
@@ -162,7 +169,7 @@ fn is_inside(spans: &[Span], inner: &Span) -> bool {
     before.iter().rev().take(LONGEST_PIPELINE).any(|span| span.contains(&inner.start))
 }
 
-fn note_words(script: &Script, facts: &mut Facts) {
+fn note_words(script: &Script, text: &str, facts: &mut Facts) {
     for command in &script.commands {
         let is_text = matches!(command.name().as_str(), "echo" | "printf") || is_test(command);
         let arguments = if is_text { &[] } else { command.arguments() };
@@ -170,6 +177,11 @@ fn note_words(script: &Script, facts: &mut Facts) {
             let path = word.literal().and_then(|text| StreamPath::of(text.trim_start_matches('@'), &word.span));
             facts.stream_paths.extend(path);
         }
+    }
+    for variable in script.variables.iter().filter(|variable| variable.name == "1") {
+        let written = text.get(variable.span.clone()).unwrap_or_default();
+        let default = written.strip_prefix("${1:-").and_then(|rest| rest.strip_suffix('}'));
+        facts.stream_paths.extend(default.and_then(|path| StreamPath::of(path, &variable.span)));
     }
     let tests = script.commands.iter().filter(|command| command.name() == "[[");
     let greps = script.commands.iter().filter(|command| command.name() == "grep" && operands(command).count() == 1);

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::input::lone_variable;
 use super::jq::Jq;
 use super::{is_test, operands};
-use crate::lint::script::facts::{Action, HOLE, Step, Stream};
+use crate::lint::script::facts::{Action, HOLE, Step, Stream, Text};
 use crate::lint::script::program::object_literal;
 use crate::shell::{Command, Join, Part, Runs, Script, Word};
 
@@ -107,12 +107,12 @@ impl<'a> Printer<'a> {
                 vec![words.map(|word| self.text(word)).collect::<Vec<_>>().join(" ")]
             }
             "printf" if !command.arguments().first()?.is("-v") => vec![self.formatted(command)],
-            "cat" if operands(command).next().is_none() => {
+            "cat" if operands(command).next().is_none() && command.upstream.is_empty() => {
                 vec![command.here_text.as_ref().map_or(HOLE.into(), text_with_holes)]
             }
             _ => jq_output(&Jq::of(command)?).unwrap_or_else(|| vec![HOLE.into()]),
         };
-        Some(Action::Print(stream, texts))
+        Some(Action::Print(stream, texts.into_iter().map(Text::from).collect()))
     }
 
     /// A variable that is given one value stands for that.
