@@ -1,6 +1,6 @@
 //! Programs that run the rest of their arguments as a command, such as `env` and `timeout 5`.
 
-use super::{Command, Word, is_name, program_name};
+use super::{Command, Word, program_name};
 
 struct Wrapper {
     name: &'static str,
@@ -109,13 +109,13 @@ fn unwrap(words: &[Word]) -> Wrapped {
                     joined("", &words[index - 1..])
                 };
             }
-        } else if text.starts_with('-') || text.split_once('=').is_some_and(|(variable, _)| is_name(variable)) {
+        } else if name == "watch" && text.contains([' ', ';', '|', '&']) {
+            return joined("", &words[index..]);
+        } else if text.starts_with('-') || text.contains('=') {
             index += 1;
         } else if operands_left > 0 {
             operands_left -= 1;
             index += 1;
-        } else if name == "watch" && text.contains([' ', ';', '|', '&']) {
-            return joined("", &words[index..]);
         } else {
             return Wrapped::Program(index);
         }

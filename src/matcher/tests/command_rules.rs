@@ -29,7 +29,7 @@ fn a_command_is_seen_behind_wrappers() {
         "coproc",
         "env -i -- A=1",
         "env --unset X",
-        "env -uX",
+        "env -uX a.b=1",
         "/usr/bin/env -",
         "timeout --signal KILL 5",
         "timeout --sig KILL -k1 5",
@@ -62,7 +62,7 @@ fn a_command_is_seen_behind_wrappers() {
         check(&Rule::parse("Bash(rm -r *)"), No, &[&format!("{wrapper} ls rm -r x")]);
     }
     let as_text =
-        ["env -S 'rm x'", "env -S'rm' x", "env --split-string='rm x'", "flock f -c 'a; rm x'", "watch 'rm x'"];
+        ["env -S 'rm x'", "env -S'rm' x", "env --split-string='rm x'", "flock f -c 'a; rm x'", "watch 'A=1 rm x'"];
     check(&Rule::parse("Bash(rm *)"), Sure, &as_text);
 }
 
