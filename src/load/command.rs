@@ -8,11 +8,14 @@ use crate::contract::{ConfigFile, Dialect, EventSpec, FileStatus, Handler, Hook,
 use crate::dialect;
 use crate::document::Document;
 use crate::model::{Project, Scope};
+use crate::process::{Language, Program};
 use crate::shell::Script;
 
 const SOURCE: &str = "(command line)";
 
 pub struct TypedCommand {
+    words: Vec<String>,
+    /// The words as a script for a POSIX shell.
     text: String,
     /// Where in the text each relative path of a file that it runs starts, in order.
     relative_paths: Vec<usize>,
@@ -37,24 +40,24 @@ impl TypedCommand {
             }
         }
         relative_paths.sort_unstable();
-        Self { text, relative_paths, dialect }
+        Self { words: words.to_vec(), text, relative_paths, dialect }
     }
 
     /// Makes it the config's only hook.
     pub fn load(&self, config: &mut Config, dialect: &'static Dialect, event: &'static EventSpec) {
-        let source = Source::new(dialect, SOURCE.into(), Scope::Explicit, &config.project.root);
-        let mut file = ConfigFile::new(source, FileStatus::Loaded);
-        let document = Document::new(Path::new(SOURCE), b"");
-        let handler = Handler::script(self.text_for(&config.project));
-        let mut hook = Hook::new(&file.source, &document, event, Rc::new(Selector::all()), handler);
-        // The user wants to see its answer, even on an event where the agent would not wait for one.
-        hook.is_async = false;
-        file.hooks.push(hook);
-        config.dialects = vec![DialectFiles { dialect, files: vec![file], is_selected: true, trusts_project: true }];
+        set_only_hook(config, dialect, event, self.posix_text(&config.project));
+        // Which shell an agent uses on Windows depends on what is installed, so the hook's own launch is asked.
+        let loaded = &config.dialects[0];
+        let launch = config.launch_context(loaded, &loaded.files[0].hooks[0]).prepare();
+        if let Ok(Program::Script { language, .. }) = launch.map(|launch| launch.program)
+            && language != Language::Posix
+        {
+            set_only_hook(config, dialect, event, windows_text(&self.words, language));
+        }
     }
 
     /// The user's paths start at the current folder, so they are made absolute when the hook may start elsewhere.
-    fn text_for(&self, project: &Project) -> String {
+    fn posix_text(&self, project: &Project) -> String {
         let mut text = self.text.clone();
         let here = std::path::absolute(".").unwrap_or_default();
         if here != project.root || here != project.start {
@@ -65,6 +68,17 @@ impl TypedCommand {
         }
         text
     }
+}
+
+fn set_only_hook(config: &mut Config, dialect: &'static Dialect, event: &'static EventSpec, script: String) {
+    let source = Source::new(dialect, SOURCE.into(), Scope::Explicit, &config.project.root);
+    let mut file = ConfigFile::new(source, FileStatus::Loaded);
+    let document = Document::new(Path::new(SOURCE), b"");
+    let mut hook = Hook::new(&file.source, &document, event, Rc::new(Selector::all()), Handler::script(script));
+    // The user wants to see its answer, even on an event where the agent would not wait for one.
+    hook.is_async = false;
+    file.hooks.push(hook);
+    config.dialects = vec![DialectFiles { dialect, files: vec![file], is_selected: true, trusts_project: true }];
 }
 
 /// One word is shell text, unless it names a file. Several are a program and its arguments.
@@ -79,4 +93,43 @@ fn shell_text(words: &[String]) -> String {
 
 fn is_relative_file(path: &Path) -> bool {
     path.is_relative() && path.is_file()
+}
+
+/// Like `shell_text`, for cmd or PowerShell. Each word that names a file here gets its absolute path.
+fn windows_text(words: &[String], language: Language) -> String {
+    if let [text] = words
+        && !Path::new(text).is_file()
+    {
+        return text.clone();
+    }
+    let is_powershell = language == Language::PowerShell;
+    // PowerShell takes a quoted word at the start for a string, unless `&` comes before it.
+    let mut text = if is_powershell { vec!["&".to_owned()] } else { Vec::new() };
+    for word in words {
+        let word = match std::path::absolute(word) {
+            Ok(path) if path.is_file() => path.display().to_string(),
+            _ => word.clone(),
+        };
+        if !word.is_empty() && word.chars().all(|character| character.is_alphanumeric() || "-_/".contains(character)) {
+            text.push(word);
+        } else if is_powershell {
+            text.push(format!("'{}'", word.replace('\'', "''")));
+        } else {
+            text.push(format!("\"{}\"", word.replace('"', "\"\"")));
+        }
+    }
+    text.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_quoted_for_the_shells_of_windows() {
+        let words = ["python", "-c", "print('a b')"].map(str::to_owned);
+        assert_eq!(windows_text(&words, Language::Cmd), r#"python -c "print('a b')""#);
+        assert_eq!(windows_text(&words, Language::PowerShell), "& python -c 'print(''a b'')'");
+        assert_eq!(windows_text(&["echo no & exit 2".to_owned()], Language::Cmd), "echo no & exit 2");
+    }
 }

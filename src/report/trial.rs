@@ -9,7 +9,7 @@ use anstyle::Style;
 use super::history::start_within;
 use super::meaning::{effects, elsewhere, meaning, verdict_style};
 use super::page::{DOUBTFUL, FAINT, HEADING, Page, paint, visible, visible_lines, width_of};
-use crate::contract::{Call, Handler, Hook};
+use crate::contract::{Handler, Hook};
 use crate::dialect;
 use crate::engine::{LeftOutBy, Trace};
 use crate::model::text::{count, shorten};
@@ -82,7 +82,7 @@ impl Page {
                 rows.push(Row::new("from", &facts.join(", ")));
             }
             rows.push(self.payload_row(&received.describe(trace)));
-            rows.extend(outcome_rows(trial.call(), trace));
+            rows.extend(outcome_rows(trial, trace));
             sections.push(self.titled_rows(&title, rows));
         }
         sections
@@ -195,7 +195,7 @@ fn is_shown_with_its_run(notice: &Notice, trial: &Trial) -> bool {
 }
 
 /// What a hook printed and returned, and what that means. An `http` hook's headers are never among it.
-fn outcome_rows(call: &Call, trace: &Trace) -> Vec<Row> {
+fn outcome_rows(trial: &Trial, trace: &Trace) -> Vec<Row> {
     let Some(outcome) = &trace.outcome else {
         return vec![Row::new("means", "it was started and not waited for, so its answer counts for nothing")];
     };
@@ -215,7 +215,7 @@ fn outcome_rows(call: &Call, trace: &Trace) -> Vec<Row> {
     }
     rows.push(Row::new("ended", &format!("{} in {:.1} ms", ending(handler, outcome), milliseconds(outcome.duration))));
     rows.push(Row::new("means", &meaning(trace, outcome)));
-    rows.extend(surprises(call, trace).iter().map(|surprise| Row::note(surprise)));
+    rows.extend(surprises(trial, trace).iter().map(|surprise| Row::note(surprise)));
     rows
 }
 

@@ -102,8 +102,7 @@ fn shells_own_error(config: &Config, trace: &Trace, outcome: &Outcome) -> Option
 /// A sound guard may run `sh -n` on a file or a command that the agent wrote, and pass the complaint on.
 fn is_the_hooks_code(config: &Config, hook: &Hook, script: &Path) -> bool {
     let name = script.file_name().unwrap_or_default().to_string_lossy();
-    let mut code = scripts_of(config, hook);
-    code.push(hook.handler.describe());
+    let code = code_of(config, hook);
     // A shell gives its own name for a script that is in no file.
     if is_shell(&name) {
         return !code.iter().any(|text| text.contains("sh -n"));
@@ -111,11 +110,11 @@ fn is_the_hooks_code(config: &Config, hook: &Hook, script: &Path) -> bool {
     code.iter().any(|text| text.contains(name.as_ref()))
 }
 
-/// The text of each file that the hook's command runs.
-fn scripts_of(config: &Config, hook: &Hook) -> Vec<String> {
-    let Some(loaded) = config.selected().find(|loaded| loaded.dialect == hook.dialect()) else { return Vec::new() };
-    let Ok(launch) = config.launch_context(loaded, hook).prepare() else { return Vec::new() };
-    let mut texts = Vec::new();
+/// The hook's command, and the text of each file that it runs.
+pub(super) fn code_of(config: &Config, hook: &Hook) -> Vec<String> {
+    let mut texts = vec![hook.handler.describe()];
+    let Some(loaded) = config.selected().find(|loaded| loaded.dialect == hook.dialect()) else { return texts };
+    let Ok(launch) = config.launch_context(loaded, hook).prepare() else { return texts };
     for command in launch.script().unwrap_or_default().commands {
         for path in command.files_run().filter_map(|word| word.expand(&launch.environment)) {
             if let Ok(Some((bytes, _))) = read_regular(&launch.cwd.join(path), MAX_BYTES) {

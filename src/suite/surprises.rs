@@ -4,11 +4,16 @@
 
 use serde_json::json;
 
+use super::Trial;
+use super::doubts::code_of;
 use crate::contract::output::Printed;
 use crate::contract::{Call, Run};
 use crate::engine::{LeftOut, LeftOutBy, Trace};
+use crate::host;
 use crate::model::text::{non_blank, shorten};
 use crate::model::{Answer, Ending, Outcome, Status, Verdict};
+
+const STREAM_NAMES: [&str; 3] = ["/dev/stdin", "/dev/stdout", "/dev/stderr"];
 
 /// Why a hook of the event did not run.
 pub fn why_left_out(left_out: &LeftOut) -> String {
@@ -29,18 +34,33 @@ pub fn why_left_out(left_out: &LeftOut) -> String {
     }
 }
 
-pub fn surprises(call: &Call, trace: &Trace) -> Vec<String> {
+pub fn surprises(trial: &Trial, trace: &Trace) -> Vec<String> {
     let mut surprises = Vec::new();
     if let Some(outcome) = &trace.outcome
         && trace.hook.command().is_some()
     {
-        let finished = Finished { call, trace, outcome };
+        let finished = Finished { call: trial.call(), trace, outcome };
         surprises.extend(finished.reason_on_stdout());
         surprises.extend(finished.text_for_nobody());
         surprises.extend(finished.stream_opened_by_name());
+        surprises.extend(works_only_with_pipes(trial, trace));
     }
     surprises.extend(context_too_long(trace));
     surprises
+}
+
+/// Without `--host` a hook gets pipes, so it may pass here and fail in its own agent.
+fn works_only_with_pipes(trial: &Trial, trace: &Trace) -> Option<String> {
+    if trial.host.is_some() {
+        return None;
+    }
+    let home = host::ALL.iter().find(|host| host.gives_sockets && host.dialect == Some(trace.hook.dialect()))?;
+    let code = code_of(trial.through_hookrun.config, trace.hook);
+    let name = STREAM_NAMES.into_iter().find(|name| code.iter().any(|text| text.contains(name)))?;
+    Some(format!(
+        "it names {name}, which cannot be opened where {} runs the hook itself. Try it with --host {}",
+        home.title, home.name
+    ))
 }
 
 fn context_too_long(trace: &Trace) -> Option<String> {
@@ -132,7 +152,7 @@ impl Finished<'_> {
     fn stream_opened_by_name(&self) -> Option<String> {
         let stderr = self.outcome.stderr.text().to_lowercase();
         let line = stderr.lines().find(|line| line.contains("no such device or address") || line.contains("enxio"))?;
-        let name = ["/dev/stdin", "/dev/stdout", "/dev/stderr"].into_iter().find(|name| line.contains(name))?;
+        let name = STREAM_NAMES.into_iter().find(|name| line.contains(name))?;
         Some(format!(
             "{} gives a hook sockets as its streams, and a socket cannot be opened as {name}. \
              Read stdin directly, and write with >&2",

@@ -43,7 +43,7 @@ impl Variations {
             let given_cwd = PathBuf::from(call.text("cwd"));
             let cwd = if given_cwd.is_absolute() { given_cwd } else { project.start.clone() };
             let subfolder = if project.start.starts_with(&project.root) { first_subfolder(&cwd) } else { None };
-            all = Builder { call, event_name, tool, cwd, subfolder }.variations();
+            all = Builder { call, event_name, tool, root: &project.root, cwd, subfolder }.variations();
         }
         Self { all, targets: targets(call) }
     }
@@ -79,6 +79,7 @@ struct Builder<'a> {
     call: &'a Call,
     event_name: &'a str,
     tool: &'a ToolCall,
+    root: &'a Path,
     cwd: PathBuf,
     /// The name of a folder in `cwd`.
     subfolder: Option<String>,
@@ -156,7 +157,11 @@ impl Builder<'_> {
             Some(Kind::Glob | Kind::Grep) => self.with_absolute_folder()?,
             _ => self.with_input(self.tool.input.clone()),
         };
-        let moved = payload.with("cwd", self.cwd.join(subfolder).as_path());
+        let mut moved = payload.with("cwd", self.cwd.join(subfolder).as_path());
+        // Outside a repository, the subfolder would be taken for a project of its own.
+        if !self.root.join(".git").exists() {
+            moved.set("project_root", self.root);
+        }
         Variation::new(&format!("started in the subfolder {subfolder}"), Some(moved))
     }
 

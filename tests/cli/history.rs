@@ -57,7 +57,6 @@ fn a_recorded_line_is_the_logs_line_with_the_payload() {
 }
 
 #[test]
-#[cfg(unix)]
 fn the_history_is_for_its_owner_alone() {
     use std::os::unix::fs::PermissionsExt;
 

@@ -164,7 +164,7 @@ impl Tester<'_> {
 fn notes(trial: &Trial, has_failed: bool) -> Vec<String> {
     let mut notes = Vec::new();
     for trace in trial.traces() {
-        for surprise in suite::surprises(trial.call(), trace) {
+        for surprise in suite::surprises(trial, trace) {
             notes.push(format!("{}: {surprise}", trace.hook.label()));
         }
     }

@@ -29,7 +29,6 @@ fn a_destination_that_cannot_be_written_is_a_notice() {
 }
 
 #[test]
-#[cfg(unix)]
 fn neither_a_file_size_limit_nor_a_pipe_with_no_reader_costs_the_decision() {
     let world = World::new();
     world.give("claude", &[hook(DENY)]);

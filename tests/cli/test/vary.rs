@@ -105,6 +105,15 @@ fn a_guard_that_is_found_by_a_relative_path_fails_once_there_is_a_subfolder() {
 }
 
 #[test]
+fn a_project_that_is_no_repository_keeps_its_hooks_in_a_subfolder() {
+    let world = World::new();
+    std::fs::remove_dir_all(world.path(".git")).unwrap();
+    world.write("src/main.rs", "");
+    world.write(".claude/settings.json", config("claude", &[hook(SOUND_GUARD)]));
+    assert_eq!(failed_forms(&world, &format!("{REMOVE} --trust-project")), [""; 0]);
+}
+
+#[test]
 fn a_failed_forms_payload_can_be_piped_back_in() {
     let world = World::new();
     world.give("claude", &[hook(denies_if(r#"grep -q '"command":"rm -r'"#))]);
