@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::Checkout;
 use crate::contract::{
     CommandHandler, ConfigFile, Field, Handler, Hook, HttpHandler, Owner, PromptHandler, Selector, Setting,
-    SettingKind, Source, WrittenField,
+    SettingKind, Source, WrittenField, without_password,
 };
 
 /// The `env` of a hook's own file, in the form that goes into the hook's digest.
@@ -234,9 +234,4 @@ fn host_of(url: &str) -> String {
     let after_scheme = url.split_once("://").map_or(url.as_str(), |(_, rest)| rest);
     let authority = after_scheme.split(['/', '?', '#']).next().unwrap_or_default();
     authority.rsplit('@').next().unwrap_or_default().to_owned()
-}
-
-fn without_password(url: &str) -> String {
-    let http = HttpHandler { url: url.to_owned(), headers: Vec::new(), allowed_variables: Vec::new() };
-    Handler::Http(http).describe().replacen("(http) ", "", 1)
 }

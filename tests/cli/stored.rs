@@ -50,6 +50,14 @@ fn a_version_1_trust_store_asks_nothing_about_what_only_version_2_covers() {
 }
 
 #[test]
+fn a_version_1_trust_store_still_notices_a_script_that_appears() {
+    let world = repository_of_the_fixture();
+    store_index(&world, &world.project, TRUST_1);
+    world.write("sub/.claude/hooks/guard.sh", "exit 0");
+    assert_eq!(fire_in(&world, &world.path("sub"), "").decision(), "ask");
+}
+
+#[test]
 fn each_worktrees_version_1_trust_store_holds_until_it_is_converted() {
     let world = repository_of_the_fixture();
     let trees = [world.project.clone(), worktree(&world, "a"), worktree(&world, "b")];

@@ -38,7 +38,7 @@ pub struct NamedFiles<'a> {
 struct NamedFile {
     path: PathBuf,
     hash: String,
-    /// The rules of format 1 find it too.
+    /// An approval of format 1 would have covered it, if it had been there.
     is_in_format_1: bool,
 }
 

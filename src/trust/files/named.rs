@@ -23,13 +23,15 @@ pub struct Search<'a> {
     folder: &'a Path,
     /// The folders that the command has moved to with `cd`.
     entered: Vec<PathBuf>,
-    /// Each path, and whether the rules of format 1 find it too.
+    /// In anything longer, format 1 may have missed a file that is only read, as in a here-document.
+    is_one_plain_command: bool,
+    /// Each path, and whether format 1 would surely have covered it.
     found: BTreeMap<PathBuf, bool>,
 }
 
 impl<'a> Search<'a> {
     pub fn run(command: &CommandHandler, launch: Option<&Launch>, folder: &'a Path) -> BTreeMap<PathBuf, bool> {
-        let mut search = Self { folder, entered: Vec::new(), found: BTreeMap::new() };
+        let mut search = Self { folder, entered: Vec::new(), is_one_plain_command: true, found: BTreeMap::new() };
         let mut is_understood = false;
         if let Some(launch) = launch {
             match &launch.program {
@@ -61,6 +63,7 @@ impl<'a> Search<'a> {
     /// Says whether the text could be parsed.
     fn script(&mut self, text: &str, launch: &Launch, depth: usize) -> bool {
         let Ok(script) = Script::parse(text) else { return false };
+        self.is_one_plain_command &= script.commands.len() == 1 && script.bashisms.is_empty();
         for command in &script.commands {
             self.command(command, launch, depth);
         }
@@ -110,7 +113,7 @@ impl<'a> Search<'a> {
         };
         let value = text.split_once('=').map(|(_, value)| value);
         for path in [text.as_str()].into_iter().chain(value).filter(|path| !path.is_empty()) {
-            self.add(&self.folder.join(path), true);
+            self.add(&self.folder.join(path), self.is_one_plain_command);
             if !self.entered.is_empty() {
                 self.add_in_each_folder(path);
             }
