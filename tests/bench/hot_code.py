@@ -10,7 +10,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import TRUE, Bench, Call, group, output, write
+from measure import Call, output, write
+from setups import TRUE, Bench, group
 
 HEAD = """\
 /* The functions that an ordinary call runs, kept together so that it maps few pages. `make hot-code` writes this. */

@@ -1,0 +1,61 @@
+"""What a call costs, against the least that it could."""
+
+from collections.abc import Iterator
+
+from measure import Call, Figure, compare, output, peak_megabytes, write
+from setups import TRUE, Bench, group, guards, write_guard
+
+
+def floor(bench: Bench) -> Iterator[Figure]:
+    # The `:` keeps a shell that would exec its last command from doing so.
+    needs_shell = f"{TRUE}; :"
+    shell = bench.other("/bin/sh", "-c", needs_shell)
+    yield Figure("No hook matches / /bin/true", *compare(bench.fire(), bench.other(TRUE), 1000), at_most=1.6)
+    yield Figure("One plain hook / sh -c of it", *compare(bench.fire(TRUE), shell, 1000), at_most=1.5)
+    yield Figure("One shell hook / sh -c of it", *compare(bench.fire(needs_shell), shell, 1000), at_most=2.1)
+
+    five = bench.fire(*(f"{TRUE} {name}" for name in "abcde"))
+    yield Figure("Five hooks / five sh -c", *compare(five, shell, 400, second_counts=5), at_most=1.05)
+
+    big = bench.payload("Bash", command="x" * 10_000_000)
+    ours = bench.fire("wc -c")._replace(stdin=big)
+    piped = bench.other("/bin/sh", "-c", "cat | wc -c")._replace(stdin=big)
+    yield Figure("10 MB payload / cat into the hook", *compare(ours, piped, 61), at_most=3.3)
+    yield Figure("2,000 hooks / 200", *compare(bench.fire(total=2000), bench.fire(total=200), 101), at_most=7)
+
+
+def memory(bench: Bench) -> Iterator[Figure]:
+    yield Figure("Peak memory, MB", peak_megabytes(bench.fire(TRUE)), "one hook", at_most=8)
+
+    peak = peak_megabytes(bench.fire("wc -c")._replace(stdin=bench.payload("Bash", command="x" * 60_000_000)))
+    yield Figure("Peak memory / a 60 MB payload", peak / 60, f"{peak:.0f} MB", at_most=3)
+
+    home = bench.folder()
+    write(home / ".claude/settings.json", guards(group("Write", f"{TRUE} a", f"{TRUE} b", f"{TRUE} c")))
+    files = "".join(f"*** Add File: src/{n}.txt\n+text\n" for n in range(10_000))
+    patch = bench.payload("apply_patch", command=f"*** Begin Patch\n{files}*** End Patch\n")
+    peak = peak_megabytes(Call([bench.binary, "fire", "PreToolUse"], patch, home))
+    yield Figure("Peak memory, MB", peak, "10,000 files, 3 hooks", at_most=50)
+
+
+def approval(bench: Bench) -> Iterator[Figure]:
+    """The same script, as an approved hook of one project and as the user's hook in another."""
+    project = bench.repository()
+    script = write_guard(project)
+    write(project / ".claude/settings.json", guards(group("Bash", str(script))))
+    for branch in range(32):
+        bench.git(project, "symbolic-ref", "HEAD", f"refs/heads/branch-{branch}")
+        write(script, f"#!/bin/sh\nexit 0 # {branch}\n")
+        output(bench.other(bench.binary, "trust", "--yes", "--project", project))
+    home = bench.folder()
+    write(home / ".claude/settings.json", guards(group("Bash", str(script))))
+
+    approved = bench.firing(bench.scratch / "home", 1, "--project", str(project))
+    users = bench.firing(home, 1, "--project", str(bench.repository()))
+    yield Figure("Approved hook, 32 branches / a user's", *compare(approved, users, 1000), at_most=1.15)
+
+    hosted = approved._replace(argv=[*approved.argv, "--host", "codex", "--fail-closed"])
+    if output(hosted).stdout.strip() != b"{}":
+        raise SystemExit("the hook did not pass under --host")
+    shell = bench.other("/bin/sh", "-c", f"{script}; :")
+    yield Figure("The same under --host / sh -c of it", *compare(hosted, shell, 1000), at_most=1.6)
