@@ -1,0 +1,78 @@
+// run_ai_sdk.mjs PROJECT SESSION: an AI SDK conversation, with the model's replies read from stdin.
+// Prints, as its last line, all the text that the model was given.
+import { exec } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { promisify } from "node:util";
+import { MockLanguageModelV4 } from "ai/test";
+import { z } from "zod";
+import { Hooks } from "../../docs/examples/ai-sdk/hooks.mjs";
+
+const [project, session] = process.argv.slice(2);
+const script = JSON.parse(readFileSync(0, "utf8"));
+/** @type {string[]} */
+const told = [];
+
+/** @param {Record<string, string>} step @param {number} number */
+function toolCall(step, number) {
+  const call = { type: "tool-call", toolCallId: `call_${script.replies.length}_${number}` };
+  if (step.run) return { ...call, toolName: "runCommand", input: JSON.stringify({ cmd: step.run }) };
+  if (step.write) return { ...call, toolName: "saveFile", input: JSON.stringify({ filename: step.write, text: "text" }) };
+  return { ...call, toolName: "delegate", input: JSON.stringify({ job: step.delegate, role: "general-purpose" }) };
+}
+
+const model = new MockLanguageModelV4({
+  async doGenerate({ prompt }) {
+    told.push(JSON.stringify(prompt));
+    const reply = JSON.stringify(prompt.at(-1)).includes("Summarize") ? "A summary" : script.replies.shift();
+    const isText = typeof reply === "string";
+    return {
+      content: isText ? [{ type: "text", text: reply }] : reply.map(toolCall),
+      finishReason: { unified: isText ? "stop" : "tool-calls", raw: undefined },
+      usage: {
+        inputTokens: { total: 0, noCache: 0, cacheRead: 0, cacheWrite: 0 },
+        outputTokens: { total: 0, text: 0, reasoning: 0 },
+      },
+      warnings: [],
+    };
+  },
+});
+
+/** @param {string} reason */
+async function userAgrees(reason) {
+  return reason.endsWith("yes");
+}
+
+/** @param {Hooks} hooks @returns {import("../../docs/examples/ai-sdk/hooks.mjs").Agent} */
+function agentWith(hooks) {
+  const tools = {
+    runCommand: {
+      inputSchema: z.object({ cmd: z.string() }),
+      execute: hooks.guard("runCommand", async ({ cmd }) => (await promisify(exec)(cmd, { cwd: project })).stdout),
+    },
+    loadFile: {
+      inputSchema: z.object({ filename: z.string() }),
+      execute: hooks.guard("loadFile", ({ filename }) => readFile(resolve(project, filename), "utf8")),
+    },
+    saveFile: {
+      inputSchema: z.object({ filename: z.string(), text: z.string() }),
+      execute: hooks.guard("saveFile", async ({ filename, text }) => {
+        await writeFile(resolve(project, filename), text);
+        return "Saved";
+      }),
+    },
+    delegate: {
+      inputSchema: z.object({ job: z.string(), role: z.string() }),
+      execute: hooks.guard("delegate", ({ job, role }) => {
+        const subagentHooks = new Hooks(project, session, userAgrees, { agent_type: role });
+        return subagentHooks.turn(agentWith(subagentHooks), [], job, "SubagentStart", "SubagentStop");
+      }),
+    },
+  };
+  return { model, tools, longestHistory: 10 };
+}
+
+const hooks = new Hooks(project, session, userAgrees);
+await hooks.converse(agentWith(hooks), script.prompts);
+console.log(JSON.stringify(told));
