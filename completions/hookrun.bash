@@ -31,11 +31,17 @@ _hookrun() {
             hookrun,list)
                 cmd="hookrun__subcmd__list"
                 ;;
+            hookrun,log)
+                cmd="hookrun__subcmd__log"
+                ;;
             hookrun,man)
                 cmd="hookrun__subcmd__man"
                 ;;
             hookrun,schema)
                 cmd="hookrun__subcmd__schema"
+                ;;
+            hookrun,status)
+                cmd="hookrun__subcmd__status"
                 ;;
             hookrun,test)
                 cmd="hookrun__subcmd__test"
@@ -67,11 +73,17 @@ _hookrun() {
             hookrun__subcmd__help,list)
                 cmd="hookrun__subcmd__help__subcmd__list"
                 ;;
+            hookrun__subcmd__help,log)
+                cmd="hookrun__subcmd__help__subcmd__log"
+                ;;
             hookrun__subcmd__help,man)
                 cmd="hookrun__subcmd__help__subcmd__man"
                 ;;
             hookrun__subcmd__help,schema)
                 cmd="hookrun__subcmd__help__subcmd__schema"
+                ;;
+            hookrun__subcmd__help,status)
+                cmd="hookrun__subcmd__help__subcmd__status"
                 ;;
             hookrun__subcmd__help,test)
                 cmd="hookrun__subcmd__help__subcmd__test"
@@ -95,7 +107,7 @@ _hookrun() {
 
     case "${cmd}" in
         hookrun)
-            opts="-h -V --help --version fire list validate test trust tool install uninstall schema completions man help"
+            opts="-h -V --help --version fire list validate test trust log tool install uninstall status schema completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -123,14 +135,14 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__fire)
-            opts="-h --host --project --dialect --config --trust-project --fail-closed --plan --bare --no-rewrite --sandbox --deadline --log --help PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed"
+            opts="-h --host --project --dialect --config --trust-project --profile --judge --fail-closed --permissions --deadline --sandbox --log --record --session --no-rewrite --plan --bare --help PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed preMcpToolCall TodoCreated TodoCompleted SessionDelete PostInvocation"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --host)
-                    COMPREPLY=($(compgen -W "claude codex gemini" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude codex gemini copilot opencode pi qwen cursor" -- "${cur}"))
                     return 0
                     ;;
                 --project)
@@ -141,7 +153,7 @@ _hookrun() {
                     return 0
                     ;;
                 --dialect)
-                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot agents jan all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot qwen antigravity agents jan all" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -157,6 +169,25 @@ _hookrun() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --profile)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --judge)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --deadline)
@@ -178,6 +209,13 @@ _hookrun() {
                     fi
                     return 0
                     ;;
+                --session)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -186,7 +224,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__help)
-            opts="fire list validate test trust tool install uninstall schema completions man help"
+            opts="fire list validate test trust log tool install uninstall status schema completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -269,6 +307,20 @@ _hookrun() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        hookrun__subcmd__help__subcmd__log)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         hookrun__subcmd__help__subcmd__man)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -284,6 +336,20 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__help__subcmd__schema)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        hookrun__subcmd__help__subcmd__status)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -368,7 +434,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__install)
-            opts="-h --user --project --dry-run --dialect --trust-project --fail-closed --help claude codex gemini"
+            opts="-h --user --project --dry-run --fail-closed --dialect --trust-project --permissions --record --judge --profile --help claude codex gemini copilot opencode pi qwen cursor"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -382,7 +448,26 @@ _hookrun() {
                     return 0
                     ;;
                 --dialect)
-                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot agents jan all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot qwen antigravity agents jan all" -- "${cur}"))
+                    return 0
+                    ;;
+                --judge)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 *)
@@ -393,14 +478,14 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__list)
-            opts="-h --event --tool --plan --format --project --dialect --config --trust-project --help"
+            opts="-h --event --tool --plan --format --project --dialect --config --trust-project --profile --judge --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --event)
-                    COMPREPLY=($(compgen -W "PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed preMcpToolCall TodoCreated TodoCompleted SessionDelete PostInvocation" -- "${cur}"))
                     return 0
                     ;;
                 --tool)
@@ -419,7 +504,7 @@ _hookrun() {
                     return 0
                     ;;
                 --dialect)
-                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot agents jan all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot qwen antigravity agents jan all" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -435,6 +520,96 @@ _hookrun() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --profile)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --judge)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        hookrun__subcmd__log)
+            opts="-h --since --decision --by-hook --format --project --dialect --config --trust-project --profile --judge --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --decision)
+                    COMPREPLY=($(compgen -W "none allow ask deny" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "human json" -- "${cur}"))
+                    return 0
+                    ;;
+                --project)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --dialect)
+                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot qwen antigravity agents jan all" -- "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --profile)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --judge)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -459,7 +634,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__schema)
-            opts="-h --help decision payload list findings cases results tool error"
+            opts="-h --help decision payload list findings cases results tool error profile status history log"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -472,15 +647,40 @@ _hookrun() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        hookrun__subcmd__status)
+            opts="-h --project --format --help claude codex gemini copilot opencode pi qwen cursor"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --project)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "human json" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         hookrun__subcmd__test)
-            opts="-h --event --tool --set --expect --cases --format --project --dialect --config --trust-project --fail-closed --plan --bare --no-rewrite --sandbox --deadline --log --help"
+            opts="-h --event --tool --set --expect --cases --vary --host --replay --format --project --dialect --config --trust-project --profile --judge --fail-closed --permissions --deadline --sandbox --log --record --session --no-rewrite --plan --bare --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --event)
-                    COMPREPLY=($(compgen -W "PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed preMcpToolCall TodoCreated TodoCompleted SessionDelete PostInvocation" -- "${cur}"))
                     return 0
                     ;;
                 --tool)
@@ -510,8 +710,16 @@ _hookrun() {
                     fi
                     return 0
                     ;;
+                --host)
+                    COMPREPLY=($(compgen -W "claude codex gemini copilot opencode pi qwen cursor" -- "${cur}"))
+                    return 0
+                    ;;
+                --replay)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human json junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human json junit github" -- "${cur}"))
                     return 0
                     ;;
                 --project)
@@ -522,7 +730,7 @@ _hookrun() {
                     return 0
                     ;;
                 --dialect)
-                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot agents jan all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot qwen antigravity agents jan all" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -538,6 +746,25 @@ _hookrun() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --profile)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --judge)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --deadline)
@@ -556,6 +783,13 @@ _hookrun() {
                     fi
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --session)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
                     fi
                     return 0
                     ;;
@@ -567,7 +801,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__tool)
-            opts="-h --approved --confirmed --project --dialect --config --trust-project --fail-closed --plan --bare --no-rewrite --sandbox --deadline --log --help"
+            opts="-h --approved --confirmed --project --dialect --config --trust-project --profile --judge --fail-closed --permissions --deadline --sandbox --log --record --session --no-rewrite --plan --bare --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -581,7 +815,7 @@ _hookrun() {
                     return 0
                     ;;
                 --dialect)
-                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot agents jan all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot qwen antigravity agents jan all" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -597,6 +831,25 @@ _hookrun() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --profile)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --judge)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --deadline)
@@ -618,6 +871,13 @@ _hookrun() {
                     fi
                     return 0
                     ;;
+                --session)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -626,7 +886,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__trust)
-            opts="-y -h --yes --revoke --project --dialect --config --trust-project --help"
+            opts="-y -h --yes --all --check --revoke --project --dialect --config --trust-project --profile --judge --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -640,7 +900,7 @@ _hookrun() {
                     return 0
                     ;;
                 --dialect)
-                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot agents jan all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot qwen antigravity agents jan all" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -658,6 +918,25 @@ _hookrun() {
                     fi
                     return 0
                     ;;
+                --profile)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --judge)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -666,7 +945,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__uninstall)
-            opts="-h --user --project --dry-run --help claude codex gemini"
+            opts="-h --user --project --dry-run --help claude codex gemini copilot opencode pi qwen cursor"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -687,18 +966,30 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__validate)
-            opts="-h --strict --allow --explain --format --project --dialect --config --trust-project --help"
+            opts="-h --fix --dry-run --strict --allow --exclude --scope --platform --explain --format --project --dialect --config --trust-project --profile --judge --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --allow)
-                    COMPREPLY=($(compgen -W "unreadable too-large too-deep syntax encoding loose-json repeated-key shape misplaced-hooks foreign-format project-hooks bad-setting hooks-off bad-plugin bad-tool unknown-event unknown-field ignored-field bad-field missing-command missing-type unsupported bad-timeout timeout-unit bad-matcher dead-matcher unknown-tool ignored-matcher dead-condition missing-script not-executable crlf-script missing-program relative-path shell-syntax bash-syntax unquoted-root unknown-variable cannot-start no-block async-guard endless-stop duplicate runs-download" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unreadable too-large too-deep syntax encoding loose-json repeated-key shape misplaced-hooks foreign-format project-hooks bad-setting hooks-off bad-plugin bad-tool unknown-event unknown-field ignored-field bad-field missing-command missing-type unsupported bad-timeout timeout-unit bad-matcher dead-matcher unknown-tool ignored-matcher dead-condition missing-script not-executable crlf-script missing-program relative-path shell-syntax bash-syntax unquoted-root unknown-variable cannot-start no-block async-guard endless-stop duplicate runs-download empty-matcher matches-everything plugin-prefix backslash-path conflict-marker module-type unsent-key missing-argument stream-path spent-stdin damaged-payload dropped-answer unread-text login-shell allows-everything windows-shell windows-exit windows-program windows-matcher windows-path windows-encoding windows-line-endings held-output" -- "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -W "all project" -- "${cur}"))
+                    return 0
+                    ;;
+                --platform)
+                    COMPREPLY=($(compgen -W "linux macos windows" -- "${cur}"))
                     return 0
                     ;;
                 --explain)
-                    COMPREPLY=($(compgen -W "unreadable too-large too-deep syntax encoding loose-json repeated-key shape misplaced-hooks foreign-format project-hooks bad-setting hooks-off bad-plugin bad-tool unknown-event unknown-field ignored-field bad-field missing-command missing-type unsupported bad-timeout timeout-unit bad-matcher dead-matcher unknown-tool ignored-matcher dead-condition missing-script not-executable crlf-script missing-program relative-path shell-syntax bash-syntax unquoted-root unknown-variable cannot-start no-block async-guard endless-stop duplicate runs-download" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unreadable too-large too-deep syntax encoding loose-json repeated-key shape misplaced-hooks foreign-format project-hooks bad-setting hooks-off bad-plugin bad-tool unknown-event unknown-field ignored-field bad-field missing-command missing-type unsupported bad-timeout timeout-unit bad-matcher dead-matcher unknown-tool ignored-matcher dead-condition missing-script not-executable crlf-script missing-program relative-path shell-syntax bash-syntax unquoted-root unknown-variable cannot-start no-block async-guard endless-stop duplicate runs-download empty-matcher matches-everything plugin-prefix backslash-path conflict-marker module-type unsent-key missing-argument stream-path spent-stdin damaged-payload dropped-answer unread-text login-shell allows-everything windows-shell windows-exit windows-program windows-matcher windows-path windows-encoding windows-line-endings held-output" -- "${cur}"))
                     return 0
                     ;;
                 --format)
@@ -713,7 +1004,7 @@ _hookrun() {
                     return 0
                     ;;
                 --dialect)
-                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot agents jan all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude claurst jcode codex gemini cursor copilot qwen antigravity agents jan all" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -729,6 +1020,25 @@ _hookrun() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --profile)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --judge)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)

@@ -7,8 +7,21 @@ use snapbox::{Assert, Data};
 
 use crate::support::*;
 
-const COMMANDS: [&str; 11] =
-    ["fire", "list", "validate", "test", "trust", "tool", "install", "uninstall", "schema", "completions", "man"];
+const COMMANDS: [&str; 13] = [
+    "fire",
+    "list",
+    "validate",
+    "test",
+    "log",
+    "trust",
+    "tool",
+    "install",
+    "uninstall",
+    "status",
+    "schema",
+    "completions",
+    "man",
+];
 
 #[track_caller]
 fn assert_current(path: &str, text: &str) {
@@ -59,6 +72,8 @@ fn schemas_and_the_real_documents_that_they_describe() {
     world.copy_in("tests/fixtures/v1/project");
     world.write(&format!("{}/plugins/p/plugin.toml", world.jan_store()), "[[tools]]\nname = 't'\ncommand = 'cat'\n");
     world.give("jan", &[hook("exit 1").with("timeout", 1), hook("true").on("Stpo")]);
+    world.fire_ls("--trust-project --record");
+    let recorded = world.run("log --format json").json();
     for (name, document) in [
         ("decision", world.fire_ls("--trust-project").json()),
         ("payload", plus(bash("ls"), json!({"cwd": "/", "stop_hook_active": false}))),
@@ -68,6 +83,10 @@ fn schemas_and_the_real_documents_that_they_describe() {
         ("results", world.run("test --cases cases.toml --trust-project --format json").json()),
         ("tool", world.run("tool plugin__p__t --approved").json()),
         ("error", world.run("fire").json()),
+        ("profile", toml::from_str(include_str!("../../docs/examples/ai-sdk/profile.toml")).unwrap()),
+        ("status", world.run("status claude codex --format json").json()),
+        ("history", recorded["calls"][0].clone()),
+        ("log", recorded.clone()),
     ] {
         let schema = world.run(&format!("schema {name}")).exits(0);
         assert_current(&format!("docs/schemas/{name}.json"), &schema.stdout);
