@@ -49,12 +49,17 @@ impl Fire {
         let runner = self.running.runner();
         let fields = read_payload(&runner)?;
         let event = payload::event(&fields, self.event.as_deref(), None)?;
+        let running = &self.running;
+        let load = || self.load(environment, event, &fields);
+        let config = match runner.deadline {
+            Some(deadline) => {
+                load_before(deadline, || answer_without_hooks(running, environment, event, &fields), load)
+            }
+            None => load(),
+        };
         // Freeing thousands of hooks one by one takes time, and the process is about to end.
-        let config = Box::leak(Box::new(match runner.deadline {
-            Some(deadline) => self.load_before(deadline, environment, event, &fields)?,
-            None => self.load(environment, event, &fields)?,
-        }));
-        let engine = self.running.engine(config, &runner, self.sources.caller(environment)?)?;
+        let config = Box::leak(Box::new(config?));
+        let engine = running.engine(config, &runner, self.sources.caller(environment)?)?;
         let decision = engine.decide(event, fields)?.decision;
         output::decide(&decision, &decision)
     }
@@ -63,32 +68,29 @@ impl Fire {
         let project = self.sources.project_of(fields)?;
         Config::load(self.running.request(&self.sources, environment, project, event, fields)?)
     }
+}
 
-    /// A read from a slow disk cannot be interrupted, so a second thread answers for this one and ends the process.
-    fn load_before<'a>(
-        &'a self,
-        deadline: Instant,
-        environment: &'a Environment,
-        event: Event,
-        fields: &Object,
-    ) -> Result<Config<'a>, Error> {
-        let (loading, loaded) = mpsc::channel::<()>();
-        let running = &self.running;
-        let watch = move || {
-            let time_left = (deadline + LOADING_GRACE).saturating_duration_since(Instant::now());
-            if loaded.recv_timeout(time_left) == Err(RecvTimeoutError::Timeout) {
-                let exit = answer_without_hooks(running, environment, event, fields);
-                std::process::exit(exit.unwrap_or(Exit::Failure) as i32);
-            }
-        };
-        thread::scope(|scope| {
-            // Without the thread, the deadline still holds from the first hook on.
-            _ = thread::Builder::new().spawn_scoped(scope, watch);
-            let config = self.load(environment, event, fields);
-            drop(loading);
-            config
-        })
-    }
+/// A read from a slow disk cannot be interrupted. So if `load` is still busy after the deadline, a second thread
+/// answers with `give_up` and ends the process.
+pub(super) fn load_before<T>(
+    deadline: Instant,
+    give_up: impl FnOnce() -> anyhow::Result<Exit> + Send,
+    load: impl FnOnce() -> T,
+) -> T {
+    let (loading, loaded) = mpsc::channel::<()>();
+    let watch = move || {
+        let time_left = (deadline + LOADING_GRACE).saturating_duration_since(Instant::now());
+        if loaded.recv_timeout(time_left) == Err(RecvTimeoutError::Timeout) {
+            std::process::exit(give_up().unwrap_or(Exit::Failure) as i32);
+        }
+    };
+    thread::scope(|scope| {
+        // Without the thread, the deadline still holds from the first hook on.
+        _ = thread::Builder::new().spawn_scoped(scope, watch);
+        let result = load();
+        drop(loading);
+        result
+    })
 }
 
 fn answer_without_hooks(

@@ -160,8 +160,6 @@ pub enum RunCode {
     MissingInput,
     /// A tool that hookrun does not know looks like one that is guarded.
     UndeclaredTool,
-    /// The file that a call will touch cannot be told from its path.
-    UnknownPath,
     /// The session's folder cannot be used.
     Session,
     /// The host cannot carry a part of the answer.
