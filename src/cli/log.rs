@@ -18,8 +18,7 @@ use crate::report::history::{CallRow, LogOutput};
 /// A file of another kind would otherwise give a warning for each of its lines.
 const MOST_WARNINGS: usize = 10;
 
-pub const HOW_TO_RECORD: &str =
-    "Calls are recorded with `hookrun fire --record`, `hookrun install AGENT --record` or HOOKRUN_RECORD=1.";
+pub const HOW_TO_RECORD: &str = "To record calls, give `fire` or `install` --record, or set HOOKRUN_RECORD=1.";
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
@@ -170,7 +169,7 @@ impl Log {
             "The file holds no call.\n".to_owned()
         } else if passed_over.in_other_projects > 0 {
             let others = count(passed_over.in_other_projects, "call");
-            format!("No call is recorded for this project. Other projects have {others}; name one with --project.\n")
+            format!("No call is recorded for this project.\nOther projects have {others}; name one with --project.\n")
         } else {
             format!("No call is recorded.\n{HOW_TO_RECORD}\n")
         }

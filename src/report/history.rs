@@ -85,10 +85,11 @@ impl Page {
             let call = self.fit(&format!("{:event_width$}  {}", row.event, row.subject), indent);
             report += &format!("  {time}  {decision}  {call}\n");
             if let Some(reason) = &row.reason {
-                report += &format!("{:indent$}{}\n", "", paint(FAINT, self.fit(reason, indent)));
+                report += &format!("{:indent$}{}\n", "", paint(FAINT, self.fit(&format!("reason: {reason}"), indent)));
             }
             for notice in &row.notices {
-                report += &format!("{:indent$}{}\n", "", paint(DOUBTFUL, self.fit(notice, indent)));
+                report +=
+                    &format!("{:indent$}{}\n", "", paint(DOUBTFUL, self.fit(&format!("notice: {notice}"), indent)));
             }
         }
         report
@@ -104,7 +105,7 @@ impl Page {
             let denied = figure(hook.denied, Style::new());
             let failed = figure(hook.failed, if hook.failed > 0 { BAD } else { Style::new() });
             let times = format!("{:>9} {:>9}", duration(hook.median_ms), duration(hook.max_ms));
-            let command = self.fit(&shorten(&hook.command, LONGEST_SHOWN), indent);
+            let command = self.fit_keeping_the_end(&shorten(&hook.command, LONGEST_SHOWN), indent);
             report += &format!("{runs} {denied} {failed} {times}  {command}\n");
             report += &format!("{:indent$}{}\n", "", paint(FAINT, self.wrapped(&self.hook_details(hook), indent)));
         }
@@ -134,6 +135,19 @@ impl Page {
         let room = self.room_after(indent).max(NARROWEST_COLUMN);
         if width_of(&text) <= room { text } else { format!("{}…", start_within(&text, room - 1)) }
     }
+
+    /// Like `fit`, but it cuts the middle. Many commands start alike, with `"$CLAUDE_PROJECT_DIR"/.claude/hooks/`.
+    fn fit_keeping_the_end(&self, text: &str, indent: usize) -> String {
+        let text = visible(text.trim_end());
+        let room = self.room_after(indent).max(NARROWEST_COLUMN);
+        if width_of(&text) <= room {
+            return text;
+        }
+        let start = start_within(&text, room / 4);
+        let reversed: String = text.chars().rev().collect();
+        let end_length = start_within(&reversed, room - room / 4 - 1).len();
+        format!("{start}…{}", &text[text.len() - end_length..])
+    }
 }
 
 /// As much of the text as takes at most this many columns.
@@ -157,5 +171,18 @@ fn duration(milliseconds: Option<f64>) -> String {
         None => "-".to_owned(),
         Some(milliseconds) if milliseconds < 1000.0 => format!("{milliseconds:.1} ms"),
         Some(milliseconds) => format!("{:.1} s", milliseconds / 1000.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_is_too_wide_keeps_the_name_of_its_script() {
+        let page = Page::new(Some(80), None, None);
+        let fitted = page.fit_keeping_the_end(r#""$CLAUDE_PROJECT_DIR"/.claude/hooks/保护-files.sh"#, 45);
+        assert_eq!(fitted, r#""$CLAUDE…claude/hooks/保护-files.sh"#);
+        assert_eq!(width_of(&fitted), 35);
     }
 }

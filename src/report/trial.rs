@@ -78,7 +78,7 @@ impl Page {
             let mut title = format!("{command} ({})", facts.join(", "));
             let mut rows = Vec::new();
             if width_of(&title) > self.room_after(0) {
-                title = self.wrapped(&command, 2);
+                title = self.wrapped(&command, number.len().max(2));
                 rows.push(Row::new("from", &facts.join(", ")));
             }
             rows.push(self.payload_row(&received.describe(trace)));

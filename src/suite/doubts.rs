@@ -6,14 +6,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Trial;
-use crate::contract::Hook;
-use crate::document::{Impact, MAX_BYTES};
+use super::code::HookCode;
+use crate::document::Impact;
 use crate::engine::Trace;
 use crate::lint;
 use crate::load::Config;
 use crate::model::text::shorten;
 use crate::model::{Outcome, RunCode, Verdict};
-use crate::process::read_regular;
 use crate::shell::is_shell;
 
 /// How shells report a fault: `guard.sh: line 3: …` (bash), `guard.sh: 3: …` (dash), `guard.sh:3: …` (zsh).
@@ -34,6 +33,14 @@ const OTHER_FAULTS: [&str; 6] = [
     "arithmetic expression",
 ];
 
+const INTERPRETER_FAULTS: [&str; 3] = ["SyntaxError: ", "IndentationError: ", "TabError: "];
+
+/// `sh -n`, also as a list of arguments: `["bash", "-n"]`.
+static SYNTAX_CHECK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"sh['", \[]+-n\b"#).expect("it is a valid regex"));
+
+const LONGEST_QUOTE: usize = 300;
+
+/// Each reason why the trial does not show what the hooks would make of the call.
 pub fn doubts(trial: &Trial) -> Vec<String> {
     let mut doubts = Vec::new();
     for round in trial.rounds() {
@@ -68,59 +75,65 @@ fn why_it_judged_nothing(config: &Config, trace: &Trace) -> Option<String> {
     if let Some(finding) = lint::broken_command(config, trace.hook) {
         return Some(format!("{label} could not start, so its exit code proves nothing: {}", finding.message));
     }
-    if let Some(message) = shells_own_error(config, trace, outcome) {
-        return Some(format!("{label} was stopped by the shell, so its exit code proves nothing: {message}"));
-    }
     if outcome.never_started() {
         return Some(format!("{label} could not start"));
     }
-    None
+    trace.hook.command()?;
+    let code = HookCode::of(config, trace.hook);
+    if let Some(message) = shells_own_error(&code, outcome).or_else(|| silenced_syntax_error(&code, outcome)) {
+        return Some(format!("{label} was stopped by the shell, so its exit code proves nothing: {message}"));
+    }
+    let message = interpreters_syntax_error(trace, outcome)?;
+    Some(format!("{label} was stopped by its interpreter, so its exit code proves nothing: {message}"))
 }
 
-/// The line of stderr in which a shell says that it could not run the hook's own code.
-fn shells_own_error(config: &Config, trace: &Trace, outcome: &Outcome) -> Option<String> {
-    trace.hook.command()?;
-    let stderr = outcome.stderr.text();
-    let last_line = stderr.trim_end().lines().last()?;
-    for line in stderr.trim_end().lines() {
+/// The line in which a shell says that it could not run the hook's own code. After `2>&1`, that is on stdout.
+fn shells_own_error(code: &HookCode, outcome: &Outcome) -> Option<String> {
+    let stream = if outcome.stderr.bytes.is_empty() { &outcome.stdout } else { &outcome.stderr };
+    let text = stream.text();
+    let last_line = text.trim_end().lines().last()?;
+    for line in text.trim_end().lines() {
         let Some(message) = SHELL_MESSAGE.captures(line) else { continue };
         let fault = message["fault"].to_lowercase();
         let is_among = |faults: &[&str]| faults.iter().any(|words| fault.contains(words));
-        let script = Path::new(&message["script"]);
         let is_own_error = if is_among(&SYNTAX_FAULTS) {
-            is_the_hooks_code(config, trace.hook, script)
+            is_the_hooks_code(code, Path::new(&message["script"]))
         } else {
-            line == last_line && outcome.exit_code() == Some(2) && is_among(&OTHER_FAULTS)
+            let is_a_bad_test = fault.starts_with("[: ") || fault.starts_with("test: ");
+            line == last_line && outcome.exit_code() == Some(2) && (is_a_bad_test || is_among(&OTHER_FAULTS))
         };
         if is_own_error {
-            return Some(shorten(line, 300).into_owned());
+            return Some(shorten(line, LONGEST_QUOTE).into_owned());
         }
     }
     None
 }
 
 /// A sound guard may run `sh -n` on a file or a command that the agent wrote, and pass the complaint on.
-fn is_the_hooks_code(config: &Config, hook: &Hook, script: &Path) -> bool {
+fn is_the_hooks_code(code: &HookCode, script: &Path) -> bool {
     let name = script.file_name().unwrap_or_default().to_string_lossy();
-    let code = code_of(config, hook);
-    // A shell gives its own name for a script that is in no file.
-    if is_shell(&name) {
-        return !code.iter().any(|text| text.contains("sh -n"));
+    if code.texts().any(|text| SYNTAX_CHECK.is_match(text)) {
+        return code.files.iter().any(|file| file.path.ends_with(name.as_ref()));
     }
-    code.iter().any(|text| text.contains(name.as_ref()))
+    // A shell gives its own name for a script that is in no file.
+    is_shell(&name) || code.mentions(&name)
 }
 
-/// The hook's command, and the text of each file that it runs.
-pub(super) fn code_of(config: &Config, hook: &Hook) -> Vec<String> {
-    let mut texts = vec![hook.handler.describe()];
-    let Some(loaded) = config.selected().find(|loaded| loaded.dialect == hook.dialect()) else { return texts };
-    let Ok(launch) = config.launch_context(loaded, hook).prepare() else { return texts };
-    for command in launch.script().unwrap_or_default().commands {
-        for path in command.files_run().filter_map(|word| word.expand(&launch.environment)) {
-            if let Ok(Some((bytes, _))) = read_regular(&launch.cwd.join(path), MAX_BYTES) {
-                texts.push(String::from_utf8_lossy(&bytes).into_owned());
-            }
-        }
+/// After `2>/dev/null`, only the script itself shows why the shell exited 2.
+fn silenced_syntax_error(code: &HookCode, outcome: &Outcome) -> Option<String> {
+    let is_silent = outcome.stdout.bytes.is_empty() && outcome.stderr.bytes.is_empty();
+    if !is_silent || outcome.exit_code() != Some(2) || !code.mentions("/dev/null") {
+        return None;
     }
-    texts
+    code.files.iter().find_map(|file| Some(format!("{}: {}", file.path.display(), file.syntax_error()?)))
+}
+
+/// Python and Node exit 1 then, which is a deny to an agent that fails closed, and no objection to the others.
+fn interpreters_syntax_error(trace: &Trace, outcome: &Outcome) -> Option<String> {
+    if outcome.exit_code() != Some(1) || trace.answer.fault.is_none() {
+        return None;
+    }
+    let stderr = outcome.stderr.text();
+    let line = stderr.lines().find(|line| INTERPRETER_FAULTS.iter().any(|start| line.starts_with(start)))?;
+    Some(shorten(line, LONGEST_QUOTE).into_owned())
 }

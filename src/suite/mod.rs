@@ -1,6 +1,7 @@
 //! What `test` needs besides the engine: cases, sample payloads, variations, and the judging of a run.
 
 mod cases;
+mod code;
 mod doubts;
 mod results;
 pub mod sample;

@@ -14,6 +14,8 @@ use crate::tool::{Kind, Vocabulary};
 /// A file that any hook can open, and that holds nothing.
 const EMPTY_FILE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
+const SAMPLE_FILE: &str = "src/example.txt";
+
 /// `--set tool_input.command=ls`
 #[derive(Clone)]
 pub struct Assignment {
@@ -120,6 +122,7 @@ impl Sample<'_> {
     fn tool_input(&self) -> Value {
         let vocabularies = self.hosts_tools.into_iter().chain(dialect::ALL.iter().map(|dialect| &dialect.tools));
         let spellings = vocabularies.filter_map(|vocabulary| self.input_in(vocabulary));
+        let spellings = special_edit_input(self.tool, self.cwd).into_iter().chain(spellings);
         let unmet_assignments =
             |input: &Value| self.assignments.iter().filter(|assignment| !assignment.names_a_key_of(input)).count();
         spellings.min_by_key(unmet_assignments).unwrap_or_else(|| json!({}))
@@ -155,9 +158,20 @@ fn add_event_fields(event: Event, payload: &mut Value) {
     }
 }
 
+/// No other call is translated to these two standard tools, so their samples are written out.
+fn special_edit_input(tool: &str, cwd: &Path) -> Option<Value> {
+    let in_cwd = |file| join_relative(cwd, file).to_string_lossy().into_owned();
+    let edit = json!({"old_string": "Hello", "new_string": "Goodbye"});
+    match tool {
+        "MultiEdit" => Some(json!({"file_path": in_cwd(SAMPLE_FILE), "edits": [edit]})),
+        "NotebookEdit" => Some(json!({"notebook_path": in_cwd("example.ipynb"), "new_source": "print('Hello')"})),
+        _ => None,
+    }
+}
+
 /// With Claude Code's keys.
 fn standard_input(kind: Kind, cwd: &Path) -> Value {
-    let file = join_relative(cwd, "src/example.txt");
+    let file = join_relative(cwd, SAMPLE_FILE);
     let file = file.to_string_lossy();
     match kind {
         Kind::Shell => json!({"command": "ls -l"}),

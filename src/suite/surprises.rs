@@ -5,7 +5,7 @@
 use serde_json::json;
 
 use super::Trial;
-use super::doubts::code_of;
+use super::code::HookCode;
 use crate::contract::output::Printed;
 use crate::contract::{Call, Run};
 use crate::engine::{LeftOut, LeftOutBy, Trace};
@@ -41,8 +41,8 @@ pub fn surprises(trial: &Trial, trace: &Trace) -> Vec<String> {
     {
         let finished = Finished { call: trial.call(), trace, outcome };
         surprises.extend(finished.reason_on_stdout());
-        surprises.extend(finished.text_for_nobody());
-        surprises.extend(finished.stream_opened_by_name());
+        // The error of a stream that cannot be opened was not meant for anybody.
+        surprises.extend(finished.stream_opened_by_name().or_else(|| finished.text_for_nobody()));
         surprises.extend(works_only_with_pipes(trial, trace));
     }
     surprises.extend(context_too_long(trace));
@@ -55,8 +55,8 @@ fn works_only_with_pipes(trial: &Trial, trace: &Trace) -> Option<String> {
         return None;
     }
     let home = host::ALL.iter().find(|host| host.gives_sockets && host.dialect == Some(trace.hook.dialect()))?;
-    let code = code_of(trial.through_hookrun.config, trace.hook);
-    let name = STREAM_NAMES.into_iter().find(|name| code.iter().any(|text| text.contains(name)))?;
+    let code = HookCode::of(trial.through_hookrun.config, trace.hook);
+    let name = STREAM_NAMES.into_iter().find(|name| code.mentions(name))?;
     Some(format!(
         "it names {name}, which cannot be opened where {} runs the hook itself. Try it with --host {}",
         home.title, home.name

@@ -96,6 +96,17 @@ fn a_sample_is_in_the_tools_own_spelling_and_takes_what_is_set() {
 }
 
 #[test]
+fn a_sample_of_each_edit_tool_names_its_file_and_can_be_varied() {
+    let world = World::new();
+    world.script("guard.sh", "grep -q secret || exit 0; exit 2");
+    for flags in ["Edit --set file_path", "MultiEdit --set file_path", "NotebookEdit --set notebook_path"] {
+        let run = world.run(&format!("test ./guard.sh --tool {flags}=secret --expect deny --vary")).exits(0);
+        assert_has(&run.stdout, "with an absolute path");
+        assert!(!run.stdout.contains("missing-input"), "{run:?}");
+    }
+}
+
+#[test]
 fn every_event_has_a_sample() {
     let world = World::new();
     // Completions list the events.

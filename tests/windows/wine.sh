@@ -6,9 +6,12 @@ mkdir -p "${TOOLS:=target/tools}"
 tools=$(cd "$TOOLS" && pwd)
 programs=$tools/windows-programs
 
-if [ ! -f "$programs/Library/usr/bin/grep.exe" ]; then
-    micromamba create --yes --quiet --prefix "$programs" --platform win-64 --channel conda-forge \
-        python=3.14 powershell=7.5 m2-bash m2-grep
+if [ ! -f "$programs/ready" ]; then
+    # micromamba refuses the folder that a failed attempt left.
+    rm -rf "$programs"
+    CONDA_OVERRIDE_WIN=10 micromamba create --yes --prefix "$programs" --platform win-64 --channel conda-forge \
+        python=3.14 powershell=7.5 m2-bash >/dev/null
+    touch "$programs/ready"
 fi
 
 export WINEPREFIX="$tools/wine" WINEDEBUG=-all WINEDLLOVERRIDES='mshtml,winedbg.exe,winemenubuilder.exe='

@@ -66,7 +66,8 @@ impl Tester<'_> {
         self.show(|page| page.summary(results, self.options.vary))
     }
 
-    /// A call loads the hooks of a skill or a subagent only if it names that one, and no case may.
+    /// A call loads the hooks of a skill or a subagent only if it names that one. Those that no case names must
+    /// still be listed as unreached.
     fn add_front_matter_hooks(&self, results: &mut Results) -> anyhow::Result<()> {
         if self.command.is_none() && self.options.host.is_none() && !self.options.running.bare {
             let sources = &self.options.sources;
@@ -111,7 +112,7 @@ impl Tester<'_> {
     }
 
     fn variations(&self, trial: &Trial) -> Variations {
-        // An agent may have several events before a tool, each with its own payload, and a typed command keeps its one.
+        // An agent may have several events before a tool, each with its own payload. A typed command stays on its own.
         let event_name = match trial.traces().next() {
             Some(trace) if self.command.is_some() && trial.host.is_none() => trace.hook.event.name,
             _ => trial.decision.event,

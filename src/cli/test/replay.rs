@@ -28,11 +28,14 @@ impl Tester<'_> {
     pub(super) fn replay(&self, file: Option<&Path>, results: &mut Results) -> anyhow::Result<()> {
         let started = Instant::now();
         let project = self.options.sources.project()?;
-        let calls = self.past_calls(file, &project)?;
+        let PastCalls { calls, without_payload, .. } = self.past_calls(file, &project)?;
         let progress = Progress::new(calls.len());
         let mut replay = Replay { calls: calls.len(), differences: Vec::new() };
         let mut doubts = Vec::new();
         let mut notes = Vec::new();
+        if without_payload > 0 {
+            notes.push(format!("Left out, for lack of a recorded payload: {}", count(without_payload, "call")));
+        }
         for (index, call) in calls.iter().enumerate() {
             progress.show(index);
             let replayed = self.replay_call(call, &project);
@@ -82,7 +85,7 @@ impl Tester<'_> {
     }
 
     /// Oldest first. To find none is an error, since a replay of nothing would pass.
-    fn past_calls(&self, file: Option<&Path>, project: &Project) -> anyhow::Result<Vec<PastCall>> {
+    fn past_calls(&self, file: Option<&Path>, project: &Project) -> anyhow::Result<PastCalls> {
         let mut past = PastCalls::default();
         match file {
             Some(folder) if folder.is_dir() => {
@@ -96,7 +99,7 @@ impl Tester<'_> {
             bail!(ErrorCode::Payload.because(why_nothing(file, past.without_payload)));
         }
         past.calls.sort_by_key(|call| call.time);
-        Ok(past.calls)
+        Ok(past)
     }
 }
 

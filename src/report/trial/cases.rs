@@ -24,11 +24,11 @@ impl Page {
     /// `notes` are those of the case's notes that an earlier case has not shown.
     pub fn case(&self, case: &CaseResult, notes: &[String]) -> String {
         let mark = if case.passed { paint(GOOD, "ok  ") } else { paint(BAD, "FAIL") };
-        let mut report = format!("{mark} {}", visible(&case.name));
+        let mut title = visible(&case.name);
         if case.passed && !case.variations.is_empty() {
-            report += &paint(FAINT, format!(" (and in {})", count(case.variations.len(), "other form")));
+            title += &format!(" (and in {})", count(case.variations.len(), "other form"));
         }
-        report += "\n";
+        let mut report = format!("{mark} {}\n", self.wrapped(&title, "FAIL ".len()));
         report += &self.problems(case);
         report += &self.label_rows(notes.iter().map(|note| Row::note(note)).collect());
         report += &self.notices(case.decision.iter().flat_map(|decision| &decision.notices));

@@ -17,7 +17,7 @@ fn a_version_1_log_opens_whole() {
     assert_eq!(run.stdout, format!("{{\"version\":1,\"calls\":[{}]}}\n", VERSION_1_LOG.trim_end()));
     assert_eq!(
         world.run("log log").exits(0).stdout,
-        "2026-12-25 (UTC)\n  21:19:40  deny   PreToolUse  Bash\n                   infra/ is managed by terraform\n"
+        "2026-12-25 (UTC)\n  21:19:40  deny   PreToolUse  Bash\n                   reason: infra/ is managed by terraform\n"
     );
     let hooks = world.run("log log --by-hook --format json").exits(0).json()["hooks"].clone();
     assert_includes(&hooks[0], json!({"command": "sh guard.sh before", "runs": 1, "denied": 1, "max_ms": 7.5}));

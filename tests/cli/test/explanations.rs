@@ -15,11 +15,34 @@ fn a_deny_from_the_shells_syntax_error_fails_the_check() {
     world.script("unclosed.sh", "if true; then\nexit 0");
     world.script("quote.sh", "echo 'never closed");
     world.script("calls.sh", "./unclosed.sh || exit 2");
-    for command in ["./conflict.sh", "sh unclosed.sh", "./quote.sh", "./calls.sh", "if true; then", "sh -c 'fi'"] {
+    world.script("hooks/outer.sh", r#""$(dirname "$0")/inner.sh""#);
+    world.script("hooks/inner.sh", "./calls.sh");
+    for command in [
+        "./conflict.sh",
+        "sh unclosed.sh",
+        "./quote.sh",
+        "./calls.sh",
+        "hooks/outer.sh",
+        "if true; then",
+        "sh -c 'fi'",
+        "./unclosed.sh 2>&1",
+        "./unclosed.sh 2>/dev/null",
+        "[ $NOT_SET -eq 1 ]",
+    ] {
         world.give("claude", &[hook(command)]);
         assert_eq!(world.fire_ls("").decision(), "deny", "{command}");
         let run = world.run("test --tool Bash --expect deny").exits(1);
         assert_has(&run.stdout, "its exit code proves nothing");
+    }
+}
+
+#[test]
+fn an_interpreters_syntax_error_proves_neither_a_deny_nor_a_pass() {
+    let world = World::new();
+    world.script("crash.sh", "echo 'SyntaxError: invalid syntax' >&2; exit 1");
+    for flags in ["--dialect copilot --expect deny", "--fail-closed --expect deny", "--expect none"] {
+        let run = world.run(&format!("test ./crash.sh --tool Bash {flags}")).exits(1);
+        assert_has(&run.stdout, "stopped by its interpreter");
     }
 }
 
@@ -30,7 +53,18 @@ fn a_guard_that_reports_a_syntax_error_in_the_agents_work_passes() {
     world.script("checks-file.sh", "for file in work/*.sh; do sh -n \"$file\" || exit 2; done");
     world.script("checks-text.sh", "echo 'if true; then' | sh -n || exit 2");
     world.script("says-so.sh", "echo 'syntax error: refusing to run that' >&2; exit 2");
-    for command in ["./checks-file.sh", "./checks-text.sh", "./says-so.sh"] {
+    world.script("compiles.sh", "echo 'SyntaxError: invalid syntax' >&2; exit 2");
+    world.script("wraps.sh", "./checks-text.sh");
+    world.script("quiet.sh", "sh -n work/broken.sh 2>/dev/null");
+    for command in [
+        "./checks-file.sh",
+        "./checks-text.sh",
+        "./says-so.sh",
+        "./compiles.sh",
+        "./wraps.sh",
+        "./quiet.sh",
+        "'sh -n work/broken.sh'",
+    ] {
         world.run(&format!("test {command} --tool Bash --expect deny")).exits(0);
     }
 }
