@@ -109,6 +109,19 @@ mod tests {
     }
 
     #[test]
+    fn only_the_children_that_hold_the_name_are_listed() {
+        let folder = TempDir::new().unwrap();
+        for child in ["with", "without"] {
+            fs::create_dir(folder.path().join(child)).unwrap();
+        }
+        for file in ["marker", "with/marker", "without/other"] {
+            fs::write(folder.path().join(file), "").unwrap();
+        }
+        assert_eq!(os::children_holding(folder.path(), "marker").unwrap(), [folder.path().join("with")]);
+        assert!(is_absence(&os::children_holding(&folder.path().join("absent"), "marker").unwrap_err()));
+    }
+
+    #[test]
     fn a_file_is_read_up_to_its_limit_and_a_folder_is_not() {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("file");

@@ -23,8 +23,8 @@ pub use helper::{read_outcome, serve_helper};
 pub use http::HttpRequest;
 pub use job::{Connection, Job, Language, Linger, Program, Reading, Streams, Task};
 pub use os::{
-    FileId, canonicalize, change_stamp, create_private_folder, is_executable, make_executable, open_regular,
-    reset_inherited_state,
+    FileId, canonicalize, change_stamp, children_holding, create_private_folder, is_executable, make_executable,
+    open_regular, reset_inherited_state,
 };
 pub use replace::replace_file;
 pub use runner::Runner;

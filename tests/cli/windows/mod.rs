@@ -1,5 +1,6 @@
 //! The Windows build, with real `cmd`, PowerShell, bash and Python hooks. `make test-windows` runs these under Wine.
 
+mod commands;
 mod install;
 mod paths;
 mod processes;

@@ -1,11 +1,13 @@
 //! Files: their identity, their modes, and opening them without waiting.
 
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions, TryLockError};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Access, access};
+use rustix::fs::{Access, AtFlags, Dir, FileType, Mode, OFlags, access, statat};
 
 use crate::model::Environment;
 use crate::process::is_absence;
@@ -55,6 +57,30 @@ pub fn open_regular_with_id(path: &Path) -> io::Result<(File, Metadata, FileId)>
     let (file, metadata) = open_regular(path)?;
     let id = FileId::of(&metadata);
     Ok((file, metadata, id))
+}
+
+/// The entries of `folder` that have something called `name` inside, in no order. It may look at hundreds on every
+/// call, so each is asked for from the open folder, and only a hit gets a path.
+pub fn children_holding(folder: &Path, name: &str) -> io::Result<Vec<PathBuf>> {
+    let opened = rustix::fs::open(folder, OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
+    let mut entries = Dir::new(opened)?;
+    let mut children = Vec::new();
+    let mut inside = Vec::new();
+    while let Some(entry) = entries.read() {
+        let entry = entry?;
+        let child = entry.file_name().to_bytes();
+        if child == b"." || child == b".." || entry.file_type() == FileType::RegularFile {
+            continue;
+        }
+        inside.clear();
+        inside.extend_from_slice(child);
+        inside.push(b'/');
+        inside.extend_from_slice(name.as_bytes());
+        if statat(entries.fd()?, inside.as_slice(), AtFlags::SYMLINK_NOFOLLOW).is_ok() {
+            children.push(folder.join(OsStr::from_bytes(child)));
+        }
+    }
+    Ok(children)
 }
 
 /// A new file is for its owner alone. A regular file is opened for reading too, if that is allowed. Neither opening

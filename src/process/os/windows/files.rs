@@ -81,6 +81,18 @@ pub fn open_regular_with_id(path: &Path) -> io::Result<(File, Metadata, FileId)>
     Ok((file, metadata, id))
 }
 
+/// The entries of `folder` that have something called `name` inside, in no order.
+pub fn children_holding(folder: &Path, name: &str) -> io::Result<Vec<PathBuf>> {
+    let mut children = Vec::new();
+    for entry in folder.read_dir()? {
+        let child = entry?.path();
+        if child.join(name).symlink_metadata().is_ok() {
+            children.push(child);
+        }
+    }
+    Ok(children)
+}
+
 /// A new file has the access rules of its folder.
 pub fn open_for_append(path: &Path) -> io::Result<File> {
     // A lock needs the right to read.
