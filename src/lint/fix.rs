@@ -126,21 +126,32 @@ fn mend_configs(config: &mut Config, findings: &[Finding], changes: &mut BTreeMa
     has_changed
 }
 
+struct PlacedRepair<'a> {
+    /// Where its first edit is.
+    start: usize,
+    repair: &'a Repair,
+    code: Code,
+}
+
 /// Applies the repairs that keep clear of each other, and gives their codes. The rest wait for the next round.
 fn with_repairs(text: &str, findings: &[&Finding]) -> (String, Vec<Code>) {
-    let mut repairs: Vec<(Span, &Repair, Code)> = Vec::new();
+    let mut repairs = Vec::new();
     for finding in findings {
         let Some(repair) = &finding.repair else { continue };
         let start = repair.edits.iter().map(|edit| edit.span.start).min().unwrap_or_default();
-        let end = repair.edits.iter().map(|edit| edit.span.end).max().unwrap_or_default();
-        repairs.push((start..end, repair, finding.code));
+        repairs.push(PlacedRepair { start, repair, code: finding.code });
     }
-    repairs.sort_by_key(|(extent, ..)| extent.start);
+    repairs.sort_by_key(|placed| placed.start);
+    let mut new_event_names = BTreeSet::new();
     let mut mended = Vec::new();
     let mut result = String::new();
     let mut copied_to = 0;
-    for (extent, repair, code) in repairs {
-        if !mended.is_empty() && extent.start <= copied_to {
+    for PlacedRepair { start, repair, code } in repairs {
+        if !mended.is_empty() && start <= copied_to {
+            continue;
+        }
+        // Two misspellings of one event would become a repeated key, and the agent would keep only the last.
+        if code == Code::UnknownEvent && !new_event_names.insert(repair.edits.first().map(|edit| &edit.text)) {
             continue;
         }
         let mut edits: Vec<&Edit> = repair.edits.iter().collect();

@@ -30,6 +30,7 @@ pub struct Review<'a> {
     script_repairs: Vec<ScriptRepair>,
 }
 
+#[cfg(test)]
 pub fn review<'a>(config: &'a Config) -> Review<'a> {
     review_only(config, &|_| true)
 }

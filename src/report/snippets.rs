@@ -13,8 +13,6 @@ use crate::model::{Code, Severity};
 
 /// Where there is no terminal, a longer source line is cut around the caret.
 const WIDEST: u16 = 120;
-/// The bytes that are kept of a long line before a finding's place, of the place, and after it.
-const AROUND: usize = 300;
 
 impl Page {
     pub fn review(&self, review: &Review) -> String {
@@ -52,10 +50,12 @@ impl Page {
             // A tab is an ordinary part of a source line, and one space keeps the column right.
             visible(&document.text[within_line(start)..within_line(end)].replace('\t', " "))
         };
-        let marked_end = span.end.min(span.start + AROUND);
-        let before = piece(span.start.saturating_sub(AROUND), span.start);
+        // The renderer's time grows with the line, so it gets little more than it can show.
+        let width = usize::from(self.width.unwrap_or(WIDEST));
+        let marked_end = span.end.min(span.start + 2 * width);
+        let before = piece(span.start.saturating_sub(width), span.start);
         let marked = piece(span.start, marked_end);
-        let after = piece(marked_end, marked_end + AROUND);
+        let after = piece(marked_end, marked_end + width);
         let caret = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
         let path = self.path(&document.path);
         // The renderer counts the column from the start of the text that it is given.
@@ -70,7 +70,7 @@ impl Page {
             group = group.element(Level::NOTE.with_name("cost").message(visible(cost)));
         }
         group = group.element(Level::HELP.message(visible(&finding.help)));
-        let rendered = Renderer::styled().term_width(self.width.unwrap_or(WIDEST).into()).render(&[group]);
+        let rendered = Renderer::styled().term_width(width).render(&[group]);
         rendered.replacen(&counted_place, &place, 1)
     }
 

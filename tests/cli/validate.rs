@@ -226,7 +226,7 @@ fn a_guards_answer_is_judged_by_its_own_dialect() {
     );
     check("agents", &[(hook(soft), ""), (hook(JAN_DENY), "error no-block")]);
     check("jan", &[(hook(JAN_DENY), ""), (hook(hard), "error no-block"), (hook("./hard.sh"), "error no-block")]);
-    check("codex", &[(hook(DENY), ""), (hook("jq -e .x >/dev/null && exit 2"), "error no-block")]);
+    check("codex", &[(hook(DENY), ""), (hook("jq -e .tool_input.command >/dev/null && exit 2"), "error no-block")]);
     check("codex", &[(in_project("@guard.sh"), "error unknown-variable")]);
     check("gemini", &[(hook("./echoes.sh"), ""), (hook(format!("echo {{}}; {DENY}")), "error no-block")]);
 }

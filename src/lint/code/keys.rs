@@ -1,5 +1,7 @@
 //! Keys of the payload that a script reads and its agent does not send.
 
+use std::collections::HashSet;
+
 use crate::contract::Only;
 use crate::lint::body::Body;
 use crate::lint::inspection::Inspection;
@@ -33,6 +35,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     let tells_anything = |key: &String| !are_synonyms(key, "tool_name") && !are_synonyms(key, "tool_input");
     let has_a_sent_key = paths.iter().any(|path| sent.has(path) && path.iter().any(tells_anything));
     let chooses_by_event = paths.iter().flat_map(|path| path.first()).any(|key| folded(key).contains("event"));
+    let mut reported = HashSet::new();
     for (body, read) in reads {
         if sent.has(&read.path) {
             report.excuse(body, Code::UnsentKey, &read.span);
@@ -49,7 +52,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
         let is_alone_in_its_object =
             sent.has(&read.path[..1]) && !paths.iter().copied().filter(is_beside_it).any(|path| sent.has(path));
         let matters = !meant.is_empty() || ((is_taken_for_the_call || is_alone_in_its_object) && !chooses_by_event);
-        if reads_that_too || !matters {
+        if reads_that_too || !matters || !reported.insert(&read.path) {
             continue;
         }
         let event = inspection.hook.event.name;

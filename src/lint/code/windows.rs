@@ -157,7 +157,12 @@ fn programs(inspection: &Inspection, body: &Body, report: &mut Report) {
 fn line_endings(inspection: &Inspection, body: &Body, report: &mut Report) {
     let root = &inspection.context.project.root;
     let Some(path) = body.path().filter(|path| path.starts_with(root)) else { return };
-    if !is_shell(&body.runner) || !root.join(".git").exists() {
+    // PowerShell and cmd cannot run a shell script at all, which is another finding.
+    let cannot_start = body.started_by.is_some_and(|start| {
+        let parent = &inspection.bodies[start.body];
+        inspection.is_foreign(parent) && !is_shell(&parent.commands()[start.command].name())
+    });
+    if !is_shell(&body.runner) || cannot_start || !root.join(".git").exists() {
         return;
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -15,7 +15,8 @@ use crate::process::read_regular;
 pub fn of(source: &Source) -> HashMap<String, String> {
     let mut prefixes = HashMap::new();
     let (Some(plugin), Some(rules)) = (&source.plugin, &source.dialect.lint.plugin_servers) else { return prefixes };
-    let manifest = source.dialect.manifest.map(|(path, _)| read_json(&plugin.root.join(path))).unwrap_or_default();
+    let manifest =
+        source.dialect.plugin_manifest.map_or(Value::Null, |manifest| read_json(&plugin.root.join(manifest.path)));
     let installed_name = plugin.name.split('@').next().unwrap_or_default();
     let plugin_name = manifest["name"].as_str().unwrap_or(installed_name);
     let in_manifest = match &manifest[rules.key] {

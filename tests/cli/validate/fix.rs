@@ -165,7 +165,7 @@ proptest! {
             world.write(CLAUDE, text);
             findings(&world, "").matches("repeated-key").count()
         };
-        prop_assert_eq!(repeats(&before), repeats(&after), "{}", after);
+        prop_assert!(repeats(&after) <= repeats(&before), "{}", after);
 
         validate(&world, "--fix");
         prop_assert_eq!(world.read(CLAUDE), after);
