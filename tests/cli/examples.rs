@@ -15,7 +15,7 @@ model: result: final
 user: Hook PreToolUse ('sh "$CLAUDE_PROJECT_DIR"/hook.sh PreToolUse') exited 1
 model: result: crash
 model: result: crash
-model: result: {"stdout":"[hidden]","stderr":"","interrupted":false}
+model: result: [hidden]
 model: the output has a typo
 model: result: typo
 model: try another way

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 SCRIPT = {
     "prompts": ["Tidy up", "Anything else?"],
     "replies": [
-        [{"run": "touch first"}, {"run": "touch second"}, {"write": "notes.txt"}],
+        [{"run": "touch first"}, {"run": "touch second $FROM_HOOK"}, {"write": "notes.txt"}],
         [{"run": "touch reset && git reset --hard"}, {"run": "touch deployed"}, {"write": "secrets/key"}],
         [{"run": "touch asked-yes"}, {"run": "touch asked-no"}],
         [{"run": "touch draft"}, {"run": "cat token"}, {"run": "echo broken >&2; exit 7"}],
@@ -102,6 +102,7 @@ def claims(conversation: Conversation) -> dict[str, bool]:
         "the start's context arrives": events[0] == "SessionStart" and "context for startup" in told,
         "the prompt's context arrives": "context for UserPromptSubmit" in told,
         "harmless calls run in parallel": {"first", "second", "notes.txt"} <= files,
+        "a hook's exports reach the shell": "exported" in files,
         "the user is asked": "asked-yes" in files and "asked-no" not in files,
         "a rewrite is applied": "final" in files and "draft" not in files,
         "a result is replaced": "[redacted]" in told and "hunter2" not in told,

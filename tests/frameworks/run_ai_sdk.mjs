@@ -49,7 +49,10 @@ function agentWith(hooks) {
   const tools = {
     runCommand: {
       inputSchema: z.object({ cmd: z.string() }),
-      execute: hooks.guard("runCommand", async ({ cmd }) => (await promisify(exec)(cmd, { cwd: project })).stdout),
+      execute: hooks.guard("runCommand", async ({ cmd }, envFile) => {
+        const script = envFile ? `. "$ENV_FILE"\n${cmd}` : cmd;
+        return (await promisify(exec)(script, { cwd: project, env: { ...process.env, ENV_FILE: envFile ?? "" } })).stdout;
+      }),
     },
     loadFile: {
       inputSchema: z.object({ filename: z.string() }),

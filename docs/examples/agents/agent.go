@@ -23,8 +23,8 @@ type toolInput struct {
 
 type decision struct {
 	Reason                      string
-	UpdatedInput                *toolInput       `json:"updated_input"`
-	UpdatedResult               *json.RawMessage `json:"updated_result"`
+	UpdatedInput                *toolInput `json:"updated_input"`
+	UpdatedResultText           *string    `json:"updated_result_text"`
 	Context, Feedback, Messages []string
 	Halt                        *string
 	Notices                     []struct{ Message string }
@@ -98,8 +98,8 @@ func runTool(command string) {
 		event, key = "PostToolUseFailure", "error"
 	}
 	_, d = fire(event, fields{"tool_name": "Bash", "tool_input": input, key: result})
-	if d.UpdatedResult != nil && json.Unmarshal(*d.UpdatedResult, &result) != nil {
-		result = string(*d.UpdatedResult)
+	if d.UpdatedResultText != nil {
+		result = *d.UpdatedResultText
 	}
 	fmt.Println("model: result:", result)
 }

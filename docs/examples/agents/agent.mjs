@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
  * @typedef {object} Decision
  * @property {string | null} reason
  * @property {{ command: string } | null} [updated_input]
- * @property {unknown} [updated_result]
+ * @property {string | null} [updated_result_text]
  */
 
 const [GO_AHEAD, DENY, ASK] = [0, 2, 3];
@@ -64,8 +64,8 @@ async function runTool(command) {
   const done = spawnSync("sh", ["-c", input.command]);
   const output = done.stdout.toString().trim();
   const [event, key] = done.status === 0 ? ["PostToolUse", "tool_response"] : ["PostToolUseFailure", "error"];
-  const result = fire(event, { tool_name: "Bash", tool_input: input, [key]: output }).decision.updated_result ?? output;
-  console.log(`model: result: ${typeof result === "string" ? result : JSON.stringify(result)}`);
+  const after = fire(event, { tool_name: "Bash", tool_input: input, [key]: output });
+  console.log(`model: result: ${after.decision.updated_result_text ?? output}`);
 }
 
 /**

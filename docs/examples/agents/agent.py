@@ -61,9 +61,8 @@ def run_tool(command: str) -> None:
     result = done.stdout.decode().strip()
     event, key = ("PostToolUse", "tool_response") if done.returncode == 0 else ("PostToolUseFailure", "error")
     _, decision = fire(event, tool_name="Bash", tool_input=tool_input, **{key: result})
-    if decision.get("updated_result") is not None:
-        new = decision["updated_result"]
-        result = new if isinstance(new, str) else json.dumps(new, separators=(",", ":"))
+    if decision.get("updated_result_text") is not None:
+        result = decision["updated_result_text"]
     print(f"model: result: {result}")
 
 

@@ -47,7 +47,7 @@ run_tool() {
         event=PostToolUseFailure key=error
     fi
     fire $event "$(printf %s "$call" | jq --arg key $key --arg result "$result" '.[$key] = $result')"
-    [ "$(get '.updated_result == null')" = true ] || result=$(get .updated_result)
+    [ "$(get '.updated_result_text == null')" = true ] || result=$(get .updated_result_text)
     printf 'model: result: %s\n' "$result"
 }
 

@@ -23,7 +23,7 @@ export class Hooks {
     for (const notice of decision.notices) console.log(notice.message);
     return decision;
   }
-  /** Gives a tool's `execute` its hooks. @param {string} name @param {(input: any) => Promise<string>} execute */
+  /** @param {string} name @param {(input: any, envFile: string | null) => Promise<string>} execute */
   guard(name, execute) {
     return async (/** @type {object} */ input, /** @type {{ toolCallId: string }} */ options) => {
       const call = { tool_name: name, tool_input: input, tool_use_id: options.toolCallId };
@@ -31,7 +31,7 @@ export class Hooks {
       const refused = before.decision === "ask" && !(await this.ask(before.reason));
       if (before.decision === "deny" || refused) return `Denied: ${before.reason}`;
       call.tool_input = before.updated_input ?? input;
-      const { event, key, text } = await execute(call.tool_input).then(
+      const { event, key, text } = await execute(call.tool_input, before.env_file).then(
         (result) => ({ event: "PostToolUse", key: "tool_response", text: result }),
         (error) => ({ event: "PostToolUseFailure", key: "error", text: String(error) }),
       );

@@ -1,6 +1,7 @@
 """Hooks for deepagents. Give one `Hooks` to the agent as middleware, and one with an `agent_type` to each subagent."""
 
 import json
+import shlex
 import subprocess
 from pathlib import Path
 from typing import Any, Callable
@@ -26,17 +27,18 @@ class Hooks(AgentMiddleware):
         return decision
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        call = request.tool_call
-        before = self.fire("PreToolUse", tool_name=call["name"], tool_input=call["args"], tool_use_id=call["id"])
+        name, args, call_id = request.tool_call["name"], request.tool_call["args"], request.tool_call["id"]
+        before = self.fire("PreToolUse", tool_name=name, tool_input=args, tool_use_id=call_id)
         if before["decision"] == "deny" or (before["decision"] == "ask" and not self.ask(before["reason"])):
-            return ToolMessage(f"Denied: {before['reason']}", tool_call_id=call["id"], status="error")
-        call = {**call, "args": before["updated_input"] or call["args"]}
-        result = handler(request.override(tool_call=call))
+            return ToolMessage(f"Denied: {before['reason']}", tool_call_id=call_id, status="error")
+        args = to_run = args if before["updated_input"] is None else before["updated_input"]
+        if name == "execute" and before["env_file"]:
+            to_run = {**args, "command": f". {shlex.quote(before['env_file'])}\n{args['command']}"}
+        result = handler(request.override(tool_call={**request.tool_call, "args": to_run}))
         message = result if isinstance(result, ToolMessage) else result.update["messages"][-1]
-        failed = message.status == "error" or (call["name"] == "execute" and message.artifact.get("exit_code"))
+        failed = message.status == "error" or (name == "execute" and message.artifact.get("exit_code"))
         event, key = ("PostToolUseFailure", "error") if failed else ("PostToolUse", "tool_response")
-        fields = {"tool_name": call["name"], "tool_input": call["args"], "tool_use_id": call["id"], key: message.text}
-        after = self.fire(event, **fields)
+        after = self.fire(event, tool_name=name, tool_input=args, tool_use_id=call_id, **{key: message.text})
         notes = before["context"] + after["context"] + after["feedback"]
         if notes or after["updated_result_text"] is not None:
             text = message.text if after["updated_result_text"] is None else after["updated_result_text"]

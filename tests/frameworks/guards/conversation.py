@@ -1,6 +1,7 @@
 """A hook for every event. It notes each payload, and gives each kind of answer once."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def answer(**fields: object) -> None:
 
 if event == "SessionStart":
     print(f"context for {payload['source']}")
+    Path(os.environ["CLAUDE_ENV_FILE"]).write_text("export FROM_HOOK=exported\n")
 elif event in ("UserPromptSubmit", "SubagentStart", "PostToolUseFailure"):
     answer(additionalContext=f"context for {event}")
 elif event == "PreToolUse" and command.startswith("touch asked"):
