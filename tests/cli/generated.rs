@@ -23,6 +23,8 @@ const COMMANDS: [&str; 13] = [
     "man",
 ];
 
+const EVENTS_MARKER: &str = "<!-- generated: events -->\n";
+
 #[track_caller]
 fn assert_current(path: &str, text: &str) {
     let committed = Data::read_from(&checkout().join(path), Some(snapbox::data::DataFormat::Text)).raw();
@@ -35,7 +37,18 @@ fn assert_current(path: &str, text: &str) {
 fn transcript(world: &World, script: &str) -> String {
     let printed = world.shell(&format!("exec 2>&1\n{script}")).run().stdout;
     let printed = printed.replace(world.home.to_str().unwrap(), "/home/you");
+    let printed = Regex::new(r#"("(tool_use_id|prompt_id)":")[^"]+"#).unwrap().replace_all(&printed, "${1}…");
     Regex::new(r#"("duration_ms":| in )\d+\.\d"#).unwrap().replace_all(&printed, "${1}1.9").into_owned()
+}
+
+/// The README and the manual, by their paths in the checkout.
+fn pages() -> Vec<String> {
+    let mut pages = vec!["README.md".to_owned()];
+    for entry in fs::read_dir(checkout().join("docs")).unwrap() {
+        pages.push(format!("docs/{}", entry.unwrap().file_name().display()));
+    }
+    pages.retain(|page| page.ends_with(".md"));
+    pages
 }
 
 #[test]
@@ -160,12 +173,7 @@ fn the_table_of_what_each_answer_means() {
 }
 
 fn cell(results: &Value) -> String {
-    if results["error"]["code"] == "event" {
-        return "no event".into();
-    }
-    let decision = &results["cases"][0]["decision"];
-    let has = |key: &str| decision[key] != Value::Null && decision[key] != json!([]);
-    let keys = [
+    const EFFECTS: [(&str, &str); 6] = [
         ("updated_input", "rewrite"),
         ("updated_result", "new result"),
         ("feedback", "feedback"),
@@ -173,13 +181,46 @@ fn cell(results: &Value) -> String {
         ("messages", "message"),
         ("halt", "halt"),
     ];
-    let verdict =
-        decision["decision"].as_str().filter(|verdict| *verdict != "none").map(|verdict| format!("**{verdict}**"));
-    let effects =
-        verdict.into_iter().chain(keys.iter().filter(|(key, _)| has(key)).map(|(_, word)| (*word).to_owned()));
-    effects
-        .reduce(|all, word| format!("{all}, {word}"))
-        .unwrap_or_else(|| if has("notices") { "notice" } else { "–" }.into())
+    if results["error"]["code"] == "event" {
+        return "no event".into();
+    }
+    let decision = &results["cases"][0]["decision"];
+    let has = |key: &str| decision[key] != Value::Null && decision[key] != json!([]);
+    let mut effects = Vec::new();
+    if let Some(verdict @ ("allow" | "ask" | "deny")) = decision["decision"].as_str() {
+        effects.push(format!("**{verdict}**"));
+    }
+    for (key, word) in EFFECTS {
+        if has(key) {
+            effects.push(word.to_owned());
+        }
+    }
+    if effects.is_empty() {
+        return if has("notices") { "notice" } else { "–" }.into();
+    }
+    effects.join(", ")
+}
+
+/// The last section of `docs/integrating.md`.
+fn table_of_events() -> String {
+    const COMMON_KEYS: [&str; 3] = ["session_id", "cwd", "transcript_path"];
+    let schema = World::new().run("schema payload").json();
+    let mut table = "| Event | Send | Filled in unless you send them |\n|---|---|---|\n".to_owned();
+    for (event, payload) in schema["$defs"].as_object().unwrap() {
+        let (mut to_send, mut filled_in) = (Vec::new(), Vec::new());
+        for key in payload["properties"].as_object().unwrap().keys() {
+            if COMMON_KEYS.contains(&key.as_str()) {
+                continue;
+            }
+            if payload["x-send"].as_array().unwrap().contains(&json!(key)) {
+                to_send.push(format!("`{key}`"));
+            } else {
+                filled_in.push(format!("`{key}`"));
+            }
+        }
+        table += &format!("| `{event}` | {} | {} |\n", to_send.join(", "), filled_in.join(", "));
+    }
+    table
 }
 
 /// The `console` blocks of a page run in order, in one copy of `docs/examples/tour`.
@@ -187,10 +228,7 @@ fn cell(results: &Value) -> String {
 fn the_commands_that_the_docs_show() {
     let block = Regex::new(r"(?s)```console\n(.*?)```").unwrap();
     let command = Regex::new(r"(?m)^\$ (?:.*[\\|]\n)*.*\n").unwrap();
-    let pages = fs::read_dir(checkout().join("docs"))
-        .unwrap()
-        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    for page in pages.chain(["README.md".into()]).filter(|page| page.ends_with(".md")) {
+    for page in pages() {
         let (text, world) = (fs::read_to_string(checkout().join(&page)).unwrap(), World::with_project("home/app"));
         world.copy_in("docs/examples/tour");
         let run = |typed: &str| {
@@ -205,20 +243,44 @@ fn the_commands_that_the_docs_show() {
                 command.find_iter(&found[1]).map(|typed| run(typed.as_str())).collect::<String>()
             )
         };
-        let current = block.replace_all(&text, rerun);
-        if block.is_match(&text) {
-            assert_current(&page, &current);
+        if !block.is_match(&text) {
+            continue;
         }
+        let mut current = block.replace_all(&text, rerun).into_owned();
+        if page == "docs/integrating.md" {
+            let (above, _) = current.split_once(EVENTS_MARKER).unwrap();
+            current = format!("{above}{EVENTS_MARKER}{}", table_of_events());
+        }
+        assert_current(&page, &current);
     }
+}
+
+/// The name that GitHub gives a heading in a link.
+fn anchor(heading: &str) -> String {
+    let mut words = heading.trim_start_matches('#').trim().to_lowercase();
+    words.retain(|letter| letter.is_alphanumeric() || " -_".contains(letter));
+    format!("#{}", words.replace(' ', "-"))
 }
 
 #[test]
 fn every_link_in_the_docs_leads_somewhere() {
-    let link = Regex::new(r"\]\(([^)#:]+)(#[^)]*)?\)").unwrap();
-    let pages = fs::read_dir(checkout().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    for page in pages.chain([checkout().join("README.md")]).filter(|page| page.is_file()) {
-        for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
-            assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]);
+    let link = Regex::new(r"\]\(([^)#:]*)(#[^)]*)?\)").unwrap();
+    let mut broken = Vec::new();
+    for page in pages() {
+        let path = checkout().join(&page);
+        for found in link.captures_iter(&fs::read_to_string(&path).unwrap()) {
+            let target = if found[1].is_empty() { path.clone() } else { path.with_file_name(&found[1]) };
+            let exists = match found.get(2) {
+                Some(wanted) => {
+                    let text = fs::read_to_string(&target).unwrap_or_default();
+                    text.lines().any(|line| line.starts_with('#') && anchor(line) == wanted.as_str())
+                }
+                None => target.exists(),
+            };
+            if !exists {
+                broken.push(format!("{page}: {}", &found[0]));
+            }
         }
     }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
