@@ -4,7 +4,10 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use crate::matcher::{CallSubject, Rule, RuleFolders, RulePath};
+use crate::model::normalize;
 use crate::tool::{Key, Kind, Part, ToolCall};
+
+const PATTERN: Key = Key::Named("pattern");
 
 /// One part of a call, read once for all the rules that are tested against it.
 pub struct RuleTarget<'a> {
@@ -55,7 +58,7 @@ impl<'a> RuleTarget<'a> {
     fn read_subjects(&self) -> Subjects {
         let places = &self.call.places;
         let both_ways = |given: PathBuf| RulePath { resolved: places.resolve(&given), given };
-        let cwd = both_ways(places.cwd.clone());
+        let cwd = both_ways(self.shell_folder().unwrap_or_else(|| places.cwd.clone()));
         let home = places.home.clone().map(both_ways);
         let Some(path) = self.path() else {
             return Subjects { subjects: vec![self.text_subject().unwrap_or(CallSubject::Unknown)], cwd, home };
@@ -63,19 +66,33 @@ impl<'a> RuleTarget<'a> {
         let spellings = [path].into_iter().chain(self.part.path_through_link.clone());
         let subject = |path: RulePath| match self.part.kind() {
             Some(Kind::Glob | Kind::Grep) => {
-                CallSubject::Search { pattern: self.part.text(Key::Named("pattern")).unwrap_or_default(), folder: path }
+                CallSubject::Search { pattern: self.part.text(PATTERN).unwrap_or_default(), folder: path }
             }
             _ => CallSubject::File(path),
         };
         Subjects { subjects: spellings.map(both_ways).map(subject).collect(), cwd, home }
     }
 
+    /// The folder that a shell call names to run in.
+    fn shell_folder(&self) -> Option<PathBuf> {
+        if self.call.kind() != Some(Kind::Shell) {
+            return None;
+        }
+        let folder = self.call.input.as_object()?.text(self.call.key(Key::Folder)?)?;
+        Some(self.call.places.absolute(&folder))
+    }
+
     fn path(&self) -> Option<PathBuf> {
-        let key = self.part.kind()?.path_key()?;
-        match self.part.text(key) {
-            Some(path) => Some(self.call.places.absolute(&path)),
-            None if key == Key::Folder => Some(self.call.places.cwd.clone()),
-            None => None,
+        let kind = self.part.kind()?;
+        let key = kind.path_key()?;
+        let path = match self.part.text(key) {
+            Some(path) => self.call.places.absolute(&path),
+            None if key == Key::Folder => self.call.places.cwd.clone(),
+            None => return None,
+        };
+        match self.part.text(PATTERN) {
+            Some(glob) if kind == Kind::Glob => Some(normalize(&path.join(fixed_folder(&glob)))),
+            _ => Some(path),
         }
     }
 
@@ -90,4 +107,10 @@ impl<'a> RuleTarget<'a> {
             None => part.text(Key::Named("skill")).map(CallSubject::Name),
         }
     }
+}
+
+/// The folder that a glob searches: `src/app/` of `src/app/**/*.ts`.
+fn fixed_folder(glob: &str) -> &str {
+    let fixed = glob.split(['*', '?', '[', '{']).next().unwrap_or_default();
+    fixed.rfind('/').map_or("", |slash| &fixed[..=slash])
 }

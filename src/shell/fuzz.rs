@@ -11,14 +11,17 @@ pub fn shell(text: &str) {
     let mut spans = script.function_spans.clone();
     spans.extend(script.variables.iter().map(|variable| variable.span.clone()));
     spans.extend(script.bashisms.iter().map(|(span, _)| span.clone()));
+    for subshell in &script.subshells {
+        assert!(script.commands.get(subshell.clone()).is_some());
+    }
     for command in &script.commands {
         assert!(script.commands.get(command.upstream.clone()).is_some());
         assert!(script.commands.get(command.inner.clone()).is_some());
         assert_eq!(command.assigned_names.len(), command.assignments.len());
         spans.push(command.span.clone());
         let words = command.words.iter().chain(&command.assignments).chain(&command.here_text);
-        let files = command.files_read().into_iter().chain(command.files_written()).chain(command.files_run());
-        spans.extend(words.chain(files).chain(command.inline_code()).map(|word| word.span.clone()));
+        spans.extend(words.chain(command.files_run()).chain(command.inline_code()).map(|word| word.span.clone()));
+        spans.extend([command.files_read(), command.files_written()].concat().into_iter().map(|word| word.span));
     }
     for span in spans {
         assert!(text.get(span).is_some());

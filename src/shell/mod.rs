@@ -3,6 +3,7 @@
 //! `parser` turns text into a `Script`, which is a flat list of `Command`s made of `Word`s. The other files know what
 //! common programs do with their arguments.
 
+mod arguments;
 mod command;
 mod file_arguments;
 #[cfg(fuzzing)]
@@ -13,6 +14,8 @@ pub mod powershell;
 mod programs;
 mod word;
 mod wrappers;
+
+use std::ops::Range;
 
 pub use command::{Command, Join, Runs};
 pub use programs::{has_script_ending, is_builtin, is_interpreter, is_shell, program_name};
@@ -32,6 +35,8 @@ pub struct Script {
     pub functions: Vec<String>,
     /// Where each of `functions` is defined, from its name to the end of its body.
     pub function_spans: Vec<Span>,
+    /// The commands of each compound command that runs in a subshell: in parentheses, or as a stage of a pipeline.
+    pub subshells: Vec<Range<usize>>,
     pub case_patterns: Vec<Word>,
     /// Syntax that bash has and `sh` may not, with a name for each.
     pub bashisms: Vec<(Span, &'static str)>,

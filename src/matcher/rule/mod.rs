@@ -5,6 +5,7 @@
 
 mod command_line;
 mod command_pattern;
+mod constants;
 mod domain;
 mod path;
 mod path_glob;

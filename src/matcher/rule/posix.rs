@@ -1,8 +1,7 @@
 //! The commands that a line of POSIX shell or bash runs, as the texts that a rule's pattern is tested against.
 
-use std::collections::HashMap;
-
 use super::command_pattern::CommandPattern;
+use super::constants::{Constants, constants};
 use super::{Match, RuleKind};
 use crate::shell::{Command, Part, Script, Word};
 
@@ -10,8 +9,6 @@ use crate::shell::{Command, Part, Script, Word};
 const MOST_WRAPPERS: usize = 8;
 /// How far a command line that is given to a wrapper as text is followed.
 const DEEPEST_WRAPPED_TEXT: usize = 3;
-/// A longer value is not filled in, since each use of the variable would copy it.
-const LONGEST_CONSTANT: usize = 64;
 
 pub struct PosixCommands {
     script: Script,
@@ -31,9 +28,6 @@ struct Invocation {
     /// The start of `unquoted` that is certain, if something after it is known only when it runs.
     certain_start: Option<String>,
 }
-
-/// The variables that are set once, to plain text.
-type Constants<'a> = HashMap<&'a str, String>;
 
 impl PosixCommands {
     pub fn read(text: &str) -> Option<Self> {
@@ -156,23 +150,4 @@ fn push_unquoted(text: &mut String, word: &Word, constants: &Constants) {
             Part::Computed => text.push_str("$(…)"),
         }
     }
-}
-
-fn constants(script: &Script) -> Constants<'_> {
-    let mut times_set: HashMap<&str, usize> = HashMap::new();
-    for name in &script.assigned {
-        *times_set.entry(name).or_default() += 1;
-    }
-    let mut constants = Constants::new();
-    for command in &script.commands {
-        for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
-            if times_set.get(name.as_str()) == Some(&1)
-                && let Some(value) = value.literal()
-                && value.len() <= LONGEST_CONSTANT
-            {
-                constants.insert(name, value);
-            }
-        }
-    }
-    constants
 }

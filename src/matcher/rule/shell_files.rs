@@ -1,8 +1,11 @@
 //! The files that a shell command names, so that the permission rule `Read(.env)` also holds for `cat .env`.
 
+use std::cmp::Reverse;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::Match;
+use super::constants::{Constants, constants};
 use super::path::{PathPattern, RuleFolders, RulePath};
 use crate::model::normalize;
 use crate::shell::{Part, Script, Word, powershell};
@@ -33,21 +36,34 @@ impl NamedFiles {
 
     pub fn of_posix(script: &Script, access: Access, folders: &RuleFolders) -> Self {
         let mut files = Self { is_incomplete: script.may_hide_commands, ..Self::default() };
-        let home = folders.home.map(|home| home.given.as_path());
-        let mut cwd = Some(folders.cwd.given.clone());
-        for command in &script.commands {
+        let mut shell = ShellState {
+            cwd: Some(folders.cwd.given.clone()),
+            home: folders.home.map(|home| home.given.as_path()),
+            constants: constants(script),
+        };
+        let mut subshells: Vec<&Range<usize>> = script.subshells.iter().collect();
+        subshells.sort_by_key(|commands| (commands.start, Reverse(commands.end)));
+        let mut subshells = subshells.into_iter().peekable();
+        let mut entered: Vec<Subshell> = Vec::new();
+        for (index, command) in script.commands.iter().enumerate() {
+            while let Some(left) = entered.pop_if(|subshell| subshell.end <= index) {
+                shell.cwd = left.outer_cwd;
+            }
+            while let Some(commands) = subshells.next_if(|commands| commands.start <= index) {
+                entered.push(Subshell { end: commands.end, outer_cwd: shell.cwd.clone() });
+            }
             let words = match access {
                 Access::Read => command.files_read(),
                 Access::Write => command.files_written(),
             };
-            for word in words {
+            for word in &words {
                 files.is_incomplete |= word.has_unquoted(&['*', '?', '[', '{']);
-                files.add(path_of(word, cwd.as_deref(), home), folders);
+                files.add(shell.path_of(word), folders);
             }
-            if !command.substituted && matches!(command.name().as_str(), "cd" | "pushd") {
-                let folder = command.arguments().last().and_then(|word| path_of(word, cwd.as_deref(), home));
-                cwd =
-                    folder.map(|folder| normalize(&folder)).filter(|folder| folder.as_os_str().len() <= LONGEST_FOLDER);
+            if !command.substituted
+                && let Some(operands) = command.folder_operands()
+            {
+                shell.change_folder(operands.last());
             }
         }
         files
@@ -90,19 +106,46 @@ impl NamedFiles {
     }
 }
 
-/// `None` when the word depends on something that is not known.
-fn path_of(word: &Word, cwd: Option<&Path>, home: Option<&Path>) -> Option<PathBuf> {
-    let mut text = String::new();
-    for part in &word.parts {
-        let is_first = text.is_empty();
-        text.push_str(match part {
-            Part::Text { text, .. } => text,
-            Part::Home => home?.to_str()?,
-            Part::Variable(variable) if is_first && variable.name == "HOME" => home?.to_str()?,
-            Part::Variable(variable) if is_first && variable.name == "PWD" => cwd?.to_str()?,
-            Part::Variable(_) | Part::Computed => return None,
-        });
+/// A subshell's `cd` ends with it.
+struct Subshell {
+    /// The index of the first command after it.
+    end: usize,
+    outer_cwd: Option<PathBuf>,
+}
+
+/// What gives the words of a command their meaning as paths.
+struct ShellState<'a> {
+    /// `None` after a `cd` to a folder that is not known.
+    cwd: Option<PathBuf>,
+    home: Option<&'a Path>,
+    constants: Constants<'a>,
+}
+
+impl ShellState<'_> {
+    fn change_folder(&mut self, operand: Option<&Word>) {
+        let folder = match operand {
+            None => self.home.map(Path::to_owned),
+            Some(word) if word.is("-") => None,
+            Some(word) => self.path_of(word),
+        };
+        self.cwd = folder.map(|folder| normalize(&folder)).filter(|folder| folder.as_os_str().len() <= LONGEST_FOLDER);
     }
-    let path = PathBuf::from(text);
-    Some(if path.has_root() { path } else { cwd?.join(path) })
+
+    /// `None` when the word depends on something that is not known.
+    fn path_of(&self, word: &Word) -> Option<PathBuf> {
+        let mut text = String::new();
+        for part in &word.parts {
+            let is_first = text.is_empty();
+            text.push_str(match part {
+                Part::Text { text, .. } => text,
+                Part::Home => self.home?.to_str()?,
+                Part::Variable(variable) if is_first && variable.name == "HOME" => self.home?.to_str()?,
+                Part::Variable(variable) if is_first && variable.name == "PWD" => self.cwd.as_ref()?.to_str()?,
+                Part::Variable(variable) => self.constants.get(variable.name.as_str())?,
+                Part::Computed => return None,
+            });
+        }
+        let path = PathBuf::from(text);
+        Some(if path.has_root() { path } else { self.cwd.as_ref()?.join(path) })
+    }
 }

@@ -255,3 +255,42 @@ fn a_permission_rule_for_files_holds_in_powershell() {
         assert_eq!(strength(&Rule::permission(rule), &subject), expected, "{rule} on {command}");
     }
 }
+
+/// Claude Code 2.1.358 refuses these under a rule for the same file.
+#[test]
+fn a_file_is_found_in_every_form_of_argument() {
+    let reads = [
+        "grep -eA .env",
+        "grep --regexp=A .env",
+        "grep -f.env y",
+        "grep --file=.env y",
+        "grep -- -x .env",
+        "fold .env",
+        "wc --files0-from=.env",
+        "diff --from-file=.env y",
+        "git -C . diff .env",
+        "git grep A .env",
+        "find -L .env",
+        "cp -t sub .env",
+        "x=.env; cat $x",
+        "export x=.env; cat $x",
+    ];
+    check(&Rule::permission("Read(.env)"), Sure, &reads);
+    check(&Rule::permission("Read(.env)"), No, &["grep -e .env y", "grep -ie.env y", "jq -e .env y", "git grep .env"]);
+    check(&Rule::permission("Read(secrets/**)"), Sure, &["cd secrets", "x=secrets; cat $x/a"]);
+    check(&Rule::permission("Read(~/notes)"), Sure, &["cd; cat notes"]);
+
+    let edit = Rule::permission("Edit(/infra/**)");
+    let edits =
+        ["sed -Ei s/a/b/ infra/a", "sed -ni.before p infra/a", "cp -t infra y", "cp --target-directory=infra y"];
+    check(&edit, Sure, &edits);
+    check(&edit, No, &["cp -t out infra/a", "touch -r infra/a y"]);
+}
+
+#[test]
+fn a_subshells_change_of_folder_ends_with_it() {
+    let edit = Rule::permission("Edit(/infra/**)");
+    check(&edit, Sure, &["(cd a && make); touch infra/a", "(cd infra; (cd /b); touch a)"]);
+    check(&edit, No, &["(cd infra); touch a", "(cd a; touch infra/a)"]);
+    check(&edit, May, &["cd -; touch a"]);
+}

@@ -64,7 +64,9 @@ impl Parser<'_> {
             return Ok(());
         }
         self.eat("(");
+        let first = self.script.commands.len();
         self.non_empty_list()?;
+        self.script.subshells.push(first..self.script.commands.len());
         self.expect_closing_parenthesis()
     }
 

@@ -64,6 +64,10 @@ impl Parser<'_> {
             let is_compound = self.is_at_compound();
             self.command(pipeline_start)?;
             self.skip_blanks();
+            let is_piped = stage_start > pipeline_start || (self.is_at("|") && !self.is_at("||"));
+            if is_compound && is_piped {
+                self.script.subshells.push(stage_start..self.script.commands.len());
+            }
             let start = self.at;
             if self.is_at("||") || !self.eat("|") {
                 return Ok(());

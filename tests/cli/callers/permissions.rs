@@ -3,7 +3,7 @@ use crate::support::*;
 fn world_with_rules() -> World {
     let world = World::new();
     let rules = json!({
-        "deny": ["Bash(git push *)", "Read(.env)", "Edit(infra/**)", "WebFetch(domain:blocked.example)"],
+        "deny": ["Bash(git push *)", "Read(.env)", "Read(secrets/**)", "Edit(infra/**)", "WebFetch(domain:blocked.example)"],
         "ask": ["Bash(rm *)"],
         "allow": ["Bash(ls *)"]
     });
@@ -21,6 +21,9 @@ fn deny_and_ask_rules_vote_in_any_spelling_with_no_approval() {
         (call("read_file", json!({"path": ".env"})), "deny"),
         (call("apply_patch", json!({"command": "*** Add File: a\n+x\n*** Add File: infra/a\n+x\n"})), "deny"),
         (call("web_fetch", json!({"prompt": "Read https://blocked.example/a"})), "deny"),
+        (call("Glob", json!({"pattern": "secrets/**/*.key"})), "deny"),
+        (call("Glob", json!({"pattern": "*/secrets.rs"})), "none"),
+        (call("run_shell_command", json!({"command": "touch a", "dir_path": "infra"})), "deny"),
         (call("run", json!({"argv": ["rm", "a"]})), "ask"),
         (bash("ls a"), "none"),
     ] {
@@ -52,6 +55,8 @@ fn rules_that_could_not_judge_leave_a_notice() {
     let world = world_with_rules();
     let unreadable = call("shell", json!({"cmd": "git push origin"}));
     assert_eq!(world.fire("PreToolUse --permissions", unreadable).gist(), "none notices=missing-input");
+    let undeclared = call("terminal", json!({"command": "git push origin"}));
+    assert_eq!(world.fire("PreToolUse --permissions", undeclared).gist(), "none notices=undeclared-tool");
     world.write(".claude/settings.json", "{");
     assert_eq!(world.fire_ls("--permissions --dialect jan").gist(), "none notices=syntax");
 }
