@@ -52,6 +52,7 @@ pub static TOOLS: &[Tool] = &[
     tool(Kind::Edit, "search_replace", &[PATH, OLD_STRING, NEW_STRING, (Key::ReplaceAll, "replace_all")]),
     tool(Kind::Edit, "str_replace_editor", OLD_STR),
     tool(Kind::Write, "str_replace_editor", FILE_TEXT),
+    tool(Kind::Read, "str_replace_editor", &[PATH]),
     tool(Kind::Edit, "NotebookEdit", keys::NOTEBOOK).form(Form::Notebook),
     tool(Kind::Patch, "apply_patch", &[(Key::Patch, "command")]),
     tool(Kind::Patch, "apply_patch", &[]).form(Form::BareText),

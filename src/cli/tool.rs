@@ -2,11 +2,12 @@
 
 use clap::Args;
 
+use super::fire::load_before;
 use super::options::{Running, Sources, read_payload};
 use super::output::{self, Exit};
 use crate::engine::Consent;
 use crate::load::{Config, LoadScope, Request};
-use crate::model::Environment;
+use crate::model::{Environment, Error, ErrorCode};
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
@@ -35,12 +36,23 @@ impl Tool {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let runner = self.running.runner();
         let input = read_payload(&runner)?;
-        let request = self.sources.request(environment, self.sources.project()?)?;
-        let config =
-            Config::load(Request { scope: LoadScope::Thorough, permissions: self.running.permissions, ..request })?;
+        let load = || self.load(environment);
+        let too_late = || -> anyhow::Result<Exit> {
+            let message = "the deadline passed while the hooks' files were being read, and the tool did not run";
+            Ok(output::fail(&ErrorCode::Io.because(message).into(), true))
+        };
+        let config = match runner.deadline {
+            Some(deadline) => load_before(deadline, too_late, load)?,
+            None => load()?,
+        };
         let engine = self.running.engine(&config, &runner, self.sources.caller(environment)?)?;
         let run = engine.run_tool(&self.name, input, self.consent())?;
         output::decide(&run, &run.decision)
+    }
+
+    fn load<'a>(&'a self, environment: &'a Environment) -> Result<Config<'a>, Error> {
+        let request = self.sources.request(environment, self.sources.project()?)?;
+        Config::load(Request { scope: LoadScope::Thorough, permissions: self.running.permissions, ..request })
     }
 
     fn consent(&self) -> Consent {

@@ -13,14 +13,14 @@ use crate::json::Object;
 use crate::matcher::is_made_of;
 use crate::model::text::shorten;
 use crate::model::{Code, Notice, RunCode, Status};
-use crate::tool::{Part, ToolCall};
+use crate::tool::{Kind, Part, ToolCall};
 
 impl Engine<'_> {
     pub(super) fn report_blind_spots(&self, circumstances: Circumstances, fold: &mut Fold) {
         let Some(tool) = fold.original_tool() else { return };
         let guard_source = fold.first_matched_source().map(Path::new).or_else(|| self.source_of_rule_for(tool));
         if let Some(notice) = guard_source.and_then(|source| missing_input_notice(tool, source)) {
-            fold.withdraw_allows();
+            fold.votes.withdraw_allows();
             fold.not_judged(notice);
         } else if let Some(notice) = self.undeclared_tool_notice(&fold.call, circumstances) {
             fold.notice(notice);
@@ -32,24 +32,29 @@ impl Engine<'_> {
         if !call.event.is_before_tool() {
             return None;
         }
-        let usual = dialect::FALLBACK.tools.of_kind(tool.undeclared_kind()?)?;
+        let kind = tool.undeclared_kind()?;
+        // Guards on edits see a patch, one file at a time.
+        let usual = dialect::FALLBACK.tools.of_kind(if kind == Kind::Patch { Kind::Edit } else { kind })?;
         if dialect::FALLBACK.tools.others.contains(&tool.name.as_str()) {
             return None;
         }
         let lookalike =
             Caller::standard().tool_call_in(usual.name, Object::default().into(), tool.places.clone()).ok()?;
-        let guard = self.guard_for_only(&lookalike, call, circumstances)?;
-        let name = shorten(&tool.name, 80);
-        let remedy = match self.caller.host {
-            Some(_) => format!("Add '{name}' to its matcher"),
-            None => format!("Declare the tool in a --profile, with `as = \"{}\"` under [tools.{name}]", usual.name),
+        let (guard, source) = match self.guard_for_only(&lookalike, call, circumstances) {
+            Some(hook) => (hook.label(), hook.path()),
+            None => ("a permission rule".to_owned(), self.source_of_rule_for(&lookalike)?),
         };
-        let message = format!(
-            "The tool '{name}' has the keys of a {} call, and {} did not see it. {remedy}",
-            usual.name,
-            guard.label()
-        );
-        Some(Notice::new(RunCode::UndeclaredTool, message, guard.path()))
+        let name = shorten(&tool.name, 80);
+        let usual = usual.name;
+        let remedy = if self.caller.host.is_some() {
+            format!("Guard it with a hook whose matcher names '{name}'")
+        } else {
+            let key = if is_made_of(&name, "_-") { name.to_string() } else { format!("\"{name}\"") };
+            let standard = if kind == Kind::Patch { "apply_patch" } else { usual };
+            format!("Declare the tool in a --profile, with `as = \"{standard}\"` under [tools.{key}]")
+        };
+        let message = format!("The tool '{name}' looks like {usual} by its keys, and {guard} did not see it. {remedy}");
+        Some(Notice::new(RunCode::UndeclaredTool, message, source))
     }
 
     /// A hook that would run for `lookalike`, and that does not run for `call`.
@@ -84,18 +89,14 @@ fn missing_input_notice(tool: &ToolCall, source: &Path) -> Option<Notice> {
 /// right name in another letter case.
 pub fn dead_matcher_notice(hook: &Hook, tool: &ToolCall, parts: &[Part]) -> Option<Notice> {
     let text = hook.selector.text.as_deref()?;
-    let part = parts.first()?;
-    if !hook.event.matches_tools() {
+    if !hook.event.matches_tools() || !is_made_of(text, " _-,|") {
         return None;
     }
-    let is_near = |listed: &&str| {
-        let mut names = part.names().chain([tool.name.as_str()]);
-        names.any(|name| name.eq_ignore_ascii_case(listed))
-    };
-    let listed = text.split(['|', ',']).map(str::trim).find(is_near)?;
-    if !is_made_of(text, " _-,|") {
-        return None;
-    }
+    let (listed, part) = text.split(['|', ',']).map(str::trim).find_map(|listed| {
+        let is_near = |name: &str| name.eq_ignore_ascii_case(listed);
+        let part = parts.iter().find(|part| is_near(&tool.name) || part.names().any(is_near))?;
+        Some((listed, part))
+    })?;
     let title = hook.dialect().title;
     let why = if part.names().any(|name| name == listed) {
         format!("{title} does not read it as a list of names")

@@ -11,6 +11,7 @@ use crate::dialect;
 use crate::document::Impact;
 use crate::load::{Config, DialectFiles, Request};
 use crate::matcher::Rule;
+use crate::model::Verdict;
 use crate::model::text::shorten;
 use crate::tool::{Kind, ToolCall};
 
@@ -31,10 +32,8 @@ impl Engine<'_> {
         for rule in matching_rules(self.config, &tool, Strength::SurelyMatches) {
             let place = format!("{}:{}", rule.source.path.display(), rule.line());
             let text = shorten(&rule.text, 200);
-            fold.vote_once(
-                rule.verdict,
-                format!("The rule {text} in permissions.{} matches this call ({place})", rule.verdict),
-            );
+            let reason = format!("The rule {text} in permissions.{} matches this call ({place})", rule.verdict);
+            fold.votes.add_once(rule.verdict, reason);
         }
     }
 
@@ -55,12 +54,12 @@ impl Engine<'_> {
     /// A hook's `allow` skips the permission prompt, and must not skip a rule with it.
     pub(super) fn withdraw_allow_against_rules(&self, fold: &mut Fold) {
         let Some(tool) = &fold.call.tool else { return };
-        if !fold.would_allow() {
+        if fold.votes.strongest() != Verdict::Allow {
             return;
         }
         let is_ruled = |config: &Config| !matching_rules(config, tool, Strength::MayMatch).is_empty();
         if is_ruled(self.config) || self.rules_not_loaded().is_some_and(|config| is_ruled(&config)) {
-            fold.withdraw_allows();
+            fold.votes.withdraw_allows();
         }
     }
 

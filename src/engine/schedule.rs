@@ -7,15 +7,15 @@ use std::time::Duration;
 
 use super::blind_spots::dead_matcher_notice;
 use super::exports::give_exports_file;
-use super::fold::{Ended, Fold};
+use super::fold::{Ended, Fold, hook_notice};
 use super::plan::{Miss, Plan, Query, Step, plan_call};
 use super::session::RunFiles;
 use super::{CallState, Engine, LeftOut, LeftOutBy, judge};
-use crate::contract::{Call, Hook, PayloadContext, Run};
+use crate::contract::{Call, PayloadContext, Run};
 use crate::json::{Json, Wire};
 use crate::load::DialectFiles;
 use crate::model::text::shorten;
-use crate::model::{Code, Ending, Notice, Outcome, RunCode, Status};
+use crate::model::{Code, Ending, Outcome, RunCode, Status};
 use crate::process::{Connection, Task};
 use crate::tool::Part;
 
@@ -195,11 +195,8 @@ impl<'a> Engine<'a> {
                 let hook = ended.trace.hook;
                 fold.add(*ended);
                 if let Some(Err(error)) = exports_file.map(|file| batch.state.exports.collect(&file)) {
-                    fold.notice(hook_notice(
-                        RunCode::Session,
-                        hook,
-                        &format!("exported variables that are lost: {error}"),
-                    ));
+                    let what = format!("exported variables that are lost: {error}");
+                    fold.notice(hook_notice(RunCode::Session, hook, &what));
                 }
             }
         }
@@ -270,9 +267,4 @@ impl<'a> Engine<'a> {
 /// The index of each part that a step has a turn for. With no tool, or when it is skipped, it has one turn.
 fn part_indexes(step: &Step) -> Vec<usize> {
     if step.parts.is_empty() || step.status != Status::Active { vec![0] } else { step.parts.clone() }
-}
-
-/// `what` follows the hook's name: "exited 3".
-pub fn hook_notice(code: impl ToString, hook: &Hook, what: &str) -> Notice {
-    Notice::new(code, format!("{} {what}", hook.label()), hook.path())
 }

@@ -82,6 +82,15 @@ impl Matcher {
         any(subjects.into_iter().map(|subject| self.test(subject)))
     }
 
+    /// Whether it says what a name must not be, as `^mcp__(?!docs__)` does.
+    pub fn has_negation(&self) -> bool {
+        match self {
+            Self::Pattern(pattern) => pattern.has_negation(),
+            Self::Any(matchers) => matchers.iter().any(Self::has_negation),
+            _ => false,
+        }
+    }
+
     /// Why it, or a part of it, does not compile.
     pub fn problem(&self) -> Option<&str> {
         match self {

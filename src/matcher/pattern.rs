@@ -68,6 +68,10 @@ impl Pattern {
         }
     }
 
+    pub fn has_negation(&self) -> bool {
+        self.written.contains("(?!") || self.written.contains("(?<!")
+    }
+
     /// What is wrong with a pattern whose syntax is right, such as an unknown class or its size.
     pub fn compile_problem(&self) -> Option<String> {
         if self.flavor != Flavor::Rust {

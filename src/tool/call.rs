@@ -70,10 +70,10 @@ impl ToolCall {
     /// The job that a tool seems to do, when nothing says what the tool is.
     pub fn undeclared_kind(&self) -> Option<Kind> {
         let is_callers_own = self.names.own.is_some_and(|own| own.others.contains(&self.name.as_str()));
-        if self.known.is_some() || self.declared.is_some() || is_callers_own || McpName::parse(&self.name).is_some() {
+        if self.known.is_some() || self.declared.is_some() || is_callers_own || self.mcp_name(&self.name).is_some() {
             return None;
         }
-        lookalike::kind_by_keys(&self.input.as_object()?)
+        lookalike::kind_by_keys(&self.input)
     }
 
     /// The call as the hooks of one dialect see it: one part, or one for each edit, file or address.
@@ -136,13 +136,18 @@ impl ToolCall {
         }
     }
 
+    fn mcp_name<'n>(&self, name: &'n str) -> Option<McpName<'n>> {
+        McpName::parse(name, self.names.own.map(|own| own.mcp))
+    }
+
     /// A tool whose input needs no translation: an MCP server's, or one that at most the dialect's agent has.
     fn part_by_name(&self, name: &str, vocabulary: &Vocabulary) -> Part {
         let tool = vocabulary.tools.iter().find(|tool| tool.name == name);
         let mut part = Part::new(name, self.standard_input(), tool, WayBack::Same);
-        if let Some(mcp) = McpName::parse(name) {
+        if let Some(mcp) = self.mcp_name(name) {
             part.name = mcp.spelled(vocabulary.mcp).unwrap_or(part.name);
             part.other_names = mcp.other_spellings(vocabulary.mcp, self.names.own.map(|own| own.mcp));
+            part.guessed_names = mcp.other_splits(vocabulary.mcp);
             part.mcp = Some((mcp.server.to_owned(), mcp.tool.to_owned()));
         }
         part

@@ -9,6 +9,8 @@ use crate::json::{Json, Object};
 
 /// The keys under which the standard tools take a path.
 const PATH_NAMES: [&str; 3] = ["file_path", "notebook_path", "path"];
+/// The list whose items may each have a path of their own.
+const EDITS: &str = "edits";
 
 #[derive(Debug)]
 pub struct DeclaredTool {
@@ -35,10 +37,10 @@ impl DeclaredTool {
         let renames: Vec<Rename> = self.keys.iter().map(|(standard, own)| Rename { from: own, to: standard }).collect();
         let mut input = EditKeys::of(&[]).rename_items(rename(&input, &renames), &renames);
         if self.paths_from_project {
-            for name in PATH_NAMES {
-                if let Some(path) = input.text(name) {
-                    input.set(name, below(&places.root, &path).as_path());
-                }
+            input = with_real_paths(input, places);
+            if let Some(items) = EditKeys::of(&[]).items(&input) {
+                let items: Vec<Json> = items.into_iter().map(|item| with_real_paths(item, places).into()).collect();
+                input.set(EDITS, items);
             }
         }
         input.into()
@@ -50,6 +52,12 @@ impl DeclaredTool {
         let given = given.as_object().unwrap_or_default();
         if self.paths_from_project {
             self.take_project_out_of_paths(&mut rewrite, &given, places)?;
+            if let Some(mut items) = EditKeys::of(&[]).items(&rewrite) {
+                for item in &mut items {
+                    self.take_project_out_of_paths(item, &Object::default(), places)?;
+                }
+                rewrite.set(EDITS, items.into_iter().map(Json::from).collect::<Vec<_>>());
+            }
         }
         let renames: Vec<Rename> = self.keys.iter().map(|(standard, own)| Rename { from: standard, to: own }).collect();
         let mut own = rename(&EditKeys::of(&[]).rename_items(rewrite, &renames), &renames);
@@ -83,6 +91,23 @@ impl DeclaredTool {
         }
         Ok(())
     }
+}
+
+/// An empty path stays, so that the call counts as one without a path.
+fn with_real_paths(mut input: Object, places: &Places) -> Object {
+    let real = |path: &Json| match path.as_str() {
+        Some(text) if !text.is_empty() => below(&places.root, &text).as_path().into(),
+        _ => path.clone(),
+    };
+    for name in PATH_NAMES {
+        let Some(given) = input.get(name) else { continue };
+        let value = match given.as_array() {
+            Some(paths) => paths.iter().map(real).collect::<Vec<Json>>().into(),
+            None => real(given),
+        };
+        input.set(name, value);
+    }
+    input
 }
 
 /// `path` below `root`, whether or not it starts with a slash.

@@ -68,7 +68,7 @@ impl ToolNames {
         self.all().filter(move |tool| tool.name == name)
     }
 
-    /// Some agents have one name for a write, an edit and a patch, so that only the input tells them apart.
+    /// Some agents have one name for a read, a write, an edit and a patch, so that only the input tells them apart.
     fn by_keys(&self, first: &'static Tool, input: &Json, keys: &Object) -> &'static Tool {
         if !matches!(first.kind, Kind::Write | Kind::Edit) {
             return first;
@@ -83,6 +83,8 @@ impl ToolNames {
             of_kind(Kind::Edit)
         } else if has_content && !has_edit {
             of_kind(Kind::Write)
+        } else if !has_edit && keys.text("command").is_some_and(|command| command == "view") {
+            of_kind(Kind::Read)
         } else {
             None
         };

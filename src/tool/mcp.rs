@@ -4,28 +4,49 @@ use super::Mcp;
 
 /// What a matcher sees as the server of a tool whose caller names none.
 const UNKNOWN_SERVER: &str = "unknown";
+/// Only the first few separators of a name are doubted, since each adds to the names that are tried.
+const MOST_DOUBTED: usize = 5;
 
 pub struct McpName<'a> {
     /// Empty when the caller's spelling has none.
     pub server: &'a str,
     pub tool: &'a str,
+    /// The server and the tool as one text, if the name does not show where the first ends.
+    unsplit: Option<Unsplit<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Unsplit<'a> {
+    text: &'a str,
+    separator: char,
 }
 
 impl<'a> McpName<'a> {
-    pub fn parse(name: &'a str) -> Option<Self> {
-        let (server, tool) = if let Some(rest) = name.strip_prefix("mcp__") {
-            rest.split_once("__")?
-        } else if let Some(rest) = name.strip_prefix("mcp_") {
-            rest.split_once('_')?
+    fn new(server: &'a str, tool: &'a str) -> Self {
+        Self { server, tool, unsplit: None }
+    }
+
+    /// `callers_form` is the caller's own form, if it has one.
+    pub fn parse(name: &'a str, callers_form: Option<Mcp>) -> Option<Self> {
+        if let Some(rest) = name.strip_prefix("mcp__") {
+            let (server, tool) = rest.split_once("__")?;
+            Some(Self::new(server, tool))
+        } else if let Some(text) = name.strip_prefix("mcp_") {
+            let (server, tool) = text.split_once('_')?;
+            Some(Self { server, tool, unsplit: Some(Unsplit { text, separator: '_' }) })
+        } else if let Some(tool) = name.strip_prefix("MCP:") {
+            Some(Self::new("", tool))
+        } else if callers_form == Some(Mcp::Hyphen) {
+            let (server, tool) = name.rsplit_once('-')?;
+            Some(Self { server, tool, unsplit: Some(Unsplit { text: name, separator: '-' }) })
         } else {
-            ("", name.strip_prefix("MCP:")?)
-        };
-        Some(Self { server, tool })
+            None
+        }
     }
 
     /// The name in an agent's form. `None` when that form is not known, or needs a server that is not.
     pub fn spelled(&self, form: Mcp) -> Option<String> {
-        let Self { server, tool } = self;
+        let Self { server, tool, .. } = self;
         match form {
             Mcp::ToolOnly => Some(format!("MCP:{tool}")),
             _ if server.is_empty() => None,
@@ -40,20 +61,40 @@ impl<'a> McpName<'a> {
     /// What else an agent with `form` may call this tool, when the caller's form has lost a part of the name.
     pub fn other_spellings(&self, form: Mcp, callers_form: Option<Mcp>) -> Vec<String> {
         if self.server.is_empty() {
-            return Vec::from_iter(McpName { server: UNKNOWN_SERVER, tool: self.tool }.spelled(form));
+            return Vec::from_iter(McpName::new(UNKNOWN_SERVER, self.tool).spelled(form));
         }
         if callers_form != Some(Mcp::OnlyUnderscores) {
             return Vec::new();
         }
-        let server = self.server.replace('_', "-");
-        let tool = self.tool.replace('_', "-");
-        let guesses = [
-            McpName { server: &server, tool: self.tool },
-            McpName { server: self.server, tool: &tool },
-            McpName { server: &server, tool: &tool },
-        ];
-        guesses.iter().filter_map(|guess| guess.spelled(form)).collect()
+        let with_hyphens = self.tool.replace('_', "-");
+        let mut spellings = Vec::new();
+        for server in hyphenations(self.server) {
+            for tool in [self.tool, &with_hyphens] {
+                spellings.extend(McpName::new(&server, tool).spelled(form));
+            }
+        }
+        spellings
     }
+
+    /// `mcp_a_b_c` does not show where the server's name ends. These are its names in `form` for each place that it may.
+    pub fn other_splits(&self, form: Mcp) -> Vec<String> {
+        let Some(Unsplit { text, separator }) = self.unsplit else { return Vec::new() };
+        let ends = text.match_indices(separator).map(|(index, _)| index).take(MOST_DOUBTED);
+        ends.filter_map(|end| McpName::new(&text[..end], &text[end + 1..]).spelled(form)).collect()
+    }
+}
+
+/// The names that become `name` when each hyphen is written as an underscore.
+fn hyphenations(name: &str) -> Vec<String> {
+    let mut names = vec![name.to_owned()];
+    for (index, _) in name.match_indices('_').take(MOST_DOUBTED) {
+        for mut other in names.clone() {
+            other.replace_range(index..=index, "-");
+            names.push(other);
+        }
+    }
+    names.push(name.replace('_', "-"));
+    names
 }
 
 fn with_underscores(name: &str, also_kept: &str) -> String {

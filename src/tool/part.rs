@@ -17,6 +17,8 @@ pub struct Part {
     pub path_through_link: Option<PathBuf>,
     /// Names under which the dialect's agent might have made this call.
     pub(super) other_names: Vec<String>,
+    /// Names that it has only if an ambiguous MCP name is read in a less usual way.
+    pub(super) guessed_names: Vec<String>,
     pub(super) way_back: WayBack,
 }
 
@@ -39,6 +41,7 @@ impl Part {
             mcp: None,
             path_through_link: None,
             other_names: Vec::new(),
+            guessed_names: Vec::new(),
             way_back,
         }
     }
@@ -49,6 +52,11 @@ impl Part {
 
     /// Every name that a matcher may use for it.
     pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.likely_names().chain(self.guessed_names.iter().map(String::as_str))
+    }
+
+    /// For a matcher that takes all but some names, which any wrong guess would match.
+    pub fn likely_names(&self) -> impl Iterator<Item = &str> {
         let aliases = self.tool.iter().flat_map(|tool| tool.aliases).copied();
         [self.name.as_str()].into_iter().chain(aliases).chain(self.other_names.iter().map(String::as_str))
     }

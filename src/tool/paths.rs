@@ -52,7 +52,8 @@ impl Places {
         normalize(&self.joined(path))
     }
 
-    fn joined(&self, path: &str) -> PathBuf {
+    /// The path from the top, with its `..` still in it.
+    pub fn joined(&self, path: &str) -> PathBuf {
         self.in_home(path).unwrap_or_else(|| self.cwd.join(path))
     }
 
@@ -61,7 +62,7 @@ impl Places {
         // `starts_with` alone takes `c:` for `C:`, and a guard that compares text does not.
         let has_same_letters =
             path.as_os_str().as_encoded_bytes().starts_with(self.root.as_os_str().as_encoded_bytes());
-        if has_same_letters && path.starts_with(&self.root) {
+        if path.is_relative() || (has_same_letters && path.starts_with(&self.root)) {
             return None;
         }
         let mut walk = Walk::default();

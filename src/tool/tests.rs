@@ -51,6 +51,7 @@ fn the_keys_tell_a_write_an_edit_and_a_patch_apart() {
         ("Write", json!({"file_path": "a", "content": "x", "old_string": "stray"}), Kind::Write),
         ("Write", json!({"file_path": "a", "content": patch}), Kind::Write),
         ("str_replace_editor", json!({"command": "create", "path": "a", "file_text": "x"}), Kind::Write),
+        ("str_replace_editor", json!({"command": "view", "path": "a"}), Kind::Read),
         ("Edit", json!(patch), Kind::Patch),
         ("Edit", json!({"input": patch}), Kind::Patch),
     ] {
@@ -164,6 +165,18 @@ fn a_caller_that_writes_no_hyphens_still_meets_a_matcher_that_has_them() {
     let part = host_call(&TOOLS, "mcp__my_db__drop_all", json!({})).parts(tools_of("claude")).remove(0);
     assert!(part.names().any(|name| name == "mcp__my_db__drop-all"));
     assert!(part.names().any(|name| name == "mcp__my-db__drop_all"));
+    let part = host_call(&TOOLS, "mcp__my_prod_db__drop", json!({})).parts(tools_of("claude")).remove(0);
+    assert!(part.names().any(|name| name == "mcp__my-prod_db__drop"));
+}
+
+#[test]
+fn a_name_that_does_not_show_where_its_server_ends_is_tried_each_way() {
+    static TOOLS: Vocabulary = Vocabulary { tools: &[], others: &[], mcp: Mcp::Hyphen, absolute_paths: false };
+    let part = host_call(&TOOLS, "git-hub-create-issue", json!({})).parts(tools_of("claude")).remove(0);
+    assert!(part.names().any(|name| name == "mcp__git-hub__create-issue"));
+    let known = host_call(&TOOLS, "mcp__git-hub__create-issue", json!({})).parts(tools_of("claude")).remove(0);
+    assert_eq!(known.names().collect::<Vec<_>>(), ["mcp__git-hub__create-issue"]);
+    assert_eq!(call("my-tool", json!({})).parts(tools_of("claude"))[0].mcp, None);
 }
 
 #[test]

@@ -107,9 +107,7 @@ impl Translator<'_> {
         let (Some(name), Some(given)) = (tool.key(key), part.text(key)) else { return };
         let makes_absolute = self.vocabulary.absolute_paths && key == Key::Path && !given.is_empty();
         let mut path = self.path_to_show(&given, makes_absolute);
-        if path.is_absolute()
-            && let Some(in_project) = self.places.with_real_root(&path)
-        {
+        if let Some(in_project) = self.places.with_real_root(&path) {
             part.path_through_link = Some(std::mem::replace(&mut path, in_project));
         }
         if path.as_os_str() != given.as_str() {
@@ -159,35 +157,31 @@ impl Translator<'_> {
             }
         }
         for change in changes {
-            let file = self.call_for(change);
-            if shows_each_file {
-                parts.extend(self.parts_as_written(&file));
+            let path = self.places.absolute(&change.path);
+            // Where `..` leads depends on the links before it.
+            let path_as_written = self.places.joined(&change.path);
+            // The whole patch shows a guard the project only as the caller spelled it.
+            if shows_each_file || self.spells_project_otherwise(&change.path) {
+                parts.extend(self.parts_as_written(&call_for(&change, &path)));
             }
-            parts.extend(self.parts_for_link_targets(&file));
+            parts.extend(self.parts_for_link_targets(&call_for(&change, &path_as_written)));
         }
         forbid_rewrites(&mut parts[whole_patches..]);
         parts
     }
 
-    /// One file of a patch as a write or an edit.
-    fn call_for(&self, change: Change) -> KnownCall {
-        // `..` stays in, since where it leads depends on the links before it.
-        let path = if change.path.contains("..") && self.vocabulary.absolute_paths {
-            PathBuf::from(change.path)
-        } else {
-            self.places.absolute(&change.path)
-        };
-        let input = Object::default().with("file_path", path.as_path());
-        match change.old {
-            Some(old) => file_call(Kind::Edit, input.with("old_string", old).with("new_string", change.new)),
-            None => file_call(Kind::Write, input.with("content", change.new)),
-        }
+    fn spells_project_otherwise(&self, path: &str) -> bool {
+        let is_relative = Path::new(path).is_relative() && self.places.in_home(path).is_none();
+        self.links == Links::Follow && !is_relative && self.places.with_real_root(&self.places.joined(path)).is_some()
     }
 
     /// A write or edits as the changes of a patch.
     fn changes_of(&self, call: &KnownCall) -> Vec<Change> {
         let text = |input: &Object, key| call.spelling.text(input, key).unwrap_or_default();
-        let path = |input: &Object| self.path_to_show(&text(input, Key::Path), false).to_string_lossy().into_owned();
+        let path = |input: &Object| {
+            let path = self.path_to_show(&text(input, Key::Path), false);
+            self.places.with_real_root(&path).unwrap_or(path).to_string_lossy().into_owned()
+        };
         let input = call.object();
         if call.kind == Kind::Write {
             return vec![Change { path: path(&input), old: None, new: text(&input, Key::Content) }];
@@ -235,6 +229,16 @@ fn one_call_per_path(call: &KnownCall) -> Vec<KnownCall> {
             paths.into_iter().map(|path| call.with_input(input.clone().with(name, path))).collect()
         }
         _ => vec![call.clone()],
+    }
+}
+
+/// One file of a patch as a write or an edit.
+fn call_for(change: &Change, path: &Path) -> KnownCall {
+    let input = Object::default().with("file_path", path);
+    let new = change.new.as_str();
+    match &change.old {
+        Some(old) => file_call(Kind::Edit, input.with("old_string", old.as_str()).with("new_string", new)),
+        None => file_call(Kind::Write, input.with("content", new)),
     }
 }
 

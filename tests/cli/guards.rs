@@ -65,6 +65,19 @@ proptest! {
         let expected = if folder == "infra" { "deny" } else { "none" };
         prop_assert_eq!(world.fire("PreToolUse", payload).decision(), expected);
     }
+
+    #[test]
+    fn every_dialects_guard_sees_where_a_link_leads(
+        dialect in select(&DIALECTS[..]),
+        path in select(&["to-infra/new", "into-infra/../new", "dangling-infra", "~/link/infra/new"][..]),
+        tool in select(&["Write", "edit", "apply_patch"][..]),
+    ) {
+        let world = world_with_links();
+        let deny = if dialect == "jan" { JAN_DENY } else { DENY };
+        world.give(dialect, &[hook(format!(r#"if grep -qE '(app/|[" ])infra/new'; then {deny}; fi"#))]);
+        let run = world.fire(&format!("PreToolUse --dialect {dialect}"), file_call(tool, path));
+        prop_assert_eq!(run.decision(), "deny");
+    }
 }
 
 #[test]
@@ -156,6 +169,38 @@ fn an_unknown_tool_with_a_guarded_tools_keys_leaves_a_notice_and_is_not_denied()
     }
     world.give("claude", &[hook("true").matching("Edit|edit_file")]);
     assert_eq!(world.fire("PreToolUse", edit).gist(), "none");
+}
+
+#[test]
+fn an_unknown_tool_that_takes_a_patch_leaves_a_notice() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).matching("Write|Edit")]);
+    let run = world.fire("PreToolUse", call("fs.patch", json!({"diff": "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n"})));
+    assert_eq!(run.gist(), "none notices=undeclared-tool");
+    assert_has(&run.notices(), r#"`as = "apply_patch"` under [tools."fs.patch"]"#);
+    assert_eq!(world.fire("PreToolUse", call("translate", json!({"input": "hello"}))).gist(), "none");
+}
+
+#[test]
+fn an_mcp_name_with_single_underscores_meets_a_guard_on_any_server_that_it_may_mean() {
+    let world = World::new();
+    for (matcher, decision) in [
+        ("mcp__my_db__drop", "deny"),
+        ("mcp__my_db__.*", "deny"),
+        ("mcp__my__db_drop", "deny"),
+        ("^mcp__(?!my__)", "none"),
+    ] {
+        world.give("claude", &[hook(DENY).matching(matcher)]);
+        assert_eq!(world.fire("PreToolUse", call("mcp_my_db_drop", json!({}))).decision(), decision, "{matcher}");
+    }
+}
+
+#[test]
+fn a_matcher_that_nearly_names_the_tool_for_a_later_file_of_a_patch_leaves_a_notice() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).matching("write")]);
+    let patch = "*** Begin Patch\n*** Update File: a\n@@\n-x\n+y\n*** Add File: b\n+x\n";
+    assert_eq!(world.fire("PreToolUse", call("apply_patch", json!(patch))).gist(), "none notices=dead-matcher");
 }
 
 #[test]

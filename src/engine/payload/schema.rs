@@ -39,6 +39,13 @@ const TO_SEND: &[(&str, &str)] = &[
     ("from_model", "The model before."),
     ("to_model", "The model after."),
     ("delta", "The new piece of the model's text."),
+    ("text", "The model's response or thought."),
+    ("content", "The text of the file that is read."),
+    ("edits", "The changes to the file, each with `old_string` and `new_string`."),
+    ("directory", "The folder that was added."),
+    ("serverName", "The MCP server."),
+    ("toolName", "The MCP server's own name for the tool."),
+    ("arguments", "The MCP tool's arguments."),
     ("llm_request", "The request to the model."),
     ("llm_response", "The model's response."),
 ];
@@ -93,7 +100,7 @@ fn event_schema(event: Event) -> Value {
         if !key.is_always_sent() || (key.callers_key().is_none() && !is_to_send) {
             continue;
         }
-        if is_to_send {
+        if is_to_send && !to_send.contains(&name) {
             to_send.push(name);
         }
         let property = key.default_value().map_or_else(|| json!({}), |default| json!({"default": default}));

@@ -142,6 +142,9 @@ impl<'s> Subjects<'s> {
             (Subject::Ignored, ..) => Ok(true),
             (Subject::Fixed(text), ..) => matcher.test(text),
             (Subject::Tool, Some(part), _) if names_tool_of_any_server(matcher, part) => Ok(true),
+            (Subject::Tool, Some(part), _) if part.mcp.is_some() && matcher.has_negation() => {
+                matcher.test_any(part.likely_names())
+            }
             (Subject::Tool, Some(part), _) => matcher.test_any(part.names().chain(self.usual_shell)),
             (Subject::RealTool, Some(part), _) => {
                 matcher.test_any([part.name.as_str()].into_iter().chain(self.usual_shell))

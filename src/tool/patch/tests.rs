@@ -6,7 +6,7 @@ fn paths(patch: &str) -> Vec<String> {
 
 #[test]
 fn every_ordinary_form_names_its_files() {
-    let forms: [(&str, &[&str]); 12] = [
+    let forms: [(&str, &[&str]); 15] = [
         ("*** Begin Patch\n*** Update File: a\n*** Move to: b\n@@\n-x\n+y\n*** Delete File: c\n", &["a", "b", "c"]),
         ("apply_patch <<'EOF'\r\n*** Begin Patch\r\n*** Add File: a b\r\n+x\r\n*** End Patch\r\nEOF", &["a b"]),
         ("--- a/x\t2026-01-01\n+++ b/x\t2026-01-02\n@@ -1 +1 @@\n-a\n+b\n", &["x"]),
@@ -21,6 +21,9 @@ fn every_ordinary_form_names_its_files() {
         ),
         ("--- \"a/caf\\303\\251\\t\"\n+++ \"b/caf\\303\\251\\t\"\n@@ -1 +1 @@\n-a\n+b\n", &["café\t"]),
         ("diff --git \"a/\\303\\251\" \"b/\\303\\251\"\nBinary files differ\n", &["é"]),
+        ("diff --git i/infra/a w/infra/a\n--- /dev/null\n+++ w/infra/a\n@@ -0,0 +1 @@\n+x\n", &["infra/a"]),
+        ("diff --git x/y x/y\n--- x/y\n+++ x/y\n@@ -1 +1 @@\n-a\n+b\n", &["y", "x/y"]),
+        ("--- old/infra/a\n+++ new/infra/a\n@@ -1 +1 @@\n-a\n+b\n", &["old/infra/a", "new/infra/a", "infra/a"]),
         ("Please change the file.", &[]),
     ];
     for (patch, expected) in forms {

@@ -20,8 +20,22 @@ struct Reader {
     changes: Vec<Change>,
     /// The files that git's headers have named, and that no `+++` line has named yet.
     git_paths: Vec<String>,
+    /// What git has put before the paths of the current file.
+    prefixes: Prefixes,
     /// How many more lines the current hunk says that it has for the new file.
     new_lines_left: usize,
+}
+
+/// git's settings can replace `a/` and `b/`, for instance with `i/` and `w/`.
+struct Prefixes {
+    before: String,
+    after: String,
+}
+
+impl Default for Prefixes {
+    fn default() -> Self {
+        Self { before: "a/".into(), after: "b/".into() }
+    }
 }
 
 impl Reader {
@@ -35,11 +49,13 @@ impl Reader {
             && let Some(after) = lines.get(1).and_then(|next| next.strip_prefix("+++ "))
             && (!is_in_hunk || starts_hunk(2))
         {
-            self.start_file(header_path(before, "a/"), header_path(after, "b/"));
+            self.start_file(header_path(before, &self.prefixes.before), header_path(after, &self.prefixes.after));
             return 2;
         }
         match line.strip_prefix("+++ ") {
-            Some(after) if !is_in_hunk || starts_hunk(1) => self.start_file(None, header_path(after, "b/")),
+            Some(after) if !is_in_hunk || starts_hunk(1) => {
+                self.start_file(None, header_path(after, &self.prefixes.after));
+            }
             _ => self.read_other_line(line),
         }
         1
@@ -48,7 +64,7 @@ impl Reader {
     fn read_other_line(&mut self, line: &str) {
         if let Some(paths) = line.strip_prefix("diff --git ") {
             self.end_git_section();
-            self.git_paths.extend(git_header_path(paths));
+            self.read_git_header(paths);
         } else if let Some(path) =
             ["rename from ", "rename to ", "copy to "].iter().find_map(|word| line.strip_prefix(word))
         {
@@ -63,14 +79,40 @@ impl Reader {
         }
     }
 
+    /// Reads `diff --git a/PATH b/PATH`. Where the two paths differ, the lines of a rename or a copy follow.
+    fn read_git_header(&mut self, paths: &str) {
+        self.prefixes = Prefixes::default();
+        let paths = paths.trim();
+        let Some((before, after)) = paths.split_at_checked(paths.len() / 2) else { return };
+        let (Some(before), Some(after)) = (header_path(before, ""), header_path(after, "")) else { return };
+        if before == after {
+            // It has no prefixes, and `git apply` takes the first name off all the same.
+            self.git_paths.extend(before.split_once('/').map(|(_, rest)| rest.to_owned()));
+            self.git_paths.push(before);
+        } else if let Some(same) = same_below_first_name(&before, &after) {
+            self.git_paths.push(same.path);
+            self.prefixes = same.prefixes;
+        }
+    }
+
     fn start_file(&mut self, before: Option<String>, after: Option<String>) {
+        let has_git_header = !self.git_paths.is_empty();
+        self.prefixes = Prefixes::default();
         self.git_paths.retain(|path| Some(path) != before.as_ref() && Some(path) != after.as_ref());
         self.end_git_section();
         let is_edit = before.is_some();
+        // `diff -ru old new` names one file in two folders, and `patch -p1` changes the file below them.
+        let below_folders = match (&before, &after) {
+            (Some(before), Some(after)) if !has_git_header => {
+                same_below_first_name(before, after).map(|same| same.path)
+            }
+            _ => None,
+        };
         if before != after {
             self.changes.extend(before.map(Change::whole_file));
         }
         self.changes.extend(after.map(if is_edit { Change::edit } else { Change::whole_file }));
+        self.changes.extend(below_folders.map(Change::edit));
     }
 
     /// A file that is only renamed, emptied or given a mode has no hunk.
@@ -95,12 +137,21 @@ fn header_path(text: &str, prefix: &str) -> Option<String> {
     (path != NO_FILE).then(|| path.strip_prefix(prefix).unwrap_or(&path).to_owned())
 }
 
-/// The path of `diff --git a/PATH b/PATH`. Where the two differ, the lines of a rename or a copy follow.
-fn git_header_path(paths: &str) -> Option<String> {
-    let paths = paths.trim();
-    let (before, after) = paths.split_at_checked(paths.len() / 2)?;
-    let path = header_path(before, "a/")?;
-    (header_path(after, "b/")? == path).then_some(path)
+/// Two paths that differ at most in a prefix.
+struct SameFile {
+    path: String,
+    prefixes: Prefixes,
+}
+
+/// `x` for `old/x` and `new/x`.
+fn same_below_first_name(before: &str, after: &str) -> Option<SameFile> {
+    let (first_before, path) = before.split_once('/')?;
+    let (first_after, rest_after) = after.split_once('/')?;
+    if first_before == first_after || path != rest_after {
+        return None;
+    }
+    let prefixes = Prefixes { before: format!("{first_before}/"), after: format!("{first_after}/") };
+    Some(SameFile { path: path.to_owned(), prefixes })
 }
 
 /// git puts a path with unusual characters in quotes, with the escapes of C.

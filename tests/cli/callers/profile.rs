@@ -60,6 +60,19 @@ fn paths_from_the_project_start_at_its_root_wherever_the_agent_is() {
 }
 
 #[test]
+fn paths_from_the_project_hold_inside_a_list_of_edits() {
+    let world = World::new();
+    world.write("p.toml", "version = 1\n[tools.batch]\nas = 'MultiEdit'\npaths_from = 'project'\n");
+    let edit = |path: Value, new: &str| json!({"file_path": path, "old_string": "x", "new_string": new});
+    let fire =
+        || world.fire("PreToolUse --profile p.toml", call("batch", json!({"edits": [edit(json!("/infra/a"), "y")]})));
+    world.give("claude", &[hook(DENY).with("if", "Edit(/infra/**)")]);
+    assert_eq!(fire().decision(), "deny");
+    world.give("claude", &[rewrite_to(edit(json!(world.path("infra/a")), "z"))]);
+    assert_eq!(fire().json()["updated_input"], json!({"edits": [edit(json!("/infra/a"), "z")]}));
+}
+
+#[test]
 fn a_tool_of_its_own_is_never_translated_and_other_names_stay_standard() {
     let world = World::new();
     world.give("claude", &[hook(DENY).matching("Bash")]);
