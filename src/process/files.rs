@@ -75,10 +75,10 @@ fn last_byte(file: &mut File) -> io::Result<u8> {
 /// Finds a program as the shell does: by its path if it has a separator, else on `PATH`.
 pub fn find_program(name: &Path, environment: &Environment, cwd: &Path) -> Option<PathBuf> {
     if name.to_string_lossy().contains(std::path::is_separator) {
-        return os::program_at(cwd.join(name), environment);
+        return os::first_program([cwd.join(name)].into_iter(), environment);
     }
     let folders = std::env::split_paths(environment.get("PATH").unwrap_or(os::DEFAULT_PATH.as_ref()));
-    folders.into_iter().find_map(|folder| os::program_at(cwd.join(folder).join(name), environment))
+    os::first_program(folders.map(|folder| cwd.join(folder).join(name)), environment)
 }
 
 #[cfg(test)]

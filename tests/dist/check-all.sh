@@ -37,11 +37,15 @@ wrap qemu "qemu-aarch64 $(echo "$scratch"/hookrun-*-aarch64-linux/bin/hookrun)"
 run_demo "$scratch/qemu"
 check_demo "the arm64 Linux archive, under qemu"
 
-# The demo's hooks are written for sh, and Jan would give its own to PowerShell.
 python3 -m zipfile --extract "$dist"/hookrun-*-windows.zip "$scratch"
 wrap wine "wine $(echo "$scratch"/hookrun-*-windows/hookrun.exe)"
+# Under Wine, bash cannot start another program, so each hook of the demo gets its `grep -q` as a function.
+cp -R "$scratch/demo" "$scratch/wine-demo"
+# shellcheck disable=SC2016
+sed -i 's/if grep -q/grep() { read -r text; [[ $text =~ $2 ]]; }; &/' "$scratch"/wine-demo/*.json "$scratch"/wine-demo/*.toml
+# The hooks are written for sh, and without this Jan would give its own to PowerShell.
 sh "$checkout/tests/windows/wine.sh" env PATH="$scratch/wine:$PATH" JAN_AGENT_SHELL=bash \
-    HOOKRUN_SYSTEM_ROOT="$scratch/system" sh "$scratch/demo/run.sh" >"$scratch/output"
+    HOOKRUN_SYSTEM_ROOT="$scratch/system" sh "$scratch/wine-demo/run.sh" >"$scratch/output"
 check_demo "the Windows archive, under Wine"
 
 mkdir "$scratch/npm"

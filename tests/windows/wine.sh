@@ -32,5 +32,7 @@ fi
 
 drive_z=Z:$(printf %s "$programs" | tr / '\134')
 export WINEPATH="$drive_z;$drive_z\\powershell;$drive_z\\Library\\usr\\bin"
+# Claude Code looks for bash only where Git for Windows puts it, or here.
+export CLAUDE_CODE_GIT_BASH_PATH="$drive_z\\Library\\usr\\bin\\bash.exe"
 export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
 "$@"

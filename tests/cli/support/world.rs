@@ -96,7 +96,8 @@ impl World {
 
     pub fn user_file(dialect: &str) -> String {
         let name = match dialect {
-            "claude" | "claurst" | "gemini" => "settings.json",
+            "claude" | "claurst" | "gemini" | "qwen" => "settings.json",
+            "antigravity" => return "~/.gemini/config/hooks.json".into(),
             "jan" => "config.toml",
             "copilot" => "hooks/a.json",
             _ => "hooks.json",

@@ -36,7 +36,20 @@ fn a_command_that_cmd_cannot_find_leaves_a_notice() {
 
 #[test]
 fn claude_denies_through_bash() {
-    check_deny_through_sh("claude");
+    let world = World::new();
+    let bash_path = std::env::var_os("CLAUDE_CODE_GIT_BASH_PATH").expect("it names the bash to test with");
+    world.give("claude", &[patient(r#"echo "$CLAUDE_PROJECT_DIR" >&2; exit 2"#)]);
+    let starter = world.hookrun("fire PreToolUse").stdin(bash("ls").to_string());
+    let gist = starter.env("CLAUDE_CODE_GIT_BASH_PATH", bash_path).run().gist();
+    let with_slashes = world.project.to_str().unwrap().replace('\\', "/");
+    assert!(gist.starts_with("deny reason=") && gist.ends_with(&with_slashes), "{gist}");
+}
+
+#[test]
+fn without_git_bash_claude_denies_through_powershell() {
+    let world = World::new();
+    let guard = patient(r#"[Console]::Error.Write("${CLAUDE_PROJECT_DIR}"); exit 2"#);
+    assert_eq!(gist_of(&world, "claude", guard), format!("deny reason={}", world.project.display()));
 }
 
 #[test]

@@ -140,7 +140,7 @@ pub fn make_executable(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode | (read_bits >> 2)))
 }
 
-/// The program that a shell would start for this path.
-pub fn program_at(path: PathBuf, _environment: &Environment) -> Option<PathBuf> {
-    if is_executable(&path) { Some(path) } else { None }
+/// The first of these paths that a shell would start.
+pub fn first_program(mut paths: impl Iterator<Item = PathBuf>, _environment: &Environment) -> Option<PathBuf> {
+    paths.find(|path| is_executable(path))
 }

@@ -156,22 +156,29 @@ pub fn make_executable(_path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// The program that a shell would start for this path, which may lack one of the endings in `PATHEXT`.
-pub fn program_at(path: PathBuf, environment: &Environment) -> Option<PathBuf> {
-    let name = path.file_name()?.to_string_lossy().to_lowercase();
+/// The first of these paths that a shell would start. Each may lack one of the endings in `PATHEXT`.
+///
+/// Any other file counts only if there is no such program, since only Git Bash can run it. npm puts a script for `sh`
+/// beside each of its `.cmd` files, and MSYS2 has one named `cmd`.
+pub fn first_program(paths: impl Iterator<Item = PathBuf>, environment: &Environment) -> Option<PathBuf> {
     let listed = environment.text("PATHEXT").unwrap_or_else(|| PROGRAM_ENDINGS.join(";").into()).to_lowercase();
     let endings: Vec<&str> = listed.split(';').filter(|ending| PROGRAM_ENDINGS.contains(ending)).collect();
-    // An ending comes before the bare name, because npm puts a script for `sh` beside each of its `.cmd` files.
-    if !endings.iter().any(|ending| name.ends_with(ending)) {
-        for ending in endings {
-            let mut candidate = path.clone().into_os_string();
-            candidate.push(ending);
-            if exists_as_file(Path::new(&candidate)) {
-                return Some(candidate.into());
-            }
+    let paths: Vec<PathBuf> = paths.collect();
+    let program = paths.iter().find_map(|path| with_program_ending(path, &endings));
+    program.or_else(|| paths.into_iter().find(|path| exists_as_file(path)))
+}
+
+fn with_program_ending(path: &Path, endings: &[&str]) -> Option<PathBuf> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let has_ending = endings.iter().any(|ending| name.ends_with(ending));
+    for ending in if has_ending { &[""] } else { endings } {
+        let mut candidate = path.as_os_str().to_owned();
+        candidate.push(ending);
+        if exists_as_file(Path::new(&candidate)) {
+            return Some(candidate.into());
         }
     }
-    if exists_as_file(&path) { Some(path) } else { None }
+    None
 }
 
 /// A program from the Microsoft Store is a link that only `CreateProcess` can follow.
@@ -199,11 +206,24 @@ mod tests {
         }
         let found = |name: &str, endings: &str| {
             let environment = [("PathExt", endings)].into_iter().collect();
-            Some(program_at(folder.path().join(name), &environment)?.file_name()?.to_str()?.to_owned())
+            Some(first_program([folder.path().join(name)].into_iter(), &environment)?.file_name()?.to_str()?.to_owned())
         };
         assert_eq!(found("npx", ".EXE;.CMD").as_deref(), Some("npx.exe"));
         assert_eq!(found("npx", ".JS;.CMD;.EXE").as_deref(), Some("npx.cmd"));
         assert_eq!(found("npx.cmd", ".EXE;.CMD").as_deref(), Some("npx.cmd"));
         assert_eq!(found("node", ".EXE;.CMD"), None);
+    }
+
+    #[test]
+    fn a_script_with_no_ending_does_not_hide_a_later_program() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let [script, program] = ["early", "late"].map(|name| folder.path().join(name).join("cmd"));
+        for path in [script.clone(), program.with_extension("exe")] {
+            fs::create_dir(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        let found = |paths: &[&PathBuf]| first_program(paths.iter().copied().cloned(), &Environment::default());
+        assert_eq!(found(&[&script, &program]), Some(program.with_extension("exe")));
+        assert_eq!(found(&[&script]), Some(script.clone()));
     }
 }
