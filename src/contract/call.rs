@@ -33,12 +33,6 @@ pub struct BatchedCall {
     pub tool: ToolCall,
 }
 
-/// One call of a batch in a dialect's spelling.
-pub struct BatchPart {
-    /// The caller's item, with the dialect's `tool_name` and `tool_input`, and a `tool_use_id`.
-    pub fields: Object,
-}
-
 impl Call {
     pub fn new(event: Event, fields: Object, tool: Option<ToolCall>) -> Self {
         let result = fields.given("tool_response").or(fields.given("tool_result")).cloned();
@@ -69,7 +63,12 @@ impl Call {
 
     /// The caller's name for this use of a tool, else a new one.
     pub fn tool_use_id(&self) -> String {
-        self.fields.text("tool_use_id").unwrap_or_else(|| self.fresh_id.get_or_init(Self::new_id).clone())
+        self.fields.text("tool_use_id").unwrap_or_else(|| self.fresh_id())
+    }
+
+    /// An identifier that is made up once, and is then the same for all the hooks of this call.
+    pub fn fresh_id(&self) -> String {
+        self.fresh_id.get_or_init(Self::new_id).clone()
     }
 
     pub fn failed(&self) -> bool {
@@ -110,8 +109,8 @@ pub struct PayloadContext<'a> {
 }
 
 impl PayloadContext<'_> {
-    /// The calls of a `PostToolBatch`. One that changes several files gives an item for each.
-    pub fn batch(&self) -> Vec<BatchPart> {
+    /// The calls of a `PostToolBatch`, in the dialect's spelling. One that changes several files gives an item for each.
+    pub fn batch(&self) -> Vec<Object> {
         let mut batch = Vec::new();
         for (index, call) in self.call.batch.iter().enumerate() {
             let mut fields = call.fields.clone();
@@ -119,8 +118,7 @@ impl PayloadContext<'_> {
                 fields.set("tool_use_id", format!("{}-{index}", self.call.tool_use_id()));
             }
             for part in call.tool.parts(&self.hook.dialect().tools) {
-                let fields = fields.clone().with("tool_name", part.name).with("tool_input", part.input);
-                batch.push(BatchPart { fields });
+                batch.push(fields.clone().with("tool_name", part.name).with("tool_input", part.input));
             }
         }
         batch

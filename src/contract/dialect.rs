@@ -84,7 +84,9 @@ pub enum ProjectFiles {
     StartFolder,
     /// There, and the user's local settings at the root too.
     StartFolderAndLocalAtRoot,
+    /// Only at the root, wherever it is started.
     Root,
+    /// In every folder from the root to where it is started.
     RootToStart,
 }
 
@@ -107,7 +109,9 @@ impl Manifest {
     }
 }
 
+/// The shell that an agent uses on Windows.
 pub struct WindowsShell {
+    /// The language of that shell.
     pub language: Language,
     /// The first of these that is on `PATH` runs the script.
     pub programs: &'static [&'static str],
@@ -119,6 +123,7 @@ pub struct WindowsShell {
 
 impl WindowsShell {
     pub const SH: Self = Self { language: Language::Posix, programs: &["sh"], suffix: "", payload_has_bom: false };
+    pub const BASH: Self = Self { programs: &["bash"], ..Self::SH };
     pub const CMD: Self = Self { language: Language::Cmd, programs: &["cmd"], ..Self::SH };
     pub const POWERSHELL: Self = Self { language: Language::PowerShell, programs: &["pwsh", "powershell"], ..Self::SH };
     pub const POWERSHELL_WITH_EXIT_CODE: Self =
@@ -190,15 +195,19 @@ pub struct PluginServers {
     pub tool_prefix: fn(&str, &str) -> String,
 }
 
+/// How the hooks of one call take their turns.
 pub struct Schedule {
     /// The hooks run side by side, unless a group asks for `sequential`.
     pub parallel: bool,
     /// Once a hook has denied, the rest are skipped.
     pub stops_at_deny: bool,
+    /// The events on which the rest run all the same.
+    pub runs_all_on: &'static [Event],
     /// In a series, each hook gets the input and the result as the one before left them.
     pub passes_rewrites_on: bool,
     /// Hooks that do the same, and agree in this field, run once, by the last definition.
     pub merges_duplicates_by: Option<Field>,
+    /// In plan mode the agent runs no tool, and so none of these hooks.
     pub skips_tool_events_in_plan_mode: bool,
 }
 
@@ -207,15 +216,21 @@ impl Schedule {
     pub const SERIAL: Self = Self {
         parallel: false,
         stops_at_deny: false,
+        runs_all_on: &[],
         passes_rewrites_on: false,
         merges_duplicates_by: None,
         skips_tool_events_in_plan_mode: false,
     };
     pub const PARALLEL: Self = Self { parallel: true, ..Self::SERIAL };
+
+    pub fn stops_at_deny_on(&self, event: Event) -> bool {
+        self.stops_at_deny && !self.runs_all_on.contains(&event)
+    }
 }
 
 /// The rules for tools that plugins declare.
 pub struct PluginTools {
+    /// How much of a tool's output is read, and for how long.
     pub streams: Streams,
     /// Why the settings forbid the named tool.
     pub forbids: fn(Settings, &str) -> Option<String>,

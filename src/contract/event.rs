@@ -7,12 +7,15 @@ use crate::tool::Kind;
 pub struct EventSpec {
     /// As the agent's files and payloads spell it.
     pub name: &'static str,
+    /// The event that a caller fires for it.
     pub event: Event,
     pub subject: Subject,
     pub effect: Effect,
     /// The default in seconds, where it is not the dialect's.
     pub timeout: Option<f64>,
+    /// Whether the agent waits for its hooks.
     pub waiting: Waiting,
+    /// `None` stands for every tool.
     pub only: Option<Only>,
 }
 

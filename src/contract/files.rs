@@ -1,5 +1,6 @@
 //! The file system, as a dialect sees it while it looks for its files.
 
+use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
 use super::{Active, ConfigFile, Dialect, Source};
@@ -32,8 +33,11 @@ pub trait Files {
     /// The text of a file that is no config. `None` when it cannot be read.
     fn text_of(&self, path: &Path) -> Option<String>;
 
-    /// Whether anything is at the path, even a link that leads nowhere.
-    fn exists(&self, path: &Path) -> bool;
+    /// What is at a path, without following a link there.
+    fn file_type(&self, path: &Path) -> Option<FileType>;
+
+    /// The path with every link resolved.
+    fn real_path(&self, path: &Path) -> Option<PathBuf>;
 
     /// The entries of a folder, by name.
     fn children(&mut self, folder: &Path) -> Vec<PathBuf>;
@@ -49,6 +53,11 @@ pub trait Files {
 
     /// This dialect's files so far.
     fn loaded(&self) -> &[ConfigFile];
+
+    /// Whether anything is at the path, even a link that leads nowhere.
+    fn exists(&self, path: &Path) -> bool {
+        self.file_type(path).is_some()
+    }
 
     /// Reports a plugin that is on, and whose hooks cannot be found.
     fn report_lost(&mut self, path: &Path, message: &str, help: &str) {

@@ -1,3 +1,5 @@
+//! A hook, as it was read from its file.
+
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
@@ -152,13 +154,9 @@ impl Hook {
         self.event_on(event).event == self.dialect().event_for(event)
     }
 
-    /// The agent's event that it runs under. A subagent's own `Stop` hooks run as `SubagentStop` when it ends.
+    /// The agent's event that it runs under, when a caller fires `event`.
     pub fn event_on(&self, event: Event) -> &'static EventSpec {
-        let is_a_subagents = matches!(self.source.owner, Some(Owner::Subagent(_)));
-        if is_a_subagents && self.event.event == Event::STOP && event == Event::SUBAGENT_STOP {
-            return self.dialect().spec_for(event).unwrap_or(self.event);
-        }
-        self.event
+        self.source.event_on(self.event, event)
     }
 
     /// The variable that names a file to which the hook may write `export` lines, on the events that have one.

@@ -134,9 +134,8 @@ impl PayloadKey {
     pub const ERROR: Self = Self::built("error", |context| {
         Some(context.call.fields.given("error").cloned().unwrap_or_else(|| context.call.result_text()))
     });
-    pub const TOOL_CALLS: Self = Self::built("tool_calls", |context| {
-        Some(context.batch().into_iter().map(|call| call.fields.into()).collect::<Vec<Json>>().into())
-    });
+    pub const PROMPT_ID: Self =
+        Self::built("prompt_id", |context| context.given_or("prompt_id", context.call.fresh_id()));
     pub const PROMPT: Self = Self::text("prompt");
     pub const START_SOURCE: Self = Self::always("source", Fallback::Text("startup"));
     pub const END_REASON: Self = Self::always("reason", Fallback::Text("other"));
@@ -151,6 +150,11 @@ impl PayloadContext<'_> {
     /// The agent's event that the hook runs under.
     pub fn spec(&self) -> &'static EventSpec {
         self.hook.event_on(self.call.event)
+    }
+
+    /// The caller's value of a key, else a made-up one.
+    pub fn given_or(&self, key: &str, made_up: impl Into<Json>) -> Option<Json> {
+        Some(self.call.fields.given(key).cloned().unwrap_or_else(|| made_up.into()))
     }
 
     /// What the hook reads: its agent's keys, and then whatever else the caller sent.

@@ -5,6 +5,7 @@ use crate::document::{Loss, Node};
 use crate::model::{Event, Platform};
 
 pub struct Schema {
+    /// How events, groups and handlers nest.
     pub layout: Layout,
     /// The keys of a handler. Of two keys for one field, the earlier wins.
     pub fields: &'static [(&'static str, Field)],
@@ -14,7 +15,9 @@ pub struct Schema {
     pub other_handlers: &'static [&'static str],
     /// Keys inside `hooks` that are not events.
     pub other_keys: &'static [&'static str],
+    /// The unit and the default of `timeout`.
     pub timeouts: Timeouts,
+    /// Whether the agent takes a `null` as a key that is left out, and not as a fault.
     pub reads_null_as_absent: bool,
     /// How much the agent skips over a bad entry under an event.
     pub on_bad_entry: fn(Event, Flaw) -> Loss,
@@ -89,6 +92,7 @@ pub enum Field {
 pub struct Timeouts {
     /// In seconds.
     pub default: f64,
+    /// 1 for seconds, and 1000 for milliseconds.
     pub units_per_second: f64,
     /// A number of at least this much is read as milliseconds, whatever the usual unit.
     pub milliseconds_from: Option<f64>,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dialect, Hook, ProjectFiles, Read};
+use super::{Dialect, EventSpec, Hook, ProjectFiles, Read};
 use crate::json::{Json, Object};
 use crate::model::{Event, Project, Scope};
 
@@ -103,6 +103,15 @@ impl Source {
 
     pub fn plugin_root(&self) -> Option<&Path> {
         Some(&self.plugin.as_ref()?.root)
+    }
+
+    /// The event that hooks under `written` run as. A subagent's own `Stop` hooks run as `SubagentStop` when it ends.
+    pub fn event_on(&self, written: &'static EventSpec, fired: Event) -> &'static EventSpec {
+        let is_a_subagents = matches!(self.owner, Some(Owner::Subagent(_)));
+        if is_a_subagents && written.event == Event::STOP && fired == Event::SUBAGENT_STOP {
+            return self.dialect.spec_for(fired).unwrap_or(written);
+        }
+        written
     }
 
     /// Whether the file's own agent loads it when it is started in `start`.

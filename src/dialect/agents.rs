@@ -151,13 +151,25 @@ fn mention_script(files: &mut dyn Files, script: &Path) {
 }
 
 fn read(reader: &mut Reader, root: &Node) {
-    if antigravity::is_its_format(reader, root) {
-        let message = "this file maps hook names to events, which is Google Antigravity's format";
-        let help = "To run its hooks, add antigravity to --dialect";
-        reader.report(Impact::Notice, Code::ForeignFormat, &root.entries()[0].key_span, message, help).warning();
-    } else {
+    let Some(named) = antigravity::first_named_hook(reader, root) else {
         reader.settings_object(root);
+        return;
+    };
+    // One file may serve both agents.
+    if root.entries().iter().any(antigravity::is_hooks_key) {
+        reader.hooks_key(root);
+        // A leading underscore is how people park hooks on purpose.
+        if named.key.starts_with('_') {
+            return;
+        }
     }
+    let message = "this file maps hook names to events, which is Google Antigravity's format";
+    let help = if reader.file.source.scope == Scope::Explicit {
+        "To read those hooks, name the file as antigravity:FILE"
+    } else {
+        "To run those hooks, add antigravity to --dialect"
+    };
+    reader.report(Impact::Notice, Code::ForeignFormat, &named.key_span, message, help).warning();
 }
 
 fn refine(reader: &mut Reader, _: Written, hook: &mut Hook) {

@@ -136,40 +136,50 @@ fn discover(files: &mut dyn Files) {
     }
 }
 
-/// Whether a file maps names to events, where kyotoagent's has a `hooks` key.
-pub fn is_its_format(reader: &Reader, root: &Node) -> bool {
+/// The first entry that maps a hook's name to events. kyotoagent's file has only `hooks`.
+pub fn first_named_hook<'n, 't>(reader: &Reader, root: &'n Node<'t>) -> Option<&'n Entry<'t>> {
     let is_event = |entry: &Entry| reader.options.all.iter().any(|dialect| dialect.event_named(&entry.key).is_some());
-    let has_named_hooks = root.entries().iter().any(|hook| hook.node.entries().iter().any(is_event));
-    has_named_hooks && !root.entries().iter().any(|entry| entry.key.eq_ignore_ascii_case("hooks"))
+    root.entries().iter().find(|entry| !is_hooks_key(entry) && entry.node.entries().iter().any(is_event))
+}
+
+pub fn is_hooks_key(entry: &Entry) -> bool {
+    entry.key.eq_ignore_ascii_case("hooks")
 }
 
 fn read(reader: &mut Reader, root: &Node) {
+    if !reader.expect_object(root) {
+        return;
+    }
     let is_shared_file = reader.document.path.ends_with(".agents/hooks.json");
-    if is_shared_file && root.entries().iter().any(|entry| entry.key.eq_ignore_ascii_case("hooks")) {
-        let message = "this file has a `hooks` key, which is kyotoagent's format";
-        let help = "To run its hooks, add agents to --dialect";
-        reader.report(Impact::Notice, Code::ForeignFormat, &root.entries()[0].key_span, message, help).warning();
-    } else if reader.expect_object(root) {
-        read_named_hooks(reader, root);
+    for entry in root.entries() {
+        if is_shared_file && is_hooks_key(entry) {
+            let message = "a `hooks` key is kyotoagent's format";
+            let help = "To run the hooks under it, add agents to --dialect";
+            reader.report(Impact::Notice, Code::ForeignFormat, &entry.key_span, message, help).warning();
+        } else {
+            read_named_hook(reader, &entry.node);
+        }
     }
 }
 
 fn read_settings(reader: &mut Reader, root: &Node) {
-    if let Some(hooks) = reader.typed(root, "hooks", Type::Object) {
-        read_named_hooks(reader, hooks);
+    for named in reader.entries(root, "hooks") {
+        read_named_hook(reader, &named.node);
     }
 }
 
-fn read_named_hooks(reader: &mut Reader, map: &Node) {
+fn read_named_hook(reader: &mut Reader, events: &Node) {
     // Text here is a comment, or a `$schema`.
-    for named in map.entries().iter().filter(|named| matches!(named.node.kind(), Type::Object | Type::Array)) {
-        let (earlier_hooks, earlier_findings) = (reader.file.hooks.len(), reader.file.findings.len());
-        reader.hooks_value(&named.node);
-        if named.node.get("enabled").and_then(Node::as_bool) == Some(false) {
-            reader.file.findings.truncate(earlier_findings);
-            for hook in &mut reader.file.hooks[earlier_hooks..] {
-                hook.switch_off("its `enabled` is false");
-            }
+    if !matches!(events.kind(), Type::Object | Type::Array) {
+        return;
+    }
+    let earlier_hooks = reader.file.hooks.len();
+    let earlier_findings = reader.file.findings.len();
+    reader.hooks_value(events);
+    if events.get("enabled").and_then(Node::as_bool) == Some(false) {
+        reader.file.findings.truncate(earlier_findings);
+        for hook in &mut reader.file.hooks[earlier_hooks..] {
+            hook.switch_off("its `enabled` is false");
         }
     }
 }

@@ -59,6 +59,7 @@ pub static CLAURST: Dialect = Dialect {
     tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "Bash", &[(Key::Background, "run_in_background")]),
+            tool(Kind::Shell, "PowerShell", &[]),
             tool(Kind::Write, "Write", keys::WRITE),
             tool(Kind::Edit, "Edit", keys::EDIT),
             tool(Kind::Edit, "BatchEdit", keys::EDIT).form(Form::Batch),
@@ -72,7 +73,7 @@ pub static CLAURST: Dialect = Dialect {
             tool(Kind::WebSearch, "WebSearch", &[]),
             tool(Kind::Todo, "TodoWrite", &[]),
         ],
-        others: &["PowerShell"],
+        others: &[],
         mcp: Mcp::DoubleUnderscore,
         absolute_paths: false,
     },

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::contract::Files;
+use crate::document::Document;
 use crate::json::{Json, Object};
 use crate::model::{Answer, Verdict};
 use crate::tool::result_text;
@@ -44,6 +45,18 @@ pub fn mention_plugins(files: &mut dyn Files, folder: &Path, agent: &str) {
         if path.ends_with("hooks.json") {
             let message = format!("hookrun does not load the hooks of {agent}'s plugins");
             files.mention(&path, &message, &format!("Leave them to {agent}, or name the file with --config"));
+        }
+    }
+}
+
+/// Mentions each skill or subagent in a folder whose hooks its agent runs and hookrun does not load.
+pub fn mention_front_matter(files: &mut dyn Files, folder: &Path, agent: &str) {
+    // A skill has a folder of its own.
+    const DEEPEST: usize = 2;
+    for path in files.files_below(folder, "md", DEEPEST) {
+        if files.text_of(&path).is_some_and(|text| Document::from_bytes(&path, text.into_bytes()).has_content()) {
+            let message = format!("hookrun does not load the hooks in the front matter of {agent}'s files");
+            files.mention(&path, &message, &format!("Leave them to {agent}, or move them to its settings"));
         }
     }
 }

@@ -1,3 +1,5 @@
+//! Faults in config files.
+
 use std::rc::Rc;
 
 use super::Document;

@@ -3,8 +3,9 @@
 use jsonc_parser::common::Range;
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, Scanner, ScannerOptions, parse_to_ast};
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
 
+use super::json_tokens::Tokens;
 use super::{Entry, MAX_DEPTH, Node, Refusal, Value};
 use crate::model::{Code, Span};
 
@@ -22,22 +23,12 @@ pub const JSON_OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-const SCANNER_OPTIONS: ScannerOptions = ScannerOptions {
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
-
 pub(super) fn parse(text: &str) -> Result<Option<Node<'_>>, Refusal> {
-    let mut builder =
-        TreeBuilder { scanner: Scanner::new(text, &SCANNER_OPTIONS), items: Vec::new(), entries: Vec::new() };
+    let mut builder = TreeBuilder { tokens: Tokens::new(text), items: Vec::new(), entries: Vec::new() };
     match builder.document() {
         Ok(root) => Ok(root),
-        Err(Stop::TooDeep) => Err(Refusal::too_deep(builder.token_span())),
-        Err(Stop::Syntax) => Err(explain(text, builder.token_span())),
+        Err(Stop::TooDeep) => Err(Refusal::too_deep(builder.tokens.span)),
+        Err(Stop::Syntax) => Err(explain(text, builder.tokens.span)),
     }
 }
 
@@ -61,10 +52,10 @@ enum Stop {
     TooDeep,
 }
 
-/// Builds the tree from the library's tokens. Every call reads every file, and the library's own tree takes several
+/// Builds the tree from the tokens. Every call reads every file, and the library's own tree takes several
 /// times the memory of this one.
 struct TreeBuilder<'a> {
-    scanner: Scanner<'a>,
+    tokens: Tokens<'a>,
     /// The members of the containers that are still open. Each is moved out, at its exact size, when it closes.
     items: Vec<Node<'a>>,
     entries: Vec<Entry<'a>>,
@@ -72,31 +63,24 @@ struct TreeBuilder<'a> {
 
 impl<'a> TreeBuilder<'a> {
     fn document(&mut self) -> Result<Option<Node<'a>>, Stop> {
-        let Some(first) = self.next_or_end()? else { return Ok(None) };
+        let Some(first) = self.tokens.next().or(Err(Stop::Syntax))? else { return Ok(None) };
         let root = self.value(first, 1)?;
-        if self.next_or_end()?.is_some() { Err(Stop::Syntax) } else { Ok(Some(root)) }
-    }
-
-    fn next_or_end(&mut self) -> Result<Option<Token<'a>>, Stop> {
-        loop {
-            match self.scanner.scan() {
-                Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
-                Ok(token) => return Ok(token),
-                Err(_) => return Err(Stop::Syntax),
-            }
+        match self.tokens.next() {
+            Ok(None) => Ok(Some(root)),
+            _ => Err(Stop::Syntax),
         }
     }
 
+    #[inline(always)]
     fn next(&mut self) -> Result<Token<'a>, Stop> {
-        self.next_or_end()?.ok_or(Stop::Syntax)
-    }
-
-    fn token_span(&self) -> Span {
-        self.scanner.token_start()..self.scanner.token_end()
+        match self.tokens.next() {
+            Ok(Some(token)) => Ok(token),
+            _ => Err(Stop::Syntax),
+        }
     }
 
     fn value(&mut self, first: Token<'a>, depth: usize) -> Result<Node<'a>, Stop> {
-        let start = self.scanner.token_start();
+        let start = self.tokens.span.start;
         let value = match first {
             Token::Null => Value::Null,
             Token::Boolean(flag) => Value::Boolean(flag),
@@ -107,7 +91,7 @@ impl<'a> TreeBuilder<'a> {
             Token::OpenBrace => self.object(depth)?,
             _ => return Err(Stop::Syntax),
         };
-        Ok(Node { span: start..self.scanner.token_end(), value })
+        Ok(Node { span: start..self.tokens.span.end, value })
     }
 
     fn array(&mut self, depth: usize) -> Result<Value<'a>, Stop> {
@@ -122,14 +106,14 @@ impl<'a> TreeBuilder<'a> {
                 _ => return Err(Stop::Syntax),
             };
         }
-        Ok(Value::Array(self.items.drain(first..).collect()))
+        Ok(Value::Array(self.items.split_off(first)))
     }
 
     fn object(&mut self, depth: usize) -> Result<Value<'a>, Stop> {
         let first = self.entries.len();
         let mut token = self.next()?;
         while !matches!(token, Token::CloseBrace) {
-            let key_span = self.token_span();
+            let key_span = self.tokens.span.clone();
             let (Token::String(key), Token::Colon) = (token, self.next()?) else { return Err(Stop::Syntax) };
             let value_start = self.next()?;
             let node = self.value(value_start, depth + 1)?;
@@ -140,7 +124,7 @@ impl<'a> TreeBuilder<'a> {
                 _ => return Err(Stop::Syntax),
             };
         }
-        Ok(Value::Object(self.entries.drain(first..).collect()))
+        Ok(Value::Object(self.entries.split_off(first)))
     }
 }
 
@@ -193,14 +177,33 @@ mod tests {
 
     use super::*;
 
-    const PIECES: [&str; 14] =
-        ["{", "}", "[", "]", ",", ":", "\"a\"", "\"b\":", "1", "null", "true", "/* c */", "word", "{\"k\":[2,]}"];
+    const PIECES: &[&str] = &[
+        "{",
+        "}",
+        "[",
+        "]",
+        ",",
+        ":",
+        "\"a\"",
+        "\"é\":",
+        "1",
+        "null",
+        "true",
+        "/* c */",
+        "// c\n",
+        "word",
+        "\r\n\t",
+        "\u{a0}",
+        "\"",
+        r#""a\"\u00e9""#,
+        r#"{"k":[2,]}"#,
+    ];
 
     proptest! {
         #![proptest_config(crate::seeded(20_000))]
 
         #[test]
-        fn the_tree_is_the_one_that_the_library_reads(pieces in prop::collection::vec(select(&PIECES[..]), 0..7)) {
+        fn the_tree_is_the_one_that_the_library_reads(pieces in prop::collection::vec(select(PIECES), 0..7)) {
             let text = pieces.join(" ");
             let ours = parse(&text).ok().map(|root| root.map(|root| root.to_json()));
             let parsed = parse_to_ast(&text, &CollectOptions::default(), &JSON_OPTIONS);

@@ -2,6 +2,7 @@
 
 mod finding;
 mod json;
+mod json_tokens;
 mod node;
 mod scalar;
 mod toml;
@@ -75,19 +76,28 @@ impl Format {
 
 impl Document {
     pub fn new(path: &Path, bytes: &[u8]) -> Rc<Self> {
-        let (text, used, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        Self::from_bytes(path, bytes.to_vec())
+    }
+
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Rc<Self> {
+        let (decoded, used, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         let encoding = if is_malformed {
             Encoding::Malformed
         } else if used != encoding_rs::UTF_8 {
             Encoding::Utf16
-        } else if text.len() < bytes.len() {
+        } else if decoded.len() < bytes.len() {
             Encoding::Utf8WithBom
         } else {
             Encoding::Utf8
         };
+        // Plain UTF-8 is kept where it is, since a copy of a large file costs a page fault for every 4 KiB.
+        let text = match encoding {
+            Encoding::Utf8 => String::from_utf8(bytes).expect("it was decoded without a fault"),
+            _ => decoded.into_owned(),
+        };
         Rc::new(Self {
             path: path.to_owned(),
-            text: text.into_owned(),
+            text,
             encoding,
             line_starts: OnceCell::new(),
             block_starts: OnceCell::new(),

@@ -1,3 +1,5 @@
+//! Single values that outlive the tree of their file.
+
 use std::fmt;
 
 use serde::{Serialize, Serializer};

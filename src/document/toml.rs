@@ -1,3 +1,5 @@
+//! TOML.
+
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 

@@ -1,9 +1,11 @@
 //! The file system for one dialect's discovery: each file read once, and each fault kept as a finding.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::FileType;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::folders::{Folders, Presence};
 use super::{Config, DialectFiles, LoadScope, Request};
 use crate::contract::{Active, ConfigFile, Dialect, FileStatus, Files, Owner, ReadOptions, Source, Trust};
 use crate::dialect;
@@ -24,8 +26,7 @@ pub struct Disk<'a> {
     seen: HashMap<Reading, Vec<Option<PathBuf>>>,
     /// The files and folders that were reported as out of reach.
     unreadable: HashSet<PathBuf>,
-    /// The folder that was last looked at, and whether it is there. Several files are often sought in one.
-    last_folder: Option<LastFolder>,
+    folders: Folders,
     /// The dialect asked for a folder below the home folder, and there is no home.
     lacks_home: bool,
 }
@@ -36,11 +37,6 @@ struct Reading {
     file: FileId,
     plugin: Option<String>,
     owner: Option<Owner>,
-}
-
-struct LastFolder {
-    path: PathBuf,
-    is_there: bool,
 }
 
 /// Finds and reads the files of one dialect.
@@ -73,7 +69,7 @@ impl<'a> Disk<'a> {
             files: Vec::new(),
             seen: HashMap::new(),
             unreadable: HashSet::new(),
-            last_folder: None,
+            folders: Folders::default(),
             lacks_home: false,
         }
     }
@@ -105,7 +101,7 @@ impl<'a> Disk<'a> {
         }
     }
 
-    fn read(&self, source: Source, bytes: &[u8]) -> ConfigFile {
+    fn read(&self, source: Source, bytes: Vec<u8>) -> ConfigFile {
         let needs_approval = source.trust == Trust::Needed && !self.trusts_project;
         let options = ReadOptions {
             all: dialect::ALL,
@@ -113,7 +109,7 @@ impl<'a> Disk<'a> {
             // Approvals are compared with every hook of a file, to find those that were deleted.
             only_event: if needs_approval { None } else { self.request.event },
         };
-        let document = Document::new(&source.path, bytes);
+        let document = Document::from_bytes(&source.path, bytes);
         let mut file = ConfigFile::read(source, document, options);
         if needs_approval {
             for setting in &mut file.settings {
@@ -158,36 +154,17 @@ impl<'a> Disk<'a> {
 
     /// Whether a folder is there. A broken link in its place or above it is reported, since it may hide guards.
     fn has_folder(&mut self, folder: &Path, scope: Scope) -> bool {
-        match &self.last_folder {
-            Some(last) if last.path == folder => return last.is_there,
-            Some(last) if !last.is_there && folder.starts_with(&last.path) => return false,
-            _ => {}
+        // The home folder and the project have checks of their own, and nobody links `/etc`.
+        let known = [self.config.environment.home(), Some(self.config.project.root.as_path())];
+        let looks_above = |parent: &Path| scope != Scope::Managed && !known.contains(&Some(parent));
+        match self.folders.look_for(folder, &looks_above) {
+            Presence::There => true,
+            Presence::Absent => false,
+            Presence::BrokenLink(link) => {
+                self.report_folder(&link, scope, "it is a link that leads nowhere", "Mend the link, or remove it");
+                false
+            }
         }
-        let is_there = match folder.symlink_metadata() {
-            Ok(found) if found.is_symlink() && folder.metadata().is_err_and(|error| is_absence(&error)) => {
-                self.report_folder(folder, scope, "it is a link that leads nowhere", "Mend the link, or remove it");
-                false
-            }
-            Err(error) if is_absence(&error) => {
-                if let Some(parent) = folder.parent()
-                    && scope != Scope::Managed
-                    && !self.is_checked_elsewhere(parent)
-                    && !self.has_folder(parent, scope)
-                {
-                    // The parent stays the last folder, so that nothing below it is looked for again.
-                    return false;
-                }
-                false
-            }
-            // Any other error shows when a file in it is opened.
-            _ => true,
-        };
-        self.last_folder = Some(LastFolder { path: folder.to_owned(), is_there });
-        is_there
-    }
-
-    fn is_checked_elsewhere(&self, folder: &Path) -> bool {
-        Some(folder) == self.environment().home() || folder == self.config.project.root
     }
 
     fn check_home(&mut self) {
@@ -286,14 +263,14 @@ impl Files for Disk<'_> {
         if self.is_from_the_clone(&source) {
             source.trust = Trust::Needed;
         }
-        let file = self.read(source, &bytes);
+        let file = self.read(source, bytes);
         Some(self.files.push_mut(file))
     }
 
     fn peek(&mut self, path: PathBuf) -> Option<serde_json::Value> {
         let finding = match read_regular(&path, MAX_BYTES) {
             Ok(None) => return None,
-            Ok(Some((bytes, _))) => match Document::new(&path, &bytes).parse() {
+            Ok(Some((bytes, _))) => match Document::from_bytes(&path, bytes).parse() {
                 Ok(root) => return Some(root.map(|root| root.to_json()).unwrap_or_default()),
                 Err(finding) => *finding,
             },
@@ -310,8 +287,12 @@ impl Files for Disk<'_> {
         Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
 
-    fn exists(&self, path: &Path) -> bool {
-        path.symlink_metadata().is_ok()
+    fn file_type(&self, path: &Path) -> Option<FileType> {
+        Some(path.symlink_metadata().ok()?.file_type())
+    }
+
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        canonicalize(path).ok()
     }
 
     fn children(&mut self, folder: &Path) -> Vec<PathBuf> {

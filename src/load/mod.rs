@@ -3,6 +3,7 @@
 mod approval;
 mod command;
 mod disk;
+mod folders;
 mod named;
 mod project;
 mod request;

@@ -1,8 +1,13 @@
+use std::path::Path;
+
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::*;
+use crate::contract::ReadOptions;
+use crate::document::Document;
+use crate::model::{Event, Platform, Scope};
 use crate::report::Page;
 
 const KEYS: &str = "hooks hooks hooks PreToolUse Stop BeforeTool preToolUse event matcher type command args timeout \
@@ -69,7 +74,9 @@ proptest! {
         let toml = toml::to_string(&config).ok().filter(|text| as_toml && !text.is_empty());
         let path = folder.path().join(if toml.is_some() { "a.toml" } else { "a.json" });
         let mut bytes = toml.unwrap_or_else(|| format!("{config:#}")).into_bytes();
-        damage.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
+        if let Some((at, byte)) = damage {
+            *at.get_mut(&mut bytes) = byte;
+        }
         std::fs::write(&path, bytes).unwrap();
         let config = Config::load(Request {
             named: &[format!("{}:{}", dialect.name, path.display()).parse().unwrap()],
@@ -82,5 +89,26 @@ proptest! {
         });
         let (is_explained, report) = config.unwrap();
         prop_assert!(is_explained && report.contains("Checked"));
+    }
+
+    #[test]
+    fn reading_for_one_event_gives_the_notices_of_all_events(
+        dialect in select(dialect::ALL),
+        matcher in select(&TEXTS[..]),
+        command in select(&TEXTS[..]),
+        more in prop_oneof![Just(json!({})), fields(any_value())],
+    ) {
+        let mut handler = json!({"type": "command", "command": command});
+        handler.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        let groups = json!([{"hooks": [{"command": "first"}]}, {"matcher": matcher, "hooks": [handler]}]);
+        let text = json!({"hooks": {"PreToolUse": groups, "BeforeTool": groups, "preToolUse": groups}}).to_string();
+        let notices = |only_event| {
+            let source = Source::new(dialect, "a.json".into(), Scope::User, Path::new("/"));
+            let options = ReadOptions { all: dialect::ALL, platform: Platform::Linux, only_event };
+            let file = ConfigFile::read(source, Document::new(Path::new("a.json"), text.as_bytes()), options);
+            let noticed = file.findings.iter().filter(|finding| finding.impact != Impact::Quiet);
+            noticed.map(|finding| finding.notice().message).collect::<Vec<_>>()
+        };
+        prop_assert_eq!(notices(Some(Event::STOP)), notices(None));
     }
 }

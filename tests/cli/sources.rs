@@ -42,7 +42,9 @@ fn a_root_that_is_not_a_folder_is_an_error() {
 #[test]
 fn a_project_that_is_the_home_loads_once_as_the_users() {
     let world = World::with_project("home");
-    DIALECTS.iter().for_each(|dialect| _ = world.give(dialect, &[hook("true")]));
+    for dialect in DIALECTS {
+        world.give(dialect, &[hook("true")]);
+    }
     let listed = world.list("--dialect all");
     assert_eq!(listed.column("hooks", "scope"), ["user"; 9]);
     assert_eq!(listed.statuses(), ["active"; 9]);

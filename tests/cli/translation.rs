@@ -102,7 +102,8 @@ fn a_result_takes_each_dialects_shape() {
     for dialect in ["claude", "jan"] {
         world.give(dialect, &[hook(spy(dialect)).on("PostToolUse")]);
     }
-    let streams = json!({"stdout": "out", "stderr": "", "interrupted": false});
+    let streams =
+        json!({"stdout": "out", "stderr": "", "interrupted": false, "isImage": false, "noOutputExpected": false});
     for result in [json!("out"), streams.clone(), json!({"content": "out", "is_error": false})] {
         world.fire("PostToolUse", plus(bash("ls"), json!({"tool_response": result})));
         assert_eq!(

@@ -1,3 +1,5 @@
+//! A finished run, and the words for the ways in which it can fail.
+
 use super::Printed;
 use crate::contract::{Call, EventSpec, Hook};
 use crate::model::text::{non_blank, shorten};

@@ -6,7 +6,7 @@ use super::{Reader, is_comment_key, repairs};
 use crate::contract::{EventSpec, Field, Flaw, Layout, Loss, Position, Selector, Subject};
 use crate::document::{Entry, Finding, Impact, Node};
 use crate::json::Type;
-use crate::matcher::Matcher;
+use crate::matcher::{Matcher, is_made_of};
 use crate::model::{Code, Scope, Span, text};
 
 /// What a handler gets from the event and the group that it is under.
@@ -110,9 +110,34 @@ impl Reader<'_> {
             let loss = self.loss(event.event, Flaw::NotAList);
             self.misshapen(loss, key_span, format!("`{key}` is {}, not a list", node.kind()));
         }
+        let is_wanted = self.is_wanted(event);
         for (index, item) in node.items().iter().enumerate() {
-            self.group_or_handler(item, event, index);
+            // A fault of the whole file is reported at its first hook, so that one is always built.
+            if is_wanted || self.file.hooks.is_empty() || !self.is_plainly_sound(item, event) {
+                self.group_or_handler(item, event, index);
+            }
         }
+    }
+
+    /// Whether the hooks of an event can run in the call that this file is read for.
+    pub(super) fn is_wanted(&self, event: &'static EventSpec) -> bool {
+        let Some(fired) = self.options.only_event else { return true };
+        self.file.source.event_on(event, fired).event == self.dialect().event_for(fired)
+    }
+
+    /// Whether a group has the usual shape, which gives no notice. Under another event it then needs no reading.
+    fn is_plainly_sound(&self, group: &Node, event: &EventSpec) -> bool {
+        let (matcher, handlers) = match group.entries() {
+            [handlers] => (Some(""), handlers),
+            [matcher, handlers] if matcher.key == "matcher" => (matcher.node.as_str(), handlers),
+            _ => return false,
+        };
+        let is_valid = |text| is_made_of(text, "_|") || (self.dialect().matcher)(text, event).problem().is_none();
+        self.dialect().schema.layout != Layout::Handlers
+            && handlers.key == "hooks"
+            && handlers.node.kind() == Type::Array
+            && handlers.node.items().iter().all(is_plain_command)
+            && matcher.is_some_and(is_valid)
     }
 
     fn group_or_handler(&mut self, item: &Node, event: &'static EventSpec, index: usize) {
@@ -257,4 +282,15 @@ impl Reader<'_> {
         }
         matcher
     }
+}
+
+/// Whether a handler has `type` and `command`, perhaps a `timeout`, and nothing else.
+fn is_plain_command(handler: &Node) -> bool {
+    let [kind, command, others @ ..] = handler.entries() else { return false };
+    kind.key == "type"
+        && kind.node.as_str() == Some("command")
+        && command.key == "command"
+        && command.node.as_str().is_some_and(|text| !text.trim().is_empty())
+        && others.len() <= 1
+        && others.iter().all(|other| other.key == "timeout")
 }

@@ -38,9 +38,7 @@ impl Reader<'_> {
         self.timeout(node, &mut hook);
         (self.dialect().schema.refine)(self, Written { handler: node, matcher: parent.matcher }, &mut hook);
 
-        // A fault of the whole file is reported at its first hook, so that one is always kept.
-        let is_wanted = self.options.only_event.is_none_or(|wanted| hook.fires_on(wanted));
-        if is_wanted || self.file.hooks.is_empty() {
+        if self.is_wanted(event) || self.file.hooks.is_empty() {
             if hook.is_registration() {
                 hook.off = Some("it registers hookrun, so its agent runs it and hookrun does not".into());
             }

@@ -28,7 +28,7 @@ pub struct ReadOptions {
     /// Every dialect, so that a name from another agent's files is recognised as that.
     pub all: &'static [&'static Dialect],
     pub platform: Platform,
-    /// The one event that will be fired. The hooks of other events are checked, and then left out.
+    /// The one event that will be fired. The hooks of other events are only checked for faults that give a notice.
     pub only_event: Option<Event>,
 }
 

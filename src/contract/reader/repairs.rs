@@ -15,7 +15,7 @@ pub fn add_type(document: &Document, handler: &Node) -> Option<Repair> {
     let line = document.line_span(start);
     let before = &document.text[line.start..start];
     let is_in_braces = document.text[handler.span.start..].starts_with('{');
-    let line_ending = if document.text[line.end..].starts_with("\r\n") { "\r\n" } else { "\n" };
+    let line_ending = if document.text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut text = match document.format() {
         Format::Json => r#""type": "command""#.to_owned(),
         Format::Toml => r#"type = "command""#.to_owned(),

@@ -1,7 +1,7 @@
 //! Claude Code's events, and the keys that it sends with each.
 
 use crate::contract::{Effect, EventSpec, Fallback, PayloadContext, PayloadKey, Subject, on};
-use crate::json::Json;
+use crate::json::{Json, Object};
 use crate::model::Event;
 
 /// A key whose values are not all known.
@@ -72,8 +72,24 @@ const COMMON: &[PayloadKey] = &[
     PayloadKey::sometimes("agent_type"),
 ];
 
-const TOOL: &[PayloadKey] =
-    &[PayloadKey::PERMISSION_MODE, PayloadKey::TOOL_NAME, PayloadKey::TOOL_INPUT, PayloadKey::sometimes("mcp_server")];
+/// On the events that happen within a turn.
+const TURN: &[PayloadKey] = &[PayloadKey::PROMPT_ID];
+
+/// On the events that follow a reply of the model. hookrun knows no model, so the values only have the right shape.
+const MODEL: &[PayloadKey] = &[
+    PayloadKey::built("effort", |context| context.given_or("effort", Object::default().with("level", "medium"))),
+    PayloadKey::built("model", |context| context.given_or("model", "")),
+    PayloadKey::built("context_window", |context| {
+        context.given_or("context_window", Object::default().with("context_window_size", 200_000))
+    }),
+];
+
+const TOOL: &[PayloadKey] = &[
+    PayloadKey::PERMISSION_MODE,
+    PayloadKey::TOOL_NAME,
+    PayloadKey::TOOL_INPUT,
+    PayloadKey::built_sometimes("mcp_server", mcp_server),
+];
 
 const STOP: &[PayloadKey] = &[
     PayloadKey::PERMISSION_MODE,
@@ -89,7 +105,12 @@ pub fn payload_keys(spec: &EventSpec) -> Vec<PayloadKey> {
         Event::STOP | Event::SUBAGENT_STOP => STOP,
         _ => &[],
     };
-    PayloadKey::merged(&[COMMON, shared, &own_keys(spec.event)])
+    let is_outside_turns = matches!(spec.name, "SessionStart" | "Setup" | "InstructionsLoaded");
+    let follows_a_reply = spec.matches_tools()
+        || matches!(spec.name, "PostToolBatch" | "Stop" | "SubagentStop" | "StopFailure" | "Interrupt");
+    let turn = if is_outside_turns { &[] } else { TURN };
+    let model = if follows_a_reply { MODEL } else { &[] };
+    PayloadKey::merged(&[COMMON, turn, model, shared, &own_keys(spec.event)])
 }
 
 fn own_keys(event: Event) -> Vec<PayloadKey> {
@@ -104,7 +125,7 @@ fn own_keys(event: Event) -> Vec<PayloadKey> {
             vec![id, PayloadKey::ERROR, always("is_interrupt", Fallback::Flag(false)), always("duration_ms", NUMBER)]
         }
         "PreSkillShellCommand" => vec![id, text("command_name"), text("command_source"), text("invoked_by")],
-        "PostToolBatch" => vec![mode, PayloadKey::TOOL_CALLS],
+        "PostToolBatch" => vec![mode, PayloadKey::built("tool_calls", tool_calls)],
         "UserPromptSubmit" => vec![mode, PayloadKey::PROMPT, sometimes("session_title")],
         "UserPromptExpansion" => vec![
             mode,
@@ -194,6 +215,19 @@ fn own_keys(event: Event) -> Vec<PayloadKey> {
 
 fn tool_response(context: &PayloadContext) -> Option<Json> {
     Some(super::tools::in_tool_shape(context.part?, context.call.result.clone().unwrap_or_else(|| "".into())))
+}
+
+fn tool_calls(context: &PayloadContext) -> Option<Json> {
+    Some(context.batch().into_iter().map(Json::from).collect::<Vec<_>>().into())
+}
+
+fn mcp_server(context: &PayloadContext) -> Option<Json> {
+    match &context.part?.mcp {
+        Some((server, _)) => {
+            context.given_or("mcp_server", Object::default().with("name", server.as_str()).with("source", "user"))
+        }
+        None => context.call.fields.given("mcp_server").cloned(),
+    }
 }
 
 /// A caller may use `event` to name the event itself, and then it has not said how the file changed.

@@ -68,7 +68,8 @@ fn add_variables_of_state_file(files: &mut dyn Files) {
     let Some(path) = files.environment().folder("CLAUDE_CONFIG_DIR", "").map(|home| home.join(".claude.json")) else {
         return;
     };
-    let state = files.text_of(&path).and_then(|text| Object::parse(text).ok());
+    let text = files.text_of(&path).filter(|text| text.contains("\"env\""));
+    let state = text.and_then(|text| Object::parse(text).ok());
     if state.and_then(|state| state.object("env")).is_none_or(|variables| variables.is_empty()) {
         return;
     }
@@ -123,28 +124,23 @@ fn read_managed_switches(reader: &mut Reader, root: &Node) {
 }
 
 fn check_setting_types(reader: &mut Reader, root: &Node) {
-    let mut check = |parent: &Node, key: &str, wanted: Type| {
-        if let Some(node) = parent.get(key)
-            && node.kind() != wanted
-        {
-            let message = format!("`{key}` is {}", node.kind());
-            reader.report_loss(
-                Impact::Quiet,
-                Loss::File,
-                Code::BadSetting,
-                &node.span,
-                message,
-                format!("Make it {wanted}"),
-            );
-        }
-    };
     for (key, wanted) in OTHER_SETTINGS {
-        check(root, key, wanted);
+        check_setting_type(reader, root, key, wanted);
     }
     if let Some(permissions) = root.get("permissions") {
         for key in ["allow", "deny", "ask"] {
-            check(permissions, key, Type::Array);
+            check_setting_type(reader, permissions, key, Type::Array);
         }
+    }
+}
+
+fn check_setting_type(reader: &mut Reader, parent: &Node, key: &str, wanted: Type) {
+    if let Some(node) = parent.get(key)
+        && node.kind() != wanted
+    {
+        let message = format!("`{key}` is {}", node.kind());
+        let help = format!("Make it {wanted}");
+        reader.report_loss(Impact::Quiet, Loss::File, Code::BadSetting, &node.span, message, help);
     }
 }
 

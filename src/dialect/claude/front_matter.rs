@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::contract::{Files, Owner, Reader, Source};
+use crate::contract::{Files, Owner, Reader, Source, has_ending};
 use crate::document::{Document, Impact, Node};
 use crate::json::Type;
 use crate::model::{Code, Scope};
@@ -32,17 +32,40 @@ pub fn add_below(files: &mut dyn Files, base: &Source) {
             add_subagent(files, base, path);
         }
     }
-    if !files.is_thorough() && files.active().skills.is_empty() {
+    add_skills(files, base, &base.path.join("skills"));
+    add_commands(files, base, &base.path.join("commands"));
+}
+
+fn wants_skills(files: &dyn Files) -> bool {
+    files.is_thorough() || !files.active().skills.is_empty()
+}
+
+/// `place` is a folder of skills, or the folder of one.
+pub fn add_skills(files: &mut dyn Files, base: &Source, place: &Path) {
+    if !wants_skills(files) {
         return;
     }
-    for folder in files.children(&base.path.join("skills")) {
+    let mut folders = files.children(place);
+    if base.plugin.is_some() {
+        folders.push(place.to_owned());
+    }
+    for folder in folders {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         add_skill(files, base, folder.join("SKILL.md"), &name);
     }
-    let commands = base.path.join("commands");
-    for path in files.files_below(&commands, "md", DEEPEST_FOLDER) {
+}
+
+/// `place` is a folder of commands, or the file of one.
+pub fn add_commands(files: &mut dyn Files, base: &Source, place: &Path) {
+    if !wants_skills(files) {
+        return;
+    }
+    if has_ending(place, "md") {
+        return add_skill(files, base, place.to_owned(), &place.file_stem().unwrap_or_default().to_string_lossy());
+    }
+    for path in files.files_below(place, "md", DEEPEST_FOLDER) {
         // `commands/git/push.md` is invoked as `git:push`.
-        let inside = path.strip_prefix(&commands).unwrap_or(&path).with_extension("");
+        let inside = path.strip_prefix(place).unwrap_or(&path).with_extension("");
         let name = inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join(":");
         add_skill(files, base, path, &name);
     }
@@ -87,8 +110,11 @@ fn add(files: &mut dyn Files, source: Source, text: Option<String>) {
 }
 
 pub fn read(reader: &mut Reader, root: &Node) {
-    let Some(hooks) = root.entry("hooks").filter(|hooks| hooks.node.kind() != Type::Null) else { return };
-    reader.hooks_value(&hooks.node);
+    let mut written = root.all("hooks").filter(|hooks| hooks.node.kind() != Type::Null).peekable();
+    let Some(&hooks) = written.peek() else { return };
+    for hooks in written {
+        reader.hooks_value(&hooks.node);
+    }
     let source = &reader.file.source;
     let (why, help) = if source.plugin.is_some() && matches!(source.owner, Some(Owner::Subagent(_))) {
         ("Claude Code never runs the hooks of a plugin's subagent", "Move them to the plugin's hooks/hooks.json")

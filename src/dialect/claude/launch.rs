@@ -11,6 +11,7 @@ use crate::model::{Platform, join_relative};
 use crate::process::{Language, Program};
 
 pub const ENV_FILE: &str = "CLAUDE_ENV_FILE";
+const NOWHERE: &str = "/dev/null";
 const PROJECT: &str = "CLAUDE_PROJECT_DIR";
 const PLUGIN_ROOT: &str = "CLAUDE_PLUGIN_ROOT";
 const PLUGIN_DATA: &str = "CLAUDE_PLUGIN_DATA";
@@ -38,6 +39,9 @@ pub fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launc
             text = text.replace(&format!("${{{name}}}"), &format!("${{env:{name}}}"));
         }
         launch.program = context.script_under(&POWERSHELL, &text);
+        if is_windows && launch.environment.path(ENV_FILE) == Some(Path::new(NOWHERE)) {
+            launch.environment.set(ENV_FILE, r"\\.\NUL");
+        }
         return Ok(launch);
     }
     if let Some(shell) = git_bash {
@@ -68,7 +72,7 @@ fn with_variables(mut launch: Launch, context: &LaunchContext) -> Launch {
         .with("CLAUDE_CODE_SESSION_ID", context.session_id);
     if hook.exports_variable().is_some() && launch.environment.path(ENV_FILE).is_none() {
         // Where nobody collects the exports, appending to the file must still work.
-        launch = launch.with(ENV_FILE, "/dev/null");
+        launch = launch.with(ENV_FILE, NOWHERE);
     }
     if let Some(plugin) = &hook.source.plugin {
         launch.data_folder = plugins::data_folder(context.environment, plugin);

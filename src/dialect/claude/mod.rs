@@ -14,12 +14,13 @@ mod tools;
 use std::time::Duration;
 
 use crate::contract::{
-    DEFAULT_CAP, Dialect, EventSpec, Exports, Field, Hook, Layout, LintFacts, Loss, Manifest, Owner, PluginServers,
-    ProjectFiles, Reader, Schedule, Schema, Timeouts, WindowsShell, Written, Zero,
+    DEFAULT_CAP, Dialect, EventSpec, Exports, Field, Flaw, Handler, Hook, Layout, LintFacts, Loss, Manifest, Owner,
+    PluginServers, ProjectFiles, Reader, Schedule, Schema, Timeouts, WindowsShell, Written, Zero,
 };
-use crate::document::Node;
+use crate::document::{Entry, Impact, Node};
+use crate::json::Type;
 use crate::matcher::{Flavor, Matcher, is_made_of};
-use crate::model::Event;
+use crate::model::{Code, Event};
 use crate::process::{Linger, Reading, Streams};
 
 pub static CLAUDE: Dialect = Dialect {
@@ -71,7 +72,7 @@ pub static CLAUDE: Dialect = Dialect {
     keys: events::payload_keys,
     launch: launch::launch,
     // Git Bash. Where it is missing, `launch` turns to PowerShell.
-    windows: WindowsShell { programs: &["bash"], ..WindowsShell::SH },
+    windows: WindowsShell::BASH,
     exports: Some(Exports {
         variable: launch::ENV_FILE,
         events: &[Event::SESSION_START, Event("Setup"), Event("CwdChanged"), Event("FileChanged")],
@@ -116,10 +117,38 @@ fn matcher(text: &str, _: &EventSpec) -> Matcher {
     if is_made_of(text, " _-,|") { Matcher::names(text, &['|', ',']) } else { Matcher::regex(text, Flavor::JavaScript) }
 }
 
-fn refine(_: &mut Reader, written: Written, hook: &mut Hook) {
+fn refine(reader: &mut Reader, written: Written, hook: &mut Hook) {
+    check_fields_that_only_the_agent_reads(reader, written.handler, hook);
     let is_in_a_skill = matches!(hook.source.owner, Some(Owner::Skill(_)));
     hook.once = is_in_a_skill && written.handler.get("once").and_then(Node::as_bool) == Some(true);
     if hook.event.event == Event::SESSION_END {
         hook.timeout = hook.timeout.min(LONGEST_SESSION_END);
+    }
+}
+
+/// hookrun has no use for these fields, but the agent drops a handler over them, or with a guard the whole file.
+fn check_fields_that_only_the_agent_reads(reader: &mut Reader, handler: &Node, hook: &Hook) {
+    let loss = (CLAUDE.schema.on_bad_entry)(hook.event.event, Flaw::Mistyped);
+    for Entry { key, node, .. } in handler.entries() {
+        let wanted = match key.as_ref() {
+            "statusMessage" => Type::String,
+            "once" => Type::Boolean,
+            "asyncRewake" if hook.command().is_some() => Type::Boolean,
+            _ => continue,
+        };
+        if node.kind() != wanted {
+            let message = format!("`{key}` is {}", node.kind());
+            reader.report_loss(Impact::Quiet, loss, Code::BadField, &node.span, message, format!("Make it {wanted}"));
+        }
+    }
+    if !matches!(&hook.handler, Handler::Unsupported { kind, .. } if kind == "mcp_tool") {
+        return;
+    }
+    for key in ["server", "tool"] {
+        if handler.text(key).is_none() {
+            let message = format!("this `mcp_tool` handler has no `{key}`");
+            let help = format!("Give it a `{key}` as a string");
+            reader.report_loss(Impact::Quiet, loss, Code::MissingCommand, &hook.span, message, help);
+        }
     }
 }

@@ -178,6 +178,15 @@ fn add_files(files: &mut dyn Files, base: &Source, catalogue: Option<&Catalogue>
         files.load(at(join_relative(&catalogue.folder, CATALOGUE)).read_by(read_catalogue_entry));
     }
     front_matter::add_below(files, base);
+    // The manifest and the catalogue may name further places for skills and commands.
+    for description in manifest.iter().chain(entry) {
+        for path in one_or_many(&description["skills"]).iter().filter_map(Value::as_str) {
+            front_matter::add_skills(files, base, &normalize(&base.path.join(path)));
+        }
+        for path in one_or_many(&description["commands"]).iter().filter_map(Value::as_str) {
+            front_matter::add_commands(files, base, &normalize(&base.path.join(path)));
+        }
+    }
 }
 
 /// Adds the plugin or the marketplace whose own repository `folder` is.

@@ -105,58 +105,98 @@ pub fn in_tool_shape(part: &Part, result: Json) -> Json {
     let text = result_text(&result);
     let given = |key: &str| part.get(key).unwrap_or_else(|| "".into());
     let shape = Object::default();
-    let shape = match part.kind() {
-        Some(Kind::Shell) => shell_result(text),
-        Some(Kind::Read) => shape.with("type", "text").with("file", file_that_was_read(given("file_path"), text)),
-        Some(Kind::Edit) if part.name == "NotebookEdit" => shape
-            .with("notebook_path", given("notebook_path"))
-            .with("filePath", given("notebook_path"))
-            .with("cell_id", given("cell_id"))
-            .with("new_source", given("new_source"))
-            .with("message", text),
-        Some(Kind::Write) => {
+    let shape = match (part.kind(), part.name.as_str()) {
+        (Some(Kind::Shell), _) => shell_result(text),
+        (Some(Kind::Read), _) => shape.with("type", "text").with("file", file_that_was_read(given("file_path"), text)),
+        (_, "NotebookEdit") => notebook_change(part, text),
+        (Some(Kind::Write), _) => {
             file_change(given("file_path"), text).with("type", "create").with("content", given("content"))
         }
-        Some(Kind::Edit) => file_change(given("file_path"), text)
+        (Some(Kind::Edit), _) => file_change(given("file_path"), text)
+            .with("originalFile", "")
             .with("oldString", given("old_string"))
             .with("newString", given("new_string"))
             .with("replaceAll", part.get("replace_all").unwrap_or_else(|| false.into())),
-        Some(Kind::Glob) => {
-            let names: Vec<Json> = text.to_text().lines().map(Json::from).collect();
-            shape
-                .with("numFiles", names.len() as i64)
-                .with("filenames", names)
-                .with("durationMs", 0)
-                .with("truncated", false)
-        }
-        Some(Kind::Grep) => shape
+        (Some(Kind::Glob), _) => files_that_were_found(&text.to_text()),
+        (Some(Kind::Grep), _) => shape
             .with("mode", "content")
             .with("numLines", text.to_text().lines().count() as i64)
             .with("content", text)
             .with("filenames", Vec::new())
-            .with("numFiles", 0),
-        Some(Kind::Agent) => shape
-            .with("status", "completed")
-            .with("prompt", given("prompt"))
-            .with("agentId", "")
-            .with("content", content_blocks(&text)),
-        Some(Kind::WebFetch) => shape
+            .with("numFiles", 0)
+            .with("totalFiles", 0),
+        (Some(Kind::Agent), _) => {
+            subagent_result(&text).with("prompt", given("prompt")).with("agentType", given("subagent_type"))
+        }
+        (Some(Kind::WebFetch), _) => shape
             .with("url", given("url"))
             .with("code", 200)
             .with("codeText", "OK")
             .with("bytes", text.to_text().len() as i64)
             .with("durationMs", 0)
             .with("result", text),
-        Some(Kind::WebSearch) => {
+        (Some(Kind::WebSearch), _) => {
             shape.with("query", given("query")).with("durationSeconds", 0).with("results", vec![text])
         }
-        Some(Kind::Todo) => shape
+        (Some(Kind::Todo), _) => shape
             .with("oldTodos", Vec::new())
             .with("newTodos", part.get("todos").unwrap_or_else(|| Vec::new().into()))
+            .with("message", text),
+        (_, "EnterWorktree") => shape.with("worktreePath", "").with("message", text),
+        (_, "ExitWorktree") => {
+            shape.with("action", given("action")).with("originalCwd", "").with("worktreePath", "").with("message", text)
+        }
+        (_, "TaskCreate") => {
+            let task = shape.with("id", "").with("subject", given("subject")).with("description", given("description"));
+            Object::default().with("task", task).with("message", text)
+        }
+        (_, "TaskUpdate") => shape
+            .with("success", true)
+            .with("taskId", given("taskId"))
+            .with("updatedFields", Vec::new())
             .with("message", text),
         _ => return text,
     };
     shape.into()
+}
+
+fn notebook_change(part: &Part, text: Json) -> Object {
+    let given_or = |key: &str, usual: &str| part.get(key).unwrap_or_else(|| usual.into());
+    let mut shape = Object::default()
+        .with("filePath", given_or("notebook_path", ""))
+        .with("cell_type", given_or("cell_type", "code"))
+        .with("edit_mode", given_or("edit_mode", "replace"))
+        .with("message", text);
+    for key in ["notebook_path", "cell_id", "new_source"] {
+        shape.set(key, given_or(key, ""));
+    }
+    for key in ["old_source", "old_cell_type", "language", "error", "original_file", "updated_file"] {
+        shape.set(key, "");
+    }
+    shape
+}
+
+fn files_that_were_found(text: &str) -> Object {
+    let names: Vec<Json> = text.lines().map(Json::from).collect();
+    let count = names.len() as i64;
+    Object::default()
+        .with("filenames", names)
+        .with("numFiles", count)
+        .with("totalMatches", count)
+        .with("countIsComplete", true)
+        .with("durationMs", 0)
+        .with("truncated", false)
+}
+
+fn subagent_result(text: &Json) -> Object {
+    Object::default()
+        .with("status", "completed")
+        .with("agentId", "")
+        .with("content", content_blocks(text))
+        .with("totalDurationMs", 0)
+        .with("totalTokens", 0)
+        .with("totalToolUseCount", 0)
+        .with("usage", Object::default().with("input_tokens", 0).with("output_tokens", 0))
 }
 
 fn shell_result(text: Json) -> Object {

@@ -39,18 +39,26 @@ pub fn decode(run: &Run) -> Answer {
     with_reason_as_result(answer)
 }
 
-/// The keys that the event takes at the top, besides the common four, and in `hookSpecificOutput`.
-fn keys_of(event: Event) -> (&'static [&'static str], &'static [&'static str]) {
+/// The keys that an answer may have on one event.
+struct AllowedKeys {
+    /// Besides the common ones.
+    top: &'static [&'static str],
+    /// In `hookSpecificOutput`, besides `hookEventName`.
+    nested: &'static [&'static str],
+}
+
+fn allowed_keys(event: Event) -> AllowedKeys {
     const BLOCKING: &[&str] = &["decision", "reason", NESTED];
+    const CONTEXT: &[&str] = &["additionalContext"];
+    const PERMISSION: &[&str] =
+        &["permissionDecision", "permissionDecisionReason", "updatedInput", "additionalContext"];
     match event {
-        Event::PRE_TOOL_USE => {
-            (BLOCKING, &["permissionDecision", "permissionDecisionReason", "updatedInput", "additionalContext"])
-        }
-        Event::PERMISSION_REQUEST => (&[NESTED], &["decision"]),
-        Event::POST_TOOL_USE | Event::USER_PROMPT_SUBMIT => (BLOCKING, &["additionalContext"]),
-        Event::SESSION_START | Event::SUBAGENT_START => (&[NESTED], &["additionalContext"]),
-        Event::STOP | Event::SUBAGENT_STOP => (&["decision", "reason"], &[]),
-        _ => (&[], &[]),
+        Event::PRE_TOOL_USE => AllowedKeys { top: BLOCKING, nested: PERMISSION },
+        Event::PERMISSION_REQUEST => AllowedKeys { top: &[NESTED], nested: &["decision"] },
+        Event::POST_TOOL_USE | Event::USER_PROMPT_SUBMIT => AllowedKeys { top: BLOCKING, nested: CONTEXT },
+        Event::SESSION_START | Event::SUBAGENT_START => AllowedKeys { top: &[NESTED], nested: CONTEXT },
+        Event::STOP | Event::SUBAGENT_STOP => AllowedKeys { top: &["decision", "reason"], nested: &[] },
+        _ => AllowedKeys { top: &[], nested: &[] },
     }
 }
 
@@ -62,10 +70,10 @@ fn only_keys(object: &Object, known: &[&str]) -> Result<(), Fault> {
 }
 
 fn check_shape(event: Event, top: &Object, nested: &Object) -> Result<(), Fault> {
-    let (top_keys, nested_keys) = keys_of(event);
-    only_keys(top, &[top_keys, COMMON_KEYS].concat())?;
+    let allowed = allowed_keys(event);
+    only_keys(top, &[allowed.top, COMMON_KEYS].concat())?;
     check_types(top, "", TOP_TYPES, Null::IsAbsent)?;
-    only_keys(nested, &[nested_keys, &["hookEventName"]].concat())?;
+    only_keys(nested, &[allowed.nested, &["hookEventName"]].concat())?;
     check_types(nested, IN_NESTED, NESTED_TYPES, Null::IsAbsent)?;
     if top.given(NESTED).is_some() && nested.text("hookEventName").as_deref() != Some(event.0) {
         return Err(discarded(&format!("`{IN_NESTED}hookEventName` must be \"{event}\"")));

@@ -191,11 +191,8 @@ fn tool_response(context: &PayloadContext) -> Option<Json> {
     if call.failed() {
         response.set("isError", true);
     }
-    Some(
-        response
-            .filled_from(&picked(&result.as_object().unwrap_or_default(), &["structuredContent", "isError"]))
-            .into(),
-    )
+    let callers_own = picked(&result.as_object().unwrap_or_default(), &["structuredContent", "isError"]);
+    Some(response.filled_from(&callers_own).into())
 }
 
 fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {

@@ -38,8 +38,12 @@ pub fn decode_response(run: &Run) -> Answer {
 
 /// A hook may report its progress in lines such as `{"type":"progress","message":"…"}`.
 fn without_progress(stdout: &str) -> String {
-    let is_progress = |line: &str| matches!(Printed::read(line), Printed::Object(object) if object.text("type").as_deref() == Some("progress"));
     stdout.split_inclusive('\n').filter(|line| !is_progress(line)).collect()
+}
+
+fn is_progress(line: &str) -> bool {
+    let Printed::Object(object) = Printed::read(line) else { return false };
+    object.text("type").as_deref() == Some("progress")
 }
 
 fn read_text(run: &Run, text: &str) -> Answer {

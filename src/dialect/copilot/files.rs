@@ -7,7 +7,7 @@ use crate::contract::{
     ConfigFile, Files, Hook, Loss, Reader, Settings, Source, Written, apply_by_folder, has_ending, is_companion,
 };
 use crate::dialect::claude::CLAUDE;
-use crate::dialect::shared::mention_plugins;
+use crate::dialect::shared::{mention_front_matter, mention_plugins};
 use crate::document::{Document, Entry, Impact, Node};
 use crate::json::Type;
 use crate::model::{Code, Environment, Platform, Scope, join_relative};
@@ -38,7 +38,7 @@ pub fn discover(files: &mut dyn Files) {
         files.add(home.join("settings.json"), Scope::User);
         if files.is_thorough() {
             mention_plugins(files, &home.join("installed-plugins"), "Copilot CLI");
-            mention_custom_agents(files, &home.join("agents"));
+            mention_front_matter(files, &home.join("agents"), "Copilot CLI");
         }
     }
     for folder in files.project().folders.clone() {
@@ -66,7 +66,7 @@ fn add_project_folder(files: &mut dyn Files, folder: &Path) {
             add_claude_file(files, source);
         }
         if files.is_thorough() {
-            mention_custom_agents(files, &join_relative(folder, ".github/agents"));
+            mention_front_matter(files, &join_relative(folder, ".github/agents"), "Copilot CLI");
         }
     }
     for name in [".github/copilot/settings.json", ".github/copilot/settings.local.json"] {
@@ -112,15 +112,6 @@ fn add_claude_file(files: &mut dyn Files, source: Source) {
     }
     if root.get(DISABLE_ALL).and_then(Node::as_bool) == Some(true) {
         files.load(source.read_by(|reader, root| reader.switch(root, DISABLE_ALL)));
-    }
-}
-
-fn mention_custom_agents(files: &mut dyn Files, folder: &Path) {
-    for path in files.files_below(folder, "md", 1) {
-        if files.text_of(&path).is_some_and(|text| Document::new(&path, text.as_bytes()).has_content()) {
-            let message = "hookrun does not load the hooks of Copilot CLI's custom agents";
-            files.mention(&path, message, "Leave them to Copilot CLI, or move them to .github/hooks");
-        }
     }
 }
 

@@ -113,7 +113,12 @@ pub static COPILOT: Dialect = Dialect {
         Event::PERMISSION_REQUEST => r#"print {"behavior":"deny","message":"…"}"#,
         _ => r#"print {"decision":"block","reason":"…"}"#,
     },
-    schedule: Schedule { stops_at_deny: true, passes_rewrites_on: true, ..Schedule::SERIAL },
+    schedule: Schedule {
+        stops_at_deny: true,
+        runs_all_on: &[Event::PERMISSION_REQUEST],
+        passes_rewrites_on: true,
+        ..Schedule::SERIAL
+    },
     plugin_tools: None,
     lint: LintFacts {
         needs_type: false,

@@ -15,7 +15,7 @@ use crate::contract::{
 use crate::dialect::shared::mention_plugins;
 use crate::matcher::{Flavor, Matcher};
 use crate::model::{Event, Platform, Scope, join_relative, normalize};
-use crate::process::{Linger, Reading, Streams, canonicalize};
+use crate::process::{Linger, Reading, Streams};
 use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, tool};
 
 const SHELL: Only = Only::Kinds(&[Kind::Shell]);
@@ -139,7 +139,7 @@ fn discover(files: &mut dyn Files) {
     });
     files.add(managed.join("hooks.json"), Scope::Managed);
     // Cursor has the project's before the user's, but a project that is the home folder must load as the user's.
-    let home = files.environment().home().and_then(|home| canonicalize(home).ok());
+    let home = files.environment().home().and_then(|home| files.real_path(home));
     if home.is_some_and(|home| files.project().folders.contains(&home)) {
         files.add_in_home(HOOKS_FILE);
         files.add_in_project(&[HOOKS_FILE]);

@@ -9,8 +9,11 @@ use crate::dialect::shared::one_or_many;
 use crate::model::{Scope, join_relative};
 use crate::process::Program;
 
+/// Loads an extension's hooks, given the source for its `hooks/hooks.json`, and its manifest.
+pub type AddHooks = fn(&mut dyn Files, Source, &Value);
+
 /// `brand` starts the names of an extension's files, as in `gemini-extension.json`.
-pub fn discover(files: &mut dyn Files, home: &Path, brand: &str) {
+pub fn discover(files: &mut dyn Files, home: &Path, brand: &str, add_hooks: AddHooks) {
     let extensions = home.join("extensions");
     let installed = files.children(&extensions);
     if installed.is_empty() {
@@ -33,7 +36,8 @@ pub fn discover(files: &mut dyn Files, home: &Path, brand: &str) {
             plugin.options = settings(files, &manifest, &[&plugin.root, folder]);
             let source =
                 files.source(join_relative(&plugin.root, "hooks/hooks.json"), Scope::Plugin).of_plugin(&plugin);
-            files.load(Source { off: (!is_on).then_some("the extension is disabled for this folder"), ..source });
+            let off = if is_on { None } else { Some("the extension is disabled for this folder") };
+            add_hooks(files, Source { off, ..source }, &manifest);
         }
     }
 }

@@ -1,22 +1,21 @@
 //! Gemini CLI (github.com/google-gemini/gemini-cli). Observed in version 0.72.0, and read in its source, December 2026.
 
+mod answer;
 pub mod extensions;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::contract::output::{NESTED, Printed, picked};
 use crate::contract::{
     CommandHandler, ConfigFile, DEFAULT_CAP, Dialect, Effect, EventSpec, Fallback, Field, Files, Launch, LaunchContext,
-    Layout, LintFacts, Loss, Manifest, PayloadContext, PayloadKey, ProjectFiles, Reader, Run, Schedule, Schema,
-    Settings, Subject, Timeouts, UnixShell, WindowsShell, Zero, apply_by_folder, on,
+    Layout, LintFacts, Loss, Manifest, PayloadContext, PayloadKey, ProjectFiles, Reader, Schedule, Schema, Settings,
+    Subject, Timeouts, UnixShell, WindowsShell, Zero, apply_by_folder, on,
 };
-use crate::dialect::shared::{insert_at, with_reason_as_result};
+use crate::dialect::shared::insert_at;
 use crate::document::Node;
 use crate::json::{Json, Object, Type};
 use crate::matcher::{Flavor, Matcher};
-use crate::model::text::non_blank;
-use crate::model::{Answer, Ending, Environment, Event, Platform, Scope, Verdict};
+use crate::model::{Environment, Event, Platform, Scope};
 use crate::process::{Language, Linger, Reading, Streams};
 use crate::shell::Script;
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
@@ -118,7 +117,7 @@ pub static GEMINI: Dialect = Dialect {
     windows: WindowsShell::POWERSHELL_WITH_EXIT_CODE,
     exports: None,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
-    decode,
+    decode: answer::decode,
     http: None,
     prompts: None,
     how_to_deny: |_| r#"print {"decision":"deny","reason":"…"}"#,
@@ -168,7 +167,9 @@ fn discover(files: &mut dyn Files) {
     files.add_in_project(&[".gemini/settings.json"]);
     files.add(system.join("settings.json"), Scope::Managed);
     if let Some(home) = &home {
-        extensions::discover(files, home, "gemini");
+        extensions::discover(files, home, "gemini", |files, usual_file, _| {
+            files.load(usual_file);
+        });
     }
 }
 
@@ -293,59 +294,4 @@ fn quote_folder_variables(text: &mut String) {
     variables.retain(|variable| !variable.quoted && FOLDER_VARIABLES.contains(&variable.name.as_str()));
     let ends = variables.iter().flat_map(|variable| [variable.span.start, variable.span.end]);
     insert_at(text, ends.collect(), "\"");
-}
-
-fn decode(run: &Run) -> Answer {
-    // It reads stdout, or stderr when stdout is blank.
-    let said = non_blank(run.outcome.stdout.text()).or(run.stderr());
-    let answer = match (&run.outcome.ending, Printed::read(said.as_deref().unwrap_or_default())) {
-        (Ending::TimedOut(_) | Ending::SpawnFailed(_), _) => Answer::failed(run.failure()),
-        // With JSON, the exit code plays no part.
-        (_, Printed::Object(object)) => {
-            let mut answer = read_answer(run, &object);
-            if run.code() != Some(0) && answer.verdict != Verdict::Deny {
-                answer.fault = Some(run.failure());
-            }
-            answer
-        }
-        (Ending::Exited(0), Printed::Broken(fault)) => Answer { message: said, ..Answer::failed(fault) },
-        (Ending::Exited(0), _) => Answer { message: said, ..Answer::default() },
-        (Ending::Exited(2), Printed::Text(_) | Printed::Broken(_)) => Answer::deny(said.unwrap_or_default()),
-        (Ending::Exited(3..), Printed::Text(_) | Printed::Broken(_)) => {
-            Answer::failed(run.failure()).denying(said.unwrap_or_default())
-        }
-        _ => Answer::failed(run.failure()),
-    };
-    with_reason_as_result(answer)
-}
-
-fn read_answer(run: &Run, top: &Object) -> Answer {
-    let nested = top.object(NESTED).unwrap_or_default();
-    let stops = top.flag("continue") == Some(false);
-    let halt = stops.then(|| top.text("stopReason").or(top.text("reason")).unwrap_or_default());
-    let verdict = match top.text("decision").as_deref() {
-        Some("deny" | "block") => Verdict::Deny,
-        _ if stops && run.event.event == Event::PRE_TOOL_USE => Verdict::Deny,
-        Some("ask") => Verdict::Ask,
-        // `allow` does not skip the prompt there.
-        _ => Verdict::None,
-    };
-    let extra_fields: &[&str] = match run.event.name {
-        "AfterTool" => &["tailToolCallRequest"],
-        "AfterAgent" => &["clearContext"],
-        "BeforeModel" => &["llm_request", "llm_response"],
-        "AfterModel" => &["llm_response"],
-        "BeforeToolSelection" => &["toolConfig"],
-        _ => &[],
-    };
-    Answer {
-        verdict,
-        reason: top.text("reason").or(halt.clone()),
-        input: nested.object("tool_input").map(Json::from),
-        context: nested.text("additionalContext"),
-        message: top.text("systemMessage"),
-        halt,
-        extra: picked(&nested, extra_fields),
-        ..Answer::default()
-    }
 }

@@ -48,8 +48,8 @@ fn stores(files: &dyn Files) -> Vec<Store> {
         return folders.iter().map(in_checkout).collect();
     };
     let projects = join_relative(home, ".jan/projects");
-    // Most machines have no Jan, and only a listing needs to say where it would look.
-    if !files.is_thorough() && !files.exists(&home.join(".jan")) {
+    // Most machines have no store, and only a listing needs to say where it would look.
+    if !files.is_thorough() && !files.exists(&projects) {
         return Vec::new();
     }
     let mut worktrees: HashMap<&Path, Option<Worktree>> = HashMap::new();
@@ -77,7 +77,10 @@ fn worktree_around(files: &dyn Files, folder: &Path, known: &HashMap<&Path, Opti
             return answer.clone();
         }
         let git = top.join(".git");
-        if files.exists(&git) {
+        if let Some(kind) = files.file_type(&git) {
+            if kind.is_dir() {
+                return None;
+            }
             let git_folder = normalize(&top.join(files.text_of(&git)?.strip_prefix("gitdir:")?.trim()));
             let worktrees = git_folder.parent().filter(|above| above.ends_with(".git/worktrees"))?;
             return Some(Worktree { top: top.to_owned(), main: worktrees.parent()?.parent()?.to_owned() });
@@ -102,7 +105,7 @@ fn add_plugin(files: &mut dyn Files, store: &Store, plugin: &Plugin) {
     }
     let source = files.source(join_relative(&plugin.root, "hooks/hooks.json"), Scope::Plugin);
     let source = source.in_folder(&store.project_folder).of_plugin(plugin).with_trust(store.trust);
-    let is_link = plugin.root.is_symlink();
+    let is_link = files.file_type(&plugin.root).is_some_and(|kind| kind.is_symlink());
     if files.is_thorough() && !is_link {
         files.load(
             Source { path: plugin.root.join(plugin_tools::MANIFEST), ..source.clone() }.read_by(plugin_tools::read),

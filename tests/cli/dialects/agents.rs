@@ -46,7 +46,9 @@ fn the_four_sources_append_in_order() {
         ".agents/hooks.json",
         ".agents/hooks/a.json",
     ];
-    files.iter().for_each(|file| _ = world.write(file, config("agents", &[hook(mark(file))])));
+    for file in files {
+        world.write(file, config("agents", &[hook(mark(file))]));
+    }
     world.write(".agents/hooks/notes.txt", "not a config");
     assert_eq!(world.fire_ls("--trust-project").gist(), "none");
     assert_eq!(world.marks(), files);

@@ -63,7 +63,10 @@ fn a_projects_plugin_needs_approval_and_its_removal_asks() {
     world.trust();
     assert_eq!(world.fire_ls("").gist(), "deny reason=NO");
     world.write_json(".claude/settings.json", json!({"enabledPlugins": {"p@m": false}}));
-    assert_eq!(world.fire_ls("").gist(), "ask reason=The setting 'p@m' in .claude/settings.json was approved, and is now edited, deleted or unreadable. If that is meant, run `hookrun trust` in ROOT notices=changed".replace("ROOT", world.project.to_str().unwrap()));
+    let run = world.fire_ls("");
+    assert_eq!(run.decision(), "ask");
+    assert_eq!(run.column("notices", "code"), ["changed"]);
+    assert_has(&run.notices(), "The setting 'p@m' in .claude/settings.json was approved");
 }
 
 #[test]
@@ -213,15 +216,22 @@ fn a_background_child_that_holds_stdout_does_not_delay_the_answer() {
 }
 
 #[test]
-fn other_handlers_are_listed_and_noticed() {
+fn a_handler_that_hookrun_cannot_run_is_listed_and_noticed() {
     let world = World::new();
-    world.give(
-        "claude",
-        &["http", "prompt", "agent", "mcp_tool"].map(|kind| hook("").with("type", kind).matching("Edit")),
+    let handlers = json!([
+        {"type": "prompt", "prompt": "Is it safe?"},
+        {"type": "agent", "prompt": "Is it safe?"},
+        {"type": "mcp_tool", "server": "policy", "tool": "check"},
+    ]);
+    world.write_json(
+        "~/.claude/settings.json",
+        json!({"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": handlers}]}}),
     );
-    assert_eq!(world.list("").statuses(), ["unsupported"; 4]);
-    assert_eq!(world.fire_ls("--fail-closed").gist(), "none notices=unsupported,unsupported,unsupported,unsupported");
-    assert_eq!(world.fire("PreToolUse --fail-closed", call("Edit", json!({}))).decision(), "deny");
+    assert_eq!(world.list("").statuses(), ["unsupported"; 3]);
+    assert_eq!(world.fire_ls("--fail-closed").gist(), "none notices=unsupported");
+    let edit = call("Edit", json!({"file_path": "a", "old_string": "a", "new_string": "b"}));
+    assert_eq!(world.fire("PreToolUse", edit.clone()).gist(), "none notices=unsupported,unsupported,unsupported");
+    assert_eq!(world.fire("PreToolUse --fail-closed", edit).decision(), "deny");
 }
 
 #[test]

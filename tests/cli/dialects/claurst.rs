@@ -94,7 +94,9 @@ fn three_other_events_have_a_subject_and_the_rest_ignore_a_matcher() {
     {
         let world = World::new();
         world.give("claurst", &[hook(mark(event)).on(event).matching("this")]);
-        ["this", "that"].iter().for_each(|value| _ = world.fire(event, json!({key: value})));
+        for value in ["this", "that"] {
+            world.fire(event, json!({key: value}));
+        }
         assert_eq!(world.marks().len(), runs, "{event}");
     }
 }
@@ -138,7 +140,10 @@ fn other_events_other_types_and_the_old_shape_are_skipped_singly() {
         {"command": "true", "tool_filter": "Bash", "blocking": true},
         {"hooks": [{"command": DENY, "timeout": 0}]},
     ]);
-    world.write_json("~/.claurst/settings.json", json!({"hooks": {"Setup": [], "PreToolUse": groups}}));
+    world.write_json(
+        "~/.claurst/settings.json",
+        json!({"hooks": {"Setup": [{"hooks": [{"command": "true"}]}], "PreToolUse": groups}}),
+    );
     assert_eq!(world.fire_ls("").gist(), "deny reason=NO notices=unknown-event,unsupported,shape");
     assert_eq!(world.list("").column("hooks", "timeout_secs"), ["60", "60"]);
 }

@@ -8,7 +8,7 @@ fn any_failure_denies_a_tool() {
         &[
             (&say(json!({"permissionDecision": "deny", "permissionDecisionReason": "R"})), "deny reason=R"),
             (&say(json!({"modifiedArgs": {"command": "pwd"}})), r#"none input={"command":"pwd"}"#),
-            (DENY, "deny reason=NO"),
+            (DENY, "deny reason=…"),
             ("exit 1", "deny reason=… notices=exit"),
             ("echo '{'", "none notices=bad-output"),
         ],

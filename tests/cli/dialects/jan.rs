@@ -65,7 +65,9 @@ fn plugins_run_by_name_then_the_user_then_the_project() {
     let world = World::new();
     project(&world, &config("jan", &[hook(mark("project"))]));
     world.give("jan", &[hook(mark("user"))]);
-    ["b", "a", ".installing-c"].iter().for_each(|name| plugin(&world, name, &mark(name)));
+    for name in ["b", "a", ".installing-c"] {
+        plugin(&world, name, &mark(name));
+    }
     assert_eq!(world.fire_ls("").gist(), "none");
     assert_eq!(world.marks(), ["a", "b", "user", "project"]);
 }
@@ -140,7 +142,7 @@ fn plan_mode_skips_tool_hooks() {
 fn the_old_name_of_the_shell_tool_is_reported() {
     let world = World::new();
     world.give("jan", &[hook(JAN_DENY).matching("bash")]);
-    let run = world.fire_ls("");
+    let run = world.fire("PreToolUse", call("shell", json!({"command": "ls"})));
     assert_eq!(run.gist(), "none notices=dead-matcher");
     assert_has(&run.notices(), "`shell`");
 }
@@ -181,8 +183,9 @@ fn the_environment_is_minimal_and_secrets_pass_only_when_set() {
         &format!("[tools]\nenv_passthrough = ['ONE']\nenv_set = {{ SET_KEY = 's', B = 'project' }}\n{hooks}"),
     );
     let given = [("OTHER", "o"), ("MY_FLAG", "f"), ("MY_TOKEN", "t"), ("ONE", "1"), ("LANG", "C")];
-    let fire = world.hookrun("fire PreToolUse").stdin(bash("ls").to_string());
-    given.iter().fold(fire, |fire, (name, value)| fire.env(name, value)).run();
+    let mut fire = world.hookrun("fire PreToolUse").stdin(bash("ls").to_string());
+    fire.command.envs(given);
+    fire.run();
     assert_eq!(world.marks(), ["|f||1|s|user|project|C"]);
 }
 
@@ -209,7 +212,7 @@ fn with_no_home_the_store_in_the_checkout_needs_approval() {
     let world = World::new();
     world.write(".jan/agent/agent.toml", config("jan", &[hook(JAN_DENY)]));
     let run = world.hookrun("fire PreToolUse").stdin(bash("ls").to_string()).env("HOME", "").run();
-    assert_eq!(run.gist(), "none notices=untrusted");
+    assert_eq!(run.gist(), "none notices=unreadable,untrusted");
 }
 
 #[test]

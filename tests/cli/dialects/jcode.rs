@@ -47,7 +47,9 @@ fn a_result_can_be_replaced_even_with_nothing() {
 fn project_layers_run_with_jcodes_own_variable() {
     let world = World::new();
     let files = ["~/.jcode/hooks.json", ".jcode/hooks.json", ".jcode/hooks.local.json"];
-    files.iter().for_each(|file| _ = world.write(file, config("jcode", &[hook(mark(file))])));
+    for file in files {
+        world.write(file, config("jcode", &[hook(mark(file))]));
+    }
     world.write(".agents/hooks.json", config("agents", &[hook(mark("agents"))]));
     let fire = |value| {
         world.hookrun("fire PreToolUse").stdin(bash("ls").to_string()).env("JCODE_HOOKS_TRUST_PROJECT", value).run()
