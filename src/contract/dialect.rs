@@ -39,7 +39,6 @@ pub struct Dialect {
     pub read: Read,
     /// The file that makes a folder one of its plugins.
     pub plugin_manifest: Option<Manifest>,
-    pub manifest: Option<(&'static str, ())>,
     /// Whether its files have rules that deny a call or ask about it, with no hook.
     pub has_permission_rules: bool,
     /// Applies the switches in its files, once all are read.

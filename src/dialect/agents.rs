@@ -29,7 +29,6 @@ pub static AGENTS: Dialect = Dialect {
     discover,
     project_files: ProjectFiles::RootToStart,
     read,
-    manifest: None,
     plugin_manifest: None,
     has_permission_rules: false,
     apply_switches: |_| {},

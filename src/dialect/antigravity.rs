@@ -41,7 +41,6 @@ pub static ANTIGRAVITY: Dialect = Dialect {
     discover,
     project_files: ProjectFiles::StartFolder,
     read,
-    manifest: None,
     plugin_manifest: None,
     has_permission_rules: false,
     apply_switches: |_| {},

@@ -27,7 +27,6 @@ pub static CLAURST: Dialect = Dialect {
     discover,
     project_files: ProjectFiles::RootToStart,
     read,
-    manifest: None,
     plugin_manifest: Some(Manifest { path: "plugin.json", read: read_manifest, shipped: |_, _| {} }),
     has_permission_rules: false,
     apply_switches: |_| {},

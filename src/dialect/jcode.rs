@@ -48,7 +48,6 @@ pub static JCODE: Dialect = Dialect {
     read: |reader, root| {
         reader.settings_object(root);
     },
-    manifest: None,
     plugin_manifest: None,
     has_permission_rules: false,
     apply_switches: |_| {},

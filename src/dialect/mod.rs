@@ -10,8 +10,12 @@ pub mod cursor;
 pub mod gemini;
 pub mod jan;
 pub mod jcode;
+#[cfg(test)]
+mod manual;
 pub mod qwen;
 mod shared;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

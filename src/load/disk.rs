@@ -11,7 +11,7 @@ use crate::contract::{Active, ConfigFile, Dialect, FileStatus, Files, Owner, Rea
 use crate::dialect;
 use crate::document::{Document, Finding, Impact, MAX_BYTES};
 use crate::model::{Code, Environment, Project, Scope};
-use crate::process::{FileId, canonicalize, is_absence, read_regular};
+use crate::process::{FileId, canonicalize, children_holding, is_absence, read_regular};
 
 /// What a finding names as its file when there is no home folder.
 const NO_HOME: &str = "~";
@@ -111,6 +111,12 @@ impl<'a> Disk<'a> {
         };
         let document = Document::from_bytes(&source.path, bytes);
         let mut file = ConfigFile::read(source, document, options);
+        for hook in &mut file.hooks {
+            let can_run = hook.off.is_none() && self.request.event.is_none_or(|event| hook.fires_on(event));
+            if can_run && hook.is_registration() {
+                hook.off = Some("it registers hookrun, so its agent runs it and hookrun does not".into());
+            }
+        }
         if needs_approval {
             for setting in &mut file.settings {
                 setting.applies = self.config.is_setting_approved(&file.source, setting);
@@ -188,13 +194,16 @@ impl<'a> Disk<'a> {
         }
     }
 
-    fn entries(&mut self, folder: &Path) -> Vec<PathBuf> {
+    /// What `list` finds in a folder, by name. A folder that cannot be read is reported.
+    fn listed(&mut self, folder: &Path, list: impl FnOnce() -> io::Result<Vec<PathBuf>>) -> Vec<PathBuf> {
         if !self.has_folder(folder, Scope::User) {
             return Vec::new();
         }
-        let listed = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        match listed {
-            Ok(entries) => entries,
+        match list() {
+            Ok(mut entries) => {
+                entries.sort();
+                entries
+            }
             Err(error) if is_absence(&error) => Vec::new(),
             Err(error) => {
                 self.report_folder(folder, Scope::User, &error.to_string(), "Check its permissions");
@@ -296,16 +305,11 @@ impl Files for Disk<'_> {
     }
 
     fn children(&mut self, folder: &Path) -> Vec<PathBuf> {
-        let mut children = self.entries(folder);
-        children.sort();
-        children
+        self.listed(folder, || folder.read_dir()?.map(|entry| Ok(entry?.path())).collect())
     }
 
     fn children_with(&mut self, folder: &Path, marker: &str) -> Vec<PathBuf> {
-        let mut children = self.entries(folder);
-        children.retain(|child| self.exists(&child.join(marker)));
-        children.sort();
-        children
+        self.listed(folder, || children_holding(folder, marker))
     }
 
     fn report(&mut self, scope: Scope, finding: Finding) {

@@ -85,7 +85,7 @@ proptest! {
         }).map(|config| {
             let file = &config.dialects[0].files[0];
             let is_explained = file.status == FileStatus::Loaded || !config.notices().is_empty();
-            (is_explained, Page::new(None, None, None).review(&crate::lint::review(&config)))
+            (is_explained, Page::new(None, None, None).review(&crate::lint::review_only(&config, &|_| true)))
         });
         let (is_explained, report) = config.unwrap();
         prop_assert!(is_explained && report.contains("Checked"));

@@ -46,8 +46,8 @@ fn a_project_that_is_the_home_loads_once_as_the_users() {
         world.give(dialect, &[hook("true")]);
     }
     let listed = world.list("--dialect all");
-    assert_eq!(listed.column("hooks", "scope"), ["user"; 9]);
-    assert_eq!(listed.statuses(), ["active"; 9]);
+    assert_eq!(listed.column("hooks", "scope"), ["user"; DIALECTS.len()]);
+    assert_eq!(listed.statuses(), ["active"; DIALECTS.len()]);
 }
 
 #[test]
@@ -89,6 +89,8 @@ fn the_agents_own_variables_move_their_folders() {
         ("claurst", "XDG_CONFIG_HOME", "claurst/settings.json"),
         ("codex", "CODEX_HOME", "hooks.json"),
         ("copilot", "COPILOT_HOME", "hooks/a.json"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("qwen", "QWEN_HOME", "settings.json"),
     ] {
         world.write(&format!("~/{variable}/{file}"), config(dialect, &[hook("true")]));
         let listed = world.hookrun("list --format json").env(variable, world.home.join(variable)).run();
@@ -114,4 +116,42 @@ fn toml_in_a_worktree_below_claudes_folder_is_jans() {
     let world = World::new();
     world.write(".claude/worktrees/w/agent.toml", config("jan", &[hook(JAN_DENY)]));
     assert_eq!(world.fire_ls("--config .claude/worktrees/w/agent.toml").gist(), "deny reason=NO");
+}
+
+#[test]
+fn a_broken_link_in_place_of_a_folder_is_reported_once() {
+    for link in ["~/.claude", "~/.claude/skills", "~/.jan", ".agents"] {
+        let world = World::new();
+        let path = world.path(link);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink("gone", path).unwrap();
+        assert_eq!(world.fire_ls("").gist(), "none notices=unreadable", "{link}");
+        assert_eq!(world.fire_ls("--fail-closed").decision(), "deny", "{link}");
+    }
+}
+
+#[test]
+fn a_fault_under_another_event_comes_with_every_call() {
+    let world = World::new();
+    let after = [hook("true"), hook(""), hook("true").matching("(")].map(|hook| hook.on("PostToolUse"));
+    world.give("claude", &after);
+    assert_eq!(world.fire_ls("").gist(), "none notices=missing-command,bad-matcher");
+}
+
+#[test]
+fn hooks_that_an_agent_runs_and_hookrun_does_not_are_named() {
+    let front_matter = "---\nhooks:\n  Stop: []\n---\n";
+    for (path, text) in [
+        (".kyotoagent/hooks.json", "{}"),
+        (".agents/hooks/pre_guard.sh", "exit 2"),
+        (".github/agents/reviewer.agent.md", front_matter),
+        (".qwen/skills/deploy/SKILL.md", front_matter),
+        ("~/.copilot/installed-plugins/m/p/hooks/hooks.json", "{}"),
+        ("~/.cursor/plugins/cache/m/p/1/hooks/hooks.json", "{}"),
+    ] {
+        let world = World::new();
+        let file = world.write(path, text).display().to_string();
+        assert_has(&world.list("--dialect all").notices(), &file);
+        assert!(world.run("validate --format json").column("findings", "source").contains(&file), "{path}");
+    }
 }

@@ -39,9 +39,6 @@ impl Reader<'_> {
         (self.dialect().schema.refine)(self, Written { handler: node, matcher: parent.matcher }, &mut hook);
 
         if self.is_wanted(event) || self.file.hooks.is_empty() {
-            if hook.is_registration() {
-                hook.off = Some("it registers hookrun, so its agent runs it and hookrun does not".into());
-            }
             self.file.hooks.push(hook);
         }
     }

@@ -38,6 +38,14 @@ pub fn add_group(document: &Document, handler: &Node) -> Option<Repair> {
     if document.format() != Format::Json || handler.text("command").is_none() || handler.all("matcher").count() > 1 {
         return None;
     }
+    // A matcher that comes first stays where it is, and the rest is wrapped.
+    if let [first, second, ..] = handler.entries()
+        && first.key == "matcher"
+    {
+        let opening = insertion(second.key_span.start, r#""hooks": [{"#.into());
+        let closing = insertion(handler.entries().last()?.node.span.end, "}]".into());
+        return Some(Repair { edits: vec![opening, closing] });
+    }
     let mut opening = String::from("{");
     let mut edits = Vec::new();
     if let Some(index) = handler.entries().iter().position(|entry| entry.key == "matcher") {
@@ -105,6 +113,10 @@ mod tests {
         let grouped = Some(r#"{"hooks": [{"matcher": "A", "hooks": [{"command": "x"}]}]}"#.to_owned());
         assert_eq!(mended("a.json", r#"{"hooks": [{"matcher": "A", "command": "x"}]}"#, add_group), grouped);
         assert_eq!(mended("a.json", r#"{"hooks": [{"command": "x", "matcher": "A"}]}"#, add_group), grouped);
-        assert_eq!(mended("a.json", r#"{"hooks": [{"matcher": "A", /* why */ "command": "x"}]}"#, add_group), None);
+        assert_eq!(mended("a.json", r#"{"hooks": [{"command": "x", /* why */ "matcher": "A"}]}"#, add_group), None);
+        assert_eq!(
+            mended("a.json", r#"{"hooks": [{"matcher": "A", /* why */ "command": "x"}]}"#, add_group).unwrap(),
+            r#"{"hooks": [{"matcher": "A", /* why */ "hooks": [{"command": "x"}]}]}"#
+        );
     }
 }

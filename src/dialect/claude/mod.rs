@@ -32,7 +32,6 @@ pub static CLAUDE: Dialect = Dialect {
     discover: files::discover,
     project_files: ProjectFiles::StartFolderAndLocalAtRoot,
     read: files::read,
-    manifest: Some((plugins::MANIFEST, ())),
     plugin_manifest: Some(Manifest {
         path: plugins::MANIFEST,
         read: plugins::read_manifest,

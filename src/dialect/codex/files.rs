@@ -168,7 +168,7 @@ pub fn apply_switches(files: &mut [ConfigFile]) {
 }
 
 /// A hook's key under `hooks.state`, such as `/home/me/.codex/hooks.json:pre_tool_use:0:1`.
-fn state_key(hook: &Hook) -> String {
+pub fn state_key(hook: &Hook) -> String {
     let file = match &hook.source.plugin {
         Some(plugin) => {
             let inside = hook.path().strip_prefix(&plugin.root).unwrap_or(hook.path());

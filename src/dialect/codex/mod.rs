@@ -18,7 +18,7 @@ use crate::model::{Event, Platform, join_relative};
 use crate::process::{Linger, Reading, Streams, is_executable};
 use crate::shell::is_shell;
 use crate::tool::{Key, Kind, Mcp, Vocabulary, tool};
-pub use files::home;
+pub use files::{home, state_key};
 
 const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
 const START_SOURCES: &[&str] = &["startup", "resume", "clear", "compact", "fork"];
@@ -34,7 +34,6 @@ pub static CODEX: Dialect = Dialect {
     discover: files::discover,
     project_files: ProjectFiles::RootToStart,
     read: files::read,
-    manifest: None,
     plugin_manifest: Some(Manifest { path: files::MANIFEST, read: files::read_manifest, shipped: files::add_shipped }),
     has_permission_rules: false,
     apply_switches: files::apply_switches,

@@ -10,7 +10,7 @@ use crate::dialect::claude::CLAUDE;
 use crate::dialect::shared::{mention_front_matter, mention_plugins};
 use crate::document::{Document, Entry, Impact, Node};
 use crate::json::Type;
-use crate::model::{Code, Environment, Platform, Scope, join_relative};
+use crate::model::{Code, Environment, Event, Platform, Scope, join_relative};
 
 const DISABLE_ALL: &str = "disableAllHooks";
 /// The project's files for Claude Code, which Copilot CLI reads too.
@@ -134,7 +134,7 @@ pub fn read(reader: &mut Reader, root: &Node) {
 /// Reports what hookrun puts up with and Copilot CLI does not.
 pub fn refine(reader: &mut Reader, written: Written, hook: &mut Hook) {
     if let Some(matcher) = written.matcher
-        && hook.event.matches_tools()
+        && checks_matcher(hook.event.event)
     {
         check_matcher(reader, matcher, hook);
     }
@@ -151,14 +151,21 @@ pub fn refine(reader: &mut Reader, written: Written, hook: &mut Hook) {
     }
 }
 
+/// The events that Copilot CLI has a matcher for. On the others it passes over an empty one.
+fn checks_matcher(event: Event) -> bool {
+    let is_about_a_tool = event.is_before_tool() || event.is_after_tool();
+    is_about_a_tool || matches!(event, Event::NOTIFICATION | Event::PRE_COMPACT | Event::SUBAGENT_START)
+}
+
 fn check_matcher(reader: &mut Reader, matcher: &Node, hook: &Hook) {
-    let help = "Leave the matcher out to match every tool";
+    let help = "Leave the matcher out to match everything";
     let is_empty = matcher.as_str() == Some("");
     if is_empty || matcher.kind() == Type::Null {
         let loss = if is_empty && is_settings(&hook.source) { Loss::File } else { Loss::Hook };
         let message = format!("the matcher is {}", if is_empty { "empty" } else { "null" });
         reader.report_loss(Impact::Quiet, loss, Code::BadMatcher, &matcher.span, message, help);
     } else if let Some(stars @ ("*" | "**")) = matcher.as_str()
+        && hook.event.matches_tools()
         && !is_pascal_case(hook.event)
     {
         let message = format!("`{stars}` is no wildcard under {}", hook.event.name);
@@ -170,7 +177,7 @@ fn check_matcher(reader: &mut Reader, matcher: &Node, hook: &Hook) {
 
 pub fn drops_claude_file(hook: &Hook) -> bool {
     let is_read = hook.source.scope != Scope::User && CLAUDE_FILES.iter().any(|name| hook.path().ends_with(name));
-    is_read && hook.selector.text.as_deref() == Some("")
+    is_read && checks_matcher(hook.event.event) && hook.selector.text.as_deref() == Some("")
 }
 
 /// Whether a file is for settings of every kind, and not for hooks alone.

@@ -30,7 +30,6 @@ pub static COPILOT: Dialect = Dialect {
     discover: files::discover,
     project_files: ProjectFiles::Root,
     read: files::read,
-    manifest: None,
     plugin_manifest: None,
     has_permission_rules: false,
     apply_switches: files::apply_switches,

@@ -33,7 +33,6 @@ pub static CURSOR: Dialect = Dialect {
     read: |reader, root| {
         reader.settings_object(root);
     },
-    manifest: None,
     plugin_manifest: Some(Manifest { path: ".cursor-plugin/plugin.json", read: |_, _| {}, shipped: add_shipped }),
     has_permission_rules: false,
     apply_switches: |_| {},

@@ -39,7 +39,6 @@ pub static GEMINI: Dialect = Dialect {
     discover,
     project_files: ProjectFiles::StartFolder,
     read,
-    manifest: None,
     plugin_manifest: Some(Manifest {
         path: "gemini-extension.json",
         read: |_, _| {},

@@ -26,7 +26,6 @@ pub static JAN: Dialect = Dialect {
     discover: files::discover,
     project_files: ProjectFiles::StartFolder,
     read: files::read,
-    manifest: None,
     plugin_manifest: Some(Manifest { path: plugin_tools::MANIFEST, read: plugin_tools::read, shipped: |_, _| {} }),
     has_permission_rules: false,
     apply_switches: files::apply_switches,

@@ -29,7 +29,6 @@ pub static QWEN: Dialect = Dialect {
     discover: files::discover,
     project_files: ProjectFiles::StartFolder,
     read: files::read,
-    manifest: None,
     plugin_manifest: Some(Manifest { path: files::MANIFEST, read: files::read_manifest, shipped: files::add_shipped }),
     has_permission_rules: false,
     apply_switches: files::apply_switches,

@@ -1,3 +1,4 @@
+use super::errors;
 use crate::support::*;
 
 const MANAGED: &str = if cfg!(target_os = "macos") {
@@ -239,4 +240,71 @@ fn default_timeouts_depend_on_the_event() {
     let world = World::new();
     world.give("claude", &["PreToolUse", "UserPromptSubmit", "SessionEnd"].map(|event| hook("true").on(event)));
     assert_eq!(world.list("").column("hooks", "timeout_secs"), ["600", "30", "1.5"]);
+}
+
+#[test]
+fn a_bad_handler_costs_the_whole_file_only_before_a_tool() {
+    for handler in [
+        json!({"type": "http", "url": "localhost/check"}),
+        json!({"type": "prompt"}),
+        json!({"type": "agent", "prompt": 1}),
+        json!({"type": "mcp_tool", "server": "policy"}),
+        json!({"type": "script", "command": "true"}),
+        json!({"type": "command", "command": "true", "statusMessage": 1}),
+    ] {
+        for (event, cost) in [("PreToolUse", "skips this whole file"), ("PostToolUse", "skips this hook")] {
+            let world = World::new();
+            world.write_json(".claude/settings.json", json!({"hooks": {event: [{"hooks": [handler]}]}}));
+            assert_has(&errors(&world), cost);
+        }
+    }
+}
+
+#[test]
+fn a_bare_call_gets_every_key_that_the_client_sends() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("claude"))]);
+    world.fire("PreToolUse", call("mcp__demo__echo", json!({})));
+    let seen = world.seen("claude");
+    for key in ["session_id", "transcript_path", "cwd", "prompt_id", "permission_mode", "model", "tool_use_id"] {
+        assert!(seen[key].is_string(), "{key}");
+    }
+    assert!(seen["effort"]["level"].is_string() && seen["context_window"]["context_window_size"].is_number());
+    assert_eq!(seen["mcp_server"]["name"], "demo");
+
+    let given = json!({"prompt_id": "p", "model": "m", "effort": {"level": "high"}});
+    world.fire("PreToolUse", plus(bash("ls"), given.clone()));
+    assert_includes(&world.seen("claude"), given);
+}
+
+#[test]
+fn a_text_result_is_wrapped_in_each_tools_shape() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("claude")).on("PostToolUse")]);
+    for (tool, input, pointer) in [
+        ("Read", json!({"file_path": "/a"}), "/file/content"),
+        ("Glob", json!({"pattern": "*"}), "/filenames/0"),
+        ("Grep", json!({"pattern": "x"}), "/content"),
+        ("Agent", json!({"prompt": "go"}), "/content/0/text"),
+        ("WebFetch", json!({"url": "https://example.com"}), "/result"),
+        ("EnterWorktree", json!({}), "/message"),
+        ("mcp__demo__echo", json!({}), "/0/text"),
+    ] {
+        world.fire("PostToolUse", plus(call(tool, input), json!({"tool_response": "text"})));
+        assert_eq!(world.seen("claude")["tool_response"].pointer(pointer), Some(&json!("text")), "{tool}");
+    }
+}
+
+#[test]
+fn hooks_get_the_state_files_variables_and_run_behind_the_shell_prefix() {
+    let world = World::new();
+    let prefix = world.script("~/prefix", &format!("{}; sh -c \"$1\"", mark("prefix")));
+    world
+        .write_json("~/.claude.json", json!({"env": {"A": "state", "B": "state", "CLAUDE_CODE_SHELL_PREFIX": prefix}}));
+    world.write_json(
+        "~/.claude/settings.json",
+        with_settings(&[hook(mark("$A $B"))], json!({"env": {"B": "settings"}})),
+    );
+    world.fire_ls("");
+    assert_eq!(world.marks(), ["prefix", "state settings"]);
 }

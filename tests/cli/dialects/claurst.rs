@@ -193,3 +193,8 @@ fn a_child_that_holds_a_pipe_counts_as_running_and_is_killed() {
     assert_eq!(world.fire_ls("").gist(), "none notices=timeout");
     wait_until("the child is dead", || !is_alive(&world.pid("pid")));
 }
+
+#[test]
+fn a_guard_for_powershell_or_for_bash_sees_a_powershell_call() {
+    World::new().check_matchers("claurst", &[("PowerShell", "PowerShell", true), ("Bash", "PowerShell", true)]);
+}

@@ -41,3 +41,33 @@ fn a_write_arrives_as_a_patch() {
     let patch = "*** Begin Patch\n*** Add File: /a\n+x\n*** End Patch\n";
     assert_includes(&world.seen("codex"), call("apply_patch", json!({"command": patch})));
 }
+
+#[test]
+fn the_newest_version_of_an_enabled_plugin_runs_with_its_folders() {
+    let world = World::new();
+    for version in ["1.9.0", "1.10.0"] {
+        let hooks = config("codex", &[hook(mark("${PLUGIN_ROOT##*/} ${PLUGIN_DATA##*/}"))]);
+        world.write(&format!("~/.codex/plugins/cache/m/p/{version}/hooks/hooks.json"), hooks);
+    }
+    for is_on in [true, false] {
+        world.write("~/.codex/config.toml", format!("[plugins.'p@m']\nenabled = {is_on}\n"));
+        world.fire_ls("--dialect codex");
+    }
+    assert_eq!(world.marks(), ["1.10.0 p-m"]);
+}
+
+#[test]
+fn one_hook_or_all_can_be_switched_off() {
+    let world = World::new();
+    let file = world.give("codex", &[hook("a"), hook("b")]);
+    world
+        .write("~/.codex/config.toml", format!("[hooks.state.'{}:pre_tool_use:1:0']\nenabled = false", file.display()));
+    assert_eq!(world.list("--dialect codex").statuses(), ["active", "disabled"]);
+    world.write("~/.codex/config.toml", "[features]\nhooks = false");
+    assert_eq!(world.list("--dialect codex").statuses(), ["disabled"; 2]);
+}
+
+#[test]
+fn agent_is_an_alias_of_spawn_agent() {
+    World::new().check_matchers("codex", &[("Agent", "Agent", true), ("spawn_agent", "Agent", true)]);
+}

@@ -52,3 +52,20 @@ fn its_folder_variable_needs_no_quotes() {
     world.script("guard.sh", DENY);
     world.check_answers("gemini", "PreToolUse=BeforeTool", &[("$GEMINI_PROJECT_DIR/guard.sh", "deny reason=NO")]);
 }
+
+#[test]
+fn a_linked_extension_runs_with_its_settings_unless_it_is_disabled() {
+    let world = World::new();
+    let installed = "~/.gemini/extensions/e";
+    let link = json!({"type": "link", "source": world.path("~/src")});
+    world.write_json(&format!("{installed}/.gemini-extension-install.json"), link);
+    world.write(&format!("{installed}/.env"), "LEVEL='high'\nOTHER=1\n");
+    world.write_json("~/src/gemini-extension.json", json!({"name": "e", "settings": [{"envVar": "LEVEL"}]}));
+    world.script("~/src/guard.sh", &mark("$LEVEL$OTHER"));
+    world.write("~/src/hooks/hooks.json", config("gemini", &[hook("'${extensionPath}${/}guard.sh'")]));
+    assert_eq!(world.fire_ls("--dialect gemini").gist(), "none");
+    assert_eq!(world.marks(), ["high"]);
+
+    world.write_json("~/.gemini/extensions/extension-enablement.json", json!({"e": {"overrides": ["!/*"]}}));
+    assert_eq!(world.list("--dialect gemini").statuses(), ["disabled"]);
+}

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-pub const DIALECTS: [&str; 9] = ["claude", "claurst", "jcode", "codex", "gemini", "cursor", "copilot", "agents", "jan"];
+pub const DIALECTS: [&str; 11] =
+    ["claude", "claurst", "jcode", "codex", "gemini", "cursor", "copilot", "qwen", "antigravity", "agents", "jan"];
 pub const DENY: &str = "echo NO >&2; exit 2";
 pub const JAN_DENY: &str = r#"echo '{"decision":"deny","reason":"NO"}'"#;
 /// Longer than any test waits.
@@ -62,7 +63,7 @@ pub fn settings(dialect: &str, hooks: &[Hook]) -> Value {
         handler.extend(fields.clone());
         match dialect {
             "jan" | "cursor" | "copilot" => entry.extend(handler),
-            _ => _ = entry.insert("hooks".into(), json!([handler])),
+            _ => entry.extend([("hooks".into(), json!([handler]))]),
         }
         let list = match all.as_object_mut() {
             Some(events) => events.entry(event).or_insert(json!([])),
@@ -70,7 +71,7 @@ pub fn settings(dialect: &str, hooks: &[Hook]) -> Value {
         };
         list.as_array_mut().unwrap().push(entry.into());
     }
-    json!({"hooks": all})
+    if dialect == "antigravity" { json!({"my-hooks": all}) } else { json!({"hooks": all}) }
 }
 
 /// A command that prints this JSON.
