@@ -155,12 +155,17 @@ fn read(reader: &mut Reader, root: &Node) {
         return;
     };
     // One file may serve both agents.
-    if root.entries().iter().any(antigravity::is_hooks_key) {
-        reader.hooks_key(root);
+    if root.get("hooks").is_some() {
+        for hooks in root.all("hooks") {
+            reader.hooks_value(&hooks.node);
+        }
         // A leading underscore is how people park hooks on purpose.
         if named.key.starts_with('_') {
             return;
         }
+    } else if root.entries().iter().any(antigravity::is_hooks_key) {
+        // It is in the wrong letter case, which this reports.
+        reader.hooks_key(root);
     }
     let message = "this file maps hook names to events, which is Google Antigravity's format";
     let help = if reader.file.source.scope == Scope::Explicit {

@@ -39,8 +39,8 @@ pub fn with_reason_as_result(mut answer: Answer) -> Answer {
 
 /// Mentions each plugin below a folder whose hooks its agent runs and hookrun does not load.
 pub fn mention_plugins(files: &mut dyn Files, folder: &Path, agent: &str) {
-    // Marketplace, plugin, version, `hooks`.
-    const DEEPEST: usize = 5;
+    // As in `cache/MARKETPLACE/PLUGIN/VERSION/hooks/hooks.json`.
+    const DEEPEST: usize = 6;
     for path in files.files_below(folder, "json", DEEPEST) {
         if path.ends_with("hooks.json") {
             let message = format!("hookrun does not load the hooks of {agent}'s plugins");

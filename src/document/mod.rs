@@ -134,12 +134,18 @@ impl Document {
         let line = &self.text[self.line_span(refusal.span.start)];
         if refusal.code == Code::TooDeep {
             "Flatten it; no hook setting needs more than a few levels"
+        } else if refusal.code == Code::TooLarge {
+            "Write the values out in place of the aliases"
         } else if self.text.contains('\0') {
             "The file holds NUL bytes, as UTF-16 without a byte order mark does: save it as UTF-8"
         } else if line.contains(['“', '”', '‘', '’']) {
             "Replace the curly quotes on this line with straight ones"
         } else if line.contains('\u{a0}') {
             "Replace the no-break spaces on this line with ordinary ones"
+        } else if self.format() == Format::FrontMatter && line.trim() == "---" {
+            "Put the front matter between two `---` lines, the first of them on line 1"
+        } else if self.format() == Format::FrontMatter && line.trim_start_matches(' ').starts_with('\t') {
+            "Indent with spaces; YAML takes no tabs there"
         } else if line.starts_with("```") {
             "Remove the Markdown fence around the text"
         } else {

@@ -1,6 +1,8 @@
 //! The YAML front matter of a Markdown file, which is between two `---` lines at its top.
 
-use saphyr::{LoadableYamlNode, MarkedYaml, Marker, Scalar, YamlData};
+use std::collections::HashMap;
+
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 
 use super::{Entry, MAX_DEPTH, Node, Refusal, Value};
 use crate::model::{Code, Span};
@@ -9,9 +11,12 @@ const FENCE: &str = "---";
 /// The keys that say which hooks a file has and when they apply.
 const KEYS_THAT_MATTER: [&str; 3] = ["hooks", "name", "context"];
 
+/// How many bytes of tree the aliases of one file may add. A few lines of them could otherwise fill the memory.
+const ROOM_FOR_ALIASES: usize = 1 << 20;
+
 /// `None` for a file whose front matter has no hooks.
 pub(super) fn parse(text: &str) -> Result<Option<Node<'static>>, Refusal> {
-    let Some(span) = front_matter(text) else { return Ok(None) };
+    let Some(span) = front_matter(text)? else { return Ok(None) };
     let yaml = &text[span.clone()];
     if !yaml.contains("hooks") {
         return Ok(None);
@@ -20,20 +25,27 @@ pub(super) fn parse(text: &str) -> Result<Option<Node<'static>>, Refusal> {
     parse_yaml(yaml, span.start).or_else(|_| parse_yaml(&without_other_keys(yaml), span.start))
 }
 
-fn front_matter(text: &str) -> Option<Span> {
-    let mut lines = text.split_inclusive('\n');
-    let opening = lines.next()?;
-    if opening.trim_end() != FENCE {
-        return None;
-    }
-    let mut end = opening.len();
-    for line in lines {
-        if line.trim_end() == FENCE {
-            return Some(opening.len()..end);
-        }
+/// The text between the fences. A slip in the fences is a fault only where it hides hooks.
+fn front_matter(text: &str) -> Result<Option<Span>, Refusal> {
+    let fence_start = text.len() - text.trim_start().len();
+    let mut lines = text[fence_start..].split_inclusive('\n');
+    let Some(opening) = lines.next().filter(|line| line.trim_end() == FENCE) else { return Ok(None) };
+    let start = fence_start + opening.len();
+    let mut end = start;
+    for line in lines.take_while(|line| line.trim_end() != FENCE) {
         end += line.len();
     }
-    None
+    let problem = if end == text.len() {
+        "the front matter has no closing `---`"
+    } else if fence_start > 0 {
+        "the front matter does not start at the top of the file"
+    } else {
+        return Ok(Some(start..end));
+    };
+    if !text[start..end].lines().any(|line| line.starts_with("hooks:")) {
+        return Ok(None);
+    }
+    Err(Refusal { code: Code::Syntax, span: fence_start..fence_start + FENCE.len(), message: problem.into() })
 }
 
 /// The text with spaces in place of the top-level keys that do not matter, so that every offset stays the same.
@@ -56,61 +68,135 @@ fn without_other_keys(yaml: &str) -> String {
 }
 
 fn parse_yaml(yaml: &str, start: usize) -> Result<Option<Node<'static>>, Refusal> {
-    // The parser counts characters, and a span counts bytes.
-    let mut offsets: Vec<usize> = yaml.char_indices().map(|(offset, _)| start + offset).collect();
-    offsets.push(start + yaml.len());
-    let offsets = Offsets(offsets);
-    let documents = MarkedYaml::load_from_str(yaml).map_err(|error| {
-        let at = offsets.of(error.marker());
-        Refusal { code: Code::Syntax, span: at..at, message: format!("invalid YAML: {}", error.info()) }
-    })?;
-    let Some(root) = documents.first() else { return Ok(None) };
-    let root = convert(root, &offsets, 1)?;
+    let events = read_events(yaml, start)?;
+    let Some(mut next) = events.iter().position(|placed| anchor_of(&placed.event).is_some()) else { return Ok(None) };
+    let mut builder = TreeBuilder {
+        events: &events,
+        anchors: HashMap::new(),
+        bytes_left: ROOM_FOR_ALIASES + yaml.len() + events.len() * size_of::<Node>(),
+    };
+    let root = builder.node(&mut next, 1)?;
     Ok(if root.get("hooks").is_some() { Some(root) } else { None })
 }
 
-/// The offset in the file of each character of the front matter.
-struct Offsets(Vec<usize>);
+struct PlacedEvent<'a> {
+    event: Event<'a>,
+    span: Span,
+}
 
-impl Offsets {
-    fn of(&self, marker: &Marker) -> usize {
-        self.0[marker.index().min(self.0.len() - 1)]
+fn read_events(yaml: &str, start: usize) -> Result<Vec<PlacedEvent<'_>>, Refusal> {
+    // The parser counts characters, and a span counts bytes.
+    let offsets: Vec<usize> = yaml.char_indices().map(|(offset, _)| offset).collect();
+    let offset_of = |marker: &Marker| start + offsets.get(marker.index()).copied().unwrap_or(yaml.len());
+    let mut events = Vec::new();
+    for parsed in Parser::new_from_str(yaml) {
+        match parsed {
+            Ok((event, span)) => {
+                let first = offset_of(&span.start);
+                events.push(PlacedEvent { event, span: first..offset_of(&span.end).max(first) });
+            }
+            Err(error) => {
+                let at = offset_of(error.marker());
+                let message = format!("invalid YAML: {}", error.info());
+                return Err(Refusal { code: Code::Syntax, span: at..at, message });
+            }
+        }
     }
+    Ok(events)
+}
 
-    fn span(&self, yaml: &MarkedYaml) -> Span {
-        let start = self.of(&yaml.span.start);
-        start..self.of(&yaml.span.end).max(start)
+/// For an event that starts a value, the number by which an alias may refer to it. 0 stands for none.
+fn anchor_of(event: &Event) -> Option<usize> {
+    match event {
+        Event::Scalar(_, _, anchor, _) | Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
+            Some(*anchor)
+        }
+        _ => None,
     }
 }
 
-fn convert(yaml: &MarkedYaml, offsets: &Offsets, depth: usize) -> Result<Node<'static>, Refusal> {
-    let span = offsets.span(yaml);
-    if depth > MAX_DEPTH {
-        return Err(Refusal::too_deep(span));
-    }
-    let value = match &yaml.data {
-        YamlData::Value(Scalar::Boolean(flag)) => Value::Boolean(*flag),
-        YamlData::Value(Scalar::Integer(number)) => Value::Number(*number as f64),
-        YamlData::Value(Scalar::FloatingPoint(number)) => Value::Number(number.0),
-        YamlData::Value(Scalar::String(text)) | YamlData::Representation(text, ..) => {
-            Value::String(text.to_string().into())
+/// Builds the tree from the parser's events. The library's own tree keeps only the last of a repeated key.
+struct TreeBuilder<'a> {
+    events: &'a [PlacedEvent<'a>],
+    /// For each anchor, the index of the event that starts its value.
+    anchors: HashMap<usize, usize>,
+    bytes_left: usize,
+}
+
+impl TreeBuilder<'_> {
+    /// The value that starts at the event with the index `next`, which is moved past it.
+    fn node(&mut self, next: &mut usize, depth: usize) -> Result<Node<'static>, Refusal> {
+        let PlacedEvent { event, span } = &self.events[*next];
+        let mut span = span.clone();
+        if depth > MAX_DEPTH {
+            return Err(Refusal::too_deep(span));
         }
-        YamlData::Value(Scalar::Null) | YamlData::Alias(_) | YamlData::BadValue => Value::Null,
-        YamlData::Tagged(_, inner) => return convert(inner, offsets, depth + 1),
-        YamlData::Sequence(items) => {
-            Value::Array(items.iter().map(|item| convert(item, offsets, depth + 1)).collect::<Result<_, _>>()?)
+        self.spend(event, &span)?;
+        if let Some(anchor @ 1..) = anchor_of(event) {
+            self.anchors.insert(anchor, *next);
         }
-        YamlData::Mapping(mapping) => {
-            let mut entries = Vec::new();
-            for (key, value) in mapping {
-                let key = convert(key, offsets, depth + 1)?;
-                let node = convert(value, offsets, depth + 1)?;
-                entries.push(Entry { key: key.scalar_text().unwrap_or_default().into(), key_span: key.span, node });
+        *next += 1;
+        let value = match event {
+            Event::Scalar(text, ScalarStyle::Plain, _, None) => unquoted(text),
+            Event::Scalar(text, ..) => Value::String(text.to_string().into()),
+            Event::Alias(anchor) => match self.anchors.get(anchor).copied() {
+                Some(mut anchored) => return self.node(&mut anchored, depth + 1),
+                None => Value::Null,
+            },
+            Event::SequenceStart(..) => {
+                let mut items = Vec::new();
+                while !self.closes(next, &mut span) {
+                    items.push(self.node(next, depth + 1)?);
+                }
+                Value::Array(items)
             }
-            Value::Object(entries)
+            Event::MappingStart(..) => {
+                let mut entries = Vec::new();
+                while !self.closes(next, &mut span) {
+                    let key = self.node(next, depth + 1)?;
+                    let node = self.node(next, depth + 1)?;
+                    entries.push(Entry { key: key.scalar_text().unwrap_or_default().into(), key_span: key.span, node });
+                }
+                Value::Object(entries)
+            }
+            _ => Value::Null,
+        };
+        Ok(Node { span, value })
+    }
+
+    /// Whether the next event ends a list or a mapping. If so, it is passed, and `span` is made to reach it.
+    fn closes(&self, next: &mut usize, span: &mut Span) -> bool {
+        let placed = &self.events[*next];
+        let is_end = matches!(placed.event, Event::SequenceEnd | Event::MappingEnd);
+        if is_end {
+            *next += 1;
+            span.end = span.end.max(placed.span.end);
         }
-    };
-    Ok(Node { span, value })
+        is_end
+    }
+
+    fn spend(&mut self, event: &Event, span: &Span) -> Result<(), Refusal> {
+        let text_size = if let Event::Scalar(text, ..) = event { text.len() } else { 0 };
+        let Some(bytes_left) = self.bytes_left.checked_sub(size_of::<Node>() + text_size) else {
+            let message = "the aliases in the front matter expand to too much".into();
+            return Err(Refusal { code: Code::TooLarge, span: span.clone(), message });
+        };
+        self.bytes_left = bytes_left;
+        Ok(())
+    }
+}
+
+/// What YAML 1.2 makes of a value with no quotes.
+fn unquoted(text: &str) -> Value<'static> {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => Value::Boolean(true),
+        "false" | "False" | "FALSE" => Value::Boolean(false),
+        _ => match text.parse::<f64>() {
+            Ok(number) if number.is_finite() => Value::Number(number),
+            _ => Value::String(text.to_owned().into()),
+        },
+    }
 }
 
 #[cfg(test)]
@@ -127,8 +213,35 @@ mod tests {
 
     #[test]
     fn a_file_without_hooks_has_no_tree_and_no_fault() {
-        for text in ["hooks: x", "---\nhooks: x\n", "---\ndescription: hooks: [\n---\n", "---\n---\nhooks: x"] {
+        for text in ["hooks: x", "---\nname: x\n", "---\ndescription: hooks: [\n---\n", "---\n---\nhooks: x"] {
             assert!(matches!(parse(text), Ok(None)), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_slip_in_the_fences_that_hides_hooks_is_refused() {
+        for text in ["---\nhooks:\n  Stop: []\n", "\n---\nhooks:\n  Stop: []\n---\n"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_repeated_key_keeps_both_values_and_an_alias_stands_for_its_anchor() {
+        let text = "---\nhooks:\n  Stop: &first [1, 'true', true, ~]\n  Stop: *first\n---\n";
+        let root = parse(text).ok().flatten().unwrap();
+        let lists: Vec<_> = root.get("hooks").unwrap().all("Stop").map(|entry| entry.node.to_json()).collect();
+        assert_eq!(lists, vec![serde_json::json!([1, "true", true, null]); 2]);
+    }
+
+    #[test]
+    fn aliases_and_nesting_cannot_fill_the_memory_or_the_stack() {
+        let mut doubling = "---\nhooks:\n  - &a0 [x, x]\n".to_owned();
+        for level in 1..50 {
+            doubling += &format!("  - &a{level} [*a{0}, *a{0}]\n", level - 1);
+        }
+        let nested = format!("---\nhooks:\n  {}x\n", "- ".repeat(50_000));
+        for text in [doubling, nested, "---\nhooks: &all [*all]\n".into()] {
+            assert!(parse(&format!("{text}---\n")).is_err());
         }
     }
 

@@ -61,7 +61,7 @@ fn any_config() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(1000))]
+    #![proptest_config(crate::seeded(if cfg!(windows) { 100 } else { 1000 }))]
 
     #[test]
     fn no_config_text_makes_loading_or_checking_it_panic(

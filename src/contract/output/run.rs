@@ -7,7 +7,7 @@ use crate::model::{Ending, Fault, Outcome, RunCode};
 use crate::tool::Part;
 
 /// What runtimes print after the error itself.
-const CRASH_TRAILERS: [&str; 5] = ["Node.js v", "Bun v", "(Use `node", "note: run with `RUST_BACKTRACE", "}"];
+const CRASH_TRAILERS: [&str; 4] = ["Node.js v", "Bun v", "(Use `node", "note: run with `RUST_BACKTRACE"];
 const LONGEST_QUOTE: usize = 300;
 
 /// One finished run, with all that a decoder may know of it.
@@ -97,6 +97,7 @@ impl<'a> Run<'a> {
 fn error_line(stderr: &str) -> &str {
     let is_message = |line: &&str| {
         line.starts_with(|first: char| !first.is_whitespace())
+            && line.contains(char::is_alphanumeric)
             && !CRASH_TRAILERS.iter().any(|trailer| line.starts_with(trailer))
     };
     let mut messages = stderr.lines().rev().filter(is_message);
@@ -125,6 +126,7 @@ mod tests {
             ("Traceback (most recent call last):\n  File \"a\"\nKeyError: 'x'", "KeyError: 'x'"),
             ("panic: boom\n\ngoroutine 1 [running]:\nmain.main()\n\ta.go:4\nexit status 2", "panic: boom"),
             ("thread 'main' panicked at a.rs:1:1:\nboom\nnote: run with `RUST_BACKTRACE=1`", "boom"),
+            ("Invalid input: [\n  {\n    \"code\": 1\n  }\n]", "Invalid input: ["),
             ("checking\nsh: 1: jq: not found", "sh: 1: jq: not found"),
         ] {
             assert_eq!(error_line(stderr), line);

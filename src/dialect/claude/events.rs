@@ -169,7 +169,7 @@ fn own_keys(event: Event) -> Vec<PayloadKey> {
             sometimes("team_name"),
         ],
         "TeammateIdle" => vec![text("teammate_name"), text("team_name")],
-        "ConfigChange" => vec![text("source"), text("file_path")],
+        "ConfigChange" => vec![always("source", Fallback::Text("user_settings")), text("file_path")],
         "Elicitation" => vec![
             text("mcp_server_name"),
             text("message"),
@@ -181,7 +181,7 @@ fn own_keys(event: Event) -> Vec<PayloadKey> {
         "ElicitationResult" => vec![
             text("mcp_server_name"),
             always("mode", Fallback::Text("form")),
-            text("action"),
+            always("action", Fallback::Text("accept")),
             sometimes("content"),
             sometimes("elicitation_id"),
         ],
@@ -201,7 +201,7 @@ fn own_keys(event: Event) -> Vec<PayloadKey> {
             sometimes("trigger_file_path"),
             sometimes("parent_file_path"),
         ],
-        "DirectoryAdded" => vec![text("directory"), text("source")],
+        "DirectoryAdded" => vec![text("directory"), always("source", Fallback::Text("slash_command"))],
         "MessageDisplay" => vec![
             text("turn_id"),
             text("message_id"),

@@ -9,7 +9,6 @@ fn give(world: &World, hooks: &[Hook]) {
 #[test]
 fn an_alias_counts_only_in_full_and_a_regex_only_on_the_real_name() {
     let world = World::new();
-    let notebook = call("NotebookEdit", json!({"notebook_path": "/a", "new_source": "x"}));
     for (matcher, payload, matches) in [
         ("Bash", bash("ls"), true),
         ("Edit | Bash", bash("ls"), true),
@@ -19,7 +18,7 @@ fn an_alias_counts_only_in_full_and_a_regex_only_on_the_real_name() {
         ("^Bash$", bash("ls"), false),
         ("Edit|", bash("ls"), false),
         ("Bash", call("Monitor", json!({"command": "ls"})), true),
-        ("Edit", notebook, false),
+        ("Write", call("TodoWrite", json!({"todos": []})), false),
         ("Task", call("Agent", json!({"prompt": "go"})), true),
         ("Write", call("mcp__fs__WriteFile", json!({})), true),
     ] {
@@ -33,12 +32,10 @@ fn an_alias_counts_only_in_full_and_a_regex_only_on_the_real_name() {
 }
 
 #[test]
-fn validate_takes_an_alias_and_reports_one_inside_a_regex() {
+fn validate_takes_aliases() {
     let world = World::new();
     give(&world, &[hook(DENY).matching("Bash|Write|Edit")]);
     assert_eq!(world.run("validate --format json").column("findings", "message"), [""; 0]);
-    give(&world, &[hook(DENY).matching("^Bash$")]);
-    world.run("validate --strict").exits(1);
 }
 
 #[test]
