@@ -31,6 +31,7 @@ class Bench:
         self.venv = venv
         self.scratch = scratch
         self.small = self.payload("Bash", command="ls")
+        (scratch / "home").mkdir()
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
