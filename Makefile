@@ -75,7 +75,7 @@ test-release: release
 	HOOKRUN_BINARY="$(CURDIR)/$(BINARY)" cargo test --locked --test cli
 
 test-windows:
-	sh tests/windows/wine.sh $(CROSS) cargo test $(FOR_WINDOWS)
+	sh tests/windows/wine.sh $(CROSS) cargo test $(FOR_WINDOWS) --no-fail-fast
 
 test-dist: dist
 	sh tests/dist/check.sh

@@ -1,4 +1,5 @@
 //! The rules of `docs/architecture.md` that the compiler does not hold.
+#![cfg(unix)]
 
 use std::fs;
 use std::path::{Path, PathBuf};
