@@ -20,6 +20,7 @@ use crate::contract::{ConfigFile, FileStatus, Hook, Source};
 use crate::document::Finding;
 use crate::load::Config;
 use crate::model::{Code, Severity};
+pub use config::refused_syntax;
 use report::{Report, ScriptRepair};
 use script::Scripts;
 
@@ -64,7 +65,7 @@ fn add_findings_of_loading(file: &ConfigFile, report: &mut Report) {
     let mut idle_fields = HashSet::new();
     for finding in &file.findings {
         let is_idle_field = matches!(finding.code, Code::IgnoredField | Code::UnknownField);
-        if !is_idle_field || idle_fields.insert(finding.document.text.get(finding.span.clone())) {
+        if !is_idle_field || idle_fields.insert(&finding.message) {
             report.push(finding.clone());
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::body::{Body, Start};
 use super::inspection::Inspection;
-use super::script::shell::{Input, Shell, reaches_stdout};
+use super::script::shell::{Input, Shell, lone_variable, reaches_stdout};
 use super::script::{Reading, ScriptFile, Scripts, Syntax};
 use crate::model::normalize;
 use crate::process::{Language, Program};
@@ -184,8 +184,10 @@ impl Walk<'_, '_> {
 
     /// A script finds its neighbours in many ways, as with `"$(dirname "$0")/guard.py"`, and all end in their names.
     fn beside_script(&self, body: usize, word: &Word) -> Option<String> {
-        let folder = self.inspection.bodies[body].path()?.parent()?;
-        let path = folder.join(word.literal_tail().strip_prefix('/')?);
+        let body = &self.inspection.bodies[body];
+        let folder = body.path()?.parent()?;
+        let assigned = lone_variable(word).and_then(|variable| body.shell()?.only_value_of(&variable.name));
+        let path = folder.join(assigned.unwrap_or(word).literal_tail().strip_prefix('/')?);
         path.is_file().then(|| path.to_string_lossy().into_owned())
     }
 

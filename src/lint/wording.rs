@@ -22,9 +22,13 @@ static ADVICE: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"(?i-u)\b(warning|reminder|remember|consider|don't|do not|should|must|make sure|please|tip)\b")
 });
 static REFUSING_VERDICT: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i-u)\b(deny|denied|block(ed)?|reject(ed)?)\b"));
-/// Names that hold the call, in a script that expects it as an argument.
-static CALL_NAME: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?i-u)command|cmd|file|path|input|tool|payload|prompt|json|content"));
+static ANNOUNCED_BLOCK: LazyLock<Regex> = LazyLock::new(|| regex(r"^[^A-Za-z]*(BLOCKED|Blocked|DENIED|Denied)[:! ]"));
+
+/// A name for the call has one of these words.
+const CALL_WORDS: &str = "command cmd file filename filepath files path paths input tool payload prompt json content";
+/// It may have these too. Any other word makes it a name for something else, as in `LOCK_FILE`.
+const WORDS_BESIDE: &str =
+    "hook call name args arguments raw data text str string event bash shell user changed edited target";
 
 /// Spellings of one thing. People guess these, or bring them from another agent.
 const SYNONYMS: [&[&str]; 9] = [
@@ -55,8 +59,40 @@ pub fn names_a_part_of_the_call(name: &str) -> bool {
     SYNONYMS.iter().any(|group| group.contains(&name.as_str()))
 }
 
+/// Whether a script's author would give this name to the call, or to a part of it: `FILE_PATH`, or `toolInput`.
+pub fn is_a_name_for_the_call(name: &str) -> bool {
+    let is_among = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+    let words = words_of(name);
+    words.iter().any(|word| is_among(CALL_WORDS, word))
+        && words.iter().all(|word| is_among(CALL_WORDS, word) || is_among(WORDS_BESIDE, word))
+}
+
+/// Whether a line of code has a name for the call in it.
 pub fn speaks_of_the_call(line: &str) -> bool {
-    CALL_NAME.is_match(line)
+    line.split(|character: char| !character.is_ascii_alphanumeric() && character != '_').any(is_a_name_for_the_call)
+}
+
+/// The words of `FILE_PATH` or of `filePath`, in lower case.
+fn words_of(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut previous = '_';
+    for character in name.chars() {
+        if character.is_ascii_uppercase() && previous.is_ascii_lowercase() {
+            spaced.push('_');
+        }
+        spaced.push(character.to_ascii_lowercase());
+        previous = character;
+    }
+    spaced.split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// Whether a message starts by saying that the call is blocked.
+pub fn announces_a_block(text: &str) -> bool {
+    ANNOUNCED_BLOCK.is_match(text)
+}
+
+pub fn has_a_refusing_word(text: &str) -> bool {
+    REFUSING_VERDICT.is_match(text)
 }
 
 /// Whether the script means to stop something by ending this way.

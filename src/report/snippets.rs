@@ -1,5 +1,7 @@
 //! `validate` for people: each finding under its source line, and what `--fix` changes.
 
+use std::collections::HashMap;
+
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use similar::TextDiff;
 
@@ -13,15 +15,47 @@ use crate::model::{Code, Severity};
 
 /// Where there is no terminal, a longer source line is cut around the caret.
 const WIDEST: u16 = 120;
+/// So many findings of one code in one file are shown under their source lines. The others get a line each.
+const MOST_IN_FULL: usize = 3;
 
 impl Page {
     pub fn review(&self, review: &Review) -> String {
         let mut report = String::new();
+        let mut alike: HashMap<_, Vec<&Finding>> = HashMap::new();
+        let kind_of =
+            |finding: &Finding| (finding.document.path.clone(), finding.code, finding.severity == Severity::Error);
         for finding in &review.findings {
-            report += &self.finding(finding);
-            report += "\n\n";
+            alike.entry(kind_of(finding)).or_default().push(finding);
+        }
+        for finding in &review.findings {
+            let group = &alike[&kind_of(finding)];
+            let Some(position) = group.iter().take(MOST_IN_FULL + 1).position(|other| std::ptr::eq(*other, finding))
+            else {
+                continue;
+            };
+            if position < MOST_IN_FULL || group.len() == MOST_IN_FULL + 1 {
+                report += &self.finding(finding);
+                report += "\n\n";
+            } else {
+                report += &self.more_findings(&group[MOST_IN_FULL..]);
+            }
         }
         report + &self.review_summary(review)
+    }
+
+    /// Findings of one code and severity in one file, with the places of each message on one line.
+    fn more_findings(&self, findings: &[&Finding]) -> String {
+        let first = findings[0];
+        let style = if first.severity == Severity::Error { BAD } else { DOUBTFUL };
+        let label = paint(style, format!("{}[{}]", first.severity, first.code));
+        let mut rows = Vec::new();
+        for run in findings.chunk_by(|one, other| one.message == other.message) {
+            let mut lines: Vec<String> = run.iter().map(|finding| finding.line().to_string()).collect();
+            lines.dedup();
+            let word = if lines.len() == 1 { "line" } else { "lines" };
+            rows.push(format!("  {} ({word} {})\n", visible(&run[0].message), lines.join(", ")));
+        }
+        format!("{label}: {} more in {}\n{}\n", findings.len(), self.path(&first.document.path), rows.concat())
     }
 
     pub fn review_summary(&self, review: &Review) -> String {

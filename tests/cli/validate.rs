@@ -1,6 +1,7 @@
 //! `generated` runs the example of each code. These are the edges: what must be found, and what must not.
 
 mod fix;
+mod forms;
 mod scripts;
 mod tree;
 mod windows;
@@ -283,6 +284,18 @@ fn one_cause_is_reported_once() {
         world.write(CLAUDE, config("claude", &hooks));
         assert_eq!(findings(&world, ""), expected);
     }
+}
+
+#[test]
+fn many_findings_of_one_code_are_listed_after_the_first_few() {
+    let world = world();
+    let hooks: Vec<Hook> = (0..6).map(|number| hook(format!("true {number}")).with("timeout", 5000)).collect();
+    world.write(CLAUDE, config("claude", &hooks));
+    let lines = validate(&world, "--format json").column("findings", "line");
+    let report = validate(&world, "").stdout;
+    assert_eq!(report.matches("-->").count(), 3);
+    assert_has(&report, "warning[timeout-unit]: 3 more in .claude/settings.json");
+    assert_has(&report, &format!("(lines {})", lines[3..].join(", ")));
 }
 
 #[test]

@@ -36,7 +36,10 @@ fn dropped_answer(inspection: &Inspection, body: &Body, ending: &Ending, judged:
     let code = if is_refusal { Code::NoBlock } else { Code::DroppedAnswer };
     let help = match (&judged.answer.fault, ending.form) {
         _ if judged.blocks() => return report.excuse(body, code, &ending.span),
-        (_, Form::JsonOnStderr) if is_refusal && ending.exit == 0 => "Print it on stdout".to_owned(),
+        // Where the hook can block, this is the reason for that, or a line of its log.
+        (_, Form::JsonOnStderr) if is_refusal && ending.exit == 0 && !inspection.can_block() => {
+            "Print it on stdout".to_owned()
+        }
         (Some(fault), Form::Json) if ending.exit == 0 => format!("By its rules, the hook {}", fault.what),
         _ => return report.excuse(body, code, &ending.span),
     };
@@ -162,7 +165,9 @@ fn allows_everything(inspection: &Inspection, report: &mut Report) {
         let ending = inspection.ending(judged);
         ending.form == Form::Json && !ending.handles_failure && judged.answer.verdict == Verdict::None
     };
-    if inspection.judged.iter().any(has_no_opinion) {
+    // A guard that asks about some calls has chosen the ones that need no prompt.
+    let asks = |judged: &Judged| judged.answer.verdict == Verdict::Ask;
+    if inspection.judged.iter().any(|judged| has_no_opinion(judged) || asks(judged)) {
         return;
     }
     for judged in inspection.judged.iter().filter(|judged| judged.answer.verdict == Verdict::Allow) {
@@ -191,7 +196,8 @@ fn login_shell(inspection: &Inspection, report: &mut Report) {
         let Some(start) = body.started_by else { continue };
         let parent = &inspection.bodies[start.body];
         let arguments = parent.commands()[start.command].arguments();
-        let mut options = arguments.iter().take_while(|word| word.literal_head().starts_with('-'));
+        let mut options =
+            arguments.iter().take_while(|word| word.literal_head().starts_with('-') || word.is("pipefail"));
         let is_given_a_shell = is_shell(&parent.commands()[start.command].name());
         let option = options.find(|word: &&Word| is_given_a_shell && is_login_option(&word.literal_head()));
         let shebang = body.file.as_ref().and_then(|file| file.shebang.as_deref()).unwrap_or_default();

@@ -18,6 +18,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
         lost_exit(inspection, report);
     } else {
         harmless_exit(inspection, report);
+        announced_block(inspection, report);
     }
 }
 
@@ -57,11 +58,31 @@ fn harmless_exit(inspection: &Inspection, report: &mut Report) {
     }
 }
 
-/// Where a shell script throws an exit code away.
+/// A script that says that it blocks, and exits 0.
+fn announced_block(inspection: &Inspection, report: &mut Report) {
+    let (dialect, event) = (inspection.dialect(), inspection.hook.event);
+    let has_other_answers = inspection.judged.iter().any(|judged| inspection.ending(judged).form != Form::Text);
+    if has_other_answers || inspection.may_answer_otherwise() || !event.can_block() {
+        return;
+    }
+    for body in inspection.bodies.iter().filter(|body| body.answers) {
+        let endings = &body.reading.endings.spoken_successes;
+        if let Some(ending) = endings.iter().find(|ending| wording::announces_a_block(&ending.said)) {
+            let message = format!("this says that it blocks, and exit 0 does not block under {}", dialect.title);
+            let help = format!("To block, {}", (dialect.how_to_deny)(event.event));
+            report.add(body, Code::NoBlock, &ending.span, message, help).costs("The agent goes ahead");
+        }
+    }
+}
+
+/// Where a script throws an exit code away.
 struct Loss {
     span: Span,
     how: &'static str,
+    help: &'static str,
 }
+
+const PASS_IT_ON: &str = "Let the guard be the last command, or pass its code on with `|| exit $?`";
 
 fn lost_exit(inspection: &Inspection, report: &mut Report) {
     let blocking: Vec<&Judged> = inspection.judged.iter().filter(|judged| judged.blocks()).collect();
@@ -81,7 +102,8 @@ fn lost_exit(inspection: &Inspection, report: &mut Report) {
     let mut last_body = None;
     for judged in blocking.iter().filter(is_a_verdict) {
         let body = &inspection.bodies[judged.body];
-        if let Some(loss) = lost_in_subshell(body, &inspection.ending(judged).span) {
+        let exit = &inspection.ending(judged).span;
+        if let Some(loss) = caught(body, exit).or_else(|| lost_in_subshell(body, exit)) {
             losses.push((body, body, loss));
         } else if last_body != Some(judged.body) {
             last_body = Some(judged.body);
@@ -93,8 +115,7 @@ fn lost_exit(inspection: &Inspection, report: &mut Report) {
     }
     for (guard, wrapper, loss) in losses {
         let message = format!("{} throws away the exit code by which {} blocks", loss.how, guard.name);
-        let help = "Let the guard be the last command, or pass its code on with `|| exit $?`";
-        let finding = report.add(wrapper, Code::NoBlock, &loss.span, message, help).costs("The agent goes ahead");
+        let finding = report.add(wrapper, Code::NoBlock, &loss.span, message, loss.help).costs("The agent goes ahead");
         if is_any_kept || inspection.may_answer_otherwise() {
             finding.warning();
         }
@@ -117,21 +138,40 @@ fn lost_on_the_way<'i>(inspection: &'i Inspection, mut body: &'i Body) -> Option
     None
 }
 
-/// `(echo no; exit 2) || true` and `{ exit 2; } | tee log`, where the exit ends only a subshell.
+fn caught(body: &Body, exit: &Span) -> Option<Loss> {
+    let caught = body.facts().caught_exits.iter().find(|caught| caught.exit == *exit)?;
+    let help = "`sys.exit` raises an exception: write `except Exception`, which lets that one through";
+    Some(Loss { span: caught.handler.clone(), how: "this `except`", help })
+}
+
+/// An exit that ends only a subshell, as in `(exit 2) || true`, `jq … | while …; do exit 2; done` or `main | tee log`.
 fn lost_in_subshell(body: &Body, exit: &Span) -> Option<Loss> {
-    let after = body.text_at(&(exit.end..body.reading.text.len())).trim_start_matches([' ', ';', '\n']);
-    if !after.starts_with([')', '}']) {
+    let (shell, commands) = (body.shell()?, body.commands());
+    // These run the last stage of a pipeline in the shell itself.
+    if body.runner == "zsh" || body.reading.mentions("lastpipe") {
         return None;
     }
-    let index = body.commands().iter().position(|command| command.span == *exit)?;
-    let is_piped_on = body.commands()[index].followed_by == Join::Pipe;
-    if !after.starts_with(')') && !is_piped_on {
-        return None;
-    }
-    let exits_again = body.commands()[index + 1..]
+    let index = commands.iter().position(|command| command.span == *exit)?;
+    let last = match commands[index].function {
+        Some(function) => only_piped_call(shell, &shell.script.functions[function])?,
+        None => shell.script.subshells.iter().find(|inside| inside.contains(&index))?.end - 1,
+    };
+    let exits_again = commands[last + 1..]
         .iter()
         .any(|later| later.name() == "exit" && !later.arguments().first().is_some_and(|code: &Word| code.is("0")));
-    if exits_again { None } else { loss_after(body.shell()?, index) }
+    if exits_again {
+        return None;
+    }
+    let help = "`exit` ends only a subshell there: add `|| exit $?` after it, with `set -o pipefail` if a pipe follows";
+    Some(Loss { help, ..loss_after(shell, last)? })
+}
+
+/// The index of a function's only call, if its output goes into a pipe.
+fn only_piped_call(shell: &Shell, function: &str) -> Option<usize> {
+    let commands = &shell.script.commands;
+    let calls: Vec<usize> = (0..commands.len()).filter(|index| commands[*index].name() == function).collect();
+    let [call] = calls[..] else { return None };
+    (commands[call].followed_by == Join::Pipe).then_some(call)
 }
 
 fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
@@ -154,12 +194,14 @@ fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
         last = later.next()?;
     }
     let (next, how): (&Command, _) = match last.followed_by {
-        Join::Background => return Some(Loss { span: guard.span.clone(), how: "running it in the background" }),
+        Join::Background => {
+            return Some(Loss { span: guard.span.clone(), how: "running it in the background", help: PASS_IT_ON });
+        }
         Join::Pipe if !shell.has_pipefail => (later.next()?, "the pipe"),
         // The other side may be the same guard from another place.
         Join::Or => (later.next().filter(|next| !runs_code(next))?, "this `||`"),
         Join::Sequence if !shell.stops_on_failure => (later.find(|next| next.runs == Runs::Always)?, "this command"),
         _ => return None,
     };
-    Some(Loss { span: next.span.clone(), how })
+    Some(Loss { span: next.span.clone(), how, help: PASS_IT_ON })
 }

@@ -4,13 +4,15 @@ use crate::lint::body::Body;
 use crate::lint::inspection::Inspection;
 use crate::lint::report::Report;
 use crate::lint::script::facts::{Stream, StreamPath};
-use crate::lint::script::shell::lone_variable;
+use crate::lint::script::shell::{Input, lone_variable};
 use crate::lint::wording;
 use crate::model::{Code, Span};
-use crate::shell::{Command, Word};
+use crate::shell::{Command, Join, Word};
 
 /// So much of the line before a use of an argument shows what the argument is taken for.
 const LINE_START: usize = 80;
+const BROKEN_JSON: &str = "The script misses any call with a line break, a quote or a backslash";
+const READ_ONCE: &str = "Read it once, as in `payload=$(cat)`, and give each command `printf '%s' \"$payload\"`";
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
     for body in inspection.bodies.iter().filter(|body| !inspection.is_foreign(body)) {
@@ -22,8 +24,10 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
         }
         if body.gets_payload {
             damaged_payload(body, report);
+            unescaping_read(body, report);
             spent_stdin(body, report);
         }
+        stdin_of_a_child(inspection, body, report);
     }
 }
 
@@ -38,7 +42,10 @@ fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Repo
     let text = &body.reading.text;
     let before = body.text_at(&(text.floor_char_boundary(span.start.saturating_sub(LINE_START))..span.start));
     let line_start = before.rsplit('\n').next().unwrap_or_default();
-    let has_nothing_else = !inspection.bodies.iter().any(|body| body.facts().uses_the_machine);
+    let tests_a_file =
+        |command: &Command| command.words.iter().any(|word| word.is("-f") || word.is("-e") || word.is("-d"));
+    let has_nothing_else = !inspection.bodies.iter().any(|body| body.facts().uses_the_machine)
+        && !body.commands().iter().any(tests_a_file);
     let is_taken_for_the_call = wording::speaks_of_the_call(line_start) || body.is_in_config;
     if !is_taken_for_the_call && !(inspection.is_guard() && has_nothing_else) {
         return;
@@ -78,8 +85,28 @@ fn stream_paths(inspection: &Inspection, body: &Body, report: &mut Report) {
     match path.stream {
         Stream::Stdin if inspection.is_guard() => finding.costs("The guard never sees the call"),
         Stream::Stdin => finding.warning().costs("The script never sees the call"),
+        _ if loses_a_block(inspection, body, path) => finding.costs("The command fails, and the agent goes ahead"),
         _ => finding.warning().costs("The text is lost, and the command fails"),
     };
+}
+
+/// Whether the command that fails to open a stream prints a guard's only refusal, or keeps the script from its exit.
+fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> bool {
+    let (Some(shell), commands) = (body.shell(), body.commands()) else { return false };
+    let Some(index) = commands.iter().position(|command| command.span.contains(&path.span.start)) else { return false };
+    let command = &commands[index];
+    if !inspection.hook.event.event.is_gate() || inspection.may_answer_otherwise() {
+        return false;
+    }
+    if path.stream == Stream::Stdout {
+        let written = body.text_at(&command.span);
+        return !inspection.can_block() && written.contains('{') && wording::has_a_refusing_word(written);
+    }
+    let skips_the_next =
+        command.followed_by == Join::And || (command.followed_by == Join::Sequence && shell.stops_on_failure);
+    let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks());
+    let is_next = |span: &Span| commands.get(index + 1).is_some_and(|next| next.span == *span);
+    skips_the_next && inspection.can_block() && blocking.all(|judged| is_next(&inspection.ending(judged).span))
 }
 
 /// Whether a place in a shell script is in a command whose stdin is a pipe or a here-document.
@@ -97,6 +124,8 @@ fn damaged_payload(body: &Body, report: &mut Report) {
         let Some((variable, options)) = command.arguments().split_last() else { continue };
         let has_option = |option: &str| options.iter().any(|word: &Word| word.is(option));
         let culprit = match command.name().as_str() {
+            // `/bin/echo` is not the shell's own.
+            "echo" if !command.innermost()[0].is("echo") && !has_option("-e") => continue,
             "printf" if options.is_empty() => "printf, in its format,".to_owned(),
             "echo" if has_option("-e") => "`echo -e`".to_owned(),
             "echo" if (body.is_under_sh() || body.runner == "zsh") && !has_option("-E") => {
@@ -109,17 +138,54 @@ fn damaged_payload(body: &Body, report: &mut Report) {
         report
             .add(body, Code::DamagedPayload, &command.span, message, format!("Write `printf '%s' \"${name}\"`"))
             .warning()
-            .costs("The JSON no longer parses when the call has a line break or a backslash, so the script misses it");
+            .costs(BROKEN_JSON);
         return;
     }
 }
 
-fn spent_stdin(body: &Body, report: &mut Report) {
-    let Some(index) = body.shell().and_then(|shell| shell.flow.second_reader) else { return };
-    let message = "an earlier command has read all of stdin";
-    let help = "Read it once, as in `payload=$(cat)`, and give each command `printf '%s' \"$payload\"`";
+fn unescaping_read(body: &Body, report: &mut Report) {
+    let Some(index) = body.shell().and_then(|shell| shell.flow.unescaping_read) else { return };
+    let message = "`read` removes the backslashes in the payload";
     report
-        .add(body, Code::SpentStdin, &body.commands()[index].span, message, help)
+        .add(body, Code::DamagedPayload, &body.commands()[index].span, message, "Write `read -r`")
         .warning()
-        .costs("This command gets nothing");
+        .costs(BROKEN_JSON);
+}
+
+fn spent_stdin(body: &Body, report: &mut Report) {
+    if let Some(index) = body.shell().and_then(|shell| shell.flow.second_reader) {
+        report_second_reader(body, &body.commands()[index], report);
+    }
+}
+
+fn report_second_reader(body: &Body, reader: &Command, report: &mut Report) {
+    let message = "an earlier command has read all of stdin";
+    report.add(body, Code::SpentStdin, &reader.span, message, READ_ONCE).warning().costs("This command gets nothing");
+}
+
+/// Python or JavaScript that parses a stdin with no payload in it.
+fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut Report) {
+    let Some(start) = child.started_by else { return };
+    let parses_stdin = child.facts().reads_stdin && child.facts().keys.iter().any(|read| !read.path.is_empty());
+    if child.shell().is_some() || !parses_stdin || !child.facts().variables.is_empty() {
+        return;
+    }
+    let parent = &inspection.bodies[start.body];
+    let Some(shell) = parent.shell() else { return };
+    let command = &parent.commands()[start.command];
+    if child.file.is_none() && command.inline_code().is_none() {
+        let message = format!("{} takes its code from stdin, so the payload is not there", child.runner);
+        let help = "Move the code to a file, or give it as an argument";
+        let finding = report.add(parent, Code::SpentStdin, &command.words[0].span, message, help);
+        if inspection.is_guard() && !parent.facts().reads_stdin {
+            finding.costs("The guard never sees the call");
+        } else {
+            finding.warning().costs("The code reads nothing");
+        }
+        return;
+    }
+    let is_spent = shell.flow.first_reader.is_some_and(|first| first < start.command);
+    if is_spent && shell.flow.inputs[start.command] == Input::Inherited && command.function.is_none() {
+        report_second_reader(parent, command, report);
+    }
 }

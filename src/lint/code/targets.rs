@@ -219,7 +219,9 @@ impl Checker<'_> {
             None => !is_other_language(&name),
         };
         let has_shebang = is_run_as_a_program && file.shebang.is_some();
-        if file.has_crlf && !file.is_binary && (is_shell_script || has_shebang) {
+        let breaks_the_first_line = file.first_line_has_crlf && (is_shell_script || has_shebang);
+        let breaks_the_rest = file.most_lines_have_crlf && is_shell_script;
+        if !file.is_binary && (breaks_the_first_line || breaks_the_rest) {
             let message = format!("{name} has CRLF line endings");
             self.report
                 .add(body, Code::CrlfScript, span, message, "Save it with LF line endings")

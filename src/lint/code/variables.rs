@@ -8,10 +8,10 @@ use crate::lint::fix::replacing_string;
 use crate::lint::inspection::Inspection;
 use crate::lint::report::Report;
 use crate::lint::script::facts::VariableRead;
-use crate::lint::wording::{are_synonyms, folded, names_a_part_of_the_call};
+use crate::lint::wording::{are_synonyms, folded, is_a_name_for_the_call, names_a_part_of_the_call};
 use crate::matcher::wildcard;
 use crate::model::text::nearest;
-use crate::model::{Code, Environment, Severity};
+use crate::model::{Code, Environment, Severity, Span};
 use crate::shell::{Command, Part, Script, Variable};
 
 /// Names that people expect an agent to set, besides those that start with an agent's name.
@@ -75,9 +75,11 @@ fn stands_for_the_call(inspection: &Inspection, body: &Body, name: &str) -> bool
     }
     let is_named_for_an_agent = after_agents_name(name).is_some();
     // A guard that reads no stdin has to get the call from somewhere.
-    if inspection.is_guard() && inspection.ignores_stdin() && (is_named_for_an_agent || is_expected(name)) {
-        let last_word = name.rsplit('_').next().unwrap_or_default();
-        return names_a_part_of_the_call(last_word) || matches!(last_word, "PATHS" | "PAYLOAD" | "JSON" | "DATA");
+    if inspection.is_guard() && inspection.ignores_stdin() {
+        if is_named_for_an_agent || is_expected(name) {
+            return is_a_name_for_the_call(stem(name)) || matches!(stem(name), "DATA" | "ARGUMENTS" | "ARGS");
+        }
+        return matches!(name, "COMMAND" | "CMD" | "INPUT" | "PAYLOAD");
     }
     (is_named_for_an_agent || (body.is_in_config && is_expected(name))) && names_a_part_of_the_call(stem(name))
 }
@@ -175,9 +177,7 @@ fn unquoted_folders(inspection: &Inspection, body: &Body, own: &Environment, rep
         .add(body, Code::UnquotedRoot, &first.span, format!("${name} is not in quotes"), format!("Write \"${name}\""))
         .warning()
         .costs("The hook fails in a folder whose path has a space");
-    if body.started_by.is_none() {
-        finding.repair = quoting(inspection, own).map(|edit| Repair { edits: vec![edit] });
-    }
+    finding.repair = quoting(inspection, own).map(|edit| Repair { edits: vec![edit] });
 }
 
 /// The uses of the agent's folders that the shell would split at a space.
@@ -204,12 +204,25 @@ fn bare_folders<'s>(script: &'s Script, own: &Environment) -> Vec<&'s Variable> 
 fn quoting(inspection: &Inspection, own: &Environment) -> Option<Edit> {
     let written = &inspection.hook.command()?.text;
     let script = Script::parse(written).ok()?;
+    let mut spans: Vec<Span> = bare_folders(&script, own).iter().map(|variable| variable.span.clone()).collect();
+    // Between single quotes, the script of `bash -c '…'` stands as it is.
+    for word in script.commands.iter().filter_map(Command::inline_script) {
+        let code = word.literal().unwrap_or_default();
+        if written.get(word.span.clone()) == Some(&format!("'{code}'"))
+            && let Ok(inner) = Script::parse(&code)
+        {
+            let start = word.span.start + 1;
+            spans
+                .extend(bare_folders(&inner, own).iter().map(|found| start + found.span.start..start + found.span.end));
+        }
+    }
+    spans.sort_by_key(|span| span.start);
     let mut quoted = String::new();
     let mut end = 0;
-    for variable in bare_folders(&script, own) {
-        if variable.span.start >= end {
-            quoted += &format!("{}\"{}\"", written.get(end..variable.span.start)?, written.get(variable.span.clone())?);
-            end = variable.span.end;
+    for span in spans {
+        if span.start >= end {
+            quoted += &format!("{}\"{}\"", written.get(end..span.start)?, written.get(span.clone())?);
+            end = span.end;
         }
     }
     quoted += written.get(end..)?;

@@ -28,6 +28,7 @@ pub fn check(inspection: &Inspection, targets: &[Target], report: &mut Report) {
     }
     missed_shell_tool(inspection, report);
     let command = &inspection.bodies[0];
+    unquoted_path(command, report);
     if inspection.is_foreign(command) {
         foreign_shell(inspection, command, targets, report);
         lost_exit(inspection, command, report);
@@ -62,12 +63,38 @@ fn missed_shell_tool(inspection: &Inspection, report: &mut Report) {
     }
 }
 
+/// `C:/Program Files/tool.exe`, which every shell splits at the space.
+fn unquoted_path(body: &Body, report: &mut Report) {
+    for pair in body.commands().iter().flat_map(|command| command.words.windows(2).take(2)) {
+        let (start, rest) = (body.text_at(&pair[0].span), body.text_at(&pair[1].span));
+        let is_a_folder_on_a_drive = start.get(1..3) == Some(":/") && Path::new(start).extension().is_none();
+        let goes_on = rest.starts_with(char::is_uppercase) && rest.contains('/') && !rest.contains([':', '=']);
+        if is_a_folder_on_a_drive && goes_on {
+            let span = pair[0].span.start..pair[1].span.end;
+            let message = "this path has a space, and is not in quotes";
+            report
+                .add(body, Code::WindowsShell, &span, message, "Put it in double quotes")
+                .costs("The hook fails on Windows");
+        }
+    }
+}
+
 fn foreign_shell(inspection: &Inspection, body: &Body, targets: &[Target], report: &mut Report) {
     let Some(written) = inspection.hook.command().map(|command| command.text.as_str()) else { return };
     let is_powershell = inspection.language() == Some(Language::PowerShell);
     let shell = if is_powershell { "PowerShell" } else { "cmd" };
     let text = &body.reading.text;
-    let piece = |piece: &str| text.find(piece).map(|start| start..start + piece.len());
+    // Text in quotes is for another program, which may be sh.
+    let words = body.commands().iter().flat_map(|command| &command.words);
+    let quoted: Vec<&Span> =
+        words.map(|word| &word.span).filter(|span| body.text_at(span).starts_with(['"', '\''])).collect();
+    let piece = |piece: &str| {
+        let start = text.find(piece).filter(|start| !quoted.iter().any(|span| span.contains(start)))?;
+        Some(start..start + piece.len())
+    };
+    // `NAME=value program`
+    let assignment =
+        body.commands().iter().find(|command| !command.assignments.is_empty() && !command.words.is_empty());
     let sh_variable = body.facts().variables.iter().find(|variable| {
         let is_upper_case = variable.name == variable.name.to_uppercase();
         is_upper_case
@@ -79,7 +106,8 @@ fn foreign_shell(inspection: &Inspection, body: &Body, targets: &[Target], repor
     {
         let span = body.commands().first().and_then(|command| command.words.first()).map(|word| word.span.clone());
         (span.unwrap_or_default(), "takes a quoted path for a text, and does not run it".into(), "Put `&` before it")
-    } else if let Some(span) = SH_SYNTAX.into_iter().find_map(piece) {
+    } else if let Some(span) = SH_SYNTAX.into_iter().find_map(piece).or(assignment.map(|command| command.span.clone()))
+    {
         (span, "does not read this syntax of sh".into(), "Move the logic into a Python or Node script")
     } else if let Some(variable) = sh_variable {
         let help = if is_powershell { "Write $env:NAME" } else { "Write %NAME%" };
@@ -90,7 +118,11 @@ fn foreign_shell(inspection: &Inspection, body: &Body, targets: &[Target], repor
         return;
     };
     let message = format!("on Windows {} runs this with {shell}, which {problem}", inspection.dialect().title);
-    report.add(body, Code::WindowsShell, &span, message, help).costs("The hook fails on Windows");
+    let finding = report.add(body, Code::WindowsShell, &span, message, help).costs("The hook fails on Windows");
+    // The agent may fill in a plugin's folder before the shell gets the command.
+    if inspection.hook.source.plugin.is_some() && body.text_at(&span).ends_with("_ROOT}") {
+        finding.warning();
+    }
 }
 
 fn has_ending(path: &Path, ending: &str) -> bool {
@@ -118,7 +150,7 @@ fn programs(inspection: &Inspection, body: &Body, report: &mut Report) {
     for command in shell.launches.iter().map(|index| &body.commands()[*index]) {
         let Some(program) = command.innermost().first() else { continue };
         let has_fallback = command.followed_by == Join::Or || command.preceded_by == Join::Or;
-        let (message, help) = if has_fallback || shell.probed.contains(&command.name()) {
+        let (message, help) = if has_fallback || command.is_condition || shell.probed.contains(&command.name()) {
             continue;
         } else if program.is("python3") {
             (
@@ -130,6 +162,8 @@ fn programs(inspection: &Inspection, body: &Body, report: &mut Report) {
                 "outside Git Bash, `bash` is often WSL's launcher, which knows no Windows path",
                 "Give the full path of Git's bash.exe",
             )
+        } else if program.is("sh") && inspection.is_foreign(body) {
+            ("outside Git Bash, `sh` is usually not on the PATH of Windows", "Write the hook in Python or Node")
         } else {
             continue;
         };

@@ -13,10 +13,7 @@ pub fn check(file: &ConfigFile, report: &mut Report) {
     if file.status != FileStatus::Loaded {
         return;
     }
-    encoding(document, file.source.dialect, report);
-    if document.format() == Format::Json {
-        json_extensions(document, file.source.dialect, report);
-    }
+    syntax(document, file.source.dialect, report);
     dropped_by_another_agent(file, report);
     if file.is_off
         && let Some(why) = &first.off
@@ -24,6 +21,20 @@ pub fn check(file: &ConfigFile, report: &mut Report) {
         let message = format!("the hooks of this file are switched off: {why}");
         let help = "Remove that setting, or the hooks";
         report.push(first.finding(Code::HooksOff, first.span.clone(), message, help)).warning();
+    }
+}
+
+/// The first thing in a file's text that hookrun reads past, and for which this agent drops the file.
+pub fn refused_syntax(document: &Rc<Document>, dialect: &Dialect) -> Option<Finding> {
+    let mut report = Report::default();
+    syntax(document, dialect, &mut report);
+    report.findings.into_iter().next()
+}
+
+fn syntax(document: &Rc<Document>, dialect: &Dialect, report: &mut Report) {
+    encoding(document, dialect, report);
+    if document.format() == Format::Json {
+        json_extensions(document, dialect, report);
     }
 }
 

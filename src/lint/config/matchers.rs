@@ -23,6 +23,14 @@ pub fn check(file: &ConfigFile, hook: &Hook, report: &mut Report) {
     if event.subject != Subject::Ignored
         && let Some(problem) = selector.matcher.compile_problem()
     {
+        // `Edit(*.env)` is no regex, because it was never meant as one.
+        if event.matches_tools()
+            && let Some(rule) = tool_names::permission_rule(hook.dialect(), text)
+        {
+            let finding = report.push(hook.finding(rule.code, selector.span.clone(), rule.message, rule.help));
+            finding.costs("The hook never runs").repair = moving_rule(file, hook);
+            return;
+        }
         let message = format!("matcher '{}' is not a valid {problem}", shorten(text, 80));
         let help = "Correct the pattern, or leave it out to match everything";
         report.push(at_matcher(Code::BadMatcher, message, help)).costs("It never matches");
@@ -132,7 +140,7 @@ fn moving_rule(file: &ConfigFile, hook: &Hook) -> Option<Repair> {
     let text = selector.text.as_deref()?;
     let tool = Rule::parse(text).tool;
     // With these it was written as a regex, and would mean something else as a rule.
-    let is_plain_rule = !text.contains(['|', '\\', '^', '$']) && !text.contains(".*");
+    let is_plain_rule = !text.contains(['|', '\\', '^', '$']) && !text.contains(".*") && text.matches('(').count() == 1;
     let can_have_it = hook.dialect().schema.has(Field::Condition) && tool_names::own_names(hook).contains(&tool);
     if !is_plain_rule || !can_have_it || document.format() != Format::Json {
         return None;

@@ -11,6 +11,7 @@ mod tool_names;
 use std::collections::HashSet;
 
 pub use duplicates::Duplicates;
+pub use files::refused_syntax;
 
 use super::report::Report;
 use crate::contract::ConfigFile;

@@ -99,7 +99,7 @@ pub fn judge(hook: &Hook, written: &str, matcher: &Matcher) -> Option<Dead> {
     other_spelling(dialect, written, matcher, &names).or_else(|| unknown_name(hook, written, &names))
 }
 
-fn permission_rule(dialect: &Dialect, written: &str) -> Option<Dead> {
+pub fn permission_rule(dialect: &Dialect, written: &str) -> Option<Dead> {
     let tool = Rule::parse(written).tool;
     if !written.ends_with(')') || !is_any_agents(tool) || tool.starts_with("mcp") {
         return None;

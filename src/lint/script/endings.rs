@@ -37,6 +37,8 @@ pub struct Ending {
 #[derive(Default)]
 pub struct Endings {
     pub known: Vec<Ending>,
+    /// Where it prints something and then exits 0, on some calls.
+    pub spoken_successes: Vec<Ending>,
     /// It prints something that may be an answer.
     pub has_unknown_answer: bool,
     pub has_unknown_exit: bool,
@@ -99,7 +101,9 @@ impl Endings {
         }
         match code {
             None => self.has_unknown_exit = true,
-            Some(0) => self.has_silent_exit |= said.is_empty() && step.runs != Runs::Always && !step.handles_failure,
+            Some(0) if step.runs == Runs::Always || step.handles_failure => {}
+            Some(0) if said.is_empty() => self.has_silent_exit = true,
+            Some(0) => self.spoken_successes.push(Ending { said, ..Ending::at(step) }),
             Some(exit) => {
                 let stdout = printed_before(step, before);
                 let writes_stderr = before.iter().any(|other| is_on_stderr(step, other));

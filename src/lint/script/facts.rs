@@ -26,6 +26,8 @@ pub struct Facts {
     pub needed_programs: Vec<NeededProgram>,
     /// What it prints and how it exits, in the order of the text.
     pub steps: Vec<Step>,
+    /// The exits that never happen, because Python raises them as exceptions and the script catches those.
+    pub caught_exits: Vec<CaughtExit>,
     /// Where it tests text for a piece of a path, such as `src/`.
     pub slash_test: Option<Span>,
     /// Where it decodes stdin by the system's code page.
@@ -58,6 +60,12 @@ pub struct StreamPath {
     pub span: Span,
 }
 
+pub struct CaughtExit {
+    pub exit: Span,
+    /// The keyword of the `except` that catches it.
+    pub handler: Span,
+}
+
 pub struct NeededProgram {
     pub name: String,
     pub span: Span,
@@ -78,7 +86,7 @@ pub struct Step {
     pub function: Option<usize>,
     /// Steps with the same number are in one branch, and run one after the other.
     pub branch: usize,
-    /// It handles the script's own failure, such as a missing program, and not the call.
+    /// It is no verdict on a call: it handles the script's own failure, or leaves when there is nothing to judge.
     pub handles_failure: bool,
 }
 
@@ -123,6 +131,7 @@ impl Facts {
         self.keys.truncate(MOST_OF_EACH);
         self.steps.truncate(MOST_OF_EACH);
         self.variables.truncate(MOST_OF_EACH);
+        self.caught_exits.truncate(MOST_OF_EACH);
         self.stream_paths.truncate(MOST_OF_EACH);
         self.needed_programs.truncate(MOST_OF_EACH);
     }

@@ -118,8 +118,14 @@ impl Reading {
 }
 
 fn conflict_marker(text: &str) -> Option<Span> {
-    let start = if text.starts_with("<<<<<<< ") { 0 } else { text.find("\n<<<<<<< ")? + 1 };
-    text[start..].contains("\n>>>>>>> ").then_some(start..start + "<<<<<<<".len())
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") {
+            return Some(start..start + "<<<<<<<".len());
+        }
+        start += line.len();
+    }
+    None
 }
 
 pub struct ScriptFile {
@@ -127,7 +133,8 @@ pub struct ScriptFile {
     pub document: Rc<Document>,
     /// What follows `#!`, if the file's very first bytes are those.
     pub shebang: Option<String>,
-    pub has_crlf: bool,
+    pub first_line_has_crlf: bool,
+    pub most_lines_have_crlf: bool,
     pub is_binary: bool,
     is_whole: bool,
     /// One for each `Syntax`.
@@ -145,7 +152,8 @@ impl ScriptFile {
         Some(Self {
             document: Document::new(path, text.replace("\r\n", "\n").as_bytes()),
             shebang: first_line.strip_prefix("#!").map(|line| line.trim().to_owned()),
-            has_crlf: first_line.ends_with('\r'),
+            first_line_has_crlf: first_line.ends_with('\r'),
+            most_lines_have_crlf: 2 * text.matches("\r\n").count() > text.matches('\n').count(),
             is_binary: bytes.contains(&0),
             is_whole: bytes.len() < MOST_READ,
             readings: Default::default(),

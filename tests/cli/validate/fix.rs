@@ -92,6 +92,19 @@ fn a_muted_code_is_not_mended_and_a_files_form_is_kept() {
 }
 
 #[test]
+fn a_rule_that_is_no_regex_an_inner_shell_and_mixed_line_endings_are_mended() {
+    let world = world();
+    world.executable("g.sh", "#!/bin/sh\necho No >&2\r\nexit 2\r\n");
+    let hooks = [in_project("@g.sh").matching("Edit(*.env)"), hook("bash -c 'cd $CLAUDE_PROJECT_DIR'")];
+    world.write(CLAUDE, config("claude", &hooks));
+    assert_eq!(findings(&world, ""), "error dead-matcher, error crlf-script, warning unquoted-root");
+    assert_eq!(findings(&world, "--fix"), "");
+    assert_has(&world.read(CLAUDE), r#""if": "Edit(*.env)""#);
+    assert_has(&world.read(CLAUDE), r#"bash -c 'cd \"$CLAUDE_PROJECT_DIR\"'"#);
+    assert_eq!(world.read("g.sh"), "#!/bin/sh\necho No >&2\nexit 2\n");
+}
+
+#[test]
 fn a_script_in_another_language_keeps_its_line_endings() {
     let world = world();
     world.write("g.py", "pass\r\n");

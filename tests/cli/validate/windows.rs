@@ -17,6 +17,8 @@ fn a_command_is_judged_by_the_shell_that_its_agent_has_there() {
             (hook("lint 2>/dev/null"), wrong_shell),
             (hook("lint $PROJECT"), wrong_shell),
             (hook("./guard.sh"), wrong_shell),
+            (hook("MODE=strict lint"), wrong_shell),
+            (hook("sh -c 'lint 2>/dev/null'"), "warning windows-program"),
             (hook(r#""C:\Program Files\lint.exe" --all"#), wrong_shell),
             (hook(r#"& "C:\Program Files\lint.exe" $env:PROJECT"#), ""),
             (hook("lint 2>/dev/null").with("commandWindows", "lint"), ""),
@@ -47,10 +49,16 @@ fn programs_matchers_and_background_commands() {
         (hook("true").matching("Bash"), "warning windows-matcher"),
         (hook("sleep 9 &"), "warning held-output"),
     ];
+    let spaced = "C:/Program Files/lint.exe";
+    check_with(WINDOWS, "claude", &[(hook(spaced), "error windows-shell"), (hook(format!("'{spaced}'")), "")]);
     check_with(WINDOWS, "claude", &faulty);
     check("claude", &faulty.map(|(hook, _)| (hook, "")));
-    let sound =
-        [hook("python3 -V || python -V"), hook("true").matching("Bash|PowerShell"), hook("sleep 9 >/dev/null &")];
+    let sound = [
+        hook("python3 -V || python -V"),
+        hook("if python3 -V; then :; fi"),
+        hook("true").matching("Bash|PowerShell"),
+        hook("sleep 9 >/dev/null &"),
+    ];
     check_with(WINDOWS, "claude", &sound.map(|hook| (hook, "")));
 }
 

@@ -19,6 +19,8 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
         "regex" => Kind::Regex(builder.field_text(syntax, "pattern").to_owned()),
         "object" => object(builder, syntax),
         "array" => Kind::List(builder.each_child(syntax)),
+        "member_expression" if builder.is_own_field(syntax) => Kind::Name(builder.text(syntax).to_owned()),
+        "throw_statement" => Kind::Throw(builder.inner(syntax)),
         "member_expression" => {
             let key = builder.field_text(syntax, "property").to_owned();
             Kind::Member { object: builder.field(syntax, "object"), key }
@@ -74,10 +76,7 @@ fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
             return value;
         }
         "if_statement" => {
-            builder.field(syntax, "condition");
-            let is_entry_point = builder.field_text(syntax, "condition").contains("require.main === module");
-            let runs = if is_entry_point { Runs::Always } else { Runs::Sometimes };
-            builder.in_branch(runs, |builder| builder.field(syntax, "consequence"));
+            builder.consequence(syntax, "require.main === module");
             builder.in_branch(Runs::Otherwise, |builder| builder.field(syntax, "alternative"));
         }
         "for_in_statement" => {
@@ -87,7 +86,7 @@ fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
             builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "body"));
         }
         "try_statement" => {
-            builder.try_body(syntax);
+            builder.try_body(syntax, None);
             builder.field(syntax, "handler");
             builder.field(syntax, "finalizer");
         }
@@ -218,6 +217,7 @@ fn assign(builder: &mut Builder, target: Option<Syntax>, value: NodeId, declares
             "identifier" | "shorthand_property_identifier_pattern" => {
                 builder.bind(builder.text(target), value, declares);
             }
+            "member_expression" if builder.is_own_field(target) => builder.bind(builder.text(target), value, false),
             "assignment_pattern" | "object_assignment_pattern" => {
                 let default = builder.field(target, "right");
                 let either = builder.add(target, Kind::Either(vec![value, default]));

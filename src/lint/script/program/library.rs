@@ -2,15 +2,15 @@
 
 use crate::lint::script::facts::Stream;
 
-/// Standard modules that neither read stdin nor answer unless the script shows it.
+/// Well-known modules that neither read stdin nor answer unless the script shows it.
 const PLAIN_MODULES: &str = "__future__ argparse ast base64 collections contextlib copy csv dataclasses datetime \
     difflib enum fcntl fnmatch functools getpass glob hashlib io itertools json logging math os pathlib platform \
     random re shlex shutil signal socket sqlite3 string subprocess sys tempfile textwrap threading time tomllib \
-    traceback typing unicodedata urllib uuid warnings \
+    traceback typing unicodedata urllib uuid warnings dotenv requests yaml \
     buffer child_process crypto fs http https module net path process readline url util";
 
 /// The starts of the names through which a script reaches files, programs and the network.
-const MACHINE_PREFIXES: [&str; 13] = [
+const MACHINE_PREFIXES: [&str; 14] = [
     "subprocess.",
     "child_process.",
     "fs.",
@@ -18,6 +18,7 @@ const MACHINE_PREFIXES: [&str; 13] = [
     "glob.",
     "pathlib.",
     "urllib.",
+    "requests.",
     "http",
     "fetch",
     "socket.",
@@ -108,6 +109,10 @@ pub fn reads_or_cleans_text(method: &str) -> bool {
         method,
         "read" | "readline" | "read_text" | "decode" | "strip" | "lstrip" | "text" | "toString" | "trim" | "join"
     ) || matches!(method, "on" | "once" | "setEncoding" | "resume" | "reconfigure" | "isatty")
+}
+
+pub fn asks_for_a_terminal(member: &str) -> bool {
+    matches!(member, "isTTY" | "isatty")
 }
 
 pub fn changes_its_object(method: &str) -> bool {

@@ -10,9 +10,10 @@ mod values;
 use std::collections::HashSet;
 
 use super::facts::{
-    Action, Facts, FunctionCall, KeyRead, NeededProgram, Step, Stream, StreamPath, Text, VariableRead,
+    Action, CaughtExit, Facts, FunctionCall, KeyRead, NeededProgram, Step, Stream, StreamPath, Text, VariableRead,
     is_piece_of_a_path, runs_of_functions,
 };
+use crate::lint::wording;
 use crate::shell::Runs;
 use texts::{Choice, Texts};
 use tree::{Call, Kind, Node, NodeId, Tree};
@@ -51,6 +52,8 @@ fn facts(tree: &Tree) -> Facts {
         texts: Texts::new(&values),
         function_runs: runs_of_functions(tree.functions.len(), &calls),
         set_variables: HashSet::new(),
+        terminal_tests: terminal_tests(tree),
+        catches_exceptions: tree.nodes.iter().any(may_catch_an_exception),
         facts: Facts { import: tree.import.clone(), ..Facts::default() },
     };
     for (id, node) in tree.nodes.iter().enumerate() {
@@ -61,6 +64,30 @@ fn facts(tree: &Tree) -> Facts {
     facts
 }
 
+/// The streams of which the script only asks whether they are terminals.
+fn terminal_tests(tree: &Tree) -> HashSet<NodeId> {
+    let mut streams = HashSet::new();
+    for node in &tree.nodes {
+        let (stream, member) = match &node.kind {
+            Kind::Member { object, key } => (object, key),
+            Kind::Call(Call { target, method: Some(method), .. }) => (target, method),
+            _ => continue,
+        };
+        if library::asks_for_a_terminal(member) {
+            streams.insert(*stream);
+        }
+    }
+    streams
+}
+
+fn may_catch_an_exception(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Call(call) => matches!(call.method.as_deref(), Some("catch" | "then")),
+        Kind::Text(text) => text == "uncaughtException" || text == "unhandledRejection",
+        _ => node.context.is_in_try,
+    }
+}
+
 struct FactReader<'a> {
     tree: &'a Tree,
     values: &'a Values<'a>,
@@ -68,6 +95,8 @@ struct FactReader<'a> {
     function_runs: Vec<Runs>,
     /// The environment variables that the script sets.
     set_variables: HashSet<String>,
+    terminal_tests: HashSet<NodeId>,
+    catches_exceptions: bool,
     facts: Facts,
 }
 
@@ -87,7 +116,11 @@ impl FactReader<'_> {
             },
             Kind::Search(items) if self.values.of(*items) != [Value::Stdin] => self.whole_use(*items),
             Kind::Object(entries) => {
-                for entry in entries {
+                // `{ input: process.stdin }` is for readline, which is followed.
+                for entry in entries.iter().filter(|entry| {
+                    entry.name != "input"
+                        || !matches!(self.tree.kind(entry.value), Kind::Member { key, .. } if key == "stdin")
+                }) {
                     self.whole_use(entry.value);
                 }
             }
@@ -97,8 +130,35 @@ impl FactReader<'_> {
                 }
             }
             Kind::Return(value) if self.leaves_the_script(node, *value) => self.step(node, Action::Exit(Some(0))),
+            Kind::Throw(error) if !self.catches_exceptions => self.uncaught(node, *error),
             _ => {}
         }
+    }
+
+    /// A refusal that is thrown ends the script with exit 1.
+    fn uncaught(&mut self, node: &Node, error: NodeId) {
+        let Kind::Call(call) = self.tree.kind(error) else { return };
+        let is_an_error =
+            self.values.called_global(call).is_some_and(|name| name.ends_with("Error") || name == "Exception");
+        let Some(&message) = call.arguments.first() else { return };
+        let texts = self.texts.printed(message);
+        if is_an_error && texts.iter().any(|text| wording::announces_a_block(&text.value)) {
+            self.print_step(node, Stream::Stderr, texts);
+            self.step(node, Action::Exit(Some(1)));
+        }
+    }
+
+    /// Where the `except` starts that catches an exit here, in this function or around its only call.
+    fn exit_handler<'n>(&'n self, mut node: &'n Node) -> Option<usize> {
+        const DEEPEST: usize = 4;
+        for _ in 0..DEEPEST {
+            if node.context.exit_handler.is_some() {
+                return node.context.exit_handler;
+            }
+            let [caller] = self.values.callers[node.context.function?][..] else { return None };
+            node = &self.tree.nodes[caller];
+        }
+        None
     }
 
     fn runs(&self, node: &Node) -> Runs {
@@ -114,13 +174,14 @@ impl FactReader<'_> {
     }
 
     fn step(&mut self, node: &Node, action: Action) {
+        let has_nothing_to_judge = node.context.is_for_other_tools && matches!(action, Action::Exit(Some(0)));
         self.facts.steps.push(Step {
             action,
             span: node.span.clone(),
             runs: self.runs(node),
             function: node.context.function,
             branch: node.context.branch,
-            handles_failure: node.context.is_in_catch,
+            handles_failure: node.context.is_in_catch || has_nothing_to_judge,
         });
     }
 
@@ -143,7 +204,7 @@ impl FactReader<'_> {
         } else if library::is_first_argument(&format!("{name}.{key}")) {
             self.facts.first_argument.get_or_insert(node.span.clone());
         }
-        self.facts.reads_stdin |= self.values.of(id) == [Value::Stdin];
+        self.facts.reads_stdin |= self.values.of(id) == [Value::Stdin] && !self.terminal_tests.contains(&id);
     }
 
     fn variable_read(&mut self, name: &str, node: &Node) {
@@ -218,7 +279,7 @@ impl FactReader<'_> {
         }
         match (call.method.as_deref(), first.and_then(|first| self.tree.constant(first))) {
             (Some("get"), Some(key)) => self.key_read(call.target, key, node),
-            (Some(method), _) if !library::reads_or_cleans_text(method) && method != "then" => {
+            (Some(method), _) if !library::reads_or_cleans_text(method) && !matches!(method, "then" | "push") => {
                 self.whole_use(call.target);
             }
             _ => {}
@@ -250,13 +311,19 @@ impl FactReader<'_> {
 
     fn library_call(&mut self, node: &Node, name: &str, call: &Call) {
         let first = call.arguments.first().copied();
-        let constant = first.and_then(|first| self.tree.constant(first));
+        let constant = first.and_then(|first| self.values.constant(first));
         if library::is_first_argument(&format!("{}.{}", name.trim_end_matches(".slice"), constant.unwrap_or_default()))
         {
             self.facts.first_argument.get_or_insert(node.span.clone());
         } else if let Some(stream) = library::prints(name) {
             self.print(node, stream, call);
         } else if library::exits(name) {
+            if name != "os._exit"
+                && let Some(start) = self.exit_handler(node)
+            {
+                let handler = start..start + "except".len();
+                self.facts.caught_exits.push(CaughtExit { exit: node.span.clone(), handler });
+            }
             self.exit(node, first);
         } else if library::gets_a_variable(name) {
             if let Some(variable) = constant {

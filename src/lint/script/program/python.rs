@@ -3,6 +3,7 @@
 use tree_sitter::Node as Syntax;
 
 use super::tree::{Builder, Call, Kind, Named, NodeId, Tree, children, unescape};
+use crate::lint::script::facts::HOLE;
 use crate::shell::Runs;
 
 pub fn parse(text: &str) -> Option<Tree> {
@@ -19,6 +20,7 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
         "concatenated_string" => Kind::Joined(builder.each_child(syntax)),
         "dictionary" => dictionary(builder, syntax),
         "list" | "tuple" => Kind::List(builder.each_child(syntax)),
+        "attribute" if builder.is_own_field(syntax) => Kind::Name(builder.text(syntax).to_owned()),
         "attribute" => {
             let key = builder.field_text(syntax, "attribute").to_owned();
             Kind::Member { object: builder.field(syntax, "object"), key }
@@ -38,6 +40,8 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
         }
         "conditional_expression" => conditional(builder, syntax),
         "binary_operator" if builder.field_text(syntax, "operator") == "+" => Kind::Joined(builder.each_child(syntax)),
+        "binary_operator" if builder.field_text(syntax, "operator") == "%" => formatted(builder, syntax),
+        "raise_statement" => Kind::Throw(builder.inner(syntax)),
         "comparison_operator" => comparison(builder, syntax),
         "dictionary_splat" | "list_splat" => Kind::Search(builder.inner(syntax)),
         "parenthesized_expression" | "await" | "interpolation" => return builder.inner(syntax),
@@ -69,7 +73,7 @@ fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
             builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "body"));
         }
         "try_statement" => {
-            builder.try_body(syntax);
+            builder.try_body(syntax, exit_handler(builder, syntax));
             for clause in children(syntax).into_iter().skip(1) {
                 builder.node(clause);
             }
@@ -104,6 +108,37 @@ fn string(builder: &mut Builder, syntax: Syntax) -> Kind {
         }
     }
     Kind::Joined(parts)
+}
+
+/// `"… %s …" % values`
+fn formatted(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let format = builder.field(syntax, "left");
+    let values = builder.field(syntax, "right");
+    builder.add(syntax, Kind::Search(values));
+    match builder.tree.kind(format) {
+        Kind::Text(text) => Kind::Text(text.replace("%s", &HOLE.to_string()).replace("%d", &HOLE.to_string())),
+        _ => Kind::Other,
+    }
+}
+
+/// `sys.exit` raises an exception. This finds the clause of a `try` that catches it, and then lets the call through.
+fn exit_handler(builder: &Builder, syntax: Syntax) -> Option<usize> {
+    const HARMLESS_STARTS: [&str; 5] = ["pass", "sys.exit(0)", "exit(0)", "log", "traceback."];
+    for clause in children(syntax).into_iter().filter(|child| child.kind() == "except_clause") {
+        let caught = builder.field_text(clause, "value");
+        if caught.contains("SystemExit") {
+            return None;
+        }
+        if caught.is_empty() || caught.starts_with("BaseException") {
+            let is_harmless = |statement: &Syntax| {
+                let text = builder.text(*statement);
+                text.ends_with("file=sys.stderr)") || HARMLESS_STARTS.iter().any(|start| text.starts_with(start))
+            };
+            let statements = children(children(clause).pop()?);
+            return statements.iter().all(is_harmless).then_some(clause.start_byte());
+        }
+    }
+    None
 }
 
 fn dictionary(builder: &mut Builder, syntax: Syntax) -> Kind {
@@ -223,6 +258,7 @@ fn assignment(builder: &mut Builder, syntax: Syntax, target_field: &str, value_f
 fn assign(builder: &mut Builder, target: Syntax, value: NodeId) {
     match target.kind() {
         "identifier" => builder.bind(builder.text(target), value, true),
+        "attribute" if builder.is_own_field(target) => builder.bind(builder.text(target), value, false),
         "attribute" | "subscript" => {
             let stored = builder.node(target);
             builder.add(target, Kind::Store { target: stored, value });
@@ -237,10 +273,7 @@ fn assign(builder: &mut Builder, target: Syntax, value: NodeId) {
 }
 
 fn if_statement(builder: &mut Builder, syntax: Syntax) {
-    builder.field(syntax, "condition");
-    let is_entry_point = builder.field_text(syntax, "condition").starts_with("__name__ ==");
-    let runs = if is_entry_point { Runs::Always } else { Runs::Sometimes };
-    builder.in_branch(runs, |builder| builder.field(syntax, "consequence"));
+    builder.consequence(syntax, "__name__ ==");
     let alternatives: Vec<Syntax> = syntax.children_by_field_name("alternative", &mut syntax.walk()).collect();
     for alternative in alternatives {
         builder.node(alternative);

@@ -60,6 +60,8 @@ pub enum Kind {
         value: NodeId,
     },
     Return(Option<NodeId>),
+    /// `raise` or `throw`
+    Throw(NodeId),
     /// `needle in haystack`
     Contains {
         needle: NodeId,
@@ -106,6 +108,10 @@ pub struct Context {
     pub runs: Runs,
     pub is_in_try: bool,
     pub is_in_catch: bool,
+    /// Its branch is taken when the call is for another tool.
+    pub is_for_other_tools: bool,
+    /// Where the `except` starts that would catch an exit here, and go on.
+    pub exit_handler: Option<usize>,
 }
 
 /// Turns one language's syntax into nodes.
@@ -221,8 +227,27 @@ impl<'a> Builder<'a> {
         id
     }
 
-    pub fn try_body(&mut self, syntax: Syntax) {
+    /// Reads the condition of an `if`, and the branch that follows it.
+    pub fn consequence(&mut self, syntax: Syntax, entry_point_test: &str) {
+        self.field(syntax, "condition");
+        let condition = self.field_text(syntax, "condition");
+        let runs = if condition.contains(entry_point_test) { Runs::Always } else { Runs::Sometimes };
+        let names_the_tool = condition.contains("tool_name") || condition.contains("toolName");
+        self.in_branch(runs, |builder| {
+            builder.context.is_for_other_tools =
+                names_the_tool && (condition.contains('!') || condition.contains("not "));
+            builder.field(syntax, "consequence")
+        });
+    }
+
+    /// A member of `self` or `this` is taken as one variable for the whole script.
+    pub fn is_own_field(&self, member: Syntax) -> bool {
+        matches!(self.field_text(member, "object"), "self" | "this")
+    }
+
+    pub fn try_body(&mut self, syntax: Syntax, exit_handler: Option<usize>) {
         let outer = self.context;
+        self.context.exit_handler = exit_handler.or(outer.exit_handler);
         self.context.is_in_try = true;
         self.field(syntax, "body");
         self.context = outer;

@@ -75,6 +75,18 @@ impl<'t> Values<'t> {
         self.at_depth(id, 0)
     }
 
+    /// The text or the number that an expression always has.
+    pub fn constant(&self, id: NodeId) -> Option<&'t str> {
+        self.constant_among(&self.of(id))
+    }
+
+    fn constant_among(&self, values: &[Value]) -> Option<&'t str> {
+        match values {
+            [Value::Literal(literal)] => self.tree.constant(*literal),
+            _ => None,
+        }
+    }
+
     /// The full name of what an expression stands for, if the script does not define it.
     pub fn global(&self, id: NodeId) -> Option<String> {
         global_among(&self.of(id))
@@ -178,7 +190,12 @@ impl<'t> Values<'t> {
             Kind::Function(function) => vec![Value::Function(*function)],
             Kind::Parameter { function, position, name } => self.parameter(*function, *position, name, depth),
             Kind::Search(items) if self.at_depth(*items, depth).contains(&Value::Stdin) => vec![Value::Stdin],
-            Kind::Store { .. } | Kind::Return(_) | Kind::Contains { .. } | Kind::Search(_) | Kind::Other => {
+            Kind::Store { .. }
+            | Kind::Return(_)
+            | Kind::Throw(_)
+            | Kind::Contains { .. }
+            | Kind::Search(_)
+            | Kind::Other => {
                 vec![Value::Unknown]
             }
         }
@@ -196,6 +213,10 @@ impl<'t> Values<'t> {
     }
 
     fn member(&self, objects: &[Value], key: &str) -> Vec<Value> {
+        // In `data = data["key"]` the inner name leads back here, so it has no value yet.
+        if objects.is_empty() {
+            return vec![Value::Unknown];
+        }
         let mut values = Vec::new();
         for object in objects {
             match object {
@@ -235,7 +256,7 @@ impl<'t> Values<'t> {
     fn library_result(&self, name: &str, call: &Call, depth: usize) -> Vec<Value> {
         let Some(&first) = call.arguments.first() else { return vec![Value::Unknown] };
         let given = self.at_depth(first, depth);
-        let constant = self.tree.constant(first).unwrap_or_default();
+        let constant = self.constant_among(&given).unwrap_or_default();
         let is_stdin_path = StreamPath::of(constant, &(0..0)).is_some_and(|path| path.stream == Stream::Stdin);
         let is_stdin = given.contains(&Value::Stdin);
         let value = match name {
@@ -247,10 +268,16 @@ impl<'t> Values<'t> {
             _ if library::parses_json(name) && matches!(given.first(), Some(Value::Payload(_))) => return given,
             _ if library::serializes_json(name) => Value::Serialized(first),
             _ if library::opens_a_file(name) && (constant == "0" || is_stdin_path || is_stdin) => Value::Stdin,
+            "readline.createInterface" if self.has_stdin_as_input(first, depth) => Value::Stdin,
             "Buffer.concat" | "String" | "str" | "io.TextIOWrapper" if is_stdin => Value::Stdin,
             _ => Value::Unknown,
         };
         vec![value]
+    }
+
+    fn has_stdin_as_input(&self, options: NodeId, depth: usize) -> bool {
+        let Kind::Object(entries) = self.tree.kind(options) else { return false };
+        entries.iter().any(|entry| entry.name == "input" && self.at_depth(entry.value, depth) == [Value::Stdin])
     }
 
     fn parameter(&self, function: usize, position: usize, name: &str, depth: usize) -> Vec<Value> {

@@ -42,6 +42,10 @@ pub struct Flow {
     pub inputs: Vec<Input>,
     /// The commands that print a variable with the payload into a JSON parser.
     pub payload_printers: Vec<usize>,
+    /// A `read` without `-r` whose variable goes into a JSON parser.
+    pub unescaping_read: Option<usize>,
+    /// The first command that always runs, and reads all of stdin.
+    pub first_reader: Option<usize>,
     /// A command that reads stdin after another has read all of it.
     pub second_reader: Option<usize>,
 }
@@ -62,24 +66,33 @@ pub fn follow(script: &Script, text: &str, facts: &mut Facts) -> Flow {
     let mut flow = Flow::default();
     // The starts of the uses of variables whose readers are known.
     let mut followed = HashSet::new();
-    let mut is_stdin_spent = false;
+    let mut unescaping_read = None;
     for (index, command) in script.commands.iter().enumerate() {
         let is_parser = Jq::of(command).is_some() || runs_code(command);
         if tracker.inputs[index] == Input::Inherited && reads_stdin(command) {
             facts.reads_stdin = true;
-            if reads_all_of_stdin(command) && command.function.is_none() {
-                if is_stdin_spent && command.runs == Runs::Always {
-                    flow.second_reader.get_or_insert(index);
-                }
-                is_stdin_spent |= command.runs == Runs::Always;
+            let is_certain = command.function.is_none() && command.runs == Runs::Always;
+            if reads_all_of_stdin(command) && is_certain && *flow.first_reader.get_or_insert(index) != index {
+                flow.second_reader.get_or_insert(index);
+            }
+            let has_raw_option = command
+                .arguments()
+                .iter()
+                .any(|word| word.literal_head().starts_with('-') && word.literal_head().contains('r'));
+            if command.name() == "read" && is_certain && !has_raw_option {
+                unescaping_read = Some(index);
             }
         }
         tracker.note_reads(index, facts);
         if is_parser && matches!(tracker.inputs[index], Input::Payload(_)) {
-            let printer = command.upstream.clone().last().filter(|before| is_printer(&script.commands[*before]));
+            let is_a_copier = |before: &usize| matches!(script.commands[*before].name().as_str(), "tee" | "cat");
+            let source =
+                command.upstream.clone().rev().take(super::LONGEST_PIPELINE).find(|before| !is_a_copier(before));
+            let printer = source.filter(|before| is_printer(&script.commands[*before]));
             let words = printer.map_or(command.here_text.as_slice(), |before| script.commands[before].arguments());
             followed.extend(words.iter().filter_map(lone_variable).map(|variable| variable.span.start));
             flow.payload_printers.extend(printer);
+            flow.unescaping_read = flow.unescaping_read.or(unescaping_read);
         } else if command.words.iter().any(|word| word.is("-z") || word.is("-n")) && super::is_test(command) {
             followed.extend(command.words.iter().filter_map(lone_variable).map(|variable| variable.span.start));
         }

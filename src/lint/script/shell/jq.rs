@@ -1,5 +1,6 @@
 //! What a call of jq reads.
 
+use super::LONGEST_PIPELINE;
 use crate::shell::{Command, Word};
 
 /// One call of jq.
@@ -40,24 +41,88 @@ impl<'a> Jq<'a> {
     }
 }
 
-/// The paths that a filter looks up in its input. After the first `|` a path starts elsewhere, so it stops there.
+/// The paths that a filter looks up in its input. It is followed through each `|` for as long as the place is known.
 pub fn paths(filter: &str) -> Vec<FilterPath> {
     let mut paths = Vec::new();
+    let mut place = FilterPath { keys: Vec::new(), written: String::new() };
+    for stage in stages(filter).into_iter().take(LONGEST_PIPELINE) {
+        let mut found = lookups(stage);
+        for path in &mut found {
+            path.keys.splice(..0, place.keys.iter().cloned());
+        }
+        if is_one_path(stage) {
+            place = found.remove(0);
+            continue;
+        }
+        let keeps_its_input = stage.starts_with("select(") || stage.contains(" as $");
+        let uses_all_of_it = found.is_empty();
+        paths.extend(found);
+        if keeps_its_input {
+            continue;
+        }
+        if !uses_all_of_it {
+            return paths;
+        }
+        break;
+    }
+    paths.push(place);
+    paths
+}
+
+/// The pieces of a filter between its outermost `|`s.
+fn stages(filter: &str) -> Vec<&str> {
+    let mut stages = Vec::new();
     let mut rest = filter;
+    loop {
+        let length = length_before(rest, &['|']);
+        stages.push(rest[..length].trim());
+        match rest.get(length + 1..) {
+            Some(after) => rest = after,
+            None => return stages,
+        }
+    }
+}
+
+/// The length of the text before the first of `ends` that is in no string and in no brackets.
+fn length_before(text: &str, ends: &[char]) -> usize {
+    let mut depth = 0;
+    let mut at = 0;
+    while let Some(character) = text[at..].chars().next() {
+        if depth == 0 && ends.contains(&character) {
+            break;
+        }
+        match character {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth -= 1,
+            _ => {}
+        }
+        at += if character == '"' { string_length(&text[at..]) } else { character.len_utf8() };
+    }
+    at
+}
+
+/// The paths in one stage that start at its input.
+fn lookups(stage: &str) -> Vec<FilterPath> {
+    const CLOSERS: [char; 3] = [')', ']', '}'];
+    let mut paths = Vec::new();
+    let mut at = 0;
     let mut previous = ' ';
-    while let Some(character) = rest.chars().next()
-        && character != '|'
-    {
+    while let Some(character) = stage[at..].chars().next() {
+        let rest = &stage[at..];
+        // After an inner `|`, and in a function such as `map`, a path starts elsewhere.
+        let is_a_call = character == '(' && previous.is_alphabetic() && !stage[..at].ends_with("select");
         let mut length = character.len_utf8();
         if character == '"' {
             length = string_length(rest);
+        } else if character == '|' || is_a_call {
+            length += length_before(&rest[1..], &CLOSERS);
         } else if character == '.' && !previous.is_alphanumeric() && !")]_".contains(previous) {
             let (keys, path_length) = path_at(rest);
             length = path_length.max(1);
             paths.push(FilterPath { keys, written: rest[..length].to_owned() });
         }
         previous = rest[..length].chars().next_back().unwrap_or(character);
-        rest = &rest[length..];
+        at += length;
     }
     paths
 }
@@ -65,7 +130,7 @@ pub fn paths(filter: &str) -> Vec<FilterPath> {
 /// Whether a filter gives the value at one path as it is, or a default: `.tool_input // {}`.
 pub fn is_one_path(filter: &str) -> bool {
     let first = filter.split("//").next().unwrap_or_default().trim();
-    !filter.contains('|') && paths(filter).len() == 1 && path_at(first).1 == first.len()
+    !filter.contains('|') && lookups(filter).len() == 1 && path_at(first).1 == first.len()
 }
 
 fn string_length(text: &str) -> usize {
@@ -104,8 +169,11 @@ fn first_key(text: &str) -> Option<(&str, &str)> {
 }
 
 #[test]
-fn paths_are_found_up_to_the_first_pipe_and_never_in_a_string() {
+fn paths_are_followed_through_pipes_and_never_into_a_string() {
     let keys = |filter| paths(filter).into_iter().map(|path| path.keys.join("/")).collect::<Vec<_>>();
-    assert_eq!(keys(r#".a.b? // .["c"]."d" // "see .e" | .f"#), ["a/b", "c/d"]);
+    assert_eq!(keys(r#".a.b? // .["c"]."d" // "see | .e" | .f"#), ["a/b", "c/d"]);
+    assert_eq!(keys(".a | select(.b | test(.c)) | .d // empty"), ["a/b", "a/d"]);
+    assert_eq!(keys(".a | map(.b) | .c"), ["a"]);
+    assert_eq!(keys(".a as $a | {b: $a.b} | .b"), ["a", ""]);
     assert_eq!(keys("$x.a + 1.5, (.b).c, ."), ["b", ""]);
 }

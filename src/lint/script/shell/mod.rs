@@ -3,6 +3,7 @@
 mod input;
 mod jq;
 mod output;
+mod printer;
 
 use std::collections::{HashMap, HashSet};
 
@@ -19,6 +20,7 @@ use crate::shell::{Command, Join, Runs, Script, Variable, Word, is_builtin, is_i
 const LONGEST_PIPELINE: usize = 32;
 /// A script that looks with one of these before it runs something means to do without it.
 const PROBES: [&str; 7] = ["[", "[[", "test", "command", "which", "type", "hash"];
+const LOOKUPS: [&str; 4] = ["command", "which", "type", "hash"];
 /// These only turn text into text.
 const TEXT_TOOLS: &str = "awk basename cat cut dirname egrep grep head jq sed sort tail tr uniq wc";
 
@@ -29,10 +31,24 @@ pub struct Shell {
     pub launches: Vec<usize>,
     /// The names and paths that it looks for.
     pub probed: HashSet<String>,
+    /// The variables that it gives a value of its own.
     pub assigned: HashSet<String>,
     /// It has `set -e`.
     pub stops_on_failure: bool,
     pub has_pipefail: bool,
+}
+
+impl Shell {
+    /// The value of a variable, if the script assigns it only once.
+    pub fn only_value_of(&self, name: &str) -> Option<&Word> {
+        let assignments =
+            self.script.commands.iter().flat_map(|command| command.assigned_names.iter().zip(&command.assignments));
+        let mut values = assignments.filter(|(assigned, _)| *assigned == name);
+        match (values.next(), values.next()) {
+            (Some((_, value)), None) => Some(value),
+            _ => None,
+        }
+    }
 }
 
 pub fn read(script: Script, text: &str) -> (Shell, Facts) {
@@ -48,7 +64,7 @@ pub fn read(script: Script, text: &str) -> (Shell, Facts) {
         flow,
         launches: launches.take(MOST_OF_EACH).collect(),
         probed: probes.flat_map(Command::arguments).map(Word::literal_tail).collect(),
-        assigned: script.assigned.iter().cloned().collect(),
+        assigned: own_variables(&script, text),
         stops_on_failure: has_option('e', "errexit"),
         has_pipefail: options.iter().any(|option| option == "pipefail"),
         script,
@@ -59,6 +75,33 @@ pub fn read(script: Script, text: &str) -> (Shell, Facts) {
     note_variables(&shell, text, &mut facts);
     note_words(&shell.script, text, &mut facts);
     (shell, facts)
+}
+
+/// `NAME=${NAME:-}` only gives a default to a variable of the environment, so that does not count.
+fn own_variables(script: &Script, text: &str) -> HashSet<String> {
+    let mut counts = assignment_counts(script);
+    for command in &script.commands {
+        for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+            let has_plain_default =
+                text.get(value.span.clone()).is_some_and(|written| written.matches(['$', '`']).count() == 1);
+            if has_plain_default
+                && lone_variable(value).is_some_and(|variable| variable.name == *name)
+                && let Some(count) = counts.get_mut(name.as_str())
+            {
+                *count = count.saturating_sub(1);
+            }
+        }
+    }
+    counts.into_iter().filter(|(_, count)| *count > 0).map(|(name, _)| name.to_owned()).collect()
+}
+
+/// How many places give each variable a value.
+fn assignment_counts(script: &Script) -> HashMap<&str, usize> {
+    let mut counts = HashMap::new();
+    for name in &script.assigned {
+        *counts.entry(name.as_str()).or_default() += 1;
+    }
+    counts
 }
 
 /// The arguments of `set`, and of the `#!` line.
@@ -99,6 +142,11 @@ fn note_programs(shell: &Shell, function_runs: &[Runs], facts: &mut Facts) {
     let functions: HashSet<&String> = script.functions.iter().collect();
     // A file that it sources may define the name, and may change PATH.
     let mut may_find_more = shell.assigned.contains("PATH");
+    // With `command -v "$1"` it may have looked for any of them.
+    let looks_for_any = script.commands.iter().any(|command| {
+        let is_a_lookup = command.words.first().is_some_and(|word| LOOKUPS.iter().any(|name| word.is(name)));
+        is_a_lookup && command.words.iter().any(|word| lone_variable(word).is_some())
+    });
     let mut has_fallback = vec![false; script.commands.len() + 1];
     for (index, command) in script.commands.iter().enumerate().rev() {
         let is_part_of_the_next = command.substituted || command.followed_by == Join::Pipe;
@@ -115,11 +163,34 @@ fn note_programs(shell: &Shell, function_runs: &[Runs], facts: &mut Facts) {
         }
         facts.uses_the_machine |= !TEXT_TOOLS.split(' ').any(|tool| tool == name) && !runs_code(command);
         let runs = command.function.map_or(Runs::Always, |function| function_runs[function]).max(command.runs);
-        let is_optional = has_fallback[index] || shell.probed.contains(&name);
+        let is_optional =
+            has_fallback[index] || shell.probed.contains(&name) || looks_for_any || asks_its_version(command);
         if program.is(&name) && runs == Runs::Always && !is_optional && !may_find_more {
             facts.needed_programs.push(NeededProgram { name, span: program.span.clone() });
         }
     }
+}
+
+fn asks_its_version(command: &Command) -> bool {
+    command.is_condition && command.arguments().iter().any(|word| word.is("--version"))
+}
+
+/// The places of the functions whose `$1` is not the script's own. After `main "$@"`, it is.
+fn functions_with_own_arguments(script: &Script) -> Vec<Span> {
+    let mut gets_the_scripts: HashMap<String, bool> = HashMap::new();
+    for command in &script.commands {
+        let first = command.arguments().first().and_then(lone_variable);
+        let passes_them = command.function.is_none() && first.is_some_and(|variable| variable.name == "@");
+        *gets_the_scripts.entry(command.name()).or_insert(true) &= passes_them;
+    }
+    let mut spans = Vec::new();
+    for (name, span) in script.functions.iter().zip(&script.function_spans) {
+        if gets_the_scripts.get(name) != Some(&true) {
+            spans.push(span.clone());
+        }
+    }
+    spans.sort_by_key(|span| span.start);
+    spans
 }
 
 fn note_variables(shell: &Shell, text: &str, facts: &mut Facts) {
@@ -135,8 +206,7 @@ fn note_variables(shell: &Shell, text: &str, facts: &mut Facts) {
         .filter_map(lone_variable)
         .map(|variable| variable.span.start)
         .collect();
-    let mut function_spans = script.function_spans.clone();
-    function_spans.sort_by_key(|span| span.start);
+    let function_spans = functions_with_own_arguments(script);
     for variable in &script.variables {
         if is_name(&variable.name) && !shell.assigned.contains(&variable.name) {
             let is_optional = variable.has_fallback || tested.contains(&variable.name);
@@ -145,12 +215,11 @@ fn note_variables(shell: &Shell, text: &str, facts: &mut Facts) {
                 span: variable.span.clone(),
                 is_optional,
             });
-        } else if (variable.name == "1"
-            || (matches!(variable.name.as_str(), "@" | "*") && !passed_on.contains(&variable.span.start)))
-            && !sets_its_arguments
-            && !has_a_default(variable, text)
-            && !is_inside(&function_spans, &variable.span)
-        {
+            continue;
+        }
+        let reads_them_all = matches!(variable.name.as_str(), "@" | "*") && !passed_on.contains(&variable.span.start);
+        let is_an_argument = (variable.name == "1" || reads_them_all) && !sets_its_arguments;
+        if is_an_argument && !has_a_default(variable, text) && !is_inside(&function_spans, &variable.span) {
             facts.first_argument.get_or_insert(variable.span.clone());
         }
     }

@@ -1,13 +1,11 @@
 //! What a shell script prints, and how it exits.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::input::lone_variable;
-use super::jq::Jq;
-use super::{is_test, operands};
-use crate::lint::script::facts::{Action, HOLE, Step, Stream, Text};
-use crate::lint::script::program::object_literal;
-use crate::shell::{Command, Join, Part, Runs, Script, Word};
+use super::is_test;
+use super::printer::Printer;
+use crate::lint::script::facts::{Action, HOLE, Step, Stream};
+use crate::shell::{Command, Join, Runs, Script};
 
 /// A branch that one of these decides is about the machine, not about the call.
 const PRECONDITIONS: [&str; 7] = ["cd", "command", "which", "type", "hash", "source", "."];
@@ -16,7 +14,10 @@ const BRANCH_WORDS: [&str; 7] = ["then", "else", "elif", "fi", "do", "done", "es
 
 /// `function_runs` says how often each of the script's functions runs.
 pub fn steps(script: &Script, text: &str, function_runs: &[Runs]) -> Vec<Step> {
-    let printer = Printer::new(script);
+    let printer = Printer::new(script, function_runs);
+    let unused = unused_functions(script, text);
+    let mut has_moved_stdout = false;
+    let mut has_nothing_to_judge = false;
     let captured = captured_functions(script);
     let mut steps = Vec::new();
     let mut branch = 0;
@@ -28,20 +29,55 @@ pub fn steps(script: &Script, text: &str, function_runs: &[Runs]) -> Vec<Step> {
         {
             branch += 1;
             handles_failure = command.runs != Runs::Always && is_precondition(previous);
+            has_nothing_to_judge = tests_for_a_call_to_judge(previous, text);
         }
         previous = Some(command);
+        has_moved_stdout |= command.stdout_redirected && matches!(command.words.as_slice(), [word] if word.is("exec"));
+        if command.function.is_some_and(|function| unused.contains(&function)) {
+            continue;
+        }
         let is_captured =
             command.function.is_some_and(|function| captured.contains(script.functions[function].as_str()));
         let action = match printer.action(command) {
             Some(Action::Print(Stream::Stdout, _)) if is_captured => continue,
+            Some(Action::Print(Stream::Stdout, _)) if has_moved_stdout => {
+                Action::Print(Stream::Stdout, vec![HOLE.to_string().into()])
+            }
             Some(action) => action,
             None => continue,
         };
-        let runs = command.function.map_or(Runs::Always, |function| function_runs[function]).max(command.runs);
+        let mut runs = printer.runs(command);
+        // A status that is assigned may be replaced before the script exits with it.
+        if command.words.is_empty() {
+            runs = runs.max(Runs::Otherwise);
+        }
         let span = command.span.clone();
+        let handles_failure = handles_failure || (has_nothing_to_judge && matches!(action, Action::Exit(Some(0))));
         steps.push(Step { action, span, runs, function: command.function, branch, handles_failure });
     }
     steps
+}
+
+/// The functions whose name occurs only where they are defined.
+fn unused_functions(script: &Script, text: &str) -> HashSet<usize> {
+    let mut once = HashSet::new();
+    let mut again = HashSet::new();
+    for name in text.split(|character: char| !character.is_alphanumeric() && character != '_') {
+        if !once.insert(name) {
+            again.insert(name);
+        }
+    }
+    // A name may be computed, as in `"check_$tool"`.
+    let computes_a_name =
+        script.commands.iter().any(|command| command.words.first().is_some_and(|word| word.literal().is_none()));
+    let is_unused = |name: &str| !computes_a_name && once.contains(name) && !again.contains(name);
+    (0..script.functions.len()).filter(|index| is_unused(&script.functions[*index])).collect()
+}
+
+/// `[ -z "$command" ]`, or a test of the tool's name.
+fn tests_for_a_call_to_judge(command: &Command, text: &str) -> bool {
+    let written = text.get(command.span.clone()).unwrap_or_default().to_ascii_lowercase();
+    is_test(command) && (written.contains(" -z ") || written.contains("$tool\"") || written.contains("tool_name"))
 }
 
 /// The names that are called with their output going somewhere else than the script's stdout.
@@ -71,85 +107,4 @@ fn starts_a_branch(previous: &Command, command: &Command, text: &str) -> bool {
 fn is_precondition(command: &Command) -> bool {
     let tests_a_file = is_test(command) && command.words.iter().any(|word| FILE_TESTS.iter().any(|test| word.is(test)));
     tests_a_file || command.words.first().is_some_and(|word| PRECONDITIONS.iter().any(|name| word.is(name)))
-}
-
-struct Printer<'a> {
-    /// The values that the script gives each variable.
-    values: HashMap<&'a str, Vec<&'a Word>>,
-}
-
-impl<'a> Printer<'a> {
-    fn new(script: &'a Script) -> Self {
-        let mut values: HashMap<&str, Vec<&Word>> = HashMap::new();
-        for command in &script.commands {
-            for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
-                values.entry(name).or_default().push(value);
-            }
-        }
-        Self { values }
-    }
-
-    fn action(&self, command: &Command) -> Option<Action> {
-        if command.name() == "exit" {
-            let code = command.arguments().first().and_then(Word::literal);
-            return Some(Action::Exit(code.and_then(|code| code.parse().ok())));
-        }
-        let stream = if command.stdout_to_stderr || command.outputs.iter().any(|file| file.is("/dev/stderr")) {
-            Stream::Stderr
-        } else if reaches_stdout(command) {
-            Stream::Stdout
-        } else {
-            return None;
-        };
-        let texts = match command.name().as_str() {
-            "echo" => {
-                let words = command.arguments().iter().skip_while(|word| word.is("-e") || word.is("-n"));
-                vec![words.map(|word| self.text(word)).collect::<Vec<_>>().join(" ")]
-            }
-            "printf" if !command.arguments().first()?.is("-v") => vec![self.formatted(command)],
-            "cat" if operands(command).next().is_none() && command.upstream.is_empty() => {
-                vec![command.here_text.as_ref().map_or(HOLE.into(), text_with_holes)]
-            }
-            _ => jq_output(&Jq::of(command)?).unwrap_or_else(|| vec![HOLE.into()]),
-        };
-        Some(Action::Print(stream, texts.into_iter().map(Text::from).collect()))
-    }
-
-    /// A variable that is given one value stands for that.
-    fn text(&self, word: &Word) -> String {
-        let values = lone_variable(word).and_then(|variable| self.values.get(variable.name.as_str()));
-        match values.map(Vec::as_slice) {
-            Some([value]) if value.span.len() < 4096 && !value.is("") => text_with_holes(value),
-            _ => text_with_holes(word),
-        }
-    }
-
-    fn formatted(&self, command: &Command) -> String {
-        let mut arguments = command.arguments().iter().skip_while(|word| word.is("--")).map(|word| self.text(word));
-        let format = arguments.next().unwrap_or_default().replace("\\n", "\n").replace("\\\"", "\"");
-        let mut pieces = format.split("%s");
-        let mut text = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            text += &arguments.next().unwrap_or_default();
-            text += piece;
-        }
-        // With arguments left over, the format is used again or has other placeholders.
-        if arguments.next().is_some() { HOLE.into() } else { text }
-    }
-}
-
-fn text_with_holes(word: &Word) -> String {
-    let mut text = String::new();
-    for part in &word.parts {
-        match part {
-            Part::Text { text: piece, .. } => text.push_str(piece),
-            _ => text.push(HOLE),
-        }
-    }
-    text
-}
-
-fn jq_output(jq: &Jq) -> Option<Vec<String>> {
-    let filter = jq.filter?.literal()?;
-    if filter.trim_start().starts_with('{') { object_literal(filter.trim()) } else { None }
 }
