@@ -93,7 +93,8 @@ fn stream_paths(inspection: &Inspection, body: &Body, report: &mut Report) {
 /// Whether the command that fails to open a stream prints a guard's only refusal, or keeps the script from its exit.
 fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> bool {
     let (Some(shell), commands) = (body.shell(), body.commands()) else { return false };
-    let Some(index) = commands.iter().position(|command| command.span.contains(&path.span.start)) else { return false };
+    let writes_there = |command: &Command| command.outputs.iter().any(|file| file.span == path.span);
+    let Some(index) = commands.iter().position(writes_there) else { return false };
     let command = &commands[index];
     if !inspection.hook.event.event.is_gate() || inspection.may_answer_otherwise() {
         return false;

@@ -214,7 +214,7 @@ impl<'t> Values<'t> {
 
     fn member(&self, objects: &[Value], key: &str) -> Vec<Value> {
         // In `data = data["key"]` the inner name leads back here, so it has no value yet.
-        if objects.is_empty() {
+        if objects.is_empty() || objects.contains(&Value::Unknown) {
             return vec![Value::Unknown];
         }
         let mut values = Vec::new();
