@@ -45,8 +45,9 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
         let mut duplicates = config::Duplicates::default();
         for file in loaded.files.iter().filter(|file| counts(file) && is_wanted(&file.source)) {
             let first = report.findings.len();
-            add_findings_of_loading(file, &mut report);
+            // Of two findings with one code and place the first is kept, and these checks know more than loading.
             config::check(file, &mut duplicates, &mut report);
+            add_findings_of_loading(file, &mut report);
             for hook in file.commands().filter(|hook| hook.command().is_some()) {
                 code::check(config.launch_context(loaded, hook), &mut scripts, &mut report);
             }

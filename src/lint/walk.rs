@@ -159,7 +159,8 @@ impl Walk<'_, '_> {
         if folder.has_moved && !path.exists() && self.start_folder().join(&written).is_file() {
             path = normalize(&self.start_folder().join(&written));
         }
-        let follows_cd = written.is_relative() && !folder.has_moved && self.inspection.dialect().lint.follows_cd;
+        let is_relative = written.is_relative() && !is_on_a_drive(&written.to_string_lossy());
+        let follows_cd = is_relative && !folder.has_moved && self.inspection.dialect().lint.follows_cd;
         Some(Target {
             start,
             word: word.clone(),
@@ -271,6 +272,11 @@ impl Walk<'_, '_> {
         }
         has_room
     }
+}
+
+/// Whether a path starts as `C:\` does, which only Windows takes as absolute.
+pub fn is_on_a_drive(path: &str) -> bool {
+    matches!(path.get(1..3), Some(":\\" | ":/"))
 }
 
 /// The words of a program with `args` have no place, so their text is compared too.

@@ -86,13 +86,15 @@ fn words_of(name: &str) -> Vec<String> {
     spaced.split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
+/// Whether a text is for a reader, and is neither one word nor an order to the terminal, such as a notification.
+pub fn is_sentence(text: &str) -> bool {
+    let is_for_the_terminal = [r"\033]", r"\e]", r"\x1b]"].iter().any(|start| text.contains(start));
+    !is_for_the_terminal && text.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 1
+}
+
 /// Whether a message starts by saying that the call is blocked.
 pub fn announces_a_block(text: &str) -> bool {
     ANNOUNCED_BLOCK.is_match(text)
-}
-
-pub fn has_a_refusing_word(text: &str) -> bool {
-    REFUSING_VERDICT.is_match(text)
 }
 
 /// Whether the script means to stop something by ending this way.

@@ -53,6 +53,11 @@ fn dropped_answer(inspection: &Inspection, body: &Body, ending: &Ending, judged:
     if is_one_of_several && (has_other_ways || !is_refusal || !inspection.hook.event.event.is_gate()) {
         return;
     }
+    // A script often gives one harmless answer in many places.
+    let cause = format!("{} {} {help}", body.document.path.display(), body.quoted_at.clone().unwrap_or_default().start);
+    if !is_refusal && !report.is_first(code, &cause) {
+        return;
+    }
     let message =
         format!("{} does not act on this answer to {}", inspection.dialect().title, inspection.hook.event.name);
     let finding = report.add(body, code, &ending.span, message, help);
@@ -94,10 +99,9 @@ fn unread_text(inspection: &Inspection, report: &mut Report) {
     let mut unread = None;
     for judged in texts {
         let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
-        let is_sentence = ending.said.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 1;
         if ending.exit == 0 && reaches_anyone(&judged.answer) {
             report.excuse(body, Code::UnreadText, &ending.span);
-        } else if !is_sentence || ending.handles_failure {
+        } else if !wording::is_sentence(&ending.said) || ending.handles_failure {
             continue;
         } else if is_lost_reason(inspection, ending) {
             return report_lost_reason(inspection, body, ending, report);

@@ -7,7 +7,7 @@ use crate::lint::script::endings::Form;
 use crate::lint::script::shell::{Shell, runs_code};
 use crate::lint::wording;
 use crate::model::{Code, Span};
-use crate::shell::{Command, Join, Runs, Word};
+use crate::shell::{Command, Join, Runs, Word, is_builtin};
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
     let event = inspection.hook.event.event;
@@ -187,6 +187,10 @@ fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
     if guard.substituted || guard.is_condition || guard.function.is_some() || replaces_the_shell || uses_the_code {
         return None;
     }
+    if let Some(xargs) = guard.words.first().filter(|word| word.is("xargs")) {
+        let help = "Give the guard the payload on stdin, since xargs exits 123 for any failure";
+        return Some(Loss { span: xargs.span.clone(), how: "xargs", help });
+    }
     // A failure skips whatever follows it with `&&`.
     let mut later = commands[index + 1..].iter().filter(|later| !later.substituted && later.function.is_none());
     let mut last = guard;
@@ -199,7 +203,7 @@ fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
         }
         Join::Pipe if !shell.has_pipefail => (later.next()?, "the pipe"),
         // The other side may be the same guard from another place.
-        Join::Or => (later.next().filter(|next| !runs_code(next))?, "this `||`"),
+        Join::Or => (later.next().filter(|next| !runs_code(next) || is_builtin(&next.name()))?, "this `||`"),
         Join::Sequence if !shell.stops_on_failure => (later.find(|next| next.runs == Runs::Always)?, "this command"),
         _ => return None,
     };

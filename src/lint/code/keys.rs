@@ -35,7 +35,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     let tells_anything = |key: &String| !are_synonyms(key, "tool_name") && !are_synonyms(key, "tool_input");
     let has_a_sent_key = paths.iter().any(|path| sent.has(path) && path.iter().any(tells_anything));
     let chooses_by_event = paths.iter().flat_map(|path| path.first()).any(|key| folded(key).contains("event"));
-    let mut reported = HashSet::new();
+    let mut remedies = HashSet::new();
     for (body, read) in reads {
         if sent.has(&read.path) {
             report.excuse(body, Code::UnsentKey, &read.span);
@@ -52,7 +52,15 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
         let is_alone_in_its_object =
             sent.has(&read.path[..1]) && !paths.iter().copied().filter(is_beside_it).any(|path| sent.has(path));
         let matters = !meant.is_empty() || ((is_taken_for_the_call || is_alone_in_its_object) && !chooses_by_event);
-        if reads_that_too || !matters || !reported.insert(&read.path) {
+        if reads_that_too || !matters {
+            continue;
+        }
+        let help = match meant.first() {
+            Some(meant) => format!("Read `{}`", meant.join(".")),
+            None => format!("It sends {}", sent.names_beside(&read.path).join(", ")),
+        };
+        // Keys that have one remedy, such as `.path // .filePath`, are one fault.
+        if !remedies.insert((&body.document.path, help.clone())) {
             continue;
         }
         let event = inspection.hook.event.name;
@@ -61,10 +69,6 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
             _ => String::new(),
         };
         let message = format!("{} sends no `{}` with {event}{tools}", inspection.dialect().title, read.path.join("."));
-        let help = match meant.first() {
-            Some(meant) => format!("Read `{}`", meant.join(".")),
-            None => format!("It sends {}", sent.names_beside(&read.path).join(", ")),
-        };
         let finding = report.add(body, Code::UnsentKey, &read.span, message, help);
         if is_taken_for_the_call && inspection.is_guard() {
             finding.costs("The guard never sees the call");

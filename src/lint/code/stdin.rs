@@ -99,15 +99,12 @@ fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> boo
     if !inspection.hook.event.event.is_gate() || inspection.may_answer_otherwise() {
         return false;
     }
-    if path.stream == Stream::Stdout {
-        let written = body.text_at(&command.span);
-        return !inspection.can_block() && written.contains('{') && wording::has_a_refusing_word(written);
-    }
     let skips_the_next =
         command.followed_by == Join::And || (command.followed_by == Join::Sequence && shell.stops_on_failure);
+    let next = if skips_the_next { commands.get(index + 1) } else { None };
+    let is_lost = |span: &Span| *span == command.span || next.is_some_and(|next| next.span == *span);
     let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks());
-    let is_next = |span: &Span| commands.get(index + 1).is_some_and(|next| next.span == *span);
-    skips_the_next && inspection.can_block() && blocking.all(|judged| is_next(&inspection.ending(judged).span))
+    inspection.can_block() && blocking.all(|judged| is_lost(&inspection.ending(judged).span))
 }
 
 /// Whether a place in a shell script is in a command whose stdin is a pipe or a here-document.

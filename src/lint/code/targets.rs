@@ -9,7 +9,7 @@ use crate::lint::body::Body;
 use crate::lint::inspection::Inspection;
 use crate::lint::report::{Report, ScriptRepair};
 use crate::lint::script::{ScriptFile, Syntax};
-use crate::lint::walk::Target;
+use crate::lint::walk::{Target, is_on_a_drive};
 use crate::model::{Code, Platform, Scope, Span};
 use crate::process::{find_program, is_executable};
 use crate::shell::{Command, Join, Part, Word, has_script_ending, is_builtin, is_shell, program_name};
@@ -164,8 +164,10 @@ impl Checker<'_> {
     fn missing_script(&mut self, body: &Body, target: &Target, may_be_there: bool) {
         let written = target.written.to_string_lossy();
         let has_backslash = written.contains('\\') && !Platform::CURRENT.is_windows();
-        let is_on_a_drive = written.get(1..3).is_some_and(|rest| rest == ":\\" || rest == ":/");
-        if self.inspection.is_on_windows() && !Platform::CURRENT.is_windows() && (has_backslash || is_on_a_drive) {
+        if self.inspection.is_on_windows()
+            && !Platform::CURRENT.is_windows()
+            && (has_backslash || is_on_a_drive(&written))
+        {
             return;
         }
         // A folder that an install or a build has not made yet is one fact, however many scripts belong in it.

@@ -7,7 +7,7 @@ use crate::lint::inspection::{Inspection, blocks};
 use crate::lint::report::Report;
 use crate::lint::script::Syntax;
 use crate::lint::script::endings::Form;
-use crate::lint::walk::Target;
+use crate::lint::walk::{Target, is_on_a_drive};
 use crate::lint::wording::are_synonyms;
 use crate::matcher::wildcard;
 use crate::model::{Code, Span};
@@ -67,7 +67,7 @@ fn missed_shell_tool(inspection: &Inspection, report: &mut Report) {
 fn unquoted_path(body: &Body, report: &mut Report) {
     for pair in body.commands().iter().flat_map(|command| command.words.windows(2).take(2)) {
         let (start, rest) = (body.text_at(&pair[0].span), body.text_at(&pair[1].span));
-        let is_a_folder_on_a_drive = start.get(1..3) == Some(":/") && Path::new(start).extension().is_none();
+        let is_a_folder_on_a_drive = is_on_a_drive(start) && Path::new(start).extension().is_none();
         let goes_on = rest.starts_with(char::is_uppercase) && rest.contains('/') && !rest.contains([':', '=']);
         if is_a_folder_on_a_drive && goes_on {
             let span = pair[0].span.start..pair[1].span.end;

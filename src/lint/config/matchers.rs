@@ -23,14 +23,6 @@ pub fn check(file: &ConfigFile, hook: &Hook, report: &mut Report) {
     if event.subject != Subject::Ignored
         && let Some(problem) = selector.matcher.compile_problem()
     {
-        // `Edit(*.env)` is no regex, because it was never meant as one.
-        if event.matches_tools()
-            && let Some(rule) = tool_names::permission_rule(hook.dialect(), text)
-        {
-            let finding = report.push(hook.finding(rule.code, selector.span.clone(), rule.message, rule.help));
-            finding.costs("The hook never runs").repair = moving_rule(file, hook);
-            return;
-        }
         let message = format!("matcher '{}' is not a valid {problem}", shorten(text, 80));
         let help = "Correct the pattern, or leave it out to match everything";
         report.push(at_matcher(Code::BadMatcher, message, help)).costs("It never matches");
@@ -58,6 +50,19 @@ pub fn check(file: &ConfigFile, hook: &Hook, report: &mut Report) {
             alternatives(file, hook, report, |written, matcher| tool_names::judge(hook, written, matcher));
         }
         _ => {}
+    }
+}
+
+/// `Edit(*.env)` does not compile, because it was never meant as a regex.
+pub fn check_broken_rule(file: &ConfigFile, hook: &Hook, report: &mut Report) {
+    let selector = &hook.selector;
+    if !hook.event.matches_tools() || selector.matcher.problem().is_none() {
+        return;
+    }
+    let text = shorten(selector.text.as_deref().unwrap_or_default(), 80);
+    if let Some(rule) = tool_names::permission_rule(hook.dialect(), &text) {
+        let finding = report.push(hook.finding(Code::BadMatcher, selector.span.clone(), rule.message, rule.help));
+        finding.costs("It is no valid regex, and never matches").repair = moving_rule(file, hook);
     }
 }
 

@@ -19,13 +19,19 @@ use crate::contract::ConfigFile;
 pub fn check<'a>(file: &'a ConfigFile, duplicates: &mut Duplicates<'a>, report: &mut Report) {
     files::check(file, report);
     // The hooks of a group share its matcher, and loading may have judged that already.
-    let mut judged: HashSet<usize> = file.findings.iter().map(|finding| finding.span.start).collect();
+    let mut seen = HashSet::new();
+    let has_a_finding: HashSet<usize> = file.findings.iter().map(|finding| finding.span.start).collect();
     let servers = plugin_servers::of(&file.source);
     for hook in file.commands() {
         duplicates.check(hook, report);
         timeouts::check(hook, report);
         conditions::check(hook, report);
-        if hook.selector.text.is_some() && judged.insert(hook.selector.span.start) {
+        if hook.selector.text.is_none() || !seen.insert(hook.selector.span.start) {
+            continue;
+        }
+        if has_a_finding.contains(&hook.selector.span.start) {
+            matchers::check_broken_rule(file, hook, report);
+        } else {
             matchers::check(file, hook, report);
             plugin_servers::check(hook, &servers, report);
         }

@@ -97,7 +97,7 @@ fn a_rule_that_is_no_regex_an_inner_shell_and_mixed_line_endings_are_mended() {
     world.executable("g.sh", "#!/bin/sh\necho No >&2\r\nexit 2\r\n");
     let hooks = [in_project("@g.sh").matching("Edit(*.env)"), hook("bash -c 'cd $CLAUDE_PROJECT_DIR'")];
     world.write(CLAUDE, config("claude", &hooks));
-    assert_eq!(findings(&world, ""), "error dead-matcher, error crlf-script, warning unquoted-root");
+    assert_eq!(findings(&world, ""), "error bad-matcher, error crlf-script, warning unquoted-root");
     assert_eq!(findings(&world, "--fix"), "");
     assert_has(&world.read(CLAUDE), r#""if": "Edit(*.env)""#);
     assert_has(&world.read(CLAUDE), r#"bash -c 'cd \"$CLAUDE_PROJECT_DIR\"'"#);

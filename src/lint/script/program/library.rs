@@ -7,7 +7,7 @@ const PLAIN_MODULES: &str = "__future__ argparse ast base64 collections contextl
     difflib enum fcntl fnmatch functools getpass glob hashlib io itertools json logging math os pathlib platform \
     random re shlex shutil signal socket sqlite3 string subprocess sys tempfile textwrap threading time tomllib \
     traceback typing unicodedata urllib uuid warnings dotenv requests yaml \
-    buffer child_process crypto fs http https module net path process readline url util";
+    buffer child_process crypto fs http https module net path process readline stream/consumers url util";
 
 /// The starts of the names through which a script reaches files, programs and the network.
 const MACHINE_PREFIXES: [&str; 14] = [
@@ -107,8 +107,23 @@ pub fn uses_the_machine(name: &str) -> bool {
 pub fn reads_or_cleans_text(method: &str) -> bool {
     matches!(
         method,
-        "read" | "readline" | "read_text" | "decode" | "strip" | "lstrip" | "text" | "toString" | "trim" | "join"
+        "read"
+            | "readline"
+            | "readlines"
+            | "read_text"
+            | "decode"
+            | "strip"
+            | "lstrip"
+            | "text"
+            | "toString"
+            | "trim"
+            | "join"
     ) || matches!(method, "on" | "once" | "setEncoding" | "resume" | "reconfigure" | "isatty")
+}
+
+/// Whether a function gives the text of the stream or the chunks that it is given.
+pub fn reads_its_argument(name: &str) -> bool {
+    matches!(name, "Buffer.concat" | "String" | "str" | "io.TextIOWrapper" | "stream/consumers.text")
 }
 
 pub fn asks_for_a_terminal(member: &str) -> bool {

@@ -14,7 +14,7 @@ use super::facts::{
     is_piece_of_a_path, runs_of_functions,
 };
 use crate::lint::wording;
-use crate::shell::Runs;
+use crate::shell::{Runs, is_builtin};
 use texts::{Choice, Texts};
 use tree::{Call, Kind, Node, NodeId, Tree};
 use values::{Value, Values};
@@ -53,6 +53,7 @@ fn facts(tree: &Tree) -> Facts {
         function_runs: runs_of_functions(tree.functions.len(), &calls),
         set_variables: HashSet::new(),
         terminal_tests: terminal_tests(tree),
+        looks_for_programs: false,
         catches_exceptions: tree.nodes.iter().any(may_catch_an_exception),
         facts: Facts { import: tree.import.clone(), ..Facts::default() },
     };
@@ -97,6 +98,8 @@ struct FactReader<'a> {
     set_variables: HashSet<String>,
     terminal_tests: HashSet<NodeId>,
     catches_exceptions: bool,
+    /// It has looked for a program, so it means to do without.
+    looks_for_programs: bool,
     facts: Facts,
 }
 
@@ -217,8 +220,8 @@ impl FactReader<'_> {
 
     fn key_read(&mut self, object: NodeId, key: &str, node: &Node) {
         let values = self.values.of(object);
-        if values.contains(&Value::Unknown) {
-            // The object may be something else, so the key says nothing of the payload.
+        if values.contains(&Value::Unknown) || key == "length" {
+            // The object may be something else, or a text, so the key says nothing of the payload.
             return self.whole_use(object);
         }
         for value in values {
@@ -270,9 +273,18 @@ impl FactReader<'_> {
         let first = call.arguments.first().copied();
         let is_own_function = call.method.is_none() && self.values.function_named_by(call.target).is_some();
         let only_passes_on = name.as_deref().is_some_and(|name| {
-            library::parses_json(name) || library::opens_a_file(name) || matches!(name, "isinstance" | "Buffer.concat")
+            library::parses_json(name)
+                || library::opens_a_file(name)
+                || library::reads_its_argument(name)
+                || name == "isinstance"
         });
-        if !is_own_function && !only_passes_on && !matches!(call.method.as_deref(), Some("get" | "push")) {
+        let joins_stdin = call.method.as_deref() == Some("join")
+            && first.is_some_and(|first| self.values.of(first) == [Value::Stdin]);
+        if !is_own_function
+            && !only_passes_on
+            && !joins_stdin
+            && !matches!(call.method.as_deref(), Some("get" | "push"))
+        {
             for argument in call.arguments.iter().chain(call.keywords.iter().map(|keyword| &keyword.value)) {
                 self.whole_use(*argument);
             }
@@ -349,6 +361,7 @@ impl FactReader<'_> {
             self.facts.stream_paths.push(path);
         } else if library::uses_the_machine(name) {
             self.facts.uses_the_machine = true;
+            self.looks_for_programs |= name == "shutil.which";
             if library::starts_a_program(name) {
                 self.program(node, call);
             }
@@ -406,7 +419,12 @@ impl FactReader<'_> {
         };
         let name = command.and_then(|command| command.split(' ').next()).unwrap_or_default();
         let is_plain_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if is_plain_name && self.runs(node) == Runs::Always && !node.context.is_in_try {
+        if is_plain_name
+            && !is_builtin(name)
+            && !self.looks_for_programs
+            && self.runs(node) == Runs::Always
+            && !node.context.is_in_try
+        {
             let span = self.tree.nodes[first].span.clone();
             self.facts.needed_programs.push(NeededProgram { name: name.to_owned(), span });
         }

@@ -1,11 +1,9 @@
 //! The texts that an expression may print, with a `HOLE` for each piece that is not known.
 
-use std::collections::HashSet;
-
 use serde_json::{Map, Value as Json};
 
 use super::tree::{Kind, Named, NodeId};
-use super::values::{Value, Values};
+use super::values::{Addition, Changes, Value, Values};
 use crate::lint::script::facts::{HOLE, holds_free_text};
 
 /// No answer is nested deeper, or has more keys in one object.
@@ -33,12 +31,12 @@ impl<T> Choice<T> {
 
 pub struct Texts<'v> {
     values: &'v Values<'v>,
-    changed: HashSet<NodeId>,
+    changes: Changes,
 }
 
 impl<'v> Texts<'v> {
     pub fn new(values: &'v Values) -> Self {
-        Self { values, changed: values.changed_literals() }
+        Self { values, changes: values.changes() }
     }
 
     pub fn printed(&self, id: NodeId) -> Vec<Choice<String>> {
@@ -115,13 +113,40 @@ impl<'v> Texts<'v> {
         self.choices(id, |value| {
             let Value::Literal(literal) = value else { return None };
             match self.values.tree.kind(*literal) {
-                _ if depth == DEEPEST || self.changed.contains(literal) => None,
+                _ if depth == DEEPEST || self.changes.unknown.contains(literal) => None,
                 Kind::Text(text) if text.len() < LONGEST => Some(Choice::only(text.as_str().into())),
                 Kind::Scalar(text) => Some(Choice::only(text.parse().ok()?)),
-                Kind::Object(entries) if entries.len() <= MOST_KEYS => Some(self.objects(entries, depth)),
+                Kind::Object(entries) if entries.len() <= MOST_KEYS => self.with_additions(*literal, entries, depth),
                 _ => None,
             }
         })
+    }
+
+    /// An object as it is by default, and as each branch that adds keys to it leaves it.
+    fn with_additions(&self, object: NodeId, entries: &[Named], depth: usize) -> Option<Vec<Choice<Json>>> {
+        let additions = self.changes.additions.get(&object).map_or(&[][..], Vec::as_slice);
+        if additions.len() > MOST_KEYS || (depth > 1 && !additions.is_empty()) {
+            return None;
+        }
+        let branch_of = |id: NodeId| self.values.tree.nodes[id].context.branch;
+        let mut default = entries.to_vec();
+        let mut others: Vec<&Addition> = Vec::new();
+        for addition in additions {
+            if branch_of(addition.place) == branch_of(object) {
+                default.push(addition.entry.clone());
+            } else {
+                others.push(addition);
+            }
+        }
+        let mut choices = self.objects(&default, depth);
+        for branch in others.chunk_by(|one, other| branch_of(one.place) == branch_of(other.place)) {
+            let mut entries = default.clone();
+            entries.extend(branch.iter().map(|addition| addition.entry.clone()));
+            for choice in self.objects(&entries, depth) {
+                choices.push(Choice { made_at: Some(branch[0].place), ..choice });
+            }
+        }
+        Some(choices)
     }
 
     /// An object for each value of the one entry that has several. If two have several, their pairs are not known.

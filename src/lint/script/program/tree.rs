@@ -80,6 +80,7 @@ pub struct Call {
     pub keywords: Vec<Named>,
 }
 
+#[derive(Clone)]
 pub struct Named {
     pub name: String,
     pub value: NodeId,

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use super::library;
-use super::tree::{Call, Kind, NodeId, Tree};
+use super::tree::{Call, Kind, Named, NodeId, Tree};
 use crate::lint::script::facts::{Stream, StreamPath};
 
 /// An expression with more possible values than this is taken as unknown.
@@ -28,6 +28,20 @@ pub enum Value {
     /// The JSON text of this node.
     Serialized(NodeId),
     Function(usize),
+}
+
+#[derive(Default)]
+pub struct Changes {
+    /// For each object, the keys that are added to it.
+    pub additions: HashMap<NodeId, Vec<Addition>>,
+    /// The objects that are changed in any other way.
+    pub unknown: HashSet<NodeId>,
+}
+
+pub struct Addition {
+    object: NodeId,
+    pub entry: Named,
+    pub place: NodeId,
 }
 
 /// A name, with the function that declares it.
@@ -110,12 +124,18 @@ impl<'t> Values<'t> {
         }
     }
 
-    /// The objects that the script changes after it has spelt them out.
-    pub fn changed_literals(&self) -> HashSet<NodeId> {
-        let mut changed = HashSet::new();
+    /// What the script does to its objects after it has spelt them out.
+    pub fn changes(&self) -> Changes {
+        let mut changes = Changes::default();
         for node in &self.tree.nodes {
             let mut object = match &node.kind {
-                Kind::Store { target, .. } => *target,
+                Kind::Store { target, value } => {
+                    if let Some(addition) = self.addition(*target, *value) {
+                        changes.additions.entry(addition.object).or_default().push(addition);
+                        continue;
+                    }
+                    *target
+                }
                 Kind::Call(call) if call.method.as_deref().is_some_and(library::changes_its_object) => call.target,
                 Kind::Call(call) if call.method.as_deref() == Some("assign") && !call.arguments.is_empty() => {
                     call.arguments[0]
@@ -127,11 +147,22 @@ impl<'t> Values<'t> {
             }
             for value in self.of(object) {
                 if let Value::Literal(literal) = value {
-                    changed.insert(literal);
+                    changes.unknown.insert(literal);
                 }
             }
         }
-        changed
+        changes
+    }
+
+    /// `answer["decision"] = "deny"`, where `answer` is one object, which lacks that key.
+    fn addition(&self, target: NodeId, value: NodeId) -> Option<Addition> {
+        let Kind::Member { object, key } = self.tree.kind(target) else { return None };
+        let [Value::Literal(object)] = self.of(*object)[..] else { return None };
+        let Kind::Object(entries) = self.tree.kind(object) else { return None };
+        if entries.iter().take(MOST_VALUES * MOST_VALUES).any(|entry| entry.name == *key) {
+            return None;
+        }
+        Some(Addition { object, entry: Named { name: key.clone(), value }, place: target })
     }
 
     fn variable(&self, mut function: Option<usize>, name: &'t str) -> Variable<'t> {
@@ -223,7 +254,7 @@ impl<'t> Values<'t> {
                 Value::Global(name) if name.split('.').count() < LONGEST_PATH => {
                     values.push(global(format!("{name}.{key}")));
                 }
-                Value::Payload(path) if path.len() < LONGEST_PATH => {
+                Value::Payload(path) if path.len() < LONGEST_PATH && key != "length" => {
                     values.push(Value::Payload([path.as_slice(), &[key.to_owned()]].concat()));
                 }
                 Value::Stdin => values.push(Value::Stdin),
@@ -245,6 +276,7 @@ impl<'t> Values<'t> {
             (Some("get"), Some(key), _) => {
                 [self.member(&targets, key), self.any_of(&call.arguments[1..], depth)].concat()
             }
+            (Some("join"), ..) if self.any_of(&call.arguments, depth) == [Value::Stdin] => vec![Value::Stdin],
             (Some("json"), _, [Value::Stdin]) => vec![Value::Payload(Vec::new())],
             (Some(method), ..) if library::reads_or_cleans_text(method) && targets.contains(&Value::Stdin) => {
                 vec![Value::Stdin]
@@ -269,7 +301,7 @@ impl<'t> Values<'t> {
             _ if library::serializes_json(name) => Value::Serialized(first),
             _ if library::opens_a_file(name) && (constant == "0" || is_stdin_path || is_stdin) => Value::Stdin,
             "readline.createInterface" if self.has_stdin_as_input(first, depth) => Value::Stdin,
-            "Buffer.concat" | "String" | "str" | "io.TextIOWrapper" if is_stdin => Value::Stdin,
+            _ if library::reads_its_argument(name) && is_stdin => Value::Stdin,
             _ => Value::Unknown,
         };
         vec![value]

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::jq::{self, Jq};
-use super::{operands, runs_code};
+use super::{commands_by_name, operands, runs_code};
 use crate::lint::script::facts::{Facts, KeyRead, Stream, StreamPath};
 use crate::model::Span;
 use crate::shell::{Command, Join, Part, Runs, Script, Variable, Word};
@@ -56,10 +56,17 @@ struct Tracker<'a> {
     /// The variables that hold the payload, or the value at a path in it.
     holders: HashMap<&'a str, Vec<String>>,
     inputs: Vec<Input>,
+    callers: HashMap<String, Vec<&'a Command>>,
+}
+
+struct Filter {
+    text: String,
+    span: Span,
 }
 
 pub fn follow(script: &Script, text: &str, facts: &mut Facts) -> Flow {
-    let mut tracker = Tracker { script, text, holders: HashMap::new(), inputs: Vec::new() };
+    let mut tracker =
+        Tracker { script, text, holders: HashMap::new(), inputs: Vec::new(), callers: commands_by_name(script) };
     // Twice, since a function may use a variable that is set below it.
     tracker.track();
     tracker.track();
@@ -200,14 +207,40 @@ impl<'a> Tracker<'a> {
         // A function's stdin may be a pipe of its caller's.
         let is_surely_the_payload = !is_inherited || command.function.is_none();
         let filter = Jq::of(command).filter(|jq| jq.reads_stdin && is_surely_the_payload).and_then(|jq| jq.filter);
-        let paths = filter.and_then(Word::literal).map(|filter| jq::paths(&filter)).unwrap_or_default();
-        if paths.is_empty() && !passes_on && command.name() != "read" {
+        let filters = filter.and_then(|filter| self.filters(command, filter)).unwrap_or_default();
+        if filters.is_empty() && !passes_on && command.name() != "read" {
             facts.keys.push(KeyRead { path: start.clone(), span: command.span.clone(), is_used_whole: true });
         }
-        for path in paths.into_iter().take(super::LONGEST_PIPELINE) {
-            let span = self.place_in(filter.map_or(&command.span, |filter| &filter.span), &path.written);
-            facts.keys.push(KeyRead { path: [start.clone(), path.keys].concat(), span, is_used_whole: !passes_on });
+        for filter in filters {
+            for path in jq::paths(&filter.text).into_iter().take(super::LONGEST_PIPELINE) {
+                let span = self.place_in(&filter.span, &path.written);
+                facts.keys.push(KeyRead { path: [start.clone(), path.keys].concat(), span, is_used_whole: !passes_on });
+            }
         }
+    }
+
+    /// The filter itself or, in a helper such as `field() { jq -r "$1"; }`, what each call makes of it.
+    fn filters(&self, command: &Command, filter: &Word) -> Option<Vec<Filter>> {
+        if let Some(text) = filter.literal() {
+            return Some(vec![Filter { text, span: filter.span.clone() }]);
+        }
+        let callers = self.callers.get(&self.script.functions[command.function?])?;
+        if callers.len() > super::LONGEST_PIPELINE {
+            return None;
+        }
+        let mut filters = Vec::new();
+        for caller in callers {
+            let argument = caller.arguments().first()?;
+            let mut text = String::new();
+            for part in &filter.parts {
+                match part {
+                    Part::Variable(variable) if variable.name == "1" => text += &argument.literal()?,
+                    other => text += other.text()?,
+                }
+            }
+            filters.push(Filter { text, span: argument.span.clone() });
+        }
+        Some(filters)
     }
 
     fn place_in(&self, span: &Span, piece: &str) -> Span {

@@ -95,6 +95,14 @@ fn own_variables(script: &Script, text: &str) -> HashSet<String> {
     counts.into_iter().filter(|(_, count)| *count > 0).map(|(name, _)| name.to_owned()).collect()
 }
 
+fn commands_by_name(script: &Script) -> HashMap<String, Vec<&Command>> {
+    let mut commands: HashMap<String, Vec<&Command>> = HashMap::new();
+    for command in &script.commands {
+        commands.entry(command.name()).or_default().push(command);
+    }
+    commands
+}
+
 /// How many places give each variable a value.
 fn assignment_counts(script: &Script) -> HashMap<&str, usize> {
     let mut counts = HashMap::new();
@@ -206,6 +214,12 @@ fn note_variables(shell: &Shell, text: &str, facts: &mut Facts) {
         .filter_map(lone_variable)
         .map(|variable| variable.span.start)
         .collect();
+    for command in script.commands.iter().filter(|command| command.name() == "printenv") {
+        for word in command.arguments() {
+            let name = word.literal().filter(|name| !shell.assigned.contains(name));
+            facts.variables.extend(name.map(|name| VariableRead { name, span: word.span.clone(), is_optional: true }));
+        }
+    }
     let function_spans = functions_with_own_arguments(script);
     for variable in &script.variables {
         if is_name(&variable.name) && !shell.assigned.contains(&variable.name) {
@@ -218,7 +232,7 @@ fn note_variables(shell: &Shell, text: &str, facts: &mut Facts) {
             continue;
         }
         let reads_them_all = matches!(variable.name.as_str(), "@" | "*") && !passed_on.contains(&variable.span.start);
-        let is_an_argument = (variable.name == "1" || reads_them_all) && !sets_its_arguments;
+        let is_an_argument = (matches!(variable.name.as_str(), "1" | "2") || reads_them_all) && !sets_its_arguments;
         if is_an_argument && !has_a_default(variable, text) && !is_inside(&function_spans, &variable.span) {
             facts.first_argument.get_or_insert(variable.span.clone());
         }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::input::lone_variable;
 use super::jq::Jq;
 use super::output::reaches_stdout;
-use super::{assignment_counts, operands};
+use super::{assignment_counts, commands_by_name, operands};
 use crate::lint::script::facts::{Action, HOLE, Stream, Text};
 use crate::lint::script::program::object_literal;
 use crate::shell::{Command, Part, Runs, Script, Variable, Word};
@@ -46,9 +46,8 @@ struct Situation<'a> {
 impl<'a> Printer<'a> {
     pub fn new(script: &'a Script, function_runs: &'a [Runs]) -> Self {
         let mut assignments: HashMap<&str, Vec<Assignment>> = HashMap::new();
-        let mut callers: HashMap<String, Vec<&Command>> = HashMap::new();
+        let callers = commands_by_name(script);
         for command in &script.commands {
-            callers.entry(command.name()).or_default().push(command);
             for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
                 assignments.entry(name).or_default().push(Assignment { name, value, command });
             }
@@ -201,7 +200,11 @@ impl<'a> Printer<'a> {
         } else if let [only] = self.assignments.get(variable.name.as_str())?.as_slice() {
             let function = only.command.function.map(|function| &self.script.functions[function]);
             let is_in_the_function = situation.caller.is_some_and(|caller| function == Some(&caller.name()));
-            (only.value, if is_in_the_function { situation } else { Situation::default() })
+            let situation = if is_in_the_function { situation } else { Situation::default() };
+            if let Some(answer) = self.captured_answer(only, situation, depth) {
+                return Some(answer);
+            }
+            (only.value, situation)
         } else {
             return None;
         };
@@ -209,6 +212,18 @@ impl<'a> Printer<'a> {
             return None;
         }
         Some(self.text(word, situation, depth + 1))
+    }
+
+    /// The value of `answer=$(jq -n '{…}')`.
+    fn captured_answer(&self, assignment: &Assignment<'a>, situation: Situation<'a>, depth: usize) -> Option<String> {
+        let [inner] = &self.script.commands[assignment.command.inner.clone()] else { return None };
+        let is_all_of_it =
+            assignment.value.parts.iter().all(|part| matches!(part, Part::Computed) || part.text() == Some(""));
+        if depth > 0 || !is_all_of_it || assignment.command.assignments.len() > 1 {
+            return None;
+        }
+        let [answer] = self.jq_output(inner, &Jq::of(inner)?, situation)?.try_into().ok()?;
+        Some(answer)
     }
 
     fn formatted(&self, command: &'a Command, situation: Situation<'a>) -> String {
@@ -232,7 +247,7 @@ impl<'a> Printer<'a> {
             return None;
         }
         for option in command.arguments().windows(3).filter(|words| words[0].is("--arg")).take(MOST_CHOICES) {
-            let value = self.text(&option[2], situation, 0);
+            let value = self.text(&option[2], situation, 1);
             if is_one_word(&value) {
                 let name = option[1].literal()?;
                 for after in [',', '}', ' ', '\n'] {
