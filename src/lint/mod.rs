@@ -31,11 +31,6 @@ pub struct Review<'a> {
     script_repairs: Vec<ScriptRepair>,
 }
 
-#[cfg(test)]
-pub fn review<'a>(config: &'a Config) -> Review<'a> {
-    review_only(config, &|_| true)
-}
-
 /// Reviews the files that `is_wanted` picks.
 pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) -> Review<'a> {
     let mut scripts = Scripts::default();

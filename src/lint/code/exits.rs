@@ -7,7 +7,7 @@ use crate::lint::script::endings::Form;
 use crate::lint::script::shell::{Shell, runs_code};
 use crate::lint::wording;
 use crate::model::{Code, Span};
-use crate::shell::{Command, Join, Runs, Word, is_builtin};
+use crate::shell::{Command, Join, Runs, Word};
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
     let event = inspection.hook.event.event;
@@ -203,7 +203,7 @@ fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
         }
         Join::Pipe if !shell.has_pipefail => (later.next()?, "the pipe"),
         // The other side may be the same guard from another place.
-        Join::Or => (later.next().filter(|next| !runs_code(next) || is_builtin(&next.name()))?, "this `||`"),
+        Join::Or => (later.next().filter(|next| !runs_code(next))?, "this `||`"),
         Join::Sequence if !shell.stops_on_failure => (later.find(|next| next.runs == Runs::Always)?, "this command"),
         _ => return None,
     };

@@ -122,7 +122,10 @@ fn options_that_are_set(script: &Script, text: &str) -> Vec<String> {
 
 /// Whether it starts a script, or gives an interpreter code to run.
 pub fn runs_code(command: &Command) -> bool {
-    command.files_run().next().is_some() || is_interpreter(&command.name()) || command.sourced_file().is_some()
+    let name = command.name();
+    // `/bin/true` is given by its path, and is no script.
+    let runs_a_file = command.files_run().next().is_some() && !matches!(name.as_str(), "true" | "false" | "echo");
+    runs_a_file || is_interpreter(&name) || command.sourced_file().is_some()
 }
 
 fn is_test(command: &Command) -> bool {
