@@ -3,6 +3,7 @@
 //! Calls may share it in parallel, so every file is either appended to or owned by one run. A file that cannot be
 //! written leaves a notice, and never costs the decision.
 
+mod call_ids;
 mod late;
 mod skills;
 mod transcript;
@@ -10,6 +11,8 @@ mod transcript;
 use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
 
 pub use late::RunFiles;
 pub use skills::{Skills, once_key};
@@ -82,4 +85,9 @@ impl Session {
             }
         }
     }
+}
+
+/// A short name, fit for a file, for any text of the caller's.
+fn short_hash(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..8])
 }

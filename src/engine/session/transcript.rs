@@ -1,12 +1,10 @@
 //! The conversation so far, in the form that hooks read through `transcript_path`.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
-use super::Session;
+use super::{Session, short_hash};
 use crate::contract::Call;
 use crate::dialect;
 use crate::json::{Json, Object};
@@ -50,7 +48,7 @@ impl Session {
             call.fields.set("agent_transcript_path", self.transcript_of(call).as_path());
         }
         if call.event.is_after_tool() && call.fields.given("tool_use_id").is_none() {
-            self.recall_tool_use_id(call);
+            self.recall_tool_use_id(call)?;
         }
         if call.event == Event::PRE_TOOL_USE || call.event.is_stop() { self.append_turn(call, project) } else { Ok(()) }
     }
@@ -79,31 +77,6 @@ impl Session {
         let line = Object::default().with("parentUuid", parent).filled_from(&line).with("uuid", Call::new_id());
         append_line(&path, format!("{}\n", Json::from(line)).as_bytes()).map(drop)
     }
-
-    /// Where the identifier that hookrun made up for a tool call waits for that call's result.
-    fn id_file(&self, tool_name: &str, input: &Json) -> PathBuf {
-        self.folder.join(format!("call-{}", short_hash(&format!("{tool_name} {input}"))))
-    }
-
-    fn remember_tool_use_id(&self, call: &Call, decision: &Decision) -> io::Result<()> {
-        match &call.tool {
-            Some(tool) if call.fields.given("tool_use_id").is_none() => {
-                let input = decision.updated_input.as_ref().unwrap_or(&tool.input);
-                fs::write(self.id_file(&tool.name, input), call.tool_use_id())
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn recall_tool_use_id(&self, call: &mut Call) {
-        let Some(tool) = &call.tool else { return };
-        let file = self.id_file(&tool.name, &tool.input);
-        if let Ok(id) = fs::read_to_string(&file)
-            && fs::remove_file(&file).is_ok()
-        {
-            call.use_id(id);
-        }
-    }
 }
 
 fn last_id(transcript: &Path) -> Option<String> {
@@ -112,9 +85,4 @@ fn last_id(transcript: &Path) -> Option<String> {
     file.seek(SeekFrom::End(-(tail.len() as i64))).ok()?;
     file.read_exact(&mut tail).ok()?;
     Some(str::from_utf8(&tail).ok()?.strip_prefix(BEFORE_ID)?.strip_suffix(AFTER_ID)?.to_owned())
-}
-
-/// A file's name for any text of the caller's.
-fn short_hash(text: &str) -> String {
-    hex::encode(&Sha256::digest(text)[..8])
 }

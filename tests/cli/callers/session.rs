@@ -46,6 +46,18 @@ fn the_transcript_has_the_conversation_as_the_model_had_it() {
 }
 
 #[test]
+fn two_equal_calls_without_identifiers_each_get_a_result_of_their_own() {
+    let world = World::new();
+    for event in ["PreToolUse", "PreToolUse", "PostToolUse", "PostToolUse"] {
+        fire(&world, event, bash("ls"));
+    }
+    let lines = transcript(&world);
+    let calls = [&first_block(&lines[0])["id"], &first_block(&lines[1])["id"]];
+    assert_ne!(calls[0], calls[1]);
+    assert_eq!([&first_block(&lines[3])["tool_use_id"], &first_block(&lines[2])["tool_use_id"]], calls);
+}
+
+#[test]
 fn parallel_calls_lose_no_line() {
     let world = World::new();
     std::thread::scope(|scope| {
