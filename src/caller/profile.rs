@@ -60,7 +60,8 @@ impl Profile {
     fn of(path: PathBuf, root: &Node) -> Result<Self, Fault> {
         // A later version may have keys that this one lacks, and its number is then the better message.
         if let Some(version) = root.get("version").filter(|version| version.as_number() != Some(VERSION)) {
-            return Err(fault(&version.span, format!("this hookrun reads profiles with `version = {VERSION}`")));
+            let hint = if version.as_number().is_none() { ", a number without quotes" } else { "" };
+            return Err(fault(&version.span, format!("this hookrun reads profiles with `version = {VERSION}`{hint}")));
         }
         check_keys(root, &["version", "name", "judge", "tools", "files"])?;
         if root.get("version").is_none() {

@@ -1,7 +1,6 @@
 //! Permission rules: the rules in an agent's settings that deny a call, or ask about it, with no hook.
 
 use std::path::Path;
-use std::rc::Rc;
 
 use super::Engine;
 use super::fold::Fold;
@@ -11,15 +10,31 @@ use crate::dialect;
 use crate::document::Impact;
 use crate::load::{Config, DialectFiles, Request};
 use crate::matcher::Rule;
-use crate::model::Verdict;
 use crate::model::text::shorten;
+use crate::model::{Notice, RunCode, Verdict};
+use crate::process::Runner;
 use crate::tool::{Kind, ToolCall};
+
+/// This many tests of a rule against a part are made whatever the time, so that rules still judge an ordinary call's
+/// rewrite after a slow hook has used up the deadline.
+const TESTS_PAST_DEADLINE: usize = 1000;
 
 #[derive(Clone, Copy)]
 enum Strength {
     NamesTheTool,
     MayMatch,
     SurelyMatches,
+}
+
+/// Looks for the rules that match one call.
+struct Search<'c, 't> {
+    tool: &'t ToolCall,
+    strength: Strength,
+    runner: &'t Runner,
+    tests_made: usize,
+    found: Vec<&'c PermissionRule>,
+    /// The first rule that the deadline kept from being tested in full.
+    not_reached: Option<&'c PermissionRule>,
 }
 
 impl Engine<'_> {
@@ -29,7 +44,12 @@ impl Engine<'_> {
             return;
         }
         let Some(tool) = fold.call.tool.clone() else { return };
-        for rule in matching_rules(self.config, &tool, Strength::SurelyMatches) {
+        let search = self.search_rules(self.config, &tool, Strength::SurelyMatches);
+        if let Some(rule) = search.not_reached {
+            let message = "The deadline passed before every permission rule was tested against this call";
+            fold.not_judged(Notice::new(RunCode::Timeout, message, &rule.source.path));
+        }
+        for rule in search.found {
             let place = format!("{}:{}", rule.source.path.display(), rule.line());
             let text = shorten(&rule.text, 200);
             let reason = format!("The rule {text} in permissions.{} matches this call ({place})", rule.verdict);
@@ -57,7 +77,10 @@ impl Engine<'_> {
         if fold.votes.strongest() != Verdict::Allow {
             return;
         }
-        let is_ruled = |config: &Config| !matching_rules(config, tool, Strength::MayMatch).is_empty();
+        let is_ruled = |config: &Config| {
+            let search = self.search_rules(config, tool, Strength::MayMatch);
+            !search.found.is_empty() || search.not_reached.is_some()
+        };
         if is_ruled(self.config) || self.rules_not_loaded().is_some_and(|config| is_ruled(&config)) {
             fold.votes.withdraw_allows();
         }
@@ -68,7 +91,7 @@ impl Engine<'_> {
         if !self.options.permissions {
             return None;
         }
-        let rules = matching_rules(self.config, tool, Strength::NamesTheTool);
+        let rules = self.search_rules(self.config, tool, Strength::NamesTheTool).found;
         rules.first().map(|rule| rule.source.path.as_path())
     }
 
@@ -84,38 +107,58 @@ impl Engine<'_> {
         let request = Request::new(self.config.environment, self.config.project.clone());
         Config::load(Request { permissions: true, trust_project: true, ..request }).ok()
     }
-}
 
-fn matching_rules<'c>(config: &'c Config, tool: &ToolCall, strength: Strength) -> Vec<&'c PermissionRule> {
-    config.dialects.iter().flat_map(|loaded| matching_rules_of(loaded, tool, strength)).collect()
-}
-
-fn matching_rules_of<'c>(loaded: &'c DialectFiles, tool: &ToolCall, strength: Strength) -> Vec<&'c PermissionRule> {
-    let mut rules: Vec<&PermissionRule> = loaded.files.iter().flat_map(|file| &file.rules).collect();
-    if rules.is_empty() {
-        return rules;
+    fn search_rules<'c, 't>(&'t self, config: &'c Config, tool: &'t ToolCall, strength: Strength) -> Search<'c, 't> {
+        let mut search =
+            Search { tool, strength, runner: self.runner, tests_made: 0, found: Vec::new(), not_reached: None };
+        for loaded in &config.dialects {
+            search.test_rules_of(loaded);
+        }
+        search
     }
-    let parts = tool.parts_to_guard(&loaded.dialect.tools);
-    let targets: Vec<RuleTarget> = parts.iter().map(|part| RuleTarget::new(tool, part)).collect();
-    let usual_shell = loaded.dialect.tools.of_kind(Kind::Shell).map(|shell| shell.name);
-    let exceptions: Vec<&PermissionRule> = rules.iter().copied().filter(|rule| rule.text.contains("(!")).collect();
-    rules.retain(|written| {
-        let is_later_in_its_list = |other: &&&PermissionRule| {
-            Rc::ptr_eq(&other.source, &written.source)
-                && other.verdict == written.verdict
-                && other.offset > written.offset
-        };
-        let later = exceptions.iter().filter(is_later_in_its_list).map(|other| other.text.as_str());
-        let rule = Rule::permission(&written.text).followed_by(later);
-        let folder = &written.source.folder;
-        // A rule about shell commands is meant for PowerShell's too.
-        let is_shell_rule = tool.is_powershell() && usual_shell.is_some_and(|name| rule.names_tool(name));
-        let mut named = targets.iter().filter(|target| is_shell_rule || target.is_named_by(&rule));
-        named.any(|target| match strength {
+}
+
+impl<'c> Search<'c, '_> {
+    fn test_rules_of(&mut self, loaded: &'c DialectFiles) {
+        if loaded.files.iter().all(|file| file.rules.is_empty()) {
+            return;
+        }
+        let tool = self.tool;
+        let parts = tool.parts_to_guard(&loaded.dialect.tools);
+        let targets: Vec<RuleTarget> = parts.iter().map(|part| RuleTarget::new(tool, part)).collect();
+        let usual_shell = loaded.dialect.tools.of_kind(Kind::Shell).map(|shell| shell.name);
+        for file in &loaded.files {
+            let exceptions: Vec<&PermissionRule> = file.rules.iter().filter(|rule| rule.text.contains("(!")).collect();
+            for written in &file.rules {
+                let rule = with_exceptions(written, &exceptions);
+                // A rule about shell commands is meant for PowerShell's too.
+                let is_shell_rule = tool.is_powershell() && usual_shell.is_some_and(|name| rule.names_tool(name));
+                for target in targets.iter().filter(|target| is_shell_rule || target.is_named_by(&rule)) {
+                    self.tests_made += 1;
+                    if self.tests_made > TESTS_PAST_DEADLINE && self.runner.is_out_of_time() {
+                        self.not_reached.get_or_insert(written);
+                        return;
+                    }
+                    if self.matches(&rule, target, &written.source.folder) {
+                        self.found.push(written);
+                        break;
+                    }
+                }
+            }
+        }
+    }
+
+    fn matches(&self, rule: &Rule, target: &RuleTarget, folder: &Path) -> bool {
+        match self.strength {
             Strength::NamesTheTool => true,
-            Strength::MayMatch => target.may_match(&rule, folder),
-            Strength::SurelyMatches => target.surely_matches(&rule, folder),
-        })
-    });
-    rules
+            Strength::MayMatch => target.may_match(rule, folder),
+            Strength::SurelyMatches => target.surely_matches(rule, folder),
+        }
+    }
+}
+
+/// `exceptions` are the rules such as `Read(!public.key)` in its file. Only those later in its own list count.
+fn with_exceptions<'r>(written: &'r PermissionRule, exceptions: &[&'r PermissionRule]) -> Rule<'r> {
+    let later = exceptions.iter().filter(|other| other.verdict == written.verdict && other.offset > written.offset);
+    Rule::permission(&written.text).followed_by(later.map(|other| other.text.as_str()))
 }

@@ -1,10 +1,12 @@
 //! Tests rules such as `Bash(git push *)` against one part of a call.
 
 use std::cell::OnceCell;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::matcher::{CallSubject, Rule, RuleFolders, RulePath};
 use crate::model::normalize;
+use crate::shell::Command;
 use crate::tool::{Key, Kind, Part, ToolCall};
 
 const PATTERN: Key = Key::Named("pattern");
@@ -17,7 +19,7 @@ pub struct RuleTarget<'a> {
 }
 
 struct Subjects {
-    /// More than one when a path has several spellings.
+    /// More than one when a path has several spellings, or a command is given to a shell.
     subjects: Vec<CallSubject>,
     cwd: RulePath,
     home: Option<RulePath>,
@@ -61,7 +63,9 @@ impl<'a> RuleTarget<'a> {
         let cwd = both_ways(self.shell_folder().unwrap_or_else(|| places.cwd.clone()));
         let home = places.home.clone().map(both_ways);
         let Some(path) = self.path() else {
-            return Subjects { subjects: vec![self.text_subject().unwrap_or(CallSubject::Unknown)], cwd, home };
+            let mut subjects = vec![self.text_subject().unwrap_or(CallSubject::Unknown)];
+            subjects.extend(self.call.command_words().as_deref().and_then(script_in_list));
+            return Subjects { subjects, cwd, home };
         };
         let spellings = [path].into_iter().chain(self.part.path_through_link.clone());
         let subject = |path: RulePath| match self.part.kind() {
@@ -107,6 +111,19 @@ impl<'a> RuleTarget<'a> {
             None => part.text(Key::Named("skill")).map(CallSubject::Name),
         }
     }
+}
+
+/// A caller whose commands are lists writes the model's command as `["bash", "-lc", COMMAND]`.
+fn script_in_list(words: &[String]) -> Option<CallSubject> {
+    let command = Command::verbatim(&words.iter().map(OsString::from).collect::<Vec<_>>());
+    if let Some(script) = command.inline_script() {
+        return script.literal().map(CallSubject::command);
+    }
+    if !["pwsh", "powershell"].contains(&command.name().to_lowercase().as_str()) {
+        return None;
+    }
+    let option = words.iter().position(|word| word.eq_ignore_ascii_case("-command") || word == "-c")?;
+    Some(CallSubject::powershell(words[option + 1..].join(" ")))
 }
 
 /// The folder that a glob searches: `src/app/` of `src/app/**/*.ts`.

@@ -79,7 +79,7 @@ impl<'a> Engine<'a> {
 
     fn run_in_series(&self, loaded: &DialectFiles, state: &CallState, plan: Plan<'a>, fold: &mut Fold<'a>) {
         let schedule = &loaded.dialect.schedule;
-        let is_stopped = |fold: &Fold| schedule.stops_at_deny && fold.has_denied();
+        let is_stopped = |fold: &Fold| schedule.stops_at_deny_on(fold.call.event) && fold.has_denied();
         let mut parts = plan.parts;
         let planned_parts = parts.len();
         for step in &plan.steps {

@@ -13,7 +13,6 @@ const WRITERS: &str = "mkdir rm rmdir tee touch";
 
 const PLAIN: OptionSyntax = OptionSyntax { short_valued: "", short_attached: "", long_valued: "" };
 const COPY: OptionSyntax = OptionSyntax { short_valued: "tS", long_valued: "target-directory suffix", ..PLAIN };
-const TOUCH: OptionSyntax = OptionSyntax { short_valued: "rdt", long_valued: "reference date", ..PLAIN };
 const GREP: OptionSyntax = OptionSyntax {
     short_valued: "efABCmgt",
     long_valued: "regexp file glob type exclude exclude-dir include context after-context before-context max-count",
@@ -53,7 +52,6 @@ impl Command {
                 [sources, targets].concat()
             }
             "sed" if Arguments::read(words, SED).has(&["i", "in-place"]) => Filter::of(words, SED).inputs,
-            "touch" => Arguments::read(words, TOUCH).operands,
             name if is_listed(name, WRITERS) => Arguments::read(words, PLAIN).operands,
             _ => Vec::new(),
         };

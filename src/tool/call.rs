@@ -62,6 +62,12 @@ impl ToolCall {
         self.known.as_ref().is_some_and(|known| known.name.eq_ignore_ascii_case("powershell"))
     }
 
+    /// The program and its arguments, if the caller gave a shell command as a list.
+    pub fn command_words(&self) -> Option<Vec<String>> {
+        let known = self.known.as_ref().filter(|known| known.kind == Kind::Shell)?;
+        Some(known.word_list()?.words)
+    }
+
     /// What a call of a known tool lacks, so that guards cannot judge it. It completes "The call has …".
     pub fn missing_input(&self) -> Option<&'static str> {
         self.known.as_ref()?.missing_input()

@@ -10,7 +10,7 @@ const ARGV: &str = "argv";
 pub struct WordList {
     /// The key that holds it: `argv`, or the command's own.
     name: &'static str,
-    words: Vec<String>,
+    pub words: Vec<String>,
 }
 
 fn command_name(keys: &[(Key, &'static str)]) -> &'static str {

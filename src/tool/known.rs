@@ -36,7 +36,7 @@ struct Candidate {
 }
 
 impl ToolNames {
-    /// `None` for a name that stands for no known tool. An error says why the input is ambiguous.
+    /// `None` for a name that stands for no known tool. An error says why guards cannot be shown the input.
     pub(super) fn identify(&self, name: &str, input: &Json) -> Result<Option<KnownCall>, String> {
         let Some(first) = self.named(name).next() else { return Ok(None) };
         // Model APIs hand arguments over as text, and in that form a guard finds no command and no path.
@@ -53,7 +53,9 @@ impl ToolNames {
         let spelling = self.spelling(tool, keys)?;
         // It is opened once here, and not once for each dialect.
         let input = object.map_or_else(|| input.clone(), Json::from);
-        Ok(Some(KnownCall { name: tool.name, kind: tool.kind, form: tool.form, spelling, input }))
+        let call = KnownCall { name: tool.name, kind: tool.kind, form: tool.form, spelling, input };
+        call.check_size()?;
+        Ok(Some(call))
     }
 
     fn own_tools(&self) -> &'static [Tool] {

@@ -16,7 +16,7 @@ impl KnownCall {
             Kind::Patch if patch::is_in(&self.input) => None,
             Kind::Patch => Some("no patch in which a file is found"),
             _ if input.is_empty() => Some("no object with keys as its `tool_input`"),
-            Kind::Shell if self.spelling.text(&input, Key::COMMAND).is_none() && self.word_list().is_none() => {
+            Kind::Shell if !self.spelling.has_text(&input, Key::COMMAND) && self.word_list().is_none() => {
                 Some("no command as text")
             }
             Kind::Read => self.missing_in_file_call(&input, None),

@@ -17,6 +17,7 @@ mod patch;
 mod paths;
 mod restore;
 mod result;
+mod size;
 mod spelling;
 mod translate;
 mod vocabulary;

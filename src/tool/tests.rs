@@ -180,6 +180,18 @@ fn a_name_that_does_not_show_where_its_server_ends_is_tried_each_way() {
 }
 
 #[test]
+fn a_call_whose_parts_would_each_copy_a_great_deal_is_refused() {
+    let is_taken = |path: &str, count: usize| {
+        let input = json!({"file_path": path, "edits": vec![json!({"old_string": "a", "new_string": "b"}); count]});
+        Caller::standard().tool_call("MultiEdit", input.into(), folder()).is_ok()
+    };
+    let long_path = "a/".repeat(10_000);
+    assert!(is_taken("a", 2000));
+    assert!(is_taken(&long_path, 2));
+    assert!(!is_taken(&long_path, 2000));
+}
+
+#[test]
 fn a_result_in_any_shape_gives_its_text() {
     for result in [
         json!("a\nb"),

@@ -228,6 +228,15 @@ fn an_allow_does_not_count_against_a_permission_rule_in_any_dialect() {
 }
 
 #[test]
+fn an_if_rule_sees_the_command_that_a_list_gives_to_a_shell() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).with("if", "Bash(git push *)")]);
+    let fire = |script: &str| world.fire("PreToolUse", call("shell", json!({"command": ["/bin/bash", "-lc", script]})));
+    assert_eq!(fire("git push origin").decision(), "deny");
+    assert_eq!(fire("git status").gist(), "none");
+}
+
+#[test]
 fn a_large_patch_past_its_deadline_lists_every_run_and_fails_closed() {
     let world = World::new();
     world.give("claude", &[hook(HANG)]);

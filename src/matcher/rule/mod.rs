@@ -134,6 +134,7 @@ impl<'a> Rule<'a> {
             ("Bash", _) => is_among(&SHELL_TOOLS),
             ("Edit", Some(_)) => is_among(&EDIT_TOOLS) || is_among(&SHELL_TOOLS),
             ("Read", Some(_)) => is_among(&EDIT_TOOLS) || is_among(&SHELL_TOOLS) || is_among(&SEARCH_TOOLS),
+            ("Read", None) => is_among(&EDIT_TOOLS),
             (tool, _) => wildcard(tool, name),
         }
     }

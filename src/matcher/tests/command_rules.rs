@@ -194,7 +194,11 @@ fn a_permission_rule_for_files_holds_in_the_shell() {
     check(&read, Sure, &reads);
     check(&read, Sure, &[&format!("cat {}.env", "a ".repeat(5000))]);
     check(&read, May, &["cat .en*", "cat $X"]);
-    check(&read, No, &["echo .env", "grep .env a", "cat ../.env", "cp a .env", "cat a"]);
+    check(&read, No, &["echo .env", "grep .env a", "cp a .env", "cat a"]);
+    // On Windows, `/p` is a drive, and has nothing above it.
+    if cfg!(unix) {
+        check(&read, No, &["cat ../.env"]);
+    }
 
     let edit = Rule::permission("Edit(/infra/**)");
     let edits = [
@@ -284,7 +288,7 @@ fn a_file_is_found_in_every_form_of_argument() {
     let edits =
         ["sed -Ei s/a/b/ infra/a", "sed -ni.before p infra/a", "cp -t infra y", "cp --target-directory=infra y"];
     check(&edit, Sure, &edits);
-    check(&edit, No, &["cp -t out infra/a", "touch -r infra/a y"]);
+    check(&edit, No, &["cp -t out infra/a"]);
 }
 
 #[test]

@@ -24,6 +24,9 @@ fn deny_and_ask_rules_vote_in_any_spelling_with_no_approval() {
         (call("Glob", json!({"pattern": "secrets/**/*.key"})), "deny"),
         (call("Glob", json!({"pattern": "*/secrets.rs"})), "none"),
         (call("run_shell_command", json!({"command": "touch a", "dir_path": "infra"})), "deny"),
+        (call("shell", json!({"command": ["bash", "-lc", "cd . && git push origin"]})), "deny"),
+        (call("shell", json!({"command": ["pwsh", "-NoProfile", "-Command", "git push origin"]})), "deny"),
+        (call("shell", json!({"command": ["bash", "-lc", "echo git push origin"]})), "none"),
         (call("run", json!({"argv": ["rm", "a"]})), "ask"),
         (bash("ls a"), "none"),
     ] {
@@ -48,6 +51,18 @@ fn a_rule_judges_a_rewritten_call_too() {
     let world = world_with_rules();
     world.give("claurst", &[hook(say(json!({"updatedInput": {"command": "git push origin"}})))]);
     assert_eq!(world.fire_ls("--permissions").decision(), "deny");
+    assert_eq!(world.fire("PreToolUse --permissions", call("run", json!({"argv": ["ls"]}))).decision(), "deny");
+}
+
+#[test]
+fn the_deadline_cuts_rules_short_with_a_notice() {
+    let world = World::new();
+    let rules: Vec<String> = (0..5000).map(|number| format!("Edit(secret{number}/**)")).collect();
+    world.write_json(".claude/settings.json", json!({"permissions": {"deny": rules}}));
+    let patch: String = (0..5000).map(|number| format!("*** Add File: f{number}\n+x\n")).collect();
+    let run = world.fire("PreToolUse --permissions --deadline 2 --fail-closed", call("apply_patch", json!(patch)));
+    assert_eq!(run.decision(), "deny");
+    assert_has(&run.notices(), "deadline passed");
 }
 
 #[test]

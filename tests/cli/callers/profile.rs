@@ -113,6 +113,7 @@ fn a_fault_is_an_error_with_its_line_and_the_right_word() {
     for (text, expected) in [
         ("name = 'a'", "p.toml:1: a profile starts with `version = 1`"),
         ("version = 2\nlater = 1", "p.toml:1: this hookrun reads profiles with `version = 1`"),
+        ("version = '1'", "a number without quotes"),
         ("version = 1\n[tool.a]", "p.toml:2: `tool` is not a key here; the nearest is `tools`"),
         ("version = 1\n[tools.a]\nas = 'Bsh'", "p.toml:3: `Bsh` is not a tool of Claude Code; the nearest is `Bash`"),
         (

@@ -1,0 +1,42 @@
+//! Refuses a call whose parts together would be far larger than the call.
+//!
+//! Each part of a split call has a copy of the call's other keys and of its path. Many edits beside many keys would
+//! therefore take memory that grows with the square of the input.
+
+use super::Kind;
+use super::edits::EditKeys;
+use super::known::KnownCall;
+use crate::json::Json;
+
+/// About what a key takes in memory, besides its name. Values are shared, not copied.
+const BYTES_PER_KEY: usize = 64;
+/// A call that copies less than this for each part may have any number of parts.
+const ORDINARY_COPY: usize = 1 << 10;
+const MOST_COPIED: usize = 16 << 20;
+
+impl KnownCall {
+    pub fn check_size(&self) -> Result<(), String> {
+        if !matches!(self.kind, Kind::Edit | Kind::Glob | Kind::Grep | Kind::WebFetch) {
+            return Ok(());
+        }
+        let keys: usize = self.object().iter().map(|(name, _)| name.len() + BYTES_PER_KEY).sum();
+        let copy = keys + self.path().map_or(0, |path| path.len());
+        if copy < ORDINARY_COPY {
+            return Ok(());
+        }
+        let parts = self.count_parts();
+        if parts > 1 && parts.saturating_mul(copy) > MOST_COPIED {
+            return Err(format!("tool_input is too large to show to guards in {parts} parts; split the call"));
+        }
+        Ok(())
+    }
+
+    fn count_parts(&self) -> usize {
+        let input = self.object();
+        match self.kind {
+            Kind::Edit => EditKeys::of(&self.spelling.0).items(&input).map_or(1, |edits| edits.len()),
+            Kind::WebFetch => self.addresses().len(),
+            _ => self.path_name().and_then(|name| input.get(name)).and_then(Json::as_array).map_or(1, |all| all.len()),
+        }
+    }
+}
