@@ -54,7 +54,7 @@ fn write_through_draft(path: &Path, text: &str) -> io::Result<()> {
     file.sync_all()?;
     // On Windows, nobody could read the file while the lock lasted.
     drop(file);
-    if can_rename { fs::rename(&draft_path, path) } else { overwrite(path, text) }
+    if can_rename { os::rename(&draft_path, path) } else { overwrite(path, text) }
 }
 
 fn overwrite(path: &Path, text: &str) -> io::Result<()> {

@@ -58,7 +58,9 @@ pub(super) fn meaning(trace: &Trace, outcome: &Outcome) -> String {
     // Only a command chooses its exit code.
     let exit_code = if trace.hook.command().is_some() { outcome.exit_code() } else { None };
     match exit_code {
-        Some(code @ (126 | 127)) => format!("the command could not start (exit {code}); to {title}: {effects}"),
+        Some(code) if outcome.never_started() => {
+            format!("the command could not start (exit {code}); to {title}: {effects}")
+        }
         Some(code @ 1..) if event.can_block() && trace.answer.verdict != Verdict::Deny => {
             format!("exit {code} does not block under {title}; to block, {}", (dialect.how_to_deny)(event.event))
         }

@@ -38,6 +38,10 @@ run_demo "$scratch/qemu"
 check_demo "the arm64 Linux archive, under qemu"
 
 python3 -m zipfile --extract "$dist"/hookrun-*-windows.zip "$scratch"
+if x86_64-w64-mingw32-objdump -p "$scratch"/hookrun-*-windows/hookrun.exe | grep 'DLL Name: lib'; then
+    echo "failed: the Windows program needs a library of MinGW's, which Windows lacks" >&2
+    exit 1
+fi
 wrap wine "wine $(echo "$scratch"/hookrun-*-windows/hookrun.exe)"
 # Under Wine, bash cannot start another program, so each hook of the demo gets its `grep -q` as a function.
 cp -R "$scratch/demo" "$scratch/wine-demo"

@@ -16,7 +16,7 @@ pub use system::child::{Child, is_shortage, wait_for_activity};
 pub use system::files::{
     DEFAULT_PATH, FileId, canonicalize, change_stamp, children_holding, copy_owner_and_mode, create_private_folder,
     first_program, has_other_names, is_executable, lock_for_append, make_executable, open_for_append, open_regular,
-    open_regular_with_id,
+    open_regular_with_id, rename,
 };
 pub use system::helpers::{detach, os_string_from_bytes, os_string_to_bytes};
 pub use system::signals::{DeferredSignals, is_interrupted, reset_inherited_state};

@@ -85,8 +85,7 @@ fn a_payload_as_powershell_pipes_it_is_read() {
 fn status_sees_a_registration() {
     let world = World::new();
     world.give("claurst", &[patient(CMD_DENY)]);
+    world.run("status claude").exits(1);
     world.run("install claude --user").exits(0);
-    let run = world.run("status --format json");
-    assert_has(&run.stdout, r".claude\\settings.json");
-    assert!(!run.stdout.contains(r"\\\\?\\"), "{run:?}");
+    world.run("status claude").exits(0);
 }

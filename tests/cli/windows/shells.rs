@@ -96,6 +96,21 @@ fn codex_prefers_its_windows_command() {
 }
 
 #[test]
+fn under_codex_a_childs_exit_2_is_lost_and_leaves_a_notice() {
+    let world = World::new();
+    assert_eq!(gist_of(&world, "codex", patient(&python(&world, "guard", PYTHON_DENY))), "none notices=exit");
+}
+
+#[test]
+fn a_cursor_hook_gets_its_payload_behind_a_byte_order_mark() {
+    let world = World::new();
+    let code = "has_mark = sys.stdin.buffer.read().startswith(b'\\xef\\xbb\\xbf{')\n\
+                print(json.dumps({'permission': 'deny' if has_mark else 'allow'}))";
+    let gist = gist_of(&world, "cursor", patient(&python(&world, "guard", code)));
+    assert!(gist.starts_with("deny"), "{gist}");
+}
+
+#[test]
 fn copilot_runs_its_powershell_command() {
     let world = World::new();
     let answer = r#"Write-Output '{"permissionDecision":"deny","permissionDecisionReason":"NO"}'"#;

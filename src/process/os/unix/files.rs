@@ -124,6 +124,10 @@ pub fn copy_owner_and_mode(old: &Metadata, new: &File) -> io::Result<bool> {
     Ok(has_the_owner)
 }
 
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}
+
 /// Whether the file has hard links.
 pub fn has_other_names(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.nlink() > 1)

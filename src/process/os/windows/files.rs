@@ -5,8 +5,10 @@ use std::io;
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsRawHandle;
 use std::path::{Component, Path, PathBuf, Prefix};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use windows_sys::Win32::Foundation::ERROR_LOCK_VIOLATION;
+use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
 use windows_sys::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_TYPE_DISK, GetFileInformationByHandle, GetFileType,
     LockFile,
@@ -21,6 +23,8 @@ pub const DEFAULT_PATH: &str = r"C:\Windows\System32";
 
 /// The endings of the files that Windows can start by themselves, in the order of the usual `PATHEXT`.
 const PROGRAM_ENDINGS: [&str; 4] = [".com", ".exe", ".bat", ".cmd"];
+
+const LONGEST_WAIT_FOR_READERS: Duration = Duration::from_secs(3);
 
 /// The same for two paths that lead to one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -142,6 +146,20 @@ pub fn copy_owner_and_mode(_old: &Metadata, _new: &File) -> io::Result<bool> {
     Ok(true)
 }
 
+/// A file cannot be replaced while an agent or a virus scanner has it open, so this keeps trying for a while.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let started = Instant::now();
+    loop {
+        let result = fs::rename(from, to);
+        let code = result.as_ref().err().and_then(io::Error::raw_os_error).map(i32::cast_unsigned);
+        let may_be_open = matches!(code, Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION));
+        if !may_be_open || started.elapsed() >= LONGEST_WAIT_FOR_READERS {
+            return result;
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
 /// Whether the file has hard links.
 pub fn has_other_names(path: &Path) -> bool {
     information_at(path).is_ok_and(|information| information.nNumberOfLinks > 1)
@@ -196,6 +214,23 @@ mod tests {
         assert_eq!(plain(r"\\?\C:\my app\a"), r"C:\my app\a");
         assert_eq!(plain(r"\\?\C:\"), r"C:\");
         assert_eq!(plain(r"\\?\UNC\server\share\a"), r"\\server\share\a");
+    }
+
+    #[test]
+    fn a_file_is_replaced_once_its_reader_lets_go() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let [draft, settings] = ["draft", "settings"].map(|name| folder.path().join(name));
+        fs::write(&draft, "new").unwrap();
+        fs::write(&settings, "old").unwrap();
+        let reader = OpenOptions::new().read(true).share_mode(0).open(&settings).unwrap();
+        assert!(fs::rename(&draft, &settings).is_err());
+
+        thread::spawn(move || {
+            thread::sleep(Duration::from_millis(100));
+            drop(reader);
+        });
+        rename(&draft, &settings).unwrap();
+        assert_eq!(fs::read_to_string(&settings).unwrap(), "new");
     }
 
     #[test]
