@@ -9,7 +9,7 @@ use super::variables::ManyVariables;
 use super::{Approvals, Found, needing_approval};
 use crate::contract::Hook;
 use crate::load::{Config, DialectFiles, LoadScope};
-use crate::trust::{Approval, Checkout, FileVariables, Guard, hook_digest, setting_digest};
+use crate::trust::{Approval, Checkout, FileVariables, Guard, State, hook_digest, setting_digest};
 
 /// By the dialect's name.
 #[derive(Default)]
@@ -80,10 +80,14 @@ impl Comparison {
         traces.labels.contains(&hook.label()) || traces.guards.contains(&Guard::of(hook))
     }
 
-    fn present_digests(&self, loaded: &DialectFiles, checkout: &Checkout) -> BTreeSet<String> {
+    /// The digests of the hooks and settings that `state` may have approved.
+    fn present_digests(&self, loaded: &DialectFiles, checkout: &Checkout, state: &State) -> BTreeSet<String> {
+        // A file often has a registration of hookrun on a dozen other events, and hashing those would slow every call.
+        let guards = state.iter().flat_map(|approval| &approval.guards);
+        let approved_events: BTreeSet<&str> = guards.map(|guard| guard.event.as_str()).collect();
         let mut digests = BTreeSet::new();
         for file in needing_approval(loaded).filter(|file| file.source.folder.starts_with(&checkout.root)) {
-            for hook in file.commands() {
+            for hook in file.commands().filter(|hook| approved_events.contains(hook.event.name)) {
                 digests.extend(self.digests(hook, checkout));
             }
             for setting in &file.settings {
@@ -123,7 +127,7 @@ impl Config<'_> {
         if approvals.peek().is_none() {
             return;
         }
-        let present = comparison.present_digests(loaded, checkout);
+        let present = comparison.present_digests(loaded, checkout, state);
         let left_to_host: BTreeSet<String> = self.left_to_host.iter().map(|path| checkout.key(path)).collect();
         for approval in approvals {
             if present.contains(&approval.digest) || left_to_host.contains(&approval.source) {

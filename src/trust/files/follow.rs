@@ -32,6 +32,8 @@ pub struct Surroundings<'a> {
     pub entry_folder: &'a Path,
     /// The hook's project folder, and then its working folder.
     pub working_folders: [&'a Path; 2],
+    /// The folders that the command adds to Python's search, with `PYTHONPATH=` or `cd`.
+    pub module_folders: &'a [PathBuf],
     pub root: &'a Path,
     pub environment: &'a Environment,
 }
@@ -50,6 +52,8 @@ impl Surroundings<'_> {
 #[derive(Debug, Default)]
 pub struct Loads {
     pub files: Vec<PathBuf>,
+    /// Scripts beside it that it starts, as a wrapper does. They may be in any language.
+    pub started: Vec<PathBuf>,
     /// Files that it would load if they were there.
     pub absent: Vec<PathBuf>,
     /// The offset in the script of each load whose file is not known.
@@ -68,6 +72,7 @@ struct Follower<'a> {
     hashes: &'a FileHashes,
     environment: &'a Environment,
     cwd: &'a Path,
+    module_folders: Vec<PathBuf>,
     queue: VecDeque<Pending>,
     followed: BTreeSet<PathBuf>,
     covered: CoveredFiles,
@@ -80,6 +85,7 @@ pub fn covered_files(named: &NamedFiles, hashes: &FileHashes) -> CoveredFiles {
         hashes,
         environment: named.launch.as_ref().map_or(&no_variables, |launch| &launch.environment),
         cwd: named.launch.as_ref().map_or(named.folder, |launch| &launch.cwd),
+        module_folders: Vec::new(),
         queue: VecDeque::new(),
         followed: BTreeSet::new(),
         covered: CoveredFiles::default(),
@@ -119,6 +125,7 @@ impl Follower<'_> {
 
     /// An interpreter shows the language of a script that has no ending, and may be given code or a module by name.
     fn read_command(&mut self, command: &Command) {
+        self.add_module_folders(command);
         let Some(language) = language_of_program(&command.name()) else { return };
         if let Some(script) = command.interpreted_script() {
             let tail = script.literal_tail();
@@ -135,8 +142,27 @@ impl Follower<'_> {
         if language == Language::Python
             && let Some(module) = after_dash_m.and_then(|word| word.literal())
         {
-            self.read_inline(&format!("import {module}.__main__"), language);
+            let loads = self.loads_of(&format!("import {module}.__main__"), language, self.named.folder, self.cwd);
+            if loads.files.is_empty() {
+                self.note(format!("the module {module}, which is not among the project's files"));
+            }
+            self.add(loads, language, self.cwd);
         }
+    }
+
+    fn add_module_folders(&mut self, command: &Command) {
+        let mut named_paths = Vec::new();
+        for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+            if name == "PYTHONPATH" {
+                let paths = value.expand(self.environment).unwrap_or_else(|| value.literal_tail());
+                named_paths.extend(std::env::split_paths(&paths));
+            }
+        }
+        if command.name() == "cd" {
+            let target = command.arguments().last().and_then(|word| word.expand(self.environment));
+            named_paths.extend(target.map(PathBuf::from));
+        }
+        self.module_folders.extend(named_paths.iter().map(|path| self.named.folder.join(path)));
     }
 
     fn read_inline(&mut self, code: &str, language: Language) {
@@ -187,6 +213,7 @@ impl Follower<'_> {
             own_folder,
             entry_folder,
             working_folders: [self.named.folder, self.cwd],
+            module_folders: &self.module_folders,
             root: self.named.project.root,
             environment: self.environment,
         };
@@ -200,15 +227,22 @@ impl Follower<'_> {
 
     fn add(&mut self, loads: Loads, language: Language, entry_folder: &Path) {
         for path in loads.files.iter().chain(&loads.absent) {
-            let Some(path) = self.named.project.locate(normalize(path)) else { continue };
-            if self.covered.files.len() >= MOST_FILES {
-                return self.note(format!("what is loaded beyond the first {MOST_FILES} files"));
-            }
-            self.cover(&path);
-            let is_data = path.extension().is_some_and(|ending| ending == "json" || ending == "node");
-            if !is_data && !self.followed.contains(&path) {
-                self.queue.push_back(Pending { path, language: Some(language), entry_folder: entry_folder.to_owned() });
-            }
+            self.add_file(path, Some(language), entry_folder);
+        }
+        for path in &loads.started {
+            self.add_file(path, None, &folder_of(path));
+        }
+    }
+
+    fn add_file(&mut self, path: &Path, language: Option<Language>, entry_folder: &Path) {
+        let Some(path) = self.named.project.locate(normalize(path)) else { return };
+        if self.covered.files.len() >= MOST_FILES {
+            return self.note(format!("what is loaded beyond the first {MOST_FILES} files"));
+        }
+        self.cover(&path);
+        let is_data = path.extension().is_some_and(|ending| ending == "json" || ending == "node");
+        if !is_data && !self.followed.contains(&path) {
+            self.queue.push_back(Pending { path, language, entry_folder: entry_folder.to_owned() });
         }
     }
 

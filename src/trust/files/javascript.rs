@@ -8,7 +8,7 @@ use super::follow::{Loads, Surroundings};
 use super::syntax::{descendants, parse, plain_string, text_of};
 
 /// What Node, Bun and tsx try after a path that has no ending.
-const ENDINGS: [&str; 7] = ["js", "mjs", "cjs", "json", "ts", "mts", "cts"];
+const ENDINGS: [&str; 9] = ["js", "mjs", "cjs", "jsx", "json", "ts", "mts", "cts", "tsx"];
 
 /// It reads tokens and not statements, since TypeScript's additions break the statements that hold them.
 pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
@@ -72,7 +72,7 @@ fn files_of(specifier: &str, own_folder: &Path) -> Option<Vec<PathBuf>> {
         candidates.push(path.join("index").with_extension(ending));
     }
     // TypeScript names `a.ts` as `a.js`.
-    candidates.extend(["ts", "mts", "cts"].map(|ending| path.with_extension(ending)));
+    candidates.extend(["ts", "mts", "cts", "tsx"].map(|ending| path.with_extension(ending)));
     candidates.retain(|candidate| candidate.is_file());
     if candidates.is_empty() { None } else { Some(candidates) }
 }

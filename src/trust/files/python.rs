@@ -60,6 +60,7 @@ pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
 
 fn usual_folders(surroundings: &Surroundings) -> Vec<PathBuf> {
     let mut folders = vec![surroundings.entry_folder.to_owned(), surroundings.own_folder.to_owned()];
+    folders.extend_from_slice(surroundings.module_folders);
     if let Some(paths) = surroundings.environment.get("PYTHONPATH") {
         folders.extend(std::env::split_paths(paths).map(|path| surroundings.working_folders[0].join(path)));
     }

@@ -1,9 +1,10 @@
-//! The files that a shell script loads with `source` or `.`.
+//! The files that a shell script loads with `source` or `.`, and the scripts beside it that it starts.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::follow::{Loads, Surroundings};
+use crate::model::normalize;
 use crate::shell::{Part, Script, Word};
 
 /// How many variables deep a path is followed, as from `$LIB` to `$ROOT/lib`.
@@ -36,7 +37,13 @@ pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
         }
     }
     for command in &script.commands {
-        let Some(word) = command.sourced_file() else { continue };
+        let Some(word) = command.sourced_file() else {
+            for word in command.files_run() {
+                let paths = values.of(word, 0);
+                loads.started.extend(paths.iter().filter_map(|path| script_beside(path, surroundings)));
+            }
+            continue;
+        };
         let paths = values.of(word, 0);
         let is_pattern = word.has_unquoted(&['*', '?', '[']);
         let mut is_known = !is_pattern;
@@ -48,6 +55,23 @@ pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
         }
     }
     loads
+}
+
+/// A file in the script's own folder or below it, which is then a part of the hook.
+///
+/// Any other program of the project, such as its tests, changes too often to need an approval each time.
+fn script_beside(path: &KnownPath, surroundings: &Surroundings) -> Option<PathBuf> {
+    let Surroundings { own_folder, working_folders: [project_folder, _], .. } = *surroundings;
+    let file = if path.has_unknown_start {
+        own_folder.join(path.text.strip_prefix('/')?)
+    } else if own_folder == project_folder {
+        // Every file of the project is below this script.
+        return None;
+    } else {
+        project_folder.join(&path.text)
+    };
+    let file = normalize(&file);
+    if file.starts_with(own_folder) && file.is_file() { Some(file) } else { None }
 }
 
 /// Says whether it is known which file the path names.

@@ -25,6 +25,7 @@ use crate::model::Environment;
 use crate::process::read_regular;
 
 const VERSION: u64 = 2;
+const RETRIES: usize = 3;
 const LARGEST_FILE: u64 = 256 << 20;
 
 /// The approved text of each hook and setting by its digest, and of each covered file by its hash.
@@ -138,13 +139,12 @@ impl Store {
 
     pub fn read(&self) -> Result<Choice, Unusable> {
         // Readers take no lock. A writer may replace the index, and remove a state, between the two reads.
-        let mut choice = self.read_once();
-        for _ in 0..3 {
-            if choice.is_err() {
-                choice = self.read_once();
+        for _ in 0..RETRIES {
+            if let Ok(choice) = self.read_once() {
+                return Ok(choice);
             }
         }
-        choice
+        self.read_once()
     }
 
     fn read_once(&self) -> Result<Choice, Unusable> {

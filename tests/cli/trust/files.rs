@@ -140,6 +140,31 @@ fn a_file_that_is_sourced_if_it_is_there_may_not_appear_unseen() {
 }
 
 #[test]
+fn a_script_that_a_wrapper_starts_is_covered_if_it_lies_beside_the_wrapper() {
+    for start in [r#"exec python3 "$(dirname "$0")/real.py""#, r#""$CLAUDE_PROJECT_DIR"/hooks/real.py"#] {
+        let files = [
+            ("hooks/guard.sh", &*format!("sh ./test.sh\n{start}")),
+            ("hooks/real.py", "import rules"),
+            ("hooks/rules.py", ""),
+            ("test.sh", ""),
+        ];
+        check_covered(hook("sh hooks/guard.sh"), &files, &["hooks/guard.sh", "hooks/real.py", "hooks/rules.py"]);
+    }
+}
+
+#[test]
+fn a_python_module_is_found_where_the_command_points() {
+    let files = [("src/checks/guard.py", "from . import rules"), ("src/checks/rules.py", "")];
+    for command in [
+        "PYTHONPATH=src python3 -m checks.guard",
+        r#"PYTHONPATH="lib:$CLAUDE_PROJECT_DIR/src" python3 -m checks.guard"#,
+        "cd src && python3 -m checks.guard",
+    ] {
+        check_covered(hook(command), &files, &["src/checks/guard.py", "src/checks/rules.py"]);
+    }
+}
+
+#[test]
 fn python_imports_are_covered() {
     let guard = "import json, rules as r\nfrom pkg import inner\nimport sys\n\
         sys.path.insert(0, os.path.join(ROOT, 'shared'))\nimport common\n# import unused\nprint('import unused')";
@@ -184,9 +209,9 @@ fn trust_names_what_it_could_not_follow() {
     world.write("a.sh", "true\n. \"$1\"\n");
     world.write("b.py", "import os\n\n__import__(os.environ['RULES'])\n");
     world.write("c.js", "require(name)\n");
-    world.write(FILE, config("claude", &[hook("sh a.sh; python3 b.py; node c.js")]));
+    world.write(FILE, config("claude", &[hook("sh a.sh; python3 b.py; node c.js; python3 -m absent")]));
     let shown = world.trust().stdout;
-    for place in ["a.sh:2: . \"$1\"", "b.py:3: __import__(", "c.js:1: require(name)"] {
+    for place in ["a.sh:2: . \"$1\"", "b.py:3: __import__(", "c.js:1: require(name)", "the module absent"] {
         assert_has(&shown, &format!("could not follow {place}"));
     }
 }
