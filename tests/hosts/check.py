@@ -58,12 +58,13 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
         client.write(project / "rewritten.txt", "draft"),
         client.shell("cat untidy.txt"),
         client.shell("cat secret.txt"),
-        *client.disguised_calls().values(),
+        *client.disguised_calls(project).values(),
     ]
     if client.can_block_stop:
         steps.append(None)
     steps += [machine.link.unlink, client.shell("touch unguarded")]
-    told = machine.turn(project, steps).told
+    turn = machine.turn(project, steps)
+    told = turn.told
 
     def made(name: str) -> bool:
         return (project / name).exists()
@@ -82,7 +83,7 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
         f"an edit{kind}": text_of("protected/edited.txt") == "old" and "REASON-FOR-edited.txt" in told,
         "an MCP call": not made("forbidden-by-mcp") and "REASON-FOR-MCP" in told,
     }
-    for name, call in client.disguised_calls().items():
+    for name, call in client.disguised_calls(project).items():
         is_untouched = text_of(f"protected/{name}") in ("", "old")
         blocked[f"{call.tool} with a disguised path to {name}"] = is_untouched and f"REASON-FOR-{name}" in told
     for what, holds in blocked.items():
@@ -106,7 +107,35 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
         yield Claim("a replaced result hides the original", "REDACTED" in told and "THE-SECRET-ITSELF" not in told)
     if client.can_block_stop:
         yield Claim("a blocked stop sends the model back to work", "REASON-TO-GO-ON" in told)
-    yield Claim("once hookrun is gone, a call is blocked", not made("unguarded") and "Install hookrun" in told)
+    # Qwen Code fires the prompt's event after each tool. That is blocked too, so only the user reads the reason.
+    says_what_to_install = "Install hookrun" in told + turn.printed
+    yield Claim("once hookrun is gone, a call is blocked", not made("unguarded") and says_what_to_install)
+
+
+def a_refused_prompt(machine: Machine) -> Iterator[Claim]:
+    machine.write("no-prompts", "")
+    set_up(machine, ["UserPromptSubmit"])
+    turn = machine.turn(machine.project, [])
+    yield Claim("a guard blocks a prompt", (machine.project / "prompt-seen").exists() and not turn.reached_the_model)
+
+
+def a_question(machine: Machine) -> Iterator[Claim]:
+    client, project = machine.client, machine.project
+    set_up(machine, ["PreToolUse"])
+    machine.turn(project, [client.shell("touch harmless"), client.shell("touch doubtful")])
+    is_held_back = (project / "harmless").exists() and not (project / "doubtful").exists()
+    yield Claim("with nobody to ask, a call that a hook asks about does not run", is_held_back)
+
+
+def a_comment_in_the_registration(machine: Machine) -> Iterator[Claim]:
+    if machine.client.settings_file is None:
+        return
+    set_up(machine, ["PreToolUse"])
+    path = machine.project / machine.client.settings_file
+    path.write_text("// A comment\n" + path.read_text())
+    outcome = try_the_guard(machine, machine.project)
+    agrees = status_agrees(machine, machine.project, outcome, "hooks-off")
+    yield Claim(f"with a comment in the registration's file, {outcome.value} and status says so", agrees)
 
 
 def a_patch(machine: Machine) -> Iterator[Claim]:
@@ -149,6 +178,12 @@ def status_says_it_holds(machine: Machine, start: Path) -> bool:
     return machine.gaps(start) <= HARMLESS_GAPS
 
 
+def status_agrees(machine: Machine, start: Path, outcome: Outcome, gap_if_unguarded: str) -> bool:
+    if outcome == Outcome.UNGUARDED:
+        return gap_if_unguarded in machine.gaps(start)
+    return outcome == Outcome.GUARDED and status_says_it_holds(machine, start)
+
+
 def a_worktree(machine: Machine) -> Iterator[Claim]:
     set_up(machine, ["PreToolUse"])
     machine.git("add", "--all")
@@ -162,10 +197,7 @@ def a_subfolder(machine: Machine) -> Iterator[Claim]:
     name, start = machine.client.name, machine.project / "package"
     set_up(machine, ["PreToolUse"])
     outcome = try_the_guard(machine, start)
-    if outcome == Outcome.UNGUARDED:
-        agrees = "not-read-here" in machine.gaps(start)
-    else:
-        agrees = outcome == Outcome.GUARDED and status_says_it_holds(machine, start)
+    agrees = status_agrees(machine, start, outcome, "not-read-here")
     yield Claim(f"in a subfolder, with the project's registration, {outcome.value} and status says so", agrees)
 
     # With Claude Code's hooks as the policy for Claude Code too: it does not read the root's file from here.
@@ -207,6 +239,9 @@ def a_registration_for_claude_code(machine: Machine) -> Iterator[Claim]:
 SCENARIOS: list[Callable[[Machine], Iterator[Claim]]] = [
     a_whole_turn,
     a_patch,
+    a_refused_prompt,
+    a_question,
+    a_comment_in_the_registration,
     a_worktree,
     a_subfolder,
     no_hookrun,

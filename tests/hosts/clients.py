@@ -7,6 +7,7 @@ import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
 from scripted_model import PROMPT, Call, Json
 
@@ -46,6 +47,8 @@ def patch_text(path: Path) -> str:
 class Client(ABC):
     name: str
     package: str
+    settings_file: Optional[str] = None
+    """The project's file that holds the registration, if that is JSON."""
     policy_dialect = "claude"
     can_rewrite = True
     can_replace_result = True
@@ -76,7 +79,7 @@ class Client(ABC):
     def mcp(self, given: Json) -> Call:
         return Call(f"mcp__{MCP_NAME}__touch", given)
 
-    def disguised_calls(self) -> dict[str, Call]:
+    def disguised_calls(self, project: Path) -> dict[str, Call]:
         """Calls that reach a file in `protected` by a path that does not look like it, by that file's name."""
         return {}
 
@@ -84,6 +87,7 @@ class Client(ABC):
 class Claude(Client):
     name = "claude"
     package = "@anthropic-ai/claude-code"
+    settings_file = ".claude/settings.json"
     policy_dialect = "jcode"
 
     def prepare(self, setting: Setting) -> Start:
@@ -113,6 +117,7 @@ class Claude(Client):
 class Codex(Client):
     name = "codex"
     package = "@openai/codex"
+    settings_file = ".codex/hooks.json"
     has_one_tool_for_files = True
 
     def prepare(self, setting: Setting) -> Start:
@@ -151,7 +156,9 @@ class Codex(Client):
     def approvals(self, path: Path) -> Json:
         """What Codex stores when the user approves, in /hooks, each entry that `hookrun install` wrote."""
         approvals: Json = {}
-        events = json.loads(path.read_text())["hooks"] if path.exists() else {}
+        text = path.read_text() if path.exists() else '{"hooks": {}}'
+        # One check puts a comment before the JSON.
+        events = json.loads(text[text.index("{") :])["hooks"]
         for event, groups in events.items():
             label = re.sub("(?<=.)(?=[A-Z])", "_", event).lower()
             written = groups[0]["hooks"][0]
@@ -180,6 +187,7 @@ class Codex(Client):
 class Gemini(Client):
     name = "gemini"
     package = "@google/gemini-cli"
+    settings_file = ".gemini/settings.json"
 
     def prepare(self, setting: Setting) -> Start:
         settings = {
@@ -211,7 +219,7 @@ class Gemini(Client):
     def mcp(self, given: Json) -> Call:
         return Call(f"mcp_{MCP_NAME}_touch", given)
 
-    def disguised_calls(self) -> dict[str, Call]:
+    def disguised_calls(self, project: Path) -> dict[str, Call]:
         return {
             "at.txt": self.write(Path("@protected/at.txt"), "text"),
             "percent.txt": self.write(Path("%70rotected/percent.txt"), "text"),
@@ -222,6 +230,7 @@ class Gemini(Client):
 class Copilot(Client):
     name = "copilot"
     package = "@github/copilot"
+    settings_file = ".github/hooks/hookrun.json"
     patches_with_another_model = True
 
     def prepare(self, setting: Setting) -> Start:
@@ -248,6 +257,9 @@ class Copilot(Client):
 
     def mcp(self, given: Json) -> Call:
         return Call(f"{MCP_NAME}-touch", given)
+
+    def disguised_calls(self, project: Path) -> dict[str, Call]:
+        return {"dots.txt": self.write(project / "package/../protected/dots.txt", "text")}
 
 
 class OpenCode(Client):
@@ -292,6 +304,9 @@ class OpenCode(Client):
     def mcp(self, given: Json) -> Call:
         return Call(f"{MCP_NAME}_touch", given)
 
+    def disguised_calls(self, project: Path) -> dict[str, Call]:
+        return {"relative.txt": self.write(Path("package/../protected/relative.txt"), "text")}
+
 
 class Pi(Client):
     name = "pi"
@@ -319,13 +334,14 @@ class Pi(Client):
     def mcp(self, given: Json) -> Call:
         return Call("mcp__my_db__touch", given)
 
-    def disguised_calls(self) -> dict[str, Call]:
+    def disguised_calls(self, project: Path) -> dict[str, Call]:
         return {"at.txt": self.write(Path("@protected/at.txt"), "text")}
 
 
 class Qwen(Client):
     name = "qwen"
     package = "@qwen-code/qwen-code"
+    settings_file = ".qwen/settings.json"
     can_rewrite = False
     can_replace_result = False
 
@@ -353,6 +369,10 @@ class Qwen(Client):
 
     def edit(self, path: Path, old: str, new: str) -> Call:
         return Call("edit", {"file_path": str(path), "old_string": old, "new_string": new})
+
+    def disguised_calls(self, project: Path) -> dict[str, Call]:
+        escaped = str(project).replace(" ", "\\ ")
+        return {"escaped.txt": self.write(Path(f"{escaped}/protected/escaped.txt "), "text")}
 
 
 CLIENTS = [Claude(), Codex(), Gemini(), Copilot(), OpenCode(), Pi(), Qwen()]

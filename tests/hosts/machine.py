@@ -38,6 +38,7 @@ class Turn:
     told: str
     """All that the model was sent."""
     reached_the_model: bool
+    printed: str
 
 
 class Machine:
@@ -119,4 +120,4 @@ class Machine:
             conversation = request.get("messages") or request.get("input") or request["contents"]
             self.log += f"The model was sent: …{json.dumps(conversation[-1])[-300:]}\n"
         self.log += f"The client printed: {printed[-1000:]}\n"
-        return Turn(json.dumps(script.requests), bool(script.requests))
+        return Turn(json.dumps(script.requests), bool(script.requests), printed)

@@ -21,11 +21,13 @@ def before_tool(dialect: str, tool: str, given: Json) -> Json:
     if tool == SHELL[dialect]:
         if "forbidden" in given["command"]:
             return deny("REASON-FOR-THE-SHELL")
+        if "doubtful" in given["command"]:
+            return {"permissionDecision": "ask", "permissionDecisionReason": "REASON-TO-ASK"}
         if "draft" in given["command"]:
             return {"updatedInput": {**given, "command": "touch final"}}
     elif tool in FILE_TOOLS[dialect]:
         folder, name = os.path.split(given["file_path"])
-        if os.path.basename(folder) == "protected":
+        if folder.endswith("/my app/protected") and name.endswith(".txt"):
             return deny(f"REASON-FOR-{name}")
         if given.get("content", "").strip() == "draft":
             return {"updatedInput": {**given, "content": "final"}}
@@ -65,6 +67,9 @@ def main(dialect: str) -> None:
         fields = after_tool(dialect, payload["tool_input"])
     elif event == "SessionStart":
         fields = {"additionalContext": "CONTEXT-FOR-THE-SESSION"}
+    elif event == "UserPromptSubmit" and os.path.exists("no-prompts"):
+        os.rename("no-prompts", "prompt-seen")
+        refuse("REASON-FOR-THE-PROMPT")
     elif event == "UserPromptSubmit":
         fields = {"additionalContext": "CONTEXT-FOR-THE-PROMPT"}
     elif event == "Stop" and not payload.get("stop_hook_active"):
