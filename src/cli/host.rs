@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::fire::Fire;
+use super::fire::{Fire, load_before};
 use super::logging::Logging;
 use super::options::read_payload;
 use super::output::{self, Exit};
@@ -59,13 +59,24 @@ impl Hosted {
         runner: &Runner,
         payload: Object,
     ) -> Result<Decision, Error> {
-        let call =
-            HostCall::read(self.0, fire.event.as_deref(), payload, fire.sources.project.as_deref(), environment)?;
-        let request =
-            fire.running.request(&fire.sources, environment, call.project.clone(), call.event, &call.payload)?;
+        let Fire { sources, running, .. } = fire;
+        let call = HostCall::read(self.0, fire.event.as_deref(), payload, sources.project.as_deref(), environment)?;
+        let request = running.request(sources, environment, call.project.clone(), call.event, &call.payload)?;
+        // Watching the clock takes a thread, so only a deadline that was asked for covers the loading.
+        let config = if running.deadline.is_some()
+            && let Some(deadline) = runner.deadline
+        {
+            let give_up = || {
+                let error = ErrorCode::Io.because("the deadline passed while their files were being read");
+                fail(call.recipient, &call.payload, &error, &running.logging, environment)
+            };
+            load_before(deadline, give_up, || call.load(request))?
+        } else {
+            call.load(request)?
+        };
         // Freeing thousands of hooks one by one takes time, and the process is about to end.
-        let config = Box::leak(Box::new(call.load(request)?));
-        let engine = fire.running.engine(config, runner, call.recipient.host.caller())?;
+        let config = Box::leak(Box::new(config));
+        let engine = running.engine(config, runner, call.recipient.host.caller())?;
         Ok(call.decide(&engine)?.decision)
     }
 }

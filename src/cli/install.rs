@@ -15,7 +15,7 @@ use crate::load::Location;
 use crate::model::{Environment, Project};
 use crate::process::canonicalize;
 use crate::report::status::Installed;
-use crate::report::visible_lines;
+use crate::report::{Page, visible_lines};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun install codex gemini --fail-closed")]
@@ -109,7 +109,7 @@ impl Install {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let project = self.target.project()?;
         let places = self.target.places(&project, environment)?;
-        let program = Program::current(environment)?;
+        let program = Program::current(environment, !self.target.user)?;
         let flags = self.passed_on.flags()?;
         let fire: Vec<String> = ["fire".to_owned()].into_iter().chain(flags.clone()).collect();
         let request = status::read_arguments(&fire, &project, environment).map_err(|why| anyhow!(why))?.request;
@@ -124,7 +124,7 @@ impl Install {
             registrations.push(registration);
         }
         if self.target.dry_run {
-            return show_dry_run(&edits);
+            return show_dry_run(&edits, environment);
         }
 
         let page = output::page(environment);
@@ -133,19 +133,28 @@ impl Install {
             let installed = Installed { place, registration, is_new: edit.changes_the_file() };
             output::show(&page.installed(&installed))?;
         }
-        for warning in program.warnings(!self.target.user) {
+        output::show(&page.after_installing(&registrations, !self.target.user))?;
+        for warning in self.warnings(&program, &edits, &page) {
             output::tell(&format!("hookrun: warning: {warning}"));
-        }
-        if self.passed_on.profile.is_some() && !self.target.user {
-            output::tell(
-                "hookrun: warning: the profile's path on this machine is now in a file that the project shares.",
-            );
         }
 
         let hosts: Vec<&Host> = places.iter().map(|place| place.host).collect();
         let report = status::report_on(&hosts, &project, environment, Format::Human)?;
         output::show(&page.status(&report))?;
         Ok(Exit::Success)
+    }
+
+    fn warnings(&self, program: &Program, edits: &[Edit], page: &Page) -> Vec<String> {
+        let is_file_shared = !self.target.user;
+        let mut warnings = program.warnings(is_file_shared);
+        if self.passed_on.profile.is_some() && is_file_shared {
+            warnings.push("the profile's path on this machine is now in a file that the project shares.".to_owned());
+        }
+        for edit in edits.iter().filter(|edit| edit.drops_fail_closed()) {
+            let path = page.path(edit.path());
+            warnings.push(format!("the registration in {path} no longer has --fail-closed. Pass it again to keep it."));
+        }
+        warnings
     }
 
     /// A project's registration is read only together with the project's own hooks, so it could add nothing to them.
@@ -164,7 +173,7 @@ impl Uninstall {
         let places = self.target.places(&self.target.project()?, environment)?;
         let edits = places.iter().map(Place::without_registration).collect::<anyhow::Result<Vec<_>>>()?;
         if self.target.dry_run {
-            return show_dry_run(&edits);
+            return show_dry_run(&edits, environment);
         }
         let page = output::page(environment);
         for (place, edit) in places.iter().zip(&edits) {
@@ -198,10 +207,19 @@ impl Target {
     }
 }
 
-fn show_dry_run(edits: &[Edit]) -> anyhow::Result<Exit> {
+/// Only the files' texts go to stdout, so that one can be piped on.
+fn show_dry_run(edits: &[Edit], environment: &Environment) -> anyhow::Result<Exit> {
+    let page = output::page(environment);
     for edit in edits {
-        let text = edit.new.as_deref().unwrap_or_default();
-        output::print(&visible_lines(&text.replace("\r\n", "\n")))?;
+        let path = page.path(edit.path());
+        match &edit.new {
+            None => output::tell(&format!("{path} would be removed.")),
+            Some(text) if text.is_empty() => {}
+            Some(text) => {
+                output::tell(&format!("{path} would be:"));
+                output::print(&visible_lines(&text.replace("\r\n", "\n")))?;
+            }
+        }
     }
     output::tell("Dry run: nothing was written.");
     Ok(Exit::Success)

@@ -55,6 +55,7 @@ impl List {
         let mut listing = Listing::of(&config, query);
         if self.sources.config.is_empty() {
             listing.add_unread(&config);
+            listing.add_plugin_files(&config);
         }
         match self.format {
             Format::Human => output::show(&output::page(environment).listing(&listing, query))?,

@@ -56,7 +56,7 @@ impl Trust {
 
         let review = Review::new(&request, self.all)?;
         output::show(&page.proposals(&review))?;
-        let elsewhere = page.waiting_elsewhere(&review.elsewhere);
+        let elsewhere = page.waiting_elsewhere(&review);
         let anything_waits = review.needs_consent() || review.elsewhere.waits();
         let (outcome, exit) = if !review.needs_consent() {
             let outcome = nothing_waits(&review, &project);
@@ -65,7 +65,8 @@ impl Trust {
             }
             (outcome, Exit::failure_if(self.check && anything_waits))
         } else if self.check {
-            (format!("Approval is needed in {project}. Run `hookrun trust`"), Exit::Failure)
+            let all = if self.all { " --all" } else { "" };
+            (format!("Approval is needed in {project}. Run `{}{all}`", review.command), Exit::Failure)
         } else if self.yes || confirm()? {
             let outcome = format!("Approved {} in {project}", what_waits(&review));
             review.approve()?;

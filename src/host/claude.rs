@@ -40,6 +40,7 @@ pub static HOST: Host = Host {
     installer: Installer {
         project_file: ".claude/settings.json",
         project_files: ProjectFiles::StartFolder,
+        settings_folders: &[".claude"],
         user_folder: config_folder,
         user_file: "settings.json",
         method: Method::Settings(SettingsFile {

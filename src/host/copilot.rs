@@ -7,7 +7,7 @@ use super::event::on;
 use super::install::{Installer, Layout, Method, OnWindows, SettingsFile};
 use super::reply::{denial, for_model, for_user, joined, new_result, replacement_as_text};
 use super::{Borrowed, Host, HostEvent, Incoming, Obstacle, claude, mcp};
-use crate::contract::{ConfigFile, Hook, ProjectFiles};
+use crate::contract::{ConfigFile, ProjectFiles};
 use crate::dialect::copilot::{COPILOT, home};
 use crate::json::{Json, Object};
 use crate::model::{Decision, Environment, Event, Verdict};
@@ -25,6 +25,10 @@ const RENAMED_KEYS: [(&str, &str); 10] = [
     ("parentAgentId", "parent_agent_id"),
     ("response", "last_assistant_message"),
 ];
+
+/// Under Claude Code's event names, a tool has Claude Code's name and Copilot CLI's keys. The keys of the shell and file
+/// tools tell them apart. These tools have no such key, so they get their own names back.
+const RENAMED_TOOLS: [(&str, &str); 3] = [("Grep", "grep"), ("Glob", "glob"), ("Agent", "task")];
 
 pub static HOST: Host = Host {
     name: "copilot",
@@ -50,6 +54,7 @@ pub static HOST: Host = Host {
     installer: Installer {
         project_file: ".github/hooks/hookrun.json",
         project_files: ProjectFiles::Root,
+        settings_folders: &[".github/hooks", ".github/copilot"],
         user_folder: home,
         user_file: "hooks/hookrun.json",
         method: Method::Settings(SettingsFile {
@@ -82,14 +87,13 @@ fn is_calling(payload: &Object, environment: &Environment) -> bool {
 }
 
 fn obstacle(file: &ConfigFile) -> Option<Obstacle> {
-    let has_empty_matcher = |hook: &Hook| hook.event.matches_tools() && hook.selector.text.as_deref() == Some("");
-    if file.hooks.iter().any(has_empty_matcher) {
-        let problem = "has an empty `matcher`, so Copilot CLI drops the whole file";
-        return Some(Obstacle { problem, help: "Remove that `matcher`" });
-    }
     if file.switch("disableAllHooks") == Some(true) {
         let problem = "has `disableAllHooks`, which switches off Copilot CLI's own hooks too";
-        return Some(Obstacle { problem, help: "Remove that setting" });
+        return Some(Obstacle { problem, help: "Remove that setting", stops_every_file: true });
+    }
+    if file.hooks.iter().any(COPILOT.lint.drops_foreign_file) {
+        let problem = "has an empty `matcher`, so Copilot CLI drops the whole file";
+        return Some(Obstacle { problem, help: "Remove that `matcher`", stops_every_file: false });
     }
     None
 }
@@ -116,13 +120,47 @@ fn translate(incoming: &mut Incoming) -> Result<(), String> {
         incoming
             .set_if_given("tool_response", result.given("textResultForLlm").or(result.given("text_result_for_llm")));
     }
+    if let Some((_, own)) = RENAMED_TOOLS.iter().find(|(claudes, _)| *claudes == incoming.tool_name()) {
+        incoming.payload.set("tool_name", *own);
+    }
     if let Some(name) = mcp_name(incoming) {
         incoming.payload.set("tool_name", name);
+    }
+    if incoming.event == Event::PERMISSION_REQUEST && incoming.tool_name() == "edit" {
+        rebuild_file_call(incoming);
     }
     Ok(())
 }
 
+/// A permission request has any change of a file as `edit` with a diff, where guards look for the old and the new text.
+fn rebuild_file_call(incoming: &mut Incoming) {
+    let Some(input) = incoming.payload.object("tool_input") else { return };
+    let (Some(path), Some(diff)) = (input.text("file_path"), input.text("diff")) else { return };
+    let Some((header, hunks)) = diff.split_once("\n@@") else { return };
+
+    let (mut old, mut new) = (String::new(), String::new());
+    for line in hunks.split_inclusive('\n').skip(1) {
+        if let Some(kept) = line.strip_prefix(' ') {
+            old += kept;
+            new += kept;
+        } else if let Some(removed) = line.strip_prefix('-') {
+            old += removed;
+        } else if let Some(added) = line.strip_prefix('+') {
+            new += added;
+        }
+    }
+    let call = Object::default().with("path", path);
+    if header.contains("\ncreate file mode") {
+        incoming.payload.set("tool_name", "create");
+        incoming.payload.set("tool_input", call.with("file_text", new));
+    } else {
+        incoming.payload.set("tool_input", call.with("old_str", old).with("new_str", new));
+    }
+}
+
 /// An MCP tool is `SERVER/TOOL` in a permission request and `SERVER-TOOL` elsewhere. No built-in tool has a hyphen.
+///
+/// The name of a server that is in none of its files stays as it came, and matchers are tried on each way to split it.
 fn mcp_name(incoming: &Incoming) -> Option<String> {
     let name = incoming.tool_name();
     if name.starts_with("mcp__") {
@@ -131,12 +169,14 @@ fn mcp_name(incoming: &Incoming) -> Option<String> {
     if let Some((server, tool)) = name.rsplit_once('/') {
         return Some(mcp::usual_name(server, tool));
     }
-    let (likely_server, likely_tool) = name.rsplit_once('-')?;
+    if !name.contains('-') {
+        return None;
+    }
     let mut files = mcp::in_and_above(incoming.start, ".mcp.json");
     files.extend(mcp::in_and_above(incoming.start, ".github/mcp.json"));
     files.extend(home(incoming.environment).map(|home| home.join("mcp-config.json")));
     let servers = mcp::configured_servers(&files, "mcpServers");
-    mcp::with_known_server(&name, "-", &servers, "-").or_else(|| Some(mcp::usual_name(likely_server, likely_tool)))
+    mcp::with_known_server(&name, "-", &servers, "-")
 }
 
 fn answer(event: &HostEvent, decision: &Decision) -> Object {

@@ -51,6 +51,7 @@ pub static HOST: Host = Host {
     installer: Installer {
         project_file: ".cursor/hooks.json",
         project_files: ProjectFiles::StartFolder,
+        settings_folders: &[".cursor"],
         user_folder: |environment| Some(environment.home()?.join(".cursor")),
         user_file: "hooks.json",
         method: Method::Settings(SettingsFile {

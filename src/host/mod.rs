@@ -106,6 +106,8 @@ pub struct Obstacle {
     /// It follows the file's path in a sentence.
     pub problem: &'static str,
     pub help: &'static str,
+    /// Whether it costs the hooks of the host's other files too.
+    pub stops_every_file: bool,
 }
 
 impl Borrowed {

@@ -54,6 +54,7 @@ pub static HOST: Host = Host {
     installer: Installer {
         project_file: ".opencode/plugins/hookrun.js",
         project_files: ProjectFiles::RootToStart,
+        settings_folders: &[".opencode"],
         user_folder: |environment| Some(environment.xdg_folder("XDG_CONFIG_HOME", ".config")?.join("opencode")),
         user_file: "plugins/hookrun.js",
         method: Method::PluginFile(include_str!("plugin/opencode.mjs")),

@@ -27,7 +27,7 @@ static TOOLS: Vocabulary = Vocabulary {
         tool(Kind::Glob, "find", keys::SEARCH),
     ],
     others: &["ls"],
-    mcp: Mcp::DoubleUnderscore,
+    mcp: Mcp::OnlyUnderscores,
     absolute_paths: false,
 };
 
@@ -50,6 +50,7 @@ pub static HOST: Host = Host {
     installer: Installer {
         project_file: ".pi/extensions/hookrun.js",
         project_files: ProjectFiles::StartFolder,
+        settings_folders: &[".pi"],
         user_folder: home,
         user_file: "extensions/hookrun.js",
         method: Method::PluginFile(include_str!("plugin/pi.mjs")),

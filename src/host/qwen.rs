@@ -35,6 +35,7 @@ pub static HOST: Host = Host {
     installer: Installer {
         project_file: ".qwen/settings.json",
         project_files: ProjectFiles::StartFolder,
+        settings_folders: &[".qwen"],
         user_folder: home,
         user_file: "settings.json",
         method: Method::Settings(SettingsFile {

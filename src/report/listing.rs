@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::contract::{FileStatus, Handler, LaunchContext, Owner, PluginTool};
 use crate::document::Finding;
 use crate::engine::plan::{Query, Step, plan, plugin_tools};
+use crate::host;
 use crate::load::{Config, DialectFiles};
 use crate::model::{Code, Notice, OUTPUT_VERSION, Scope, Status, normalize};
 use crate::process::find_program;
@@ -29,6 +30,14 @@ pub struct Listing {
     /// The command that approves these hooks from the current folder.
     #[serde(skip)]
     pub trust_command: String,
+    /// The registrations of hookrun that are plugin files, and so are among no dialect's hooks.
+    #[serde(skip)]
+    pub plugin_files: Vec<PluginFile>,
+}
+
+pub struct PluginFile {
+    pub agent: &'static str,
+    pub path: PathBuf,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -97,6 +106,7 @@ impl Listing {
             plugin_tools: Vec::new(),
             notices: config.notices(),
             trust_command: config.trust_command(&config.project.start),
+            plugin_files: Vec::new(),
         };
         for loaded in &config.dialects {
             listing.add(config, loaded, query);
@@ -111,6 +121,14 @@ impl Listing {
             let path = &file.source.path;
             let message = format!("{} has hooks, and no agent looks there. Load it with --config", path.display());
             self.notices.push(Notice::new(Code::MisplacedHooks, message, path));
+        }
+    }
+
+    pub fn add_plugin_files(&mut self, config: &Config) {
+        for host in host::ALL {
+            for path in host::status::plugin_files(host, &config.project, config.environment) {
+                self.plugin_files.push(PluginFile { agent: host.title, path });
+            }
         }
     }
 

@@ -38,7 +38,7 @@ impl Page {
         };
         let project = self.folder(Path::new(&listing.project));
         let hooks: Vec<&ListedHook> = listing.hooks.iter().filter(|hook| hook.registration.is_none()).collect();
-        let registrations = self.registrations(&listing.hooks);
+        let registrations = self.registrations(listing);
 
         let mut sections = Vec::new();
         if hooks.is_empty() {
@@ -106,18 +106,20 @@ impl Page {
     }
 
     /// One line for each file that registers hookrun, however many events it does so for.
-    fn registrations(&self, hooks: &[ListedHook]) -> String {
+    fn registrations(&self, listing: &Listing) -> String {
+        let line = |path: &Path, agent: &str, state: &str| {
+            format!("{} (hookrun's registration in {agent}{state})\n", paint(HEADING, self.path(path)))
+        };
         let mut text = String::new();
         let mut seen = HashSet::new();
-        for hook in hooks {
+        for hook in &listing.hooks {
             let Some(Registration { agent, is_switched_off }) = &hook.registration else { continue };
             if seen.insert(&hook.source) {
-                let state = if *is_switched_off { ", switched off" } else { "" };
-                text += &format!(
-                    "{} (hookrun's registration in {agent}{state})\n",
-                    paint(HEADING, self.path(&hook.source))
-                );
+                text += &line(Path::new(&hook.source), agent, if *is_switched_off { ", switched off" } else { "" });
             }
+        }
+        for file in &listing.plugin_files {
+            text += &line(&file.path, file.agent, "");
         }
         text
     }

@@ -58,6 +58,25 @@ pub(super) fn cell(style: Style, text: &str, width: usize) -> String {
     paint(style, text) + &" ".repeat(width.saturating_sub(width_of(text)))
 }
 
+/// The words of a text, each with its space. A command in backquotes counts as one word if it fits into `room`.
+fn unbroken_pieces(text: &str, room: usize) -> Vec<&str> {
+    let end_of_word = |from: usize| text[from..].find(' ').map_or(text.len(), |space| from + space + 1);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    while start < text.len() {
+        let mut end = end_of_word(start);
+        if let Some(length) = text[start..].strip_prefix('`').and_then(|command| command.find('`')) {
+            let end_of_command = end_of_word(start + 1 + length);
+            if width_of(text[start..end_of_command].trim_end()) <= room {
+                end = end_of_command;
+            }
+        }
+        pieces.push(&text[start..end]);
+        start = end;
+    }
+    pieces
+}
+
 /// Where a report will be read.
 pub struct Page {
     /// `None` when the reader is not a terminal, and lines are left whole.
@@ -100,7 +119,7 @@ impl Page {
 
     /// Lays out text that starts at the column `indent`, and indents its later lines to match.
     ///
-    /// It breaks lines only at spaces, so that a path can be copied. A word that is too long stays whole.
+    /// It breaks lines only at spaces, so that a path or a command can be copied. A word that is too long stays whole.
     pub(super) fn wrapped(&self, text: &str, indent: usize) -> String {
         let room = self.room_after(indent);
         let mut lines = Vec::new();
@@ -108,7 +127,7 @@ impl Page {
             let own_indent = &paragraph[..paragraph.len() - paragraph.trim_start_matches(' ').len()];
             let mut line = String::new();
             let mut used = 0;
-            for word in paragraph.split_inclusive(' ') {
+            for word in unbroken_pieces(paragraph, room.saturating_sub(own_indent.len())) {
                 if used > own_indent.len() && used + width_of(word.trim_end()) > room {
                     lines.push(line.trim_end().to_owned());
                     line = own_indent.to_owned();
@@ -164,5 +183,14 @@ mod tests {
         let wrapped = page.wrapped(&format!("one two three\n  four five six {long} end"), 30);
         let lines: Vec<&str> = wrapped.lines().map(|line| line.strip_prefix(&" ".repeat(30)).unwrap_or(line)).collect();
         assert_eq!(lines, ["one two", "three", "  four", "  five six", &format!("  {long}"), "  end"]);
+    }
+
+    #[test]
+    fn a_command_stays_on_one_line_if_it_fits_there() {
+        let page = Page::new(Some(40), None, None);
+        let advice = "This is not approved, so run `hookrun trust --all`. Thanks";
+        assert_eq!(page.wrapped(advice, 0), "This is not approved, so run\n`hookrun trust --all`. Thanks");
+        let too_long = format!("Run `hookrun {} x`", "y".repeat(35));
+        assert_eq!(page.wrapped(&too_long, 0), format!("Run `hookrun\n{} x`", "y".repeat(35)));
     }
 }

@@ -40,19 +40,16 @@ impl Page {
     }
 
     /// Names the files in other folders that have something to approve.
-    pub fn waiting_elsewhere(&self, elsewhere: &Section) -> String {
-        let waiting = elsewhere.proposals.iter().filter(|proposal| proposal.waits());
-        let mut sources: Vec<&Path> = waiting.map(|proposal| proposal.source.as_path()).collect();
-        sources.extend(elsewhere.deleted.iter().map(|deleted| deleted.source.as_path()));
+    pub fn waiting_elsewhere(&self, review: &Review) -> String {
+        let sources = waiting_sources(&review.elsewhere);
         if sources.is_empty() {
             return String::new();
         }
-        sources.sort();
         let mut text = format!("\n{}\n", paint(HEADING, "Waiting in other folders"));
         for of_one_file in sources.chunk_by(|left, right| left == right) {
             text += &format!("  {}: {} to review\n", self.path(of_one_file[0]), count(of_one_file.len(), "change"));
         }
-        text + "Run `hookrun trust --all` to review these too.\n"
+        text + &format!("Run `{} --all` to review these too.\n", visible(&review.command))
     }
 
     /// `shown_diffs` has the files whose diff is above, since several hooks may cover one script.
@@ -86,6 +83,15 @@ impl Page {
         }
         shown
     }
+}
+
+/// The file of each change that waits, sorted.
+fn waiting_sources(section: &Section) -> Vec<&Path> {
+    let waiting = section.proposals.iter().filter(|proposal| proposal.waits());
+    let mut sources: Vec<&Path> = waiting.map(|proposal| proposal.source.as_path()).collect();
+    sources.extend(section.deleted.iter().map(|deleted| deleted.source.as_path()));
+    sources.sort();
+    sources
 }
 
 fn as_text(description: &[String]) -> String {

@@ -7,7 +7,9 @@ use anstyle::Style;
 use super::page::{BAD, DOUBTFUL, FAINT, GOOD, paint};
 use super::{Page, visible};
 use crate::contract::ProjectFiles;
-use crate::host::install::{Place, Registration};
+use crate::dialect;
+use crate::host::Host;
+use crate::host::install::{Place, Registration, install_command, passed_on};
 use crate::host::status::{Agent, Report};
 use crate::model::Project;
 use crate::model::text::count;
@@ -80,27 +82,48 @@ impl Page {
 
     pub fn installed(&self, installed: &Installed) -> String {
         let Installed { place, registration, is_new } = installed;
-        let (host, path) = (place.host, self.path(&place.path));
+        let path = self.path(&place.path);
         if !is_new {
             return self.paragraph(&format!("hookrun is registered in {path} already.")) + "\n";
         }
         let events = count(registration.entries.len(), "event");
-        let mut text = self.paragraph(&format!("Registered `{}` for {events} in {path}.", registration.describe()));
-        if !registration.dialects.is_empty() {
-            let dialects = registration.dialects.join(", ");
-            text += &self.paragraph(&format!("It runs the hooks of {dialects}; --dialect picks others."));
+        let done = self.paragraph(&format!("Registered `{}` for {events} in {path}.", registration.describe()));
+        done + &self.paragraph(place.host.installer.next_step) + "\n"
+    }
+
+    /// What holds for several of the hosts, said once.
+    pub fn after_installing(&self, registrations: &[Registration], is_for_project: bool) -> String {
+        let mut text = String::new();
+        let is_run = |name: &&str| registrations.iter().any(|registration| registration.dialects.contains(name));
+        let dialects: Vec<&str> = dialect::ALL.iter().map(|dialect| dialect.name).filter(is_run).collect();
+        if !dialects.is_empty() {
+            text +=
+                &self.paragraph(&format!("hookrun runs the hooks of {}; --dialect picks others.", dialects.join(", ")));
         }
-        if place.is_shared && host.installer.project_files == ProjectFiles::StartFolder {
+
+        let mut hosts: Vec<&Host> = registrations.iter().map(|registration| registration.host).collect();
+        hosts.retain(|host| host.installer.project_files == ProjectFiles::StartFolder);
+        if is_for_project && !hosts.is_empty() {
+            let titles: Vec<&str> = hosts.iter().map(|host| host.title).collect();
+            let names: Vec<&str> = hosts.iter().map(|host| host.name).collect();
+            let command = install_command(&names, true, &passed_on(&registrations[0].arguments));
             text += &self.paragraph(&format!(
-                "{} reads that file only when started at the project's root. To cover subfolders too, run `hookrun install {} --user`.",
-                host.title, host.name
+                "Started in a subfolder, {} will not read the project's file. To cover subfolders too, run `{command}`.",
+                joined_with_and(&titles)
             ));
         }
-        text + &self.paragraph(host.installer.next_step) + "\n"
+        if text.is_empty() { text } else { text + "\n" }
     }
 
     fn paragraph(&self, text: &str) -> String {
         self.wrapped(&visible(text), 0) + "\n"
+    }
+}
+
+fn joined_with_and(names: &[&str]) -> String {
+    match names {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
     }
 }
 

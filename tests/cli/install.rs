@@ -65,6 +65,28 @@ fn new_flags_replace_the_old_registration() {
 }
 
 #[test]
+fn it_warns_when_a_registration_loses_fail_closed() {
+    let world = World::new();
+    assert_eq!(world.run("install codex pi --fail-closed").exits(0).stderr, "");
+    assert_eq!(world.run("install codex pi").exits(0).stderr.matches("no longer has --fail-closed").count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_global_npm_package_is_registered_by_name_in_a_shared_file() {
+    let world = World::new();
+    let native = world.path("~/lib/hookrun/node_modules/native/hookrun");
+    std::fs::create_dir_all(native.parent().unwrap()).unwrap();
+    world.shell("cp \"$(command -v hookrun)\" ~/lib/hookrun/node_modules/native").run().exits(0);
+    world.script("~/lib/hookrun/launcher.js", r#"exec ~/lib/hookrun/node_modules/native/hookrun "$@""#);
+    let install = "hookrun install gemini && hookrun install gemini --user";
+    let script = format!("mkdir ~/npm && ln -s ~/lib/hookrun/launcher.js ~/npm/hookrun && PATH=~/npm && {install}");
+    assert_eq!(world.shell(&script).run().exits(0).stderr, "");
+    assert_eq!(handler(&world, FILE, "BeforeTool")["command"], "hookrun fire --host gemini BeforeTool");
+    assert_has(&world.read("~/.gemini/settings.json"), "node_modules/native/hookrun");
+}
+
+#[test]
 fn a_registration_of_the_first_release_is_replaced_where_it_stands() {
     let world = World::new();
     let old = hook("hookrun fire --host codex --fail-closed PreToolUse").with("timeout", 600);
@@ -157,9 +179,9 @@ fn it_leaves_room_for_the_longest_hook_where_the_host_allows() {
 fn it_says_when_a_subfolder_is_not_covered_and_ends_with_the_status() {
     let world = World::new();
     world.write(".jcode/hooks.json", config("jcode", &[hook(DENY)]));
-    let said = world.run("install gemini").exits(0).stdout;
-    assert_has(&said, "hookrun install gemini --user");
-    assert!(said.ends_with(&world.run("status gemini").exits(1).stdout), "{said}");
+    let said = world.run("install gemini opencode pi --fail-closed").exits(0).stdout;
+    assert_has(&said, "`hookrun install gemini pi --user --fail-closed`");
+    assert!(said.ends_with(&world.run("status gemini opencode pi").exits(1).stdout), "{said}");
     assert!(!world.run("install opencode").stdout.contains("--user"));
 }
 

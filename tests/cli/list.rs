@@ -112,3 +112,11 @@ fn a_hook_in_front_matter_says_whose_it_is() {
     assert_eq!(listed.column("hooks", "skill").last().unwrap(), "careful");
     assert_has(&world.run("list").stdout, "SKILL.md (claude, project, only with the skill careful)");
 }
+
+#[test]
+fn a_plugin_file_is_shown_as_a_registration() {
+    let world = World::new();
+    world.run("install opencode").exits(0);
+    assert_has(&world.run("list").stdout, "hookrun.js (hookrun's registration in OpenCode)");
+    assert!(world.list("").statuses().is_empty());
+}

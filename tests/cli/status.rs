@@ -105,6 +105,9 @@ fn a_setting_that_switches_hooks_off_or_costs_the_file() {
     let settings = [
         ("claude", "~/.claude/settings.json", r#"{"disableAllHooks": true}"#),
         ("claude", ".claude/settings.json", "// a comment\n{}"),
+        ("claude", ".claude/settings.json", r#"{"model": "small",}"#),
+        ("codex", ".codex/hooks.json", "// a comment\n{}"),
+        ("copilot", ".github/hooks/hookrun.json", "\u{feff}{}"),
         ("gemini", ".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
         (
             "gemini",
@@ -184,6 +187,9 @@ fn a_hook_in_front_matter_counts() {
         "---\nname: s\nhooks:\n  PreToolUse:\n    - hooks:\n        - type: command\n          command: 'true'\n---\n";
     world.write(".claude/skills/s/SKILL.md", skill);
     assert_has(&world.run("status claude").exits(0).stdout, "1 hook");
+    let in_another_host = world.run("install pi --trust-project").exits(0).stdout;
+    assert_has(&in_another_host, "0 hooks");
+    assert_has(&in_another_host, "whether it uses the skill 's'");
 }
 
 #[test]
@@ -229,6 +235,10 @@ fn a_registration_for_claude_code_serves_copilot() {
     assert_eq!(gaps(&world, "copilot"), NO_GAPS);
     world.run("install copilot --trust-project").exits(0);
     assert_eq!(gaps(&world, "copilot"), ["twice"]);
+
+    world.run("uninstall copilot").exits(0);
+    world.write("~/.copilot/settings.json", r#"{"disableAllHooks": true}"#);
+    assert_eq!(gaps(&world, "copilot"), ["not-registered", "hooks-off"]);
 }
 
 #[test]
@@ -238,5 +248,33 @@ fn with_no_host_named_it_covers_those_in_use() {
     assert_has(&world.run("status").exits(0).stdout, "No agent has settings here");
     world.write("~/.qwen/settings.json", "{}");
     world.write(".claude/settings.json", "{}");
-    assert_eq!(world.run("status --format json").exits(0).column("agents", "name"), ["claude", "qwen"]);
+    world.write(".opencode/agents/review.md", "");
+    assert_eq!(world.run("status --format json").exits(0).column("agents", "name"), ["claude", "opencode", "qwen"]);
+}
+
+#[test]
+fn copilot_runs_nothing_of_a_claude_file_that_it_drops() {
+    let world = with_project_guard();
+    world.write(".claude/settings.json", "\u{feff}{}");
+    world.run("install claude --trust-project").exits(0);
+    assert_eq!(gaps(&world, "claude"), NO_GAPS);
+    assert_eq!(gaps(&world, "copilot"), ["not-registered", "hooks-off"]);
+
+    world.run("install copilot --trust-project").exits(0);
+    world.write(".claude/settings.json", format!("\u{feff}{}", config("claude", &[hook(DENY)])));
+    assert_eq!(gaps(&world, "copilot"), NO_GAPS);
+    world.write(".claude/settings.json", config("claude", &[hook(DENY).matching("")]));
+    assert_eq!(gaps(&world, "copilot"), ["hooks-off"]);
+    world.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
+    assert_has(&world.run("status copilot").stdout, "Copilot CLI  no ");
+}
+
+#[test]
+fn advice_to_install_keeps_the_registrations_flags() {
+    let world = World::new();
+    world.run("install gemini --fail-closed --judge 'ask me'").exits(0);
+    world.give("jcode", &[hook("true").with("timeout", 1200)]);
+    assert_has(&world.run("status gemini").stdout, "`hookrun install gemini --fail-closed --judge 'ask me'`");
+    let below = world.hookrun("status gemini").cwd(world.path("web")).run();
+    assert_has(&below.stdout, "`hookrun install gemini --user --fail-closed`");
 }

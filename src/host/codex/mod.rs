@@ -36,6 +36,7 @@ pub static HOST: Host = Host {
     installer: Installer {
         project_file: ".codex/hooks.json",
         project_files: ProjectFiles::RootToStart,
+        settings_folders: &[".codex"],
         user_folder: home,
         user_file: "hooks.json",
         method: Method::Settings(SettingsFile {

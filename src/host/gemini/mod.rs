@@ -33,6 +33,7 @@ pub static HOST: Host = Host {
     installer: Installer {
         project_file: ".gemini/settings.json",
         project_files: ProjectFiles::StartFolder,
+        settings_folders: &[".gemini"],
         user_folder: home,
         user_file: "settings.json",
         method: Method::Settings(SettingsFile {

@@ -1,10 +1,11 @@
 //! Changes the file that holds a registration.
 
+use std::path::Path;
 use std::{fs, io};
 
 use anyhow::{Context, bail};
 
-use super::Place;
+use super::{FAIL_CLOSED, Place};
 use crate::document::{Document, Encoding, MAX_BYTES};
 use crate::process::{read_regular, replace_file};
 
@@ -42,6 +43,15 @@ impl<'a> Edit<'a> {
 
     pub fn changes_the_file(&self) -> bool {
         self.new.as_ref() != Some(&self.old)
+    }
+
+    /// Whether the file's registration had `--fail-closed`, and will not have it.
+    pub fn drops_fail_closed(&self) -> bool {
+        self.old.contains(FAIL_CLOSED) && !self.new.as_ref().is_some_and(|new| new.contains(FAIL_CLOSED))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.place.path
     }
 
     pub fn write(&self) -> anyhow::Result<()> {

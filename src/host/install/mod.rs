@@ -20,12 +20,16 @@ use crate::contract::ProjectFiles;
 use crate::load::{Config, LoadScope, Request};
 use crate::model::{Environment, Error, Platform, Scope, join_relative};
 
+pub const FAIL_CLOSED: &str = "--fail-closed";
+
 /// Where and how hookrun is registered with one host.
 pub struct Installer {
     /// Below a folder of the project.
     pub project_file: &'static str,
     /// The folders of a project where the host looks for that file.
     pub project_files: ProjectFiles,
+    /// Below a folder of the project. One of these shows that the host is in use there.
+    pub settings_folders: &'static [&'static str],
     /// The folder of the user's settings.
     pub user_folder: fn(&Environment) -> Option<PathBuf>,
     /// Below `user_folder`.
@@ -183,6 +187,35 @@ impl Registration {
     }
 
     fn fails_closed(&self) -> bool {
-        self.arguments.iter().any(|argument| argument == "--fail-closed")
+        self.arguments.iter().any(|argument| argument == FAIL_CLOSED)
     }
+}
+
+/// The arguments of `fire` that `install` takes too. Advice to install must repeat them, or following it would drop them.
+pub fn passed_on(arguments: &[String]) -> Vec<&str> {
+    const SWITCHES: [&str; 4] = [FAIL_CLOSED, "--trust-project", "--permissions", "--record"];
+    const WITH_VALUE: [&str; 3] = ["--dialect", "--judge", "--profile"];
+    let mut kept = Vec::new();
+    let mut arguments = arguments.iter().map(String::as_str);
+    while let Some(argument) = arguments.next() {
+        let has_joined_value = argument.split_once('=').is_some_and(|(flag, _)| WITH_VALUE.contains(&flag));
+        if SWITCHES.contains(&argument) || has_joined_value {
+            kept.push(argument);
+        } else if WITH_VALUE.contains(&argument) {
+            kept.push(argument);
+            kept.extend(arguments.next());
+        }
+    }
+    kept
+}
+
+/// The `hookrun install` that registers these hosts with these flags.
+pub fn install_command(hosts: &[&str], is_for_user: bool, flags: &[&str]) -> String {
+    let mut words = vec!["hookrun", "install"];
+    words.extend(hosts);
+    if is_for_user {
+        words.push("--user");
+    }
+    words.extend(flags);
+    shell_words::join(words)
 }

@@ -19,12 +19,16 @@ pub struct Program {
 
 impl Program {
     /// The bare name if the host will find this very program by it, since a project's file is shared.
-    pub fn current(environment: &Environment) -> anyhow::Result<Self> {
+    pub fn current(environment: &Environment, is_file_shared: bool) -> anyhow::Result<Self> {
         let own =
             std::env::current_exe().and_then(|own| canonicalize(&own)).context("cannot find hookrun's own path")?;
         let on_path = find_program(Path::new(NAME), &Self::lasting_environment(environment), Path::new("/"));
-        if on_path.is_some_and(|found| FileId::of_path(&found) == FileId::of_path(&own)) {
-            return Ok(Self { word: NAME.to_owned() });
+        if let Some(found) = on_path {
+            let is_this_program = FileId::of_path(&found) == FileId::of_path(&own);
+            // A launcher starts Node on every call, which is worth it only where a full path would not do.
+            if is_this_program || (is_file_shared && is_npm_launcher_of(&found, &own)) {
+                return Ok(Self { word: NAME.to_owned() });
+            }
         }
         let word = own.to_str().with_context(|| format!("cannot register {}: it is not UTF-8", own.display()))?;
         Ok(Self { word: word.to_owned() })
@@ -57,6 +61,12 @@ impl Program {
         }
         warnings
     }
+}
+
+/// `npm install --global` links a script onto `PATH`. The native program is in a package below that script.
+fn is_npm_launcher_of(found: &Path, own: &Path) -> bool {
+    // On Windows npm writes a `.cmd` file, which a host that uses no shell cannot start.
+    found.is_symlink() && canonicalize(found).is_ok_and(|script| own.starts_with(script.with_file_name("node_modules")))
 }
 
 fn is_passing(folder: &Path, environment: &Environment) -> bool {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Situation;
 use crate::document::Finding;
+use crate::host::Host;
 use crate::model::text::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -66,6 +67,13 @@ impl Gaps {
         let path = situation.show(&finding.document.path);
         let message = format!("Hooks are lost at {path}:{}: {}", finding.line(), finding.message);
         self.add(GapCode::Unsupported, message, "Run `hookrun validate`");
+    }
+
+    /// A fault for which the host runs nothing of a file.
+    pub fn add_dropped_file(&mut self, host: &Host, finding: &Finding, situation: &Situation) {
+        let path = situation.show(&finding.document.path);
+        let message = format!("{} drops all of {path} at line {}: {}", host.title, finding.line(), finding.message);
+        self.add(GapCode::HooksOff, message, finding.help.clone());
     }
 
     /// The gaps that cost the most come first.

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use gap::{Gap, GapCode};
-pub use registrations::has_traces;
+pub use registrations::{has_traces, plugin_files};
 
 use super::{Host, own_files};
 use crate::load::{Config, LoadScope, Request};
@@ -104,6 +104,9 @@ pub fn of(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
     others.run()?;
     let running_hooks = own.running + others.running_hooks;
     let unselected = others.unselected;
+    for skill in others.skills {
+        unknown.push(format!("whether it uses the skill '{skill}', whose hooks hookrun does not run there"));
+    }
 
     let gaps = gaps.into_list();
     Ok(Agent { name: host.name, holds: gaps.is_empty(), gaps, unknown, title: host.title, running_hooks, unselected })

@@ -1,13 +1,13 @@
 //! The hooks that only hookrun can bring to a host. Each is followed to the registration that would run it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::gap::Gaps;
-use super::registrations::{Entry, Registrations, install_command};
+use super::registrations::{Entry, Registrations};
 use super::{GapCode, Situation};
-use crate::contract::{Handler, Hook};
+use crate::contract::{Handler, Hook, Owner};
 use crate::document::Impact;
 use crate::engine::plan::{Query, Step, plan};
 use crate::host::event::time_for_hooks;
@@ -25,6 +25,8 @@ pub(super) struct Check<'a> {
     seen: HashSet<HookPlace>,
     pub running_hooks: usize,
     pub unselected: Vec<&'static str>,
+    /// The skills that have hooks, which hookrun cannot run inside a host.
+    pub skills: BTreeSet<String>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -54,7 +56,16 @@ impl<'a> Check<'a> {
         registrations: &'a Registrations,
         gaps: &'a mut Gaps,
     ) -> Self {
-        Self { host, situation, registrations, gaps, seen: HashSet::new(), running_hooks: 0, unselected: Vec::new() }
+        Self {
+            host,
+            situation,
+            registrations,
+            gaps,
+            seen: HashSet::new(),
+            running_hooks: 0,
+            unselected: Vec::new(),
+            skills: BTreeSet::new(),
+        }
     }
 
     pub fn run(&mut self) -> Result<(), Error> {
@@ -110,10 +121,8 @@ impl<'a> Check<'a> {
             let first = &entries[0];
             match self.situation.read(&first.arguments) {
                 Ok(mut arguments) => {
-                    if first.is_borrowed
-                        && let Some(borrowed) = &self.host.borrows
-                    {
-                        arguments.request.dialects.extend(borrowed.from.dialect);
+                    if first.written_for != self.host {
+                        arguments.request.dialects.extend(first.written_for.dialect);
                     }
                     let config = self.situation.load_for(self.host, arguments.request)?;
                     supplies.push(Supply::new(entries.iter().collect(), config));
@@ -123,7 +132,7 @@ impl<'a> Check<'a> {
                         "This hookrun cannot use the registration in {}: {why}",
                         self.situation.show(&first.path)
                     );
-                    let install = install_command(self.host, &first.path, self.situation.environment);
+                    let install = first.install_command(self.situation.environment);
                     self.gaps.add(GapCode::Unsupported, message, format!("Update hookrun, or run `{install}` again"));
                 }
             }
@@ -143,7 +152,7 @@ impl<'a> Check<'a> {
             Status::Unsupported => {
                 let why = step.detail.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
                 let message = format!("hookrun cannot run {} in {path}{why}", hook.label());
-                return self.gaps.add(GapCode::Unsupported, message, unsupported_help(hook));
+                return self.gaps.add(GapCode::Unsupported, message, self.unsupported_help(hook));
             }
             Status::Disabled | Status::NoMatch | Status::PlanMode | Status::Duplicate | Status::NotSelected => return,
         }
@@ -158,11 +167,25 @@ impl<'a> Check<'a> {
         } else if step.status == Status::Changed {
             let message = format!("Changed since the approval: {{hooks}} in {path}");
             self.gaps.add(GapCode::Changed, message, format!("Look it over with {trust}"));
+        } else if let Some(Owner::Skill(skill)) = &hook.source.owner {
+            // No host's payload says which skills are active.
+            self.skills.insert(skill.clone());
         } else if runners.iter().any(|entry| entry.is_working) {
             self.running_hooks += 1;
         }
         self.check_time(hook, first);
         self.check_twice(hook, &runners);
+    }
+
+    fn unsupported_help(&self, hook: &Hook) -> String {
+        if !matches!(hook.handler, Handler::Prompt(_)) {
+            return "Make it a command in a file that hookrun runs. `hookrun list` says more".to_owned();
+        }
+        let install = match self.registrations.entries.first() {
+            Some(entry) => entry.install_command(self.situation.environment),
+            None => format!("hookrun install {}", self.host.name),
+        };
+        format!("Run `{install} --judge COMMAND`")
     }
 
     /// One entry from each file that would run the hook.
@@ -187,7 +210,7 @@ impl<'a> Check<'a> {
         let Host { name, title, .. } = *self.host;
         let can_register = |event: &HostEvent| event.registered != Registered::Never && event.runs(hook);
         let has_event = self.host.events.iter().any(can_register);
-        let install_for_user = format!("Run `hookrun install {name} --user`");
+        let install_for_user = format!("Run `{}`", self.registrations.install_for_user(self.host));
         if Some(hook.dialect()) == self.host.dialect {
             let message = format!("Started here, it does not read {}", self.situation.show(hook.path()));
             let help = if has_event {
@@ -197,14 +220,14 @@ impl<'a> Check<'a> {
             };
             self.gaps.add(GapCode::NotReadHere, message, help);
         } else if !has_event {
-            let message = format!("{title} has no event for {}, which leaves out {{hooks}}", hook.event.name);
+            let message = format!("hookrun gets no {} from {title}, which leaves out {{hooks}}", hook.event.name);
             self.gaps.add(GapCode::NoEvent, message, "Use another event, or do without it in this agent");
         } else if let Some(entry) = self.registrations.entries.first() {
-            let install = install_command(self.host, &entry.path, self.situation.environment);
+            let install = entry.install_command(self.situation.environment);
             let message = format!("hookrun is not registered for {}, which leaves out {{hooks}}", hook.event.name);
             self.gaps.add(GapCode::NotRegistered, message, format!("Run `{install}` again"));
         } else if let Some(unread) = &self.registrations.unread {
-            let message = format!("Started here, it does not read {}", self.situation.show(unread));
+            let message = format!("Started here, it does not read {}", self.situation.show(&unread.path));
             self.gaps.add(GapCode::NotReadHere, message, install_for_user);
         } else {
             let message = "hookrun is not registered, which leaves out {hooks}";
@@ -225,7 +248,7 @@ impl<'a> Check<'a> {
         let message = format!("{} has a timeout of {asked} s, and gets {given} s", hook.label());
         let can_get_more = entry.event.longest_limit.is_none_or(|longest| entry.timeout < longest);
         let help = if can_get_more {
-            format!("Run `{}` again", install_command(self.host, &entry.path, self.situation.environment))
+            format!("Run `{}` again", entry.install_command(self.situation.environment))
         } else {
             format!("{} grants no more on this event. Shorten the hook, or make it async", self.host.title)
         };
@@ -233,11 +256,7 @@ impl<'a> Check<'a> {
     }
 
     fn time_granted(&self, entry: &Entry) -> Duration {
-        let registered_for = match &self.host.borrows {
-            Some(borrowed) if entry.is_borrowed => borrowed.from,
-            _ => self.host,
-        };
-        let assumed = time_for_hooks(registered_for.event_for(entry.event.event).limit);
+        let assumed = time_for_hooks(entry.written_for.event_for(entry.event.event).limit);
         let deadline = self.situation.read(&entry.arguments).ok().and_then(|arguments| arguments.deadline);
         deadline.unwrap_or(assumed).min(entry.timeout)
     }
@@ -247,10 +266,16 @@ impl<'a> Check<'a> {
         if let [one, other, ..] = runners {
             let (first, second) = (self.situation.show(&one.path), self.situation.show(&other.path));
             let message = format!("It runs {{hooks}} twice, through the registrations in {first} and {second}");
-            self.gaps.add(GapCode::Twice, message, "Remove one of them with `hookrun uninstall`");
+            let help = if one.merges_with_equal && other.merges_with_equal {
+                "Install both with the same options, and it runs them as one".to_owned()
+            } else {
+                format!("Remove one of them, as with `{}`", one.uninstall_command(self.situation.environment))
+            };
+            self.gaps.add(GapCode::Twice, message, help);
         }
         if let Some(borrowed) = &self.host.borrows
             && borrowed.runs(&hook.source, self.situation.project)
+            && !self.registrations.dropped_files.contains(&hook.source.path)
         {
             let path = self.situation.show(hook.path());
             let message = format!(
@@ -269,12 +294,5 @@ impl<'a> Supply<'a> {
     fn new(entries: Vec<&'a Entry>, config: Config<'a>) -> Self {
         let hooks = config.selected().flat_map(|loaded| loaded.hooks()).map(HookPlace::of).collect();
         Self { entries, config, hooks }
-    }
-}
-
-fn unsupported_help(hook: &Hook) -> &'static str {
-    match hook.handler {
-        Handler::Prompt(_) => "Run `hookrun install` again with `--judge COMMAND`",
-        _ => "Make it a command in a file that hookrun runs. `hookrun list` says more",
     }
 }

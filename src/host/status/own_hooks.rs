@@ -3,8 +3,9 @@
 use super::gap::Gaps;
 use super::{GapCode, Situation};
 use crate::contract::{ConfigFile, FileStatus, Hook, Loss};
-use crate::document::Impact;
+use crate::document::{Finding, Impact};
 use crate::host::{Host, Withheld};
+use crate::lint;
 use crate::load::Config;
 use crate::model::Code;
 
@@ -13,6 +14,8 @@ pub(super) struct OwnHooks<'a> {
     /// How many run, apart from the registrations.
     pub running: usize,
     pub registrations: Vec<OwnRegistration<'a>>,
+    /// A setting switches off every file of the user and of the project.
+    pub are_all_off: bool,
 }
 
 /// One of the host's own hooks that starts hookrun.
@@ -29,6 +32,9 @@ pub(super) fn check<'a>(host: &Host, situation: &Situation, own_files: &'a Confi
         if file.is_off && file.source.plugin.is_some() {
             continue;
         }
+        // The switch in a file of hooks alone is for that file.
+        let is_settings = file.source.path.file_name().is_some_and(|name| name == "settings.json");
+        own.are_all_off |= is_settings && file.is_off;
         let is_read = check_faults(host, situation, file, gaps);
         let withheld = (host.withheld)(file, situation.environment);
         for (index, hook) in file.hooks.iter().enumerate() {
@@ -47,10 +53,9 @@ pub(super) fn check<'a>(host: &Host, situation: &Situation, own_files: &'a Confi
 /// Gives whether the host reads the file at all.
 fn check_faults(host: &Host, situation: &Situation, file: &ConfigFile, gaps: &mut Gaps) -> bool {
     let may_have_hooks = !file.hooks.is_empty() || file.status == FileStatus::Invalid;
-    if may_have_hooks && let Some(finding) = file.findings.iter().find(|finding| finding.loss == Some(Loss::File)) {
-        let path = situation.show(&file.source.path);
-        let message = format!("{} drops all of {path}: line {}: {}", host.title, finding.line(), finding.message);
-        gaps.add(GapCode::HooksOff, message, finding.help.clone());
+    let loses_the_file = file.findings.iter().find(|finding| finding.loss == Some(Loss::File));
+    if may_have_hooks && let Some(finding) = loses_the_file.cloned().or_else(|| refused_syntax(host, file)) {
+        gaps.add_dropped_file(host, &finding, situation);
         return false;
     }
     for finding in &file.findings {
@@ -62,6 +67,11 @@ fn check_faults(host: &Host, situation: &Situation, file: &ConfigFile, gaps: &mu
         }
     }
     true
+}
+
+/// Something in a file that hookrun reads and the host does not, such as a comment.
+pub(super) fn refused_syntax(host: &Host, file: &ConfigFile) -> Option<Finding> {
+    lint::refused_syntax(file.document.as_ref()?, host.dialect?)
 }
 
 /// Gives whether the host runs the hook.

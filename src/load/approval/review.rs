@@ -17,6 +17,8 @@ pub struct Review {
     /// Those in the other folders.
     pub elsewhere: Section,
     pub notices: Vec<Notice>,
+    /// The `hookrun trust` that reviews this project from the start folder.
+    pub command: String,
     approvals: Approvals,
     /// The checkouts that hold the folders of `here`.
     reviewed_checkouts: BTreeSet<usize>,
@@ -101,6 +103,7 @@ impl Review {
             here: Section::default(),
             elsewhere: Section::default(),
             notices: config.notices(),
+            command: config.trust_command(&project.start),
             approvals: Approvals::default(),
             reviewed_checkouts: BTreeSet::new(),
         };

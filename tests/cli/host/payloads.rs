@@ -91,6 +91,20 @@ fn an_mcp_tool_has_its_servers_real_name() {
 }
 
 #[test]
+fn a_guard_holds_for_an_mcp_tool_whose_hyphens_the_host_has_lost() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).matching("mcp__github-mcp-server__create-issue")]);
+    let calls = [
+        ("codex", call("mcp__github_mcp_server__create_issue", json!({}))),
+        ("pi", json!({"toolName": "mcp__github_mcp_server__create_issue", "input": {}})),
+        ("copilot", json!({"toolName": "github-mcp-server-create-issue", "toolArgs": {}})),
+    ];
+    for (host, payload) in calls {
+        assert!(denies(&answer(&world, host, "PreToolUse", payload)), "{host}");
+    }
+}
+
+#[test]
 fn a_guard_sees_the_file_that_gemini_cli_will_really_touch() {
     let world = spying_world("PreToolUse");
     world.write("infra/main.tf", "old");
@@ -169,4 +183,31 @@ fn an_event_that_no_other_agent_would_fire_runs_no_hook() {
     answer(&world, "copilot", "agentStop", json!({}));
     answer(&world, "cursor", "stop", json!({"status": "completed"}));
     assert_eq!(world.marks(), ["prompt", "stop", "stop"]);
+}
+
+#[test]
+fn copilots_permission_request_for_a_file_is_a_write_or_an_edit() {
+    let world = spying_world("PermissionRequest");
+    let path = world.path("a");
+    let created = "\ndiff --git a/a b/a\ncreate file mode 100644\n--- a/dev/null\n+++ b/a\n@@ -1,0 +1,1 @@\n+one\n";
+    let edited = "\ndiff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n--- one\n+two\n end\n";
+    let calls = [
+        (created, call("Write", json!({"file_path": path, "content": "one\n"}))),
+        (edited, call("Edit", json!({"file_path": path, "old_string": "-- one\nend\n", "new_string": "two\nend\n"}))),
+    ];
+    for (diff, expected) in calls {
+        let payload = json!({"toolName": "edit", "toolInput": {"file_path": path, "diff": diff}});
+        assert_eq!(answer(&world, "copilot", "permissionRequest --fail-closed", payload), json!({}));
+        assert_includes(&world.seen("seen"), expected);
+    }
+}
+
+#[test]
+fn copilots_keys_are_translated_under_claude_codes_tool_names_too() {
+    let world = spying_world("PreToolUse");
+    let from_copilot = |payload| plus(payload, json!({"timestamp": "2026-01-01T00:00:00Z"}));
+    let search = from_copilot(call("Grep", json!({"pattern": "x", "paths": world.path("infra")})));
+    assert_eq!(seen(&world, "claude", search)["tool_input"]["path"], json!(world.path("infra")));
+    let subagent = from_copilot(call("Agent", json!({"agent_type": "explore", "prompt": "Look"})));
+    assert_eq!(seen(&world, "claude", subagent)["tool_input"]["subagent_type"], "explore");
 }
