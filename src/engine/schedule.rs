@@ -125,8 +125,8 @@ impl<'a> Engine<'a> {
             }
         };
 
-        let mut to_run = turns.filter(|turn| turn.step.status == Status::Active).peekable();
-        let in_time = iter::from_fn(|| to_run.next_if(|_| !self.runner.is_out_of_time()));
+        let mut to_run = turns.filter(|turn| turn.step.status == Status::Active);
+        let in_time = iter::from_fn(|| if self.runner.is_out_of_time() { None } else { to_run.next() });
         let tasks = in_time.map(|turn| self.start(batch, turn));
         self.runner.run_batch(tasks, |started, outcome| fold_in_order(Some((started, outcome))));
         for turn in to_run {

@@ -78,6 +78,7 @@ pub fn call(
     project: &Project,
     environment: &Environment,
 ) -> Result<Call, Error> {
+    check_active_skills(&fields)?;
     if event != BATCH && !dialect::is_tool_event(event) {
         return Ok(Call::new(event, fields, None));
     }
@@ -96,6 +97,16 @@ pub fn call(
         batch.push(BatchedCall { tool: tool_call(caller, event, &item, places.clone())?, fields: item });
     }
     Ok(Call::new(event, fields, None).with_batch(batch))
+}
+
+/// A skill that is listed in another form would have its guards left out in silence.
+fn check_active_skills(fields: &Object) -> Result<(), Error> {
+    let Some(skills) = fields.given("active_skills") else { return Ok(()) };
+    let names = skills.as_array().unwrap_or_else(|| vec![skills.clone()]);
+    if names.iter().any(|name| name.kind() != Type::String) {
+        return Err(bad("the payload's `active_skills` is not a list of names"));
+    }
+    Ok(())
 }
 
 fn tool_call(caller: &Caller, event: Event, fields: &Object, places: Rc<Places>) -> Result<ToolCall, Error> {

@@ -10,7 +10,7 @@ use super::Session;
 use crate::contract::{Call, EventSpec, Hook, Run};
 use crate::dialect;
 use crate::engine::exports::move_lines;
-use crate::model::{Decision, Notice, Outcome};
+use crate::model::{Decision, Notice, Outcome, RunCode, Verdict};
 use crate::process::{Reading, is_absence, read_outcome, replace_file};
 
 const NOTE: &str = "hook";
@@ -110,11 +110,12 @@ fn add_answer(note: &Note, mut outcome: Outcome, decision: &mut Decision) {
     decision.context.extend(answer.context);
     decision.context.extend(answer.feedback);
     decision.messages.extend(answer.message);
+    let notice = |code, what: &str| Notice::new(code, format!("{} {what}", note.label), Path::new(&note.source));
     if let Some(fault) = answer.fault {
-        decision.notices.push(Notice::new(
-            fault.code,
-            format!("{} {}", note.label, fault.what),
-            Path::new(&note.source),
-        ));
+        decision.notices.push(notice(fault.code, &fault.what));
+    } else if answer.verdict == Verdict::Deny {
+        let reason = answer.reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+        let what = format!("refused an earlier call, which went ahead because the hook is async{reason}");
+        decision.notices.push(notice(RunCode::BadOutput, &what));
     }
 }

@@ -52,13 +52,14 @@ impl Session {
     }
 
     pub(super) fn skills(&self) -> io::Result<Skills> {
-        let text = match fs::read_to_string(self.skills_file()) {
+        let bytes = match fs::read(self.skills_file()) {
             Err(error) if is_absence(&error) => return Ok(Skills::default()),
             read => read?,
         };
         let mut invoked = HashSet::new();
         let mut spent_by_skill: HashMap<String, Vec<String>> = HashMap::new();
-        for entry in text.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+        // A line that a kill has torn costs only itself.
+        for entry in bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()) {
             match entry {
                 // Invoking a skill again gives its `once` hooks another run.
                 Entry::Invoked(skill) => {

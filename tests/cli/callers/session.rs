@@ -135,3 +135,29 @@ fn a_folder_that_cannot_be_made_costs_no_decision() {
     world.write("file", "");
     assert_eq!(world.fire_ls("--session file/session").gist(), "deny reason=NO notices=session");
 }
+
+#[test]
+fn an_async_hooks_deny_is_reported_with_a_later_call() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).with("async", true)]);
+    assert_eq!(fire(&world, "PreToolUse", bash("ls")).gist(), "none");
+    wait_until("the deny is reported", || {
+        let run = fire(&world, "Stop", json!({}));
+        assert_eq!(run.decision(), "none");
+        run.notices().contains("because the hook is async: NO")
+    });
+}
+
+#[test]
+fn a_skills_guard_holds_after_a_torn_line_and_an_unreadable_list_is_an_error() {
+    let world = World::new();
+    let hooks = settings("claude", &[hook(DENY)])["hooks"].to_string();
+    world.write("~/.claude/skills/deploy/SKILL.md", format!("---\nhooks: {hooks}\n---\n"));
+    fire(&world, "PostToolUse", call("Skill", json!({"skill": "deploy"})));
+    let file = world.root.join("session/skills.jsonl");
+    std::fs::write(&file, [std::fs::read(&file).unwrap(), b"{\"invoked\":\"caf\xc3".to_vec()].concat()).unwrap();
+    assert_eq!(fire(&world, "PreToolUse", bash("ls")).gist(), "deny reason=NO");
+
+    let as_objects = plus(bash("ls"), json!({"active_skills": [{"name": "deploy"}]}));
+    assert_eq!(world.fire("PreToolUse", as_objects).error(), "payload");
+}
