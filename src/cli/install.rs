@@ -214,6 +214,7 @@ fn show_dry_run(edits: &[Edit], environment: &Environment) -> anyhow::Result<Exi
         let path = page.path(edit.path());
         match &edit.new {
             None => output::tell(&format!("{path} would be removed.")),
+            // There is no file, and there would be none.
             Some(text) if text.is_empty() => {}
             Some(text) => {
                 output::tell(&format!("{path} would be:"));

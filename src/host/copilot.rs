@@ -5,12 +5,12 @@ use std::path::Path;
 use super::Ability::{Allow, Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
 use super::event::on;
 use super::install::{Installer, Layout, Method, OnWindows, SettingsFile};
-use super::reply::{denial, for_model, for_user, joined, new_result, replacement_as_text};
+use super::reply::{denial, for_model, for_user, joined, new_result, replacement_as_text, verdict_word};
 use super::{Borrowed, Host, HostEvent, Incoming, Obstacle, claude, mcp};
 use crate::contract::{ConfigFile, ProjectFiles};
 use crate::dialect::copilot::{COPILOT, home};
 use crate::json::{Json, Object};
-use crate::model::{Decision, Environment, Event, Verdict};
+use crate::model::{Decision, Environment, Event};
 
 /// Copilot CLI's keys, each with the one that callers of `fire` write.
 const RENAMED_KEYS: [(&str, &str); 10] = [
@@ -180,7 +180,7 @@ fn mcp_name(incoming: &Incoming) -> Option<String> {
 }
 
 fn answer(event: &HostEvent, decision: &Decision) -> Object {
-    let verdict = (decision.decision != Verdict::None).then(|| decision.decision.to_string());
+    let verdict = verdict_word(decision);
     let mut answer = match event.event {
         Event::PRE_TOOL_USE => Object::default()
             .with_some("permissionDecision", verdict)

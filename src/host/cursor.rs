@@ -7,7 +7,7 @@ use super::Registered::{Never, WhenNeeded};
 use super::event::on;
 use super::install::{GateField, Installer, Layout, Method, OnWindows, SettingsFile};
 use super::paths::without_slash_before_drive;
-use super::reply::{denial, for_model, for_user, joined, notices};
+use super::reply::{denial, for_model, for_user, joined, notices, verdict_word};
 use super::{Borrowed, Host, HostEvent, Incoming, claude, mcp};
 use crate::contract::{Call, ProjectFiles};
 use crate::dialect::cursor::CURSOR;
@@ -148,7 +148,7 @@ fn answer(event: &HostEvent, decision: &Decision) -> Object {
     let shown = joined(decision.reason.iter().chain(&for_user(decision)));
     match event.event {
         Event::PRE_TOOL_USE | Event::SUBAGENT_START => answer
-            .with_some("permission", (decision.decision != Verdict::None).then(|| decision.decision.to_string()))
+            .with_some("permission", verdict_word(decision))
             .with_some("user_message", shown)
             .with_some("agent_message", decision.reason.clone())
             .with_some("updated_input", decision.updated_input.clone()),

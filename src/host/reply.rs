@@ -31,6 +31,11 @@ pub fn for_model(decision: &Decision) -> Option<String> {
     joined(feedback.chain(&decision.context))
 }
 
+/// `allow`, `ask` or `deny`. Silence has no word, so that it never becomes an allow.
+pub fn verdict_word(decision: &Decision) -> Option<String> {
+    if decision.decision == Verdict::None { None } else { Some(decision.decision.to_string()) }
+}
+
 pub fn denial(decision: &Decision) -> Option<String> {
     if decision.decision == Verdict::Deny { decision.reason.clone() } else { None }
 }

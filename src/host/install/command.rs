@@ -11,7 +11,9 @@ const MISSING: &str = "hookrun is missing or failed, so this is blocked. Install
 
 pub fn handler(file: &SettingsFile, registration: &Registration, entry: &Entry) -> Value {
     let mut handler = Map::new();
-    let mut set = |key: &str, value: Value| handler.insert(key.to_owned(), value);
+    let mut set = |key: &str, value: Value| {
+        handler.insert(key.to_owned(), value);
+    };
     if file.layout == Layout::Groups || file.command_key != "command" {
         set("type", "command".into());
     }
@@ -53,8 +55,8 @@ pub fn handler(file: &SettingsFile, registration: &Registration, entry: &Entry) 
         match file.gate_field {
             Some(GateField::OnFailure) => set("onFailure", "block".into()),
             Some(GateField::FailClosed) => set("failClosed", true.into()),
-            None => None,
-        };
+            None => {}
+        }
     }
     handler.into()
 }

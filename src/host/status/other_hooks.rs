@@ -193,10 +193,9 @@ impl<'a> Check<'a> {
         let place = HookPlace::of(hook);
         let mut runners: Vec<&Entry> = Vec::new();
         for supply in supplies.iter().filter(|supply| supply.hooks.contains(&place)) {
-            // A host's second event for the same occasion fires for only some tools.
-            let covers_every_call = |entry: &Entry| entry.event.name == self.host.event_for(entry.event.event).name;
-            let runs_it = |entry: &&&Entry| entry.event.runs(hook) && covers_every_call(entry);
-            let Some(entry) = supply.entries.iter().find(runs_it) else { continue };
+            let Some(entry) = supply.entries.iter().find(|entry| self.runs_on_every_call(entry, hook)) else {
+                continue;
+            };
             let is_repeat =
                 runners.iter().any(|other| other.start == entry.start && other.arguments == entry.arguments);
             if !(entry.merges_with_equal && is_repeat) {
@@ -204,6 +203,11 @@ impl<'a> Check<'a> {
             }
         }
         runners
+    }
+
+    /// A host's second event for the same occasion, such as one for MCP calls, fires for only some tools.
+    fn runs_on_every_call(&self, entry: &Entry, hook: &Hook) -> bool {
+        entry.event.runs(hook) && entry.event.name == self.host.event_for(entry.event.event).name
     }
 
     fn not_supplied(&mut self, hook: &Hook) {
