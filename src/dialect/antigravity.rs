@@ -224,8 +224,8 @@ fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, S
     let beside_its_file = context.hook.path().parent().unwrap_or(context.folder());
     let script = Script::parse(&command.text).unwrap_or_default();
     let mut paths = script.commands.iter().flat_map(Command::files_run).filter_map(Word::literal);
-    let expects_project =
-        paths.any(|path| !beside_its_file.join(&path).exists() && context.folder().join(&path).exists());
+    let is_in_project = |path: &str| path.starts_with(".agents/") || context.folder().join(path).exists();
+    let expects_project = paths.any(|path| !beside_its_file.join(&path).exists() && is_in_project(&path));
     Ok(context.launch(command, UnixShell::Sh, if expects_project { context.folder() } else { beside_its_file }))
 }
 

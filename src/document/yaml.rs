@@ -27,8 +27,8 @@ pub(super) fn parse(text: &str) -> Result<Option<Node<'static>>, Refusal> {
 
 /// The text between the fences. A slip in the fences is a fault only where it hides hooks.
 fn front_matter(text: &str) -> Result<Option<Span>, Refusal> {
-    let fence_start = text.len() - text.trim_start().len();
-    let mut lines = text[fence_start..].split_inclusive('\n');
+    let fence_start = text.len() - without_preamble(text).len();
+    let mut lines = text[fence_start..].split_inclusive(['\n', '\r']);
     let Some(opening) = lines.next().filter(|line| line.trim_end() == FENCE) else { return Ok(None) };
     let start = fence_start + opening.len();
     let mut end = start;
@@ -42,10 +42,19 @@ fn front_matter(text: &str) -> Result<Option<Span>, Refusal> {
     } else {
         return Ok(Some(start..end));
     };
-    if !text[start..end].lines().any(|line| line.starts_with("hooks:")) {
+    if !text[start..end].split(['\n', '\r']).any(|line| line.starts_with("hooks:")) {
         return Ok(None);
     }
     Err(Refusal { code: Code::Syntax, span: fence_start..fence_start + FENCE.len(), message: problem.into() })
+}
+
+/// The text without the blank lines, or the Markdown fence, that pasting leaves at its top.
+fn without_preamble(text: &str) -> &str {
+    let text = text.trim_start();
+    match text.split_once('\n') {
+        Some((first_line, rest)) if first_line.starts_with("```") => rest,
+        _ => text,
+    }
 }
 
 /// The text with spaces in place of the top-level keys that do not matter, so that every offset stays the same.
@@ -76,7 +85,9 @@ fn parse_yaml(yaml: &str, start: usize) -> Result<Option<Node<'static>>, Refusal
         bytes_left: ROOM_FOR_ALIASES + yaml.len() + events.len() * size_of::<Node>(),
     };
     let root = builder.node(&mut next, 1)?;
-    Ok(if root.get("hooks").is_some() { Some(root) } else { None })
+    // A slip in the key is kept too, so that it can be reported.
+    let has_hooks = root.entries().iter().any(|entry| matches!(entry.key.as_ref(), "hooks" | "Hooks" | "hook"));
+    Ok(if has_hooks { Some(root) } else { None })
 }
 
 struct PlacedEvent<'a> {
@@ -220,8 +231,20 @@ mod tests {
 
     #[test]
     fn a_slip_in_the_fences_that_hides_hooks_is_refused() {
-        for text in ["---\nhooks:\n  Stop: []\n", "\n---\nhooks:\n  Stop: []\n---\n"] {
+        for text in [
+            "---\nhooks:\n  Stop: []\n",
+            "\n---\nhooks:\n  Stop: []\n---\n",
+            "```md\n---\nhooks:\n  Stop: []\n---\n```",
+        ] {
             assert!(parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn any_line_ending_will_do() {
+        for ending in ["\n", "\r\n", "\r"] {
+            let text = "---\nhooks:\n  Stop: [a]\n---\nThe text.".replace('\n', ending);
+            assert_eq!(parse(&text).ok().flatten().unwrap().to_json(), serde_json::json!({"hooks": {"Stop": ["a"]}}));
         }
     }
 

@@ -160,9 +160,12 @@ impl<'a> Disk<'a> {
 
     /// Whether a folder is there. A broken link in its place or above it is reported, since it may hide guards.
     fn has_folder(&mut self, folder: &Path, scope: Scope) -> bool {
-        // The home folder and the project have checks of their own, and nobody links `/etc`.
-        let known = [self.config.environment.home(), Some(self.config.project.root.as_path())];
-        let looks_above = |parent: &Path| scope != Scope::Managed && !known.contains(&Some(parent));
+        // The home folder and the project's folders have checks of their own, and nobody links `/etc`.
+        let config = self.config;
+        let looks_above = |parent: &Path| {
+            let mut checked = config.project.folders.iter().map(PathBuf::as_path).chain(config.environment.home());
+            scope != Scope::Managed && checked.all(|folder| folder.as_os_str() != parent.as_os_str())
+        };
         match self.folders.look_for(folder, &looks_above) {
             Presence::There => true,
             Presence::Absent => false,
@@ -183,7 +186,9 @@ impl<'a> Disk<'a> {
         let message = format!("the user's own hooks cannot be found: {why}");
         let help = format!("Set {variable} to the user's home folder");
         let finding = Finding::error(Code::Unreadable, &Document::new(Path::new(NO_HOME), b""), 0..0, message, help);
-        self.report(Scope::User, finding.with_impact(Impact::Lost));
+        // It is a fault of the machine and of no file, so calls get the notice and `validate` has nothing to check.
+        let source = self.source(NO_HOME.into(), Scope::User);
+        self.add_fault(source, finding.with_impact(Impact::Lost)).status = FileStatus::Absent;
     }
 
     fn report_folder(&mut self, folder: &Path, scope: Scope, why: &str, help: &str) {
@@ -254,7 +259,10 @@ impl Files for Disk<'_> {
         let (bytes, id) = match read {
             Ok(Some(read)) => read,
             Ok(None) => {
-                self.files.push(ConfigFile::new(source, FileStatus::Absent));
+                // Only a listing says where nothing was found.
+                if self.is_thorough() {
+                    self.files.push(ConfigFile::new(source, FileStatus::Absent));
+                }
                 return None;
             }
             Err(error) => {

@@ -155,3 +155,13 @@ fn hooks_that_an_agent_runs_and_hookrun_does_not_are_named() {
         assert!(world.run("validate --format json").column("findings", "source").contains(&file), "{path}");
     }
 }
+
+#[test]
+fn a_missing_home_is_a_notice_of_each_call_and_no_fault_of_the_project() {
+    let world = World::new();
+    world.write(".claude/settings.json", config("claude", &[hook(DENY)]));
+    std::fs::remove_dir(&world.home).unwrap();
+    assert_eq!(world.fire_ls("--dialect jcode").gist(), "none notices=unreadable");
+    assert_eq!(world.fire_ls("--dialect jcode --fail-closed").decision(), "deny");
+    world.run("validate --strict").exits(0);
+}

@@ -111,7 +111,13 @@ fn add(files: &mut dyn Files, source: Source, text: Option<String>) {
 
 pub fn read(reader: &mut Reader, root: &Node) {
     let mut written = root.all("hooks").filter(|hooks| hooks.node.kind() != Type::Null).peekable();
-    let Some(&hooks) = written.peek() else { return };
+    let Some(&hooks) = written.peek() else {
+        if root.get("hooks").is_none() {
+            // This reports the slip in the key.
+            reader.hooks_key(root);
+        }
+        return;
+    };
     for hooks in written {
         reader.hooks_value(&hooks.node);
     }

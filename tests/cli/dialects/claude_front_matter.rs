@@ -51,3 +51,17 @@ fn disable_all_hooks_covers_a_skill() {
     world.write_json("~/.claude/settings.json", json!({"disableAllHooks": true}));
     assert_eq!(fire_in_skill(&world).gist(), "none");
 }
+
+#[test]
+fn a_slip_that_hides_the_hooks_is_reported() {
+    let world = World::new();
+    let clean = file("", "PreToolUse").replace("Use when:", "Use when");
+    for (text, code) in [
+        (format!("\n{clean}"), "syntax"),
+        (clean.replace("---\nThe text.", ""), "syntax"),
+        (clean.replacen("hooks:", "Hooks:", 1), "misplaced-hooks"),
+    ] {
+        world.write(SKILL, &text);
+        assert_eq!(fire_in_skill(&world).gist(), format!("none notices={code}"), "{text}");
+    }
+}

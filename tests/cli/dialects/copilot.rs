@@ -69,6 +69,16 @@ fn camel_case_entries_come_first_rewrites_chain_and_a_deny_ends_the_chain() {
 }
 
 #[test]
+fn every_hook_runs_on_a_request_for_permission() {
+    let world = World::new();
+    let answers = ["deny", "allow"].map(|word| hook(say(json!({"behavior": word}))).on("permissionRequest"));
+    world.give("copilot", &answers);
+    let run = world.fire("PermissionRequest --dialect copilot", bash("ls"));
+    assert_eq!(run.outcomes(), ["denied", "ok"]);
+    assert_eq!(run.decision(), "deny");
+}
+
+#[test]
 fn linux_beats_bash_and_bash_beats_command() {
     let world = World::new();
     let own = if cfg!(target_os = "macos") { "osx" } else { "linux" };
