@@ -18,6 +18,8 @@ pub struct Source {
     pub plugin: Option<Plugin>,
     /// The subagent or skill whose front matter this is.
     pub owner: Option<Owner>,
+    /// A second name by which that skill is invoked.
+    pub owner_alias: Option<Owner>,
     /// The caller's profile named it, so other callers never read it.
     pub from_profile: bool,
     pub trust: Trust,
@@ -78,6 +80,7 @@ impl Source {
             folder: folder.to_owned(),
             plugin: None,
             owner: None,
+            owner_alias: None,
             from_profile: false,
             trust: if scope == Scope::Project { Trust::Needed } else { Trust::Given },
             off: None,
@@ -151,7 +154,10 @@ impl Active {
         let mut active = Self::default();
         if let Some(listed) = payload.get("active_skills") {
             let names = listed.as_array().unwrap_or_else(|| vec![listed.clone()]);
-            active.skills = names.iter().filter_map(Json::as_str).map(String::from).collect();
+            for name in names.iter().filter_map(Json::as_str) {
+                // A user invokes it as `/name`.
+                active.skills.push(name.trim().trim_start_matches('/').to_owned());
+            }
         }
         // `SubagentStart` names the subagent, yet happens in the main thread.
         let is_in_main_thread = event == Event::SUBAGENT_START || payload.given("agent_id").is_none();
@@ -173,6 +179,7 @@ impl Active {
 
     /// Whether a hook applies. One that is in no front matter always does.
     pub fn includes(&self, hook: &Hook) -> bool {
-        hook.source.owner.as_ref().is_none_or(|owner| self.has(owner))
+        let Source { owner, owner_alias, .. } = &*hook.source;
+        owner.is_none() || owner.iter().chain(owner_alias).any(|name| self.has(name))
     }
 }

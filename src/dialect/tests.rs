@@ -86,6 +86,7 @@ fn claude_keeps_the_fields_that_the_decision_has_no_key_for() {
         let answer = format!(r#"{{"hookSpecificOutput":{{"hookEventName":"{event}",{fields}}}}}"#);
         check("claude", event, &[(printed(&answer), expected)]);
     }
+    check("claude", "PreCompact", &[(printed("Keep the plan"), "+custom_instructions")]);
     check(
         "claude",
         "WorktreeCreate",

@@ -175,8 +175,20 @@ impl Reader<'_> {
         let is_near = |spec: &&EventSpec| strsim::damerau_levenshtein(&letters(name), &letters(spec.name)) <= 1;
         let near: Vec<&EventSpec> = self.dialect().events.iter().filter(is_near).collect();
         match near.as_slice() {
-            [only] => Some(only.name),
+            [only] => Some(self.in_the_style_of(name, only.name)),
             _ => None,
+        }
+    }
+
+    /// Where an event has a camelCase and a PascalCase name, each has its own payload, so a mend keeps the style.
+    fn in_the_style_of(&self, written: &str, meant: &'static str) -> &'static str {
+        let is_in_style = |name: &str| name.starts_with(char::is_uppercase) == written.starts_with(char::is_uppercase);
+        match self.dialect().event_named(meant) {
+            Some(spec) if !is_in_style(meant) => {
+                let mut twins = self.dialect().events.iter().filter(|twin| twin.event == spec.event);
+                twins.find(|twin| is_in_style(twin.name)).map_or(meant, |twin| twin.name)
+            }
+            _ => meant,
         }
     }
 
@@ -191,7 +203,7 @@ impl Reader<'_> {
         let foreign = self.options.all.iter().find_map(|other| Some((other, other.event_named(name)?)));
         let meant = match foreign {
             Some((_, spec)) => dialect.spec_for(spec.event).map(|own| own.name),
-            None => text::nearest(name, names.iter().copied()),
+            None => text::nearest(name, names.iter().copied()).map(|nearest| self.in_the_style_of(name, nearest)),
         };
         let mut help = match meant {
             Some(meant) => format!("Write `{meant}`"),

@@ -66,6 +66,8 @@ fn plain_text(run: &Run, text: &str) -> Answer {
     }
     if TAKES_TEXT.contains(&run.event.name) {
         answer.context = Some(text.to_owned());
+    } else if run.event.event == Event::PRE_COMPACT {
+        answer.extra.set("custom_instructions", text);
     } else if run.event.name == "WorktreeCreate" {
         answer.extra.set("worktreePath", text.lines().last().unwrap_or_default().trim());
     }

@@ -49,9 +49,21 @@ pub fn add_skills(files: &mut dyn Files, base: &Source, place: &Path) {
     if base.plugin.is_some() {
         folders.push(place.to_owned());
     }
-    for folder in folders {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        add_skill(files, base, folder.join("SKILL.md"), &name);
+    let by_folder = |folder: &Path| skill_named(base, &folder.file_name().unwrap_or_default().to_string_lossy());
+    // A skill also answers to the `name` in its file. The files are opened for that only if a folder's name won't do.
+    let is_a_folders = |name: &String| folders.iter().any(|folder| by_folder(folder) == Owner::Skill(name.clone()));
+    let opens_all = files.is_thorough() || !files.active().skills.iter().all(is_a_folders);
+    for folder in &folders {
+        let owner = by_folder(folder);
+        if !opens_all && !files.active().has(&owner) {
+            continue;
+        }
+        let path = folder.join("SKILL.md");
+        let text = files.text_of(&path);
+        let alias = text.as_deref().and_then(declared_name).map(|name| skill_named(base, name));
+        if files.is_thorough() || [&owner].into_iter().chain(&alias).any(|name| files.active().has(name)) {
+            add(files, Source { path, owner: Some(owner), owner_alias: alias, ..base.clone() }, text);
+        }
     }
 }
 
@@ -61,13 +73,13 @@ pub fn add_commands(files: &mut dyn Files, base: &Source, place: &Path) {
         return;
     }
     if has_ending(place, "md") {
-        return add_skill(files, base, place.to_owned(), &place.file_stem().unwrap_or_default().to_string_lossy());
+        return add_command(files, base, place.to_owned(), &place.file_stem().unwrap_or_default().to_string_lossy());
     }
     for path in files.files_below(place, "md", DEEPEST_FOLDER) {
         // `commands/git/push.md` is invoked as `git:push`.
         let inside = path.strip_prefix(place).unwrap_or(&path).with_extension("");
         let name = inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join(":");
-        add_skill(files, base, path, &name);
+        add_command(files, base, path, &name);
     }
 }
 
@@ -80,18 +92,23 @@ fn add_subagent(files: &mut dyn Files, base: &Source, path: PathBuf) {
     }
 }
 
-/// Found without parsing, so that a subagent whose hooks are not valid YAML still hears of that.
+/// Found without parsing, so that a file whose hooks are not valid YAML is still picked, and reported.
 fn declared_name(text: &str) -> Option<&str> {
     let mut lines = text.lines().skip(1).take_while(|line| line.trim_end() != "---");
     let value = lines.find_map(|line| line.strip_prefix("name:"))?;
     Some(value.split(" #").next()?.trim().trim_matches(['"', '\'']))
 }
 
-fn add_skill(files: &mut dyn Files, base: &Source, path: PathBuf, name: &str) {
-    let owner = Owner::Skill(match &base.plugin {
+/// A plugin's skills and commands are invoked with its name before theirs.
+fn skill_named(base: &Source, name: &str) -> Owner {
+    Owner::Skill(match &base.plugin {
         Some(plugin) => format!("{}:{name}", super::plugins::short_name(plugin)),
         None => name.to_owned(),
-    });
+    })
+}
+
+fn add_command(files: &mut dyn Files, base: &Source, path: PathBuf, name: &str) {
+    let owner = skill_named(base, name);
     if files.is_thorough() || files.active().has(&owner) {
         let text = files.text_of(&path);
         add(files, Source { path, owner: Some(owner), ..base.clone() }, text);

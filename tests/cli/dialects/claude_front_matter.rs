@@ -65,3 +65,14 @@ fn a_slip_that_hides_the_hooks_is_reported() {
         assert_eq!(fire_in_skill(&world).gist(), format!("none notices={code}"), "{text}");
     }
 }
+
+#[test]
+fn a_skill_answers_to_its_folders_name_and_to_its_own() {
+    let world = World::new();
+    world.write(SKILL, file("name: wary\n", "PreToolUse"));
+    for (name, gist) in
+        [("careful", "deny reason=NO"), ("wary", "deny reason=NO"), ("/wary", "deny reason=NO"), ("other", "none")]
+    {
+        assert_eq!(world.fire("PreToolUse", plus(bash("ls"), json!({"active_skills": [name]}))).gist(), gist, "{name}");
+    }
+}

@@ -182,3 +182,10 @@ fn an_empty_matcher_loses_claudes_file_only_on_an_event_that_has_a_matcher() {
         assert_eq!(codes.contains(&"empty-matcher".into()), is_lost, "{event}");
     }
 }
+
+#[test]
+fn a_misspelt_event_is_mended_in_its_own_style() {
+    let world = World::new();
+    world.give("copilot", &[hook("true").on("userPromptSubmit")]);
+    assert_has(&world.fire_ls(FLAGS).notices(), "Write `userPromptSubmitted`");
+}
