@@ -17,7 +17,7 @@ mod wording;
 use std::collections::HashSet;
 
 use crate::contract::{ConfigFile, FileStatus, Hook, Source};
-use crate::document::Finding;
+use crate::document::{Finding, Format};
 use crate::load::Config;
 use crate::model::{Code, Severity};
 pub use config::refused_syntax;
@@ -60,6 +60,16 @@ fn add_findings_of_loading(file: &ConfigFile, report: &mut Report) {
     // A field with no effect is often on every handler, and is reported once for each name.
     let mut idle_fields = HashSet::new();
     for finding in &file.findings {
+        // Few skills and subagents have hooks, and a link to one is often valid only on its author's machine.
+        if finding.code == Code::Unreadable && finding.document.format() == Format::FrontMatter {
+            if report.is_first(Code::Unreadable, "front matter") {
+                report
+                    .push(finding.clone())
+                    .warning()
+                    .costs("If it has hooks, they never run. Other such files are not listed");
+            }
+            continue;
+        }
         let is_idle_field = matches!(finding.code, Code::IgnoredField | Code::UnknownField);
         if !is_idle_field || idle_fields.insert(&finding.message) {
             report.push(finding.clone());

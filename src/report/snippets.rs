@@ -1,6 +1,7 @@
 //! `validate` for people: each finding under its source line, and what `--fix` changes.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use similar::TextDiff;
@@ -15,30 +16,45 @@ use crate::model::{Code, Severity};
 
 /// Where there is no terminal, a longer source line is cut around the caret.
 const WIDEST: u16 = 120;
-/// So many findings of one code in one file are shown under their source lines. The others get a line each.
+/// So many findings of one code in one file are shown under their source lines. The others are listed.
 const MOST_IN_FULL: usize = 3;
+/// More files with no hooks than this, such as a marketplace's manifests, are only counted.
+const MOST_WITHOUT_HOOKS: usize = 5;
+
+/// What findings share that are listed together.
+#[derive(PartialEq, Eq, Hash)]
+struct Kind<'a> {
+    file: &'a OsStr,
+    code: Code,
+    is_error: bool,
+}
+
+impl<'a> Kind<'a> {
+    fn of(finding: &'a Finding) -> Self {
+        let is_error = finding.severity == Severity::Error;
+        Self { file: finding.document.path.as_os_str(), code: finding.code, is_error }
+    }
+}
 
 impl Page {
     pub fn review(&self, review: &Review) -> String {
-        let mut report = String::new();
         let mut alike: HashMap<_, Vec<&Finding>> = HashMap::new();
-        let kind_of =
-            |finding: &Finding| (finding.document.path.clone(), finding.code, finding.severity == Severity::Error);
         for finding in &review.findings {
-            alike.entry(kind_of(finding)).or_default().push(finding);
+            alike.entry(Kind::of(finding)).or_default().push(finding);
         }
+        let mut report = String::new();
+        let mut shown: HashMap<Kind, usize> = HashMap::new();
         for finding in &review.findings {
-            let group = &alike[&kind_of(finding)];
-            let Some(position) = group.iter().take(MOST_IN_FULL + 1).position(|other| std::ptr::eq(*other, finding))
-            else {
-                continue;
-            };
-            if position < MOST_IN_FULL || group.len() == MOST_IN_FULL + 1 {
+            let group = &alike[&Kind::of(finding)];
+            let position = shown.entry(Kind::of(finding)).or_default();
+            // A list of one would save nothing.
+            if *position < MOST_IN_FULL || group.len() == MOST_IN_FULL + 1 {
                 report += &self.finding(finding);
                 report += "\n\n";
-            } else {
+            } else if *position == MOST_IN_FULL {
                 report += &self.more_findings(&group[MOST_IN_FULL..]);
             }
+            *position += 1;
         }
         report + &self.review_summary(review)
     }
@@ -60,9 +76,14 @@ impl Page {
 
     pub fn review_summary(&self, review: &Review) -> String {
         let mut checked = Vec::new();
-        for file in &review.files {
+        let without_hooks = review.files.iter().filter(|file| file.hooks.is_empty()).count();
+        let lists_all = without_hooks <= MOST_WITHOUT_HOOKS;
+        for file in review.files.iter().filter(|file| lists_all || !file.hooks.is_empty()) {
             let description = format!("{} ({})", self.path(&file.source.path), count(file.hooks.len(), "hook"));
             checked.push((FAINT, file.source.dialect.name.to_owned(), description));
+        }
+        if !lists_all {
+            checked.push((FAINT, "others".to_owned(), format!("{without_hooks} files with no hooks")));
         }
         let errors = review.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
         let warnings = review.findings.len() - errors;

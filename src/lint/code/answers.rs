@@ -8,7 +8,7 @@ use crate::lint::inspection::{Inspection, Judged};
 use crate::lint::report::Report;
 use crate::lint::script::endings::{EVENT_KEY, Ending, Form};
 use crate::lint::wording;
-use crate::model::{Answer, Code, Verdict};
+use crate::model::{Answer, Code, Event, Verdict};
 use crate::shell::{Runs, Word, is_shell};
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
@@ -92,6 +92,10 @@ fn reaches_anyone(answer: &Answer) -> bool {
 
 /// Reports the first text of a hook that is meant for a reader and has none.
 fn unread_text(inspection: &Inspection, report: &mut Report) {
+    // An agent may put such text to a use of its own, such as guiding the summary.
+    if matches!(inspection.hook.event.event, Event::PRE_COMPACT | Event::POST_COMPACT) {
+        return;
+    }
     let texts = inspection.judged.iter().filter(|judged| inspection.ending(judged).form == Form::Text);
     let only_prints = !inspection.may_answer_otherwise()
         && inspection.bodies.iter().all(|body| !body.facts().uses_the_machine)

@@ -26,7 +26,7 @@ struct SentKey {
 pub fn check(inspection: &Inspection, report: &mut Report) {
     let reads: Vec<(&Body, &KeyRead)> =
         inspection.payload_readers().flat_map(|body| body.facts().keys.iter().map(move |read| (body, read))).collect();
-    if reads.is_empty() {
+    if reads.is_empty() || inspection.payload_readers().any(|body| body.facts().reads_unknown_keys) {
         return;
     }
     let Some(sent) = Sent::to(inspection) else { return };

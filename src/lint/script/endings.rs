@@ -66,6 +66,11 @@ impl Endings {
     }
 
     fn add_print(&mut self, step: &Step, stream: Stream, printed: &Text, before: &[Step], after: &[Step]) {
+        // The condition around the step may be there to keep the default from being printed.
+        if step.runs == Runs::Sometimes && printed.chosen == Runs::Otherwise {
+            self.has_unknown_answer |= stream == Stream::Stdout;
+            return;
+        }
         let text = &printed.text;
         let (form, said) = match (classify(text), stream) {
             (Printed::Json(json), Stream::Stdout) => (Form::Json, json),
@@ -143,7 +148,9 @@ fn is_on_stderr(step: &Step, other: &Step) -> bool {
 fn printed_before(step: &Step, before: &[Step]) -> String {
     let mut stdout = String::new();
     for earlier in before {
-        let always_came_first = earlier.runs == Runs::Always && earlier.function == step.function;
+        // A failure may have skipped the earlier step.
+        let always_came_first =
+            earlier.runs == Runs::Always && earlier.function == step.function && !step.handles_failure;
         if let Action::Print(Stream::Stdout, texts) = &earlier.action
             && let [Text { text, .. }] = texts.as_slice()
             && (always_came_first || earlier.branch == step.branch)

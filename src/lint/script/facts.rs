@@ -17,6 +17,8 @@ pub struct Facts {
     /// It runs programs or opens files, so it can learn and do things without the payload.
     pub uses_the_machine: bool,
     pub keys: Vec<KeyRead>,
+    /// It reads keys of the payload that are not in `keys`, as in a loop over the spellings of several agents.
+    pub reads_unknown_keys: bool,
     /// Where it first reads its arguments.
     pub first_argument: Option<Span>,
     /// The environment variables that it reads and does not set.

@@ -61,6 +61,31 @@ fn a_marketplaces_plugins_are_checked_from_its_root() {
 }
 
 #[test]
+#[cfg(unix)]
+fn skills_that_are_broken_links_are_one_warning() {
+    let world = world();
+    world.write(CLAUDE, config("claude", &[hook("true")]));
+    for skill in ["plan", "review"] {
+        let folder = world.path(".claude/skills").join(skill);
+        std::fs::create_dir_all(&folder).unwrap();
+        std::os::unix::fs::symlink(world.path("gone.md"), folder.join("SKILL.md")).unwrap();
+    }
+    assert_eq!(findings(&world, ""), "warning unreadable");
+}
+
+#[test]
+fn many_files_with_no_hooks_are_counted_and_not_listed() {
+    let world = world();
+    world.write(CLAUDE, config("claude", &[hook("true")]));
+    for package in 0..6 {
+        world.write(&format!("package{package}/{CLAUDE}"), "{}");
+    }
+    let report = validate(&world, "").exits(0).stdout;
+    assert_has(&report, "6 files with no hooks");
+    assert!(!report.contains("package"), "{report}");
+}
+
+#[test]
 fn handlers_of_every_type_and_front_matter_are_checked() {
     let world = world();
     let handlers = json!([{"type": "http", "url": "http://127.0.0.1:9/"}, {"type": "prompt", "prompt": "Is it safe?"}]);

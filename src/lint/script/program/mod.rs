@@ -117,14 +117,18 @@ impl FactReader<'_> {
                     self.slash_test(*haystack, *needle);
                 }
             },
-            Kind::Search(items) if self.values.of(*items) != [Value::Stdin] => self.whole_use(*items),
+            Kind::Search(items) if self.values.of(*items) != [Value::Stdin] => {
+                self.facts.reads_unknown_keys |= self.is_whole_payload(*items);
+                self.whole_use(*items);
+            }
             Kind::Object(entries) => {
-                // `{ input: process.stdin }` is for readline, which is followed.
-                for entry in entries.iter().filter(|entry| {
-                    entry.name != "input"
-                        || !matches!(self.tree.kind(entry.value), Kind::Member { key, .. } if key == "stdin")
-                }) {
-                    self.whole_use(entry.value);
+                for entry in entries {
+                    // `{ input: process.stdin }` is for readline, which is followed.
+                    let is_the_stream =
+                        matches!(self.tree.kind(entry.value), Kind::Member { key, .. } if key == "stdin");
+                    if entry.name != "input" || !is_the_stream {
+                        self.whole_use(entry.value);
+                    }
                 }
             }
             Kind::List(items) => {
@@ -201,6 +205,8 @@ impl FactReader<'_> {
     fn member(&mut self, id: NodeId, object: NodeId, key: &str) {
         let node = &self.tree.nodes[id];
         self.key_read(object, key, node);
+        // A field that is read from outside its class is not followed.
+        self.facts.reads_unknown_keys |= self.values.is_field_with_payload(key);
         let Some(name) = self.values.global(object) else { return };
         if library::is_environment(&name) {
             self.variable_read(key, node);

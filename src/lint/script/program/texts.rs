@@ -138,8 +138,14 @@ impl<'v> Texts<'v> {
                 others.push(addition);
             }
         }
+        let branches: Vec<&[&Addition]> =
+            others.chunk_by(|one, other| branch_of(one.place) == branch_of(other.place)).collect();
+        // Branches that start with the same key exclude each other. Others may each add a part of one answer.
+        if branches.iter().any(|branch| branch[0].entry.name != branches[0][0].entry.name) {
+            return None;
+        }
         let mut choices = self.objects(&default, depth);
-        for branch in others.chunk_by(|one, other| branch_of(one.place) == branch_of(other.place)) {
+        for branch in branches {
             let mut entries = default.clone();
             entries.extend(branch.iter().map(|addition| addition.entry.clone()));
             for choice in self.objects(&entries, depth) {

@@ -111,6 +111,13 @@ impl<'t> Values<'t> {
         Some(with_method(self.global(call.target)?, call))
     }
 
+    /// Whether some object of the script keeps the payload in a field with this name.
+    pub fn is_field_with_payload(&self, name: &str) -> bool {
+        let fields = [format!("self.{name}"), format!("this.{name}")];
+        let mut assigned = fields.iter().filter_map(|field| self.assigned.get(&(None, field.as_str())));
+        assigned.any(|values| self.any_of(values, 0).contains(&Value::Payload(Vec::new())))
+    }
+
     /// The function of the script that a node is, or names.
     pub fn function_named_by(&self, id: NodeId) -> Option<usize> {
         let node = &self.tree.nodes[id];

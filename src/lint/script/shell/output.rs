@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::is_test;
 use super::printer::Printer;
-use crate::lint::script::facts::{Action, HOLE, Step, Stream};
+use crate::lint::script::facts::{Action, HOLE, MOST_OF_EACH, Step, Stream};
 use crate::shell::{Command, Join, Runs, Script};
 
 /// A branch that one of these decides is about the machine, not about the call.
@@ -32,6 +32,9 @@ pub fn steps(script: &Script, text: &str, function_runs: &[Runs]) -> Vec<Step> {
             has_nothing_to_judge = tests_for_a_call_to_judge(previous, text);
         }
         previous = Some(command);
+        if steps.len() > MOST_OF_EACH {
+            break;
+        }
         has_moved_stdout |= command.stdout_redirected && matches!(command.words.as_slice(), [word] if word.is("exec"));
         if command.function.is_some_and(|function| unused.contains(&function)) {
             continue;
@@ -50,6 +53,8 @@ pub fn steps(script: &Script, text: &str, function_runs: &[Runs]) -> Vec<Step> {
         // A status that is assigned may be replaced before the script exits with it.
         if command.words.is_empty() {
             runs = runs.max(Runs::Otherwise);
+        } else if command.name() == "trap" {
+            runs = Runs::Sometimes;
         }
         let span = command.span.clone();
         let handles_failure = handles_failure || (has_nothing_to_judge && matches!(action, Action::Exit(Some(0))));

@@ -21,6 +21,8 @@ pub struct Printer<'a> {
     function_runs: &'a [Runs],
     /// For each variable that gets its values only by assignment.
     assignments: HashMap<&'a str, Vec<Assignment<'a>>>,
+    /// How many places read each variable.
+    uses: HashMap<&'a str, usize>,
     /// The commands, by the name that they call.
     callers: HashMap<String, Vec<&'a Command>>,
     /// The variables that the script exits with, and to which it assigns only numbers.
@@ -66,7 +68,11 @@ impl<'a> Printer<'a> {
                 statuses.insert(variable.name.as_str());
             }
         }
-        Self { script, function_runs, assignments, callers, statuses }
+        let mut uses = HashMap::new();
+        for variable in &script.variables {
+            *uses.entry(variable.name.as_str()).or_default() += 1;
+        }
+        Self { script, function_runs, assignments, uses, callers, statuses }
     }
 
     /// How often a command runs, counted from the start of the script.
@@ -77,6 +83,7 @@ impl<'a> Printer<'a> {
     pub fn action(&self, command: &'a Command) -> Option<Action> {
         match command.name().as_str() {
             "exit" => self.exit(command),
+            "trap" if fails_closed(command) => Some(Action::Exit(Some(2))),
             "" => self.assigned_status(command),
             // The script ends with a function's code, if the call is its last command.
             "return" if command.arguments().first().and_then(number) == Some(2) => Some(Action::Exit(None)),
@@ -135,6 +142,8 @@ impl<'a> Printer<'a> {
             if let Part::Variable(variable) = part
                 && let Some(known) = self.assignments.get(variable.name.as_str())
                 && known.len() > 1
+                // Another use may be a test that keeps some of the values from being printed.
+                && self.uses.get(variable.name.as_str()) == Some(&1)
                 && known.iter().all(|assignment| assignment.value.literal().is_some_and(|text| is_one_word(&text)))
             {
                 return known.iter().map(|one| Situation { caller: None, assignment: Some(*one) }).collect();
@@ -257,6 +266,12 @@ impl<'a> Printer<'a> {
         }
         object_literal(&filter)
     }
+}
+
+/// `trap '… exit 2' EXIT`, which turns other exit codes into that one.
+fn fails_closed(trap: &Command) -> bool {
+    let [handler, signals @ ..] = trap.arguments() else { return false };
+    handler.literal_tail().contains("exit 2") && signals.iter().any(|signal| signal.is("EXIT") || signal.is("0"))
 }
 
 fn number(word: &Word) -> Option<i32> {
