@@ -23,58 +23,76 @@ struct SentKey {
     below: Option<Vec<&'static str>>,
 }
 
+/// All that a hook reads of the payload, beside what it is sent.
+struct Reads<'a> {
+    sent: Sent,
+    paths: Vec<&'a [String]>,
+    /// Nothing that it reads shows it the call.
+    is_blind: bool,
+}
+
 pub fn check(inspection: &Inspection, report: &mut Report) {
-    let reads: Vec<(&Body, &KeyRead)> =
-        inspection.payload_readers().flat_map(|body| body.facts().keys.iter().map(move |read| (body, read))).collect();
-    if reads.is_empty() || inspection.payload_readers().any(|body| body.facts().reads_unknown_keys) {
+    let all: Vec<&KeyRead> = inspection.payload_readers().flat_map(|body| &body.facts().keys).collect();
+    if all.is_empty() || inspection.payload_readers().any(|body| body.facts().reads_unknown_keys) {
         return;
     }
     let Some(sent) = Sent::to(inspection) else { return };
-    let paths: Vec<&[String]> = reads.iter().map(|(_, read)| read.path.as_slice()).collect();
-    let is_blind = !inspection.has_unseen_code && !reads.iter().any(|(_, read)| sent.shows_the_call(read));
-    let tells_anything = |key: &String| !are_synonyms(key, "tool_name") && !are_synonyms(key, "tool_input");
-    let has_a_sent_key = paths.iter().any(|path| sent.has(path) && path.iter().any(tells_anything));
-    let chooses_by_event = paths.iter().flat_map(|path| path.first()).any(|key| folded(key).contains("event"));
-    let mut remedies = HashSet::new();
-    for (body, read) in reads {
-        if sent.has(&read.path) {
-            report.excuse(body, Code::UnsentKey, &read.span);
-            continue;
-        }
-        if paths.iter().any(|other| other.len() > read.path.len() && other.starts_with(&read.path)) {
-            continue;
-        }
-        let meant = sent.meant_by(&read.path);
-        let reads_that_too = meant.iter().any(|meant| paths.iter().any(|path| starts_with(path, meant)));
-        let is_taken_for_the_call = is_blind && (names_the_call(&read.path) || !has_a_sent_key);
-        // `tool_response.exit_code`, in a script that reads nothing else of the result.
-        let is_beside_it = |path: &&[String]| path.len() > 1 && path[0] == read.path[0];
-        let is_alone_in_its_object =
-            sent.has(&read.path[..1]) && !paths.iter().copied().filter(is_beside_it).any(|path| sent.has(path));
-        let matters = !meant.is_empty() || ((is_taken_for_the_call || is_alone_in_its_object) && !chooses_by_event);
-        if reads_that_too || !matters {
-            continue;
-        }
-        let help = match meant.first() {
-            Some(meant) => format!("Read `{}`", meant.join(".")),
-            None => format!("It sends {}", sent.names_beside(&read.path).join(", ")),
-        };
+    let is_blind = !inspection.has_unseen_code && !all.iter().any(|read| sent.shows_the_call(read));
+    let reads = Reads { sent, paths: all.iter().map(|read| read.path.as_slice()).collect(), is_blind };
+    for body in inspection.payload_readers() {
         // Keys that have one remedy, such as `.path // .filePath`, are one fault.
-        if !remedies.insert((&body.document.path, help.clone())) {
-            continue;
+        let mut remedies = HashSet::new();
+        for read in &body.facts().keys {
+            if reads.sent.has(&read.path) {
+                report.excuse(body, Code::UnsentKey, &read.span);
+            } else if reads.is_missed(&read.path) && remedies.insert(reads.sent.remedy(&read.path)) {
+                report_unsent(inspection, body, read, &reads, report);
+            }
         }
-        let event = inspection.hook.event.name;
-        let tools = match (&inspection.hook.selector.text, sent.has(&read.path[..1])) {
-            (Some(matcher), true) => format!(" for {matcher}"),
-            _ => String::new(),
-        };
-        let message = format!("{} sends no `{}` with {event}{tools}", inspection.dialect().title, read.path.join("."));
-        let finding = report.add(body, Code::UnsentKey, &read.span, message, help);
-        if is_taken_for_the_call && inspection.is_guard() {
-            finding.costs("The guard never sees the call");
-        } else {
-            finding.warning().costs("The script never finds a value there");
+    }
+}
+
+fn report_unsent(inspection: &Inspection, body: &Body, read: &KeyRead, reads: &Reads, report: &mut Report) {
+    let event = inspection.hook.event.name;
+    let tools = match &inspection.hook.selector.text {
+        Some(matcher) if reads.sent.has(&read.path[..1]) => format!(" for {matcher}"),
+        _ => String::new(),
+    };
+    let message = format!("{} sends no `{}` with {event}{tools}", inspection.dialect().title, read.path.join("."));
+    let finding = report.add(body, Code::UnsentKey, &read.span, message, reads.sent.remedy(&read.path));
+    if reads.is_taken_for_the_call(&read.path) && inspection.is_guard() {
+        finding.costs("The guard never sees the call");
+    } else {
+        finding.warning().costs("The script never finds a value there");
+    }
+}
+
+impl Reads<'_> {
+    /// Whether the script loses something because this path is not sent. A fallback for another agent loses nothing.
+    fn is_missed(&self, path: &[String]) -> bool {
+        let leads_to_another = self.paths.iter().any(|other| other.len() > path.len() && other.starts_with(path));
+        if leads_to_another {
+            return false;
         }
+        let meant = self.sent.meant_by(path);
+        if !meant.is_empty() {
+            return !meant.iter().any(|meant| self.paths.iter().any(|other| starts_with(other, meant)));
+        }
+        let chooses_by_event =
+            self.paths.iter().flat_map(|other| other.first()).any(|key| folded(key).contains("event"));
+        !chooses_by_event && (self.is_taken_for_the_call(path) || self.is_alone_in_its_object(path))
+    }
+
+    fn is_taken_for_the_call(&self, path: &[String]) -> bool {
+        let tells_anything = |key: &String| !are_synonyms(key, "tool_name") && !are_synonyms(key, "tool_input");
+        let has_a_sent_key = self.paths.iter().any(|other| self.sent.has(other) && other.iter().any(tells_anything));
+        self.is_blind && (names_the_call(path) || !has_a_sent_key)
+    }
+
+    /// `tool_response.exit_code`, in a script that reads nothing else of the result.
+    fn is_alone_in_its_object(&self, path: &[String]) -> bool {
+        let is_sent_beside_it = |other: &&[String]| other.len() > 1 && other[0] == path[0] && self.sent.has(other);
+        self.sent.has(&path[..1]) && !self.paths.iter().any(is_sent_beside_it)
     }
 }
 
@@ -123,6 +141,13 @@ impl Sent {
             [key] if are_synonyms(key, "tool_input") => read.is_used_whole,
             [key] => names_a_part_of_the_call(key) && !are_synonyms(key, "tool_name"),
             _ => true,
+        }
+    }
+
+    fn remedy(&self, path: &[String]) -> String {
+        match self.meant_by(path).first() {
+            Some(meant) => format!("Read `{}`", meant.join(".")),
+            None => format!("It sends {}", self.names_beside(path).join(", ")),
         }
     }
 

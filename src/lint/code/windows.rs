@@ -21,6 +21,7 @@ const ENCODING_HANDLING: [&str; 3] = ["reconfigure", "PYTHONUTF8", "PYTHONIOENCO
 const BOM_HANDLING: [&str; 6] = ["utf-8-sig", "utf_8_sig", "feff", "FEFF", ".trim()", "stdin.buffer"];
 /// Syntax of sh that PowerShell and cmd do not read, or read otherwise.
 const SH_SYNTAX: [&str; 8] = ["/dev/null", ">&2", "; then", "; do", "[ -", "[[ ", "command -v", "export "];
+const POWERSHELL_OWN: [&str; 6] = ["LASTEXITCODE", "HOME", "PWD", "PID", "ENV", "_"];
 
 pub fn check(inspection: &Inspection, targets: &[Target], report: &mut Report) {
     if !inspection.is_on_windows() {
@@ -79,50 +80,80 @@ fn unquoted_path(body: &Body, report: &mut Report) {
     }
 }
 
+/// A piece of a command that PowerShell or cmd does not read as sh does.
+struct Misreading {
+    span: Span,
+    /// What that shell does with it.
+    problem: String,
+    help: &'static str,
+}
+
 fn foreign_shell(inspection: &Inspection, body: &Body, targets: &[Target], report: &mut Report) {
-    let Some(written) = inspection.hook.command().map(|command| command.text.as_str()) else { return };
     let is_powershell = inspection.language() == Some(Language::PowerShell);
+    let misreading = quoted_program(inspection, body)
+        .or_else(|| sh_syntax(body))
+        .or_else(|| sh_variable(body, is_powershell))
+        .or_else(|| shell_script(targets));
+    let Some(Misreading { span, problem, help }) = misreading else { return };
     let shell = if is_powershell { "PowerShell" } else { "cmd" };
-    let text = &body.reading.text;
-    // Text in quotes is for another program, which may be sh.
-    let words = body.commands().iter().flat_map(|command| &command.words);
-    let quoted: Vec<&Span> =
-        words.map(|word| &word.span).filter(|span| body.text_at(span).starts_with(['"', '\''])).collect();
-    let piece = |piece: &str| {
-        let start = text.find(piece).filter(|start| !quoted.iter().any(|span| span.contains(start)))?;
-        Some(start..start + piece.len())
-    };
-    // `NAME=value program`
-    let assignment =
-        body.commands().iter().find(|command| !command.assignments.is_empty() && !command.words.is_empty());
-    let sh_variable = body.facts().variables.iter().find(|variable| {
-        let is_upper_case = variable.name == variable.name.to_uppercase();
-        is_upper_case
-            && (!is_powershell
-                || !matches!(variable.name.as_str(), "LASTEXITCODE" | "HOME" | "PWD" | "PID" | "ENV" | "_"))
-    });
-    let shell_script = targets.iter().find(|target| target.interpreter.is_none() && has_ending(&target.path, "sh"));
-    let (span, problem, help): (Span, String, &str) = if is_powershell && written.trim_start().starts_with(['"', '\''])
-    {
-        let span = body.commands().first().and_then(|command| command.words.first()).map(|word| word.span.clone());
-        (span.unwrap_or_default(), "takes a quoted path for a text, and does not run it".into(), "Put `&` before it")
-    } else if let Some(span) = SH_SYNTAX.into_iter().find_map(piece).or(assignment.map(|command| command.span.clone()))
-    {
-        (span, "does not read this syntax of sh".into(), "Move the logic into a Python or Node script")
-    } else if let Some(variable) = sh_variable {
-        let help = if is_powershell { "Write $env:NAME" } else { "Write %NAME%" };
-        (variable.span.clone(), format!("does not take ${} from the environment", variable.name), help)
-    } else if let Some(target) = shell_script {
-        (target.word.span.clone(), "cannot run a shell script".into(), "Write the hook in Python or Node")
-    } else {
-        return;
-    };
     let message = format!("on Windows {} runs this with {shell}, which {problem}", inspection.dialect().title);
     let finding = report.add(body, Code::WindowsShell, &span, message, help).costs("The hook fails on Windows");
     // The agent may fill in a plugin's folder before the shell gets the command.
     if inspection.hook.source.plugin.is_some() && body.text_at(&span).ends_with("_ROOT}") {
         finding.warning();
     }
+}
+
+fn quoted_program(inspection: &Inspection, body: &Body) -> Option<Misreading> {
+    let starts_with_a_quote = inspection.hook.command()?.text.trim_start().starts_with(['"', '\'']);
+    if !starts_with_a_quote || inspection.language() != Some(Language::PowerShell) {
+        return None;
+    }
+    let program = body.commands().first().and_then(|command| command.words.first());
+    let span = program.map(|word| word.span.clone()).unwrap_or_default();
+    Some(Misreading {
+        span,
+        problem: "takes a quoted path for a text, and does not run it".into(),
+        help: "Put `&` before it",
+    })
+}
+
+fn sh_syntax(body: &Body) -> Option<Misreading> {
+    // Text in quotes is for another program, which may be sh.
+    let is_quoted = |offset: usize| {
+        let mut words = body.commands().iter().flat_map(|command| &command.words);
+        words.any(|word| word.span.contains(&offset) && body.text_at(&word.span).starts_with(['"', '\'']))
+    };
+    let unquoted = |piece: &str| {
+        let start = body.reading.text.find(piece)?;
+        if is_quoted(start) { None } else { Some(start..start + piece.len()) }
+    };
+    // `NAME=value program`
+    let with_variable =
+        body.commands().iter().find(|command| !command.assignments.is_empty() && !command.words.is_empty());
+    let span = SH_SYNTAX.into_iter().find_map(unquoted).or(with_variable.map(|command| command.span.clone()))?;
+    Some(Misreading {
+        span,
+        problem: "does not read this syntax of sh".into(),
+        help: "Move the logic into a Python or Node script",
+    })
+}
+
+fn sh_variable(body: &Body, is_powershell: bool) -> Option<Misreading> {
+    let is_the_shells_own = |name: &str| is_powershell && POWERSHELL_OWN.contains(&name);
+    let is_meant_from_the_environment = |name: &str| name == name.to_uppercase() && !is_the_shells_own(name);
+    let variable = body.facts().variables.iter().find(|variable| is_meant_from_the_environment(&variable.name))?;
+    Some(Misreading {
+        span: variable.span.clone(),
+        problem: format!("does not take ${} from the environment", variable.name),
+        help: if is_powershell { "Write $env:NAME" } else { "Write %NAME%" },
+    })
+}
+
+fn shell_script(targets: &[Target]) -> Option<Misreading> {
+    let script = targets.iter().find(|target| target.interpreter.is_none() && has_ending(&target.path, "sh"))?;
+    let span = script.word.span.clone();
+    Some(Misreading { span, problem: "cannot run a shell script".into(), help: "Write the hook in Python or Node" })
 }
 
 fn has_ending(path: &Path, ending: &str) -> bool {

@@ -9,13 +9,16 @@ use crate::lint::report::Report;
 use crate::model::Code;
 
 pub fn check(file: &ConfigFile, report: &mut Report) {
-    let (Some(document), Some(first)) = (&file.document, file.commands().next()) else { return };
-    if file.status != FileStatus::Loaded {
+    let Some(document) = &file.document else { return };
+    let first = file.commands().next();
+    // A manifest with no hooks of its own still decides whether its plugin loads.
+    if file.status != FileStatus::Loaded || (first.is_none() && file.source.plugin.is_none()) {
         return;
     }
     syntax(document, file.source.dialect, report);
     dropped_by_another_agent(file, report);
     if file.is_off
+        && let Some(first) = first
         && let Some(why) = &first.off
     {
         let message = format!("the hooks of this file are switched off: {why}");

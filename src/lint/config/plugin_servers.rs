@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::contract::{Field, Hook, Source};
 use crate::document::{Document, MAX_BYTES};
 use crate::lint::report::Report;
-use crate::model::Code;
+use crate::model::{Code, Span};
 use crate::process::read_regular;
 
 /// For each server that the source's plugin declares, what the names of its tools start with.
@@ -19,11 +19,16 @@ pub fn of(source: &Source) -> HashMap<String, String> {
         source.dialect.plugin_manifest.map_or(Value::Null, |manifest| read_json(&plugin.root.join(manifest.path)));
     let installed_name = plugin.name.split('@').next().unwrap_or_default();
     let plugin_name = manifest["name"].as_str().unwrap_or(installed_name);
-    let in_manifest = match &manifest[rules.key] {
-        Value::String(path) => read_json(&plugin.root.join(path)),
-        inline => inline.clone(),
-    };
-    for declared in [read_json(&plugin.root.join(rules.file)), in_manifest] {
+    let mut declarations = vec![read_json(&plugin.root.join(rules.file))];
+    // The manifest has the servers themselves, the path of a file with them, or a list of either.
+    let in_manifest = &manifest[rules.key];
+    for item in in_manifest.as_array().map_or(std::slice::from_ref(in_manifest), Vec::as_slice) {
+        declarations.push(match item {
+            Value::String(path) => read_json(&plugin.root.join(path)),
+            inline => inline.clone(),
+        });
+    }
+    for declared in declarations {
         let servers = declared.get(rules.key).unwrap_or(&declared).as_object();
         for server in servers.into_iter().flat_map(|servers| servers.keys()) {
             prefixes.insert(server.clone(), (rules.tool_prefix)(plugin_name, server));
@@ -44,21 +49,30 @@ pub fn check(hook: &Hook, prefixes: &HashMap<String, String>, report: &mut Repor
     if !hook.event.matches_tools() {
         return;
     }
-    let matcher = (hook.selector.text.as_deref(), &hook.selector.span);
-    let condition = (hook.condition(), &hook.span_of(Field::Condition));
-    for (text, span) in [matcher, condition] {
-        let text = text.unwrap_or_default();
-        let mut servers = text.split("mcp__").skip(1).filter_map(|rest| rest.split_once("__"));
-        let Some((server, prefix)) = servers.find_map(|(server, _)| prefixes.get_key_value(server)) else { continue };
-        if text.contains("mcp__plugin") {
-            continue;
+    check_text(hook, hook.selector.text.as_deref().unwrap_or_default(), &hook.selector.span, prefixes, report);
+    check_text(hook, hook.condition().unwrap_or_default(), &hook.span_of(Field::Condition), prefixes, report);
+}
+
+fn check_text(hook: &Hook, text: &str, span: &Span, prefixes: &HashMap<String, String>, report: &mut Report) {
+    for after in text.split("mcp__").skip(1) {
+        // `mcp__db__query` and `mcp__db.*` both name the server `db`.
+        let name = after.split("__").next().unwrap_or_default();
+        let server = name.split(['.', '|', ')', '*']).next().unwrap_or_default();
+        let Some(prefix) = prefixes.get(server) else { continue };
+        let names_it_in_full_too = text.split("mcp__plugin").skip(1).any(|rest| {
+            let alternative = rest.split('|').next().unwrap_or_default();
+            alternative.contains(server) || !alternative.contains("__")
+        });
+        if names_it_in_full_too {
+            return;
         }
-        let bare = format!("mcp__{server}__");
+        let bare = if name == server { format!("mcp__{server}__") } else { format!("mcp__{server}") };
         let message = format!("the tools of this plugin's own server `{server}` are named {prefix}…");
         let help = format!("Write `{prefix}` for `{bare}`");
         report
             .push(hook.finding(Code::PluginPrefix, hook.document.narrow(span, &bare), message, help))
             .warning()
             .costs("The hook never runs for that server");
+        return;
     }
 }

@@ -44,13 +44,17 @@ fn a_marketplaces_plugins_are_checked_from_its_root() {
     let world = world();
     let catalogue = json!({"name": "market", "plugins": [{"name": "kit", "source": "./kit"}]});
     world.write_json(".claude-plugin/marketplace.json", catalogue);
-    world.write_json("kit/.claude-plugin/plugin.json", json!({"name": "my.kit"}));
+    world.write_json("kit/.claude-plugin/plugin.json", json!({"name": "my.kit", "mcpServers": ["./more.json"]}));
+    world.write_json("kit/more.json", json!({"mcpServers": {"search": {"command": "true"}}}));
     world.write_json("kit/.mcp.json", json!({"mcpServers": {"db": {"command": "true"}}}));
     world.script("kit/guard.sh", DENY);
     let guard = hook("\"$CLAUDE_PLUGIN_ROOT\"/guard.sh");
     for (hook, expected) in [
         (guard.clone().matching("mcp__plugin_my_kit_db__.*"), ""),
         (guard.clone().matching("mcp__github__.*"), ""),
+        (guard.clone().matching("mcp__db__.*|mcp__plugin_my_kit_db__.*"), ""),
+        (guard.clone().matching("mcp__db.*"), "warning plugin-prefix"),
+        (guard.clone().matching("mcp__search__find|mcp__plugin_my_kit_db__.*"), "warning plugin-prefix"),
         (guard.matching("mcp__db__.*"), "warning plugin-prefix"),
         (hook("\"$CLAUDE_PLUGIN_ROOT\"/gone.sh"), "error missing-script"),
         (hook("\"$CLAUDE_PROJECT_DIR\"/users-own.sh"), "warning missing-script"),
@@ -58,6 +62,9 @@ fn a_marketplaces_plugins_are_checked_from_its_root() {
         world.write("kit/hooks/hooks.json", config("claude", &[hook]));
         assert_eq!(findings(&world, ""), expected);
     }
+    world.write("kit/hooks/hooks.json", config("claude", &[hook("true")]));
+    world.write("kit/.claude-plugin/plugin.json", r#"{"name": "my.kit",}"#);
+    assert_eq!(findings(&world, ""), "error loose-json");
 }
 
 #[test]
