@@ -47,7 +47,8 @@ fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Repo
     let has_nothing_else = !inspection.bodies.iter().any(|body| body.facts().uses_the_machine)
         && !body.commands().iter().any(tests_a_file);
     let is_taken_for_the_call = wording::speaks_of_the_call(line_start) || body.is_in_config;
-    if !is_taken_for_the_call && !(inspection.is_guard() && has_nothing_else) {
+    let must_be_the_call = inspection.is_guard() && has_nothing_else;
+    if !is_taken_for_the_call && !must_be_the_call {
         return;
     }
     let message = format!("{} reads an argument and is given none", body.name);

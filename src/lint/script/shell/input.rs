@@ -79,8 +79,11 @@ pub fn follow(script: &Script, text: &str, facts: &mut Facts) -> Flow {
         if tracker.inputs[index] == Input::Inherited && reads_stdin(command) {
             facts.reads_stdin = true;
             let is_certain = command.function.is_none() && command.runs == Runs::Always;
-            if reads_all_of_stdin(command) && is_certain && *flow.first_reader.get_or_insert(index) != index {
-                flow.second_reader.get_or_insert(index);
+            if reads_all_of_stdin(command) && is_certain {
+                match flow.first_reader {
+                    None => flow.first_reader = Some(index),
+                    Some(_) => flow.second_reader = flow.second_reader.or(Some(index)),
+                }
             }
             let has_raw_option = command
                 .arguments()
