@@ -116,7 +116,7 @@ impl Timeouts {
         } else if number == 0.0 {
             self.zero != Zero::Invalid
         } else {
-            number < 0.0 && self.zero == Zero::ZeroOrLessIsDefault
+            number < 0.0 && self.zero == Zero::DefaultAlsoIfNegative
         }
     }
 
@@ -138,7 +138,7 @@ impl Timeouts {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Zero {
     Default,
-    ZeroOrLessIsDefault,
+    DefaultAlsoIfNegative,
     OneSecond,
     Invalid,
 }

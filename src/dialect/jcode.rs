@@ -62,7 +62,7 @@ pub static JCODE: Dialect = Dialect {
         command_keys: Schema::ONE_COMMAND,
         other_handlers: &[],
         other_keys: &[],
-        timeouts: Timeouts::whole_seconds(60.0, Zero::ZeroOrLessIsDefault),
+        timeouts: Timeouts::whole_seconds(60.0, Zero::DefaultAlsoIfNegative),
         reads_null_as_absent: true,
         on_bad_entry: Flaw::loss_when_decoded,
         refine,

@@ -1,7 +1,7 @@
 //! The tokens of a JSON text.
 //!
 //! Every call reads every file, and nearly all of a file is indentation, punctuation and strings without escapes.
-//! Those are read here, at a third of the cost. All the rest is left to the library's scanner.
+//! Those are read here, which is quicker. All the rest is left to the library's scanner.
 
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
