@@ -24,7 +24,8 @@ class Setting:
     home: Path
     trusted_folders: list[Path]
     model_url: str
-    wants_patch_tool: bool = False
+    wants_patch_tool: bool
+    needs_mcp_server: bool
 
 
 @dataclass
@@ -195,7 +196,8 @@ class Gemini(Client):
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
-            "mcpServers": {MCP_NAME: MCP_SERVER},
+            # With a server running, a question that nobody can answer keeps it waiting for ever.
+            "mcpServers": {MCP_NAME: MCP_SERVER} if setting.needs_mcp_server else {},
         }
         add_keys(setting.home / ".gemini/settings.json", settings)
         trusted = {str(folder): "TRUST_FOLDER" for folder in setting.trusted_folders}

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clients import Client, Setting
-from scripted_model import Script, Step, serving
+from scripted_model import Call, Script, Step, serving
 
 POLICY = Path(__file__).resolve().with_name("policy.py")
 POLICY_FILES = {"claude": ".claude/settings.json", "jcode": ".jcode/hooks.json"}
@@ -95,9 +95,10 @@ class Machine:
     def turn(self, start: Path, steps: list[Step], wants_patch_tool: bool = False) -> Turn:
         """Runs the client once, with the model following `steps`."""
         script = Script(list(steps))
+        needs_mcp_server = any(isinstance(step, Call) and step.tool == self.client.mcp({}).tool for step in steps)
         # A daemon of the client's could hold a pipe open, so the output goes to a file.
         with serving(script) as url, tempfile.TemporaryFile("w+", errors="replace") as output:
-            setting = Setting(self.home, [self.project, self.worktree], url, wants_patch_tool)
+            setting = Setting(self.home, [self.project, self.worktree], url, wants_patch_tool, needs_mcp_server)
             prepared = self.client.prepare(setting)
             with subprocess.Popen(
                 [str(self.program), *prepared.arguments],
