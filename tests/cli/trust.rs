@@ -281,3 +281,18 @@ fn trust_project_is_accepted_and_changes_nothing() {
     world.run("trust --yes --trust-project").exits(0);
     assert_eq!(world.fire_ls("").decision(), "deny");
 }
+
+#[test]
+fn editing_the_guard_of_a_skill_that_goes_by_another_name_asks() {
+    let world = World::new();
+    let write_skill = |command: &str| {
+        let hooks = format!("hooks:\n  PreToolUse:\n    - hooks:\n        - {{type: command, command: '{command}'}}");
+        world.write(".claude/skills/folder/SKILL.md", format!("---\nname: careful\n{hooks}\n---\n"));
+    };
+    let fire = || world.fire("PreToolUse", plus(bash("ls"), json!({"active_skills": ["careful"]}))).decision();
+    write_skill("exit 2");
+    world.trust();
+    assert_eq!(fire(), "deny");
+    write_skill("true");
+    assert_eq!(fire(), "ask");
+}

@@ -135,7 +135,10 @@ impl Config<'_> {
             }
             let folder = checkout.path(&approval.folder);
             let source = checkout.path(&approval.source);
-            if !self.has_looked_in(&folder) || !self.has_looked_for(approval, &source, &folder) {
+            // A skill is also read when a call names it by the `name` in its file, which the approval does not have.
+            let is_read_skill = approval.owner.is_some() && loaded.files.iter().any(|file| file.source.path == source);
+            let was_looked_for = is_read_skill || self.has_looked_for(approval, &source, &folder);
+            if !self.has_looked_in(&folder) || !was_looked_for {
                 continue;
             }
             // The file may be the main checkout's, which has the same key.
