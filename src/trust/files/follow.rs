@@ -288,7 +288,7 @@ fn language_of_program(name: &str) -> Option<Language> {
 fn language_of_file(path: &Path, contents: &FileContents) -> Option<Language> {
     let text = contents.text.as_deref();
     if let Some(shebang) = text.and_then(|text| text.strip_prefix("#!")?.lines().next()) {
-        return shebang.split_whitespace().find_map(|word| language_of_program(&program_name(word)));
+        return shebang.split_whitespace().find_map(|word| language_of_program(program_name(word)));
     }
     match path.extension().and_then(|ending| ending.to_str()) {
         Some("sh" | "bash" | "zsh") => Some(Language::Shell),
