@@ -42,13 +42,13 @@ if x86_64-w64-mingw32-objdump -p "$scratch"/hookrun-*-windows/hookrun.exe | grep
     echo "failed: the Windows program needs a library of MinGW's, which Windows lacks" >&2
     exit 1
 fi
-wrap wine "wine $(echo "$scratch"/hookrun-*-windows/hookrun.exe)"
+# The demo's hooks are written for sh, and Jan would give its own to PowerShell. wine.sh sets the path of bash.
+wrap wine "env JAN_AGENT_SHELL=\"\$CLAUDE_CODE_GIT_BASH_PATH\" wine $(echo "$scratch"/hookrun-*-windows/hookrun.exe)"
 # Under Wine, bash cannot start another program, so each hook of the demo gets its `grep -q` as a function.
 cp -R "$scratch/demo" "$scratch/wine-demo"
 # shellcheck disable=SC2016
 sed -i 's/if grep -q/grep() { read -r text; [[ $text =~ $2 ]]; }; &/' "$scratch"/wine-demo/*.json "$scratch"/wine-demo/*.toml
-# The hooks are written for sh, and without this Jan would give its own to PowerShell.
-sh "$checkout/tests/windows/wine.sh" env PATH="$scratch/wine:$PATH" JAN_AGENT_SHELL=bash \
+sh "$checkout/tests/windows/wine.sh" env PATH="$scratch/wine:$PATH" \
     HOOKRUN_SYSTEM_ROOT="$scratch/system" sh "$scratch/wine-demo/run.sh" >"$scratch/output"
 check_demo "the Windows archive, under Wine"
 
