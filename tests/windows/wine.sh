@@ -35,4 +35,18 @@ export WINEPATH="$drive_z;$drive_z\\powershell;$drive_z\\Library\\usr\\bin"
 # Claude Code looks for bash only where Git for Windows puts it, or here.
 export CLAUDE_CODE_GIT_BASH_PATH="$drive_z\\Library\\usr\\bin\\bash.exe"
 export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
+
+# Wine starts its desktop for the first program that needs one. If that were a hook, the desktop would hold the hook's
+# output open until its timeout. So this program starts the desktop, and keeps it for as long as Wine runs.
+started=$WINEPREFIX/drive_c/desktop-started
+rm -f "$started"
+wine python -c 'import ctypes, time
+ctypes.windll.user32.GetDesktopWindow()
+open("C:/desktop-started", "w").close()
+time.sleep(86400)' </dev/null >/dev/null 2>&1 &
+until [ -e "$started" ]; do
+    kill -0 $! || { echo "Python does not run under Wine." >&2 && exit 1; }
+    sleep 0.2
+done
+
 "$@"

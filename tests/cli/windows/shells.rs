@@ -102,12 +102,12 @@ fn under_codex_a_childs_exit_2_is_lost_and_leaves_a_notice() {
 }
 
 #[test]
-fn a_cursor_hook_gets_its_payload_behind_a_byte_order_mark() {
+fn cursors_payload_reaches_a_program_behind_powershell() {
     let world = World::new();
-    let code = "has_mark = sys.stdin.buffer.read().startswith(b'\\xef\\xbb\\xbf{')\n\
-                print(json.dumps({'permission': 'deny' if has_mark else 'allow'}))";
+    let code = "command = json.load(sys.stdin.buffer)['tool_input']['command']\n\
+                print(json.dumps({'permission': 'deny' if command == 'ls' else 'allow'}))";
     let gist = gist_of(&world, "cursor", patient(&python(&world, "guard", code)));
-    assert!(gist.starts_with("deny"), "{gist}");
+    assert!(gist.starts_with("deny") && !gist.contains("notices"), "{gist}");
 }
 
 #[test]
