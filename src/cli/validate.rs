@@ -87,6 +87,9 @@ impl Validate {
             let message = "a folder was named in place of a file; to check a project, use --project";
             bail!(ErrorCode::Config.because(message));
         }
+        for file in &named {
+            file.check_kind()?;
+        }
         let environment = environment.on_platform(self.platform.unwrap_or(Platform::CURRENT));
         let mut request = Request { named: &named, ..self.sources.survey(&environment)? };
         let root = request.project.root.clone();

@@ -84,7 +84,8 @@ impl Inspection<'_> {
         let mut judged = Vec::new();
         for (body_index, body) in self.bodies.iter().enumerate() {
             for (index, ending) in body.reading.endings.known.iter().enumerate() {
-                if body.answers || ending.form == Form::Exit {
+                let is_reached = body.has_arguments || !ending.needs_an_option;
+                if is_reached && (body.answers || ending.form == Form::Exit) {
                     judged.push(Judged { body: body_index, ending: index, answer: self.judge(body, ending, None) });
                 }
             }

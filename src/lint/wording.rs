@@ -23,6 +23,10 @@ static ADVICE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static REFUSING_VERDICT: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i-u)\b(deny|denied|block(ed)?|reject(ed)?)\b"));
 static ANNOUNCED_BLOCK: LazyLock<Regex> = LazyLock::new(|| regex(r"^[^A-Za-z]*(BLOCKED|Blocked|DENIED|Denied)[:! ]"));
+static RESULT: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?i-u)output|result|response|stdout|print|leak|secret|token|credential|inject"));
+static SYSTEM_DENIAL: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?i-u)\b(write|read|access|permission|connection) (was |is )?(denied|refused)\b"));
 
 /// A name for the call has one of these words.
 const CALL_WORDS: &str = "command cmd file filename filepath files path paths input tool payload prompt json content";
@@ -95,6 +99,16 @@ pub fn is_sentence(text: &str) -> bool {
 /// Whether a message starts by saying that the call is blocked.
 pub fn announces_a_block(text: &str) -> bool {
     ANNOUNCED_BLOCK.is_match(text)
+}
+
+/// Whether a message may be about what a tool gave back, and not about the call.
+pub fn speaks_of_a_result(text: &str) -> bool {
+    RESULT.is_match(text)
+}
+
+/// Whether a message may tell what the system refused to the script, as "write was denied" does.
+pub fn may_report_a_system_denial(text: &str) -> bool {
+    SYSTEM_DENIAL.is_match(text) && !announces_a_block(text)
 }
 
 /// Whether the script means to stop something by ending this way.

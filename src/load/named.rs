@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::str::FromStr;
 
 use super::disk::Disk;
@@ -41,6 +42,24 @@ impl Named {
 
     pub fn is_folder(&self) -> bool {
         self.path.is_dir()
+    }
+
+    /// Refuses a profile or a file of cases, which would pass as a file with no hooks.
+    pub fn check_kind(&self) -> Result<(), Error> {
+        if self.dialect.is_some() || by_path(&self.path).is_some() || Format::of(&self.path) == Format::FrontMatter {
+            return Ok(());
+        }
+        let shown = self.path.display();
+        let message = match OwnFile::of(&read_document(&self.path).text) {
+            Some(OwnFile::Profile) => {
+                format!("{shown} is a profile, not a hook file; check it with `hookrun validate --profile {shown}`")
+            }
+            Some(OwnFile::Cases) => {
+                format!("{shown} is a file of cases, not a hook file; run it with `hookrun test --cases {shown}`")
+            }
+            None => return Ok(()),
+        };
+        Err(ErrorCode::Config.because(message))
     }
 
     pub(super) fn source(&self, config: &Config) -> Result<Source, Error> {
@@ -96,9 +115,39 @@ fn by_path(path: &Path) -> Option<&'static Dialect> {
     if is_in_such_a_checkout { None } else { Some(dialect) }
 }
 
-fn by_shape(path: &Path) -> &'static Dialect {
+/// hookrun's own TOML files.
+enum OwnFile {
+    Profile,
+    Cases,
+}
+
+impl OwnFile {
+    /// It goes by the starts of lines, so that a file with a syntax error is known too.
+    fn of(text: &str) -> Option<Self> {
+        let lines: Vec<String> = text.lines().map(|line| line.replace([' ', '\t'], "")).collect();
+        let has = |starts: &[&str]| lines.iter().any(|line| starts.iter().any(|start| line.starts_with(start)));
+        if has(&["[[hooks", "[hooks", "hooks=", "hooks."]) {
+            return None;
+        }
+        if has(&["[[case]", "[[cases]", "[case]", "case=["]) {
+            return Some(Self::Cases);
+        }
+        // An agent's own settings may have `[tools.NAME]` or `version` too, but not both.
+        let has_its_tables = has(&["[tools.", "[tools]", "[[files]"]);
+        let has_its_keys = has(&["version=", "as=", "keys=", "keys.", "paths_from=", "dialect="]);
+        let is_only_its_head = has(&["version=1"]) && !has(&["["]);
+        ((has_its_tables && has_its_keys) || is_only_its_head).then_some(Self::Profile)
+    }
+}
+
+/// It is empty if the file cannot be read, which loading reports.
+fn read_document(path: &Path) -> Rc<Document> {
     let bytes = read_regular(path, MAX_BYTES).ok().flatten().map(|(bytes, _)| bytes);
-    let document = Document::new(path, &bytes.unwrap_or_default());
+    Document::new(path, &bytes.unwrap_or_default())
+}
+
+fn by_shape(path: &Path) -> &'static Dialect {
+    let document = read_document(path);
     let is_list = match document.parse() {
         Ok(root) => root.is_some_and(|root| root.kind() == Type::Array),
         Err(_) => document.text.trim_start().starts_with('['),

@@ -89,6 +89,8 @@ fn each_alternative_of_a_matcher_is_judged() {
             (on("mcp__github"), "error dead-matcher"),
             (on("MultiEdit"), "error unknown-tool"),
             (on("Edit|Wirte"), "warning unknown-tool"),
+            (on("Bash|exec_command"), ""),
+            (on("exec_command"), "warning unknown-tool"),
             (on("Bash."), "warning unknown-tool"),
             (on(r".*\.py$"), "warning dead-matcher"),
             (on("Bash:rm"), "warning dead-matcher"),
@@ -113,6 +115,57 @@ fn each_alternative_of_a_matcher_is_judged() {
     check("jcode", &[(on("x").on("Stop"), "error dead-matcher"), (on("^(edit|write)$"), "error dead-matcher")]);
     check("agents", &[(on("*"), "error dead-matcher"), (on("Read"), "error unknown-tool")]);
     check("gemini", &[(on("shell"), ""), (on("Bash"), "error unknown-tool"), (on("mcp__a__b"), "error dead-matcher")]);
+}
+
+#[test]
+fn a_matcher_for_a_path_is_told_that_it_sees_only_a_name() {
+    let world = world();
+    let told = |dialect: &str, hook: Hook| {
+        let file = if dialect == "jan" { "agent.toml" } else { "a.json" };
+        world.write(file, config(dialect, &[hook]));
+        validate(&world, &format!("--format json {dialect}:{file}")).stdout
+    };
+    for matcher in
+        ["*.env", ".*.env", ".env", r"\.py$", "src/.*", "**/*.ts", ".*.(ts|js)", ".*.sh", "Edit|package.json"]
+    {
+        let output = told("claude", hook("true").matching(matcher));
+        assert_has(&output, "never a path");
+        assert_has(&output, "such as `Write` and `Edit`, and test the path in the script");
+    }
+    assert_has(&told("jan", hook("true").matching("*.env")), "never a path");
+    assert_has(&told("claude", hook("true").matching("*Edit")), "write `.*` for any text");
+
+    let sound = ["mcp__.*", "mcp__.*__read.json", r"mcp__a\.b__.*", ".*__run.sql", ".*.delete", r"Edit(\.py)?"];
+    check("claude", &sound.map(|matcher| (hook("true").matching(matcher), "")));
+    check("claude", &[(hook("true").on("FileChanged").matching(".env"), "")]);
+}
+
+#[test]
+fn a_profile_or_a_file_of_cases_is_not_passed_as_a_hook_file() {
+    let world = world();
+    for (text, command) in [
+        ("version = 1\n[tools.sh]\nas = \"Bash\"", "hookrun validate --profile q.toml"),
+        ("[tools.sh]\nas = \"Bash", "hookrun validate --profile q.toml"),
+        ("version = 1\nname = \"mine\"", "hookrun validate --profile q.toml"),
+        ("[[case]]\nexpect = {", "hookrun test --cases q.toml"),
+    ] {
+        world.write("q.toml", text);
+        assert_has(&validate(&world, "q.toml").exits(1).stderr, command);
+    }
+    for text in ["[tools.web]\nenabled = true".to_owned(), format!("version = 1\n{}", config("jan", &[hook("true")]))] {
+        world.write("q.toml", text);
+        assert_eq!(findings(&world, "q.toml"), "");
+    }
+}
+
+#[test]
+fn a_projects_notifier_for_macos_is_not_missed_elsewhere() {
+    let world = world();
+    let missing = if cfg!(target_os = "macos") { "" } else { "warning missing-program" };
+    world.write(CLAUDE, config("claude", &[hook("osascript -e beep").on("Notification")]));
+    assert_eq!(findings(&world, ""), "");
+    world.write(CLAUDE, config("claude", &[hook("osascript -e beep")]));
+    assert_eq!(findings(&world, ""), missing);
 }
 
 #[test]

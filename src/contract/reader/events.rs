@@ -83,7 +83,7 @@ impl Reader<'_> {
             None => {
                 let repair =
                     self.surely_meant(name).and_then(|new| repairs::rename(self.document, &node.span, name, new));
-                self.unknown_event(name, &node.span).repair = repair;
+                self.unknown_event(name, &node.span, &[]).repair = repair;
             }
         }
     }
@@ -95,10 +95,10 @@ impl Reader<'_> {
         }
         let Some(event) = self.dialect().event_named(key) else {
             // TOML repeats a key in the header of each table below it, and only the first has a place.
-            let can_rename = |new: &&str| siblings.get(new).is_none() && !self.document.is_toml();
+            let can_rename = |new: &&str| !self.document.is_toml() && !self.is_taken(new, key, siblings);
             let new = self.surely_meant(key).filter(can_rename);
             let repair = new.and_then(|new| repairs::rename(self.document, key_span, key, new));
-            let finding = self.unknown_event(key, key_span);
+            let finding = self.unknown_event(key, key_span, siblings.entries());
             finding.repair = repair;
             if node.kind() == Type::Array && node.items().is_empty() {
                 finding.impact = Impact::Quiet;
@@ -117,6 +117,17 @@ impl Reader<'_> {
                 self.group_or_handler(item, event, index);
             }
         }
+    }
+
+    /// Whether renaming `key` would repeat a key: one that is there, or one that an earlier slip is renamed to.
+    fn is_taken(&self, new: &str, key: &str, siblings: &Node) -> bool {
+        /// No file that a person wrote has more events, and each costs a search.
+        const MOST_EVENTS: usize = 64;
+        let mut earlier = siblings.entries().iter().take(MOST_EVENTS).take_while(|entry| entry.key != key);
+        let becomes_it = |entry: &Entry| {
+            self.dialect().event_named(&entry.key).is_none() && self.surely_meant(&entry.key) == Some(new)
+        };
+        siblings.get(new).is_some() || earlier.any(becomes_it)
     }
 
     /// Whether the hooks of an event can run in the call that this file is read for.
@@ -197,7 +208,7 @@ impl Reader<'_> {
         source.scope == Scope::Explicit && self.dialect().base_of(&source.path).is_none()
     }
 
-    fn unknown_event(&mut self, name: &str, span: &Span) -> &mut Finding {
+    fn unknown_event(&mut self, name: &str, span: &Span, siblings: &[Entry]) -> &mut Finding {
         let dialect = self.dialect();
         let names: Vec<&str> = dialect.events.iter().map(|spec| spec.name).collect();
         let foreign = self.options.all.iter().find_map(|other| Some((other, other.event_named(name)?)));
@@ -206,6 +217,9 @@ impl Reader<'_> {
             None => text::nearest(name, names.iter().copied()).map(|nearest| self.in_the_style_of(name, nearest)),
         };
         let mut help = match meant {
+            Some(meant) if siblings.iter().any(|entry| entry.key == meant) => {
+                format!("Move its entries into the `{meant}` list that this file already has, and remove this key")
+            }
             Some(meant) => format!("Write `{meant}`"),
             None => format!("The events are {}", names.join(", ")),
         };
@@ -285,7 +299,10 @@ impl Reader<'_> {
             && event.subject != Subject::Ignored
         {
             let message = format!("matcher '{}' is not a valid {problem}", text::shorten(written, 80));
-            let help = if written.starts_with('*') {
+            let is_for_files = written.starts_with("*.") || written.starts_with("**/");
+            let help = if is_for_files && event.matches_tools() {
+                "A matcher sees only the tool's name, never a path: name the tools, and test the path in the script"
+            } else if written.starts_with('*') {
                 "In a regex, write `.*` for any text"
             } else {
                 "Mend the pattern, or leave it out to match everything"

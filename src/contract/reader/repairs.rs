@@ -51,24 +51,39 @@ pub fn add_group(document: &Document, handler: &Node) -> Option<Repair> {
     if let Some(index) = handler.entries().iter().position(|entry| entry.key == "matcher") {
         let matcher = &handler.entries()[index];
         opening += &format!(r#""matcher": {}, "#, &document.text[matcher.node.span.clone()]);
-        edits.push(Edit { span: entry_with_comma(document, handler, index)?, text: String::new() });
+        for span in entry_with_comma(document, handler, index)? {
+            edits.push(Edit { span, text: String::new() });
+        }
     }
     edits.insert(0, insertion(handler.span.start, opening + r#""hooks": ["#));
     edits.push(insertion(handler.span.end, "]}".into()));
     Some(Repair { edits })
 }
 
-/// An entry of an object that has others, with the comma that parts it from one. `None` if a comment is in the way.
-fn entry_with_comma(document: &Document, object: &Node, index: usize) -> Option<Span> {
+/// An entry that is not its object's first, and the comma before it, without the comments around them.
+/// `None` if a comment is inside the entry.
+fn entry_with_comma(document: &Document, object: &Node, index: usize) -> Option<Vec<Span>> {
     let entries = object.entries();
     let entry = &entries[index];
-    let span = match entries.get(index + 1) {
-        Some(next) => entry.key_span.start..next.key_span.start,
-        None => entries.get(index.checked_sub(1)?)?.node.span.end..entry.node.span.end,
-    };
-    let gaps = [span.start..entry.node.span.start, entry.node.span.end..span.end];
-    let has_comment = gaps.into_iter().any(|gap| document.text[gap].contains('/'));
-    if has_comment { None } else { Some(span) }
+    if document.text[entry.key_span.end..entry.node.span.start].contains('/') {
+        return None;
+    }
+    let gap = entries.get(index.checked_sub(1)?)?.node.span.end..entry.key_span.start;
+    if !document.text[gap.clone()].contains('/') {
+        let both = gap.start..entry.node.span.end;
+        return Some(vec![both]);
+    }
+    let comma = gap.start + comma_among_comments(&document.text[gap])?;
+    Some(vec![comma..comma + 1, entry.key_span.start..entry.node.span.end])
+}
+
+fn comma_among_comments(gap: &str) -> Option<usize> {
+    let mut rest = gap.trim_start();
+    while !rest.starts_with(',') {
+        let end = if rest.starts_with("/*") { "*/" } else { "\n" };
+        rest = rest.get(2..)?.split_once(end)?.1.trim_start();
+    }
+    Some(gap.len() - rest.len())
 }
 
 fn insertion(offset: usize, text: String) -> Edit {
@@ -109,11 +124,16 @@ mod tests {
     }
 
     #[test]
-    fn a_matcher_moves_to_the_new_group_unless_a_comment_would_be_lost() {
+    fn a_matcher_moves_to_the_new_group_and_comments_stay() {
         let grouped = Some(r#"{"hooks": [{"matcher": "A", "hooks": [{"command": "x"}]}]}"#.to_owned());
         assert_eq!(mended("a.json", r#"{"hooks": [{"matcher": "A", "command": "x"}]}"#, add_group), grouped);
         assert_eq!(mended("a.json", r#"{"hooks": [{"command": "x", "matcher": "A"}]}"#, add_group), grouped);
-        assert_eq!(mended("a.json", r#"{"hooks": [{"command": "x", /* why */ "matcher": "A"}]}"#, add_group), None);
+        assert_eq!(mended("a.json", r#"{"hooks": [{"command": "x", "matcher": /* why */ "A"}]}"#, add_group), None);
+        assert_eq!(
+            mended("a.json", r#"{"hooks": [{"command": "x" /* a, b */, "matcher": "A" /* c */, "d": 1}]}"#, add_group)
+                .unwrap(),
+            r#"{"hooks": [{"matcher": "A", "hooks": [{"command": "x" /* a, b */  /* c */, "d": 1}]}]}"#
+        );
         assert_eq!(
             mended("a.json", r#"{"hooks": [{"matcher": "A", /* why */ "command": "x"}]}"#, add_group).unwrap(),
             r#"{"hooks": [{"matcher": "A", /* why */ "hooks": [{"command": "x"}]}]}"#

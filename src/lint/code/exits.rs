@@ -38,6 +38,11 @@ fn harmless_exit(inspection: &Inspection, report: &mut Report) {
     if inspection.may_answer_otherwise() && !wording::is_refusal(ending) {
         return;
     }
+    let may_be_own_trouble =
+        wording::may_report_a_system_denial(&ending.said) && follows_a_failed_program(body, &ending.span);
+    if may_be_own_trouble && inspection.ignores_stdin() {
+        return;
+    }
     let judges_the_call = !inspection.ignores_stdin() && ending.runs != Runs::Always;
     let may_be_meant =
         event.event.is_gate() && (body.is_in_config || judges_the_call) && !wording::reports_own_failure(&ending.said);
@@ -53,9 +58,17 @@ fn harmless_exit(inspection: &Inspection, report: &mut Report) {
         format!("{} lets no hook block {}", dialect.title, event.name)
     };
     let finding = report.add(body, Code::NoBlock, &ending.span, message, help).costs("The agent goes ahead");
-    if !is_meant || inspection.may_answer_otherwise() {
+    if !is_meant || may_be_own_trouble || inspection.may_answer_otherwise() {
         finding.warning();
     }
+}
+
+/// Whether an exit is that of `program || { echo …; exit 1; }`, where the program is no mere test of a text.
+fn follows_a_failed_program(body: &Body, exit: &Span) -> bool {
+    const TESTS: [&str; 7] = ["", "[", "[[", "test", "grep", "egrep", "jq"];
+    let before = body.commands().iter().filter(|command| !command.substituted && command.span.end <= exit.start);
+    let failed = before.rev().find(|command| !matches!(command.name().as_str(), "echo" | "printf"));
+    failed.is_some_and(|command| command.followed_by == Join::Or && !TESTS.contains(&command.name().as_str()))
 }
 
 /// A script that says that it blocks, and exits 0.
@@ -184,8 +197,11 @@ fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
     let replaces_the_shell = guard.words.first().is_some_and(|word| word.is("exec")) && guard.upstream.is_empty();
     let uses_the_code =
         shell.script.variables.iter().any(|variable| matches!(variable.name.as_str(), "?" | "PIPESTATUS"));
-    if guard.substituted || guard.is_condition || guard.function.is_some() || replaces_the_shell || uses_the_code {
+    if guard.substituted || guard.function.is_some() || replaces_the_shell || uses_the_code {
         return None;
+    }
+    if guard.is_condition {
+        return loss_in_condition(guard, &commands[index + 1..]);
     }
     if let Some(xargs) = guard.words.first().filter(|word| word.is("xargs")) {
         let help = "Give the guard the payload on stdin, since xargs exits 123 for any failure";
@@ -208,4 +224,10 @@ fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
         _ => return None,
     };
     Some(Loss { span: next.span.clone(), how, help: PASS_IT_ON })
+}
+
+/// `if guard; then …`, unless what follows may give an answer of its own.
+fn loss_in_condition(guard: &Command, later: &[Command]) -> Option<Loss> {
+    let is_harmless = |command: &Command| matches!(command.name().as_str(), "echo" | "printf" | "exit" | "true" | ":");
+    later.iter().all(is_harmless).then(|| Loss { span: guard.span.clone(), how: "testing it", help: PASS_IT_ON })
 }

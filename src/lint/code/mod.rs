@@ -4,6 +4,7 @@ mod answers;
 mod downloads;
 mod exits;
 mod keys;
+mod late_guard;
 mod startup;
 mod stdin;
 mod targets;
@@ -55,5 +56,6 @@ pub fn check(context: LaunchContext, scripts: &mut Scripts, report: &mut Report)
     keys::check(&inspection, report);
     answers::check(&inspection, report);
     exits::check(&inspection, report);
+    late_guard::check(&inspection, report);
     windows::check(&inspection, &targets, report);
 }

@@ -17,6 +17,8 @@ use crate::shell::{Command, Join, Part, Word, has_script_ending, is_builtin, is_
 /// A build or an install makes these, so a fresh checkout lacks them.
 const MADE_FOLDERS: [&str; 7] = ["node_modules", ".venv", "venv", "target", "build", "dist", "vendor"];
 const SAMPLE_FOLDERS: [&str; 4] = ["template", "example", "sample", "scaffold"];
+/// They tell the user something on macOS, and no other system can install them.
+const MACOS_NOTIFIERS: [&str; 4] = ["osascript", "afplay", "terminal-notifier", "say"];
 const BUILDERS: [&str; 5] = ["make", "cargo", "go", "npm", "just"];
 
 pub fn check(inspection: &Inspection, targets: &[Target], report: &mut Report) {
@@ -114,8 +116,17 @@ impl Checker<'_> {
             && find_program(Path::new(name), &launch.environment, &launch.cwd).is_none()
     }
 
+    /// A project's notification for its Mac users guards nothing, and checking it elsewhere says nothing of theirs.
+    fn is_notifier_for_macos(&self, name: &str) -> bool {
+        let hook = self.inspection.hook;
+        MACOS_NOTIFIERS.contains(&name)
+            && !cfg!(target_os = "macos")
+            && hook.source.scope == Scope::Project
+            && !hook.event.event.is_gate()
+    }
+
     fn program(&mut self, body: &Body, name: &str, span: &Span) {
-        if !self.lacks(name) || !self.report.is_first(Code::MissingProgram, name) {
+        if self.is_notifier_for_macos(name) || !self.lacks(name) || !self.report.is_first(Code::MissingProgram, name) {
             return;
         }
         let has_args = self.inspection.hook.command().is_some_and(|command| command.args.is_some());
@@ -125,6 +136,8 @@ impl Checker<'_> {
             "Replace the no-break spaces in it with ordinary ones".into()
         } else if self.inspection.launch.cwd.join(name).is_file() {
             format!("Give the path to it, as in ./{name}")
+        } else if name == "python" && !self.lacks("python3") {
+            "Write `python3`, which is there, or install `python` wherever the hook runs".into()
         } else {
             "Install it wherever the hook runs, or give its full path".into()
         };

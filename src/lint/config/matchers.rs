@@ -1,5 +1,6 @@
 //! Matchers that match nothing, or everything.
 
+use super::path_patterns;
 use super::tool_names::{self, Dead};
 use crate::contract::{ConfigFile, Field, Hook, Only, Subject};
 use crate::document::{Edit, Format, Repair};
@@ -53,8 +54,8 @@ pub fn check(file: &ConfigFile, hook: &Hook, report: &mut Report) {
     }
 }
 
-/// `Edit(*.env)` does not compile, because it was never meant as a regex.
-pub fn check_broken_rule(file: &ConfigFile, hook: &Hook, report: &mut Report) {
+/// `Edit(*.env)` and `*.env` do not compile, because they were never meant as a regex.
+pub fn check_broken(file: &ConfigFile, hook: &Hook, report: &mut Report) {
     let selector = &hook.selector;
     if !hook.event.matches_tools() || selector.matcher.problem().is_none() {
         return;
@@ -63,6 +64,9 @@ pub fn check_broken_rule(file: &ConfigFile, hook: &Hook, report: &mut Report) {
     if let Some(rule) = tool_names::permission_rule(hook.dialect(), &text) {
         let finding = report.push(hook.finding(Code::BadMatcher, selector.span.clone(), rule.message, rule.help));
         finding.costs("It is no valid regex, and never matches").repair = moving_rule(file, hook);
+    } else if let Some(path) = path_patterns::judge(hook.dialect(), &text) {
+        let finding = hook.finding(Code::BadMatcher, selector.span.clone(), path.message, path.help);
+        report.push(finding).costs("It is no valid pattern, and never matches");
     }
 }
 
@@ -117,6 +121,9 @@ fn alternatives(file: &ConfigFile, hook: &Hook, report: &mut Report, judge: impl
         } else {
             "Unless such a tool exists, the hook never runs"
         });
+        if let Some(tool) = dead.matched_by_chance {
+            finding.costs(format!("It matches the tool {tool} by chance, whatever the file"));
+        }
         finding.repair = match dead.right_name {
             Some(right) => renaming(hook, written, right),
             None if dead.is_a_rule && alternatives.len() == 1 => moving_rule(file, hook),

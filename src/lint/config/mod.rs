@@ -4,6 +4,7 @@ mod conditions;
 mod duplicates;
 mod files;
 mod matchers;
+mod path_patterns;
 mod plugin_servers;
 mod timeouts;
 mod tool_names;
@@ -30,7 +31,7 @@ pub fn check<'a>(file: &'a ConfigFile, duplicates: &mut Duplicates<'a>, report: 
             continue;
         }
         if has_a_finding.contains(&hook.selector.span.start) {
-            matchers::check_broken_rule(file, hook, report);
+            matchers::check_broken(file, hook, report);
         } else {
             matchers::check(file, hook, report);
             plugin_servers::check(hook, &servers, report);

@@ -1,6 +1,7 @@
 //! Judges one alternative of a matcher against the names of an agent's tools.
 
 use super::matchers::may_match;
+use super::path_patterns;
 use crate::contract::{Dialect, Field, Hook, Subject};
 use crate::dialect;
 use crate::matcher::{Matcher, Rule};
@@ -25,6 +26,8 @@ pub struct Dead {
     pub right_name: Option<&'static str>,
     /// It is a permission rule, such as `Bash(git push *)`.
     pub is_a_rule: bool,
+    /// A tool that it does match, though it was written for something else.
+    pub matched_by_chance: Option<&'static str>,
 }
 
 impl Dead {
@@ -37,6 +40,7 @@ impl Dead {
             stands_for: Vec::new(),
             right_name: None,
             is_a_rule: false,
+            matched_by_chance: None,
         }
     }
 
@@ -84,11 +88,19 @@ pub fn equivalent_names<'n>(dialect: &Dialect, name: &str) -> Vec<&'n str> {
 pub fn judge(hook: &Hook, written: &str, matcher: &Matcher) -> Option<Dead> {
     let dialect = hook.dialect();
     let names = own_names(hook);
-    if names.iter().any(|name| may_match(matcher, name)) {
-        return None;
+    if let Some(name) = names.iter().find(|name| may_match(matcher, name)) {
+        // `.*.sh` matches `Bash`, which is not what it was written for.
+        if !written.starts_with(".*.") {
+            return None;
+        }
+        let path = path_patterns::judge(dialect, written)?;
+        return Some(Dead { is_certain: false, matched_by_chance: Some(name), ..path });
     }
     if let Some(rule) = permission_rule(dialect, written) {
         return Some(rule);
+    }
+    if let Some(path) = path_patterns::judge(dialect, written) {
+        return Some(Dead { is_certain: !matcher.can_match_a_name(), ..path });
     }
     if !matcher.can_match_a_name() {
         return Some(no_name(hook, written, matcher, &names));
@@ -144,13 +156,16 @@ fn unknown_name(hook: &Hook, written: &str, names: &[&'static str]) -> Option<De
     let dialect = hook.dialect();
     let bare = written.trim_matches(AROUND_A_NAME);
     let goes_on_after = |name: &&str| bare.strip_prefix(name).is_some_and(|rest| rest.starts_with([':', '.']));
-    if written.contains(r"\.") || names.iter().any(goes_on_after) {
+    if names.iter().any(goes_on_after) {
         let message = format!("'{written}' seems to be about a command or a path");
         return Some(Dead { is_certain: false, ..Dead::certain(message, ONLY_THE_NAME) });
     }
     let has_fixed_tools = hook.event.only.is_some();
     let is_plain_name = written.chars().all(|c| c.is_alphanumeric() || c == '_') && !written.contains("__");
     let meant = nearest(written, names.iter().copied());
+    if meant.is_none() && is_plain_name && is_for_another_agent(hook, written, names) {
+        return None;
+    }
     let help = match meant {
         Some(meant) => format!("Write `{meant}`, if that is meant"),
         None if has_fixed_tools => {
@@ -162,6 +177,14 @@ fn unknown_name(hook: &Hook, written: &str, names: &[&'static str]) -> Option<De
     };
     let right_name = meant.filter(|meant| is_plain_name && strsim::osa_distance(meant, written) == 1);
     Some(Dead { is_certain: has_fixed_tools, right_name, ..Dead::unknown_tool(dialect, written, help) })
+}
+
+/// `exec_command` in `Bash|exec_command`: a name in a style that this agent never uses, beside one of its own.
+fn is_for_another_agent(hook: &Hook, written: &str, names: &[&str]) -> bool {
+    let is_snake_case = |name: &str| name.contains('_') && !name.contains(char::is_uppercase);
+    is_snake_case(written)
+        && !names.iter().any(|name| is_snake_case(name))
+        && names.iter().any(|name| may_match(&hook.selector.matcher, name))
 }
 
 fn mcp_tool(dialect: &Dialect, written: &str, matcher: &Matcher) -> Option<Dead> {

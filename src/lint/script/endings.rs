@@ -32,6 +32,7 @@ pub struct Ending {
     pub writes_stderr: bool,
     pub runs: Runs,
     pub handles_failure: bool,
+    pub needs_an_option: bool,
 }
 
 #[derive(Default)]
@@ -129,6 +130,7 @@ impl Ending {
             writes_stderr: false,
             runs: step.runs,
             handles_failure: step.handles_failure,
+            needs_an_option: step.needs_an_option,
         }
     }
 }

@@ -90,6 +90,8 @@ pub struct Step {
     pub branch: usize,
     /// It is no verdict on a call: it handles the script's own failure, or leaves when there is nothing to judge.
     pub handles_failure: bool,
+    /// It is reached only when the script is given an option, such as `--test`.
+    pub needs_an_option: bool,
 }
 
 pub enum Action {

@@ -64,6 +64,27 @@ fn a_fault_with_several_answers_is_left_alone() {
 }
 
 #[test]
+fn a_misspelt_event_never_becomes_a_repeated_key() {
+    let world = world();
+    let groups = json!([{"hooks": [{"type": "command", "command": "true"}]}]);
+    for other in ["PreToolUse", "pretooluse"] {
+        world.write_json(CLAUDE, json!({"hooks": {"preToolUse": groups, other: groups}}));
+        assert_eq!(findings(&world, "--fix"), "error unknown-event");
+        assert_has(&validate(&world, "").stdout, "Move its entries into the `PreToolUse` list");
+    }
+}
+
+#[test]
+fn a_mended_event_keeps_the_style_of_its_payload() {
+    let world = world();
+    for (written, meant) in [("userPromptSubmit", "userPromptSubmitted"), ("UserPromptSubmitt", "UserPromptSubmit")] {
+        world.write(".github/hooks/a.json", config("copilot", &[hook("true").on(written)]));
+        assert_eq!(findings(&world, "--fix"), "");
+        assert_has(&world.read(".github/hooks/a.json"), &format!("\"{meant}\""));
+    }
+}
+
+#[test]
 fn only_the_projects_files_and_named_files_change() {
     let world = world();
     let text = config("claude", &[hook("~/mine.sh").matching("bash")]);

@@ -189,7 +189,15 @@ impl FactReader<'_> {
             function: node.context.function,
             branch: node.context.branch,
             handles_failure: node.context.is_in_catch || has_nothing_to_judge,
+            needs_an_option: self.needs_an_option(node),
         });
+    }
+
+    /// Whether a node is in the branch of an option, or in a function that only such branches call.
+    fn needs_an_option(&self, node: &Node) -> bool {
+        let callers = node.context.function.map_or(&[][..], |function| &self.values.callers[function]);
+        let is_for_an_option = |caller: &NodeId| self.tree.nodes[*caller].context.needs_an_option;
+        node.context.needs_an_option || (!callers.is_empty() && callers.iter().all(is_for_an_option))
     }
 
     fn print_step(&mut self, node: &Node, stream: Stream, choices: Vec<Choice<String>>) {

@@ -264,6 +264,11 @@ fn assign(builder: &mut Builder, target: Syntax, value: NodeId) {
             builder.add(target, Kind::Store { target: stored, value });
         }
         _ => {
+            // `_, command = sys.argv` reads the first argument.
+            let unpacks_arguments = matches!(builder.tree.kind(value), Kind::Member { key, .. } if key == "argv");
+            if unpacks_arguments && children(target).get(1).is_some_and(|second| second.kind() == "identifier") {
+                builder.add(target, Kind::Member { object: value, key: "1".into() });
+            }
             let unknown = builder.add(target, Kind::Other);
             for name in children(target) {
                 builder.bind(builder.text(name), unknown, true);

@@ -111,8 +111,16 @@ pub struct Context {
     pub is_in_catch: bool,
     /// Its branch is taken when the call is for another tool.
     pub is_for_other_tools: bool,
+    /// Its branch is taken only when the script is given an option, such as `--test`.
+    pub needs_an_option: bool,
     /// Where the `except` starts that would catch an exit here, and go on.
     pub exit_handler: Option<usize>,
+}
+
+/// Whether a condition holds only with an option among the script's own arguments.
+fn asks_for_an_option(condition: &str) -> bool {
+    let has_any = |pieces: &[&str]| pieces.iter().any(|piece| condition.contains(piece));
+    has_any(&["sys.argv", "process.argv"]) && has_any(&["\"--", "'--"]) && !has_any(&["!", "not ", " or ", "||"])
 }
 
 /// Turns one language's syntax into nodes.
@@ -237,6 +245,7 @@ impl<'a> Builder<'a> {
         self.in_branch(runs, |builder| {
             builder.context.is_for_other_tools =
                 names_the_tool && (condition.contains('!') || condition.contains("not "));
+            builder.context.needs_an_option |= asks_for_an_option(condition);
             builder.field(syntax, "consequence")
         });
     }

@@ -1,7 +1,8 @@
 //! What a shell script prints, and how it exits.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use super::input::lone_variable;
 use super::is_test;
 use super::printer::Printer;
 use crate::lint::script::facts::{Action, HOLE, MOST_OF_EACH, Step, Stream};
@@ -9,7 +10,9 @@ use crate::shell::{Command, Join, Runs, Script};
 
 /// A branch that one of these decides is about the machine, not about the call.
 const PRECONDITIONS: [&str; 7] = ["cd", "command", "which", "type", "hash", "source", "."];
-const FILE_TESTS: [&str; 5] = ["-d", "-e", "-f", "-r", "-x"];
+/// The failure of one of these is the script's own trouble.
+const FILE_TOOLS: [&str; 9] = ["mkdir", "mktemp", "touch", "cp", "mv", "rm", "ln", "chmod", "tee"];
+const FILE_TESTS: [&str; 6] = ["-d", "-e", "-f", "-r", "-w", "-x"];
 const BRANCH_WORDS: [&str; 7] = ["then", "else", "elif", "fi", "do", "done", "esac"];
 
 /// `function_runs` says how often each of the script's functions runs.
@@ -19,19 +22,24 @@ pub fn steps(script: &Script, text: &str, function_runs: &[Runs]) -> Vec<Step> {
     let mut has_moved_stdout = false;
     let mut has_nothing_to_judge = false;
     let captured = captured_functions(script);
-    let mut steps = Vec::new();
+    let mut steps: Vec<Step> = Vec::new();
     let mut branch = 0;
     let mut handles_failure = false;
+    let mut needs_an_option = false;
+    // For each name that is called, whether every call needs an option.
+    let mut calls: HashMap<String, bool> = HashMap::new();
     let mut previous: Option<&Command> = None;
     for command in script.commands.iter().filter(|command| !command.substituted) {
         if let Some(previous) = previous
             && starts_a_branch(previous, command, text)
         {
             branch += 1;
-            handles_failure = command.runs != Runs::Always && is_precondition(previous);
+            handles_failure = command.runs != Runs::Always && (is_precondition(previous) || is_tested_write(previous));
+            needs_an_option = starts_an_options_branch(previous, command, text);
             has_nothing_to_judge = tests_for_a_call_to_judge(previous, text);
         }
         previous = Some(command);
+        *calls.entry(command.name()).or_insert(true) &= needs_an_option;
         if steps.len() > MOST_OF_EACH {
             break;
         }
@@ -58,9 +66,60 @@ pub fn steps(script: &Script, text: &str, function_runs: &[Runs]) -> Vec<Step> {
         }
         let span = command.span.clone();
         let handles_failure = handles_failure || (has_nothing_to_judge && matches!(action, Action::Exit(Some(0))));
-        steps.push(Step { action, span, runs, function: command.function, branch, handles_failure });
+        let step = Step { action, span, runs, function: command.function, branch, handles_failure, needs_an_option };
+        if !steps.last_mut().is_some_and(|last| continue_answer(last, &step)) {
+            steps.push(step);
+        }
+    }
+    for step in &mut steps {
+        let function = step.function.map(|function| &script.functions[function]);
+        step.needs_an_option |= function.is_some_and(|name| calls.get(name) == Some(&true));
     }
     steps
+}
+
+/// Adds what `next` prints to an answer that `last` has opened and not closed. Says whether it did.
+fn continue_answer(last: &mut Step, next: &Step) -> bool {
+    let (Action::Print(Stream::Stdout, so_far), Action::Print(Stream::Stdout, more)) = (&mut last.action, &next.action)
+    else {
+        return false;
+    };
+    let ([so_far], [more]) = (so_far.as_mut_slice(), more.as_slice()) else { return false };
+    let text = &so_far.text;
+    let is_open = text.trim_start().starts_with('{') && text.matches('{').count() > text.matches('}').count();
+    if !is_open || last.branch != next.branch {
+        return false;
+    }
+    so_far.text += &more.text;
+    true
+}
+
+/// The branch after `[ "$1" = --test ]`, or the arm `--test)`.
+fn starts_an_options_branch(previous: &Command, command: &Command, text: &str) -> bool {
+    let between = text.get(previous.span.end..command.span.start).unwrap_or_default();
+    if ["--test)", "--self-test)"].iter().any(|arm| between.trim_end().ends_with(arm)) {
+        return true;
+    }
+    let [subject, operator, option, ..] = previous.arguments() else { return false };
+    let is_negated = text.get(..previous.span.start).is_some_and(|before| before.trim_end().ends_with('!'));
+    let is_on_success = command.preceded_by == Join::And || (previous.is_condition && !command.is_condition);
+    is_test(previous)
+        && previous.function.is_none()
+        && previous.preceded_by != Join::Or
+        && is_on_success
+        && !is_negated
+        && lone_variable(subject).is_some_and(|variable| variable.name == "1")
+        && (operator.is("=") || operator.is("=="))
+        && option.literal_head().starts_with("--")
+}
+
+/// Whether a command only writes to the disk, and the script asks whether that failed.
+fn is_tested_write(command: &Command) -> bool {
+    let name = command.name();
+    let prints_to_a_file = matches!(name.as_str(), "echo" | "printf" | "cat" | ":")
+        && command.outputs.iter().any(|file| !file.literal_head().starts_with("/dev/"));
+    (command.is_condition || command.followed_by == Join::Or)
+        && (prints_to_a_file || FILE_TOOLS.contains(&name.as_str()))
 }
 
 /// The functions whose name occurs only where they are defined.

@@ -170,12 +170,22 @@ impl<'a> Printer<'a> {
                 command.here_text.as_ref().map_or(HOLE.into(), |word| self.text(word, situation, 0))
             }
             _ => {
-                return Some(
-                    self.jq_output(command, &Jq::of(command)?, situation).unwrap_or_else(|| vec![HOLE.into()]),
-                );
+                let jq = Jq::of(command)?;
+                let texts =
+                    self.passed_through(command, &jq, situation).or_else(|| self.jq_output(command, &jq, situation));
+                return Some(texts.unwrap_or_else(|| vec![HOLE.into()]));
             }
         };
         Some(vec![text])
+    }
+
+    /// The answer of `echo '{…}' | jq -c .`, where jq only lays it out.
+    fn passed_through(&self, command: &Command, jq: &Jq, situation: Situation<'a>) -> Option<Vec<String>> {
+        let [source] = &self.script.commands[command.upstream.clone()] else { return None };
+        if !jq.reads_stdin || !jq.filter?.is(".") || !matches!(source.name().as_str(), "echo" | "printf" | "cat") {
+            return None;
+        }
+        self.printed(source, situation).filter(|texts| texts.iter().all(|text| text.trim_start().starts_with('{')))
     }
 
     /// A word's text, with a hole for each piece that is not known.
