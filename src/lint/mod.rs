@@ -71,10 +71,19 @@ fn add_findings_of_loading(file: &ConfigFile, report: &mut Report) {
             continue;
         }
         let is_idle_field = matches!(finding.code, Code::IgnoredField | Code::UnknownField);
+        if finding.code == Code::IgnoredField && is_status_message(finding) {
+            continue;
+        }
         if !is_idle_field || idle_fields.insert(&finding.message) {
             report.push(finding.clone());
         }
     }
+}
+
+/// That field only labels a spinner, so the hook does all of its job under an agent that ignores it.
+fn is_status_message(finding: &Finding) -> bool {
+    let key = finding.document.text.get(finding.span.clone()).unwrap_or_default();
+    key.trim_matches(['"', '\'']) == "statusMessage"
 }
 
 /// The faults of a plugin that is switched off cost nothing.

@@ -169,6 +169,17 @@ fn a_projects_notifier_for_macos_is_not_missed_elsewhere() {
 }
 
 #[test]
+fn an_ignored_field_is_reported_unless_it_only_labels_a_spinner() {
+    check(
+        "copilot",
+        &[
+            (hook("true").with("statusMessage", "Checking"), ""),
+            (hook("true").with("if", "Bash(rm *)"), "warning ignored-field"),
+        ],
+    );
+}
+
+#[test]
 fn an_if_rule_needs_a_tool_that_can_arrive() {
     let rule = |text: &str| hook("true").with("if", text);
     let dead = "error dead-condition";
