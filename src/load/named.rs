@@ -52,7 +52,7 @@ impl Named {
         let shown = self.path.display();
         let message = match OwnFile::of(&read_document(&self.path).text) {
             Some(OwnFile::Profile) => {
-                format!("{shown} is a profile, not a hook file; check it with `hookrun validate --profile {shown}`")
+                format!("{shown} is a profile, not a hook file; pass it as in `hookrun validate --profile {shown}`")
             }
             Some(OwnFile::Cases) => {
                 format!("{shown} is a file of cases, not a hook file; run it with `hookrun test --cases {shown}`")
