@@ -17,7 +17,8 @@ endif
 CROSS := sh .packaging/cross.sh
 FOR_WINDOWS := --locked -Zbuild-std --target x86_64-pc-windows-gnu
 
-.PHONY: release install demo generate hot-code dist dist-all lint clippy-windows check-macos bench soak fuzz
+.PHONY: release install demo generate hot-code dist dist-all bench soak fuzz
+.PHONY: lint check-hot-code clippy-windows check-macos
 .PHONY: test test-all test-release test-windows test-dist test-dist-all test-hosts test-frameworks
 
 # Building and packaging
@@ -39,7 +40,7 @@ generate:
 # Cargo does not watch the script, so the last line has it link again.
 hot-code:
 	cargo rustc --locked --release --bin hookrun -- $(LINK_FLAGS) -Cstrip=none
-	python3 -B tests/bench/hot_code.py $(BINARY) $(HOT_CODE)
+	python3 -B tests/bench/hot_code.py write $(BINARY) $(HOT_CODE)
 	touch src/main.rs
 
 # The packages for this machine.
@@ -54,6 +55,9 @@ dist-all: release $(TOOLS)/python/bin/wheel
 
 lint:
 	sh .ci/lint
+
+check-hot-code: release
+	python3 -B tests/bench/hot_code.py check $(BINARY)
 
 clippy-windows:
 	$(CROSS) cargo clippy $(FOR_WINDOWS) --all-targets -- -D warnings
@@ -99,7 +103,7 @@ fuzz: $(TOOLS)/bin/cargo-fuzz
 	PATH="$(abspath $(TOOLS))/bin:$$PATH" sh tests/fuzz/run.sh
 
 bench: release | $(TOOLS)/python
-	$(TOOLS)/python/bin/pip install --quiet prek lefthook agnix
+	$(TOOLS)/python/bin/pip install --quiet prek==0.6.1 lefthook==2.2.2 agnix==0.59.3
 	python3 -B tests/bench/bench.py $(BINARY) $(TOOLS)/python
 
 # Tools
