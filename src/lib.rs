@@ -6,6 +6,8 @@ mod contract;
 mod dialect;
 mod document;
 mod engine;
+#[cfg(test)]
+mod generated;
 mod history;
 mod host;
 mod json;

@@ -61,7 +61,7 @@ impl Fire {
         let config = Box::leak(Box::new(config?));
         let engine = running.engine(config, &runner, self.sources.caller(environment)?)?;
         let decision = engine.decide(event, fields)?.decision;
-        output::decide(&decision, &decision)
+        output::print_decision(&decision, &decision)
     }
 
     fn load<'a>(&'a self, environment: &'a Environment, event: Event, fields: &Object) -> Result<Config<'a>, Error> {
@@ -107,5 +107,5 @@ fn answer_without_hooks(
     }
     let call = FailedCall { host: None, project: None, payload: fields };
     running.logging.destinations(environment).write_failure(&call, &mut decision);
-    output::decide(&decision, &decision)
+    output::print_decision(&decision, &decision)
 }

@@ -58,7 +58,7 @@ pub fn page(environment: &Environment) -> Page {
 }
 
 /// Prints `document`, which holds `decision`, and gives the decision's exit code.
-pub fn decide(document: &impl Serialize, decision: &Decision) -> anyhow::Result<Exit> {
+pub fn print_decision(document: &impl Serialize, decision: &Decision) -> anyhow::Result<Exit> {
     let printed = print_json(document);
     if !decision.notices.is_empty() && io::stderr().is_terminal() {
         for notice in &decision.notices {

@@ -47,7 +47,7 @@ impl Tool {
         };
         let engine = self.running.engine(&config, &runner, self.sources.caller(environment)?)?;
         let run = engine.run_tool(&self.name, input, self.consent())?;
-        output::decide(&run, &run.decision)
+        output::print_decision(&run, &run.decision)
     }
 
     fn load<'a>(&'a self, environment: &'a Environment) -> Result<Config<'a>, Error> {

@@ -73,7 +73,7 @@ pub struct Dialect {
     pub schedule: Schedule,
     /// How the tools that plugins declare run, if the agent has them.
     pub plugin_tools: Option<PluginTools>,
-    /// Facts that change no run.
+    /// Facts that `validate` and `test` report on.
     pub lint: LintFacts,
 }
 

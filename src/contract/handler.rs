@@ -128,6 +128,14 @@ pub fn without_password(url: &str) -> String {
     }
 }
 
+/// Where a request goes, as in `example.com:8443`.
+pub fn host_of(url: &str) -> String {
+    let url = without_password(url);
+    let after_scheme = url.split_once("://").map_or(url.as_str(), |(_, rest)| rest);
+    let authority = after_scheme.split(['/', '?', '#']).next().unwrap_or_default();
+    authority.rsplit('@').next().unwrap_or_default().to_owned()
+}
+
 impl PromptKind {
     pub fn name(self) -> &'static str {
         match self {

@@ -26,10 +26,11 @@ pub struct Hook {
     pub fails_closed: bool,
     /// It runs until it has succeeded once in the session.
     pub once: bool,
-    /// Why hookrun does not run it.
+    /// Why hookrun does not run it: a setting switches it off, or it is a registration, which only its agent runs.
     pub off: Option<String>,
     /// Its other fields that shape a run.
     pub fields: Vec<WrittenField>,
+    /// It is `off` because of a setting.
     is_switched_off: bool,
 }
 

@@ -1,12 +1,8 @@
 //! The tables of `docs/dialects.md`, made from the dialects' values. `make generate` rewrites them.
 
-use std::path::Path;
-
-use snapbox::data::DataFormat;
-use snapbox::{Assert, Data};
-
 use super::ALL;
 use crate::contract::{Dialect, Effect, EventSpec, Field, Schedule};
+use crate::generated::assert_tables_are_current;
 use crate::model::{Event, Platform};
 use crate::process::Language;
 use crate::tool::Kind;
@@ -113,22 +109,12 @@ fn windows(dialect: &Dialect) -> Vec<String> {
     vec![shell, keys, if dialect.windows.keeps_exit_code() { "yes" } else { "**no**" }.to_owned()]
 }
 
-/// Replaces the table that follows `<!-- generated: NAME -->`.
-fn with_table(page: &str, name: &str, table: &str) -> String {
-    let marker = format!("<!-- generated: {name} -->\n");
-    let (before, from_table) = page.split_once(&marker).unwrap();
-    let (_, after) = from_table.split_once("\n\n").unwrap();
-    format!("{before}{marker}{table}\n{after}")
-}
-
 #[test]
 #[cfg_attr(windows, ignore = "needs the checkout's own line endings")]
 fn the_generated_tables_of_dialects_are_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/dialects.md");
-    let mut page = std::fs::read_to_string(&path).unwrap();
     let running_headings =
         ["Order", "Stops at a deny", "Rewrites chain", "Repeats run once", "Timeout", "Cap on a stream"];
-    for (name, table) in [
+    let tables = [
         ("overview", table(&["Agent", "On by default", "Facts from"], overview)),
         ("running", table(&running_headings, running)),
         ("handlers", table(&["Runs", "Skips, with a notice"], handlers)),
@@ -136,11 +122,6 @@ fn the_generated_tables_of_dialects_are_current() {
         ("matchers", table(&MATCHERS.map(|text| format!("`{}`", text.replace('|', "\\|"))), matchers)),
         ("tools", table(&["Shell", "Read", "Write", "Edit", "Patch"], tools)),
         ("windows", table(&["Shell", "Command, from the first of", "A program's exit 2 survives"], windows)),
-    ] {
-        page = with_table(&page, name, &table);
-    }
-    let committed = Data::read_from(&path, Some(DataFormat::Text)).raw();
-    if let Err(error) = Assert::new().action_env("SNAPSHOTS").try_eq(None, Data::text(page).raw(), committed) {
-        panic!("{error}\ndocs/dialects.md is stale; run `make generate`");
-    }
+    ];
+    assert_tables_are_current("docs/dialects.md", &tables);
 }

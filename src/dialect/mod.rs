@@ -75,13 +75,18 @@ pub fn events() -> Vec<Event> {
 /// The event that a caller means. One that speaks for an agent may use that agent's own names.
 pub fn event(name: &str, speaker: Option<&Dialect>) -> Result<Event, Error> {
     let specs = || ALL.iter().flat_map(|dialect| dialect.events);
-    let own = speaker.and_then(|dialect| dialect.event_named(name));
-    own.or_else(|| specs().find(|spec| spec.event.0 == name)).map(|spec| spec.event).ok_or_else(|| {
-        let native = specs().find(|spec| spec.name == name).map(|spec| spec.event.0);
-        let nearest = native.or(text::closest(name, specs().map(|spec| spec.event.0)).map(|(nearest, _)| nearest));
-        let name = text::shorten(name, 80);
-        ErrorCode::Event.because(format!("'{name}' is not an event; the nearest is {}", nearest.unwrap_or_default()))
-    })
+    if let Some(own) = speaker.and_then(|dialect| dialect.event_named(name)) {
+        return Ok(own.event);
+    }
+    if let Some(spec) = specs().find(|spec| spec.event.0 == name) {
+        return Ok(spec.event);
+    }
+    let nearest = match specs().find(|spec| spec.name == name) {
+        Some(another_agents) => another_agents.event.0,
+        None => text::closest(name, specs().map(|spec| spec.event.0)).map_or("", |(nearest, _)| nearest),
+    };
+    let name = text::shorten(name, 80);
+    Err(ErrorCode::Event.because(format!("'{name}' is not an event; the nearest is {nearest}")))
 }
 
 pub fn is_tool_event(event: Event) -> bool {

@@ -25,7 +25,7 @@ const WITH_TOOLS: &str = "You may read the project's files before you reply.";
 const LINGER: std::time::Duration = std::time::Duration::from_millis(500);
 
 /// Why a hook that needs a model cannot have one. `None` for every other hook.
-pub fn why_not_judged(config: &Config, hook: &Hook) -> Option<&'static str> {
+pub fn why_no_model(config: &Config, hook: &Hook) -> Option<&'static str> {
     if !matches!(hook.handler, Handler::Prompt(_)) {
         None
     } else if config.environment.path(KIND_VARIABLE).is_some() {

@@ -43,6 +43,13 @@ enum Over<'s, 'a> {
     Ran { ended: Box<Ended<'a>>, exports_file: Option<PathBuf> },
 }
 
+/// Turns end in any order, and are folded in the order of their numbers.
+#[derive(Default)]
+struct InOrder<'s, 'a> {
+    waiting: BTreeMap<usize, Over<'s, 'a>>,
+    next_number: usize,
+}
+
 /// What the runs of one batch share.
 struct Batch<'s> {
     loaded: &'s DialectFiles,
@@ -69,8 +76,13 @@ impl<'a> Engine<'a> {
         let is_sequential = |step: &Step| step.status == Status::Active && step.hook.selector.sequential;
         if loaded.dialect.schedule.parallel && !plan.steps.iter().any(is_sequential) {
             let batch = Batch { loaded, state, call: fold.call.clone(), parts: &plan.parts };
-            let turns = plan.steps.iter().flat_map(|step| part_indexes(step).into_iter().map(move |part| (step, part)));
-            self.run_batch(&batch, turns.enumerate().map(|(number, (step, part))| Turn { number, step, part }), fold);
+            let mut turns = Vec::new();
+            for step in &plan.steps {
+                for part in part_indexes(step) {
+                    turns.push(Turn { number: turns.len(), step, part });
+                }
+            }
+            self.run_batch(&batch, &turns, fold);
         } else {
             self.run_in_series(loaded, state, plan, fold);
         }
@@ -92,7 +104,7 @@ impl<'a> Engine<'a> {
             let indexes = if parts.len() == planned_parts { part_indexes(step) } else { (0..parts.len()).collect() };
             for part in indexes {
                 if !is_stopped(fold) {
-                    self.run_batch(&batch, iter::once(Turn { number: 0, step, part }), fold);
+                    self.run_batch(&batch, &[Turn { number: 0, step, part }], fold);
                 }
             }
             if schedule.passes_rewrites_on
@@ -106,34 +118,34 @@ impl<'a> Engine<'a> {
     }
 
     /// Runs the turns side by side. A run is built only when the runner has room for it, since a patch can have thousands.
-    fn run_batch<'s>(&self, batch: &Batch, turns: impl Iterator<Item = Turn<'s, 'a>> + Clone, fold: &mut Fold<'a>)
-    where
-        'a: 's,
-    {
-        let mut over = BTreeMap::new();
-        for turn in turns.clone().filter(|turn| turn.step.status != Status::Active) {
-            over.insert(turn.number, Over::Skipped(turn.step));
+    fn run_batch<'s>(&self, batch: &Batch, turns: &[Turn<'s, 'a>], fold: &mut Fold<'a>) {
+        let mut in_order = InOrder::default();
+        for turn in turns.iter().filter(|turn| turn.step.status != Status::Active) {
+            in_order.waiting.insert(turn.number, Over::Skipped(turn.step));
         }
-        let mut next_number = 0;
-        let mut fold_in_order = |run: Option<(Started<'s, 'a>, Outcome)>| {
-            if let Some((started, outcome)) = run {
-                over.insert(started.turn.number, self.end(batch, started, outcome));
-            }
-            while let Some(turn) = over.remove(&next_number) {
-                self.fold_turn(turn, batch, fold);
-                next_number += 1;
-            }
-        };
 
-        let mut to_run = turns.filter(|turn| turn.step.status == Status::Active);
+        let mut to_run = turns.iter().copied().filter(|turn| turn.step.status == Status::Active);
         let in_time = iter::from_fn(|| if self.runner.is_out_of_time() { None } else { to_run.next() });
-        let tasks = in_time.map(|turn| self.start(batch, turn));
-        self.runner.run_batch(tasks, |started, outcome| fold_in_order(Some((started, outcome))));
+        self.runner.run_batch(in_time.map(|turn| self.start(batch, turn)), |started, outcome| {
+            in_order.waiting.insert(started.turn.number, self.end(batch, started, outcome));
+            self.fold_ready_turns(&mut in_order, batch, fold);
+        });
+
+        // The deadline passed before these could start.
         for turn in to_run {
             let started = Started { turn, payload: Wire::default(), exports_file: None, session_files: None };
-            fold_in_order(Some((started, Outcome::new(Ending::TimedOut(Duration::ZERO)))));
+            let outcome = Outcome::new(Ending::TimedOut(Duration::ZERO));
+            in_order.waiting.insert(turn.number, self.end(batch, started, outcome));
+            self.fold_ready_turns(&mut in_order, batch, fold);
         }
-        fold_in_order(None);
+        self.fold_ready_turns(&mut in_order, batch, fold);
+    }
+
+    fn fold_ready_turns(&self, in_order: &mut InOrder<'_, 'a>, batch: &Batch, fold: &mut Fold<'a>) {
+        while let Some(turn) = in_order.waiting.remove(&in_order.next_number) {
+            self.fold_turn(turn, batch, fold);
+            in_order.next_number += 1;
+        }
     }
 
     fn start<'s>(&self, batch: &Batch, turn: Turn<'s, 'a>) -> Task<Started<'s, 'a>> {
@@ -173,12 +185,7 @@ impl<'a> Engine<'a> {
                 exports_file = None;
             }
         } else {
-            let run = Run {
-                call: Some(&batch.call),
-                part,
-                event: hook.event_on(batch.call.event),
-                ..Run::of(hook, &outcome)
-            };
+            let run = Run { call: Some(&batch.call), part, ..Run::of(hook, &outcome) };
             ended.trace.answer = hook.dialect().judge(&run);
             ended.trace.outcome = Some(outcome);
             if !self.options.traces {
@@ -212,7 +219,7 @@ impl<'a> Engine<'a> {
             Status::Unsupported => {
                 let why = step.detail.as_deref().unwrap_or("hookrun cannot run its kind");
                 let notice = hook_notice(Code::Unsupported, hook, &format!("was skipped: {why}"));
-                if judge::why_not_judged(self.config, hook).is_some() {
+                if judge::why_no_model(self.config, hook).is_some() {
                     fold.not_judged(notice);
                 } else {
                     // Loading has left the notice.

@@ -1,12 +1,8 @@
 //! The tables of `docs/hosts.md`, made from the hosts' values. `make generate` rewrites them.
 
-use std::path::Path;
-
-use snapbox::data::DataFormat;
-use snapbox::{Assert, Data};
-
 use super::{ALL, Ability, Host, Registered};
 use crate::contract::ProjectFiles;
+use crate::generated::assert_tables_are_current;
 use crate::model::{Environment, Event};
 
 /// Where an answer can be given, in the words of the table.
@@ -75,27 +71,15 @@ fn events(host: &Host) -> Vec<String> {
     vec![names.join(", ")]
 }
 
-/// Replaces the table that follows `<!-- generated: NAME -->`.
-fn with_table(page: &str, name: &str, table: &str) -> String {
-    let marker = format!("<!-- generated: {name} -->\n");
-    let (before, from_table) = page.split_once(&marker).unwrap();
-    let (_, after) = from_table.split_once("\n\n").unwrap();
-    format!("{before}{marker}{table}\n{after}")
-}
-
 #[test]
 #[cfg_attr(windows, ignore = "needs the checkout's own line endings")]
 fn the_generated_tables_of_hosts_are_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/hosts.md");
-    let mut page = std::fs::read_to_string(&path).unwrap();
     let headings = ["Name", "Project's file", "Read from a subfolder", "With `--user`"];
-    page = with_table(&page, "files", &table(&headings, files));
     let abilities = |host: &Host| ABILITIES.iter().map(|(ability, _)| occasions_for(host, *ability)).collect();
-    page = with_table(&page, "abilities", &table(&ABILITIES.map(|(_, heading)| heading), abilities));
-    page = with_table(&page, "events", &table(&["Events"], events));
-
-    let committed = Data::read_from(&path, Some(DataFormat::Text)).raw();
-    if let Err(error) = Assert::new().action_env("SNAPSHOTS").try_eq(None, Data::text(page).raw(), committed) {
-        panic!("{error}\ndocs/hosts.md is stale; run `make generate`");
-    }
+    let tables = [
+        ("files", table(&headings, files)),
+        ("abilities", table(&ABILITIES.map(|(_, heading)| heading), abilities)),
+        ("events", table(&["Events"], events)),
+    ];
+    assert_tables_are_current("docs/hosts.md", &tables);
 }

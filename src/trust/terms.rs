@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::Checkout;
 use crate::contract::{
     CommandHandler, ConfigFile, Field, Handler, Hook, HttpHandler, Owner, PromptHandler, Selector, Setting,
-    SettingKind, Source, WrittenField, without_password,
+    SettingKind, Source, WrittenField, host_of, without_password,
 };
 
 /// The `env` of a hook's own file, in the form that goes into the hook's digest.
@@ -226,12 +226,4 @@ fn describe_header(name: &str, value: &str, http: &HttpHandler) -> String {
     } else {
         format!("sends your {} to {} in the header {name}", used.join(" and "), host_of(&http.url))
     }
-}
-
-/// Where a request goes, as in `example.com:8443`.
-fn host_of(url: &str) -> String {
-    let url = without_password(url);
-    let after_scheme = url.split_once("://").map_or(url.as_str(), |(_, rest)| rest);
-    let authority = after_scheme.split(['/', '?', '#']).next().unwrap_or_default();
-    authority.rsplit('@').next().unwrap_or_default().to_owned()
 }

@@ -6,7 +6,7 @@ use super::events::Parent;
 use super::{Reader, repairs};
 use crate::contract::{
     CommandHandler, Field, Flaw, Handler, Hook, HttpHandler, Loss, Position, PromptHandler, PromptKind, Written,
-    without_password,
+    host_of, without_password,
 };
 use crate::document::{Entry, Impact, Node, Scalar};
 use crate::json::Type;
@@ -53,7 +53,8 @@ impl Reader<'_> {
         node.entry(key).filter(|entry| !self.is_absent(&entry.node))
     }
 
-    /// What the handler does, with its place left in `hook.span`. `None` for one that is too broken to list.
+    /// What the handler does, or `None` if it is too broken to list. It also sets the hook's `span` and, where the
+    /// type has its own, the default `timeout`.
     fn action(&mut self, node: &Node, hook: &mut Hook) -> Option<Handler> {
         let Some(kind) = self.given(node, Field::Type).map(|entry| &entry.node) else {
             let handler = self.command(node, hook)?;
@@ -244,9 +245,8 @@ fn unsupported(node: &Node, kind: &Node, hook: &mut Hook) -> Handler {
 }
 
 fn is_web_address(url: &str) -> bool {
-    let Some((scheme, rest)) = url.trim().split_once("://") else { return false };
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    let host = authority.rsplit('@').next().unwrap_or_default();
+    let Some((scheme, _)) = url.trim().split_once("://") else { return false };
+    let host = host_of(url.trim());
     let is_web = scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https");
     is_web && !host.is_empty() && !host.contains([' ', '$'])
 }

@@ -160,7 +160,7 @@ impl Planner<'_> {
         if hook.is_unsupported() {
             return Step::new(hook, Status::Unsupported, None);
         }
-        if let Some(why) = judge::why_not_judged(self.config, hook) {
+        if let Some(why) = judge::why_no_model(self.config, hook) {
             return Step::new(hook, Status::Unsupported, Some(why.into()));
         }
         match self.config.hook_approval(self.loaded, hook) {
