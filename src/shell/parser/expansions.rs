@@ -16,6 +16,8 @@ impl<'a> Parser<'a> {
                 self.bashism(start, "a subshell right after `$(`");
             }
             self.command_substitution(word)?;
+        } else if ["{ ", "{\t", "{\n", "{|"].iter().any(|opener| self.is_at(opener)) {
+            self.braced_substitution(start, word)?;
         } else if self.eat("{") {
             self.braced_variable(start, word, quoting)?;
         } else if quoting == Quoting::None && self.eat("'") {
@@ -37,6 +39,23 @@ impl<'a> Parser<'a> {
             parser.command_list()?;
             parser.expect_closing_parenthesis()
         })?;
+        word.parts.push(Part::Computed);
+        Ok(())
+    }
+
+    /// Reads `${ a; }` or `${| a; }`, which bash has had since 5.3.
+    fn braced_substitution(&mut self, start: usize, word: &mut Word) -> Parsed {
+        self.eat("{");
+        self.eat("|");
+        let was_in_one = std::mem::replace(&mut self.context.is_in_braced_substitution, true);
+        self.in_substitution(|parser| parser.command_list().map(drop))?;
+        self.context.is_in_braced_substitution = was_in_one;
+        if !self.eat("}") {
+            return self.fail(start, "a `${` is never closed");
+        }
+        self.bashism(start, "this form of `${…}`");
+        // It is no subshell, so it can change the folder and the variables of the commands after it.
+        self.script.may_hide_commands = true;
         word.parts.push(Part::Computed);
         Ok(())
     }
@@ -85,7 +104,7 @@ impl<'a> Parser<'a> {
         if !has_fallback && !operator.starts_with(['}', '#', '%']) {
             self.bashism(start, "this form of `${…}`");
         }
-        // `${ a; }` runs a command in newer shells, and `${x@P}` runs those in the value.
+        // A form with no name is another shell's, and `${x@P}` runs the commands in the value.
         self.script.may_hide_commands |= name.is_empty() || operator.starts_with("@P");
         if after_colon.starts_with('=') {
             self.script.assigned.push(name.to_owned());

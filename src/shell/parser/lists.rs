@@ -10,8 +10,7 @@ impl Parser<'_> {
         let mut count = 0;
         loop {
             self.skip_lines()?;
-            if self.rest().is_empty() || self.is_at(")") || self.is_at_case_break() || CLOSERS.contains(&self.keyword())
-            {
+            if self.is_at_end_of_list() {
                 return Ok(count);
             }
             self.nested(Self::and_or_list)?;
@@ -31,6 +30,11 @@ impl Parser<'_> {
 
     pub fn non_empty_list(&mut self) -> Parsed {
         if self.command_list()? == 0 { self.unexpected() } else { Ok(()) }
+    }
+
+    fn is_at_end_of_list(&self) -> bool {
+        let closes_substitution = self.is_at(")") || (self.context.is_in_braced_substitution && self.is_at("}"));
+        self.rest().is_empty() || closes_substitution || self.is_at_case_break() || CLOSERS.contains(&self.keyword())
     }
 
     fn is_at_case_break(&self) -> bool {

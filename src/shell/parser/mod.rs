@@ -45,6 +45,8 @@ struct Context {
     is_condition: bool,
     function: Option<usize>,
     substitution_depth: usize,
+    /// The `}` of `${ a; }` need not be a word of its own.
+    is_in_braced_substitution: bool,
 }
 
 /// What one command leaves for the next. A substitution has a state of its own.
@@ -110,7 +112,7 @@ impl Parser<'_> {
 
     /// A command that starts here, with all that its surroundings say about it.
     fn new_command(&mut self) -> Command {
-        let Context { runs, is_condition, function, substitution_depth } = self.context;
+        let Context { runs, is_condition, function, substitution_depth, .. } = self.context;
         Command {
             preceded_by: mem::take(&mut self.list.join),
             conditional: runs != Runs::Always || function.is_some(),

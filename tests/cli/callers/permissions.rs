@@ -29,6 +29,11 @@ fn deny_and_ask_rules_vote_in_any_spelling_with_no_approval() {
         (call("shell", json!({"command": ["bash", "-lc", "echo git push origin"]})), "none"),
         (call("run", json!({"argv": ["rm", "a"]})), "ask"),
         (bash("ls a"), "none"),
+        (bash("${ git push; }"), "deny"),
+        (bash("echo \"a${| git  push origin; }b\""), "deny"),
+        (bash("x=${\n{ git  push\n}\n}"), "deny"),
+        (bash("echo ${ echo ${ git  push; }; }"), "deny"),
+        (bash("echo \"${ echo git push; }\" '${ git push; }'"), "none"),
     ] {
         assert_eq!(world.fire("PreToolUse", payload.clone()).gist(), "none");
         assert_eq!(
