@@ -147,6 +147,11 @@ impl Translator<'_> {
             parts.push(self.part(call, tool, call.patch_input_for(tool)));
             // Another agent's patch tool of the same name is that agent's only way to write, so file guards see it too.
             shows_each_file = !is_same_form && self.vocabulary.of_kind(Kind::Write).is_some();
+        } else if let Some(tool) = self.vocabulary.of_kind(Kind::Patch)
+            && self.vocabulary.of_kind(Kind::Write).is_some()
+        {
+            // Each file becomes a write or an edit, which a guard on the patch tool alone would not see.
+            parts.push(self.part(call, tool, call.patch_input_for(tool)));
         }
         let whole_patches = parts.len();
         let changes = patch::changes_in(&call.input);

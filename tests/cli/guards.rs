@@ -245,3 +245,20 @@ fn a_large_patch_past_its_deadline_lists_every_run_and_fails_closed() {
     assert_eq!(run.decision(), "deny");
     assert_eq!(run.outcomes(), ["timed-out"; 200]);
 }
+
+#[test]
+fn a_guard_on_its_own_agents_patch_tool_sees_a_patch_of_another_name() {
+    let world = World::new();
+    let patch = "*** Begin Patch\n*** Add File: .env\n+x\n*** Update File: a\n@@\n-x\n+y\n*** End Patch\n";
+    for input in [json!({"command": patch}), json!(patch)] {
+        world.give("claurst", &[hook(format!("{}; {DENY}", spy("claurst"))).matching("ApplyPatch")]);
+        assert_eq!(world.fire("PreToolUse", call("apply_patch", input)).gist(), "deny reason=NO");
+        assert_includes(&world.seen("claurst"), call("ApplyPatch", json!({"patch": patch})));
+    }
+    // Guards on files still see each one.
+    for (matcher, runs) in [("Write|Edit", 2), ("Edit", 1), ("ApplyPatch", 1)] {
+        world.give("claurst", &[hook("true").matching(matcher)]);
+        assert_eq!(world.fire("PreToolUse", call("apply_patch", json!(patch))).outcomes().len(), runs, "{matcher}");
+    }
+    assert_eq!(world.list("--tool apply_patch").statuses(), ["active"]);
+}
