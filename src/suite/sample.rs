@@ -9,7 +9,7 @@ use crate::contract::{Only, Subject};
 use crate::dialect;
 use crate::json::{Json, Object};
 use crate::model::{Event, join_relative};
-use crate::tool::{Kind, Vocabulary};
+use crate::tool::{DeclaredTool, Kind, Vocabulary};
 
 /// A file that any hook can open, and that holds nothing.
 const EMPTY_FILE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
@@ -57,6 +57,21 @@ impl Assignment {
         };
     }
 
+    /// With the tool's own names for any of Claude Code's keys, which its guards would otherwise never see.
+    fn for_declared(&self, tool: &DeclaredTool) -> Self {
+        let is_renamed = |key: &str| tool.key_meant_by(key) != key;
+        let mut keys = self.keys.clone();
+        if is_renamed(&keys[0]) {
+            keys.insert(0, "tool_input".to_owned());
+        }
+        if keys[0] == "tool_input" || keys[0] == "edits" {
+            for key in &mut keys[1..] {
+                *key = tool.key_meant_by(key).to_owned();
+            }
+        }
+        Self { keys, value: self.value.clone() }
+    }
+
     fn names_a_key_of(&self, input: &Value) -> bool {
         let key = if self.keys[0] == "tool_input" { self.keys.get(1) } else { self.keys.first() };
         key.is_some_and(|key| input.get(key).is_some())
@@ -92,6 +107,8 @@ pub struct Sample<'a> {
     pub tool: &'a str,
     /// Under `--host`, the host's spelling of a tool comes first.
     pub hosts_tools: Option<&'static Vocabulary>,
+    /// What the profile says of the tool.
+    pub declared: Option<&'a DeclaredTool>,
     pub cwd: &'a Path,
     /// `--session` keeps a real transcript.
     pub has_session: bool,
@@ -110,12 +127,27 @@ impl Sample<'_> {
         add_event_fields(self.event, &mut payload);
         if dialect::is_tool_event(self.event) {
             payload["tool_name"] = self.tool.into();
-            payload["tool_input"] = self.tool_input();
+            payload["tool_input"] = match self.declared {
+                Some(declared) => self.declared_input(declared),
+                None => self.tool_input(),
+            };
         }
         for assignment in self.assignments {
-            assignment.apply(&mut payload);
+            match self.declared {
+                Some(declared) => assignment.for_declared(declared).apply(&mut payload),
+                None => assignment.apply(&mut payload),
+            }
         }
         Json::from(payload).as_object().unwrap_or_default()
+    }
+
+    /// The sample of the tool that does the same job, in the declared tool's keys.
+    fn declared_input(&self, declared: &DeclaredTool) -> Value {
+        let Some(tool) = &declared.standard_name else { return json!({}) };
+        let cwd = if declared.paths_from_project { Path::new("/") } else { self.cwd };
+        let standard = Sample { tool, cwd, hosts_tools: Some(&dialect::FALLBACK.tools), assignments: &[], ..*self };
+        let input = Json::from(standard.tool_input()).as_object().unwrap_or_default();
+        serde_json::to_value(Json::from(declared.with_own_keys(input))).unwrap_or_default()
     }
 
     /// Agents that share a tool's name may not share its keys. The first spelling with most of the assigned keys wins.

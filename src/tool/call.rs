@@ -15,7 +15,6 @@ pub struct ToolCall {
     pub input: Json,
     pub places: Rc<Places>,
     names: ToolNames,
-    /// What the caller's profile says of this tool.
     declared: Option<Rc<DeclaredTool>>,
     /// `None` for a tool that has no translation.
     known: Option<KnownCall>,
@@ -70,16 +69,23 @@ impl ToolCall {
 
     /// What a call of a known tool lacks, so that guards cannot judge it. It completes "The call has …".
     pub fn missing_input(&self) -> Option<&'static str> {
-        self.known.as_ref()?.missing_input()
+        self.known.as_ref()?.missing_input(&self.input)
     }
 
-    /// The job that a tool seems to do, when nothing says what the tool is.
+    /// What the caller's profile says of this tool.
+    pub fn declared(&self) -> Option<&DeclaredTool> {
+        self.declared.as_deref()
+    }
+
+    /// Whether nothing says what the tool is.
+    pub fn is_undeclared(&self) -> bool {
+        let is_callers_own = || self.names.own.is_some_and(|own| own.others.contains(&self.name.as_str()));
+        self.known.is_none() && self.declared.is_none() && !is_callers_own() && self.mcp_name(&self.name).is_none()
+    }
+
+    /// The job that an undeclared tool seems to do.
     pub fn undeclared_kind(&self) -> Option<Kind> {
-        let is_callers_own = self.names.own.is_some_and(|own| own.others.contains(&self.name.as_str()));
-        if self.known.is_some() || self.declared.is_some() || is_callers_own || self.mcp_name(&self.name).is_some() {
-            return None;
-        }
-        lookalike::kind_by_keys(&self.input)
+        if self.is_undeclared() { lookalike::kind_by_keys(&self.input) } else { None }
     }
 
     /// The call as the hooks of one dialect see it: one part, or one for each edit, file or address.

@@ -28,6 +28,25 @@ impl DeclaredTool {
         self.keys.iter().find(|(name, _)| name == standard).map_or(standard, |(_, own)| own)
     }
 
+    /// This tool's name for a key that a person gave in either spelling.
+    pub fn key_meant_by<'a>(&'a self, key: &'a str) -> &'a str {
+        if self.keys.iter().any(|(_, own)| own == key) { key } else { self.own_key(key) }
+    }
+
+    /// Whether another name differs from this tool's only in letter case and separators.
+    pub fn is_named_like(&self, name: &str) -> bool {
+        fn letters(name: &str) -> impl Iterator<Item = char> {
+            name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+        }
+        letters(&self.name).eq(letters(name))
+    }
+
+    /// An input with this tool's keys in place of the standard ones.
+    pub fn with_own_keys(&self, input: Object) -> Object {
+        let renames: Vec<Rename> = self.keys.iter().map(|(standard, own)| Rename { from: standard, to: own }).collect();
+        rename(&EditKeys::of(&[]).rename_items(input, &renames), &renames)
+    }
+
     /// The caller's input with the standard keys and with real paths.
     pub(super) fn standard_input(&self, input: &Json, places: &Places) -> Json {
         let Some(mut input) = input.as_object() else { return input.clone() };
@@ -59,8 +78,7 @@ impl DeclaredTool {
                 rewrite.set(EDITS, items.into_iter().map(Json::from).collect::<Vec<_>>());
             }
         }
-        let renames: Vec<Rename> = self.keys.iter().map(|(standard, own)| Rename { from: standard, to: own }).collect();
-        let mut own = rename(&EditKeys::of(&[]).rename_items(rewrite, &renames), &renames);
+        let mut own = self.with_own_keys(rewrite);
         for name in self.shadowed_keys() {
             own = own.with_some(name, given.get(name).cloned());
         }

@@ -3,18 +3,21 @@
 use super::edits::EditKeys;
 use super::known::KnownCall;
 use super::{Key, Kind, patch};
-use crate::json::{Object, Type};
+use crate::json::{Json, Object, Type};
 
 /// Text that describes a call, and that is not what it writes.
 const DESCRIPTIVE_NAMES: [&str; 6] = ["description", "instruction", "explanation", "cell_id", "edit_mode", "command"];
 
 impl KnownCall {
-    /// Completes "The call has …".
-    pub fn missing_input(&self) -> Option<&'static str> {
+    /// Completes "The call has …". `given` is the caller's input, before a profile renamed or hid any key.
+    pub fn missing_input(&self, given: &Json) -> Option<&'static str> {
         let input = self.object();
         match self.kind {
             Kind::Patch if patch::is_in(&self.input) => None,
             Kind::Patch => Some("no patch in which a file is found"),
+            _ if input.is_empty() && given.as_object().is_some_and(|given| !given.is_empty()) => {
+                Some("none of the keys that its profile names")
+            }
             _ if input.is_empty() => Some("no object with keys as its `tool_input`"),
             Kind::Shell if !self.spelling.has_text(&input, Key::COMMAND) && self.word_list().is_none() => {
                 Some("no command as text")

@@ -1,5 +1,7 @@
 //! The payload of a single call: what was piped in, or a sample.
 
+use std::rc::Rc;
+
 use anyhow::bail;
 
 use super::Tester;
@@ -38,9 +40,15 @@ impl Tester<'_> {
         }
         // An agent's own event may fire for some tools only, as Cursor's `beforeReadFile` does.
         let own_event = event_name.and_then(|name| self.named_dialect()?.event_named(name));
+        let tool = tool.unwrap_or(sample::tool_for(own_event.and_then(|spec| spec.only)));
+        let caller = match options.host {
+            Some(host) => host.0.caller(),
+            None => options.sources.caller(self.environment)?,
+        };
         let sample = Sample {
             event,
-            tool: tool.unwrap_or(sample::tool_for(own_event.and_then(|spec| spec.only))),
+            tool,
+            declared: caller.declared.iter().find(|declared| declared.name == tool).map(Rc::as_ref),
             hosts_tools: options.host.map(|host| host.0.tools),
             cwd: &options.sources.project()?.start,
             has_session: options.running.session.is_some(),

@@ -145,3 +145,52 @@ fn a_fault_is_an_error_with_its_line_and_the_right_word() {
     }
     assert_eq!(world.fire_ls("--profile absent.toml").error(), "config");
 }
+
+#[test]
+fn a_sample_of_a_declared_tool_has_its_keys_and_takes_either_name_for_one() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("claude"))]);
+    let seen = |flags: &str| {
+        let run = world.run(&format!("test {} {flags}", profile_flag())).exits(0);
+        assert!(!run.stdout.contains("missing-input"), "{}", run.stdout);
+        world.seen("claude")["tool_input"].clone()
+    };
+    assert_eq!(seen("--tool run_command"), json!({"command": "ls -l"}));
+    for key in ["tool_input.command", "command", "tool_input.cmd", "cmd"] {
+        assert_eq!(seen(&format!("--tool run_command --set {key}=true")), json!({"command": "true"}), "{key}");
+    }
+    assert_eq!(seen("--tool put")["file_path"], json!(world.path("src/example.txt")));
+    assert_includes(&seen("--tool change --set new_string=x"), json!({"old_string": "Hello", "new_string": "x"}));
+    assert_eq!(seen("--tool execute"), json!({}));
+}
+
+#[test]
+fn missing_input_of_a_declared_tool_compares_the_profile_with_the_call() {
+    let world = World::new();
+    world.give("claude", &[hook("true").matching("Bash")]);
+    for key in ["line", "command"] {
+        let notices = fire(&world, call("run_command", json!({key: "ls"}))).notices();
+        assert_has(&notices, &format!("The profile maps `command` to `cmd`, and the call has `{key}`"));
+        assert!(!notices.contains("declare it") && !notices.contains("no object"), "{notices}");
+    }
+}
+
+#[test]
+fn a_name_that_differs_from_a_declared_one_in_case_or_separators_gets_a_notice() {
+    let world = World::new();
+    world.write("p.toml", "version = 1\n[tools.dosh]\nas = 'Bash'\nkeys = { command = 'line' }\n[tools.DOSH]");
+    let fire = |name: &str| world.fire("PreToolUse --profile p.toml", call(name, json!({"line": "git push"})));
+    world.give("claude", &[hook(DENY).matching("Bash")]);
+    for name in ["do_sh", "doSh", "do-sh"] {
+        let run = fire(name);
+        assert_eq!(run.gist(), "none notices=undeclared-tool", "{name}");
+        assert_has(&run.notices(), "The nearest name there is 'dosh'");
+    }
+    for name in ["doshs", "DOSH", "mcp__do__sh"] {
+        assert_eq!(fire(name).gist(), "none", "{name}");
+    }
+    for matcher in ["Edit", "Bash|do_sh"] {
+        world.give("claude", &[hook("true").matching(matcher)]);
+        assert_eq!(fire("do_sh").gist(), "none", "{matcher}");
+    }
+}
