@@ -16,7 +16,7 @@ use crate::model::{Outcome, RunCode, Verdict};
 use crate::shell::is_shell;
 
 /// How shells report a fault: `guard.sh: line 3: …` (bash), `guard.sh: 3: …` (dash), `guard.sh:3: …` (zsh).
-static SHELL_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
+pub(super) static SHELL_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?<script>.+?)(: -c| \(eval\)|: eval)?: ?(line )?[0-9]+: (?<fault>.+)$").expect("it is a valid regex")
 });
 

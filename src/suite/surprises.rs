@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::Trial;
 use super::code::HookCode;
+use super::doubts::SHELL_MESSAGE;
 use crate::contract::output::Printed;
 use crate::contract::{Call, Run};
 use crate::engine::{LeftOut, LeftOutBy, Trace};
@@ -14,6 +15,10 @@ use crate::model::text::{non_blank, shorten};
 use crate::model::{Answer, Ending, Outcome, Status, Verdict};
 
 const STREAM_NAMES: [&str; 3] = ["/dev/stdin", "/dev/stdout", "/dev/stderr"];
+
+/// Commands of bash that a plain `sh` looks for as programs.
+const BASH_COMMANDS: [&str; 11] =
+    ["[[", "source", "declare", "typeset", "shopt", "function", "let", "mapfile", "readarray", "pushd", "popd"];
 
 /// Why a hook of the event did not run.
 pub fn why_left_out(left_out: &LeftOut) -> String {
@@ -41,8 +46,9 @@ pub fn surprises(trial: &Trial, trace: &Trace) -> Vec<String> {
     {
         let finished = Finished { call: trial.call(), trace, outcome };
         surprises.extend(finished.reason_on_stdout());
-        // The error of a stream that cannot be opened was not meant for anybody.
-        surprises.extend(finished.stream_opened_by_name().or_else(|| finished.text_for_nobody()));
+        // An error of the shell was not meant for anybody.
+        let shells_error = finished.stream_opened_by_name().or_else(|| finished.command_not_found());
+        surprises.extend(shells_error.or_else(|| finished.text_for_nobody()));
         surprises.extend(works_only_with_pipes(trial, trace));
     }
     surprises.extend(context_too_long(trace));
@@ -160,10 +166,33 @@ impl Finished<'_> {
         ))
     }
 
+    /// A shell goes on after a command that it cannot find, so the exit code may not show it.
+    fn command_not_found(&self) -> Option<String> {
+        let stderr = self.outcome.stderr.text();
+        let missing: Vec<&str> = stderr.lines().filter_map(missing_command).collect();
+        if let Some(name) = missing.iter().find(|name| BASH_COMMANDS.contains(name)) {
+            return Some(format!(
+                "the script failed under sh, which has no `{name}`: it needs bash. \
+                 Start it with #!/usr/bin/env bash, and do not run it with `sh`"
+            ));
+        }
+        if self.outcome.exit_code() != Some(0) {
+            return None;
+        }
+        let name = shorten(missing.first()?, 80);
+        Some(format!("the shell could not find `{name}`, and the script went on without it"))
+    }
+
     fn judge(&self, outcome: &Outcome) -> Answer {
         let hook = self.trace.hook;
         hook.dialect().judge(&Run { call: Some(self.call), part: self.trace.part.as_ref(), ..Run::of(hook, outcome) })
     }
+}
+
+/// The command in a shell's `guard.sh: 3: jq: not found`.
+fn missing_command(line: &str) -> Option<&str> {
+    let fault = SHELL_MESSAGE.captures(line)?.name("fault")?.as_str();
+    fault.strip_suffix(": not found").or(fault.strip_suffix(": command not found"))
 }
 
 /// Whether the text reaches the model or the user. An agent may cut a long one, so its start is enough.

@@ -7,7 +7,7 @@ use super::{NESTED, Printed, Run, discarded, leading_object};
 use crate::contract::{Dialect, Effect};
 use crate::json::{Json, Object};
 use crate::model::text::{non_blank, shorten};
-use crate::model::{Answer, Fault, Verdict};
+use crate::model::{Answer, Ending, Fault, Outcome, Verdict};
 
 /// These hold nothing but a verdict.
 const VERDICT_KEYS: [&str; 4] = ["decision", "permissiondecision", "permission", "behavior"];
@@ -65,7 +65,9 @@ pub fn find(dialect: &Dialect, run: &Run, answer: &Answer) -> Option<Fault> {
     {
         let value = field.value.to_text();
         let mut why = format!("{title} does not act on `{}: {}` on {event}", field.path, shorten(&value, 60));
-        if run.event.can_block() {
+        if answer_if_nested(dialect, run, field).verdict > Verdict::Allow {
+            why += &how_to_nest(event);
+        } else if run.event.can_block() {
             why += &format!("; to block, {}", (dialect.how_to_deny)(run.event.event));
         }
         return Some(discarded(&why));
@@ -77,7 +79,26 @@ pub fn find(dialect: &Dialect, run: &Run, answer: &Answer) -> Option<Fault> {
         (is_input && answer.input.is_none() && !has_blocked) || (is_context && answer.context.is_none())
     };
     let field = fields.iter().find(is_unread)?;
-    Some(Fault::bad_output(format!("gave `{}`, which {title} does not read there on {event}", field.path)))
+    let mut what = format!("gave `{}`, which {title} does not read there on {event}", field.path);
+    let nested = answer_if_nested(dialect, run, field);
+    if nested.input.is_some() || nested.context.is_some() {
+        what += &how_to_nest(event);
+    }
+    Some(Fault::bad_output(what))
+}
+
+/// What the agent would make of the field alone, inside `hookSpecificOutput`.
+fn answer_if_nested(dialect: &Dialect, run: &Run, field: &AnswerField) -> Answer {
+    let nested = Object::default().with("hookEventName", run.event.name).with(&field.path, field.value.clone());
+    let stdout = Json::from(Object::default().with(NESTED, nested)).to_string();
+    let outcome = Outcome { stdout: stdout.as_str().into(), ..Outcome::new(Ending::Exited(0)) };
+    let answer = (dialect.decode)(&Run { outcome: &outcome, ..*run });
+    // An agent that fails closed denies whatever it cannot read.
+    if answer.fault.is_some() { Answer::default() } else { answer }
+}
+
+fn how_to_nest(event: &str) -> String {
+    format!("; put it inside `{NESTED}`, with `hookEventName` set to \"{event}\"")
 }
 
 /// Whether a text that is not one JSON object has an answer somewhere in it.

@@ -125,3 +125,28 @@ fn a_payload_is_shown_once_and_then_only_what_differs() {
     assert_has(&report, "received  the same as hook 1\n");
     assert_has(&report, r#""tool_name":"shell""#);
 }
+
+#[test]
+fn a_field_that_belongs_inside_hook_specific_output_is_sent_there() {
+    let advice = r#"put it inside `hookSpecificOutput`, with `hookEventName` set to "PreToolUse""#;
+    for answer in [
+        json!({"permissionDecision": "deny"}),
+        json!({"permissionDecision": "ask"}),
+        json!({"additionalContext": "Mind the tests"}),
+        json!({"updatedInput": {"command": "true"}}),
+    ] {
+        assert_has(&report(&say(answer), "--tool Bash"), advice);
+    }
+    assert_has(&report(&say(json!({"block": true})), "--tool Bash"), "to block, use exit 2");
+    assert!(!report(&say(json!({"permissionDecision": "deny"})), "--event Stop").contains("put it inside"));
+}
+
+#[test]
+fn a_command_that_the_shell_lacks_is_not_taken_for_a_message() {
+    // dash's words, since `sh` is bash on some systems.
+    let under_sh = report("echo './hook.sh: 2: [[: not found' >&2", "--tool Bash");
+    assert_has(&under_sh, "the script failed under sh, which has no `[[`: it needs bash");
+    assert!(!under_sh.contains("additionalContext"), "{under_sh}");
+    assert_has(&report("no-such-program; exit 0", "--tool Bash"), "the shell could not find `no-such-program`");
+    assert_has(&report("echo 'config: not found' >&2", "--tool Bash"), "nobody gets its text");
+}
