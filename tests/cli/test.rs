@@ -125,7 +125,7 @@ fn every_event_has_a_sample() {
 fn a_hook_gets_the_same_keys_from_test_as_from_fire() {
     let world = World::new();
     world.give("claude", &[hook(spy("seen"))]);
-    let payload = plus(bash("ls"), json!({"tool_use_id": "call_1", "session_id": "s1"}));
+    let payload = plus(bash("ls"), json!({"tool_use_id": "call_1", "prompt_id": "p1", "session_id": "s1"}));
     world.fire("PreToolUse", payload.clone()).exits(0);
     let from_fire = world.seen("seen");
     world.write("~/seen", "");
