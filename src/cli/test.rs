@@ -2,6 +2,7 @@
 
 mod check;
 mod input;
+mod registration;
 mod replay;
 mod trial;
 
@@ -97,8 +98,8 @@ impl Test {
             tester.check_suites(&mut results)?;
         }
         match self.format {
-            // Each part was shown as soon as it was known.
-            Format::Human => {}
+            // Every other part was shown as soon as it was known.
+            Format::Human => tester.show_assumed_registration()?,
             Format::Json => output::print_json(&results)?,
             Format::Junit => output::print(&junit::render(&results, &self.sources.project()?.root))?,
             Format::Github => output::print(&junit::github(&results, &self.sources.project()?.root))?,

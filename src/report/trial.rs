@@ -2,6 +2,7 @@
 
 mod cases;
 mod received;
+mod registration;
 mod replay;
 
 use anstyle::Style;
@@ -178,7 +179,7 @@ fn heading(trial: &Trial) -> String {
         heading += &format!(" on {}", visible(&tool.name));
     }
     if let Some(host) = trial.host {
-        heading += &format!(", in {} with hookrun registered", host.title);
+        heading += &format!(", in {}, assuming that hookrun is registered", host.title);
     }
     heading + "\n"
 }

@@ -3,6 +3,7 @@
 mod cases;
 mod code;
 mod doubts;
+mod registration;
 mod results;
 pub mod sample;
 mod surprises;
@@ -11,6 +12,7 @@ mod vary;
 
 pub use cases::{Case, Expect, Suite};
 pub use doubts::doubts;
+pub use registration::AssumedRegistration;
 pub use results::{CaseResult, Difference, Replay, Results, VariationResult};
 pub use surprises::{surprises, why_left_out};
 pub use trial::{Round, Trial};

@@ -48,8 +48,9 @@ impl<'a> Trial<'a> {
         self.rounds().flat_map(|round| &round.firing.traces)
     }
 
+    /// hookrun's own registration is not among them: the trial stands in for it.
     pub fn left_out(&self) -> impl Iterator<Item = &LeftOut<'a>> {
-        self.rounds().flat_map(|round| &round.firing.left_out)
+        self.rounds().flat_map(|round| &round.firing.left_out).filter(|left_out| !left_out.hook.is_registration())
     }
 }
 

@@ -50,6 +50,9 @@ pub struct Agent {
     /// The dialects that have hooks here, and that no registration selects.
     #[serde(skip)]
     pub unselected: Vec<&'static str>,
+    /// The arguments, from `fire` on, of each registration that it reads from here.
+    #[serde(skip)]
+    pub registered_arguments: Vec<Vec<String>>,
 }
 
 /// Where the question is asked.
@@ -109,5 +112,15 @@ pub fn of(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
     }
 
     let gaps = gaps.into_list();
-    Ok(Agent { name: host.name, holds: gaps.is_empty(), gaps, unknown, title: host.title, running_hooks, unselected })
+    let registered_arguments = registrations.entries.into_iter().map(|entry| entry.arguments).collect();
+    Ok(Agent {
+        name: host.name,
+        holds: gaps.is_empty(),
+        gaps,
+        unknown,
+        title: host.title,
+        running_hooks,
+        unselected,
+        registered_arguments,
+    })
 }

@@ -93,3 +93,54 @@ fn a_sound_guard_passes_every_form_in_every_host() {
         }
     }
 }
+
+#[test]
+fn the_report_says_that_it_assumes_a_registration_and_warns_where_there_is_none() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY)]);
+    let case = "[[case]]\nevent = 'PreToolUse'\nexpect = { decision = 'deny' }\n\
+                payload = { tool_name = 'Bash', tool_input = { command = 'ls' } }";
+    world.write("cases.toml", case);
+    world.write("pkg/cases.toml", case);
+    world.run("install gemini").exits(0);
+    for job in ["--tool Bash --expect deny", "--cases cases.toml"] {
+        for (host, folder, gap) in [
+            ("gemini", "", None),
+            ("claude", "", None),
+            ("gemini", "pkg", Some("Started here, it does not read")),
+            ("qwen", "", Some("hookrun is not registered")),
+        ] {
+            let run = world.hookrun(&format!("test --host {host} {job}")).cwd(world.path(folder)).run().exits(0);
+            assert_has(&run.stdout, "This assumes that hookrun is registered in");
+            assert_has(&run.stdout, &format!("`hookrun status {host}`"));
+            assert_eq!(run.stdout.contains("That is not so here"), gap.is_some(), "{}", run.stdout);
+            assert_has(&run.stdout, gap.unwrap_or_default());
+        }
+    }
+    assert!(!world.run("test --tool Bash").stdout.contains("assumes"));
+}
+
+#[test]
+fn flags_that_differ_from_the_registrations_are_named() {
+    let world = World::new();
+    world.give("claude", &[hook("exit 1")]);
+    world.run("install codex --fail-closed --record --dialect claude,jan").exits(0);
+    let report = |flags: &str| world.run(&format!("test --tool Bash --host codex {flags}")).exits(0).stdout;
+    let other = report("--permissions");
+    assert_eq!(other.matches("The registration has --fail-closed; pass it here too").count(), 1, "{other}");
+    assert_has(&other, "claude,jan");
+    assert_has(&other, "This run has --permissions, and the registration does not");
+    let same = report("--fail-closed --dialect jan,claude");
+    assert!(!same.contains("registration"), "{same}");
+}
+
+#[test]
+fn a_registration_is_not_listed_as_left_out() {
+    let world = World::new();
+    world.give("jcode", &[hook("true")]);
+    world.run("install claude codex").exits(0);
+    for flags in ["", "--host claude", "--host codex"] {
+        let report = world.run(&format!("test --tool Bash {flags}")).exits(0).stdout;
+        assert!(!report.contains("Left out"), "{report}");
+    }
+}
