@@ -52,7 +52,7 @@ fn gist(answer: &Answer) -> String {
 fn check(dialect: &str, event: &str, table: &[(Outcome, &str)]) {
     let dialect = named(dialect).unwrap();
     for (outcome, expected) in table {
-        let answer = dialect.judge(&Run::plain(dialect.event_named(event).unwrap(), outcome, "guard"));
+        let answer = dialect.answer_for(&Run::plain(dialect.event_named(event).unwrap(), outcome, "guard"));
         assert_eq!(gist(&answer), *expected, "{event}, {:?}, {}", outcome.ending, outcome.stdout.text());
     }
 }
@@ -277,7 +277,7 @@ fn no_agent_passes_over_another_agents_refusal_in_silence() {
     for dialect in ALL {
         for refusal in &refusals {
             let outcome = printed(refusal);
-            let answer = dialect.judge(&Run::plain(dialect.spec_for(Event::PRE_TOOL_USE).unwrap(), &outcome, ""));
+            let answer = dialect.answer_for(&Run::plain(dialect.spec_for(Event::PRE_TOOL_USE).unwrap(), &outcome, ""));
             let is_reported = answer.fault.is_some_and(|fault| matches!(fault.code, RunCode::BadOutput));
             assert!(answer.verdict == Verdict::Deny || is_reported, "{}: {refusal}", dialect.name);
         }

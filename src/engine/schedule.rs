@@ -186,7 +186,7 @@ impl<'a> Engine<'a> {
             }
         } else {
             let run = Run { call: Some(&batch.call), part, ..Run::of(hook, &outcome) };
-            ended.trace.answer = hook.dialect().judge(&run);
+            ended.trace.answer = hook.dialect().answer_for(&run);
             ended.trace.outcome = Some(outcome);
             if !self.options.traces {
                 ended.drop_output();

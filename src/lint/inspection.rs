@@ -107,7 +107,7 @@ impl Inspection<'_> {
         let mut outcome = Outcome::new(model::Ending::Exited(exit));
         outcome.stdout = stdout.into();
         outcome.stderr = stderr.into();
-        self.dialect().judge(&Run { call, ..Run::of(self.hook, &outcome) })
+        self.dialect().answer_for(&Run { call, ..Run::of(self.hook, &outcome) })
     }
 
     /// A script that computes the event's name is taken to get it right.

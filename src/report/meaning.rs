@@ -75,5 +75,5 @@ pub(super) fn meaning(trace: &Trace, outcome: &Outcome) -> String {
 pub fn elsewhere(dialect: &Dialect, call: &Call, command: &str, outcome: &Outcome) -> Option<Answer> {
     let event = dialect.spec_for(call.event)?;
     let parts = call.tool.as_ref().map(|tool| tool.parts(&dialect.tools)).unwrap_or_default();
-    Some(dialect.judge(&Run { call: Some(call), part: parts.first(), ..Run::plain(event, outcome, command) }))
+    Some(dialect.answer_for(&Run { call: Some(call), part: parts.first(), ..Run::plain(event, outcome, command) }))
 }

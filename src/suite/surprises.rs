@@ -185,7 +185,11 @@ impl Finished<'_> {
 
     fn judge(&self, outcome: &Outcome) -> Answer {
         let hook = self.trace.hook;
-        hook.dialect().judge(&Run { call: Some(self.call), part: self.trace.part.as_ref(), ..Run::of(hook, outcome) })
+        hook.dialect().answer_for(&Run {
+            call: Some(self.call),
+            part: self.trace.part.as_ref(),
+            ..Run::of(hook, outcome)
+        })
     }
 }
 

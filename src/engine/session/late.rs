@@ -106,7 +106,7 @@ fn add_answer(note: &Note, mut outcome: Outcome, decision: &mut Decision) {
         let rest = stdout.trim_ascii_start().splitn(2, |byte| *byte == b'\n').nth(1);
         *stdout = rest.unwrap_or_default().to_vec();
     }
-    let answer = dialect.judge(&Run::plain(event, &outcome, ""));
+    let answer = dialect.answer_for(&Run::plain(event, &outcome, ""));
     decision.context.extend(answer.context);
     decision.context.extend(answer.feedback);
     decision.messages.extend(answer.message);

@@ -87,7 +87,7 @@ fn a_sound_guard_passes_every_form_in_every_host() {
     let world = World::new();
     world.write("src/main.rs", "");
     world.give("claude", &[hook(super::vary::SOUND_GUARD)]);
-    for host in ["claude", "codex", "gemini", "copilot", "opencode", "pi", "qwen", "cursor"] {
+    for (host, _) in crate::host::GATES {
         for call in ["--tool Bash --set 'command=rm -r a'", "--tool Write --set file_path=.env"] {
             world.run(&format!("test --host {host} {call} --expect deny --vary")).exits(0);
         }

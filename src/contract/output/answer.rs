@@ -7,7 +7,7 @@ use crate::model::{Answer, Verdict};
 
 impl Dialect {
     /// What a run means to this agent, on this event.
-    pub fn judge(&self, run: &Run) -> Answer {
+    pub fn answer_for(&self, run: &Run) -> Answer {
         let mut run = *run;
         if let (Some(hook), Some(call)) = (run.hook, run.call) {
             run.event = hook.event_on(call.event);
