@@ -140,7 +140,8 @@ fn is_refusing_answer(text: &str) -> bool {
 fn has_refusing_verdict(answer: &Value) -> bool {
     let Value::Object(entries) = answer else { return false };
     entries.iter().any(|(key, value)| match value {
-        Value::String(word) => !holds_free_text(key) && !word.contains(' ') && REFUSING_VERDICT.is_match(word),
+        Value::String(word) if holds_free_text(key) || word.contains(' ') => false,
+        Value::String(word) => word == "ask" || REFUSING_VERDICT.is_match(word),
         Value::Bool(true) => REFUSING_VERDICT.is_match(key),
         Value::Bool(false) => matches!(key.as_str(), "allow" | "allowed" | "approved"),
         _ => has_refusing_verdict(value),

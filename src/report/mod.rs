@@ -9,6 +9,7 @@ mod listing_table;
 pub mod meaning;
 mod page;
 mod proposals;
+mod secrets;
 mod snippets;
 pub mod status;
 mod trial;

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
+use std::rc::Rc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use similar::TextDiff;
 
 use super::page::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, Page, paint, visible, visible_lines};
+use super::secrets;
 use crate::document::Finding;
 use crate::lint::Review;
 use crate::lint::fix::Change;
@@ -44,12 +46,15 @@ impl Page {
         }
         let mut report = String::new();
         let mut shown: HashMap<Kind, usize> = HashMap::new();
+        let mut texts = HashMap::new();
         for finding in &review.findings {
             let group = &alike[&Kind::of(finding)];
             let position = shown.entry(Kind::of(finding)).or_default();
             // A list of one would save nothing.
             if *position < MOST_IN_FULL || group.len() == MOST_IN_FULL + 1 {
-                report += &self.finding(finding);
+                let document = &finding.document;
+                let text = texts.entry(Rc::as_ptr(document)).or_insert_with(|| secrets::hidden(&document.text));
+                report += &self.finding(finding, text);
                 report += "\n\n";
             } else if *position == MOST_IN_FULL {
                 report += &self.more_findings(&group[MOST_IN_FULL..]);
@@ -97,13 +102,14 @@ impl Page {
         format!("{}{verdict}.\n", self.section("Checked", self.labelled(checked)))
     }
 
-    fn finding(&self, finding: &Finding) -> String {
+    /// `text` is that of the finding's document, as it may be shown.
+    fn finding(&self, finding: &Finding, text: &str) -> String {
         let Finding { document, span, .. } = finding;
         let line = document.line_span(span.start);
         let piece = |start: usize, end: usize| {
-            let within_line = |offset: usize| document.text.floor_char_boundary(offset.clamp(line.start, line.end));
+            let within_line = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, line.end));
             // A tab is an ordinary part of a source line, and one space keeps the column right.
-            visible(&document.text[within_line(start)..within_line(end)].replace('\t', " "))
+            visible(&text[within_line(start)..within_line(end)].replace('\t', " "))
         };
         // The renderer's time grows with the line, so it gets little more than it can show.
         let width = usize::from(self.width.unwrap_or(WIDEST));

@@ -433,3 +433,21 @@ fn an_unread_file_that_may_have_a_use_is_no_error() {
     world.write(".claude-plugin/plugin.json", r#"{"hooks": "./.claude/hooks.json"}"#);
     assert!(severities().is_empty());
 }
+
+#[test]
+fn a_guard_that_only_asks_is_dead_where_nobody_is_asked() {
+    let answer = json!({"permissionDecision": "ask", "permissionDecisionReason": "sure?"});
+    let asks = || hook(&format!("grep -q sudo && {}; exit 0", nested("PreToolUse", answer.clone())));
+    check("codex", &[(asks(), "error no-block")]);
+    check("claude", &[(asks(), "")]);
+}
+
+#[test]
+fn a_source_line_is_shown_without_its_secrets() {
+    let world = world();
+    let handler = json!({"type": "http", "url": "http://me:PASSWORD@host/", "timeout": "x", "headers": {"A": "TOKEN"}});
+    world.write(CLAUDE, json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}).to_string());
+    let report = validate(&world, "").stdout;
+    assert_has(&report, r#"***@host/","timeout":"x","headers":{"A":"*"#);
+    assert!(!report.contains("PASSWORD"), "{report}");
+}
