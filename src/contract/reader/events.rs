@@ -94,10 +94,8 @@ impl Reader<'_> {
             return;
         }
         let Some(event) = self.dialect().event_named(key) else {
-            // TOML repeats a key in the header of each table below it, and only the first has a place.
-            let can_rename = |new: &&str| !self.document.is_toml() && !self.is_taken(new, key, siblings);
-            let new = self.surely_meant(key).filter(can_rename);
-            let repair = new.and_then(|new| repairs::rename(self.document, key_span, key, new));
+            let new = self.surely_meant(key).filter(|new| !self.is_taken(new, key, siblings));
+            let repair = new.and_then(|new| repairs::rename_event_key(self.document, key_span, key, new));
             let finding = self.unknown_event(key, key_span, siblings.entries());
             finding.repair = repair;
             if node.kind() == Type::Array && node.items().is_empty() {

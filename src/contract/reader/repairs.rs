@@ -9,6 +9,27 @@ pub fn rename(document: &Document, span: &Span, old: &str, new: &str) -> Option<
     (&document.text[span.clone()] == old).then(|| Repair { edits: vec![Edit { span, text: new.to_owned() }] })
 }
 
+/// TOML repeats the key in the header of each table below it, as in `[[hooks.KEY.hooks]]`.
+pub fn rename_event_key(document: &Document, span: &Span, old: &str, new: &str) -> Option<Repair> {
+    let mut repair = rename(document, span, old, new)?;
+    if !document.is_toml() {
+        return Some(repair);
+    }
+    let first = repair.edits[0].span.start;
+    for (start, _) in document.text.match_indices(old) {
+        let line = document.line_span(start);
+        let span = start..start + old.len();
+        let is_decoration = |letter: char| " \t\"'".contains(letter);
+        let before = document.text[line.start..start].trim_matches(is_decoration);
+        let is_whole_key = document.text[span.end..].trim_start_matches(is_decoration).starts_with([']', '.']);
+        let is_in_header = before.starts_with('[') && before.ends_with('.') && !before.contains(']');
+        if start != first && is_in_header && is_whole_key {
+            repair.edits.push(Edit { span, text: new.to_owned() });
+        }
+    }
+    Some(repair)
+}
+
 /// Puts `type` before a handler's first key.
 pub fn add_type(document: &Document, handler: &Node) -> Option<Repair> {
     let start = handler.entries().first()?.key_span.start;

@@ -37,6 +37,18 @@ fn one_repair_leads_to_the_next_until_the_guard_blocks() {
 }
 
 #[test]
+fn an_event_is_renamed_in_every_header_of_a_toml_file() {
+    let world = world();
+    let group = "[[hooks.pretooluse]] # not hooks.pretooluse]\nmatcher = 'TOOL'\n\
+        [[ hooks.\"pretooluse\".hooks ]]\ntype = 'command'\ncommand = 'true'\n";
+    let faulty = group.replace("TOOL", "Bash") + &group.replace("TOOL", "apply_patch");
+    world.write(".codex/config.toml", &faulty);
+    assert_eq!(findings(&world, "--fix"), "");
+    let mended = faulty.replace("[hooks.pretooluse", "[hooks.PreToolUse").replace("\"pretooluse", "\"PreToolUse");
+    assert_eq!(world.read(".codex/config.toml"), mended);
+}
+
+#[test]
 fn a_rule_in_a_matcher_becomes_each_handlers_condition() {
     let world = world();
     let handlers = json!([{"type": "command", "command": DENY}, {"type": "command", "command": mark("ran")}]);
