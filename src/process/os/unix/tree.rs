@@ -104,7 +104,10 @@ impl Tree {
             }
             let is_in_the_group = leader.is_some_and(|leader| identity.pid == leader || group == Some(leader));
             // An older process, such as an ssh master, may have been handed the output, but is not the hook's.
-            let may_hold_output = identity.started >= earliest_start && !self.output_inodes.is_empty();
+            let is_new = identity.started >= earliest_start;
+            // Another job has copies of all descriptors until its `execve`. Only process 1 has orphans as children too.
+            let is_another_job = parent == Some(getpid()) && !getpid().is_init();
+            let may_hold_output = is_new && !is_another_job && !self.output_inodes.is_empty();
             if is_in_the_group
                 || self.known_members.contains(&identity)
                 || (may_hold_output && process_table::holds_any(identity.pid, &self.output_inodes))
