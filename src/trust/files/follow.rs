@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
+use super::interpreters::{Language, language_of_file};
 use super::{CoveredFiles, FileContents, FileHashes, NamedFiles, javascript, python, shell};
 use crate::contract::Launch;
 use crate::model::text::shorten;
 use crate::model::{Environment, normalize};
 use crate::process::{Language as ShellLanguage, Program, canonicalize};
-use crate::shell::{Command, Script, is_shell, program_name};
+use crate::shell::Command;
 use crate::trust::checkout::key_below;
 
 /// Every call hashes them all.
@@ -16,13 +17,9 @@ const MOST_FILES: usize = 500;
 /// Installed packages are too many to hash on every call.
 const PACKAGE_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Language {
-    Shell,
-    PowerShell,
-    Python,
-    JavaScript,
-}
+/// Of the folders that scripts move to, and of those that they put in `PYTHONPATH`.
+pub const MOST_FOLDERS: usize = 32;
+const DEEPEST_INLINE_CODE: usize = 4;
 
 /// Where a script runs, which decides what its relative paths mean.
 pub struct Surroundings<'a> {
@@ -32,7 +29,9 @@ pub struct Surroundings<'a> {
     pub entry_folder: &'a Path,
     /// The hook's project folder, and then its working folder.
     pub working_folders: [&'a Path; 2],
-    /// The folders that the command adds to Python's search, with `PYTHONPATH=` or `cd`.
+    /// The folders that the hook may have moved to with `cd`.
+    pub entered_folders: &'a [PathBuf],
+    /// The folders that the hook puts in `PYTHONPATH`.
     pub module_folders: &'a [PathBuf],
     pub root: &'a Path,
     pub environment: &'a Environment,
@@ -52,12 +51,45 @@ impl Surroundings<'_> {
 #[derive(Debug, Default)]
 pub struct Loads {
     pub files: Vec<PathBuf>,
-    /// Scripts beside it that it starts, as a wrapper does. They may be in any language.
-    pub started: Vec<PathBuf>,
+    pub started: Vec<Started>,
+    pub inline: Vec<InlineCode>,
+    /// As in [`Surroundings`], for the scripts and the code that it runs.
+    pub entered_folders: Vec<PathBuf>,
+    pub module_folders: Vec<PathBuf>,
     /// Files that it would load if they were there.
     pub absent: Vec<PathBuf>,
     /// The offset in the script of each load whose file is not known.
     pub unknown: Vec<usize>,
+}
+
+/// A script that another one starts, as a wrapper does.
+#[derive(Debug)]
+pub struct Started {
+    pub path: PathBuf,
+    /// `None` when nothing but the file itself can tell.
+    pub language: Option<Language>,
+    pub offset: usize,
+}
+
+/// Code that a shell script gives to an interpreter or to `eval`.
+#[derive(Debug)]
+pub struct InlineCode {
+    pub text: String,
+    pub language: Language,
+    /// The text is the name of a Python module to run.
+    pub is_module: bool,
+    pub offset: usize,
+}
+
+/// Where the code is that is being read.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    own_folder: &'a Path,
+    entry_folder: &'a Path,
+    /// It is in the hook's command and not in a file.
+    is_command: bool,
+    /// How many levels of inline code are around it.
+    depth: usize,
 }
 
 struct Pending {
@@ -72,8 +104,10 @@ struct Follower<'a> {
     hashes: &'a FileHashes,
     environment: &'a Environment,
     cwd: &'a Path,
+    entered_folders: Vec<PathBuf>,
     module_folders: Vec<PathBuf>,
     queue: VecDeque<Pending>,
+    /// The files that were read since the last folder was added. A new folder may change what a file loads.
     followed: BTreeSet<PathBuf>,
     covered: CoveredFiles,
 }
@@ -85,6 +119,7 @@ pub fn covered_files(named: &NamedFiles, hashes: &FileHashes) -> CoveredFiles {
         hashes,
         environment: named.launch.as_ref().map_or(&no_variables, |launch| &launch.environment),
         cwd: named.launch.as_ref().map_or(named.folder, |launch| &launch.cwd),
+        entered_folders: Vec::new(),
         module_folders: Vec::new(),
         queue: VecDeque::new(),
         followed: BTreeSet::new(),
@@ -116,67 +151,84 @@ impl Follower<'_> {
     }
 
     fn read_command_line(&mut self, launch: &Launch) {
-        match &launch.program {
-            Program::Script { language: ShellLanguage::Posix, text, .. } => self.read_inline(text, Language::Shell),
-            Program::Script { .. } => {}
-            Program::Direct(argv) => self.read_command(&Command::verbatim(argv)),
+        let place = Place { own_folder: self.named.folder, entry_folder: self.cwd, is_command: true, depth: 0 };
+        let (text, loads) = match &launch.program {
+            Program::Script { language: ShellLanguage::Posix, text, .. } => {
+                (text.to_string(), self.loads_of(text, Language::Shell, place))
+            }
+            Program::Script { .. } => return,
+            Program::Direct(argv) => {
+                let words: Vec<_> = argv.iter().map(|word| word.to_string_lossy()).collect();
+                (words.join(" "), shell::loads_of_commands(&[Command::verbatim(argv)], &self.surroundings(place)))
+            }
+        };
+        if !self.add(loads, Language::Shell, place).is_empty() {
+            self.note(format!("the command: {}", shorten(text.trim(), 120)));
         }
     }
 
-    /// An interpreter shows the language of a script that has no ending, and may be given code or a module by name.
-    fn read_command(&mut self, command: &Command) {
-        self.add_module_folders(command);
-        let Some(language) = language_of_program(&command.name()) else { return };
-        if let Some(script) = command.interpreted_script() {
-            let tail = script.literal_tail();
-            let name = Path::new(&tail).file_name();
-            for file in self.named.files.iter().filter(|file| file.path.file_name() == name) {
-                let entry_folder = folder_of(&file.path);
-                self.queue.push_back(Pending { path: file.path.clone(), language: Some(language), entry_folder });
-            }
+    /// Says whether all that the code loads was followed.
+    fn read_inline(&mut self, code: &InlineCode, outer: Place) -> bool {
+        if outer.depth >= DEEPEST_INLINE_CODE {
+            return false;
         }
-        if let Some(code) = command.inline_code().and_then(|word| word.expand(self.environment)) {
-            self.read_inline(&code, language);
+        let place = Place { depth: outer.depth + 1, ..outer };
+        if code.language == Language::Shell {
+            let loads = self.loads_of(&code.text, code.language, place);
+            return self.add(loads, code.language, place).is_empty();
         }
-        let after_dash_m = command.arguments().iter().skip_while(|word| !word.is("-m")).nth(1);
-        if language == Language::Python
-            && let Some(module) = after_dash_m.and_then(|word| word.literal())
-        {
-            let loads = self.loads_of(&format!("import {module}.__main__"), language, self.named.folder, self.cwd);
-            if loads.files.is_empty() {
-                self.note(format!("the module {module}, which is not among the project's files"));
-            }
-            self.add(loads, language, self.cwd);
+        if code.is_module {
+            return self.read_module(&code.text, place);
         }
+        // Such code has no file, so its paths start at the working folder. One of these is the right one.
+        let mut is_followed = false;
+        for folder in &self.working_folders() {
+            let place = Place { own_folder: folder, entry_folder: folder, ..place };
+            let loads = self.loads_of(&code.text, code.language, place);
+            is_followed |= self.add(loads, code.language, place).is_empty();
+        }
+        is_followed
     }
 
-    fn add_module_folders(&mut self, command: &Command) {
-        let mut named_paths = Vec::new();
-        for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
-            if name == "PYTHONPATH" {
-                let paths = value.expand(self.environment).unwrap_or_else(|| value.literal_tail());
-                named_paths.extend(std::env::split_paths(&paths));
+    /// Follows `python -m`, and says whether there is no more to report about it.
+    fn read_module(&mut self, module: &str, place: Place) -> bool {
+        let mut is_found = false;
+        let mut is_followed = true;
+        for folder in &self.working_folders() {
+            let inner = Place { own_folder: folder, entry_folder: folder, ..place };
+            let loads = self.loads_of(&format!("import {module}.__main__"), Language::Python, inner);
+            let Some(main) = loads.files.last() else { continue };
+            is_found = true;
+            if place.is_command || self.is_part_of_hook(main, place) {
+                self.add(loads, Language::Python, inner);
+            } else {
+                is_followed = false;
             }
         }
-        if command.name() == "cd" {
-            let target = command.arguments().last().and_then(|word| word.expand(self.environment));
-            named_paths.extend(target.map(PathBuf::from));
+        if !is_found {
+            self.note(format!("the module {module}, which is not among the project's files"));
         }
-        self.module_folders.extend(named_paths.iter().map(|path| self.named.folder.join(path)));
+        is_followed
     }
 
-    fn read_inline(&mut self, code: &str, language: Language) {
-        let folder = self.named.folder;
-        let loads = self.loads_of(code, language, folder, self.cwd);
-        for _ in &loads.unknown {
-            self.note(format!("the command: {}", shorten(code.trim(), 120)));
+    fn working_folders(&self) -> BTreeSet<PathBuf> {
+        let mut folders = BTreeSet::from([self.named.folder.to_owned(), self.cwd.to_owned()]);
+        folders.extend(self.entered_folders.iter().cloned());
+        folders
+    }
+
+    /// A script that another starts is a part of the hook if it is in that one's folder or below it.
+    ///
+    /// Any other program of the project, such as its tests, changes too often to need an approval each time.
+    fn is_part_of_hook(&self, script: &Path, starter: Place) -> bool {
+        if self.covered.files.contains_key(&key_below(self.named.base, script)) {
+            return true;
         }
-        self.add(loads, language, self.cwd);
-        if language == Language::Shell {
-            for command in &Script::parse(code).unwrap_or_default().commands {
-                self.read_command(command);
-            }
+        // Every file of the project is below these.
+        if starter.own_folder == self.named.folder || starter.own_folder == self.named.project.root {
+            return script.parent() == Some(starter.own_folder);
         }
+        script.starts_with(starter.own_folder)
     }
 
     fn read_file(&mut self, Pending { path, language, entry_folder }: &Pending) {
@@ -199,24 +251,29 @@ impl Follower<'_> {
             own_folders.push(folder_of(&real));
         }
         for own_folder in &own_folders {
-            let loads = self.loads_of(text, language, own_folder, entry_folder);
+            let place = Place { own_folder, entry_folder, is_command: false, depth: 0 };
+            let loads = self.loads_of(text, language, place);
             let mut lines = LineFinder { text, offset: 0, number: 1 };
-            for offset in BTreeSet::from_iter(&loads.unknown) {
-                self.note(format!("{key}:{}", lines.line_at(*offset)));
+            for offset in self.add(loads, language, place) {
+                self.note(format!("{key}:{}", lines.line_at(offset)));
             }
-            self.add(loads, language, entry_folder);
         }
     }
 
-    fn loads_of(&self, text: &str, language: Language, own_folder: &Path, entry_folder: &Path) -> Loads {
-        let surroundings = Surroundings {
-            own_folder,
-            entry_folder,
+    fn surroundings<'s>(&'s self, place: Place<'s>) -> Surroundings<'s> {
+        Surroundings {
+            own_folder: place.own_folder,
+            entry_folder: place.entry_folder,
             working_folders: [self.named.folder, self.cwd],
+            entered_folders: &self.entered_folders,
             module_folders: &self.module_folders,
             root: self.named.project.root,
             environment: self.environment,
-        };
+        }
+    }
+
+    fn loads_of(&self, text: &str, language: Language, place: Place) -> Loads {
+        let surroundings = self.surroundings(place);
         match language {
             Language::Shell => shell::loads(text, &surroundings),
             Language::PowerShell => shell::powershell_loads(text, &surroundings),
@@ -225,13 +282,31 @@ impl Follower<'_> {
         }
     }
 
-    fn add(&mut self, loads: Loads, language: Language, entry_folder: &Path) {
+    /// Returns the offset of each load that is not followed.
+    fn add(&mut self, loads: Loads, language: Language, place: Place) -> BTreeSet<usize> {
+        let mut not_followed = BTreeSet::from_iter(loads.unknown);
+        let has_entered = add_folders(&mut self.entered_folders, loads.entered_folders);
+        let has_added_modules = add_folders(&mut self.module_folders, loads.module_folders);
+        if has_entered || has_added_modules {
+            self.followed.clear();
+        }
         for path in loads.files.iter().chain(&loads.absent) {
-            self.add_file(path, Some(language), entry_folder);
+            self.add_file(path, Some(language), place.entry_folder);
         }
-        for path in &loads.started {
-            self.add_file(path, None, &folder_of(path));
+        for Started { path, language, offset } in loads.started {
+            let Some(path) = self.named.project.locate(path) else { continue };
+            if self.is_part_of_hook(&path, place) {
+                self.add_file(&path, language, &folder_of(&path));
+            } else {
+                not_followed.insert(offset);
+            }
         }
+        for code in &loads.inline {
+            if !self.read_inline(code, place) {
+                not_followed.insert(code.offset);
+            }
+        }
+        not_followed
     }
 
     fn add_file(&mut self, path: &Path, language: Option<Language>, entry_folder: &Path) {
@@ -275,28 +350,13 @@ fn folder_of(file: &Path) -> PathBuf {
     file.parent().unwrap_or(file).to_owned()
 }
 
-fn language_of_program(name: &str) -> Option<Language> {
-    match name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-        "python" | "py" | "uv" => Some(Language::Python),
-        "node" | "bun" | "deno" | "tsx" => Some(Language::JavaScript),
-        "pwsh" | "powershell" => Some(Language::PowerShell),
-        other if is_shell(other) => Some(Language::Shell),
-        _ => None,
+/// Says whether any of them was new.
+fn add_folders(folders: &mut Vec<PathBuf>, more: Vec<PathBuf>) -> bool {
+    let count = folders.len();
+    for folder in more {
+        if folders.len() < MOST_FOLDERS && !folders.contains(&folder) {
+            folders.push(folder);
+        }
     }
-}
-
-fn language_of_file(path: &Path, contents: &FileContents) -> Option<Language> {
-    let text = contents.text.as_deref();
-    if let Some(shebang) = text.and_then(|text| text.strip_prefix("#!")?.lines().next()) {
-        return shebang.split_whitespace().find_map(|word| language_of_program(program_name(word)));
-    }
-    match path.extension().and_then(|ending| ending.to_str()) {
-        Some("sh" | "bash" | "zsh") => Some(Language::Shell),
-        Some("ps1" | "psm1") => Some(Language::PowerShell),
-        Some("py") => Some(Language::Python),
-        Some("js" | "mjs" | "cjs" | "ts" | "mts" | "cts") => Some(Language::JavaScript),
-        // A shell runs such a file itself.
-        None if contents.is_executable() && text.is_some() => Some(Language::Shell),
-        _ => None,
-    }
+    folders.len() > count
 }

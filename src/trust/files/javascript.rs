@@ -59,9 +59,13 @@ fn files_of(specifier: &str, own_folder: &Path) -> Option<Vec<PathBuf>> {
     if !specifier.starts_with(['.', '/']) {
         return Some(Vec::new());
     }
-    let path = own_folder.join(specifier);
+    files_at(&own_folder.join(specifier))
+}
+
+/// The files that Node may take a path to mean. `None` when there are none, or when a `package.json` decides.
+pub fn files_at(path: &Path) -> Option<Vec<PathBuf>> {
     if path.is_file() {
-        return Some(vec![path]);
+        return Some(vec![path.to_owned()]);
     }
     if path.join("package.json").is_file() {
         return None;

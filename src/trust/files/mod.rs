@@ -5,10 +5,13 @@
 
 mod contents;
 mod follow;
+mod interpreters;
 mod javascript;
 mod named;
 mod python;
+mod python_path;
 mod shell;
+mod shell_values;
 mod syntax;
 
 use std::collections::BTreeMap;

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::interpreters::{Language as ScriptLanguage, language_of_program, scripts_at};
 use crate::contract::{CommandHandler, Launch};
 use crate::matcher::wildcard;
 use crate::model::normalize;
 use crate::process::{Language, Program, find_program, is_executable};
-use crate::shell::{Command, Script, Word, has_script_ending};
+use crate::shell::{Command, Part, Script, Word, has_script_ending};
 
 /// The arguments of these are written, not read or run.
 const WRITERS: [&str; 3] = ["tee", "touch", "rm"];
@@ -17,12 +18,15 @@ const FORMAT_1_ENDINGS: [&str; 14] =
     [".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".lua", ".go"];
 const DEEPEST_INLINE_SHELL: usize = 4;
 const MOST_FOLDERS: usize = 16;
+const LONGEST_PATH: usize = 4096;
 
 pub struct Search<'a> {
     /// The hook's project folder. Its working folder may be another, since some follow the agent.
     folder: &'a Path,
     /// The folders that the command has moved to with `cd`.
     entered: Vec<PathBuf>,
+    /// The variables that the command has set so far, each as a path.
+    assigned: BTreeMap<String, String>,
     /// In anything longer, format 1 may have missed a file that is only read, as in a here-document.
     is_one_plain_command: bool,
     /// Each path, and whether format 1 would surely have covered it.
@@ -31,7 +35,13 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn run(command: &CommandHandler, launch: Option<&Launch>, folder: &'a Path) -> BTreeMap<PathBuf, bool> {
-        let mut search = Self { folder, entered: Vec::new(), is_one_plain_command: true, found: BTreeMap::new() };
+        let mut search = Self {
+            folder,
+            entered: Vec::new(),
+            assigned: BTreeMap::new(),
+            is_one_plain_command: true,
+            found: BTreeMap::new(),
+        };
         let mut is_understood = false;
         if let Some(launch) = launch {
             match &launch.program {
@@ -79,6 +89,15 @@ impl<'a> Search<'a> {
         for word in read.iter().chain(&command.assignments).chain(&command.inputs) {
             self.word(word, launch);
         }
+        if !self.assigned.is_empty() && !command.declares() {
+            for word in read.iter().chain(&command.inputs).filter(|word| word.literal().is_none()) {
+                self.add_in_each_folder(&self.path_in(word, launch));
+            }
+        }
+        for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+            self.assigned.insert(name.clone(), self.path_in(value, launch));
+        }
+        self.script_without_ending(command, &name, launch);
         for path in command.files_run().filter_map(|word| word.expand(environment)) {
             self.add(&cwd.join(path), true);
         }
@@ -103,6 +122,47 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// A word with the command's own variables filled in. A start that is not known stands for the project folder.
+    fn path_in(&self, word: &Word, launch: &Launch) -> String {
+        let mut path = String::new();
+        for part in &word.parts {
+            let known = match part {
+                Part::Text { text, .. } => Some(text.as_str()),
+                Part::Variable(variable) => match self.assigned.get(&variable.name) {
+                    Some(value) => Some(value.as_str()),
+                    None => launch.environment.get(&variable.name).and_then(|value| value.to_str()),
+                },
+                Part::Home => launch.environment.home().and_then(Path::to_str),
+                Part::Computed => None,
+            };
+            match known {
+                Some(text) if path.len() + text.len() <= LONGEST_PATH => path.push_str(text),
+                _ => path = ".".to_owned(),
+            }
+        }
+        path
+    }
+
+    /// As in `node hooks/guard`, which runs `hooks/guard.js` or `hooks/guard/index.js`.
+    fn script_without_ending(&mut self, command: &Command, program: &str, launch: &Launch) {
+        let language = language_of_program(program);
+        if !matches!(language, Some(ScriptLanguage::JavaScript | ScriptLanguage::Python)) {
+            return;
+        }
+        let Some(script) = command.interpreted_script() else { return };
+        let path = self.path_in(script, launch);
+        if has_script_ending(&path) {
+            return;
+        }
+        let mut folders = vec![self.folder.to_owned(), launch.cwd.clone()];
+        folders.extend_from_slice(&self.entered);
+        for folder in folders {
+            for file in scripts_at(&folder.join(&path), language) {
+                self.add(&file, false);
+            }
+        }
+    }
+
     fn word(&mut self, word: &Word, launch: &Launch) {
         let Some(text) = word.expand(&launch.environment) else {
             // As in `$(git rev-parse --show-toplevel)/rules.txt`.
@@ -111,6 +171,9 @@ impl<'a> Search<'a> {
             }
             return;
         };
+        if let Some(path) = attached_file(&text) {
+            self.add_in_each_folder(path);
+        }
         let value = text.split_once('=').map(|(_, value)| value);
         for path in [text.as_str()].into_iter().chain(value).filter(|path| !path.is_empty()) {
             self.add(&self.folder.join(path), self.is_one_plain_command);
@@ -122,10 +185,9 @@ impl<'a> Search<'a> {
 
     fn enter(&mut self, target: Option<&Word>, launch: &Launch) {
         let Some(target) = target else { return };
-        let folder = match target.expand(&launch.environment) {
-            Some(path) => self.entered.last().map_or(self.folder, PathBuf::as_path).join(path),
-            None => self.folder.join(target.literal_tail().trim_start_matches('/')),
-        };
+        let current = self.entered.last().map_or(self.folder, PathBuf::as_path);
+        let start = if target.expand(&launch.environment).is_some() { current } else { self.folder };
+        let folder = start.join(self.path_in(target, launch));
         self.entered.push(folder);
     }
 
@@ -193,6 +255,16 @@ impl<'a> Search<'a> {
             }
         }
     }
+}
+
+/// The file that is written right after its option, as in `grep -qfpatterns.txt` and `node -r./setup.js`.
+fn attached_file(word: &str) -> Option<&str> {
+    let letters = word.strip_prefix('-')?;
+    let file = match letters.split_once('f') {
+        Some((before, file)) if before.chars().all(|letter| letter.is_ascii_alphabetic()) => file,
+        _ => letters.strip_prefix('r').filter(|file| file.starts_with(['.', '/']))?,
+    };
+    if file.is_empty() { None } else { Some(file) }
 }
 
 /// The path that a piece names. A pattern such as `hooks/*` names the shell scripts and programs that it matches.

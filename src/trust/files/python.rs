@@ -5,25 +5,30 @@ use std::path::{Path, PathBuf};
 use tree_sitter::Node;
 
 use super::follow::{Loads, Surroundings};
+use super::python_path::added_folders;
 use super::syntax::{descendants, parse, plain_string, text_of};
 
 /// Calls that import a module by its name.
 const IMPORTERS: [&str; 3] = ["importlib.import_module", "import_module", "__import__"];
 /// Calls that run a file by its path.
 const FILE_RUNNERS: [&str; 4] = ["spec_from_file_location", "SourceFileLoader", "run_path", "exec"];
-const PATH_CHANGERS: [&str; 4] = ["sys.path.insert", "sys.path.append", "sys.path.extend", "site.addsitedir"];
-const MOST_ADDED_FOLDERS: usize = 256;
 
 struct Imports<'a> {
     text: &'a str,
     surroundings: &'a Surroundings<'a>,
     /// The folders that Python searches by itself.
     usual_folders: Vec<PathBuf>,
-    /// The folders that the script may add to `sys.path`.
-    added_folders: Vec<PathBuf>,
-    /// A module was found in one of the added folders.
-    uses_added_folder: bool,
+    additions: Vec<Addition>,
     loads: Loads,
+}
+
+/// One folder that the script adds to `sys.path`.
+struct Addition {
+    offset: usize,
+    /// Where that folder may be.
+    candidates: Vec<PathBuf>,
+    /// A module was found in one of them.
+    is_used: bool,
 }
 
 pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
@@ -35,14 +40,17 @@ pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
         text,
         surroundings,
         usual_folders: usual_folders(surroundings),
-        added_folders: Vec::new(),
-        uses_added_folder: false,
+        additions: Vec::new(),
         loads: Loads::default(),
     };
-    let path_changes: Vec<Node> =
-        nodes.iter().copied().filter(|node| PATH_CHANGERS.contains(&called_name(*node, text))).collect();
-    for call in &path_changes {
-        imports.add_folders_of(*call);
+    for added in added_folders(&nodes, text) {
+        if added.has_unknown_part {
+            imports.loads.unknown.push(added.offset);
+        }
+        if !added.has_unknown_part || !added.strings.as_os_str().is_empty() {
+            let candidates = surroundings.likely_folders().iter().map(|folder| folder.join(&added.strings)).collect();
+            imports.additions.push(Addition { offset: added.offset, candidates, is_used: false });
+        }
     }
     for node in nodes {
         match node.kind() {
@@ -52,8 +60,8 @@ pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
             _ => {}
         }
     }
-    if !imports.uses_added_folder {
-        imports.loads.unknown.extend(path_changes.iter().map(Node::start_byte));
+    for addition in imports.additions.iter().filter(|addition| !addition.is_used) {
+        imports.loads.unknown.push(addition.offset);
     }
     imports.loads
 }
@@ -76,14 +84,6 @@ fn called_name<'t>(node: Node, text: &'t str) -> &'t str {
 }
 
 impl<'a> Imports<'a> {
-    /// Such a folder is nearly always made of the script's own folder, or one above it, and the strings in the call.
-    fn add_folders_of(&mut self, call: Node) {
-        let strings: PathBuf = descendants(call).into_iter().filter_map(|node| plain_string(node, self.text)).collect();
-        if self.added_folders.len() < MOST_ADDED_FOLDERS {
-            self.added_folders.extend(self.surroundings.likely_folders().iter().map(|folder| folder.join(&strings)));
-        }
-    }
-
     /// `import a.b, c as d`
     fn import(&mut self, statement: Node) {
         for name in self.imported_names(statement) {
@@ -137,10 +137,12 @@ impl<'a> Imports<'a> {
         for folder in &self.usual_folders {
             self.loads.files.extend(module_files(folder, name));
         }
-        for folder in &self.added_folders {
-            let files = module_files(folder, name);
-            self.uses_added_folder |= !files.is_empty();
-            self.loads.files.extend(files);
+        for addition in &mut self.additions {
+            for folder in &addition.candidates {
+                let files = module_files(folder, name);
+                addition.is_used |= !files.is_empty();
+                self.loads.files.extend(files);
+            }
         }
     }
 }

@@ -1,89 +1,216 @@
-//! The files that a shell script loads with `source` or `.`, and the scripts beside it that it starts.
+//! What a shell script loads with `source` or `.`, the scripts that it starts, and the code that it gives to interpreters.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::follow::{Loads, Surroundings};
+use super::follow::{InlineCode, Loads, MOST_FOLDERS, Started, Surroundings};
+use super::interpreters::{Code, Language, code_of, language_of_program, scripts_at};
+use super::shell_values::{KnownPath, Values};
 use crate::model::normalize;
-use crate::shell::{Part, Script, Word};
+use crate::shell::{Command, Part, Script, Word, has_script_ending};
 
-/// How many variables deep a path is followed, as from `$LIB` to `$ROOT/lib`.
-const DEEPEST_VARIABLE: usize = 4;
-const LONGEST_PATH: usize = 4096;
-
-/// As much of a word's value as can be known without running the script.
-#[derive(Clone, Default)]
-struct KnownPath {
-    /// The text after the last part that is worked out as the script runs.
-    text: String,
-    /// There is such a part, like the `$(dirname "$0")` of `$(dirname "$0")/lib.sh`.
-    has_unknown_start: bool,
+struct Reader<'a> {
+    surroundings: &'a Surroundings<'a>,
+    values: Values<'a>,
+    loads: Loads,
 }
 
 pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
-    let mut loads = Loads::default();
     // Git Bash runs a script that has CRLF. A space in place of each CR keeps the offsets.
-    let script = match Script::parse(&text.replace("\r\n", " \n")) {
-        Ok(script) => script,
-        Err(error) => {
-            loads.unknown.push(error.at);
-            return loads;
-        }
-    };
-    let mut values = Values { assigned: HashMap::new(), known: HashMap::new(), surroundings };
-    for command in &script.commands {
-        for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
-            values.assigned.entry(name).or_default().push(value);
-        }
+    match Script::parse(&text.replace("\r\n", " \n")) {
+        Ok(script) => loads_of_commands(&script.commands, surroundings),
+        Err(error) => Loads { unknown: vec![error.at], ..Loads::default() },
     }
-    for command in &script.commands {
-        let Some(word) = command.sourced_file() else {
-            for word in command.files_run() {
-                let paths = values.of(word, 0);
-                loads.started.extend(paths.iter().filter_map(|path| script_beside(path, surroundings)));
-            }
-            continue;
-        };
-        let paths = values.of(word, 0);
-        let is_pattern = word.has_unquoted(&['*', '?', '[']);
-        let mut is_known = !is_pattern;
-        for path in &paths {
-            is_known &= add(path, surroundings, &mut loads);
-        }
-        if !is_known {
-            loads.unknown.push(command.words[0].span.start);
-        }
-    }
-    loads
 }
 
-/// A file in the script's own folder or below it, which is then a part of the hook.
-///
-/// Any other program of the project, such as its tests, changes too often to need an approval each time.
-fn script_beside(path: &KnownPath, surroundings: &Surroundings) -> Option<PathBuf> {
-    let Surroundings { own_folder, working_folders: [project_folder, _], .. } = *surroundings;
-    let file = if path.has_unknown_start {
-        own_folder.join(path.text.strip_prefix('/')?)
-    } else if own_folder == project_folder {
-        // Every file of the project is below this script.
-        return None;
-    } else {
-        project_folder.join(&path.text)
-    };
-    let file = normalize(&file);
-    if file.starts_with(own_folder) && file.is_file() { Some(file) } else { None }
+pub fn loads_of_commands(commands: &[Command], surroundings: &Surroundings) -> Loads {
+    let loads = Loads { entered_folders: surroundings.entered_folders.to_vec(), ..Loads::default() };
+    let mut reader = Reader { surroundings, values: Values::new(commands, surroundings.environment), loads };
+    // A function may be called after a `cd` that is written below it, so all folders count for all commands.
+    for command in commands {
+        reader.enter_folder(command);
+    }
+    for command in commands {
+        let offset = command.words.first().map_or(command.span.start, |word| word.span.start);
+        reader.add_module_folders(command, offset);
+        match command.sourced_file() {
+            Some(file) => reader.source(file, offset),
+            None => reader.run(command, offset),
+        }
+    }
+    reader.loads
+}
+
+impl Reader<'_> {
+    fn enter_folder(&mut self, command: &Command) {
+        if !matches!(command.name().as_str(), "cd" | "pushd") {
+            return;
+        }
+        let Some(target) = command.arguments().last() else { return };
+        for path in self.values.of(target) {
+            for folder in self.folders_at(&path) {
+                if self.loads.entered_folders.len() < MOST_FOLDERS && !self.loads.entered_folders.contains(&folder) {
+                    self.loads.entered_folders.push(folder);
+                }
+            }
+        }
+    }
+
+    fn folders_at(&self, path: &KnownPath) -> Vec<PathBuf> {
+        let mut folders = candidates(path, self.surroundings, &self.loads);
+        folders.retain(|folder| folder.is_dir());
+        folders
+    }
+
+    fn add_module_folders(&mut self, command: &Command, offset: usize) {
+        for entry in python_path_entries(command) {
+            for path in self.values.of(&entry) {
+                let folders = self.folders_at(&path);
+                let has_unknown_end = path.text.is_empty() && entry.parts.len() > 1;
+                if path.has_unknown_start && (folders.is_empty() || has_unknown_end) {
+                    self.loads.unknown.push(offset);
+                }
+                self.loads.module_folders.extend(folders);
+            }
+        }
+    }
+
+    fn source(&mut self, file: &Word, offset: usize) {
+        let mut is_known = !file.has_unquoted(&['*', '?', '[']);
+        for path in self.values.of(file) {
+            is_known &= add(&path, self.surroundings, &mut self.loads);
+        }
+        if !is_known {
+            self.loads.unknown.push(offset);
+        }
+    }
+
+    fn run(&mut self, command: &Command, offset: usize) {
+        let language = language_of_program(&command.name());
+        if let Some(program) = command.innermost().first() {
+            for path in self.values.of(program) {
+                // The shell looks for any other name on PATH.
+                if path.text.contains(['/', '\\']) {
+                    self.start(&path, None, offset);
+                }
+            }
+        }
+        if let Some(script) = command.interpreted_script() {
+            for path in self.values.of(script) {
+                // An ending says more than a runner such as `uv` does.
+                let language = if has_script_ending(&path.text) { None } else { language };
+                let is_found = self.start(&path, language, offset);
+                if !is_found && (path.has_unknown_start || !self.folders_at(&path).is_empty()) {
+                    self.loads.unknown.push(offset);
+                }
+            }
+        }
+        if let Some(language) = language
+            && let Some(code) = code_of(command, language)
+        {
+            self.add_code(&code, language, offset);
+        }
+    }
+
+    /// Says whether there is such a script.
+    fn start(&mut self, path: &KnownPath, language: Option<Language>, offset: usize) -> bool {
+        let mut is_found = false;
+        for candidate in candidates(path, self.surroundings, &self.loads) {
+            for script in scripts_at(&candidate, language) {
+                self.loads.started.push(Started { path: script, language, offset });
+                is_found = true;
+            }
+            if is_found && path.has_unknown_start {
+                break;
+            }
+        }
+        is_found
+    }
+
+    fn add_code(&mut self, code: &Code, language: Language, offset: usize) {
+        match code {
+            Code::Text(words) => {
+                let texts: Vec<String> = words.iter().map(|word| self.code_text(word, offset)).collect();
+                self.loads.inline.push(InlineCode { text: texts.join(" "), language, is_module: false, offset });
+            }
+            Code::Module(word) => match self.values.only_text_of(word) {
+                Some(text) => self.loads.inline.push(InlineCode { text, language, is_module: true, offset }),
+                None => self.loads.unknown.push(offset),
+            },
+            Code::Stream => self.loads.unknown.push(offset),
+        }
+    }
+
+    /// A part that is worked out as the script runs may load anything. The text around it is still read.
+    fn code_text(&mut self, word: &Word, offset: usize) -> String {
+        if let Some(text) = self.values.only_text_of(word) {
+            return text;
+        }
+        self.loads.unknown.push(offset);
+        word.parts.iter().map(|part| part.text().unwrap_or("_")).collect()
+    }
+}
+
+/// Each folder that a command puts in `PYTHONPATH`, with an assignment or through `env`.
+fn python_path_entries(command: &Command) -> Vec<Word> {
+    const PREFIX: &str = "PYTHONPATH=";
+    let mut lists = Vec::new();
+    for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+        if name == "PYTHONPATH" {
+            lists.push(value);
+        }
+    }
+    lists.extend(command.words.iter().filter(|word| word.literal_head().starts_with(PREFIX)));
+
+    let mut entries = Vec::new();
+    for list in lists {
+        let mut entry = Word::default();
+        for part in &list.parts {
+            match part {
+                Part::Text { text, .. } => {
+                    for (index, piece) in text.trim_start_matches(PREFIX).split([':', ';']).enumerate() {
+                        if index > 0 {
+                            entries.push(std::mem::take(&mut entry));
+                        }
+                        if !piece.is_empty() {
+                            entry.parts.push(Part::Text { text: piece.to_owned(), quoted: true });
+                        }
+                    }
+                }
+                // What it held before is searched anyway.
+                Part::Variable(variable) if variable.name == "PYTHONPATH" => {}
+                _ => entry.parts.push(part.clone()),
+            }
+        }
+        entries.push(entry);
+    }
+    entries.retain(|entry| !entry.parts.is_empty());
+    entries
+}
+
+/// Where a path may lead, the likeliest place first.
+fn candidates(path: &KnownPath, surroundings: &Surroundings, loads: &Loads) -> Vec<PathBuf> {
+    if !path.has_unknown_start {
+        let entered = loads.entered_folders.iter().map(PathBuf::as_path);
+        let folders = surroundings.working_folders.into_iter().chain(entered);
+        return folders.map(|folder| normalize(&folder.join(&path.text))).collect();
+    }
+    if !path.text.is_empty() && !path.text.starts_with('/') {
+        return Vec::new();
+    }
+    let rest = path.text.trim_start_matches('/');
+    surroundings.likely_folders().iter().map(|folder| normalize(&folder.join(rest))).collect()
 }
 
 /// Says whether it is known which file the path names.
 fn add(path: &KnownPath, surroundings: &Surroundings, loads: &mut Loads) -> bool {
-    let candidates: Vec<PathBuf> = if path.has_unknown_start {
-        let Some(rest) = path.text.strip_prefix('/') else { return false };
-        surroundings.likely_folders().iter().map(|folder| folder.join(rest)).collect()
-    } else {
-        // A script often moves to its own folder first.
-        let own_folders = [surroundings.own_folder, surroundings.entry_folder];
-        surroundings.working_folders.iter().chain(&own_folders).map(|folder| folder.join(&path.text)).collect()
-    };
+    if path.text.is_empty() {
+        return false;
+    }
+    let mut candidates = candidates(path, surroundings, loads);
+    if !path.has_unknown_start {
+        // A script may have moved to its own folder in a way that was not seen.
+        candidates.extend([surroundings.own_folder, surroundings.entry_folder].map(|folder| folder.join(&path.text)));
+    }
     let existing: Vec<PathBuf> = candidates.iter().filter(|path| path.is_file()).cloned().collect();
     if !existing.is_empty() {
         loads.files.extend(existing);
@@ -91,83 +218,11 @@ fn add(path: &KnownPath, surroundings: &Surroundings, loads: &mut Loads) -> bool
     }
     // A file that appears there later would run unseen.
     loads.absent.extend(candidates.into_iter().next());
-    !path.has_unknown_start
-}
-
-/// Works out words from the script's own assignments and the hook's environment.
-struct Values<'a> {
-    assigned: HashMap<&'a str, Vec<&'a Word>>,
-    /// The variables that are worked out already.
-    known: HashMap<&'a str, Vec<KnownPath>>,
-    surroundings: &'a Surroundings<'a>,
-}
-
-impl<'a> Values<'a> {
-    /// A variable that is assigned in several places gives several values.
-    fn of(&mut self, word: &'a Word, depth: usize) -> Vec<KnownPath> {
-        const MOST_VALUES: usize = 16;
-        let mut paths = vec![KnownPath::default()];
-        for part in &word.parts {
-            let endings = self.of_part(part, depth);
-            let mut longer = Vec::new();
-            for path in &paths {
-                longer.extend(endings.iter().map(|ending| path.followed_by(ending)));
-            }
-            paths = if longer.len() > MOST_VALUES { vec![KnownPath::unknown()] } else { longer };
-        }
-        paths
+    if path.has_unknown_start {
+        return false;
     }
-
-    fn of_part(&mut self, part: &'a Part, depth: usize) -> Vec<KnownPath> {
-        let environment = self.surroundings.environment;
-        let known = match part {
-            Part::Text { text, .. } => Some(text.as_str()),
-            Part::Home => environment.home().and_then(Path::to_str),
-            Part::Variable(variable) if self.assigned.contains_key(variable.name.as_str()) => {
-                return self.of_assigned(&variable.name, depth);
-            }
-            // The shell sets it anew, so the caller's value says nothing.
-            Part::Variable(variable) if variable.name == "PWD" => None,
-            Part::Variable(variable) => environment.get(&variable.name).and_then(|value| value.to_str()),
-            _ => None,
-        };
-        match known {
-            Some(text) => vec![KnownPath { text: text.to_owned(), has_unknown_start: false }],
-            None => vec![KnownPath::unknown()],
-        }
-    }
-
-    fn of_assigned(&mut self, name: &'a str, depth: usize) -> Vec<KnownPath> {
-        if let Some(paths) = self.known.get(name) {
-            return paths.clone();
-        }
-        // This also stands for the variable inside its own value, as in `DIR=$DIR/lib`.
-        self.known.insert(name, vec![KnownPath::unknown()]);
-        if depth < DEEPEST_VARIABLE {
-            let mut paths = Vec::new();
-            for value in self.assigned[name].clone() {
-                paths.extend(self.of(value, depth + 1));
-            }
-            self.known.insert(name, paths);
-        }
-        self.known[name].clone()
-    }
-}
-
-impl KnownPath {
-    fn unknown() -> Self {
-        Self { text: String::new(), has_unknown_start: true }
-    }
-
-    fn followed_by(&self, ending: &Self) -> Self {
-        if ending.has_unknown_start {
-            ending.clone()
-        } else if self.text.len() + ending.text.len() > LONGEST_PATH {
-            Self::unknown()
-        } else {
-            Self { text: format!("{}{}", self.text, ending.text), has_unknown_start: self.has_unknown_start }
-        }
-    }
+    // The shell looks for a name without a slash on PATH too.
+    Path::new(&path.text).has_root() || (loads.entered_folders.is_empty() && path.text.contains('/'))
 }
 
 /// The lines of a PowerShell script that start with `. PATH` or `Import-Module PATH`.

@@ -204,6 +204,81 @@ fn javascript_imports_are_covered() {
 }
 
 #[test]
+fn a_file_is_covered_behind_a_variable_an_option_or_a_missing_ending() {
+    for (command, file) in [
+        (r#"D="$CLAUDE_PROJECT_DIR/h"; sh "$D/g.sh""#, "h/g.sh"),
+        (r#"R=$(git rev-parse --show-toplevel); D=$R/h; cd "$D"; grep -f p.txt"#, "h/p.txt"),
+        ("node h/g", "h/g.js"),
+        ("node h", "h/index.js"),
+        ("python3 h", "h/__main__.py"),
+        ("awk -fg.awk", "g.awk"),
+        ("grep -qfp.txt", "p.txt"),
+        ("node -r./g.js -e 1", "g.js"),
+    ] {
+        check_covered(hook(command), &[(file, ""), ("h/other.js", "")], &[file]);
+    }
+}
+
+#[test]
+fn a_shell_script_is_followed_into_other_folders_and_inline_code() {
+    for (script, file) in [
+        ("cd \"$CLAUDE_PROJECT_DIR/lib\"\n. ./c.sh", "lib/c.sh"),
+        (r#"cd "$(dirname "$0")/../lib" && source c.sh"#, "lib/c.sh"),
+        ("exec python3 -m h.rules", "h/rules.py"),
+        ("PYTHONPATH=lib:$PYTHONPATH python3 -c 'import c'", "lib/c.py"),
+        ("env PYTHONPATH=lib python3 -Bc 'import c'", "lib/c.py"),
+        ("python3 - <<E\nimport rules\nE", "rules.py"),
+        (r#"node -e "require('./lib/c')""#, "lib/c.js"),
+        ("node h/c", "h/c.js"),
+        ("bash -c '. lib/c.sh'", "lib/c.sh"),
+        ("eval . lib/c.sh", "lib/c.sh"),
+    ] {
+        check_covered(hook("sh h/g.sh"), &[("h/g.sh", script), (file, "")], &["h/g.sh", file]);
+    }
+}
+
+#[test]
+fn a_folder_is_searched_however_python_adds_it_to_its_path() {
+    for addition in [
+        "L = pathlib.Path(__file__).parent.parent / 'lib'\nsys.path.insert(0, str(L))",
+        "sys.path += ['other', 'lib']",
+        "sys.path = ['lib'] + sys.path",
+        "sys.path[:0] = ['lib']",
+        "from sys import path\npath.append('lib')",
+        "import sys as s\ns.path.extend(['lib'])",
+    ] {
+        let files = [("h/g.py", &*format!("{addition}\nimport sibling, c")), ("h/sibling.py", ""), ("lib/c.py", "")];
+        check_covered(hook("python3 h/g.py"), &files, &["h/g.py", "h/sibling.py", "lib/c.py"]);
+    }
+}
+
+#[test]
+fn a_wrapper_in_the_root_covers_only_the_scripts_directly_in_it() {
+    let wrapper = "python3 tests/run.py\npython3 -m tests.run\nexec python3 \"$CLAUDE_PROJECT_DIR/g.py\"";
+    let files = [("g.sh", wrapper), ("g.py", ""), ("tests/run.py", "")];
+    check_covered(hook("sh g.sh"), &files, &["g.sh", "g.py"]);
+}
+
+#[test]
+fn trust_names_what_a_script_runs_without_cover() {
+    let world = World::new();
+    let lines =
+        ["sh tests/run.sh", "python3 -m tests.run", "eval \"$1\"", "cd \"$2\"", ". ./gone.sh", "python3 h/g.py"];
+    world.write("h/g.sh", lines.join("\n"));
+    world.write("h/g.py", "sys.path.insert(0, find())\nimport sibling");
+    for file in ["h/sibling.py", "tests/run.sh", "tests/run.py"] {
+        world.write(file, "");
+    }
+    world.write(FILE, config("claude", &[hook("sh h/g.sh")]));
+    let shown = world.trust().stdout;
+    let places = ["h/g.sh:1:", "h/g.sh:2:", "h/g.sh:3:", "h/g.sh:5:", "h/g.py:1:"];
+    for place in places {
+        assert_has(&shown, &format!("could not follow {place}"));
+    }
+    assert_eq!(shown.matches("could not follow").count(), places.len(), "{shown}");
+}
+
+#[test]
 fn trust_names_what_it_could_not_follow() {
     let world = World::new();
     world.write("a.sh", "true\n. \"$1\"\n");
