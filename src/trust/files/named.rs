@@ -18,6 +18,7 @@ const FORMAT_1_ENDINGS: [&str; 14] =
     [".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".lua", ".go"];
 const DEEPEST_INLINE_SHELL: usize = 4;
 const MOST_FOLDERS: usize = 16;
+const MOST_ALTERNATIVES: usize = 64;
 const LONGEST_PATH: usize = 4096;
 
 pub struct Search<'a> {
@@ -171,6 +172,11 @@ impl<'a> Search<'a> {
             }
             return;
         };
+        if word.has_brace_expansion() {
+            for path in brace_alternatives(&text) {
+                self.add_in_each_folder(&path);
+            }
+        }
         if let Some(path) = attached_file(&text) {
             self.add_in_each_folder(path);
         }
@@ -255,6 +261,13 @@ impl<'a> Search<'a> {
             }
         }
     }
+}
+
+/// `h/a.sh` and `h/b.sh` of `h/{a,b}.sh`. Only the first pair of braces is expanded.
+fn brace_alternatives(word: &str) -> Vec<String> {
+    let Some((before, rest)) = word.split_once('{') else { return Vec::new() };
+    let Some((list, after)) = rest.split_once('}') else { return Vec::new() };
+    list.split(',').take(MOST_ALTERNATIVES).map(|item| format!("{before}{item}{after}")).collect()
 }
 
 /// The file that is written right after its option, as in `grep -qfpatterns.txt` and `node -r./setup.js`.

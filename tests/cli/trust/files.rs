@@ -211,6 +211,7 @@ fn a_file_is_covered_behind_a_variable_an_option_or_a_missing_ending() {
         ("node h/g", "h/g.js"),
         ("node h", "h/index.js"),
         ("python3 h", "h/__main__.py"),
+        ("cat h/{a,b}.sh | bash", "h/b.sh"),
         ("awk -fg.awk", "g.awk"),
         ("grep -qfp.txt", "p.txt"),
         ("node -r./g.js -e 1", "g.js"),
