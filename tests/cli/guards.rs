@@ -262,3 +262,20 @@ fn a_guard_on_its_own_agents_patch_tool_sees_a_patch_of_another_name() {
     }
     assert_eq!(world.list("--tool apply_patch").statuses(), ["active"]);
 }
+
+#[test]
+fn a_broken_link_among_the_skills_counts_only_when_it_is_in_use() {
+    let world = World::new();
+    world.write("~/.claude/skills/other/SKILL.md", "");
+    symlink("gone", world.path("~/.claude/skills/stale")).unwrap();
+    let with_skill = |name: &str| plus(bash("ls"), json!({"active_skills": [name]}));
+    assert_eq!(world.fire("PreToolUse --fail-closed", with_skill("other")).gist(), "none");
+    assert_eq!(world.fire("PreToolUse", with_skill("stale")).gist(), "none notices=unreadable");
+    assert_eq!(world.fire("PreToolUse --fail-closed", with_skill("stale")).decision(), "deny");
+
+    world.write_json("~/.claude/settings.json", json!({"enabledPlugins": {"stale@skills-dir": false}}));
+    assert_eq!(world.fire_ls("--fail-closed").gist(), "none");
+    world.write_json("~/.claude/settings.json", json!({"enabledPlugins": {"stale@skills-dir": true}}));
+    assert_eq!(world.fire_ls("").gist(), "none notices=bad-plugin");
+    assert_eq!(world.fire_ls("--fail-closed").decision(), "deny");
+}

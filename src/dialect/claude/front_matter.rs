@@ -61,8 +61,16 @@ pub fn add_skills(files: &mut dyn Files, base: &Source, place: &Path) {
         let path = folder.join("SKILL.md");
         let text = files.text_of(&path);
         let alias = text.as_deref().and_then(declared_name).map(|name| skill_named(base, name));
-        if files.is_thorough() || [&owner].into_iter().chain(&alias).any(|name| files.active().has(name)) {
-            add(files, Source { path, owner: Some(owner), owner_alias: alias, ..base.clone() }, text);
+        let is_active = [&owner].into_iter().chain(&alias).any(|name| files.active().has(name));
+        if !is_active && !files.is_thorough() {
+            continue;
+        }
+        let source = Source { path, owner: Some(owner), owner_alias: alias, ..base.clone() };
+        if is_active && text.is_none() {
+            // This reports a folder that is out of reach. A stale link to a skill that is not in use is no fault.
+            files.load(source);
+        } else {
+            add(files, source, text);
         }
     }
 }

@@ -15,13 +15,15 @@ use crate::model::{Code, Environment, Scope, join_relative, normalize};
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
 const MANIFEST_FOLDER: &str = ".claude-plugin";
 const CATALOGUE: &str = ".claude-plugin/marketplace.json";
+/// What stands after the `@` in the name of a plugin that lies among the skills.
+const SKILLS_MARKET: &str = "skills-dir";
 
 /// What the settings say of plugins.
 #[derive(Default)]
 struct Choices {
     /// Every plugin that they name, in order.
     names: Vec<String>,
-    in_force: HashMap<String, bool>,
+    in_force: BTreeMap<String, bool>,
     /// Those that an unapproved setting of the project switches on.
     proposed: HashSet<String>,
     /// The `pluginConfigs` of each file that may have them.
@@ -109,9 +111,26 @@ fn install_path(files: &dyn Files, record: &Value) -> Option<PathBuf> {
 
 /// A folder under `skills` that has a manifest is a plugin.
 fn add_from_skills_folder(files: &mut dyn Files, choices: &Choices, config: &Path, project_folder: Option<&Path>) {
-    for root in files.children_with(&config.join("skills"), MANIFEST_FOLDER) {
+    let skills = config.join("skills");
+    for root in files.children_with(&skills, MANIFEST_FOLDER) {
         if files.exists(&join_relative(&root, MANIFEST)) {
-            add_uninstalled(files, choices, root, "skills-dir", project_folder);
+            add_uninstalled(files, choices, root, SKILLS_MARKET, project_folder);
+        }
+    }
+    report_broken_links(files, choices, &skills);
+}
+
+/// People keep stale links among their skills, so only one that the settings name as a plugin is a fault.
+fn report_broken_links(files: &mut dyn Files, choices: &Choices, skills: &Path) {
+    for (id, &is_on) in &choices.in_force {
+        if is_on && let Some((name, SKILLS_MARKET)) = id.rsplit_once('@') {
+            let root = skills.join(name);
+            for path in [root.join(MANIFEST_FOLDER), root] {
+                if files.exists(&path) && files.real_path(&path).is_none() {
+                    let message = format!("the plugin {id} is on, and this link leads nowhere");
+                    files.report_lost(&path, &message, "Mend the link, or switch the plugin off in enabledPlugins");
+                }
+            }
         }
     }
 }
