@@ -13,7 +13,7 @@ impl KnownCall {
         let mut addresses = Vec::from_iter(self.spelling.text(&input, Key::URL));
         if self.form == Form::AddressesInPrompt {
             let prompt = self.spelling.text(&input, Key::PROMPT).unwrap_or_default();
-            addresses.extend(prompt.split_whitespace().filter_map(address_in).map(str::to_owned));
+            addresses.extend(prompt.split(is_javascript_space).filter_map(address_in).map(str::to_owned));
         }
         let mut seen = HashSet::new();
         addresses.retain(|address| seen.insert(address.clone()));
@@ -40,6 +40,11 @@ impl KnownCall {
         }
         addresses.into_iter().map(|address| input.clone().with(url, address)).collect()
     }
+}
+
+/// Gemini CLI splits a prompt at JavaScript's `\s`, which differs from Unicode's white space in two characters.
+fn is_javascript_space(letter: char) -> bool {
+    letter == '\u{feff}' || (letter.is_whitespace() && letter != '\u{85}')
 }
 
 /// The address in one word of a sentence, without the punctuation around it.

@@ -11,6 +11,9 @@ use crate::json::{Json, Object};
 const PATH_NAMES: [&str; 3] = ["file_path", "notebook_path", "path"];
 /// The list whose items may each have a path of their own.
 const EDITS: &str = "edits";
+/// The keys of a `Glob` call.
+const PATTERN: &str = "pattern";
+const FOLDER: &str = "path";
 
 #[derive(Debug)]
 pub struct DeclaredTool {
@@ -56,6 +59,10 @@ impl DeclaredTool {
         let renames: Vec<Rename> = self.keys.iter().map(|(standard, own)| Rename { from: own, to: standard }).collect();
         let mut input = EditKeys::of(&[]).rename_items(rename(&input, &renames), &renames);
         if self.paths_from_project {
+            if let Some(pattern) = self.glob_from_root(input.text(PATTERN), input.has(FOLDER)) {
+                // The root is not put into the pattern, where a `[` in its name would be a wildcard.
+                input = input.with(PATTERN, pattern.trim_start_matches('/')).with(FOLDER, "/");
+            }
             input = with_real_paths(input, places);
             if let Some(items) = EditKeys::of(&[]).items(&input) {
                 let items: Vec<Json> = items.into_iter().map(|item| with_real_paths(item, places).into()).collect();
@@ -71,6 +78,7 @@ impl DeclaredTool {
         let given = given.as_object().unwrap_or_default();
         if self.paths_from_project {
             self.take_project_out_of_paths(&mut rewrite, &given, places)?;
+            self.restore_glob(&mut rewrite, &given);
             if let Some(mut items) = EditKeys::of(&[]).items(&rewrite) {
                 for item in &mut items {
                     self.take_project_out_of_paths(item, &Object::default(), places)?;
@@ -83,6 +91,32 @@ impl DeclaredTool {
             own = own.with_some(name, given.get(name).cloned());
         }
         Ok(own.into())
+    }
+
+    /// The pattern of a `Glob` call, if it starts at the project's root and not in a folder that the call names.
+    fn glob_from_root(&self, pattern: Option<String>, names_folder: bool) -> Option<String> {
+        let is_glob = self.standard_name.as_deref() == Some("Glob");
+        pattern.filter(|pattern| is_glob && (pattern.starts_with('/') || !names_folder))
+    }
+
+    /// Gives a rewritten `Glob` call that still starts at the root the form in which the caller wrote it.
+    fn restore_glob(&self, rewrite: &mut Object, given: &Object) {
+        let given_folder = given.get(self.own_key(FOLDER));
+        let Some(as_given) = self.glob_from_root(given.text(self.own_key(PATTERN)), given_folder.is_some()) else {
+            return;
+        };
+        if rewrite.text(FOLDER).as_deref() != Some("/") {
+            return;
+        }
+        rewrite.remove(FOLDER);
+        if let Some(folder) = given_folder {
+            rewrite.set(FOLDER, folder.clone());
+        }
+        if let Some(pattern) = rewrite.text(PATTERN)
+            && as_given.starts_with('/')
+        {
+            rewrite.set(PATTERN, format!("/{}", pattern.trim_start_matches('/')));
+        }
     }
 
     /// Standard names that mean nothing, or something else, to this tool. A guard must not read them.

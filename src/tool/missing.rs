@@ -13,15 +13,13 @@ impl KnownCall {
     pub fn missing_input(&self, given: &Json) -> Option<&'static str> {
         let input = self.object();
         match self.kind {
-            Kind::Patch if patch::is_in(&self.input) => None,
-            Kind::Patch => Some("no patch in which a file is found"),
+            Kind::Patch if !patch::is_in(&self.input) => Some("no patch in which a file is found"),
+            Kind::Patch => patch::has_unknown_folder(&self.input).then_some("a patch for a folder that is not known"),
             _ if input.is_empty() && given.as_object().is_some_and(|given| !given.is_empty()) => {
                 Some("none of the keys that its profile names")
             }
             _ if input.is_empty() => Some("no object with keys as its `tool_input`"),
-            Kind::Shell if !self.spelling.has_text(&input, Key::COMMAND) && self.word_list().is_none() => {
-                Some("no command as text")
-            }
+            Kind::Shell if !self.has_command(&input) => Some("no command as text"),
             Kind::Read => self.missing_in_file_call(&input, None),
             Kind::Write => self.missing_in_file_call(&input, Some(Key::Content)),
             Kind::Edit => {
@@ -30,6 +28,13 @@ impl KnownCall {
             }
             Kind::WebFetch if self.addresses().is_empty() => Some("no address"),
             _ => None,
+        }
+    }
+
+    fn has_command(&self, input: &Object) -> bool {
+        match self.word_list() {
+            Some(list) => !list.words.is_empty(),
+            None => self.spelling.has_text(input, Key::COMMAND),
         }
     }
 
@@ -44,7 +49,15 @@ impl KnownCall {
         // With no text at all, nothing is hidden from a guard.
         let is_known =
             |name: &str| DESCRIPTIVE_NAMES.contains(&name) || self.spelling.0.iter().any(|key| key.1 == name);
-        let has_other_text = input.iter().any(|(name, value)| value.kind() == Type::String && !is_known(name));
+        let has_other_text = input.iter().any(|(name, value)| !is_known(name) && may_hold_text(value));
         has_other_text.then_some("its new text under no key that hookrun knows")
+    }
+}
+
+fn may_hold_text(value: &Json) -> bool {
+    match value.kind() {
+        Type::Array => value.as_array().is_some_and(|items| !items.is_empty()),
+        Type::Object => value.as_object().is_some_and(|object| !object.is_empty()),
+        kind => kind == Type::String,
     }
 }

@@ -89,6 +89,21 @@ fn a_call_lacks_what_guards_read_only_if_no_ordinary_form_has_it() {
         ("apply_patch", json!({"command": "change x"}), true),
         ("web_fetch", json!({"prompt": "look it up"}), true),
         ("my_tool", json!({}), false),
+        ("Bash", json!({"command": []}), true),
+        ("run", json!({"argv": []}), true),
+        ("Write", json!({"file_path": "a", "lines": ["x"]}), true),
+        ("Write", json!({"file_path": "a", "body": {"text": "x"}}), true),
+        ("Write", json!({"file_path": "a", "lines": [], "mode": 420}), false),
+        ("Write", json!({"file_path": "a", "content": "x", "tags": ["y"]}), false),
+        ("Edit", json!({"file_path": "a", "changes": [{"old": "x", "new": "y"}]}), true),
+        ("apply_patch", json!({"command": format!("cd a && apply_patch <<'E'\n{patch}E")}), false),
+        ("apply_patch", json!({"command": format!("cd $a && apply_patch <<'E'\n{patch}E")}), true),
+        ("apply_patch", json!({"command": format!("(cd a); apply_patch <<'E'\n{patch}E")}), true),
+        (
+            "apply_patch",
+            json!({"command": format!("apply_patch <<E\n{patch}E\ncd a; apply_patch <<E\n{patch}E")}),
+            true,
+        ),
     ] {
         assert_eq!(call(name, input.clone()).missing_input().is_some(), is_missing, "{name} {input}");
     }
@@ -125,6 +140,13 @@ fn a_fetch_guard_sees_each_address_of_a_prompt() {
     assert!(rewritten(&fetch, "claude", "url", "https://c.example").is_err());
     let by_url = call("web_fetch", json!({"url": "https://a.example"}));
     assert_eq!(rewritten(&by_url, "claude", "url", "https://c.example"), Ok(json!({"url": "https://c.example"})));
+}
+
+#[test]
+fn a_prompt_is_split_where_javascript_sees_a_space() {
+    let fetch = call("web_fetch", json!({"prompt": "https://a.example\u{feff}https://b\u{85}@c.example"}));
+    let urls: Vec<_> = fetch.parts(tools_of("claude")).iter().map(|part| part.text(Key::URL).unwrap()).collect();
+    assert_eq!(urls, ["https://a.example", "https://b\u{85}@c.example"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Reads patches file by file, in the `*** Begin Patch` form and as unified diffs, and writes the first form.
 
 mod envelope;
+mod folder;
 mod unified;
 
 pub use envelope::write;
@@ -43,7 +44,17 @@ pub fn changes(patch: &str) -> Vec<Change> {
     if changes.is_empty() || !patch.trim_start().starts_with(envelope::BEGIN) {
         changes.extend(unified::changes(patch));
     }
+    if let Some(folder) = folder::folder_of(patch).filter(|folder| !folder.as_os_str().is_empty()) {
+        for change in &mut changes {
+            change.path = folder.join(&change.path).to_string_lossy().into_owned();
+        }
+    }
     changes
+}
+
+/// Whether a patch in a tool's input is applied in a folder that its text does not show, as after `cd "$folder"`.
+pub fn has_unknown_folder(input: &Json) -> bool {
+    texts_in(input).iter().any(|text| folder::folder_of(&text.to_text()).is_none())
 }
 
 /// The changes of every patch in a tool's input: the input itself, a value under any key, or a word of a list.

@@ -51,3 +51,11 @@ fn written_changes_read_back() {
     ];
     assert_eq!(changes(&write(&written)), written);
 }
+
+#[test]
+fn paths_start_in_the_folder_that_the_command_changes_to() {
+    for (before, expected) in [("cd infra &&", "infra/a"), ("cd 'my app'; cd b\n", "my app/b/a"), ("echo cd b;", "a")] {
+        let found = paths(&format!("{before} apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+cd c\nE\n"));
+        assert_eq!(found.iter().map(|path| path.replace('\\', "/")).collect::<Vec<_>>(), [expected]);
+    }
+}

@@ -73,6 +73,23 @@ fn paths_from_the_project_hold_inside_a_list_of_edits() {
 }
 
 #[test]
+fn paths_from_the_project_hold_for_the_pattern_of_a_glob() {
+    let world = World::new();
+    world.write("p.toml", "version = 1\n[tools.find]\nas = 'Glob'\npaths_from = 'project'\n");
+    world.write_json(".claude/settings.json", json!({"permissions": {"deny": ["Read(/secrets/**)"]}}));
+    let below = world.write("pkg/keep", "").parent().unwrap().to_owned();
+    let fire = |input: Value| {
+        world.fire("PreToolUse --profile p.toml --permissions", plus(call("find", input), json!({"cwd": below})))
+    };
+    assert_eq!(fire(json!({"pattern": "/secrets/*"})).decision(), "deny");
+    assert_eq!(fire(json!({"pattern": "secrets/*"})).decision(), "deny");
+    assert_eq!(fire(json!({"pattern": "/secrets/*", "path": "pkg"})).decision(), "deny");
+    assert_eq!(fire(json!({"pattern": "secrets/*", "path": "pkg"})).decision(), "none");
+    world.give("claude", &[rewrite_to(json!({"pattern": "src/*.rs", "path": world.project}))]);
+    assert_eq!(fire(json!({"pattern": "/src/*"})).json()["updated_input"], json!({"pattern": "/src/*.rs"}));
+}
+
+#[test]
 fn a_tool_of_its_own_is_never_translated_and_other_names_stay_standard() {
     let world = World::new();
     world.give("claude", &[hook(DENY).matching("Bash")]);
