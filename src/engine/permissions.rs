@@ -1,13 +1,14 @@
 //! Permission rules: the rules in an agent's settings that deny a call, or ask about it, with no hook.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::Engine;
 use super::fold::Fold;
 use super::rules::RuleTarget;
-use crate::contract::{Dialect, FileStatus, PermissionRule};
+use crate::contract::{ConfigFile, Dialect, FileStatus, PermissionRule};
 use crate::dialect;
-use crate::document::Impact;
+use crate::document::{Finding, Impact};
 use crate::load::{Config, DialectFiles, Request};
 use crate::matcher::Rule;
 use crate::model::text::shorten;
@@ -57,10 +58,17 @@ impl Engine<'_> {
         }
     }
 
-    /// The faults of a file that is read only for its rules are not among the loading notices.
+    /// The loading notices have neither the faults of rules, nor those of a file that is read only for its rules.
     pub(super) fn report_unread_rules(&self, fold: &mut Fold) {
         if !self.options.permissions {
             return;
+        }
+        if fold.call.event.is_before_tool() {
+            for file in self.config.dialects.iter().flat_map(|loaded| &loaded.files) {
+                for finding in faults_of_rules(file) {
+                    fold.not_judged(finding.notice());
+                }
+            }
         }
         let for_rules =
             self.config.dialects.iter().filter(|loaded| loaded.dialect.has_permission_rules && !loaded.is_selected);
@@ -155,6 +163,15 @@ impl<'c> Search<'c, '_> {
             Strength::SurelyMatches => target.surely_matches(rule, folder),
         }
     }
+}
+
+/// A rule that cannot be read has a finding at its own offset.
+fn faults_of_rules(file: &ConfigFile) -> Vec<&Finding> {
+    if file.findings.is_empty() {
+        return Vec::new();
+    }
+    let offsets: HashSet<usize> = file.rules.iter().map(|rule| rule.offset).collect();
+    file.findings.iter().filter(|finding| offsets.contains(&finding.span.start)).collect()
 }
 
 /// `exceptions` are the rules such as `Read(!public.key)` in its file. Only those later in its own list count.

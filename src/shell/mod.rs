@@ -4,6 +4,7 @@
 //! common programs do with their arguments.
 
 mod arguments;
+mod braces;
 mod command;
 mod file_arguments;
 #[cfg(fuzzing)]
@@ -17,6 +18,7 @@ mod wrappers;
 
 use std::ops::Range;
 
+pub use braces::Braces;
 pub use command::{Command, Join, Runs};
 pub use programs::{has_script_ending, is_builtin, is_interpreter, is_shell, program_name};
 pub use word::{Part, Variable, Word};

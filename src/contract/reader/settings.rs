@@ -4,6 +4,8 @@ use super::Reader;
 use crate::contract::{Loss, PermissionRule, Setting, SettingKind};
 use crate::document::{Entry, Impact, Node, Scalar};
 use crate::json::Type;
+use crate::matcher::Rule;
+use crate::model::text::shorten;
 use crate::model::{Code, Verdict};
 
 impl Reader<'_> {
@@ -64,19 +66,46 @@ impl Reader<'_> {
         self.file.settings.push(Setting { group, name: name.to_owned(), value, applies: true });
     }
 
-    /// Reads a list of permission rules that all give one verdict.
-    pub fn permission_rules(&mut self, rules: &Node, verdict: Verdict) {
-        for item in rules.items() {
-            if let Some(text) = item.as_str() {
-                self.file.rules.push(PermissionRule {
-                    source: self.file.source.clone(),
-                    document: self.document.clone(),
-                    verdict,
-                    text: text.to_owned(),
-                    offset: item.span.start,
-                });
-            }
+    /// Reads the list under `key`, whose permission rules all give one verdict.
+    ///
+    /// What cannot be read is kept as a rule that matches nothing, with a quiet finding at the same offset. By that,
+    /// a call for which rules vote can tell that one was lost.
+    pub fn permission_rules(&mut self, parent: &Node, key: &str, verdict: Verdict) {
+        let Some(rules) = parent.get(key) else { return };
+        if rules.kind() != Type::Array {
+            return self.misshapen_rules(key, rules, Type::Array);
         }
+        for item in rules.items() {
+            self.add_rule(item, item.as_str().unwrap_or_default(), verdict);
+            let message = match item.as_str() {
+                Some(text) if Rule::has_misplaced_parenthesis(text) => {
+                    format!("the rule '{}' does not have the form Tool(pattern)", shorten(text, 80))
+                }
+                Some(_) => continue,
+                None => format!("a rule in `{key}` is {}", item.kind()),
+            };
+            let help = "Write it like \"Bash(git push *)\"";
+            self.report(Impact::Quiet, Code::BadSetting, &item.span, message, help).costs("It matches no call");
+        }
+    }
+
+    /// Reports a value of the wrong type where permission rules belong.
+    pub fn misshapen_rules(&mut self, key: &str, node: &Node, wanted: Type) {
+        if node.kind() != Type::Null {
+            self.add_rule(node, "", Verdict::Deny);
+        }
+        let message = format!("`{key}` is {}", node.kind());
+        self.report_loss(Impact::Quiet, Loss::File, Code::BadSetting, &node.span, message, format!("Make it {wanted}"));
+    }
+
+    fn add_rule(&mut self, node: &Node, text: &str, verdict: Verdict) {
+        self.file.rules.push(PermissionRule {
+            source: self.file.source.clone(),
+            document: self.document.clone(),
+            verdict,
+            text: text.to_owned(),
+            offset: node.span.start,
+        });
     }
 
     fn bad_setting(&mut self, key: &str, node: &Node, wanted: &str) {

@@ -15,8 +15,7 @@ const ONLY_MANAGED: &str = "allowManagedHooksOnly";
 const ONLY_PLUGINS: &str = "strictPluginOnlyCustomization";
 
 /// Common settings that hookrun has no use for. One of the wrong type costs the file its hooks all the same.
-const OTHER_SETTINGS: [(&str, Type); 10] = [
-    ("permissions", Type::Object),
+const OTHER_SETTINGS: [(&str, Type); 9] = [
     ("statusLine", Type::Object),
     ("sandbox", Type::Object),
     ("model", Type::String),
@@ -100,10 +99,8 @@ pub fn read(reader: &mut Reader, root: &Node) {
             reader.setting(SettingKind::Switch, list, Scalar::Flag(true));
         }
     }
-    for (key, verdict) in [("deny", Verdict::Deny), ("ask", Verdict::Ask)] {
-        if let Some(rules) = root.get("permissions").and_then(|permissions| permissions.get(key)) {
-            reader.permission_rules(rules, verdict);
-        }
+    if let Some(permissions) = root.get("permissions") {
+        read_permissions(reader, permissions);
     }
     if !matches!(reader.file.source.scope, Scope::Project | Scope::User) {
         read_managed_switches(reader, root);
@@ -112,6 +109,14 @@ pub fn read(reader: &mut Reader, root: &Node) {
         check_setting_types(reader, root);
         check_for_guards_elsewhere(reader, root);
     }
+}
+
+fn read_permissions(reader: &mut Reader, permissions: &Node) {
+    if permissions.kind() != Type::Object {
+        return reader.misshapen_rules("permissions", permissions, Type::Object);
+    }
+    reader.permission_rules(permissions, "deny", Verdict::Deny);
+    reader.permission_rules(permissions, "ask", Verdict::Ask);
 }
 
 fn read_managed_switches(reader: &mut Reader, root: &Node) {
@@ -128,9 +133,7 @@ fn check_setting_types(reader: &mut Reader, root: &Node) {
         check_setting_type(reader, root, key, wanted);
     }
     if let Some(permissions) = root.get("permissions") {
-        for key in ["allow", "deny", "ask"] {
-            check_setting_type(reader, permissions, key, Type::Array);
-        }
+        check_setting_type(reader, permissions, "allow", Type::Array);
     }
 }
 

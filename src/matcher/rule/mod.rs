@@ -106,6 +106,15 @@ impl<'a> Rule<'a> {
         Self { tool, pattern, kind, exceptions: Vec::new() }
     }
 
+    /// Whether a text starts as a rule with a pattern and is none, as `Bash(ls *` and `Bash (ls *)`. People also put
+    /// comments into lists of rules, and those do not count.
+    pub fn has_misplaced_parenthesis(text: &str) -> bool {
+        let Some((before, _)) = text.split_once('(') else { return false };
+        let name = before.trim();
+        let is_name = name.starts_with(|first: char| first.is_ascii_alphabetic()) && super::is_made_of(name, "_-*");
+        is_name && Rule::permission(text).tool != name
+    }
+
     /// Takes in the exceptions among the rules that follow this one in its list, as `.gitignore` does.
     pub fn followed_by(mut self, later_rules: impl IntoIterator<Item = &'a str>) -> Self {
         for later in later_rules.into_iter().map(Self::permission).filter(|later| later.tool == self.tool) {

@@ -3,7 +3,7 @@
 use super::command_pattern::CommandPattern;
 use super::constants::{Constants, constants};
 use super::{Match, RuleKind};
-use crate::shell::{Command, Part, Script, Word};
+use crate::shell::{Braces, Command, Part, Script, Word};
 
 /// Each wrapper costs a copy of the command's text. Past this many, only the innermost command is looked at.
 const MOST_WRAPPERS: usize = 8;
@@ -38,7 +38,7 @@ impl PosixCommands {
             invocations: Vec::new(),
             is_incomplete: false,
         };
-        commands.add_script(&script, text, 0);
+        commands.add_script(&script, text, 0, &mut Braces::default());
         commands.script = script;
         Some(commands)
     }
@@ -47,25 +47,34 @@ impl PosixCommands {
         &self.script
     }
 
-    fn add_script(&mut self, script: &Script, text: &str, depth: usize) {
+    fn add_script(&mut self, script: &Script, text: &str, depth: usize, braces: &mut Braces) {
         self.is_incomplete |= script.may_hide_commands;
         let constants = constants(script);
         for command in script.commands.iter().filter(|command| !command.words.is_empty()) {
             // The words of a substitution are invocations of their own, and need no copy for each level around them.
             let text = if command.inner.is_empty() { Some(text) } else { None };
-            for words in command.layers().take(MOST_WRAPPERS) {
-                self.invocations.push(Invocation::new(words, text, &constants));
-            }
-            if command.layers().nth(MOST_WRAPPERS).is_some() {
-                self.invocations.push(Invocation::new(command.innermost(), text, &constants));
-                self.is_incomplete = true;
+            self.add_command(command, text, &constants);
+            if let Some(expanded) = braces.expand_command(command) {
+                self.add_command(&expanded, None, &constants);
             }
             if let Some(inner_text) = command.wrapped_text() {
                 match Script::parse(&inner_text) {
-                    Ok(inner) if depth < DEEPEST_WRAPPED_TEXT => self.add_script(&inner, &inner_text, depth + 1),
+                    Ok(inner) if depth < DEEPEST_WRAPPED_TEXT => {
+                        self.add_script(&inner, &inner_text, depth + 1, braces)
+                    }
                     _ => self.is_incomplete = true,
                 }
             }
+        }
+    }
+
+    fn add_command(&mut self, command: &Command, text: Option<&str>, constants: &Constants) {
+        for words in command.layers().take(MOST_WRAPPERS) {
+            self.invocations.push(Invocation::new(words, text, constants));
+        }
+        if command.layers().nth(MOST_WRAPPERS).is_some() {
+            self.invocations.push(Invocation::new(command.innermost(), text, constants));
+            self.is_incomplete = true;
         }
     }
 

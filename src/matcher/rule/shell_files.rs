@@ -8,10 +8,12 @@ use super::Match;
 use super::constants::{Constants, constants};
 use super::path::{PathPattern, RuleFolders, RulePath};
 use crate::model::normalize;
-use crate::shell::{Part, Script, Word, powershell};
+use crate::shell::{Braces, Command, Part, Script, Word, powershell};
 
 /// Each file costs system calls. A command that names more counts as a match.
 const MOST_FILES: usize = 1000;
+/// Well below `MOST_FILES`, so that `touch {a..z}{1..99}` does not match every rule.
+const MOST_FILES_FROM_BRACES: usize = 256;
 /// No system changes into a folder with a longer path.
 const LONGEST_FOLDER: usize = 4096;
 
@@ -45,6 +47,8 @@ impl NamedFiles {
         subshells.sort_by_key(|commands| (commands.start, Reverse(commands.end)));
         let mut subshells = subshells.into_iter().peekable();
         let mut entered: Vec<Subshell> = Vec::new();
+        let mut braces = Braces::default();
+        let mut expanded_files_left = MOST_FILES_FROM_BRACES;
         for (index, command) in script.commands.iter().enumerate() {
             while let Some(left) = entered.pop_if(|subshell| subshell.end <= index) {
                 shell.cwd = left.outer_cwd;
@@ -52,10 +56,17 @@ impl NamedFiles {
             while let Some(commands) = subshells.next_if(|commands| commands.start <= index) {
                 entered.push(Subshell { end: commands.end, outer_cwd: shell.cwd.clone() });
             }
-            let words = match access {
+            let files_of = |command: &Command| match access {
                 Access::Read => command.files_read(),
                 Access::Write => command.files_written(),
             };
+            let mut words = files_of(command);
+            if let Some(expanded) = braces.expand_command(command) {
+                let mut more = files_of(&expanded);
+                more.truncate(expanded_files_left);
+                expanded_files_left -= more.len();
+                words.extend(more);
+            }
             for word in &words {
                 files.is_incomplete |= word.has_unquoted(&['*', '?', '[', '{']);
                 files.add(shell.path_of(word), folders);

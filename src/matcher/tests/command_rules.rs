@@ -127,18 +127,8 @@ fn a_mention_is_no_match() {
 
 #[test]
 fn what_is_known_only_at_run_time_may_match() {
-    let commands = [
-        "{git,push}",
-        "git {push,x}",
-        "gi{t,} push",
-        "g?t push",
-        "$X push",
-        "git $X",
-        "git pu$X",
-        r"$'\x67it' push",
-        "(( x ))",
-        "if",
-    ];
+    let commands =
+        ["git {$X,x}", "git {01..02}", "g?t push", "$X push", "git $X", "git pu$X", r"$'\x67it' push", "(( x ))", "if"];
     check(&Rule::parse("Bash(git push *)"), May, &commands);
     check(&Rule::permission("Bash(git push *)"), May, &commands);
     check(&Rule::parse("Bash(git push)"), May, &["git push $X"]);
@@ -297,4 +287,24 @@ fn a_subshells_change_of_folder_ends_with_it() {
     check(&edit, Sure, &["(cd a && make); touch infra/a", "(cd infra; (cd /b); touch a)"]);
     check(&edit, No, &["(cd infra); touch a", "(cd a; touch infra/a)"]);
     check(&edit, May, &["cd -; touch a"]);
+}
+
+#[test]
+fn braces_are_expanded_as_bash_expands_them() {
+    let rule = Rule::permission("Bash(git push *)");
+    let pushes = [
+        "{git,push}",
+        "git {push,x}",
+        "{,} git {,push}",
+        "git {{push,a},b}",
+        "git p{'ush',x} $X",
+        "git pus{h..j}",
+        "{sudo,git} push",
+        "git {push,x} {1..9}{1..9}{1..9}{1..9}{1..9}{1..9}",
+    ];
+    check(&rule, Sure, &pushes);
+    // These run `git x push`, `git gi push` and `git {push,x}`, and the last is past the bound.
+    check(&rule, May, &["git {x,push}", "gi{t,} push", r"git {push\,x,y}", &format!("git {}", "{push,}".repeat(40))]);
+    check(&rule, No, &["git '{push,x}'", "git {push}", "echo {git,push}"]);
+    check(&Rule::permission("Bash(echo a3 a2 b3 b2)"), Sure, &["echo {a,b}{3..2}"]);
 }

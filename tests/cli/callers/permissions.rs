@@ -29,6 +29,10 @@ fn deny_and_ask_rules_vote_in_any_spelling_with_no_approval() {
         (call("shell", json!({"command": ["bash", "-lc", "echo git push origin"]})), "none"),
         (call("run", json!({"argv": ["rm", "a"]})), "ask"),
         (bash("ls a"), "none"),
+        (bash("git {push,origin}"), "deny"),
+        (bash("cat .{profile,env}"), "deny"),
+        (bash("touch {a..z}{1..99}"), "none"),
+        (call("apply_patch", json!({"command": "cd infra && apply_patch <<'E'\n*** Add File: a\n+x\nE"})), "deny"),
         (bash("${ git push; }"), "deny"),
         (bash("echo \"a${| git  push origin; }b\""), "deny"),
         (bash("x=${\n{ git  push\n}\n}"), "deny"),
@@ -79,4 +83,24 @@ fn rules_that_could_not_judge_leave_a_notice() {
     assert_eq!(world.fire("PreToolUse --permissions", undeclared).gist(), "none notices=undeclared-tool");
     world.write(".claude/settings.json", "{");
     assert_eq!(world.fire_ls("--permissions --dialect jan").gist(), "none notices=syntax");
+}
+
+#[test]
+fn a_rule_that_cannot_be_read_is_reported_where_rules_vote() {
+    let world = World::new();
+    for permissions in [
+        json!({"deny": "Bash(ls *)"}),
+        json!({"deny": ["Bash(ls *"]}),
+        json!({"ask": ["Bash (ls *)"]}),
+        json!({"deny": [3]}),
+        json!(["Bash(ls *)"]),
+    ] {
+        world.write_json("~/.claude/settings.json", json!({"permissions": permissions}));
+        assert_eq!(world.fire_ls("--fail-closed").gist(), "none", "{permissions}");
+        assert_eq!(world.fire_ls("--permissions").gist(), "none notices=bad-setting", "{permissions}");
+        assert_eq!(world.fire_ls("--permissions --fail-closed --dialect jan").decision(), "deny", "{permissions}");
+    }
+    let with_comment = json!({"deny": ["// pushes (all of them", "Bash(echo :-( *)", "mcp__db"]});
+    world.write_json("~/.claude/settings.json", json!({"permissions": with_comment}));
+    assert_eq!(world.fire_ls("--permissions --fail-closed").gist(), "none");
 }

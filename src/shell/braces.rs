@@ -1,0 +1,159 @@
+//! Bash's brace expansion, which makes `push origin` of `{push,origin}` before anything else is expanded.
+
+use super::{Command, Part, Word, wrappers};
+
+/// A few braces can stand for millions of words. This bounds the bytes that are copied for one script.
+const MOST_BYTES: usize = 1 << 16;
+const LONGEST_SEQUENCE: usize = 256;
+
+/// Expands the braces of one script.
+pub struct Braces {
+    bytes_left: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Piece<'a> {
+    Unquoted(char),
+    /// A quoted text or an expansion, in which braces and commas mean nothing.
+    Other(&'a Part),
+}
+
+/// A pair of braces that expands.
+struct Group<'a> {
+    open: usize,
+    close: usize,
+    choices: Vec<Vec<Piece<'a>>>,
+}
+
+impl Default for Braces {
+    fn default() -> Self {
+        Self { bytes_left: MOST_BYTES }
+    }
+}
+
+impl Braces {
+    /// The program and arguments that bash runs. `None` for a command with no braces to expand.
+    pub fn expand_command(&mut self, command: &Command) -> Option<Command> {
+        if !command.words.iter().any(Word::has_brace_expansion) {
+            return None;
+        }
+        let mut words = Vec::new();
+        for word in &command.words {
+            words.extend(self.expand(word).unwrap_or_else(|| vec![word.clone()]));
+        }
+        Some(Command { wrapped_programs: wrappers::wrapped_programs(&words), words, ..Command::default() })
+    }
+
+    /// `None` for a word with no braces to expand, and for one that is past the bound.
+    fn expand(&mut self, word: &Word) -> Option<Vec<Word>> {
+        if !word.has_brace_expansion() {
+            return None;
+        }
+        let mut words = Vec::new();
+        let mut pending = vec![pieces_of(word)];
+        self.spend(&pending[0])?;
+        while let Some(pieces) = pending.pop() {
+            let Some(Group { open, close, choices }) = first_group(&pieces) else {
+                if !pieces.is_empty() {
+                    words.push(word_of(&pieces));
+                }
+                continue;
+            };
+            for choice in choices.iter().rev() {
+                let chosen = [&pieces[..open], choice, &pieces[close + 1..]].concat();
+                self.spend(&chosen)?;
+                pending.push(chosen);
+            }
+        }
+        Some(words)
+    }
+
+    fn spend(&mut self, pieces: &[Piece]) -> Option<()> {
+        let size = |piece: &Piece| match piece {
+            Piece::Other(Part::Text { text, .. }) => 1 + text.len(),
+            Piece::Other(Part::Variable(variable)) => 1 + variable.name.len(),
+            _ => 1,
+        };
+        self.bytes_left = self.bytes_left.checked_sub(1 + pieces.iter().map(size).sum::<usize>())?;
+        Some(())
+    }
+}
+
+fn pieces_of(word: &Word) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    for part in &word.parts {
+        match part {
+            Part::Text { text, quoted: false } => pieces.extend(text.chars().map(Piece::Unquoted)),
+            _ => pieces.push(Piece::Other(part)),
+        }
+    }
+    pieces
+}
+
+fn word_of(pieces: &[Piece]) -> Word {
+    let mut word = Word::default();
+    for &piece in pieces {
+        match piece {
+            Piece::Unquoted(character) => word.push_char(character, false),
+            Piece::Other(part) => word.parts.push(part.clone()),
+        }
+    }
+    word
+}
+
+/// The group that opens first.
+fn first_group<'a>(pieces: &[Piece<'a>]) -> Option<Group<'a>> {
+    // For each brace that is still open: its own index, then those of its commas.
+    let mut unclosed: Vec<Vec<usize>> = Vec::new();
+    let mut first: Option<Vec<usize>> = None;
+    for (index, piece) in pieces.iter().enumerate() {
+        match (piece, unclosed.last_mut()) {
+            (Piece::Unquoted('{'), _) => unclosed.push(vec![index]),
+            (Piece::Unquoted(','), Some(marks)) => marks.push(index),
+            (Piece::Unquoted('}'), Some(_)) => {
+                let mut marks = unclosed.pop()?;
+                let is_first = first.as_ref().is_none_or(|first| marks[0] < first[0]);
+                if is_first && (marks.len() > 1 || sequence(&pieces[marks[0] + 1..index]).is_some()) {
+                    marks.push(index);
+                    first = Some(marks);
+                }
+            }
+            _ => {}
+        }
+    }
+    let marks = first?;
+    let choices = match marks[..] {
+        [open, close] => sequence(&pieces[open + 1..close])?,
+        _ => marks.windows(2).map(|pair| pieces[pair[0] + 1..pair[1]].to_vec()).collect(),
+    };
+    Some(Group { open: marks[0], close: *marks.last()?, choices })
+}
+
+/// The items of `a..c` or `1..3`. A sequence with a step or with leading zeros is not read.
+fn sequence(inside: &[Piece]) -> Option<Vec<Vec<Piece<'static>>>> {
+    let mut text = String::new();
+    for piece in inside {
+        match piece {
+            Piece::Unquoted(character) if character.is_ascii_alphanumeric() || *character == '.' => {
+                text.push(*character)
+            }
+            _ => return None,
+        }
+    }
+    let (from, to) = text.split_once("..")?;
+    let items: Vec<String> = match (from.as_bytes(), to.as_bytes()) {
+        (&[from], &[to]) if from.is_ascii_alphabetic() && to.is_ascii_alphabetic() => {
+            steps(from.into(), to.into())?.into_iter().map(|code| char::from(code as u8).to_string()).collect()
+        }
+        ([b'0', _, ..], _) | (_, [b'0', _, ..]) => return None,
+        _ => steps(from.parse().ok()?, to.parse().ok()?)?.iter().map(usize::to_string).collect(),
+    };
+    Some(items.iter().map(|item| item.chars().map(Piece::Unquoted).collect()).collect())
+}
+
+fn steps(from: usize, to: usize) -> Option<Vec<usize>> {
+    if from.abs_diff(to) >= LONGEST_SEQUENCE {
+        return None;
+    }
+    Some(if from <= to { (from..=to).collect() } else { (to..=from).rev().collect() })
+}
