@@ -45,7 +45,7 @@ impl Braces {
     }
 
     /// `None` for a word with no braces to expand, and for one that is past the bound.
-    fn expand(&mut self, word: &Word) -> Option<Vec<Word>> {
+    pub fn expand(&mut self, word: &Word) -> Option<Vec<Word>> {
         if !word.has_brace_expansion() {
             return None;
         }

@@ -437,7 +437,7 @@ fn an_unread_file_that_may_have_a_use_is_no_error() {
 #[test]
 fn a_guard_that_only_asks_is_dead_where_nobody_is_asked() {
     let answer = json!({"permissionDecision": "ask", "permissionDecisionReason": "sure?"});
-    let asks = || hook(&format!("grep -q sudo && {}; exit 0", nested("PreToolUse", answer.clone())));
+    let asks = || hook(format!("grep -q sudo && {}; exit 0", nested("PreToolUse", answer.clone())));
     check("codex", &[(asks(), "error no-block")]);
     check("claude", &[(asks(), "")]);
 }

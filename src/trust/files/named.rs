@@ -8,7 +8,7 @@ use crate::contract::{CommandHandler, Launch};
 use crate::matcher::wildcard;
 use crate::model::normalize;
 use crate::process::{Language, Program, find_program, is_executable};
-use crate::shell::{Command, Part, Script, Word, has_script_ending};
+use crate::shell::{Braces, Command, Part, Script, Word, has_script_ending};
 
 /// The arguments of these are written, not read or run.
 const WRITERS: [&str; 3] = ["tee", "touch", "rm"];
@@ -18,7 +18,6 @@ const FORMAT_1_ENDINGS: [&str; 14] =
     [".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".lua", ".go"];
 const DEEPEST_INLINE_SHELL: usize = 4;
 const MOST_FOLDERS: usize = 16;
-const MOST_ALTERNATIVES: usize = 64;
 const LONGEST_PATH: usize = 4096;
 
 pub struct Search<'a> {
@@ -172,8 +171,8 @@ impl<'a> Search<'a> {
             }
             return;
         };
-        if word.has_brace_expansion() {
-            for path in brace_alternatives(&text) {
+        for alternative in Braces::default().expand(word).unwrap_or_default() {
+            if let Some(path) = alternative.expand(&launch.environment) {
                 self.add_in_each_folder(&path);
             }
         }
@@ -261,13 +260,6 @@ impl<'a> Search<'a> {
             }
         }
     }
-}
-
-/// `h/a.sh` and `h/b.sh` of `h/{a,b}.sh`. Only the first pair of braces is expanded.
-fn brace_alternatives(word: &str) -> Vec<String> {
-    let Some((before, rest)) = word.split_once('{') else { return Vec::new() };
-    let Some((list, after)) = rest.split_once('}') else { return Vec::new() };
-    list.split(',').take(MOST_ALTERNATIVES).map(|item| format!("{before}{item}{after}")).collect()
 }
 
 /// The file that is written right after its option, as in `grep -qfpatterns.txt` and `node -r./setup.js`.
