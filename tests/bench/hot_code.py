@@ -143,10 +143,10 @@ def check(binary: Path) -> None:
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["write", binary, script]:
-            write_script(Path(binary).absolute(), Path(script).absolute())
-        case ["check", binary]:
-            check(Path(binary).absolute())
-        case _:
-            sys.exit(__doc__)
+    paths = [Path(argument).absolute() for argument in sys.argv[2:]]
+    if sys.argv[1:2] == ["write"] and len(paths) == 2:
+        write_script(paths[0], paths[1])
+    elif sys.argv[1:2] == ["check"] and len(paths) == 1:
+        check(paths[0])
+    else:
+        sys.exit(__doc__)
