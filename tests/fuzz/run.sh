@@ -7,6 +7,8 @@ cd "$(dirname "$0")/../.."
 seconds=${FUZZ_SECONDS:-300}
 targets=${FUZZ_TARGETS:-json shell regex patch}
 
+# `cargo install --git` refuses a repository with two manifests that have programs, so this one is kept by another name.
+cp tests/fuzz/manifest.toml tests/fuzz/Cargo.toml
 # The parsers are fuzzed with the versions of the libraries that hookrun ships with.
 cp Cargo.lock tests/fuzz/Cargo.lock
 
