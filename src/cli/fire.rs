@@ -50,15 +50,10 @@ impl Fire {
         let fields = read_payload(&runner)?;
         let event = payload::event(&fields, self.event.as_deref(), None)?;
         let running = &self.running;
-        let load = || self.load(environment, event, &fields);
-        let config = match runner.deadline {
-            Some(deadline) => {
-                load_before(deadline, || answer_without_hooks(running, environment, event, &fields), load)
-            }
-            None => load(),
-        };
+        let give_up = || answer_without_hooks(running, environment, event, &fields);
+        let config = load_before(runner.deadline, give_up, || self.load(environment, event, &fields))?;
         // Freeing thousands of hooks one by one takes time, and the process is about to end.
-        let config = Box::leak(Box::new(config?));
+        let config = Box::leak(Box::new(config));
         let engine = running.engine(config, &runner, self.sources.caller(environment)?)?;
         let decision = engine.decide(event, fields)?.decision;
         output::print_decision(&decision, &decision)
@@ -73,10 +68,11 @@ impl Fire {
 /// A read from a slow disk cannot be interrupted. So if `load` is still busy after the deadline, a second thread
 /// answers with `give_up` and ends the process.
 pub(super) fn load_before<T>(
-    deadline: Instant,
+    deadline: Option<Instant>,
     give_up: impl FnOnce() -> anyhow::Result<Exit> + Send,
     load: impl FnOnce() -> T,
 ) -> T {
+    let Some(deadline) = deadline else { return load() };
     let (loading, loaded) = mpsc::channel::<()>();
     let watch = move || {
         let time_left = (deadline + LOADING_GRACE).saturating_duration_since(Instant::now());

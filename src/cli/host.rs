@@ -63,17 +63,12 @@ impl Hosted {
         let call = HostCall::read(self.0, fire.event.as_deref(), payload, sources.project.as_deref(), environment)?;
         let request = running.request(sources, environment, call.project.clone(), call.event, &call.payload)?;
         // Watching the clock takes a thread, so only a deadline that was asked for covers the loading.
-        let config = if running.deadline.is_some()
-            && let Some(deadline) = runner.deadline
-        {
-            let give_up = || {
-                let error = ErrorCode::Io.because("the deadline passed while their files were being read");
-                fail(call.recipient, &call.payload, &error, &running.logging, environment)
-            };
-            load_before(deadline, give_up, || call.load(request))?
-        } else {
-            call.load(request)?
+        let deadline = if running.deadline.is_some() { runner.deadline } else { None };
+        let give_up = || {
+            let error = ErrorCode::Io.because("the deadline passed while their files were being read");
+            fail(call.recipient, &call.payload, &error, &running.logging, environment)
         };
+        let config = load_before(deadline, give_up, || call.load(request))?;
         // Freeing thousands of hooks one by one takes time, and the process is about to end.
         let config = Box::leak(Box::new(config));
         let engine = running.engine(config, runner, call.recipient.host.caller())?;

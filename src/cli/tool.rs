@@ -36,15 +36,11 @@ impl Tool {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let runner = self.running.runner();
         let input = read_payload(&runner)?;
-        let load = || self.load(environment);
         let too_late = || -> anyhow::Result<Exit> {
             let message = "the deadline passed while the hooks' files were being read, and the tool did not run";
             Ok(output::fail(&ErrorCode::Io.because(message).into(), true))
         };
-        let config = match runner.deadline {
-            Some(deadline) => load_before(deadline, too_late, load)?,
-            None => load()?,
-        };
+        let config = load_before(runner.deadline, too_late, || self.load(environment))?;
         let engine = self.running.engine(&config, &runner, self.sources.caller(environment)?)?;
         let run = engine.run_tool(&self.name, input, self.consent())?;
         output::print_decision(&run, &run.decision)

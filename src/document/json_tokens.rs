@@ -6,15 +6,16 @@
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
+use super::json::JSON_OPTIONS;
 use crate::model::Span;
 
 const SCANNER_OPTIONS: ScannerOptions = ScannerOptions {
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
+    allow_single_quoted_strings: JSON_OPTIONS.allow_single_quoted_strings,
+    allow_hexadecimal_numbers: JSON_OPTIONS.allow_hexadecimal_numbers,
+    allow_unary_plus_numbers: JSON_OPTIONS.allow_unary_plus_numbers,
+    allow_bare_decimal_point_numbers: JSON_OPTIONS.allow_bare_decimal_point_numbers,
+    allow_non_finite_numbers: JSON_OPTIONS.allow_non_finite_numbers,
+    allow_extended_string_escapes: JSON_OPTIONS.allow_extended_string_escapes,
 };
 
 pub struct Tokens<'a> {

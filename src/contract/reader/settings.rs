@@ -94,6 +94,11 @@ impl Reader<'_> {
         if node.kind() != Type::Null {
             self.add_rule(node, "", Verdict::Deny);
         }
+        self.mistyped_setting(key, node, wanted);
+    }
+
+    /// Reports a setting of the wrong type, over which the agent drops the file.
+    pub fn mistyped_setting(&mut self, key: &str, node: &Node, wanted: Type) {
         let message = format!("`{key}` is {}", node.kind());
         self.report_loss(Impact::Quiet, Loss::File, Code::BadSetting, &node.span, message, format!("Make it {wanted}"));
     }

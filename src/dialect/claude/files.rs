@@ -141,9 +141,7 @@ fn check_setting_type(reader: &mut Reader, parent: &Node, key: &str, wanted: Typ
     if let Some(node) = parent.get(key)
         && node.kind() != wanted
     {
-        let message = format!("`{key}` is {}", node.kind());
-        let help = format!("Make it {wanted}");
-        reader.report_loss(Impact::Quiet, Loss::File, Code::BadSetting, &node.span, message, help);
+        reader.mistyped_setting(key, node, wanted);
     }
 }
 

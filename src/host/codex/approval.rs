@@ -45,6 +45,5 @@ fn hash_of_registration(hook: &Hook) -> Option<String> {
     // The key ends in `:EVENT:GROUP:HANDLER`, with the spelling of the event that is hashed.
     let key = state_key(hook);
     let identity = json!({"event_name": key.rsplit(':').nth(2)?, "hooks": [handler]});
-    let digits: String = Sha256::digest(identity.to_string()).iter().map(|byte| format!("{byte:02x}")).collect();
-    Some(format!("sha256:{digits}"))
+    Some(format!("sha256:{}", hex::encode(Sha256::digest(identity.to_string()))))
 }

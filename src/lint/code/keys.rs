@@ -45,8 +45,11 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
         for read in &body.facts().keys {
             if reads.sent.has(&read.path) {
                 report.excuse(body, Code::UnsentKey, &read.span);
-            } else if reads.is_missed(&read.path) && remedies.insert(reads.sent.remedy(&read.path)) {
-                report_unsent(inspection, body, read, &reads, report);
+            } else if reads.is_missed(&read.path) {
+                let is_new_remedy = remedies.insert(reads.sent.remedy(&read.path));
+                if is_new_remedy {
+                    report_unsent(inspection, body, read, &reads, report);
+                }
             }
         }
     }
