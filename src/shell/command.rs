@@ -70,6 +70,11 @@ pub enum Runs {
 }
 
 impl Command {
+    /// Each variable that it assigns, with the value.
+    pub fn named_assignments(&self) -> impl Iterator<Item = (&String, &Word)> {
+        self.assigned_names.iter().zip(&self.assignments)
+    }
+
     /// A program and arguments that no shell will read.
     pub fn verbatim(argv: &[OsString]) -> Self {
         let words: Vec<Word> = argv.iter().map(|word| Word::verbatim(&word.to_string_lossy())).collect();

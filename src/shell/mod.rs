@@ -16,6 +16,7 @@ mod programs;
 mod word;
 mod wrappers;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 pub use braces::Braces;
@@ -58,6 +59,15 @@ pub struct SyntaxError {
 }
 
 impl Script {
+    /// How many places give each variable a value.
+    pub fn assignment_counts(&self) -> HashMap<&str, usize> {
+        let mut counts = HashMap::new();
+        for name in &self.assigned {
+            *counts.entry(name.as_str()).or_default() += 1;
+        }
+        counts
+    }
+
     /// Accepts POSIX `sh` and bash's common additions.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
         parser::parse(text)

@@ -18,7 +18,7 @@ const MOST_FILES: usize = 500;
 const PACKAGE_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
 
 /// Of the folders that scripts move to, and of those that they put in `PYTHONPATH`.
-pub const MOST_FOLDERS: usize = 32;
+const MOST_FOLDERS: usize = 32;
 const DEEPEST_INLINE_CODE: usize = 4;
 
 /// Where a script runs, which decides what its relative paths mean.
@@ -351,7 +351,7 @@ fn folder_of(file: &Path) -> PathBuf {
 }
 
 /// Says whether any of them was new.
-fn add_folders(folders: &mut Vec<PathBuf>, more: Vec<PathBuf>) -> bool {
+pub fn add_folders(folders: &mut Vec<PathBuf>, more: Vec<PathBuf>) -> bool {
     let count = folders.len();
     for folder in more {
         if folders.len() < MOST_FOLDERS && !folders.contains(&folder) {

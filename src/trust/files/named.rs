@@ -94,7 +94,7 @@ impl<'a> Search<'a> {
                 self.add_in_each_folder(&self.path_in(word, launch));
             }
         }
-        for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+        for (name, value) in command.named_assignments() {
             self.assigned.insert(name.clone(), self.path_in(value, launch));
         }
         self.script_without_ending(command, &name, launch);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::follow::{InlineCode, Loads, MOST_FOLDERS, Started, Surroundings};
+use super::follow::{InlineCode, Loads, Started, Surroundings, add_folders};
 use super::interpreters::{Code, Language, code_of, language_of_program, scripts_at};
 use super::shell_values::{KnownPath, Values};
 use crate::model::normalize;
@@ -47,11 +47,8 @@ impl Reader<'_> {
         }
         let Some(target) = command.arguments().last() else { return };
         for path in self.values.of(target) {
-            for folder in self.folders_at(&path) {
-                if self.loads.entered_folders.len() < MOST_FOLDERS && !self.loads.entered_folders.contains(&folder) {
-                    self.loads.entered_folders.push(folder);
-                }
-            }
+            let folders = self.folders_at(&path);
+            add_folders(&mut self.loads.entered_folders, folders);
         }
     }
 
@@ -154,7 +151,7 @@ impl Reader<'_> {
 fn python_path_entries(command: &Command) -> Vec<Word> {
     const PREFIX: &str = "PYTHONPATH=";
     let mut lists = Vec::new();
-    for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+    for (name, value) in command.named_assignments() {
         if name == "PYTHONPATH" {
             lists.push(value);
         }

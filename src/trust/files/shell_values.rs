@@ -31,7 +31,7 @@ impl<'a> Values<'a> {
     pub fn new(commands: &'a [Command], environment: &'a Environment) -> Self {
         let mut assigned: HashMap<&str, Vec<&Word>> = HashMap::new();
         for command in commands {
-            for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+            for (name, value) in command.named_assignments() {
                 assigned.entry(name).or_default().push(value);
             }
         }

@@ -127,7 +127,7 @@ impl<'a> Tracker<'a> {
                 self.holders.extend(name.map(|name| (name, Vec::new())));
             }
             self.inputs.push(input);
-            for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+            for (name, value) in command.named_assignments() {
                 match self.value_of(command, value) {
                     Some(path) => _ = self.holders.insert(name, path),
                     None if value.literal().is_none() => overwritten.push(name.as_str()),

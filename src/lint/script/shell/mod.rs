@@ -41,8 +41,7 @@ pub struct Shell {
 impl Shell {
     /// The value of a variable, if the script assigns it only once.
     pub fn only_value_of(&self, name: &str) -> Option<&Word> {
-        let assignments =
-            self.script.commands.iter().flat_map(|command| command.assigned_names.iter().zip(&command.assignments));
+        let assignments = self.script.commands.iter().flat_map(|command| command.named_assignments());
         let mut values = assignments.filter(|(assigned, _)| *assigned == name);
         match (values.next(), values.next()) {
             (Some((_, value)), None) => Some(value),
@@ -79,9 +78,9 @@ pub fn read(script: Script, text: &str) -> (Shell, Facts) {
 
 /// `NAME=${NAME:-}` only gives a default to a variable of the environment, so that does not count.
 fn own_variables(script: &Script, text: &str) -> HashSet<String> {
-    let mut counts = assignment_counts(script);
+    let mut counts = script.assignment_counts();
     for command in &script.commands {
-        for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+        for (name, value) in command.named_assignments() {
             let has_plain_default =
                 text.get(value.span.clone()).is_some_and(|written| written.matches(['$', '`']).count() == 1);
             if has_plain_default
@@ -101,15 +100,6 @@ fn commands_by_name(script: &Script) -> HashMap<String, Vec<&Command>> {
         commands.entry(command.name()).or_default().push(command);
     }
     commands
-}
-
-/// How many places give each variable a value.
-fn assignment_counts(script: &Script) -> HashMap<&str, usize> {
-    let mut counts = HashMap::new();
-    for name in &script.assigned {
-        *counts.entry(name.as_str()).or_default() += 1;
-    }
-    counts
 }
 
 /// The arguments of `set`, and of the `#!` line.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::input::lone_variable;
 use super::jq::Jq;
 use super::output::reaches_stdout;
-use super::{assignment_counts, commands_by_name, operands};
+use super::{commands_by_name, operands};
 use crate::lint::script::facts::{Action, HOLE, Stream, Text};
 use crate::lint::script::program::object_literal;
 use crate::shell::{Command, Part, Runs, Script, Variable, Word};
@@ -50,12 +50,12 @@ impl<'a> Printer<'a> {
         let mut assignments: HashMap<&str, Vec<Assignment>> = HashMap::new();
         let callers = commands_by_name(script);
         for command in &script.commands {
-            for (name, value) in command.assigned_names.iter().zip(&command.assignments) {
+            for (name, value) in command.named_assignments() {
                 assignments.entry(name).or_default().push(Assignment { name, value, command });
             }
         }
         // `read` and `for` give values too.
-        let counts = assignment_counts(script);
+        let counts = script.assignment_counts();
         assignments.retain(|name, known| counts.get(name) == Some(&known.len()) && known.len() <= MOST_CHOICES);
 
         let mut statuses = HashSet::new();
