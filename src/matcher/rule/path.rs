@@ -4,6 +4,8 @@
 
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::path_glob::PathGlob;
 use super::{Match, RuleKind};
 use crate::model::Platform;
@@ -27,7 +29,7 @@ pub struct RuleFolders<'a> {
     pub resolve: &'a dyn Fn(&Path) -> PathBuf,
 }
 
-/// A path from the root, in lower case.
+/// A path from the root, each name as [`comparable`] gives it.
 type Names = Vec<String>;
 
 pub(super) struct PathPattern {
@@ -79,9 +81,14 @@ impl PathPattern {
     }
 }
 
+/// macOS opens the same file in any letter case, and whether `é` is one character or `e` and an accent.
+fn comparable(text: &str) -> String {
+    text.to_lowercase().nfc().collect()
+}
+
 /// The pattern in lower case and with forward slashes. On Windows a backslash may be a separator or an escape.
 fn spellings(pattern: &str, platform: Platform) -> Vec<String> {
-    let pattern = pattern.trim().to_lowercase();
+    let pattern = comparable(pattern.trim());
     if !platform.is_windows() {
         return vec![pattern];
     }
@@ -143,7 +150,7 @@ impl AnchoredGlob {
 
 /// The path is split as text, and not with `Path`, so that the tests for Windows run on every system.
 fn names(path: &Path, platform: Platform) -> Names {
-    let mut text = path.to_string_lossy().to_lowercase();
+    let mut text = comparable(&path.to_string_lossy());
     let mut names = Names::new();
     if platform.is_windows() {
         text = text.replace('\\', "/");

@@ -28,6 +28,9 @@ fn a_pattern_is_read_as_gitignore_reads_it() {
         (r"\(a\)/\*", "/p/(a)/*", "/p/(a)/b"),
         ("a[b", "/p/a[b", "/p/ab"),
         ("É/*", "/p/é/a", "/p/e/a"),
+        ("caf\u{e9}/*", "/p/cafe\u{301}/a", "/p/cafe/a"),
+        ("CAFE\u{301}/*", "/p/caf\u{e9}/a", "/p/cafe/a"),
+        ("caf?/*", "/p/cafe\u{301}/a", "/p/cafes2/a"),
     ] {
         let rule = format!("Write({pattern})");
         assert_eq!(strength(&Rule::parse(&rule), &file(matching)), Sure, "{rule} on {matching}");
