@@ -51,6 +51,8 @@ impl Surroundings<'_> {
 #[derive(Debug, Default)]
 pub struct Loads {
     pub files: Vec<PathBuf>,
+    /// The JavaScript files that a shell script has Node load first.
+    pub preloaded: Vec<PathBuf>,
     pub started: Vec<Started>,
     pub inline: Vec<InlineCode>,
     /// As in [`Surroundings`], for the scripts and the code that it runs.
@@ -292,6 +294,9 @@ impl Follower<'_> {
         }
         for path in loads.files.iter().chain(&loads.absent) {
             self.add_file(path, Some(language), place.entry_folder);
+        }
+        for path in &loads.preloaded {
+            self.add_file(path, Some(Language::JavaScript), place.entry_folder);
         }
         for Started { path, language, offset } in loads.started {
             let Some(path) = self.named.project.locate(path) else { continue };

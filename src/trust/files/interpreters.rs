@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{FileContents, javascript};
-use crate::shell::{Command, Word, is_shell, program_name};
+use crate::shell::{Command, Part, Word, is_shell, program_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
@@ -57,6 +57,26 @@ pub fn scripts_at(path: &Path, language: Option<Language>) -> Vec<PathBuf> {
         _ => path.to_owned(),
     };
     if script.is_file() { vec![script] } else { Vec::new() }
+}
+
+/// What Node, Bun or Deno is told to load before its script, as in `node -r ./setup.js`.
+pub fn preloaded_files(command: &Command) -> Vec<Word> {
+    const OPTIONS: [&str; 5] = ["-r", "--require", "--import", "--loader", "--preload"];
+    let mut files = Vec::new();
+    let mut arguments = command.arguments().iter();
+    while let Some(word) = arguments.next() {
+        if OPTIONS.iter().any(|option| word.is(option)) {
+            files.extend(arguments.next().cloned());
+        } else if let Some(Part::Text { text, .. }) = word.parts.first()
+            && let Some((option, value)) = text.split_once('=')
+            && OPTIONS.contains(&option)
+        {
+            let mut file = word.clone();
+            file.parts[0] = Part::Text { text: value.to_owned(), quoted: true };
+            files.push(file);
+        }
+    }
+    files
 }
 
 pub fn code_of(command: &Command, language: Language) -> Option<Code<'_>> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use tree_sitter::Node;
 
 use super::follow::{Loads, Surroundings};
+use super::subprocesses::started_scripts;
 use super::syntax::{descendants, parse, plain_string, text_of};
 
 /// What Node, Bun and tsx try after a path that has no ending.
@@ -15,11 +16,12 @@ pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
     let Some(tree) = parse(text, &tree_sitter_javascript::LANGUAGE.into()) else {
         return Loads { unknown: vec![0], ..Loads::default() };
     };
-    let tokens = tokens_of(tree.root_node());
+    let nodes = descendants(tree.root_node());
+    let tokens = tokens_of(&nodes);
     let word = |index: usize| tokens.get(index).map_or("", |token| text_of(*token, text));
     let string = |index: usize| tokens.get(index).and_then(|token| plain_string(*token, text));
 
-    let mut loads = Loads::default();
+    let mut loads = Loads { started: started_scripts(&nodes, text, surroundings), ..Loads::default() };
     for (index, token) in tokens.iter().enumerate() {
         let specifier = match (word(index), word(index + 1)) {
             ("require" | "import", "(") if matches!(word(index + 3), ")" | ",") => string(index + 2),
@@ -36,10 +38,10 @@ pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
 }
 
 /// The leaves of the tree without the comments. A string is one token, unless it has code inside.
-fn tokens_of(root: Node<'_>) -> Vec<Node<'_>> {
+fn tokens_of<'t>(nodes: &[Node<'t>]) -> Vec<Node<'t>> {
     let mut tokens = Vec::new();
     let mut end_of_last = 0;
-    for node in descendants(root) {
+    for &node in nodes {
         let is_whole_string = node.kind() == "string" || (node.kind() == "template_string" && node.child_count() <= 3);
         if node.start_byte() >= end_of_last && node.kind() != "comment" && (is_whole_string || node.child_count() == 0)
         {

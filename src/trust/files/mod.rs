@@ -12,6 +12,7 @@ mod python;
 mod python_path;
 mod shell;
 mod shell_values;
+mod subprocesses;
 mod syntax;
 
 use std::collections::BTreeMap;

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 
 use super::follow::{Loads, Surroundings};
 use super::python_path::added_folders;
+use super::subprocesses::started_scripts;
 use super::syntax::{descendants, parse, plain_string, text_of};
 
 /// Calls that import a module by its name.
@@ -52,6 +53,7 @@ pub fn loads(text: &str, surroundings: &Surroundings) -> Loads {
             imports.additions.push(Addition { offset: added.offset, candidates, is_used: false });
         }
     }
+    imports.loads.started = started_scripts(&nodes, text, surroundings);
     for node in nodes {
         match node.kind() {
             "import_statement" => imports.import(node),

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::follow::{InlineCode, Loads, Started, Surroundings, add_folders};
-use super::interpreters::{Code, Language, code_of, language_of_program, scripts_at};
+use super::interpreters::{Code, Language, code_of, language_of_program, preloaded_files, scripts_at};
+use super::javascript;
 use super::shell_values::{KnownPath, Values};
 use crate::model::normalize;
 use crate::shell::{Command, Part, Script, Word, has_script_ending};
@@ -101,10 +102,29 @@ impl Reader<'_> {
                 }
             }
         }
+        if language == Some(Language::JavaScript) {
+            for file in preloaded_files(command) {
+                self.preload(&file, offset);
+            }
+        }
         if let Some(language) = language
             && let Some(code) = code_of(command, language)
         {
             self.add_code(&code, language, offset);
+        }
+    }
+
+    fn preload(&mut self, file: &Word, offset: usize) {
+        for path in self.values.of(file) {
+            // Any other name is a package's.
+            if !path.has_unknown_start && !path.text.starts_with(['.', '/']) {
+                continue;
+            }
+            let candidates = candidates(&path, self.surroundings, &self.loads);
+            match candidates.iter().find_map(|candidate| javascript::files_at(candidate)) {
+                Some(files) if !path.text.is_empty() => self.loads.preloaded.extend(files),
+                _ => self.loads.unknown.push(offset),
+            }
         }
     }
 

@@ -153,6 +153,29 @@ fn a_script_that_a_wrapper_starts_is_covered_if_it_lies_beside_the_wrapper() {
 }
 
 #[test]
+fn a_script_that_python_or_javascript_starts_is_covered() {
+    for (guard, text) in [
+        ("h/g.py", "subprocess.run(['sh', str(Path(__file__).parent / 'lib' / 'c.sh')])"),
+        ("h/g.py", "LIB = os.path.join(HERE, 'lib')\nC = LIB + '/c.sh'\nsp.check_call(['sh', C])"),
+        ("h/g.py", "os.system(f'sh {HERE}/lib/c.sh --strict')"),
+        ("h/g.py", "from subprocess import Popen\nPopen('sh \"$CLAUDE_PROJECT_DIR\"/h/lib/c.sh', shell=True)"),
+        ("h/g.js", "const c = path.join(__dirname, 'lib', 'c.sh');\nchild.spawnSync('sh', [c]);"),
+        ("h/g.js", "execSync(`sh ${__dirname}/lib/c.sh`)"),
+        ("h/g.js", "require('child_process').execFileSync('./h/lib/c.sh')"),
+        ("h/g.ts", "const c: string = 'h/lib/c.sh';\nBun.spawn(['sh', c]);"),
+    ] {
+        let mention = "print('h/mentioned.sh')";
+        let files = [
+            (guard, &*format!("{text}\n{mention}")),
+            ("h/lib/c.sh", ". h/lib/rules.sh"),
+            ("h/lib/rules.sh", ""),
+            ("h/mentioned.sh", ""),
+        ];
+        check_covered(hook(&format!("./{guard}")), &files, &[guard, "h/lib/c.sh", "h/lib/rules.sh"]);
+    }
+}
+
+#[test]
 fn a_python_module_is_found_where_the_command_points() {
     let files = [("src/checks/guard.py", "from . import rules"), ("src/checks/rules.py", "")];
     for command in [
@@ -231,6 +254,9 @@ fn a_shell_script_is_followed_into_other_folders_and_inline_code() {
         ("python3 - <<E\nimport rules\nE", "rules.py"),
         (r#"node -e "require('./lib/c')""#, "lib/c.js"),
         ("node h/c", "h/c.js"),
+        ("node -r ./lib/c -e 1", "lib/c.js"),
+        ("node --import=./lib/c.mjs -e 1", "lib/c.mjs"),
+        (r#"node --require "$(dirname "$0")/c.js" -e 1"#, "h/c.js"),
         ("bash -c '. lib/c.sh'", "lib/c.sh"),
         ("eval . lib/c.sh", "lib/c.sh"),
     ] {
@@ -266,13 +292,13 @@ fn trust_names_what_a_script_runs_without_cover() {
     let lines =
         ["sh tests/run.sh", "python3 -m tests.run", "eval \"$1\"", "cd \"$2\"", ". ./gone.sh", "python3 h/g.py"];
     world.write("h/g.sh", lines.join("\n"));
-    world.write("h/g.py", "sys.path.insert(0, find())\nimport sibling");
+    world.write("h/g.py", "sys.path.insert(0, find())\nimport sibling\nos.system('sh tests/run.sh')\nos.system('ls')");
     for file in ["h/sibling.py", "tests/run.sh", "tests/run.py"] {
         world.write(file, "");
     }
     world.write(FILE, config("claude", &[hook("sh h/g.sh")]));
     let shown = world.trust().stdout;
-    let places = ["h/g.sh:1:", "h/g.sh:2:", "h/g.sh:3:", "h/g.sh:5:", "h/g.py:1:"];
+    let places = ["h/g.sh:1:", "h/g.sh:2:", "h/g.sh:3:", "h/g.sh:5:", "h/g.py:1:", "h/g.py:3:"];
     for place in places {
         assert_has(&shown, &format!("could not follow {place}"));
     }
