@@ -25,6 +25,9 @@ pub struct Approval {
     /// The subagent or skill whose front matter has it. Other calls do not read that file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<Owner>,
+    /// The other name by which a call may invoke that skill.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner_alias: Option<Owner>,
     /// A profile named its file. Calls without that profile do not read it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub from_profile: bool,
@@ -61,6 +64,7 @@ impl Approval {
             files: BTreeMap::new(),
             guards: Vec::new(),
             owner: source.owner.clone(),
+            owner_alias: source.owner_alias.clone(),
             from_profile: source.from_profile,
             is_format_1: false,
         }

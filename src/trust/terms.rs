@@ -111,7 +111,7 @@ impl Terms {
             self.show(|| "only until it has succeeded once in a session".into());
             covered.push(json!("once"));
         }
-        if let Some(owner) = &hook.source.owner {
+        for owner in hook.source.owner.iter().chain(&hook.source.owner_alias) {
             self.show(|| match owner {
                 Owner::Subagent(name) => format!("while the subagent '{name}' works"),
                 Owner::Skill(name) => format!("once the skill '{name}' is invoked"),

@@ -283,7 +283,7 @@ fn trust_project_is_accepted_and_changes_nothing() {
 }
 
 #[test]
-fn editing_the_guard_of_a_skill_that_goes_by_another_name_asks() {
+fn losing_the_guard_of_a_skill_that_goes_by_another_name_asks() {
     let world = World::new();
     let write_skill = |command: &str| {
         let hooks = format!("hooks:\n  PreToolUse:\n    - hooks:\n        - {{type: command, command: '{command}'}}");
@@ -295,4 +295,11 @@ fn editing_the_guard_of_a_skill_that_goes_by_another_name_asks() {
     assert_eq!(fire(), "deny");
     write_skill("true");
     assert_eq!(fire(), "ask");
+    for without_hooks in ["---\nname: careful\n---\n", "---\nname: other\n---\n"] {
+        world.write(".claude/skills/folder/SKILL.md", without_hooks);
+        assert_eq!(fire(), "ask", "{without_hooks}");
+    }
+    std::fs::remove_dir_all(world.project.join(".claude/skills")).unwrap();
+    assert_eq!(fire(), "ask");
+    assert_eq!(world.fire_ls("").decision(), "none");
 }

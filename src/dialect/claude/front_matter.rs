@@ -60,7 +60,8 @@ pub fn add_skills(files: &mut dyn Files, base: &Source, place: &Path) {
         }
         let path = folder.join("SKILL.md");
         let text = files.text_of(&path);
-        let alias = text.as_deref().and_then(declared_name).map(|name| skill_named(base, name));
+        let declared = text.as_deref().and_then(declared_name).map(|name| skill_named(base, name));
+        let alias = declared.filter(|name| *name != owner);
         let is_active = [&owner].into_iter().chain(&alias).any(|name| files.active().has(name));
         if !is_active && !files.is_thorough() {
             continue;

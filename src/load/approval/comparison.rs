@@ -135,10 +135,7 @@ impl Config<'_> {
             }
             let folder = checkout.path(&approval.folder);
             let source = checkout.path(&approval.source);
-            // A skill is also read when a call names it by the `name` in its file, which the approval does not have.
-            let is_read_skill = approval.owner.is_some() && loaded.files.iter().any(|file| file.source.path == source);
-            let was_looked_for = is_read_skill || self.has_looked_for(approval, &source, &folder);
-            if !self.has_looked_in(&folder) || !was_looked_for {
+            if !self.has_looked_in(&folder) || !self.has_looked_for(approval, &source, &folder) {
                 continue;
             }
             // The file may be the main checkout's, which has the same key.
@@ -172,9 +169,9 @@ impl Config<'_> {
         if !request.dialects.iter().any(|dialect| dialect.name == approval.dialect) {
             return false;
         }
-        match &approval.owner {
-            Some(owner) => request.scope != LoadScope::Runnable || request.active.has(owner),
-            None => true,
+        if approval.owner.is_none() || request.scope != LoadScope::Runnable {
+            return true;
         }
+        approval.owner.iter().chain(&approval.owner_alias).any(|name| request.active.has(name))
     }
 }
