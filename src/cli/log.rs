@@ -10,7 +10,7 @@ use jiff::{Span, SpanRelativeTo, Timestamp};
 use super::options::Sources;
 use super::output::{self, Exit};
 use crate::history::{History, Lines, LoggedCall, TextLine, Usage};
-use crate::load::{Config, LoadScope, Location, Request};
+use crate::load::{Config, Excludes, LoadScope, Location, Request, whole_project};
 use crate::model::text::count;
 use crate::model::{Environment, ErrorCode, Project, Verdict};
 use crate::report::history::{CallRow, LogOutput};
@@ -123,7 +123,9 @@ impl Log {
             calls += 1;
             usage.add_call(call);
         })?;
-        let request = self.sources.request(environment, self.sources.project()?)?;
+        let mut request = self.sources.request(environment, self.sources.project()?)?;
+        // The calls come from anywhere in the project, and so do their hooks.
+        request.project = whole_project(&request.project, &Excludes::default(), &request.profile_paths());
         usage.add_configured(&Config::load(Request { scope: LoadScope::Everything, ..request })?);
         let hooks = usage.into_rows();
         if self.speaks_json() {

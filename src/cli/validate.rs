@@ -95,9 +95,7 @@ impl Validate {
         let root = request.project.root.clone();
         let excludes = Excludes::new(&root, &self.exclude)?;
         if named.is_empty() {
-            let profile_files: Vec<&str> =
-                request.profile_files.iter().filter_map(|files| files.project.as_ref()?.to_str()).collect();
-            request.project = whole_project(&request.project, &excludes, &profile_files);
+            request.project = whole_project(&request.project, &excludes, &request.profile_paths());
         }
         let is_everyones = self.scope == Extent::All || !named.is_empty();
         let has_wanted_path = |path: &Path| !excludes.covers(path) && (is_everyones || path.starts_with(&root));

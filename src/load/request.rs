@@ -69,4 +69,9 @@ impl<'a> Request<'a> {
         let has_wanted_rules = self.permissions && dialect.has_permission_rules;
         self.scope == LoadScope::Everything || self.selects(dialect) || has_wanted_rules
     }
+
+    /// Where below a project folder the caller's profile has hook files.
+    pub fn profile_paths(&self) -> Vec<&str> {
+        self.profile_files.iter().filter_map(|files| files.project.as_ref()?.to_str()).collect()
+    }
 }

@@ -78,7 +78,7 @@ impl Review {
     pub fn new(request: &Request, takes_all: bool) -> anyhow::Result<Self> {
         let project = &request.project;
         let mut markers = vec![".git"];
-        markers.extend(request.profile_files.iter().filter_map(|files| files.project.as_ref()?.to_str()));
+        markers.extend(request.profile_paths());
         let whole = whole_project(project, &Excludes::default(), &markers);
         let mut approvals = Approvals::read(&store_folder(request.environment)?, Checkout::all_of(&whole));
         if let Some(index) = approvals.unusable.iter().position(|unusable| unusable.is_newer()) {

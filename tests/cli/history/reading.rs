@@ -121,6 +121,18 @@ fn by_hook_counts_each_hooks_runs_and_names_those_that_never_ran() {
 }
 
 #[test]
+fn by_hook_knows_the_hooks_of_a_package_below_the_current_folder() {
+    let world = World::new();
+    world.write("packages/api/.claude/settings.json", config("claude", &[hook("guard")]));
+    let source = world.project.join("packages/api/.claude/settings.json");
+    let run = json!({"dialect": "claude", "source": source, "command": "guard", "outcome": "ok", "duration_ms": 1.0});
+    world.write("log", line(json!({"hooks": [run]})));
+    let output = world.run("log log --by-hook --format json").exits(0).json();
+    assert_eq!(output["hooks"][0]["runs"], 1);
+    assert!(output["hooks"][0]["line"].is_number(), "{output}");
+}
+
+#[test]
 fn a_hook_that_also_runs_after_a_failed_tool_has_one_row() {
     let world = World::new();
     world.give("claurst", &[hook("true").on("PostToolUse")]);
