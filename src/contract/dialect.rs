@@ -148,6 +148,8 @@ pub struct HttpRules {
     pub request: fn(&LaunchContext, &HttpHandler) -> Result<HttpRequest, String>,
     /// Reads the response. A 2xx comes as exit 0 with the body on stdout.
     pub decode: fn(&Run) -> Answer,
+    /// As [`Dialect::how_to_deny`], for a server, which has no exit code.
+    pub how_to_deny: fn(Event) -> &'static str,
 }
 
 pub struct PromptRules {

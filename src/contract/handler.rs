@@ -89,6 +89,18 @@ impl HttpHandler {
         }
         headers
     }
+
+    /// The first variable that a header uses and the handler does not list.
+    pub fn unlisted_variable(&self) -> Option<&str> {
+        for (_, written) in &self.headers {
+            for (name, _) in written.split('$').skip(1).filter_map(split_variable) {
+                if !self.allowed_variables.iter().any(|allowed| allowed == name) {
+                    return Some(name);
+                }
+            }
+        }
+        None
+    }
 }
 
 fn fill_variables(text: &str, value_of: impl Fn(&str) -> Option<String>) -> String {

@@ -6,6 +6,7 @@ use super::page::{BAD, DOUBTFUL, GOOD};
 use crate::contract::{Call, Dialect, Run};
 use crate::engine::Trace;
 use crate::model::{Answer, Event, Outcome, Verdict};
+use crate::suite::interpreters_error;
 
 pub(super) fn verdict_style(verdict: Verdict) -> Style {
     match verdict {
@@ -60,6 +61,9 @@ pub(super) fn meaning(trace: &Trace, outcome: &Outcome) -> String {
     match exit_code {
         Some(code) if outcome.never_started() => {
             format!("the command could not start (exit {code}); to {title}: {effects}")
+        }
+        Some(code) if interpreters_error(trace, outcome).is_some() => {
+            format!("the script crashed (exit {code}); to {title}: {effects}")
         }
         Some(code @ 1..) if event.can_block() && trace.answer.verdict != Verdict::Deny => {
             format!("exit {code} does not block under {title}; to block, {}", (dialect.how_to_deny)(event.event))

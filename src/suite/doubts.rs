@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::Trial;
 use super::code::HookCode;
+use super::crash::interpreters_error;
 use crate::document::Impact;
 use crate::engine::Trace;
 use crate::lint;
@@ -32,8 +33,6 @@ const OTHER_FAULTS: [&str; 6] = [
     "cannot open",
     "arithmetic expression",
 ];
-
-const INTERPRETER_FAULTS: [&str; 3] = ["SyntaxError: ", "IndentationError: ", "TabError: "];
 
 /// `sh -n`, also as a list of arguments: `["bash", "-n"]`.
 static SYNTAX_CHECK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"sh['", \[]+-n\b"#).expect("it is a valid regex"));
@@ -83,7 +82,7 @@ fn why_it_judged_nothing(config: &Config, trace: &Trace) -> Option<String> {
     if let Some(message) = shells_own_error(&code, outcome).or_else(|| silenced_syntax_error(&code, outcome)) {
         return Some(format!("{label} was stopped by the shell, so its exit code proves nothing: {message}"));
     }
-    let message = interpreters_syntax_error(trace, outcome)?;
+    let message = shorten(&interpreters_error(trace, outcome)?, LONGEST_QUOTE).into_owned();
     Some(format!("{label} was stopped by its interpreter, so its exit code proves nothing: {message}"))
 }
 
@@ -126,14 +125,4 @@ fn silenced_syntax_error(code: &HookCode, outcome: &Outcome) -> Option<String> {
         return None;
     }
     code.files.iter().find_map(|file| Some(format!("{}: {}", file.path.display(), file.syntax_error()?)))
-}
-
-/// Python and Node exit 1 then, which is a deny to an agent that fails closed, and no objection to the others.
-fn interpreters_syntax_error(trace: &Trace, outcome: &Outcome) -> Option<String> {
-    if outcome.exit_code() != Some(1) || trace.answer.fault.is_none() {
-        return None;
-    }
-    let stderr = outcome.stderr.text();
-    let line = stderr.lines().find(|line| INTERPRETER_FAULTS.iter().any(|start| line.starts_with(start)))?;
-    Some(shorten(line, LONGEST_QUOTE).into_owned())
 }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod code;
+mod crash;
 mod doubts;
 mod registration;
 mod results;
@@ -11,6 +12,7 @@ mod trial;
 mod vary;
 
 pub use cases::{Case, Expect, Suite};
+pub use crash::interpreters_error;
 pub use doubts::doubts;
 pub use registration::AssumedRegistration;
 pub use results::{CaseResult, Difference, Replay, Results, VariationResult};

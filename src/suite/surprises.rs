@@ -2,8 +2,6 @@
 //!
 //! What an agent would do with other output is found by asking its decoder.
 
-use serde_json::json;
-
 use super::Trial;
 use super::code::HookCode;
 use super::doubts::SHELL_MESSAGE;
@@ -12,7 +10,7 @@ use crate::contract::{Call, Run};
 use crate::engine::{LeftOut, LeftOutBy, Trace};
 use crate::host;
 use crate::model::text::{non_blank, shorten};
-use crate::model::{Answer, Ending, Outcome, Status, Verdict};
+use crate::model::{Answer, Outcome, Status, Verdict};
 
 const STREAM_NAMES: [&str; 3] = ["/dev/stdin", "/dev/stdout", "/dev/stderr"];
 
@@ -127,31 +125,12 @@ impl Finished<'_> {
         };
         let title = self.trace.hook.dialect().title;
         let event = self.trace.hook.event.name;
-        Some(format!("nobody gets its text: {title} does not pass on {stream} on {event}{}", self.how_to_be_heard()))
-    }
-
-    /// The first answer that would carry the text, as advice.
-    fn how_to_be_heard(&self) -> String {
-        let event = self.trace.hook.event.name;
-        let candidates = [
-            json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": "…"}}),
-            json!({"additionalContext": "…"}),
-            json!({"systemMessage": "…"}),
-        ];
-        for candidate in candidates {
-            let stdout = candidate.to_string();
-            let answer = self.judge(&Outcome { stdout: stdout.as_str().into(), ..Outcome::new(Ending::Exited(0)) });
-            if answer.verdict != Verdict::None {
-                continue;
-            }
-            if answer.context.is_some() {
-                return format!(". To tell the model, print {stdout}");
-            }
-            if answer.message.is_some() {
-                return format!(". To tell the user, print {stdout}");
-            }
+        let mut surprise = format!("nobody gets its text: {title} does not pass on {stream} on {event}");
+        let run = Run { call: Some(self.call), ..Run::of(self.trace.hook, self.outcome) };
+        if let Some(advice) = self.trace.hook.dialect().how_to_be_heard(&run) {
+            surprise += &format!(". {advice}");
         }
-        String::new()
+        Some(surprise)
     }
 
     /// This is how opening a socket by its name fails.

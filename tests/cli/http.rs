@@ -80,6 +80,14 @@ fn a_redirect_is_not_followed_and_an_error_is_no_answer() {
 }
 
 #[test]
+fn a_server_whose_verdict_is_passed_over_is_told_what_to_answer() {
+    let server = Server::http(Reply::Json(json!({"action": "block"})));
+    let notices = world_with(http_hook(&server.url)).fire_ls("").notices();
+    assert_has(&notices, r#"to block, answer with "permissionDecision": "deny""#);
+    assert!(!notices.contains("exit 2"), "{notices}");
+}
+
+#[test]
 fn the_proxy_variables_are_honoured() {
     let server = Server::http(Reply::Json(json!({})));
     let proxy = Server::http(Reply::Json(denial()));

@@ -1,5 +1,6 @@
 //! Reading what a hook did: the parts that decoders share, and what is done with any decoder's answer.
 
+mod advice;
 mod answer;
 mod run;
 mod unheeded;

@@ -68,7 +68,7 @@ pub fn find(dialect: &Dialect, run: &Run, answer: &Answer) -> Option<Fault> {
         if answer_if_nested(dialect, run, field).verdict > Verdict::Allow {
             why += &how_to_nest(event);
         } else if run.event.can_block() {
-            why += &format!("; to block, {}", (dialect.how_to_deny)(run.event.event));
+            why += &format!("; to block, {}", dialect.how_to_block(run));
         }
         return Some(discarded(&why));
     }

@@ -4,11 +4,11 @@ use super::answer;
 use crate::contract::output::{Printed, discarded};
 use crate::contract::{HttpHandler, HttpRules, LaunchContext, Run, SettingKind};
 use crate::matcher::wildcard;
-use crate::model::Answer;
+use crate::model::{Answer, Event};
 use crate::process::HttpRequest;
 
 pub const RULES: HttpRules =
-    HttpRules { runs_on: |event| !matches!(event.0, "SessionStart" | "Setup"), request, decode };
+    HttpRules { runs_on: |event| !matches!(event.0, "SessionStart" | "Setup"), request, decode, how_to_deny };
 
 pub const ALLOWED_URLS: &str = "allowedHttpHookUrls";
 pub const ALLOWED_VARIABLES: &str = "httpHookAllowedEnvVars";
@@ -33,6 +33,14 @@ fn request(context: &LaunchContext, handler: &HttpHandler) -> Result<HttpRequest
         }
     });
     Ok(HttpRequest { url: handler.url.clone(), headers })
+}
+
+fn how_to_deny(event: Event) -> &'static str {
+    match event {
+        Event::PRE_TOOL_USE => r#"answer with "permissionDecision": "deny" inside `hookSpecificOutput`"#,
+        Event::PERMISSION_REQUEST => r#"answer with "decision": {"behavior": "deny"} inside `hookSpecificOutput`"#,
+        _ => r#"answer with {"decision":"block","reason":"…"}"#,
+    }
 }
 
 /// Only JSON in a 2xx response counts. Text is a failure, and never context.

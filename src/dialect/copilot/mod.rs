@@ -105,13 +105,9 @@ pub static COPILOT: Dialect = Dialect {
     exports: None,
     streams: Streams { cap: 10 << 20, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode: answer::decode,
-    http: Some(HttpRules { runs_on: |_| true, request, decode: answer::decode_response }),
+    http: Some(HttpRules { runs_on: |_| true, request, decode: answer::decode_response, how_to_deny }),
     prompts: None,
-    how_to_deny: |event| match event {
-        Event::PRE_TOOL_USE => r#"print {"permissionDecision":"deny","permissionDecisionReason":"…"}"#,
-        Event::PERMISSION_REQUEST => r#"print {"behavior":"deny","message":"…"}"#,
-        _ => r#"print {"decision":"block","reason":"…"}"#,
-    },
+    how_to_deny,
     schedule: Schedule {
         stops_at_deny: true,
         runs_all_on: &[Event::PERMISSION_REQUEST],
@@ -202,6 +198,15 @@ fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, S
         launch = launch.with_each(&["PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"], root);
     }
     Ok(launch.with_all(&command.env))
+}
+
+/// A command prints the same as a server sends.
+fn how_to_deny(event: Event) -> &'static str {
+    match event {
+        Event::PRE_TOOL_USE => r#"answer with {"permissionDecision":"deny","permissionDecisionReason":"…"}"#,
+        Event::PERMISSION_REQUEST => r#"answer with {"behavior":"deny","message":"…"}"#,
+        _ => r#"answer with {"decision":"block","reason":"…"}"#,
+    }
 }
 
 fn request(context: &LaunchContext, handler: &HttpHandler) -> Result<HttpRequest, String> {

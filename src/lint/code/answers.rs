@@ -1,6 +1,6 @@
 //! Answers that the agent drops, that nobody reads, or that do more than their author meant.
 
-use crate::contract::{Call, Field};
+use crate::contract::{Call, Field, Run};
 use crate::dialect;
 use crate::json::Object;
 use crate::lint::body::Body;
@@ -8,7 +8,7 @@ use crate::lint::inspection::{Inspection, Judged};
 use crate::lint::report::Report;
 use crate::lint::script::endings::{EVENT_KEY, Ending, Form};
 use crate::lint::wording;
-use crate::model::{Answer, Code, Event, Verdict};
+use crate::model::{self, Answer, Code, Event, Outcome, Verdict};
 use crate::shell::{Runs, Word, is_shell};
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
@@ -125,24 +125,10 @@ fn unread_text(inspection: &Inspection, report: &mut Report) {
         .costs("The model never reads it");
 }
 
-/// Finds an answer that the agent does pass on, by trying the usual ones.
 fn how_to_be_read(inspection: &Inspection) -> String {
-    let event = inspection.hook.event.name;
-    let answers = [
-        format!(r#"{{"hookSpecificOutput": {{"{EVENT_KEY}": "{event}", "additionalContext": "…"}}}}"#),
-        r#"{"additionalContext": "…"}"#.to_owned(),
-        r#"{"additional_context": "…"}"#.to_owned(),
-        r#"{"systemMessage": "…"}"#.to_owned(),
-    ];
-    for text in answers {
-        let answer = inspection.decode(0, &text, "", None);
-        if answer.context.is_some() && answer.verdict == Verdict::None && answer.fault.is_none() {
-            return format!("To tell the model, print {text}");
-        } else if answer.message.is_some() {
-            return format!("To tell the user, print {text}");
-        }
-    }
-    "Write it to a log, or move the hook to an event whose output is read".into()
+    let outcome = Outcome::new(model::Ending::Exited(0));
+    let advice = inspection.dialect().how_to_be_heard(&Run::of(inspection.hook, &outcome));
+    advice.unwrap_or("Write it to a log, or move the hook to an event whose output is read".into())
 }
 
 /// Whether a block comes with its reason on stdout, where the agent does not look for one.

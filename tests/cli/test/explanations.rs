@@ -47,6 +47,24 @@ fn an_interpreters_syntax_error_proves_neither_a_deny_nor_a_pass() {
 }
 
 #[test]
+fn a_crash_is_not_taken_for_a_guard_with_no_objection() {
+    let world = World::new();
+    for error in [
+        "KeyError: file_path",
+        "ModuleNotFoundError: No module named yaml",
+        "ReferenceError: input is not defined",
+        "Error: Cannot find module ./rules",
+    ] {
+        world.script("crash.sh", &format!("echo '{error}' >&2; exit 1"));
+        let run = world.run("test ./crash.sh --tool Bash --expect none").exits(1);
+        assert_has(&run.stdout, "the script crashed (exit 1)");
+        assert!(!run.stdout.contains("use exit 2"), "{}", run.stdout);
+    }
+    world.script("throws.sh", "echo 'Error: sudo is not allowed' >&2; exit 1");
+    assert_has(&world.run("test ./throws.sh --tool Bash --expect none").exits(0).stdout, "use exit 2");
+}
+
+#[test]
 fn a_guard_that_reports_a_syntax_error_in_the_agents_work_passes() {
     let world = World::new();
     world.write("work/broken.sh", "if true; then\n");
