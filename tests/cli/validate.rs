@@ -196,6 +196,92 @@ fn an_if_rule_needs_a_tool_that_can_arrive() {
 }
 
 #[test]
+fn an_if_rule_is_no_regex_no_list_and_no_line_of_shell() {
+    let rule = |text: &str| hook("true").matching("*").with("if", text);
+    let mut table = Vec::new();
+    for dead in [
+        "Bash(git push *)|Bash(git commit *)",
+        "Bash(git push *) || Bash(git commit *)",
+        "Edit(*.ts), Write(*.ts)",
+        "Bash(^git push)",
+        "Edit($CLAUDE_PROJECT_DIR/src/**)",
+        "Read(${HOME}/.ssh/**)",
+    ] {
+        table.push((rule(dead), "error dead-condition"));
+    }
+    for doubtful in [
+        "Bash(git push.*)",
+        "Bash(.*sudo.*)",
+        "Bash(rm -rf.*)",
+        r"Bash(git\s+push)",
+        "Bash(git push *|git commit *)",
+        "Bash(cd * && rm *)",
+        "Edit(*.{ts,tsx})",
+        "Edit(*.ts|*.tsx)",
+        r"Edit(.*\.py$)",
+        "Read(/etc/**)",
+    ] {
+        table.push((rule(doubtful), "warning dead-condition"));
+    }
+    for sound in [
+        "Bash(cat secrets.*)",
+        "Bash(rm .*)",
+        "Bash(mkfs.* *)",
+        "Bash(git add .*)",
+        "Bash(grep 'a|b' *)",
+        r"Bash(find * -exec * \; *)",
+        "Bash(echo $(Read) Write(a))",
+        "Edit(app/(shop)/(cart)/**)",
+        "Edit($id/**)",
+        "Edit(.env.*)",
+        "Read(//etc/**)",
+        "Edit(/src/**)",
+    ] {
+        table.push((rule(sound), ""));
+    }
+    check("claude", &table);
+}
+
+#[test]
+fn a_rule_in_a_matcher_is_not_advised_as_an_if_that_would_be_dead() {
+    let world = world();
+    for (matcher, help) in [
+        ("Bash(git push *)", "add \"if\""),
+        ("Bash(git push.*)", "test the input in the script"),
+        ("WebFetch(domain:example.com)", "test the input in the script"),
+    ] {
+        world.write(CLAUDE, config("claude", &[hook("true").matching(matcher)]));
+        assert_has(&validate(&world, "").stdout, help);
+    }
+}
+
+#[test]
+fn a_variable_in_a_header_must_be_listed() {
+    let world = world();
+    for (listed, expected) in [("TOKEN", ""), ("OTHER", "warning unknown-variable")] {
+        let headers = json!({"Authorization": "Bearer ${TOKEN}", "X-Price": "$5"});
+        let handler =
+            json!({"type": "http", "url": "https://example.com", "headers": headers, "allowedEnvVars": [listed]});
+        world.write_json(CLAUDE, json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}));
+        assert_eq!(findings(&world, ""), expected);
+    }
+}
+
+#[test]
+fn advice_fits_the_hook() {
+    let world = world();
+    for (hook, help) in [
+        (hook("true").matching("edit_file"), "Write `Edit`"),
+        (hook("true").matching("tool == \"Edit\" || tool == \"Write\""), "A matcher is no expression"),
+        (hook("echo 'Remember to commit your work'").on("SessionEnd").matching("*"), "To tell the user"),
+        (hook("sh /Users/someone/guard.sh"), "one person's home folder"),
+    ] {
+        world.write(CLAUDE, config("claude", &[hook]));
+        assert_has(&validate(&world, "").stdout, help);
+    }
+}
+
+#[test]
 fn timeouts_are_judged_in_the_agents_unit() {
     let timed = |timeout: u32| hook("true").with("timeout", timeout);
     check("claude", &[(timed(600), ""), (timed(1800), ""), (timed(3000), "warning timeout-unit")]);

@@ -4,6 +4,7 @@ use crate::lint::body::{Body, Start};
 use crate::lint::inspection::{Inspection, Judged, blocks};
 use crate::lint::report::Report;
 use crate::lint::script::endings::Form;
+use crate::lint::script::facts::LossCause;
 use crate::lint::script::shell::{Shell, runs_code};
 use crate::lint::wording;
 use crate::model::{Code, Span};
@@ -116,7 +117,7 @@ fn lost_exit(inspection: &Inspection, report: &mut Report) {
     for judged in blocking.iter().filter(is_a_verdict) {
         let body = &inspection.bodies[judged.body];
         let exit = &inspection.ending(judged).span;
-        if let Some(loss) = caught(body, exit).or_else(|| lost_in_subshell(body, exit)) {
+        if let Some(loss) = lost_in_program(body, exit).or_else(|| lost_in_subshell(body, exit)) {
             losses.push((body, body, loss));
         } else if last_body != Some(judged.body) {
             last_body = Some(judged.body);
@@ -151,10 +152,19 @@ fn lost_on_the_way<'i>(inspection: &'i Inspection, mut body: &'i Body) -> Option
     None
 }
 
-fn caught(body: &Body, exit: &Span) -> Option<Loss> {
-    let caught = body.facts().caught_exits.iter().find(|caught| caught.exit == *exit)?;
-    let help = "`sys.exit` raises an exception: write `except Exception`, which lets that one through";
-    Some(Loss { span: caught.handler.clone(), how: "this `except`", help })
+fn lost_in_program(body: &Body, exit: &Span) -> Option<Loss> {
+    let lost = body.facts().lost_exits.iter().find(|lost| lost.exit == *exit)?;
+    let span = lost.lost_at.clone();
+    Some(match lost.cause {
+        LossCause::Caught => {
+            let help = "`sys.exit` raises an exception: write `except Exception`, which lets that one through";
+            Loss { span, how: "this `except`", help }
+        }
+        LossCause::Discarded => {
+            let help = "Exit with what the function returns, as in `sys.exit(main())` or `process.exit(main())`";
+            Loss { span, how: "this call", help }
+        }
+    })
 }
 
 /// An exit that ends only a subshell, as in `(exit 2) || true`, `jq … | while …; do exit 2; done` or `main | tee log`.

@@ -162,16 +162,21 @@ fn report_second_reader(body: &Body, reader: &Command, report: &mut Report) {
     report.add(body, Code::SpentStdin, &reader.span, message, READ_ONCE).warning().costs("This command gets nothing");
 }
 
-/// Python or JavaScript that parses a stdin with no payload in it.
+/// Code that reads a stdin with no payload in it.
 fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut Report) {
     let Some(start) = child.started_by else { return };
-    let parses_stdin = child.facts().reads_stdin && child.facts().keys.iter().any(|read| !read.path.is_empty());
-    if child.shell().is_some() || !parses_stdin || !child.facts().variables.is_empty() {
-        return;
-    }
     let parent = &inspection.bodies[start.body];
     let Some(shell) = parent.shell() else { return };
     let command = &parent.commands()[start.command];
+    let is_here_text = child.file.is_none() && command.here_text.is_some() && command.inline_script().is_none();
+    let facts = child.facts();
+    let wants_the_payload = match child.shell() {
+        Some(_) => is_here_text,
+        None => facts.keys.iter().any(|read| !read.path.is_empty()) && facts.variables.is_empty(),
+    };
+    if !facts.reads_stdin || !wants_the_payload {
+        return;
+    }
     if child.file.is_none() && command.inline_code().is_none() {
         let message = format!("{} takes its code from stdin, so the payload is not there", child.runner);
         let help = "Move the code to a file, or give it as an argument";

@@ -193,6 +193,8 @@ impl Checker<'_> {
             "Its quotes keep the start of the path from expanding: put a variable in double quotes, and ~ in none"
         } else if has_backslash {
             "A backslash separates folders only on Windows; forward slashes work everywhere"
+        } else if ["/Users/", "/home/"].iter().any(|homes| written.starts_with(homes)) {
+            "It is in one person's home folder. Start the path with $HOME or the agent's variable for the project"
         } else {
             "Correct the path, or add the script"
         };

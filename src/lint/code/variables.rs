@@ -15,8 +15,18 @@ use crate::model::{Code, Environment, Severity, Span};
 use crate::shell::{Command, Part, Script, Variable};
 
 /// Names that people expect an agent to set, besides those that start with an agent's name.
-const EXPECTED: [&str; 8] =
-    ["TOOL_*", "FILE_PATH*", "FILEPATH", "FILE", "HOOK_*", "PLUGIN_ROOT", "USER_PROMPT", "ARGUMENTS"];
+const EXPECTED: [&str; 10] = [
+    "TOOL_*",
+    "FILE_PATH*",
+    "FILEPATH",
+    "FILE",
+    "HOOK_*",
+    "PLUGIN_ROOT",
+    "USER_PROMPT",
+    "ARGUMENTS",
+    "workspaceFolder",
+    "workspaceRoot",
+];
 /// Shells give these a value themselves.
 const SHELL_OWN: &str = "_ PWD OLDPWD PPID RANDOM SECONDS LINENO IFS UID EUID HOSTNAME OSTYPE SHLVL REPLY OPTARG \
     OPTIND PIPESTATUS SHELL EPOCHSECONDS";
@@ -143,7 +153,7 @@ fn other_variable(
 
 fn help_for(name: &str, own: &Environment) -> String {
     let names: Vec<&str> = own.iter().filter_map(|(name, _)| name.to_str()).collect();
-    let is_folder = name.ends_with("_DIR") || name.ends_with("_ROOT");
+    let is_folder = name.ends_with("_DIR") || name.ends_with("_ROOT") || name.starts_with("workspace");
     let own_folder = names.iter().copied().find(|own| is_folder && own.ends_with("_DIR"));
     match nearest(name, names.iter().copied()).or(own_folder) {
         Some(meant) => format!("Write ${meant}, if that is meant"),

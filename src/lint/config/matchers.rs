@@ -95,7 +95,11 @@ fn alternatives(file: &ConfigFile, hook: &Hook, report: &mut Report, judge: impl
     let has_an_empty_one = ["(|", "||", "|)"].iter().any(|gap| enclosed.contains(gap));
     if has_an_empty_one && may_match(&selector.matcher, "any_subject") {
         let message = "an empty alternative makes this matcher match everything";
-        let help = "A matcher is a pattern of names: join them with one `|`, and put none at either end";
+        let help = if enclosed.contains("==") {
+            tool_names::NO_EXPRESSION
+        } else {
+            "A matcher is a pattern of names: join them with one `|`, and put none at either end"
+        };
         let finding = hook.finding(Code::MatchesEverything, selector.span.clone(), message, help);
         report.push(finding).warning().costs("The hook runs for every call");
         return;
@@ -151,10 +155,8 @@ fn moving_rule(file: &ConfigFile, hook: &Hook) -> Option<Repair> {
     let (document, selector) = (&hook.document, &hook.selector);
     let text = selector.text.as_deref()?;
     let tool = Rule::parse(text).tool;
-    // With these it was written as a regex, and would mean something else as a rule.
-    let is_plain_rule = !text.contains(['|', '\\', '^', '$']) && !text.contains(".*") && text.matches('(').count() == 1;
-    let can_have_it = hook.dialect().schema.has(Field::Condition) && tool_names::own_names(hook).contains(&tool);
-    if !is_plain_rule || !can_have_it || document.format() != Format::Json {
+    let is_own_tool = tool_names::own_names(hook).contains(&tool);
+    if !is_own_tool || !tool_names::works_as_a_rule(hook.dialect(), text) || document.format() != Format::Json {
         return None;
     }
     let mut edits = vec![replacing_string(document, &selector.span, text, tool)?];

@@ -3,9 +3,11 @@
 mod conditions;
 mod duplicates;
 mod files;
+mod headers;
 mod matchers;
 mod path_patterns;
 mod plugin_servers;
+mod rule_patterns;
 mod timeouts;
 mod tool_names;
 
@@ -27,6 +29,7 @@ pub fn check<'a>(file: &'a ConfigFile, duplicates: &mut Duplicates<'a>, report: 
         duplicates.check(hook, report);
         timeouts::check(hook, report);
         conditions::check(hook, report);
+        headers::check(hook, report);
         if hook.selector.text.is_none() || !seen.insert(hook.selector.span.start) {
             continue;
         }

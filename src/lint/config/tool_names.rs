@@ -1,7 +1,7 @@
 //! Judges one alternative of a matcher against the names of an agent's tools.
 
 use super::matchers::may_match;
-use super::path_patterns;
+use super::{path_patterns, rule_patterns};
 use crate::contract::{Dialect, Field, Hook, Subject};
 use crate::dialect;
 use crate::matcher::{Matcher, Rule};
@@ -11,6 +11,7 @@ use crate::tool::{Kind, Mcp, Tool};
 
 /// What a regex or a glob may have on either side of a plain name.
 pub const AROUND_A_NAME: [char; 4] = ['^', '$', '.', '*'];
+pub const NO_EXPRESSION: &str = "A matcher is no expression: write the names of the tools, as in `Edit|Write`";
 const ONLY_THE_NAME: &str = "A matcher sees only the tool's name: name the tool, and test its input in the script";
 
 /// An alternative that matches nothing.
@@ -24,7 +25,7 @@ pub struct Dead {
     pub stands_for: Vec<&'static str>,
     /// The one name that can be meant.
     pub right_name: Option<&'static str>,
-    /// It is a permission rule, such as `Bash(git push *)`.
+    /// It would work as an `if` rule, as `Bash(git push *)` does.
     pub is_a_rule: bool,
     /// A tool that it does match, though it was written for something else.
     pub matched_by_chance: Option<&'static str>,
@@ -116,19 +117,30 @@ pub fn permission_rule(dialect: &Dialect, written: &str) -> Option<Dead> {
     if !written.ends_with(')') || !is_any_agents(tool) || tool.starts_with("mcp") {
         return None;
     }
-    let help = if dialect.schema.has(Field::Condition) {
+    let works_as_a_rule = works_as_a_rule(dialect, written);
+    let help = if works_as_a_rule {
         format!("Match `{tool}`, and add \"if\": \"{written}\" to the handler")
     } else {
         format!("Match `{tool}`, and test the input in the script")
     };
     let message = format!("'{written}' is a permission rule, and a matcher sees only the tool's name");
-    Some(Dead { is_a_rule: true, ..Dead::certain(message, help) })
+    Some(Dead { is_a_rule: works_as_a_rule, ..Dead::certain(message, help) })
+}
+
+/// Whether a matcher's text would do as a handler's `if` what it was meant to do.
+pub fn works_as_a_rule(dialect: &Dialect, written: &str) -> bool {
+    // With these it was written as a regex, and would mean something else as a rule.
+    let is_a_regex = written.contains(['|', '\\', '^', '$']) || written.contains(".*");
+    let is_plain = !is_a_regex && written.matches('(').count() == 1;
+    is_plain && dialect.schema.has(Field::Condition) && rule_patterns::flaw(dialect, &Rule::parse(written)).is_none()
 }
 
 fn no_name(hook: &Hook, written: &str, matcher: &Matcher, names: &[&str]) -> Dead {
     let has_separators = hook.selector.text.as_deref().is_some_and(|whole| whole.contains(['|', ',']));
     let help = if matches!(matcher, Matcher::Glob(_)) && has_separators {
         "A glob has no alternatives here: give each tool its own entry"
+    } else if written.contains("==") {
+        NO_EXPRESSION
     } else if written == ".*" {
         "Leave the matcher out to match every tool"
     } else if written.split([' ', ',']).all(|piece| piece.is_empty() || names.contains(&piece)) {
@@ -162,8 +174,9 @@ fn unknown_name(hook: &Hook, written: &str, names: &[&'static str]) -> Option<De
     }
     let has_fixed_tools = hook.event.only.is_some();
     let is_plain_name = written.chars().all(|c| c.is_alphanumeric() || c == '_') && !written.contains("__");
-    let meant = nearest(written, names.iter().copied());
-    if meant.is_none() && is_plain_name && is_for_another_agent(hook, written, names) {
+    let meant = named_by_its_verb(dialect, written).or_else(|| nearest(written, names.iter().copied()));
+    let is_a_typo = nearest(written, names.iter().copied()).is_some();
+    if !is_a_typo && is_plain_name && is_for_another_agent(hook, written, names) {
         return None;
     }
     let help = match meant {
@@ -177,6 +190,17 @@ fn unknown_name(hook: &Hook, written: &str, names: &[&'static str]) -> Option<De
     };
     let right_name = meant.filter(|meant| is_plain_name && strsim::osa_distance(meant, written) == 1);
     Some(Dead { is_certain: has_fixed_tools, right_name, ..Dead::unknown_tool(dialect, written, help) })
+}
+
+/// The tool that a made-up name such as `edit_file` is for. The nearest spelling may be another, as `write_file` is.
+fn named_by_its_verb(dialect: &Dialect, written: &str) -> Option<&'static str> {
+    let kind = match written.strip_suffix("_file")? {
+        "read" | "view" => Kind::Read,
+        "write" | "create" => Kind::Write,
+        "edit" | "modify" | "update" => Kind::Edit,
+        _ => return None,
+    };
+    Some(dialect.tools.of_kind(kind)?.name)
 }
 
 /// `exec_command` in `Bash|exec_command`: a name in a style that this agent never uses, beside one of its own.

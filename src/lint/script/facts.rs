@@ -28,8 +28,8 @@ pub struct Facts {
     pub needed_programs: Vec<NeededProgram>,
     /// What it prints and how it exits, in the order of the text.
     pub steps: Vec<Step>,
-    /// The exits that never happen, because Python raises them as exceptions and the script catches those.
-    pub caught_exits: Vec<CaughtExit>,
+    /// The exits among `steps` that never happen.
+    pub lost_exits: Vec<LostExit>,
     /// Where it tests text for a piece of a path, such as `src/`.
     pub slash_test: Option<Span>,
     /// Where it decodes stdin by the system's code page.
@@ -62,10 +62,18 @@ pub struct StreamPath {
     pub span: Span,
 }
 
-pub struct CaughtExit {
+pub struct LostExit {
     pub exit: Span,
-    /// The keyword of the `except` that catches it.
-    pub handler: Span,
+    pub lost_at: Span,
+    pub cause: LossCause,
+}
+
+#[derive(Clone, Copy)]
+pub enum LossCause {
+    /// Python raises an exit as an exception, and an `except` catches it.
+    Caught,
+    /// A function returns the code, and its only call does nothing with it.
+    Discarded,
 }
 
 pub struct NeededProgram {
@@ -135,7 +143,7 @@ impl Facts {
         self.keys.truncate(MOST_OF_EACH);
         self.steps.truncate(MOST_OF_EACH);
         self.variables.truncate(MOST_OF_EACH);
-        self.caught_exits.truncate(MOST_OF_EACH);
+        self.lost_exits.truncate(MOST_OF_EACH);
         self.stream_paths.truncate(MOST_OF_EACH);
         self.needed_programs.truncate(MOST_OF_EACH);
     }

@@ -65,6 +65,8 @@ fn a_fault_with_several_answers_is_left_alone() {
     for hook in [
         hook("true").matching("Bash(git push|git commit)"),
         hook("true").matching("Bash(git *)").with("if", "Bash(git push *)"),
+        hook("true").matching("WebFetch(domain:example.com)"),
+        hook("true").matching("Edit(*.{ts,tsx})"),
         hook("true").matching("SomeNewTool"),
         hook("true").on("BeforeAnything"),
     ] {

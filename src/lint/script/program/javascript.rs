@@ -2,7 +2,7 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{Builder, Call, Kind, Named, NodeId, Tree, children, unescape};
+use super::tree::{Builder, Call, Kind, Named, NodeId, Tree, children, is_assignment, unescape};
 use crate::shell::Runs;
 
 pub fn parse(text: &str) -> Option<Tree> {
@@ -45,6 +45,7 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
             let otherwise = builder.in_branch(Runs::Otherwise, |builder| builder.field(syntax, "alternative"));
             Kind::Either(vec![then, otherwise])
         }
+        "expression_statement" if !is_assignment(syntax) => Kind::Statement(builder.inner(syntax)),
         "spread_element" => Kind::Search(builder.inner(syntax)),
         "parenthesized_expression" | "await_expression" | "template_substitution" => return builder.inner(syntax),
         _ => return statement(builder, syntax),

@@ -10,8 +10,8 @@ mod values;
 use std::collections::HashSet;
 
 use super::facts::{
-    Action, CaughtExit, Facts, FunctionCall, KeyRead, NeededProgram, Step, Stream, StreamPath, Text, VariableRead,
-    is_piece_of_a_path, runs_of_functions,
+    Action, Facts, FunctionCall, HOLE, KeyRead, LossCause, LostExit, NeededProgram, Step, Stream, StreamPath, Text,
+    VariableRead, is_piece_of_a_path, runs_of_functions,
 };
 use crate::lint::wording;
 use crate::shell::{Runs, is_builtin};
@@ -54,15 +54,24 @@ fn facts(tree: &Tree) -> Facts {
         set_variables: HashSet::new(),
         terminal_tests: terminal_tests(tree),
         looks_for_programs: false,
+        redirects_stdout: false,
         catches_exceptions: tree.nodes.iter().any(may_catch_an_exception),
         facts: Facts { import: tree.import.clone(), ..Facts::default() },
     };
     for (id, node) in tree.nodes.iter().enumerate() {
         reader.node(id, node);
     }
-    let FactReader { mut facts, set_variables, .. } = reader;
+    let FactReader { mut facts, set_variables, redirects_stdout, .. } = reader;
     facts.variables.retain(|variable| !set_variables.contains(&variable.name));
+    if redirects_stdout {
+        facts.steps.retain(|step| !prints_plain_text(step));
+    }
     facts
+}
+
+fn prints_plain_text(step: &Step) -> bool {
+    let Action::Print(Stream::Stdout, texts) = &step.action else { return false };
+    texts.iter().all(|printed| !printed.text.trim_start().starts_with(['{', HOLE]))
 }
 
 /// The streams of which the script only asks whether they are terminals.
@@ -100,6 +109,8 @@ struct FactReader<'a> {
     catches_exceptions: bool,
     /// It has looked for a program, so it means to do without.
     looks_for_programs: bool,
+    /// Somewhere it sends what it prints to another stream, which is done to keep its answer clean.
+    redirects_stdout: bool,
     facts: Facts,
 }
 
@@ -137,6 +148,7 @@ impl FactReader<'_> {
                 }
             }
             Kind::Return(value) if self.leaves_the_script(node, *value) => self.step(node, Action::Exit(Some(0))),
+            Kind::Statement(value) if node.context.function.is_none() => self.discarded_code(*value),
             Kind::Throw(error) if !self.catches_exceptions => self.uncaught(node, *error),
             _ => {}
         }
@@ -152,6 +164,28 @@ impl FactReader<'_> {
         if is_an_error && texts.iter().any(|text| wording::announces_a_block(&text.value)) {
             self.print_step(node, Stream::Stderr, texts);
             self.step(node, Action::Exit(Some(1)));
+        }
+    }
+
+    /// `main()` in place of `sys.exit(main())`. Only a 2 is surely meant as an exit code.
+    fn discarded_code(&mut self, mut id: NodeId) {
+        if let Kind::Call(Call { target, method: Some(method), .. }) = self.tree.kind(id)
+            && method == "catch"
+        {
+            id = *target;
+        }
+        let Kind::Call(Call { target, method: None, .. }) = self.tree.kind(id) else { return };
+        let Some(function) = self.values.function_named_by(*target) else { return };
+        if self.values.callers[function].len() != 1 {
+            return;
+        }
+        for &returned in &self.tree.functions[function].returns {
+            if matches!(self.tree.kind(returned), Kind::Scalar(code) if code == "2") {
+                let code = &self.tree.nodes[returned];
+                self.step(code, Action::Exit(Some(2)));
+                let lost_at = self.tree.nodes[id].span.clone();
+                self.facts.lost_exits.push(LostExit { exit: code.span.clone(), lost_at, cause: LossCause::Discarded });
+            }
         }
     }
 
@@ -277,9 +311,18 @@ impl FactReader<'_> {
         self.facts.keys.pop_if(|read| read.span == self.tree.nodes[target].span);
         match self.values.global(*object).as_deref() {
             Some("process") if key == "exitCode" => self.exit(node, Some(value)),
+            Some("sys") if key == "stdout" => self.redirects_stdout |= !self.wraps_stdout(value),
+            Some("console") if key == "log" => self.redirects_stdout = true,
             Some(name) if library::is_environment(name) => _ = self.set_variables.insert(key.clone()),
             _ => {}
         }
+    }
+
+    /// As `io.TextIOWrapper(sys.stdout.buffer)` does, to set the encoding.
+    fn wraps_stdout(&self, id: NodeId) -> bool {
+        let Kind::Call(call) = self.tree.kind(id) else { return false };
+        let wrapped = call.arguments.first().and_then(|first| self.values.global(*first));
+        wrapped.is_some_and(|name| name.starts_with("sys.stdout"))
     }
 
     fn call(&mut self, node: &Node, call: &Call) {
@@ -347,14 +390,16 @@ impl FactReader<'_> {
             if name != "os._exit"
                 && let Some(start) = self.exit_handler(node)
             {
-                let handler = start..start + "except".len();
-                self.facts.caught_exits.push(CaughtExit { exit: node.span.clone(), handler });
+                let lost_at = start..start + "except".len();
+                self.facts.lost_exits.push(LostExit { exit: node.span.clone(), lost_at, cause: LossCause::Caught });
             }
             self.exit(node, first);
         } else if library::gets_a_variable(name) {
             if let Some(variable) = constant {
                 self.variable_read(variable, node);
             }
+        } else if name == "contextlib.redirect_stdout" {
+            self.redirects_stdout = true;
         } else if name == "json.dump" {
             let stream = call.arguments.get(1).and_then(|file| library::stream_named(&self.values.global(*file)?));
             if let (Some(stream), Some(object)) = (stream, first) {

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{Builder, Call, Kind, Named, NodeId, Tree, children, unescape};
+use super::tree::{Builder, Call, Kind, Named, NodeId, Tree, children, is_assignment, unescape};
 use crate::lint::script::facts::HOLE;
 use crate::shell::Runs;
 
@@ -42,6 +42,7 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
         "binary_operator" if builder.field_text(syntax, "operator") == "+" => Kind::Joined(builder.each_child(syntax)),
         "binary_operator" if builder.field_text(syntax, "operator") == "%" => formatted(builder, syntax),
         "raise_statement" => Kind::Throw(builder.inner(syntax)),
+        "expression_statement" if !is_assignment(syntax) => Kind::Statement(builder.inner(syntax)),
         "comparison_operator" => comparison(builder, syntax),
         "dictionary_splat" | "list_splat" => Kind::Search(builder.inner(syntax)),
         "parenthesized_expression" | "await" | "interpolation" => return builder.inner(syntax),

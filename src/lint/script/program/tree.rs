@@ -59,6 +59,8 @@ pub enum Kind {
         target: NodeId,
         value: NodeId,
     },
+    /// An expression whose value is not used.
+    Statement(NodeId),
     Return(Option<NodeId>),
     /// `raise` or `throw`
     Throw(NodeId),
@@ -302,6 +304,11 @@ impl<'a> Builder<'a> {
         };
         self.add(syntax, kind)
     }
+}
+
+/// Both grammars make an assignment an expression statement, though its value is kept.
+pub fn is_assignment(statement: Syntax) -> bool {
+    statement.named_child(0).is_some_and(|inner| inner.kind().contains("assignment"))
 }
 
 /// A string's text without its commonest escapes. The others do not occur in an answer's keys and verdicts.

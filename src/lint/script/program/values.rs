@@ -229,6 +229,7 @@ impl<'t> Values<'t> {
             Kind::Parameter { function, position, name } => self.parameter(*function, *position, name, depth),
             Kind::Search(items) if self.at_depth(*items, depth).contains(&Value::Stdin) => vec![Value::Stdin],
             Kind::Store { .. }
+            | Kind::Statement(_)
             | Kind::Return(_)
             | Kind::Throw(_)
             | Kind::Contains { .. }
