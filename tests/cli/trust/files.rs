@@ -171,7 +171,7 @@ fn a_script_that_python_or_javascript_starts_is_covered() {
             ("h/lib/rules.sh", ""),
             ("h/mentioned.sh", ""),
         ];
-        check_covered(hook(&format!("./{guard}")), &files, &[guard, "h/lib/c.sh", "h/lib/rules.sh"]);
+        check_covered(hook(format!("./{guard}")), &files, &[guard, "h/lib/c.sh", "h/lib/rules.sh"]);
     }
 }
 
