@@ -47,8 +47,8 @@ def skills(bench: Bench) -> Iterator[Figure]:
     home = bench.fire(TRUE).home
     for number in range(200):
         write(home / f".claude/skills/skill-{number}/SKILL.md", SKILL.format(number=number))
-    # Any skill's folder can be a plugin, so each needs a lookup. Those lookups alone add more than a tenth.
-    yield Figure("200 skills on disk / none", *compare(bench.firing(home, 1), bench.fire(TRUE), 1000), at_most=1.3)
+    # This bound is missed: docs/performance.md gives the reason.
+    yield Figure("200 skills on disk / none", *compare(bench.firing(home, 1), bench.fire(TRUE), 1000), at_most=1.1)
 
 
 def history(bench: Bench) -> Iterator[Figure]:
