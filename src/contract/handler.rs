@@ -77,10 +77,7 @@ impl CommandHandler {
 impl HttpHandler {
     /// The headers with `$NAME` and `${NAME}` filled in. A name that the handler does not list gives nothing.
     pub fn headers_with(&self, value_of: impl Fn(&str) -> Option<String>) -> Vec<(String, String)> {
-        let listed_value = |name: &str| {
-            let is_listed = self.allowed_variables.iter().any(|allowed| allowed == name);
-            if is_listed { value_of(name) } else { None }
-        };
+        let listed_value = |name: &str| if self.lists_variable(name) { value_of(name) } else { None };
         let mut headers = Vec::new();
         for (name, written) in &self.headers {
             // A line break in a value would start another header.
@@ -94,12 +91,16 @@ impl HttpHandler {
     pub fn unlisted_variable(&self) -> Option<&str> {
         for (_, written) in &self.headers {
             for (name, _) in written.split('$').skip(1).filter_map(split_variable) {
-                if !self.allowed_variables.iter().any(|allowed| allowed == name) {
+                if !self.lists_variable(name) {
                     return Some(name);
                 }
             }
         }
         None
+    }
+
+    fn lists_variable(&self, name: &str) -> bool {
+        self.allowed_variables.iter().any(|allowed| allowed == name)
     }
 }
 

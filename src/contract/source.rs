@@ -177,9 +177,14 @@ impl Active {
         }
     }
 
+    /// A skill answers to its folder's name, and to the one that its file declares.
+    pub fn has_either(&self, owner: &Owner, alias: Option<&Owner>) -> bool {
+        self.has(owner) || alias.is_some_and(|alias| self.has(alias))
+    }
+
     /// Whether a hook applies. One that is in no front matter always does.
     pub fn includes(&self, hook: &Hook) -> bool {
-        let Source { owner, owner_alias, .. } = &*hook.source;
-        owner.is_none() || owner.iter().chain(owner_alias).any(|name| self.has(name))
+        let Some(owner) = &hook.source.owner else { return true };
+        self.has_either(owner, hook.source.owner_alias.as_ref())
     }
 }

@@ -126,8 +126,7 @@ impl Finished<'_> {
         let title = self.trace.hook.dialect().title;
         let event = self.trace.hook.event.name;
         let mut surprise = format!("nobody gets its text: {title} does not pass on {stream} on {event}");
-        let run = Run { call: Some(self.call), ..Run::of(self.trace.hook, self.outcome) };
-        if let Some(advice) = self.trace.hook.dialect().how_to_be_heard(&run) {
+        if let Some(advice) = self.trace.hook.dialect().how_to_be_heard(&self.run_with(self.outcome)) {
             surprise += &format!(". {advice}");
         }
         Some(surprise)
@@ -163,12 +162,11 @@ impl Finished<'_> {
     }
 
     fn judge(&self, outcome: &Outcome) -> Answer {
-        let hook = self.trace.hook;
-        hook.dialect().answer_for(&Run {
-            call: Some(self.call),
-            part: self.trace.part.as_ref(),
-            ..Run::of(hook, outcome)
-        })
+        self.trace.hook.dialect().answer_for(&self.run_with(outcome))
+    }
+
+    fn run_with<'r>(&'r self, outcome: &'r Outcome) -> Run<'r> {
+        Run { call: Some(self.call), part: self.trace.part.as_ref(), ..Run::of(self.trace.hook, outcome) }
     }
 }
 

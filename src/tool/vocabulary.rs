@@ -159,6 +159,10 @@ impl Vocabulary {
         self.tools.iter().flat_map(|tool| tool.aliases).copied()
     }
 
+    pub fn by_name_or_alias(&self, name: &str) -> Option<&'static Tool> {
+        self.tools.iter().find(|tool| tool.name == name || tool.aliases.contains(&name))
+    }
+
     pub fn of_kind(&self, kind: Kind) -> Option<&'static Tool> {
         self.tools.iter().find(|tool| tool.kind == kind)
     }

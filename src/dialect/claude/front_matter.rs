@@ -62,7 +62,7 @@ pub fn add_skills(files: &mut dyn Files, base: &Source, place: &Path) {
         let text = files.text_of(&path);
         let declared = text.as_deref().and_then(declared_name).map(|name| skill_named(base, name));
         let alias = declared.filter(|name| *name != owner);
-        let is_active = [&owner].into_iter().chain(&alias).any(|name| files.active().has(name));
+        let is_active = files.active().has_either(&owner, alias.as_ref());
         if !is_active && !files.is_thorough() {
             continue;
         }

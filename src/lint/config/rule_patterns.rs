@@ -30,7 +30,7 @@ impl Flaw {
 /// `None` for a rule that works as it reads.
 pub fn flaw(dialect: &Dialect, rule: &Rule) -> Option<Flaw> {
     let pattern = rule.pattern?.trim();
-    let tool = dialect.tools.tools.iter().find(|tool| tool.name == rule.tool || tool.aliases.contains(&rule.tool))?;
+    let tool = dialect.tools.by_name_or_alias(rule.tool)?;
     if has_a_second_rule(dialect, pattern) {
         return Some(Flaw::certain("`if` takes one rule, and this has several".into(), ONE_RULE));
     }

@@ -7,7 +7,7 @@ use crate::dialect;
 use crate::matcher::{Matcher, Rule};
 use crate::model::Code;
 use crate::model::text::nearest;
-use crate::tool::{Kind, Mcp, Tool};
+use crate::tool::{Kind, Mcp};
 
 /// What a regex or a glob may have on either side of a plain name.
 pub const AROUND_A_NAME: [char; 4] = ['^', '$', '.', '*'];
@@ -72,9 +72,8 @@ pub fn is_any_agents(name: &str) -> bool {
 
 /// The dialect's name and aliases for the tool that some agent calls `name`.
 pub fn equivalent_names<'n>(dialect: &Dialect, name: &str) -> Vec<&'n str> {
-    let is_named = |tool: &&Tool| tool.name == name || tool.aliases.contains(&name);
-    let own = dialect.tools.tools.iter().find(is_named).or_else(|| {
-        let kind = dialect::ALL.iter().flat_map(|other| other.tools.tools).find(is_named)?.kind;
+    let own = dialect.tools.by_name_or_alias(name).or_else(|| {
+        let kind = dialect::ALL.iter().find_map(|other| other.tools.by_name_or_alias(name))?.kind;
         let stand_in = match kind {
             Kind::Write | Kind::Edit => Kind::Patch,
             Kind::Patch => Kind::Edit,
@@ -117,14 +116,14 @@ pub fn permission_rule(dialect: &Dialect, written: &str) -> Option<Dead> {
     if !written.ends_with(')') || !is_any_agents(tool) || tool.starts_with("mcp") {
         return None;
     }
-    let works_as_a_rule = works_as_a_rule(dialect, written);
-    let help = if works_as_a_rule {
+    let is_a_rule = works_as_a_rule(dialect, written);
+    let help = if is_a_rule {
         format!("Match `{tool}`, and add \"if\": \"{written}\" to the handler")
     } else {
         format!("Match `{tool}`, and test the input in the script")
     };
     let message = format!("'{written}' is a permission rule, and a matcher sees only the tool's name");
-    Some(Dead { is_a_rule: works_as_a_rule, ..Dead::certain(message, help) })
+    Some(Dead { is_a_rule, ..Dead::certain(message, help) })
 }
 
 /// Whether a matcher's text would do as a handler's `if` what it was meant to do.
@@ -174,11 +173,11 @@ fn unknown_name(hook: &Hook, written: &str, names: &[&'static str]) -> Option<De
     }
     let has_fixed_tools = hook.event.only.is_some();
     let is_plain_name = written.chars().all(|c| c.is_alphanumeric() || c == '_') && !written.contains("__");
-    let meant = named_by_its_verb(dialect, written).or_else(|| nearest(written, names.iter().copied()));
-    let is_a_typo = nearest(written, names.iter().copied()).is_some();
-    if !is_a_typo && is_plain_name && is_for_another_agent(hook, written, names) {
+    let nearest_name = nearest(written, names.iter().copied());
+    if nearest_name.is_none() && is_plain_name && is_for_another_agent(hook, written, names) {
         return None;
     }
+    let meant = named_by_its_verb(dialect, written).or(nearest_name);
     let help = match meant {
         Some(meant) => format!("Write `{meant}`, if that is meant"),
         None if has_fixed_tools => {

@@ -169,9 +169,7 @@ impl Config<'_> {
         if !request.dialects.iter().any(|dialect| dialect.name == approval.dialect) {
             return false;
         }
-        if approval.owner.is_none() || request.scope != LoadScope::Runnable {
-            return true;
-        }
-        approval.owner.iter().chain(&approval.owner_alias).any(|name| request.active.has(name))
+        let Some(owner) = &approval.owner else { return true };
+        request.scope != LoadScope::Runnable || request.active.has_either(owner, approval.owner_alias.as_ref())
     }
 }
