@@ -100,6 +100,10 @@ impl Tool {
         Self { form, ..self }
     }
 
+    pub fn name_and_aliases(&self) -> impl Iterator<Item = &'static str> {
+        [self.name].into_iter().chain(self.aliases.iter().copied())
+    }
+
     /// This tool's name for a key.
     pub fn key(&self, key: Key) -> Option<&'static str> {
         key.name_in(self.keys)
@@ -160,7 +164,7 @@ impl Vocabulary {
     }
 
     pub fn by_name_or_alias(&self, name: &str) -> Option<&'static Tool> {
-        self.tools.iter().find(|tool| tool.name == name || tool.aliases.contains(&name))
+        self.tools.iter().find(|tool| tool.name_and_aliases().any(|own| own == name))
     }
 
     pub fn of_kind(&self, kind: Kind) -> Option<&'static Tool> {

@@ -213,7 +213,7 @@ fn selected_tools(inspection: &Inspection) -> Option<Vec<&'static str>> {
     }
     let mut tools = Vec::new();
     for tool in vocabulary.tools {
-        if matcher.test(tool.name) == Ok(true) || tool.aliases.iter().any(|alias| matcher.test(alias) == Ok(true)) {
+        if matcher.test_any(tool.name_and_aliases()) == Ok(true) {
             tools.push(tool.name);
         }
     }

@@ -34,10 +34,9 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
 
 fn is_only_for_the_shell(inspection: &Inspection) -> bool {
     let (hook, tools) = (inspection.hook, &inspection.dialect().tools);
-    let matches = |name: &str| hook.selector.matcher.test(name) == Ok(true);
-    let is_matched = |kind| {
-        tools.of_kind(kind).is_some_and(|tool| matches(tool.name) || tool.aliases.iter().any(|name| matches(name)))
-    };
+    let matcher = &hook.selector.matcher;
+    let is_matched =
+        |kind| tools.of_kind(kind).is_some_and(|tool| matcher.test_any(tool.name_and_aliases()) == Ok(true));
     hook.event.matches_tools()
         && is_matched(Kind::Shell)
         && ![Kind::Write, Kind::Edit, Kind::Patch].into_iter().any(is_matched)

@@ -51,7 +51,7 @@ fn missed_shell_tool(inspection: &Inspection, report: &mut Report) {
         return;
     }
     let shells = || inspection.dialect().tools.tools.iter().filter(|tool| tool.kind == Kind::Shell);
-    let is_matched = |tool: &Tool| hook.selector.matcher.test_any([&[tool.name], tool.aliases].concat()) == Ok(true);
+    let is_matched = |tool: &Tool| hook.selector.matcher.test_any(tool.name_and_aliases()) == Ok(true);
     let Some(powershell) = shells().find(|tool| tool.name.eq_ignore_ascii_case("powershell")) else { return };
     if shells().any(is_matched) && !is_matched(powershell) {
         let message =

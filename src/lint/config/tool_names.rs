@@ -71,7 +71,7 @@ pub fn is_any_agents(name: &str) -> bool {
 }
 
 /// The dialect's name and aliases for the tool that some agent calls `name`.
-pub fn equivalent_names<'n>(dialect: &Dialect, name: &str) -> Vec<&'n str> {
+pub fn equivalent_names(dialect: &Dialect, name: &str) -> Vec<&'static str> {
     let own = dialect.tools.by_name_or_alias(name).or_else(|| {
         let kind = dialect::ALL.iter().find_map(|other| other.tools.by_name_or_alias(name))?.kind;
         let stand_in = match kind {
@@ -81,7 +81,7 @@ pub fn equivalent_names<'n>(dialect: &Dialect, name: &str) -> Vec<&'n str> {
         };
         dialect.tools.of_kind(kind).or(dialect.tools.of_kind(stand_in))
     });
-    own.map(|tool| [&[tool.name], tool.aliases].concat()).unwrap_or_default()
+    own.map(|tool| tool.name_and_aliases().collect()).unwrap_or_default()
 }
 
 /// `None` when the alternative matches a tool, or may.
