@@ -1,35 +1,25 @@
 //! hookrun is a program; nothing here is an interface. `docs/architecture.md` explains the modules.
 
-mod caller;
-mod cli;
+mod agent;
+mod base;
+mod command;
 mod contract;
-mod dialect;
-mod document;
-mod engine;
 #[cfg(test)]
 mod generated;
-mod history;
-mod host;
-mod json;
-mod lint;
-mod load;
 mod matcher;
-mod model;
 mod process;
-mod report;
+mod run;
 mod shell;
-mod suite;
 mod tool;
-mod trust;
 
 #[doc(hidden)]
-pub use cli::main;
+pub use crate::command::main;
 
 /// What the targets in `tests/fuzz` call.
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzz {
-    pub use crate::json::fuzz::json;
+    pub use crate::base::json::fuzz::json;
     pub use crate::matcher::fuzz::{regex, rule};
     pub use crate::shell::fuzz::shell;
     pub use crate::tool::fuzz_patch as patch;

@@ -9,7 +9,7 @@ use regex::Regex;
 
 struct SourceFile {
     path: PathBuf,
-    /// The top-level module that it belongs to.
+    /// Its path below `src`, without the ending: `run/engine/plan`.
     module: String,
     /// Its text without comments and unit tests.
     code: String,
@@ -23,7 +23,7 @@ fn checkout() -> &'static Path {
 fn documented_order() -> Vec<String> {
     let page = fs::read_to_string(checkout().join("docs/architecture.md")).unwrap();
     let section = page.split("\n## ").find(|section| section.starts_with("Modules")).unwrap();
-    let row = Regex::new(r"(?m)^\| `(\w+)` \|").unwrap();
+    let row = Regex::new(r"(?m)^\| `([\w/]+)` \|").unwrap();
     row.captures_iter(section).map(|found| found[1].to_owned()).collect()
 }
 
@@ -42,34 +42,43 @@ fn source_files() -> Vec<SourceFile> {
         let text = fs::read_to_string(&path).unwrap();
         let before_tests = test_start.split(&text).next().unwrap();
         let lines: Vec<&str> = before_tests.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-        let module = relative.iter().next().unwrap().to_string_lossy().into_owned();
+        let module = relative.to_string_lossy().trim_end_matches("/mod").to_owned();
         files.push(SourceFile { path, module, code: lines.join("\n") });
     }
     assert!(files.len() > 50);
     files
 }
 
-/// The modules named by `crate::a::…` and by `crate::{a, b}`.
-fn imported_modules(code: &str) -> Vec<String> {
-    static IMPORT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"crate::(?:(\w+)|\{([^}]*)\})").unwrap());
-    let mut modules = Vec::new();
-    for found in IMPORT.captures_iter(code) {
-        let names = found.get(1).or(found.get(2)).unwrap().as_str();
-        for name in names.split(',') {
-            modules.push(name.trim().split("::").next().unwrap().to_owned());
+/// The paths that a file names from `crate` or `super`, written as its `module` is.
+fn imports(file: &SourceFile) -> Vec<String> {
+    static IMPORT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\b(crate|super)((?:::\w+)*)(?:::\{([^}]*)\})?").unwrap());
+    let parent = file.module.rsplit_once('/').map_or("", |(parent, _)| parent);
+    let mut paths = Vec::new();
+    for found in IMPORT.captures_iter(&file.code) {
+        let start = if &found[1] == "super" { parent } else { "" };
+        for name in found.get(3).map_or("", |names| names.as_str()).split(',') {
+            let path = format!("{start}{}::{}", &found[2], name.trim()).replace("::", "/");
+            paths.push(path.trim_matches('/').to_owned());
         }
     }
-    modules
+    paths
+}
+
+fn is_within(path: &str, module: &str) -> bool {
+    Path::new(path).starts_with(module)
 }
 
 #[test]
 fn imports_point_one_way() {
     let order = documented_order();
-    let place = |module: &str| order.iter().position(|known| known == module);
+    let place = |path: &str| order.iter().position(|module| is_within(path, module));
+    assert!(place("run/engine") < place("command"));
     let mut faults = Vec::new();
     for file in source_files() {
-        assert!(place(&file.module).is_some(), "docs/architecture.md does not list `{}`", file.module);
-        for imported in imported_modules(&file.code) {
+        let only_groups_modules = order.iter().any(|module| *module != file.module && is_within(module, &file.module));
+        assert!(place(&file.module).is_some() || only_groups_modules, "docs/architecture.md lacks `{}`", file.module);
+        for imported in imports(&file) {
             if place(&imported) > place(&file.module) {
                 faults.push(format!("{} imports `{imported}`", file.path.display()));
             }
@@ -78,26 +87,26 @@ fn imports_point_one_way() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
-/// Fails if a file outside `folder` has code that matches `pattern`.
-fn assert_only_in(folder: &str, pattern: &str) {
+/// Fails if a file outside `modules` has code that matches `pattern`.
+fn assert_only_in(modules: &[&str], pattern: &str) {
     let pattern = Regex::new(pattern).unwrap();
     let mut places = Vec::new();
     for file in source_files() {
         if pattern.is_match(&file.code) {
-            places.push(file.path);
+            places.push(file.module);
         }
     }
     assert!(!places.is_empty(), "nothing matches {pattern}");
-    places.retain(|path| !path.starts_with(checkout().join(folder)));
-    assert!(places.is_empty(), "{pattern} belongs in {folder}: {places:#?}");
+    places.retain(|place| !modules.iter().any(|module| is_within(place, module)));
+    assert!(places.is_empty(), "{pattern} belongs in {modules:?}: {places:#?}");
 }
 
 #[test]
 fn only_the_command_line_reads_variables_or_prints() {
-    assert_only_in("src/cli", r"env::var|print!|println!");
+    assert_only_in(&["command"], r"env::var|print!|println!");
 }
 
 #[test]
 fn system_calls_stay_behind_one_seam() {
-    assert_only_in("src/process/os", r"(libc|rustix|windows_sys|os::unix|os::windows)::");
+    assert_only_in(&["process/os", "base/files"], r"(libc|rustix|windows_sys|os::unix|os::windows)::");
 }

@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 
 use super::Hook;
-use crate::json::{Json, Object};
-use crate::model::{Event, Project};
+use crate::base::json::{Json, Object};
+use crate::base::model::{Event, Project};
 use crate::tool::{Part, ToolCall, result_text};
 
 /// Each dialect has its own form of these, or none. All other keys pass through.

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Hook, Setting, SettingKind, Source};
-use crate::document::{Document, Finding, Impact};
-use crate::model::{Code, Verdict};
+use crate::base::document::{Document, Finding, Impact};
+use crate::base::model::{Code, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

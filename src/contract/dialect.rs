@@ -7,9 +7,9 @@ use super::{
     CommandHandler, ConfigFile, EventSpec, Field, Files, Hook, HttpHandler, Launch, LaunchContext, PayloadKey, Plugin,
     PromptHandler, PromptKind, Reader, Run, Schema, Settings,
 };
-use crate::document::Node;
+use crate::base::document::Node;
+use crate::base::model::{Answer, Event, Outcome, Scope, join_relative};
 use crate::matcher::Matcher;
-use crate::model::{Answer, Event, Outcome, Scope, join_relative};
 use crate::process::{HttpRequest, Language, Streams};
 use crate::tool::Vocabulary;
 

@@ -1,6 +1,6 @@
 //! An event as one agent has it.
 
-use crate::model::Event;
+use crate::base::model::Event;
 use crate::tool::Kind;
 
 #[derive(Clone, Copy, Debug)]

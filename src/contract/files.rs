@@ -4,8 +4,8 @@ use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
 use super::{Active, ConfigFile, Dialect, Source};
-use crate::document::{Document, Finding, Impact};
-use crate::model::{Code, Environment, Project, Scope, join_relative};
+use crate::base::document::{Document, Finding, Impact};
+use crate::base::model::{Code, Environment, Project, Scope, join_relative};
 
 pub trait Files {
     fn environment(&self) -> &Environment;

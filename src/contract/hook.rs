@@ -5,9 +5,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::{CommandHandler, Dialect, EventSpec, Field, Handler, Owner, Source, Waiting, is_registration};
-use crate::document::{Document, Finding, Scalar};
+use crate::base::document::{Document, Finding, Scalar};
+use crate::base::model::{Code, Event, Span, text};
 use crate::matcher::Matcher;
-use crate::model::{Code, Event, Span, text};
 
 /// One handler of one event, whichever file it came from.
 #[derive(Debug)]

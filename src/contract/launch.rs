@@ -4,8 +4,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::{CommandHandler, Field, Hook, HttpHandler, Settings, WindowsShell};
-use crate::model::{Environment, Project};
-use crate::process::{HttpRequest, Language, Program, Sandbox, find_program};
+use crate::base::files::find_program;
+use crate::base::model::{Environment, Project};
+use crate::process::{HttpRequest, Language, Program, Sandbox};
 use crate::shell::{Command, Script, SyntaxError};
 
 /// What a launch may depend on. Outside a call, the session's texts are empty.

@@ -9,6 +9,7 @@ mod event;
 mod files;
 mod handler;
 mod hook;
+pub mod host;
 mod launch;
 pub mod output;
 mod payload;
@@ -37,4 +38,4 @@ pub use schema::{Field, Flaw, Layout, Schema, Timeouts, Written, Zero};
 pub use settings::{Setting, SettingKind, Settings, apply_by_folder};
 pub use source::{Active, Owner, Plugin, ProfileFiles, Source, Trust};
 
-pub use crate::document::Loss;
+pub use crate::base::document::Loss;

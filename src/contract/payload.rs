@@ -1,7 +1,7 @@
 //! The keys that an agent sends with an event. One table builds the payload, and tells `validate` what a hook can read.
 
 use super::{Dialect, EventSpec, PayloadContext};
-use crate::json::{Json, Object};
+use crate::base::json::{Json, Object};
 
 #[derive(Clone, Copy)]
 pub struct PayloadKey {

@@ -1,8 +1,8 @@
 //! The shape of an agent's hook entries, and what the agent does with one that is out of shape.
 
 use super::{Hook, Reader};
-use crate::document::{Loss, Node};
-use crate::model::{Event, Platform};
+use crate::base::document::{Loss, Node};
+use crate::base::model::{Event, Platform};
 
 pub struct Schema {
     /// How events, groups and handlers nest.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::ConfigFile;
-use crate::document::Scalar;
-use crate::model::Scope;
+use crate::base::document::Scalar;
+use crate::base::model::Scope;
 
 /// Something in a file, other than a hook, that shapes a run.
 #[derive(Clone, Debug)]

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Dialect, EventSpec, Hook, ProjectFiles, Read};
-use crate::json::{Json, Object};
-use crate::model::{Event, Project, Scope};
+use crate::base::json::{Json, Object};
+use crate::base::model::{Event, Project, Scope};
 
 #[derive(Clone, Debug)]
 pub struct Source {

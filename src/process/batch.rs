@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::os::{self, Child, Watchdog};
 use super::run::Run;
-use crate::model::Outcome;
+use crate::base::model::Outcome;
 
 /// The most jobs of one call that run at once, async ones included.
 pub const MOST_AT_ONCE: usize = 16;

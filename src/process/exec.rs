@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Job, Language, Program, find_program};
-use crate::model::Environment;
+use super::{Job, Language, Program};
+use crate::base::files::find_program;
+use crate::base::model::Environment;
 
 /// A program that has been found, ready to start.
 pub struct Exec {

@@ -17,8 +17,8 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Error};
 
 use super::{Job, Linger, Program, Reading, Streams};
-use crate::json::Wire;
-use crate::model::Environment;
+use crate::base::json::Wire;
+use crate::base::model::Environment;
 
 pub const ROLE: &str = "__http";
 
@@ -52,7 +52,8 @@ impl Job {
             std::env::current_exe().map_err(|error| format!("hookrun cannot find its own executable: {error}"))?;
         let mut environment = environment.clone();
         keep_only_the_proxy_for(&request.url, &mut environment);
-        environment.set(INSTRUCTIONS_VARIABLE, crate::json::line(&Instructions { request: request.clone(), cap }));
+        environment
+            .set(INSTRUCTIONS_VARIABLE, crate::base::json::line(&Instructions { request: request.clone(), cap }));
         Ok(Self {
             cwd: executable.parent().unwrap_or(&executable).to_owned(),
             program: Program::Direct(vec![executable.into(), ROLE.into()]),

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Sandbox;
-use crate::json::Wire;
-use crate::model::Environment;
+use crate::base::json::Wire;
+use crate::base::model::Environment;
 
 #[derive(Clone)]
 pub struct Job {

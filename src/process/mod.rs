@@ -6,28 +6,21 @@
 
 mod batch;
 mod exec;
-mod files;
 mod helper;
 mod http;
 mod job;
 mod os;
 mod output;
 mod plain;
-mod replace;
 mod run;
 mod runner;
 mod sandbox;
 pub mod stdio;
 
-pub use files::{append_line, find_program, is_absence, read_regular};
 pub use helper::{read_outcome, serve_helper};
 pub use http::HttpRequest;
 pub use job::{Connection, Job, Language, Linger, Program, Reading, Streams, Task};
-pub use os::{
-    FileId, canonicalize, change_stamp, children_holding, create_private_folder, is_executable, make_executable,
-    open_regular, reset_inherited_state,
-};
-pub use replace::replace_file;
+pub use os::reset_inherited_state;
 pub use runner::Runner;
 pub use sandbox::Sandbox;
 

@@ -1,6 +1,6 @@
 //! The cap on what a job prints.
 
-use crate::model::Captured;
+use crate::base::model::Captured;
 
 /// Collects a job's two output streams.
 pub struct Output {

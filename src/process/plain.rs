@@ -6,8 +6,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::exec::Exec;
-use super::{FileId, Job, Language, Program, find_program};
-use crate::model::{Environment, Platform};
+use super::{Job, Language, Program};
+use crate::base::files::{FileId, find_program};
+use crate::base::model::{Environment, Platform};
 use crate::shell::{Part, Script, Word, is_builtin, is_name};
 
 /// The shell acts on these at start, or gives them a value of its own.

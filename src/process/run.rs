@@ -15,7 +15,7 @@ use super::exec::Exec;
 use super::os::{self, Child};
 use super::output::Output;
 use super::{Connection, Job, Linger, Reading, Streams, plain, sandbox};
-use crate::model::{Ending, Outcome};
+use crate::base::model::{Ending, Outcome};
 
 /// How long a job has between the request to end and the kill.
 pub const GRACE: Duration = Duration::from_millis(200);

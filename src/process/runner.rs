@@ -9,7 +9,7 @@ use super::batch::{Batch, MOST_AT_ONCE, TICK};
 use super::helper::{self, Supervisor};
 use super::run::Run;
 use super::{Job, Task, os};
-use crate::model::{Ending, Outcome};
+use crate::base::model::{Ending, Outcome};
 
 pub struct Runner {
     /// No job that is waited for runs past this.

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::exec::Exec;
-use crate::model::{Ending, Outcome, Platform};
+use crate::base::model::{Ending, Outcome, Platform};
 
 /// bubblewrap's fresh `/dev` has an empty, private `shm`, which goes when the hook does.
 const SCRATCH: &str = "/dev/shm";

@@ -6,8 +6,9 @@ use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::*;
-use crate::json::Wire;
-use crate::model::{Ending, Outcome};
+use crate::base::files::canonicalize;
+use crate::base::json::Wire;
+use crate::base::model::{Ending, Outcome};
 
 fn job(program: Program, folder: &Path) -> Job {
     let path = format!("{}/bin:/usr/bin:/bin", folder.display());

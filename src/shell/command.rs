@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::ops::Range;
 
 use super::{Word, program_name, wrappers};
-use crate::model::Span;
+use crate::base::model::Span;
 
 /// A compound command, such as `{ a; b; }` or a loop, is not listed itself. Its first command gets the operator before
 /// it and its files, and its last command gets the operator after it.

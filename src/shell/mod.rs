@@ -24,7 +24,7 @@ pub use command::{Command, Join, Runs};
 pub use programs::{has_script_ending, is_builtin, is_interpreter, is_shell, program_name};
 pub use word::{Part, Variable, Word};
 
-use crate::model::Span;
+use crate::base::model::Span;
 
 /// A command line or a script file, as the flat list of the simple commands in it.
 #[derive(Debug, Default)]

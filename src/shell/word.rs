@@ -1,6 +1,6 @@
 //! One word of a command, after its quotes are read and before anything is expanded.
 
-use crate::model::{Environment, Span};
+use crate::base::model::{Environment, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Word {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::known::KnownCall;
 use super::{Form, Key, Tool};
-use crate::json::Object;
+use crate::base::json::Object;
 
 impl KnownCall {
     /// Every address that the call fetches, once each.

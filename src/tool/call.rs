@@ -7,7 +7,7 @@ use super::mcp::McpName;
 use super::part::WayBack;
 use super::translate::{Links, Translator};
 use super::{DeclaredTool, Key, Kind, Part, Places, ToolNames, Vocabulary, lookalike};
-use crate::json::{Json, Type};
+use crate::base::json::{Json, Type};
 
 #[derive(Clone)]
 pub struct ToolCall {

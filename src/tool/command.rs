@@ -2,7 +2,7 @@
 
 use super::known::KnownCall;
 use super::{Form, Key, Part, Tool};
-use crate::json::{Json, Object};
+use crate::base::json::{Json, Object};
 
 const ARGV: &str = "argv";
 

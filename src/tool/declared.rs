@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::Places;
 use super::edits::EditKeys;
 use super::spelling::{Rename, rename};
-use crate::json::{Json, Object};
+use crate::base::json::{Json, Object};
 
 /// The keys under which the standard tools take a path.
 const PATH_NAMES: [&str; 3] = ["file_path", "notebook_path", "path"];
@@ -130,7 +130,7 @@ impl DeclaredTool {
             let Some(path) = rewrite.text(name) else { continue };
             let real = places.absolute(&path);
             let as_given = given.text(self.own_key(name));
-            let is_unchanged = |given: &String| crate::model::normalize(&below(&places.root, given)) == real;
+            let is_unchanged = |given: &String| crate::base::model::normalize(&below(&places.root, given)) == real;
             if let Some(as_given) = as_given.filter(is_unchanged) {
                 rewrite.set(name, as_given);
                 continue;

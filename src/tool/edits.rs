@@ -2,7 +2,7 @@
 
 use super::Key;
 use super::spelling::{Rename, rename};
-use crate::json::{Json, Object};
+use crate::base::json::{Json, Object};
 
 /// An item of a list may name its file with either of these, whatever the tool calls the outer one.
 const ITEM_PATH_NAMES: [&str; 2] = ["file_path", "path"];

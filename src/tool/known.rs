@@ -2,7 +2,7 @@
 
 use super::spelling::Spelling;
 use super::{Form, Key, Kind, Tool, Vocabulary, patch};
-use crate::json::{Json, Object, Type};
+use crate::base::json::{Json, Object, Type};
 
 /// The names that a caller may use.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Guesses from its keys whether an unknown tool does a job that people guard.
 
 use super::{Kind, patch};
-use crate::json::{Json, Type};
+use crate::base::json::{Json, Type};
 
 // Names in lower case, without `_` and `-`.
 const COMMANDS: [&str; 5] = ["command", "cmd", "argv", "commandline", "shellcommand"];

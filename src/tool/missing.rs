@@ -3,7 +3,7 @@
 use super::edits::EditKeys;
 use super::known::KnownCall;
 use super::{Key, Kind, patch};
-use crate::json::{Json, Object, Type};
+use crate::base::json::{Json, Object, Type};
 
 /// Text that describes a call, and that is not what it writes.
 const DESCRIPTIVE_NAMES: [&str; 6] = ["description", "instruction", "explanation", "cell_id", "edit_mode", "command"];

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Key, Kind, Tool};
-use crate::json::Json;
+use crate::base::json::Json;
 
 #[derive(Clone, Debug)]
 pub struct Part {

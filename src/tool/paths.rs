@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::model::{Platform, Project, normalize};
-use crate::process::canonicalize;
+use crate::base::files::canonicalize;
+use crate::base::model::{Platform, Project, normalize};
 
 /// The system refuses a path that leads through more links than this.
 const MOST_LINKS: usize = 40;

@@ -4,7 +4,7 @@ use super::edits::EditKeys;
 use super::known::KnownCall;
 use super::spelling::{rename, renames};
 use super::{Form, Key, Kind, Part, Tool, patch};
-use crate::json::{Json, Object};
+use crate::base::json::{Json, Object};
 
 impl KnownCall {
     /// `None` when the caller's tool cannot express the rewrite.

@@ -1,6 +1,6 @@
 //! A tool's result as text, whichever agent's shape it came in.
 
-use crate::json::{Json, Object, Type};
+use crate::base::json::{Json, Object, Type};
 
 /// Keys under which an agent wraps any tool's text.
 const WRAPPER_KEYS: [&str; 2] = ["llmContent", "textResultForLlm"];

@@ -6,7 +6,7 @@
 use super::Kind;
 use super::edits::EditKeys;
 use super::known::KnownCall;
-use crate::json::Json;
+use crate::base::json::Json;
 
 /// About what a key takes in memory, besides its name. Values are shared, not copied.
 const BYTES_PER_KEY: usize = 64;

@@ -1,7 +1,7 @@
 //! Which key of an input stands for what, and renaming keys from one spelling to another.
 
 use super::Key;
-use crate::json::{Object, Type};
+use crate::base::json::{Object, Type};
 
 /// The name that one input uses for each key.
 #[derive(Clone, Debug)]

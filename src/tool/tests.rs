@@ -5,9 +5,10 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 
 use super::{Form, Key, Kind, Mcp, Part, Tool, ToolCall, Vocabulary, result_text, tool};
-use crate::caller::Caller;
-use crate::dialect::{self, ALL};
-use crate::json::Json;
+use crate::agent;
+use crate::agent::DIALECTS;
+use crate::base::json::Json;
+use crate::run::caller::Caller;
 
 /// An absolute path on any system, in which nothing exists.
 fn folder() -> &'static Path {
@@ -19,11 +20,11 @@ fn call(name: &str, input: Value) -> ToolCall {
 }
 
 fn host_call(vocabulary: &'static Vocabulary, name: &str, input: Value) -> ToolCall {
-    Caller::host("test", vocabulary).tool_call(name, input.into(), folder()).unwrap()
+    Caller { tools: Some(vocabulary), ..Caller::standard() }.tool_call(name, input.into(), folder()).unwrap()
 }
 
 fn tools_of(dialect: &str) -> &'static Vocabulary {
-    &dialect::named(dialect).unwrap().tools
+    &agent::dialect_named(dialect).unwrap().tools
 }
 
 fn value(json: &Json) -> Value {
@@ -283,8 +284,9 @@ struct AgentsTool {
 }
 
 fn every_agents_tools() -> Vec<AgentsTool> {
-    let all =
-        ALL.iter().flat_map(|dialect| dialect.tools.tools.iter().map(|tool| AgentsTool { agent: dialect.name, tool }));
+    let all = DIALECTS
+        .iter()
+        .flat_map(|dialect| dialect.tools.tools.iter().map(|tool| AgentsTool { agent: dialect.name, tool }));
     all.filter(|own| own.tool.kind != Kind::Patch && own.tool.form != Form::Batch).collect()
 }
 
@@ -294,7 +296,7 @@ proptest! {
     #[test]
     fn a_rewrite_from_any_dialect_changes_only_what_the_hook_changed(
         own in select(every_agents_tools()),
-        dialect in select(ALL),
+        dialect in select(DIALECTS),
         text in "(?s)[^:]{0,12}",
         path in "(/|\\./|\\.\\./)?[a-zé ]{1,6}",
     ) {

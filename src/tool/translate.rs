@@ -8,7 +8,7 @@ use super::part::WayBack;
 use super::patch::{self, Change};
 use super::spelling::{Spelling, rename, renames};
 use super::{Form, Key, Kind, Part, Places, Tool, Vocabulary, keys};
-use crate::json::{Json, Object, Type};
+use crate::base::json::{Json, Object, Type};
 
 /// Whether a path that leads through a link gives a part for the link's target too.
 #[derive(Clone, Copy, PartialEq, Eq)]

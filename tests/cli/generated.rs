@@ -111,8 +111,8 @@ fn schemas_and_the_real_documents_that_they_describe() {
 
 #[test]
 fn the_reference_of_codes_with_each_example_run() {
-    let entries: toml::Table = toml::from_str(include_str!("../../src/lint/reference.toml")).unwrap();
-    let mut page = "# Codes\n\n<!-- Written by `make generate` from src/lint/reference.toml. -->\n\n\
+    let entries: toml::Table = toml::from_str(include_str!("../../src/command/validate/lint/reference.toml")).unwrap();
+    let mut page = "# Codes\n\n<!-- Written by `make generate` from src/command/validate/lint/reference.toml. -->\n\n\
         What [`validate`](validate.md) reports. Each example runs in an empty project.\n"
         .to_owned();
     for (code, entry) in &entries {

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::Run;
+use crate::base::model::{Ending, Event, Outcome, Verdict};
 use crate::contract::{Dialect, Handler};
-use crate::model::{Ending, Event, Outcome, Verdict};
 
 impl Dialect {
     /// The words that follow "to block,".

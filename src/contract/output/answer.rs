@@ -1,9 +1,9 @@
 //! From a decoder's answer to what the agent does about it on this event.
 
 use super::{Run, discarded, unheeded};
+use crate::base::model::text::non_blank;
+use crate::base::model::{Answer, Verdict};
 use crate::contract::{Dialect, Effect, Handler};
-use crate::model::text::non_blank;
-use crate::model::{Answer, Verdict};
 
 impl Dialect {
     /// What a run means to this agent, on this event.

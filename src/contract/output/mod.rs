@@ -8,9 +8,9 @@ mod unheeded;
 pub use run::Run;
 use serde_json::value::RawValue;
 
-use crate::json::{Json, Object, Type};
-use crate::model::text::shorten;
-use crate::model::{Fault, Verdict};
+use crate::base::json::{Json, Object, Type};
+use crate::base::model::text::shorten;
+use crate::base::model::{Fault, Verdict};
 
 /// The key under which several agents take the fields that belong to one event.
 pub const NESTED: &str = "hookSpecificOutput";

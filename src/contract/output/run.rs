@@ -1,9 +1,9 @@
 //! A finished run, and the words for the ways in which it can fail.
 
 use super::Printed;
+use crate::base::model::text::{non_blank, shorten};
+use crate::base::model::{Ending, Fault, Outcome, RunCode};
 use crate::contract::{Call, EventSpec, Hook};
-use crate::model::text::{non_blank, shorten};
-use crate::model::{Ending, Fault, Outcome, RunCode};
 use crate::tool::Part;
 
 /// What runtimes print after the error itself.

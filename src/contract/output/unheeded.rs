@@ -4,10 +4,10 @@
 //! compared in lower case and without separators. A test holds that every agent's own refusal is among them.
 
 use super::{NESTED, Printed, Run, discarded, leading_object};
+use crate::base::json::{Json, Object};
+use crate::base::model::text::{non_blank, shorten};
+use crate::base::model::{Answer, Ending, Fault, Outcome, Verdict};
 use crate::contract::{Dialect, Effect};
-use crate::json::{Json, Object};
-use crate::model::text::{non_blank, shorten};
-use crate::model::{Answer, Ending, Fault, Outcome, Verdict};
 
 /// These hold nothing but a verdict.
 const VERDICT_KEYS: [&str; 4] = ["decision", "permissiondecision", "permission", "behavior"];
@@ -128,7 +128,7 @@ fn fields_of(top: &Object, run: &Run) -> Vec<AnswerField> {
             fields.push(AnswerField { path: written.to_owned(), key, value: value.clone() });
         }
     }
-    fields.retain(|field| field.value.kind() != crate::json::Type::Null);
+    fields.retain(|field| field.value.kind() != crate::base::json::Type::Null);
     fields
 }
 

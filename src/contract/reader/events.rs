@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::{Reader, is_comment_key, repairs};
+use crate::base::document::{Entry, Finding, Impact, Node};
+use crate::base::json::Type;
+use crate::base::model::{Code, Scope, Span, text};
 use crate::contract::{EventSpec, Field, Flaw, Layout, Loss, Position, Selector, Subject};
-use crate::document::{Entry, Finding, Impact, Node};
-use crate::json::Type;
 use crate::matcher::{Matcher, is_made_of};
-use crate::model::{Code, Scope, Span, text};
 
 /// What a handler gets from the event and the group that it is under.
 pub(super) struct Parent<'a> {

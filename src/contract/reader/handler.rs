@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use super::events::Parent;
 use super::{Reader, repairs};
+use crate::base::document::{Entry, Impact, Node, Scalar};
+use crate::base::json::Type;
+use crate::base::model::{Code, Span, text};
 use crate::contract::{
     CommandHandler, Field, Flaw, Handler, Hook, HttpHandler, Loss, Position, PromptHandler, PromptKind, Written,
     host_of, without_password,
 };
-use crate::document::{Entry, Impact, Node, Scalar};
-use crate::json::Type;
-use crate::model::{Code, Span, text};
 
 const HTTP_KEYS: &[&str] = &["url", "headers", "allowedEnvVars"];
 const PROMPT_KEYS: &[&str] = &["prompt", "model", "continueOnBlock"];

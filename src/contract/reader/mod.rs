@@ -9,9 +9,9 @@ mod settings;
 use std::rc::Rc;
 
 use super::{ConfigFile, Dialect, FileStatus, Flaw, Loss, Source, Trust};
-use crate::document::{Document, Entry, Finding, Impact, Node};
-use crate::json::Type;
-use crate::model::{Code, Event, Platform, Span, text};
+use crate::base::document::{Document, Entry, Finding, Impact, Node};
+use crate::base::json::Type;
+use crate::base::model::{Code, Event, Platform, Span, text};
 
 /// A key's twin is near it in any file that a person wrote, and this bound keeps a huge object linear.
 const FURTHEST_TWIN: usize = 64;

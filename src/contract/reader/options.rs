@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::Reader;
+use crate::base::document::{Entry, Impact, Node, Scalar};
+use crate::base::json::Type;
+use crate::base::model::Code;
 use crate::contract::{Field, Flaw, Handler, Hook, Layout, Waiting};
-use crate::document::{Entry, Impact, Node, Scalar};
-use crate::json::Type;
-use crate::model::Code;
 
 /// A year; more would overflow a clock.
 const LONGEST_TIMEOUT: f64 = 365.0 * 86_400.0;

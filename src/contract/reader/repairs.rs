@@ -1,7 +1,7 @@
 //! The edits that mend a fault with only one right answer. Each keeps the comments and the layout around it.
 
-use crate::document::{Document, Edit, Format, Node, Repair};
-use crate::model::Span;
+use crate::base::document::{Document, Edit, Format, Node, Repair};
+use crate::base::model::Span;
 
 /// Replaces a name, whichever quotes are around it.
 pub fn rename(document: &Document, span: &Span, old: &str, new: &str) -> Option<Repair> {

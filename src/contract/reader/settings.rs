@@ -1,12 +1,12 @@
 //! Settings beside the hooks: variables, switches, lists and permission rules.
 
 use super::Reader;
+use crate::base::document::{Entry, Impact, Node, Scalar};
+use crate::base::json::Type;
+use crate::base::model::text::shorten;
+use crate::base::model::{Code, Verdict};
 use crate::contract::{Loss, PermissionRule, Setting, SettingKind};
-use crate::document::{Entry, Impact, Node, Scalar};
-use crate::json::Type;
 use crate::matcher::Rule;
-use crate::model::text::shorten;
-use crate::model::{Code, Verdict};
 
 impl Reader<'_> {
     /// The value of `key`, if it has the wanted type. One of another type is reported.

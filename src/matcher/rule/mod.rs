@@ -19,7 +19,7 @@ pub use path::{RuleFolders, RulePath};
 use shell_files::Access;
 
 use super::wildcard;
-use crate::json::Object;
+use crate::base::json::Object;
 
 const SHELL_TOOLS: [&str; 2] = ["Bash", "Monitor"];
 const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];

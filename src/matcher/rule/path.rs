@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::path_glob::PathGlob;
 use super::{Match, RuleKind};
-use crate::model::Platform;
+use crate::base::model::Platform;
 
 /// An absolute path in both of its spellings. A rule matches if it matches either.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Match;
 use super::constants::{Constants, constants};
 use super::path::{PathPattern, RuleFolders, RulePath};
-use crate::model::normalize;
+use crate::base::model::normalize;
 use crate::shell::{Braces, Command, Part, Script, Word, powershell};
 
 /// Each file costs system calls. A command that names more counts as a match.

@@ -1,6 +1,6 @@
 use super::Strength::{May, No, Sure};
 use super::{strength, unlinked};
-use crate::json::Object;
+use crate::base::json::Object;
 use crate::matcher::{CallSubject, Rule};
 
 #[test]

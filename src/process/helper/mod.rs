@@ -21,7 +21,7 @@ pub use outcome_file::read_outcome;
 pub use supervisor::Supervisor;
 
 use super::{Linger, Reading, Streams, http, os};
-use crate::model::Environment;
+use crate::base::model::Environment;
 
 pub const WATCHDOG_ROLE: &str = "__watch";
 

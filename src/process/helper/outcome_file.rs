@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Captured, Ending, Outcome};
-use crate::process::read_regular;
+use crate::base::files::read_regular;
+use crate::base::model::{Captured, Ending, Outcome};
 
 /// Room for two full streams, even if every byte has to be escaped.
 const LARGEST_FILE: u64 = 256 << 20;

@@ -18,7 +18,7 @@ use std::mem;
 use redirections::Heredoc;
 
 use super::{Command, Join, Runs, Script, SyntaxError};
-use crate::model::Span;
+use crate::base::model::Span;
 
 const MAX_DEPTH: usize = 64;
 

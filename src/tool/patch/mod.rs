@@ -6,7 +6,7 @@ mod unified;
 
 pub use envelope::write;
 
-use crate::json::{Json, Type};
+use crate::base::json::{Json, Type};
 
 /// What a patch does to one file.
 #[derive(Debug, Default, PartialEq)]

@@ -23,8 +23,8 @@ use windows_sys::Win32::System::Threading::{
 
 use super::check;
 use super::job_object::JobObject;
-use crate::json::Wire;
-use crate::model::Ending;
+use crate::base::json::Wire;
+use crate::base::model::Ending;
 use crate::process::Connection;
 use crate::process::exec::Exec;
 use crate::process::os::polling_interval;

@@ -1,0 +1,73 @@
+//! What Claude Code remembers of a conversation: its transcript, and the skills that were invoked.
+
+use std::path::Path;
+
+use super::CLAUDE;
+use crate::base::json::{Json, Object};
+use crate::base::model::Event;
+use crate::contract::Call;
+
+/// The line that a call adds to a transcript, in Claude Code's form.
+pub fn transcript_line(call: &Call, cwd: &Path) -> Option<Object> {
+    let (role, content) = match call.event {
+        Event::USER_PROMPT_SUBMIT => ("user", call.fields.given("prompt")?.clone()),
+        Event::PRE_TOOL_USE => ("assistant", tool_uses(call)?),
+        Event::POST_TOOL_USE | Event::POST_TOOL_USE_FAILURE => ("user", vec![tool_result(call).into()].into()),
+        Event::STOP | Event::SUBAGENT_STOP => {
+            let text = call.fields.given("last_assistant_message")?.clone();
+            ("assistant", vec![Object::default().with("type", "text").with("text", text).into()].into())
+        }
+        _ => return None,
+    };
+    let mut message = Object::default().with("role", role).with("content", content);
+    if role == "assistant" {
+        message = with_model_fields(message, call);
+    }
+    let line = Object::default()
+        .with("isSidechain", call.fields.given("agent_id").is_some())
+        .with("type", role)
+        .with("message", message)
+        .with("timestamp", format!("{:.3}", jiff::Timestamp::now()))
+        .with("userType", "external")
+        .with("cwd", cwd)
+        .with("sessionId", call.text("session_id"));
+    Some(line.with_some("agentId", call.fields.given("agent_id").cloned()))
+}
+
+fn with_model_fields(message: Object, call: &Call) -> Object {
+    let usage = Object::default().with("input_tokens", 0).with("output_tokens", 0);
+    message
+        .with("id", format!("msg_{}", Call::new_id()))
+        .with("type", "message")
+        .with("model", call.text("model"))
+        .with("stop_reason", if call.event.is_stop() { "end_turn" } else { "tool_use" })
+        .with("usage", usage)
+}
+
+/// A patch becomes one use of `Write` or `Edit` for each file.
+fn tool_uses(call: &Call) -> Option<Json> {
+    let mut blocks = Vec::new();
+    for part in call.tool.as_ref()?.parts(&CLAUDE.tools) {
+        let block = Object::default().with("type", "tool_use").with("id", call.tool_use_id());
+        blocks.push(block.with("name", part.name.as_str()).with("input", part.input.clone()).into());
+    }
+    Some(blocks.into())
+}
+
+fn tool_result(call: &Call) -> Object {
+    Object::default()
+        .with("tool_use_id", call.tool_use_id())
+        .with("type", "tool_result")
+        .with("content", call.result_text())
+        .with("is_error", call.failed())
+}
+
+/// The skill that a call has just invoked: by the `Skill` tool, or by the user's `/name`.
+pub fn invoked_skill(call: &Call) -> Option<String> {
+    let name = match call.event.0 {
+        "PostToolUse" if call.text("tool_name") == "Skill" => call.fields.object("tool_input")?.text("skill")?,
+        "UserPromptExpansion" => call.fields.text("command_name")?,
+        _ => return None,
+    };
+    Some(name.trim().trim_start_matches('/').to_owned())
+}

@@ -1,0 +1,100 @@
+//! hookrun as a hook of Codex. Observed in version 0.177.3.
+
+use super::{CODEX, approval, home};
+use crate::agent::shared::mcp;
+use crate::agent::shared::reply::{NestedAnswer, denial, for_model, new_result, replacement_as_text};
+use crate::base::json::Object;
+use crate::base::model::{Decision, Event};
+use crate::contract::ProjectFiles;
+use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
+use crate::contract::host::event::on;
+use crate::contract::host::{Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile};
+
+pub static HOST: Host = Host {
+    name: "codex",
+    title: "Codex",
+    dialect: Some(&CODEX),
+    borrows: None,
+    tools: &CODEX.tools,
+    // One key too many voids a deny, so these lists must not claim more than each event takes.
+    events: &[
+        on(Event::SESSION_START, 600, &[Context, Halt]),
+        on(Event::SESSION_END, 3, &[]).at_most(3),
+        on(Event::USER_PROMPT_SUBMIT, 600, &[Block, Context, Halt]),
+        on(Event::PRE_TOOL_USE, 600, &[Block, Rewrite, Context]),
+        on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow]),
+        on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
+        on(Event::STOP, 600, &[Block, Halt]),
+        on(Event::SUBAGENT_START, 600, &[Context, Halt]),
+        on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
+        on(Event::PRE_COMPACT, 600, &[Block, Halt]),
+        on(Event::POST_COMPACT, 600, &[Halt]),
+        on(Event::INTERRUPT, 3, &[]).at_most(3),
+    ],
+    installer: Installer {
+        project_file: ".codex/hooks.json",
+        project_files: ProjectFiles::RootToStart,
+        settings_folders: &[".codex"],
+        user_folder: home,
+        user_file: "hooks.json",
+        method: Method::Settings(SettingsFile {
+            layout: Layout::Groups,
+            command_key: "command",
+            timeout_key: "timeout",
+            timeout_units_per_second: 1,
+            gate_field: None,
+            on_windows: OnWindows::PowerShellUnder("commandWindows"),
+            reads_reason_from_stderr: true,
+        }),
+        next_step: "Start Codex, trust the project, then open /hooks and approve each entry.",
+    },
+    reads_main_checkout: true,
+    gives_sockets: false,
+    // The payload's `cwd` follows the model's own `workdir`, and the folder that a hook runs in does not.
+    start_folder: |_, _| None,
+    translate,
+    replacement: replacement_as_text,
+    takes_extra_fields: false,
+    answer,
+    withheld: approval::withheld,
+    unseen: &["whether you have told it to trust this project"],
+};
+
+/// Codex writes the server `my-db` as `my_db`, and other agents' guards know it by its real name.
+fn translate(incoming: &mut Incoming) -> Result<(), String> {
+    let name = incoming.tool_name();
+    let Some(server_and_tool) = name.strip_prefix("mcp__") else { return Ok(()) };
+    let mut files = mcp::in_and_above(incoming.start, ".codex/config.toml");
+    files.extend(home(incoming.environment).map(|home| home.join("config.toml")));
+    let servers = mcp::configured_servers(&files, "mcp_servers");
+    if let Some(usual) = mcp::with_known_server(server_and_tool, "__", &servers, "") {
+        incoming.payload.set("tool_name", usual);
+    }
+    Ok(())
+}
+
+fn answer(event: &HostEvent, decision: &Decision) -> Object {
+    let mut answer = NestedAnswer::new(decision);
+    answer.nest("additionalContext", for_model(decision));
+    match event.event {
+        Event::PRE_TOOL_USE => {
+            answer.permission(decision);
+            // This `allow` only carries the rewrite: Codex takes one in no other form.
+            if let Some(input) = &decision.updated_input {
+                answer.nested.set("permissionDecision", "allow");
+                answer.nested.set("updatedInput", input.clone());
+            }
+        }
+        Event::PERMISSION_REQUEST => answer.permission_request(decision),
+        // The reason of a block takes the result's place, so mere feedback goes as context.
+        Event::POST_TOOL_USE => answer.block("block", new_result(decision)),
+        Event::PRE_COMPACT => {
+            if let Some(reason) = denial(decision) {
+                answer.top.set("continue", false);
+                answer.top.set("stopReason", reason);
+            }
+        }
+        _ => answer.block("block", denial(decision)),
+    }
+    answer.finish(event)
+}

@@ -1,0 +1,190 @@
+//! Cursor. From its documentation alone (cursor.com/docs/hooks, September 2026); not run.
+//!
+//! `docs/dialects.md` names the value chosen for each thing that the documentation leaves open.
+
+mod answer;
+pub mod host;
+mod payload;
+
+use std::path::Path;
+
+use crate::agent::shared::mention_plugins;
+use crate::base::model::{Event, Platform, Scope, join_relative, normalize};
+use crate::contract::{
+    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Files, Launch, LaunchContext, Layout, LintFacts,
+    Loss, Manifest, Only, Plugin, ProjectFiles, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, WindowsShell,
+    Zero, on,
+};
+use crate::matcher::{Flavor, Matcher};
+use crate::process::{Linger, Reading, Streams};
+use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, tool};
+
+const SHELL: Only = Only::Kinds(&[Kind::Shell]);
+const SUBAGENT: Subject = Subject::Key("agent_type", &[]);
+const HOOKS_FILE: &str = ".cursor/hooks.json";
+
+pub static CURSOR: Dialect = Dialect {
+    name: "cursor",
+    title: "Cursor",
+    by_default: false,
+    folders: &[".cursor", "etc/cursor", "Application Support/Cursor", "ProgramData/Cursor", ".cursor-plugin"],
+    trust_variable: None,
+    discover,
+    project_files: ProjectFiles::StartFolder,
+    read: |reader, root| {
+        reader.settings_object(root);
+    },
+    plugin_manifest: Some(Manifest { path: ".cursor-plugin/plugin.json", read: |_, _| {}, shipped: add_shipped }),
+    has_permission_rules: false,
+    apply_switches: |_| {},
+    schema: Schema {
+        layout: Layout::Handlers,
+        fields: &[
+            ("type", Field::Type),
+            ("command", Field::Command),
+            ("matcher", Field::Matcher),
+            ("timeout", Field::Timeout),
+            ("failClosed", Field::FailClosed),
+            ("loop_limit", Field::LoopLimit),
+        ],
+        command_keys: Schema::ONE_COMMAND,
+        other_handlers: &["prompt"],
+        other_keys: &[],
+        timeouts: Timeouts::seconds(60.0, Zero::Default),
+        reads_null_as_absent: true,
+        on_bad_entry: |_, _| Loss::Hook,
+        refine: |_, _, _| {},
+        example: r#"{"version": 1, "hooks": {"beforeShellExecution": [{"command": "…"}]}}"#,
+    },
+    events: EVENTS,
+    matcher: |text, _| Matcher::regex(text, Flavor::JavaScript),
+    tools: Vocabulary {
+        tools: &[
+            tool(Kind::Shell, "Shell", &[(Key::Folder, "working_directory")]),
+            tool(Kind::Read, "Read", keys::READ),
+            tool(Kind::Write, "Write", keys::WRITE),
+            tool(Kind::Edit, "Write", keys::EDIT),
+            tool(Kind::Grep, "Grep", keys::SEARCH),
+            tool(Kind::Agent, "Task", &[]),
+        ],
+        others: &["Delete"],
+        mcp: Mcp::ToolOnly,
+        absolute_paths: true,
+    },
+    keys: payload::keys,
+    launch,
+    windows: WindowsShell { payload_has_bom: true, ..WindowsShell::POWERSHELL },
+    exports: None,
+    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
+    decode: answer::decode,
+    http: None,
+    prompts: None,
+    how_to_deny: |_| "use exit 2 with the reason on stderr",
+    schedule: Schedule::PARALLEL,
+    plugin_tools: None,
+    lint: LintFacts {
+        needs_type: false,
+        reads_comments: true,
+        reads_bom: true,
+        follows_cd: false,
+        other_variables: &[
+            "CURSOR_VERSION",
+            "CURSOR_USER_EMAIL",
+            "CURSOR_TRANSCRIPT_PATH",
+            "CURSOR_CODE_REMOTE",
+            "CLAUDE_CODE_REMOTE",
+        ],
+        context_limit: None,
+        streams_are_sockets: false,
+        plugin_servers: None,
+        drops_foreign_file: |_| false,
+        keys_below: |_, _, _| None,
+    },
+};
+
+static EVENTS: &[EventSpec] = &[
+    on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Blocks).named("preToolUse"),
+    on(Event::POST_TOOL_USE, Subject::Tool, Effect::Feedback).named("postToolUse"),
+    on(Event::POST_TOOL_USE_FAILURE, Subject::Tool, Effect::Feedback).named("postToolUseFailure"),
+    on(Event::PRE_TOOL_USE, Subject::Command, Effect::Permits).named("beforeShellExecution").only(SHELL),
+    on(Event::POST_TOOL_USE, Subject::Command, Effect::Nothing).named("afterShellExecution").only(SHELL),
+    on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Permits).named("beforeMCPExecution").only(Only::Mcp),
+    on(Event::POST_TOOL_USE, Subject::Tool, Effect::Nothing).named("afterMCPExecution").only(Only::Mcp),
+    on(Event::PRE_TOOL_USE, Subject::Fixed("Read"), Effect::Blocks)
+        .named("beforeReadFile")
+        .only(Only::Kinds(&[Kind::Read])),
+    on(Event::POST_TOOL_USE, Subject::Fixed("Write"), Effect::Nothing)
+        .named("afterFileEdit")
+        .only(Only::Kinds(&[Kind::Write, Kind::Edit])),
+    on(Event::USER_PROMPT_SUBMIT, Subject::Fixed("UserPromptSubmit"), Effect::Blocks).named("beforeSubmitPrompt"),
+    on(Event::STOP, Subject::Fixed("Stop"), Effect::Blocks).named("stop"),
+    on(Event::SUBAGENT_START, SUBAGENT, Effect::Blocks).named("subagentStart"),
+    on(Event::SUBAGENT_STOP, SUBAGENT, Effect::Blocks).named("subagentStop"),
+    // Cursor does not wait for this one, yet takes its context, which hookrun can give only by waiting.
+    on(Event::SESSION_START, Subject::Ignored, Effect::Nothing).named("sessionStart").waiting(Waiting::Always),
+    on(Event::SESSION_END, Subject::Ignored, Effect::Nothing).named("sessionEnd"),
+    on(Event::PRE_COMPACT, Subject::Ignored, Effect::Nothing).named("preCompact"),
+    on(Event("afterAgentResponse"), Subject::Fixed("AgentResponse"), Effect::Nothing),
+    on(Event("afterAgentThought"), Subject::Fixed("AgentThought"), Effect::Nothing),
+    on(Event("beforeTabFileRead"), Subject::Fixed("TabRead"), Effect::Blocks),
+    on(Event("afterTabFileEdit"), Subject::Fixed("TabWrite"), Effect::Nothing),
+    on(Event("workspaceOpen"), Subject::Ignored, Effect::Nothing),
+];
+
+fn discover(files: &mut dyn Files) {
+    let managed = files.environment().system_path(match files.environment().platform() {
+        Platform::Linux => "/etc/cursor",
+        Platform::MacOs => "/Library/Application Support/Cursor",
+        Platform::Windows => r"C:\ProgramData\Cursor",
+    });
+    files.add(managed.join("hooks.json"), Scope::Managed);
+    // Cursor has the project's before the user's, but a project that is the home folder must load as the user's.
+    let home = files.environment().home().and_then(|home| files.real_path(home));
+    if home.is_some_and(|home| files.project().folders.contains(&home)) {
+        files.add_in_home(HOOKS_FILE);
+        files.add_in_project(&[HOOKS_FILE]);
+    } else {
+        files.add_in_project(&[HOOKS_FILE]);
+        files.add_in_home(HOOKS_FILE);
+    }
+    if files.is_thorough()
+        && let Some(plugins) = files.in_home(".cursor/plugins")
+    {
+        mention_plugins(files, &plugins, "Cursor");
+    }
+}
+
+/// A plugin's manifest may name another file than the usual one.
+fn add_shipped(files: &mut dyn Files, folder: &Path) {
+    let manifest = files.peek(join_relative(folder, ".cursor-plugin/plugin.json")).unwrap_or_default();
+    match manifest["hooks"].as_str() {
+        Some(path) => {
+            files.load(files.source(normalize(&folder.join(path)), Scope::Explicit).of_plugin(&Plugin::at(folder)));
+        }
+        None => Manifest::add_usual_file(files, folder),
+    }
+}
+
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
+    let mut launch = context
+        .launch(command, UnixShell::Bash, working_folder(context))
+        .with_each(&["CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR"], context.folder());
+    if let Some(root) = context.hook.source.plugin_root() {
+        launch = launch.with_each(&["CURSOR_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"], root);
+    }
+    if !context.transcript_path.is_empty() {
+        launch = launch.with("CURSOR_TRANSCRIPT_PATH", context.transcript_path);
+    }
+    Ok(launch)
+}
+
+/// The user's and the machine's hooks start beside their file, a plugin's at its root, and a project's in the project.
+fn working_folder<'a>(context: &LaunchContext<'a>) -> &'a Path {
+    let source = &context.hook.source;
+    let is_the_users = context.environment.home().is_some_and(|home| source.path == home.join(HOOKS_FILE));
+    if is_the_users || source.scope == Scope::Managed {
+        source.path.parent().unwrap_or(&source.folder)
+    } else {
+        source.plugin_root().unwrap_or(&source.folder)
+    }
+}

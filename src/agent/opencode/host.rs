@@ -1,0 +1,75 @@
+//! hookrun as a plugin of OpenCode. Observed in version 1.19.5.
+//!
+//! The plugin sends a hook's two arguments as `input` and `output`, with `cwd` and the names of the MCP servers.
+
+use super::TOOLS;
+use crate::agent::shared::reply::{joined, replacement_as_text};
+use crate::agent::shared::{mcp, plugin};
+use crate::base::json::{Json, Object};
+use crate::base::model::Event;
+use crate::contract::ProjectFiles;
+use crate::contract::host::Ability::{Block, Context, Feedback, ReplaceResult, Rewrite};
+use crate::contract::host::event::on;
+use crate::contract::host::{Host, Incoming, Installer, Method};
+
+pub static HOST: Host = Host {
+    name: "opencode",
+    title: "OpenCode",
+    dialect: None,
+    borrows: None,
+    tools: &TOOLS,
+    events: &[
+        on(Event::PRE_TOOL_USE, 60, &[Block, Rewrite, Context]).named("tool.execute.before"),
+        on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]).named("tool.execute.after"),
+        on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]).named("chat.message"),
+        on(Event::STOP, 60, &[Block]).named("session.idle"),
+        on(Event::SESSION_START, 60, &[Context]).named("session.created"),
+        on(Event::PRE_COMPACT, 60, &[Context]).named("experimental.session.compacting"),
+    ],
+    installer: Installer {
+        project_file: ".opencode/plugins/hookrun.js",
+        project_files: ProjectFiles::RootToStart,
+        settings_folders: &[".opencode"],
+        user_folder: |environment| Some(environment.xdg_folder("XDG_CONFIG_HOME", ".config")?.join("opencode")),
+        user_file: "plugins/hookrun.js",
+        method: Method::PluginFile(include_str!("plugin.mjs")),
+        next_step: "Restart OpenCode.",
+    },
+    reads_main_checkout: false,
+    gives_sockets: false,
+    start_folder: |_, _| None,
+    translate,
+    replacement: replacement_as_text,
+    takes_extra_fields: false,
+    answer: plugin::answer,
+    withheld: |_, _| Vec::new(),
+    unseen: &["whether it is started as `opencode run`, which exits before a hook can block a stop"],
+};
+
+fn translate(incoming: &mut Incoming) -> Result<(), String> {
+    let input = incoming.payload.remove("input").and_then(|input| input.as_object()).unwrap_or_default();
+    let output = incoming.payload.remove("output").and_then(|output| output.as_object()).unwrap_or_default();
+    let servers = incoming.payload.remove("mcp_servers").and_then(|servers| servers.as_array()).unwrap_or_default();
+
+    incoming.set_if_given("session_id", input.given("sessionID"));
+    incoming.set_if_given("tool_use_id", input.given("callID"));
+    incoming.set_if_given("tool_name", input.given("tool"));
+    incoming.set_if_given("tool_input", output.given("args").or(input.given("args")));
+    incoming.set_if_given("tool_response", output.given("output").or(output.given("content")));
+    incoming.set_if_given("prompt", prompt_of(&output).as_ref());
+
+    // An MCP tool is `SERVER_TOOL`, which looks like any other name. A server may be called `apply`, too.
+    let name = incoming.tool_name();
+    let servers: Vec<String> = servers.iter().map(Json::to_text).collect();
+    let is_built_in = TOOLS.tools.iter().any(|tool| tool.name == name);
+    if !is_built_in && let Some(usual) = mcp::with_known_server(&name, "_", &servers, "-") {
+        incoming.payload.set("tool_name", usual);
+    }
+    Ok(())
+}
+
+fn prompt_of(message: &Object) -> Option<Json> {
+    let parts = message.get("parts")?.as_array()?;
+    let texts: Vec<String> = parts.iter().filter_map(|part| part.as_object()?.text("text")).collect();
+    Some(joined(&texts).unwrap_or_default().into())
+}

@@ -1,0 +1,118 @@
+//! hookrun as an extension of pi. Observed in version 1.10.0.
+//!
+//! The extension sends pi's event as it is, with `cwd` and `session_id`.
+
+use std::path::PathBuf;
+
+use super::TOOLS;
+use crate::agent::shared::paths::{of_file_url, show_real_path};
+use crate::agent::shared::reply::replacement_as_text;
+use crate::agent::shared::{mcp, plugin};
+use crate::base::model::{Environment, Event};
+use crate::contract::ProjectFiles;
+use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
+use crate::contract::host::event::on;
+use crate::contract::host::{Host, Incoming, Installer, Method};
+use crate::tool::result_text;
+
+pub static HOST: Host = Host {
+    name: "pi",
+    title: "pi",
+    dialect: None,
+    borrows: None,
+    tools: &TOOLS,
+    events: &[
+        // pi has no permission prompts, so an `allow` holds as it is.
+        on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Allow, Rewrite, Context, Halt]).named("tool_call"),
+        on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]).named("tool_result").with_failures(),
+        on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]).named("input"),
+        on(Event::STOP, 60, &[Block]).named("agent_before_settle"),
+        on(Event::SESSION_START, 60, &[Context]).named("session_start"),
+        on(Event::SESSION_END, 60, &[]).named("session_shutdown"),
+        on(Event::PRE_COMPACT, 60, &[Block]).named("session_before_compact"),
+    ],
+    installer: Installer {
+        project_file: ".pi/extensions/hookrun.js",
+        project_files: ProjectFiles::StartFolder,
+        settings_folders: &[".pi"],
+        user_folder: home,
+        user_file: "extensions/hookrun.js",
+        method: Method::PluginFile(include_str!("plugin.mjs")),
+        next_step: "Restart pi. It loads a project's extensions only once you trust the project, with /trust.",
+    },
+    reads_main_checkout: false,
+    gives_sockets: false,
+    start_folder: |_, _| None,
+    translate,
+    replacement: replacement_as_text,
+    takes_extra_fields: false,
+    answer: plugin::answer,
+    withheld: |_, _| Vec::new(),
+    unseen: &["whether you have told it to trust this project, or start it with --no-extensions"],
+};
+
+fn home(environment: &Environment) -> Option<PathBuf> {
+    environment.folder("PI_CODING_AGENT_DIR", ".pi/agent")
+}
+
+fn translate(incoming: &mut Incoming) -> Result<(), String> {
+    incoming.payload.remove("type");
+    incoming.rename("toolName", "tool_name");
+    incoming.rename("toolCallId", "tool_use_id");
+    incoming.rename("input", "tool_input");
+    incoming.rename("text", "prompt");
+    match incoming.event {
+        Event::POST_TOOL_USE => translate_result(incoming),
+        Event::SESSION_START => translate_start(incoming),
+        _ => {}
+    }
+
+    let name = incoming.tool_name();
+    if let Some(server_and_tool) = name.strip_prefix("mcp__") {
+        name_the_server(incoming, server_and_tool);
+        return Ok(());
+    }
+    if TOOLS.names().any(|built_in| built_in == name) {
+        show_real_path(incoming, "path", |path| Ok(corrected(path)))?;
+    }
+    Ok(())
+}
+
+fn translate_result(incoming: &mut Incoming) {
+    let Some(content) = incoming.payload.remove("content") else { return };
+    if incoming.payload.remove("isError").and_then(|flag| flag.as_bool()) == Some(true) {
+        incoming.event = Event::POST_TOOL_USE_FAILURE;
+        incoming.payload.set("error", result_text(&content));
+    } else {
+        incoming.payload.set("tool_response", result_text(&content));
+    }
+}
+
+fn translate_start(incoming: &mut Incoming) {
+    let Some(reason) = incoming.payload.remove("reason") else { return };
+    let source = match reason.to_text().as_str() {
+        "resume" | "reload" => "resume",
+        "new" => "clear",
+        "fork" => "fork",
+        _ => "startup",
+    };
+    incoming.payload.set("source", source);
+}
+
+/// pi writes the server `my-db` as `my_db`, and other agents' guards know it by its real name.
+fn name_the_server(incoming: &mut Incoming, server_and_tool: &str) {
+    let mut files = vec![incoming.start.join(".pi/mcp.json")];
+    files.extend(home(incoming.environment).map(|home| home.join("mcp.json")));
+    let servers = mcp::configured_servers(&files, "mcpServers");
+    if let Some(usual) = mcp::with_known_server(server_and_tool, "__", &servers, "") {
+        incoming.payload.set("tool_name", usual);
+    }
+}
+
+/// After the event, pi turns unusual spaces into plain ones, drops a leading `@`, and reads a `file:` URL.
+fn corrected(path: &str) -> String {
+    let is_unusual_space = |c| matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
+    let path = path.replace(is_unusual_space, " ");
+    let path = path.strip_prefix('@').unwrap_or(&path);
+    of_file_url(path).unwrap_or_else(|| path.to_owned())
+}

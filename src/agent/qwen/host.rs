@@ -1,0 +1,90 @@
+//! hookrun as a hook of Qwen Code. Observed in version 0.24.4.
+
+use std::path::Path;
+
+use super::{QWEN, home};
+use crate::agent::shared::reply::{NestedAnswer, denial, for_model};
+use crate::base::json::Object;
+use crate::base::model::{Decision, Event};
+use crate::contract::ProjectFiles;
+use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Rewrite};
+use crate::contract::host::{
+    Ability, Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, event,
+};
+
+pub static HOST: Host = Host {
+    name: "qwen",
+    title: "Qwen Code",
+    dialect: Some(&QWEN),
+    borrows: None,
+    tools: &QWEN.tools,
+    events: &[
+        on(Event::PRE_TOOL_USE, &[Block, Ask]),
+        on(Event::PERMISSION_REQUEST, &[Block, Ask, Allow, Rewrite]),
+        on(Event::POST_TOOL_USE, &[Context, Feedback]),
+        on(Event::POST_TOOL_USE_FAILURE, &[Context, Feedback]),
+        on(Event::USER_PROMPT_SUBMIT, &[Block, Context]),
+        on(Event::STOP, &[Block]),
+        on(Event::SUBAGENT_START, &[Context]),
+        on(Event::SUBAGENT_STOP, &[Block]),
+        on(Event::SESSION_START, &[Context]),
+        on(Event::SESSION_END, &[]),
+        on(Event::PRE_COMPACT, &[]),
+        on(Event::POST_COMPACT, &[]),
+        on(Event::NOTIFICATION, &[]),
+    ],
+    installer: Installer {
+        project_file: ".qwen/settings.json",
+        project_files: ProjectFiles::StartFolder,
+        settings_folders: &[".qwen"],
+        user_folder: home,
+        user_file: "settings.json",
+        method: Method::Settings(SettingsFile {
+            layout: Layout::Groups,
+            command_key: "command",
+            timeout_key: "timeout",
+            timeout_units_per_second: 1,
+            gate_field: None,
+            on_windows: OnWindows::PowerShellByName,
+            reads_reason_from_stderr: true,
+        }),
+        next_step: "Restart Qwen Code, or open /hooks in a running session.",
+    },
+    reads_main_checkout: false,
+    gives_sockets: false,
+    start_folder: |_, environment| environment.path("QWEN_PROJECT_DIR").map(Path::to_owned),
+    translate,
+    replacement: |_, _| None,
+    takes_extra_fields: false,
+    answer,
+    withheld: |_, _| Vec::new(),
+    unseen: &[
+        "whether you have told it to trust this folder, if folder trust is on",
+        "whether it is started with --bare or --safe-mode",
+    ],
+};
+
+/// Qwen Code reads a timeout of 1000 or more as milliseconds.
+const fn on(event: Event, abilities: &'static [Ability]) -> HostEvent {
+    event::on(event, 60, abilities).at_most(999)
+}
+
+/// It fires the prompt's event again after every tool result, with no text.
+fn translate(incoming: &mut Incoming) -> Result<(), String> {
+    let has_text = |key| incoming.payload.text(key).is_some_and(|text| !text.is_empty());
+    incoming.is_skipped =
+        incoming.event == Event::USER_PROMPT_SUBMIT && !has_text("prompt") && !has_text("submitted_prompt");
+    Ok(())
+}
+
+fn answer(event: &HostEvent, decision: &Decision) -> Object {
+    let mut answer = NestedAnswer::new(decision);
+    // A block after a tool reaches nobody, so feedback goes as context.
+    answer.nest("additionalContext", for_model(decision));
+    match event.event {
+        Event::PRE_TOOL_USE => answer.permission(decision),
+        Event::PERMISSION_REQUEST => answer.permission_request(decision),
+        _ => answer.block("block", denial(decision)),
+    }
+    answer.finish(event)
+}

@@ -1,0 +1,199 @@
+//! Qwen Code (github.com/QwenLM/qwen-code), a fork of Gemini CLI that took Claude Code's event names.
+//! Observed in version 0.24.4, and read in its bundled source and documentation, December 2026.
+
+mod answer;
+mod files;
+pub mod host;
+mod payload;
+
+pub use files::home;
+
+use super::gemini::extensions;
+use crate::base::model::Event;
+use crate::contract::{
+    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Launch, LaunchContext, Layout, LintFacts, Loss,
+    Manifest, ProjectFiles, Schedule, Schema, Subject, Timeouts, UnixShell, WindowsShell, Zero, on,
+};
+use crate::matcher::{Flavor, Matcher};
+use crate::process::{Language, Linger, Reading, Streams};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
+
+const FOLDER_VARIABLES: [&str; 3] = ["QWEN_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"];
+const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
+const AGENT: Subject = Subject::Key("agent_type", &[]);
+
+pub static QWEN: Dialect = Dialect {
+    name: "qwen",
+    title: "Qwen Code",
+    by_default: false,
+    folders: &[".qwen", "etc/qwen-code", "QwenCode", "ProgramData/qwen-code"],
+    trust_variable: None,
+    discover: files::discover,
+    project_files: ProjectFiles::StartFolder,
+    read: files::read,
+    plugin_manifest: Some(Manifest { path: files::MANIFEST, read: files::read_manifest, shipped: files::add_shipped }),
+    has_permission_rules: false,
+    apply_switches: files::apply_switches,
+    schema: Schema {
+        layout: Layout::Groups,
+        fields: &[
+            ("type", Field::Type),
+            ("command", Field::Command),
+            ("name", Field::Name),
+            ("description", Field::Ignored),
+            ("timeout", Field::Timeout),
+            ("async", Field::Async),
+            ("env", Field::Env),
+            ("shell", Field::Shell),
+            ("statusMessage", Field::Ignored),
+            ("sequential", Field::Sequential),
+        ],
+        command_keys: Schema::ONE_COMMAND,
+        other_handlers: &["http", "prompt"],
+        other_keys: &["enabled", "disabled", "notifications"],
+        timeouts: Timeouts { milliseconds_from: Some(1000.0), ..Timeouts::seconds(60.0, Zero::Default) },
+        reads_null_as_absent: true,
+        on_bad_entry: |_, _| Loss::Hook,
+        refine: |_, _, _| {},
+        example: r#"{"hooks": {"PreToolUse": [{"matcher": "run_shell_command", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+    },
+    events: &[
+        on(Event::PRE_TOOL_USE, Subject::RealTool, Effect::Permits),
+        on(Event::PERMISSION_REQUEST, Subject::RealTool, Effect::Permits),
+        on(Event::POST_TOOL_USE, Subject::RealTool, Effect::Nothing),
+        on(Event::POST_TOOL_USE_FAILURE, Subject::RealTool, Effect::Nothing),
+        on(Event("PermissionDenied"), Subject::RealTool, Effect::Nothing),
+        on(Event("PostToolBatch"), Subject::Ignored, Effect::Blocks),
+        on(Event::USER_PROMPT_SUBMIT, Subject::Ignored, Effect::Blocks),
+        on(Event("UserPromptExpansion"), Subject::Key("command_name", &[]), Effect::Blocks),
+        on(Event::STOP, Subject::Ignored, Effect::Blocks),
+        on(Event("StopFailure"), Subject::Key("error", &[]), Effect::Nothing),
+        on(Event::SUBAGENT_START, AGENT, Effect::Nothing),
+        on(Event::SUBAGENT_STOP, AGENT, Effect::Blocks),
+        on(Event::SESSION_START, Subject::Key("source", &[]), Effect::Nothing),
+        on(Event::SESSION_END, Subject::Key("reason", &[]), Effect::Nothing),
+        on(Event::PRE_COMPACT, TRIGGER, Effect::Nothing),
+        on(Event::POST_COMPACT, TRIGGER, Effect::Nothing),
+        on(Event::NOTIFICATION, Subject::Key("notification_type", &[]), Effect::Nothing),
+        on(Event("MessageDisplay"), Subject::Ignored, Effect::Nothing),
+        on(Event("InstructionsLoaded"), Subject::Key("file_path", &[]), Effect::Nothing),
+        on(Event("TodoCreated"), Subject::Ignored, Effect::Blocks),
+        on(Event("TodoCompleted"), Subject::Ignored, Effect::Blocks),
+        on(Event("SessionDelete"), Subject::Ignored, Effect::Nothing),
+    ],
+    matcher,
+    tools: Vocabulary {
+        tools: &[
+            tool(Kind::Shell, "run_shell_command", &[(Key::Folder, "directory"), (Key::Background, "is_background")])
+                .aliases(&["Bash", "Shell", "ShellTool"]),
+            tool(Kind::Shell, "monitor", &[]).aliases(&["Monitor", "MonitorTool"]),
+            tool(Kind::Read, "read_file", keys::READ).aliases(&["Read", "ReadFile", "ReadFileTool"]),
+            tool(Kind::Write, "write_file", keys::WRITE).aliases(&["Write", "WriteFile", "WriteFileTool"]),
+            tool(Kind::Edit, "edit", keys::EDIT).aliases(&["Edit", "EditTool", "replace"]),
+            tool(Kind::Edit, "notebook_edit", keys::NOTEBOOK)
+                .form(Form::Notebook)
+                .aliases(&["NotebookEdit", "NotebookEditTool"]),
+            tool(Kind::Grep, "grep_search", keys::SEARCH).aliases(&[
+                "Grep",
+                "GrepTool",
+                "SearchFiles",
+                "search_file_content",
+            ]),
+            tool(Kind::Glob, "glob", keys::SEARCH).aliases(&["Glob", "GlobTool", "FindFiles"]),
+            tool(Kind::Agent, "agent", &[]).aliases(&["Agent", "AgentTool", "Task", "TaskTool", "task"]),
+            tool(Kind::WebFetch, "web_fetch", &[]).aliases(&["WebFetch", "WebFetchTool"]),
+            tool(Kind::WebSearch, "web_search", &[]).aliases(&["WebSearch", "WebSearchTool"]),
+            tool(Kind::Todo, "todo_write", &[]).aliases(&["TodoWrite", "TodoList", "TodoWriteTool"]),
+        ],
+        others: &[
+            "list_directory",
+            "skill",
+            "ask_user_question",
+            "enter_plan_mode",
+            "exit_plan_mode",
+            "tool_search",
+            "lsp",
+        ],
+        mcp: Mcp::DoubleUnderscore,
+        absolute_paths: true,
+    },
+    keys: payload::keys,
+    launch,
+    windows: WindowsShell::CMD,
+    exports: None,
+    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
+    decode: answer::decode,
+    http: None,
+    prompts: None,
+    how_to_deny: |_| "use exit 2 with a reason on stderr, which must not be empty",
+    schedule: Schedule { merges_duplicates_by: Some(Field::Name), ..Schedule::PARALLEL },
+    plugin_tools: None,
+    lint: LintFacts {
+        needs_type: true,
+        reads_comments: true,
+        reads_bom: false,
+        follows_cd: false,
+        other_variables: &["QWEN_*"],
+        context_limit: None,
+        streams_are_sockets: false,
+        plugin_servers: None,
+        drops_foreign_file: |_| false,
+        keys_below: |_, key, tool| match (key, tool) {
+            ("tool_input", "run_shell_command") => {
+                Some(&["command", "description", "directory", "is_background", "timeout"])
+            }
+            ("tool_input", "edit") => Some(&["file_path", "old_string", "new_string", "replace_all"]),
+            _ => None,
+        },
+    },
+};
+
+/// Each entry of a list is a tool's alias in full, or a regex that is searched for in the tool's real name.
+fn matcher(text: &str, event: &EventSpec) -> Matcher {
+    let text = text.trim();
+    if text.contains(['(', '[', '\\']) || text.starts_with('^') {
+        return with_aliases(text, event, vec![Matcher::regex(text, Flavor::JavaScript)]);
+    }
+    let entries = text.split('|').map(str::trim).filter(|entry| !entry.is_empty());
+    let patterns = entries.map(|entry| Matcher::of(entry, |entry| Matcher::regex(entry, Flavor::JavaScript)));
+    if text.is_empty() { Matcher::All } else { with_aliases(text, event, patterns.collect()) }
+}
+
+/// Adds the real name of each tool that the text lists by an alias.
+fn with_aliases(text: &str, event: &EventSpec, mut matchers: Vec<Matcher>) -> Matcher {
+    let is_a_list = event.matches_tools() && !text.starts_with(['^', '(']);
+    for tool in QWEN.tools.tools {
+        if is_a_list && text.split('|').any(|entry| tool.aliases.contains(&entry.trim())) {
+            matchers.push(Matcher::names(tool.name, &[]));
+        }
+    }
+    Matcher::Any(matchers)
+}
+
+fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
+    let mut launch = context
+        .launch(command, UnixShell::Bash, context.folder())
+        .with_each(&FOLDER_VARIABLES, context.folder())
+        .with("QWEN_CODE_SESSION_ID", context.session_id);
+    match context.hook.field(Field::Shell) {
+        Some("powershell") => launch.program = context.script_under(&WindowsShell::POWERSHELL, &command.text),
+        Some(_) if context.environment.platform().is_windows() => {
+            launch.program = context.script_under(&WindowsShell::BASH, &command.text);
+        }
+        _ => {}
+    }
+    // Neither of these shells reads `$NAME` from the environment, so Qwen Code pastes the folder in.
+    let folder = context.folder().to_string_lossy();
+    for (language, quote) in [(Language::Cmd, "\""), (Language::PowerShell, "'")] {
+        if let Some(text) = launch.text_in(language) {
+            let quoted = format!("{quote}{}{quote}", folder.replace(quote, &quote.repeat(2)));
+            for name in FOLDER_VARIABLES {
+                *text = text.replace(&format!("${name}"), &quoted);
+            }
+        }
+    }
+    if let Some(plugin) = &context.hook.source.plugin {
+        launch = extensions::fill_in(launch, plugin, context).with("CLAUDE_PLUGIN_ROOT", &plugin.root);
+    }
+    Ok(launch.with_all(&command.env))
+}

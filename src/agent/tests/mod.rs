@@ -1,0 +1,3 @@
+mod answers;
+mod dialect_tables;
+mod host_tables;

@@ -1,0 +1,225 @@
+//! Config files: JSON, TOML and YAML front matter read into one tree with positions, and findings that point into them.
+
+mod finding;
+mod json;
+mod json_tokens;
+mod node;
+mod scalar;
+mod toml;
+mod yaml;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use finding::{Edit, Finding, Impact, Loss, Repair};
+pub use json::{JSON_OPTIONS, JsonExtension, liberties};
+pub use node::{Entry, Node, Value};
+pub use scalar::Scalar;
+
+use crate::base::model::{Code, Span};
+
+pub const MAX_BYTES: u64 = 8 << 20;
+const MAX_DEPTH: usize = 128;
+/// Characters are counted ahead in blocks of this many bytes, so that a column on a very long line is quick to find.
+const BLOCK: usize = 256;
+
+#[derive(Debug)]
+pub struct Document {
+    pub path: PathBuf,
+    pub text: String,
+    pub encoding: Encoding,
+    line_starts: OnceCell<Vec<usize>>,
+    /// The number of characters before each block.
+    block_starts: OnceCell<Vec<usize>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Utf8,
+    Utf8WithBom,
+    Utf16,
+    /// Some bytes were not text, and are now U+FFFD.
+    Malformed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    Toml,
+    /// Markdown with YAML at its top.
+    FrontMatter,
+}
+
+/// Why a document has no tree.
+struct Refusal {
+    code: Code,
+    span: Span,
+    message: String,
+}
+
+impl Refusal {
+    fn too_deep(span: Span) -> Self {
+        Self { code: Code::TooDeep, span, message: format!("the file is nested deeper than {MAX_DEPTH} levels") }
+    }
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Self {
+        match path.extension() {
+            Some(ending) if ending.eq_ignore_ascii_case("toml") => Self::Toml,
+            Some(ending) if ending.eq_ignore_ascii_case("md") => Self::FrontMatter,
+            _ => Self::Json,
+        }
+    }
+}
+
+impl Document {
+    pub fn new(path: &Path, bytes: &[u8]) -> Rc<Self> {
+        Self::from_bytes(path, bytes.to_vec())
+    }
+
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Rc<Self> {
+        let (decoded, used, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let encoding = if is_malformed {
+            Encoding::Malformed
+        } else if used != encoding_rs::UTF_8 {
+            Encoding::Utf16
+        } else if decoded.len() < bytes.len() {
+            Encoding::Utf8WithBom
+        } else {
+            Encoding::Utf8
+        };
+        // Plain UTF-8 is kept where it is, since a copy of a large file costs a page fault for every 4 KiB.
+        let text = match encoding {
+            Encoding::Utf8 => String::from_utf8(bytes).expect("it was decoded without a fault"),
+            _ => decoded.into_owned(),
+        };
+        Rc::new(Self {
+            path: path.to_owned(),
+            text,
+            encoding,
+            line_starts: OnceCell::new(),
+            block_starts: OnceCell::new(),
+        })
+    }
+
+    pub fn format(&self) -> Format {
+        Format::of(&self.path)
+    }
+
+    pub fn is_toml(&self) -> bool {
+        self.format() == Format::Toml
+    }
+
+    /// The tree, or `None` for a file with nothing in it.
+    pub fn parse(self: &Rc<Self>) -> Result<Option<Node<'_>>, Box<Finding>> {
+        let parsed = match self.format() {
+            Format::Json => json::parse(&self.text),
+            Format::Toml => toml::parse(&self.text).map(Some),
+            Format::FrontMatter => yaml::parse(&self.text),
+        };
+        parsed.map_err(|refusal| {
+            let help = self.help_for(&refusal);
+            Box::new(Finding::error(refusal.code, self, refusal.span, refusal.message, help).with_impact(Impact::Lost))
+        })
+    }
+
+    /// Whether it has a tree, or a fault that may hide one. Front matter has neither unless it has hooks.
+    pub fn has_content(self: &Rc<Self>) -> bool {
+        !matches!(self.parse(), Ok(None))
+    }
+
+    fn help_for(&self, refusal: &Refusal) -> &'static str {
+        let line = &self.text[self.line_span(refusal.span.start)];
+        if refusal.code == Code::TooDeep {
+            "Flatten it; no hook setting needs more than a few levels"
+        } else if refusal.code == Code::TooLarge {
+            "Write the values out in place of the aliases"
+        } else if self.text.contains('\0') {
+            "The file holds NUL bytes, as UTF-16 without a byte order mark does: save it as UTF-8"
+        } else if line.contains(['“', '”', '‘', '’']) {
+            "Replace the curly quotes on this line with straight ones"
+        } else if line.contains('\u{a0}') {
+            "Replace the no-break spaces on this line with ordinary ones"
+        } else if self.format() == Format::FrontMatter && line.trim() == "---" {
+            "Put the front matter between two `---` lines, the first of them on line 1"
+        } else if self.format() == Format::FrontMatter && line.trim_start_matches(' ').starts_with('\t') {
+            "Indent with spaces; YAML takes no tabs there"
+        } else if line.starts_with("```") {
+            "Remove the Markdown fence around the text"
+        } else {
+            "Mend the syntax there"
+        }
+    }
+
+    /// The line of a byte offset, from 1.
+    pub fn line(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    /// The column of a byte offset in characters, from 1.
+    pub fn column(&self, offset: usize) -> usize {
+        let offset = self.text.floor_char_boundary(offset);
+        self.characters_before(offset) - self.characters_before(self.line_span(offset).start) + 1
+    }
+
+    /// The line that holds `offset`, without its ending.
+    pub fn line_span(&self, offset: usize) -> Span {
+        let line = self.line(offset);
+        let start = self.line_starts()[line - 1];
+        let Some(&next_start) = self.line_starts().get(line) else { return start..self.text.len() };
+        let ending = if self.text[start..next_start].ends_with("\r\n") { "\r\n" } else { "\n" };
+        start..next_start - ending.len()
+    }
+
+    /// The place of `piece` inside `span`, or all of `span` when escapes hide it.
+    pub fn narrow(&self, span: &Span, piece: &str) -> Span {
+        match self.text.get(span.clone()).and_then(|text| text.find(piece)) {
+            Some(at) if !piece.is_empty() => span.start + at..span.start + at + piece.len(),
+            _ => span.clone(),
+        }
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let after_newlines = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
+            [0].into_iter().chain(after_newlines).collect()
+        })
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let block_starts = self.block_starts.get_or_init(|| {
+            let mut starts = vec![0];
+            let mut total = 0;
+            for block in bytes.chunks(BLOCK) {
+                total += count_characters(block);
+                starts.push(total);
+            }
+            starts
+        });
+        let block = offset / BLOCK;
+        block_starts[block] + count_characters(&bytes[block * BLOCK..offset])
+    }
+}
+
+/// Each character has exactly one byte that is not of the form `10xxxxxx`.
+fn count_characters(utf8: &[u8]) -> usize {
+    utf8.iter().filter(|byte| **byte & 0b1100_0000 != 0b1000_0000).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_counts_characters_on_a_long_line() {
+        let text = format!("é\r\n{}x\nend", "é€".repeat(400));
+        let document = Document::new(Path::new("a.json"), text.as_bytes());
+        let offset = text.find('x').unwrap();
+        assert_eq!((document.line(offset), document.column(offset)), (2, 801));
+        assert_eq!(&text[document.line_span(0)], "é");
+        assert_eq!(&text[document.line_span(text.len())], "end");
+    }
+}

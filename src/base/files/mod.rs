@@ -1,0 +1,152 @@
+//! Reading, appending and finding files, without waiting on anything that is not a regular file.
+
+mod replace;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+pub use os::{
+    FileId, canonicalize, change_stamp, children_holding, create_private_folder, is_executable, make_executable,
+    open_regular,
+};
+pub use replace::replace_file;
+#[cfg(unix)]
+use unix as os;
+#[cfg(windows)]
+use windows as os;
+#[cfg(windows)]
+pub use windows::check;
+
+use crate::base::model::Environment;
+
+/// A writer that was stopped while it held the lock must not hold up a call for longer.
+const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(1);
+
+pub fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// All of a regular file of at most `limit` bytes, or `None` when there is nothing at the path.
+pub fn read_regular(path: &Path, limit: u64) -> io::Result<Option<(Vec<u8>, FileId)>> {
+    let (file, metadata, id) = match os::open_regular_with_id(path) {
+        Err(error) if is_absence(&error) => return Ok(None),
+        opened => opened?,
+    };
+    if metadata.len() > limit {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    // The spare byte lets the read see the end of the file without growing the buffer.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    Ok(Some((bytes, id)))
+}
+
+/// Appends `line`, which ends in a newline, and gives the file's new length, or 0 if it is not a regular file.
+///
+/// It is one write, so that lines from many processes do not mix. If the last line was torn, as by a full disk, this
+/// one still starts on a line of its own. A new file is for its owner alone.
+pub fn append_line(path: &Path, line: &[u8]) -> io::Result<u64> {
+    let mut file = os::open_for_append(path)?;
+    wait_for_other_writers(&file);
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        file.write_all(line)?;
+        return Ok(0);
+    }
+    if metadata.len() > 0 && last_byte(&mut file).is_ok_and(|byte| byte != b'\n') {
+        file.write_all(&[b"\n", line].concat())?;
+    } else {
+        file.write_all(line)?;
+    }
+    file.stream_position()
+}
+
+/// A line that another process is still writing would look torn. The lock ends when the file is closed.
+fn wait_for_other_writers(file: &File) {
+    let started = Instant::now();
+    while matches!(os::lock_for_append(file), Err(TryLockError::WouldBlock)) {
+        if started.elapsed() >= LONGEST_WAIT_FOR_LOCK {
+            return;
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+fn last_byte(file: &mut File) -> io::Result<u8> {
+    let mut byte = [0];
+    file.seek(SeekFrom::End(-1))?;
+    file.read_exact(&mut byte)?;
+    Ok(byte[0])
+}
+
+/// Finds a program as the shell does: by its path if it has a separator, else on `PATH`.
+pub fn find_program(name: &Path, environment: &Environment, cwd: &Path) -> Option<PathBuf> {
+    if name.to_string_lossy().contains(std::path::is_separator) {
+        return os::first_program([cwd.join(name)].into_iter(), environment);
+    }
+    let folders = std::env::split_paths(environment.get("PATH").unwrap_or(os::DEFAULT_PATH.as_ref()));
+    os::first_program(folders.map(|folder| cwd.join(folder).join(name)), environment)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    #[test]
+    fn a_torn_line_does_not_spoil_the_next() {
+        let folder = TempDir::new().unwrap();
+        let log = folder.path().join("log");
+        fs::write(&log, "whole\nto").unwrap();
+        assert_eq!(append_line(&log, b"next\n").unwrap(), 14);
+        append_line(&log, b"last\n").unwrap();
+        assert_eq!(fs::read_to_string(&log).unwrap(), "whole\nto\nnext\nlast\n");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_lock_that_is_never_released_delays_a_line_but_does_not_lose_it() {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        log.as_file().lock().unwrap();
+        append_line(log.path(), b"line\n").unwrap();
+        assert_eq!(fs::read_to_string(log.path()).unwrap(), "line\n");
+    }
+
+    #[test]
+    fn only_the_children_that_hold_the_name_are_listed() {
+        let folder = TempDir::new().unwrap();
+        for child in ["with", "without"] {
+            fs::create_dir(folder.path().join(child)).unwrap();
+        }
+        for file in ["marker", "with/marker", "without/other"] {
+            fs::write(folder.path().join(file), "").unwrap();
+        }
+        assert_eq!(os::children_holding(folder.path(), "marker").unwrap(), [folder.path().join("with")]);
+        assert!(is_absence(&os::children_holding(&folder.path().join("absent"), "marker").unwrap_err()));
+    }
+
+    #[test]
+    fn a_file_is_read_up_to_its_limit_and_a_folder_is_not() {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("file");
+        assert!(read_regular(&path, 4).unwrap().is_none());
+
+        fs::write(&path, "four").unwrap();
+        assert_eq!(read_regular(&path, 4).unwrap(), Some((b"four".to_vec(), FileId::of_path(&path).unwrap())));
+        assert_eq!(read_regular(&path, 3).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+        assert_eq!(read_regular(folder.path(), 4).unwrap_err().to_string(), "it is not a regular file");
+    }
+}

@@ -1,0 +1,149 @@
+//! `fire --host`: hookrun as another agent's hook.
+//!
+//! It always exits 0 with an answer, even when it fails, because a host lets a call through on most other codes.
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use super::{Fire, load_before};
+use crate::agent;
+use crate::base::json::{Json, Object};
+use crate::base::model::{Decision, Environment, Error, ErrorCode};
+use crate::command::shared::logging::Logging;
+use crate::command::shared::options::{Hosted, read_payload};
+use crate::command::shared::output;
+use crate::command::shared::output::Exit;
+use crate::contract::host::Host;
+use crate::process::Runner;
+use crate::run::caller::Caller;
+use crate::run::history::FailedCall;
+use crate::run::hosted::{HostCall, Recipient};
+
+/// How long to wait for a payload that only tells which form a failure must have.
+const WAIT_FOR_EVENT: Duration = Duration::from_secs(2);
+
+impl Hosted {
+    pub fn serve(self, fire: &Fire, environment: &Environment) -> anyhow::Result<Exit> {
+        let started = Instant::now();
+        let event_name = fire.event.as_deref();
+        let unread = Recipient::of(self.0, event_name, &Object::default(), environment);
+        answer_any_panic(unread);
+
+        let runner_for = |recipient: Recipient| {
+            Runner::new(Some(started + fire.running.deadline.unwrap_or(recipient.time_for_hooks())))
+        };
+        let payload = match read_payload(&runner_for(unread)) {
+            Ok(payload) => payload,
+            Err(error) => return fail(unread, &Object::default(), &error, &fire.running.logging, environment),
+        };
+        let recipient = Recipient::of(self.0, event_name, &payload, environment);
+        answer_any_panic(recipient);
+
+        match self.decide(fire, environment, &runner_for(recipient), payload.clone()) {
+            Ok(decision) => print_answer(recipient, &decision),
+            Err(error) => fail(recipient, &payload, &error, &fire.running.logging, environment),
+        }
+    }
+
+    fn decide(
+        self,
+        fire: &Fire,
+        environment: &Environment,
+        runner: &Runner,
+        payload: Object,
+    ) -> Result<Decision, Error> {
+        let Fire { sources, running, .. } = fire;
+        let call = HostCall::read(self.0, fire.event.as_deref(), payload, sources.project.as_deref(), environment)?;
+        let request = running.request(sources, environment, call.project.clone(), call.event, &call.payload)?;
+        // Watching the clock takes a thread, so only a deadline that was asked for covers the loading.
+        let deadline = if running.deadline.is_some() { runner.deadline } else { None };
+        let give_up = || {
+            let error = ErrorCode::Io.because("the deadline passed while their files were being read");
+            fail(call.recipient, &call.payload, &error, &running.logging, environment)
+        };
+        let config = load_before(deadline, give_up, || call.load(request))?;
+        // Freeing thousands of hooks one by one takes time, and the process is about to end.
+        let config = Box::leak(Box::new(config));
+        let engine = running.engine(config, runner, Caller::of_host(call.recipient.host))?;
+        Ok(call.decide(&engine)?.decision)
+    }
+}
+
+/// Answers a `fire --host` whose arguments are wrong, as those of a later release are. `None` for any other command.
+pub fn answer_wrong_usage(arguments: &[OsString], usage: &clap::Error, environment: &Environment) -> Option<Exit> {
+    let words: Vec<&str> = arguments.iter().skip(1).filter_map(|argument| argument.to_str()).collect();
+    let host = host_named_in(&words)?;
+    let event_name = words.iter().rev().copied().find(|word| agent::host_event(host, word).is_ok());
+    let payload = read_payload(&Runner::new(Some(Instant::now() + WAIT_FOR_EVENT))).unwrap_or_default();
+
+    let recipient = Recipient::of(host, event_name, &payload, environment);
+    let message = format!("{}. Update hookrun, or run `hookrun install {}` again", first_line(usage), host.name);
+    let logging = Logging::from_unparsed(arguments);
+    fail(recipient, &payload, &ErrorCode::Config.because(message), &logging, environment).ok()
+}
+
+fn host_named_in(words: &[&str]) -> Option<&'static Host> {
+    if !words.contains(&"fire") {
+        return None;
+    }
+    let separate = words.windows(2).find(|pair| pair[0] == "--host").map(|pair| pair[1]);
+    let joined = words.iter().find_map(|word| word.strip_prefix("--host="));
+    agent::host_named(separate.or(joined)?)
+}
+
+/// What is wrong with a command line, without clap's hints.
+pub fn first_line(usage: &clap::Error) -> String {
+    let text = usage.render().to_string();
+    text.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
+}
+
+/// A panic would otherwise abort, and a host goes ahead when its hook dies.
+fn answer_any_panic(recipient: Recipient) {
+    std::panic::set_hook(Box::new(move |panic| {
+        let error = ErrorCode::Io.because(format!("hookrun has a bug: it {panic}"));
+        _ = print_answer(recipient, &recipient.failure(&error));
+        std::process::exit(Exit::Success as i32);
+    }));
+}
+
+fn fail(
+    recipient: Recipient,
+    payload: &Object,
+    error: &Error,
+    logging: &Logging,
+    environment: &Environment,
+) -> anyhow::Result<Exit> {
+    let mut decision = recipient.failure(error);
+    let call = FailedCall { host: Some(recipient.host.name), project: None, payload };
+    logging.write_failure(environment, &call, &mut decision);
+    print_answer(recipient, &decision)
+}
+
+fn print_answer(recipient: Recipient, decision: &Decision) -> anyhow::Result<Exit> {
+    output::print_json(&Json::from(recipient.answer(decision)))?;
+    Ok(Exit::Success)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    const IN_CHILD: &str = "HOOKRUN_TEST_PANICS";
+
+    /// No input is known to make hookrun panic, so this test runs itself in a child process, which does.
+    #[test]
+    fn a_panic_denies_a_gate() {
+        if std::env::var_os(IN_CHILD).is_some() {
+            let codex = agent::host_named("codex").unwrap();
+            answer_any_panic(Recipient::of(codex, Some("PreToolUse"), &Object::default(), &Environment::default()));
+            panic!("on purpose");
+        }
+        let arguments = ["--exact", "command::fire::host::tests::a_panic_denies_a_gate", "--nocapture"];
+        let child = Command::new(std::env::current_exe().unwrap()).args(arguments).env(IN_CHILD, "1").output().unwrap();
+        let printed = String::from_utf8(child.stdout).unwrap();
+        assert_eq!(child.status.code(), Some(0));
+        assert!(printed.contains(r#""permissionDecision":"deny""#) && printed.contains("on purpose"), "{printed}");
+    }
+}

@@ -1,0 +1,109 @@
+//! `hookrun fire`: one payload in, one decision out.
+
+pub mod host;
+
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+
+use super::shared::options::{EventName, Hosted, Running, Sources, host_names, read_payload};
+use super::shared::output;
+use super::shared::output::Exit;
+use crate::base::json::Object;
+use crate::base::model::{Decision, Environment, Error, Event, Notice, RunCode};
+use crate::run::engine::payload;
+use crate::run::history::FailedCall;
+use crate::run::load::Config;
+
+/// Loading that ends this soon after the deadline still gives a decision that names each hook that was not reached.
+const LOADING_GRACE: Duration = Duration::from_millis(250);
+
+#[derive(Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Fire {
+    /// Such as PreToolUse [default: the payload's `hook_event_name`]
+    #[arg(value_parser = EventName, hide_possible_values = true)]
+    pub event: Option<String>,
+    /// Serve as this agent's own hook: read its payload, and answer in its form
+    #[arg(long, value_name = "AGENT", value_parser = host_names())]
+    host: Option<Hosted>,
+    #[command(flatten)]
+    pub sources: Sources,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+const AFTER_HELP: &str = r#"Exit codes:
+  0 go ahead, 2 deny, 3 ask, 1 hookrun could not do the job, 64 wrong usage
+
+Example:
+  echo '{"tool_name":"Bash","tool_input":{"command":"ls"}}' |
+    hookrun fire PreToolUse --project ."#;
+
+impl Fire {
+    pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
+        if let Some(host) = self.host {
+            return host.serve(self, environment);
+        }
+        let runner = self.running.runner();
+        let fields = read_payload(&runner)?;
+        let event = payload::event(&fields, self.event.as_deref(), None)?;
+        let running = &self.running;
+        let give_up = || answer_without_hooks(running, environment, event, &fields);
+        let config = load_before(runner.deadline, give_up, || self.load(environment, event, &fields))?;
+        // Freeing thousands of hooks one by one takes time, and the process is about to end.
+        let config = Box::leak(Box::new(config));
+        let engine = running.engine(config, &runner, self.sources.caller(environment)?)?;
+        let decision = engine.decide(event, fields)?.decision;
+        output::print_decision(&decision, &decision)
+    }
+
+    fn load<'a>(&'a self, environment: &'a Environment, event: Event, fields: &Object) -> Result<Config<'a>, Error> {
+        let project = self.sources.project_of(fields)?;
+        Config::load(self.running.request(&self.sources, environment, project, event, fields)?)
+    }
+}
+
+/// A read from a slow disk cannot be interrupted. So if `load` is still busy after the deadline, a second thread
+/// answers with `give_up` and ends the process.
+pub(super) fn load_before<T>(
+    deadline: Option<Instant>,
+    give_up: impl FnOnce() -> anyhow::Result<Exit> + Send,
+    load: impl FnOnce() -> T,
+) -> T {
+    let Some(deadline) = deadline else { return load() };
+    let (loading, loaded) = mpsc::channel::<()>();
+    let watch = move || {
+        let time_left = (deadline + LOADING_GRACE).saturating_duration_since(Instant::now());
+        if loaded.recv_timeout(time_left) == Err(RecvTimeoutError::Timeout) {
+            std::process::exit(give_up().unwrap_or(Exit::Failure) as i32);
+        }
+    };
+    thread::scope(|scope| {
+        // Without the thread, the deadline still holds from the first hook on.
+        _ = thread::Builder::new().spawn_scoped(scope, watch);
+        let result = load();
+        drop(loading);
+        result
+    })
+}
+
+fn answer_without_hooks(
+    running: &Running,
+    environment: &Environment,
+    event: Event,
+    fields: &Object,
+) -> anyhow::Result<Exit> {
+    let message = "No hook ran: the deadline passed while their files were being read";
+    let mut decision = Decision::new(event);
+    decision.notices.push(Notice::new(RunCode::Timeout, message, Path::new("")));
+    if running.fail_closed && event.is_gate() {
+        decision.deny(format!("--fail-closed: {message}"));
+    }
+    let call = FailedCall { host: None, project: None, payload: fields };
+    running.logging.destinations(environment).write_failure(&call, &mut decision);
+    output::print_decision(&decision, &decision)
+}

@@ -1,0 +1,237 @@
+//! What `list` found. Its keys are a released interface: add, never change or remove.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::agent;
+use crate::base::document::Finding;
+use crate::base::files::find_program;
+use crate::base::model::{Code, Notice, OUTPUT_VERSION, Scope, Status, normalize};
+use crate::command::status::check::plugin_files;
+use crate::contract::{FileStatus, Handler, LaunchContext, Owner, PluginTool};
+use crate::run::engine::plan::{Query, Step, plan, plugin_tools};
+use crate::run::load::{Config, DialectFiles};
+use crate::shell::is_builtin;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Listing {
+    pub version: u32,
+    /// The project root.
+    pub project: String,
+    /// In run order.
+    pub hooks: Vec<ListedHook>,
+    /// Every file that was looked for.
+    pub sources: Vec<ListedSource>,
+    pub plugin_tools: Vec<ListedTool>,
+    pub notices: Vec<Notice>,
+    /// The command that approves these hooks from the current folder.
+    #[serde(skip)]
+    pub trust_command: String,
+    /// The registrations of hookrun that are plugin files, and so are among no dialect's hooks.
+    #[serde(skip)]
+    pub plugin_files: Vec<PluginFile>,
+}
+
+pub struct PluginFile {
+    pub agent: &'static str,
+    pub path: PathBuf,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListedHook {
+    pub dialect: &'static str,
+    /// As a caller of `fire` names it.
+    pub event: &'static str,
+    /// As the hook's file names it.
+    pub native_event: &'static str,
+    pub matcher: Option<String>,
+    /// The handler's type, such as `command`, `http` or `prompt`.
+    pub handler: String,
+    /// For another type of handler, that type in brackets and then its URL or its prompt.
+    pub command: String,
+    pub timeout_secs: serde_json::Number,
+    pub source: String,
+    pub line: usize,
+    pub scope: Scope,
+    pub plugin: Option<String>,
+    /// The subagent whose front matter has it. It runs only for that subagent's calls.
+    pub subagent: Option<String>,
+    /// The skill whose front matter has it. It runs only while that skill is active.
+    pub skill: Option<String>,
+    /// The file that the command starts with, if it is found.
+    pub program: Option<String>,
+    pub status: Status,
+    /// More on the status, for people.
+    pub detail: Option<String>,
+    /// Set when the hook is hookrun itself, as `install` registers it.
+    #[serde(skip)]
+    pub registration: Option<Registration>,
+}
+
+pub struct Registration {
+    /// The agent whose file has it.
+    pub agent: &'static str,
+    pub is_switched_off: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListedSource {
+    pub path: String,
+    pub dialect: &'static str,
+    pub status: FileStatus,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListedTool {
+    pub name: String,
+    pub plugin: Option<String>,
+    pub description: String,
+    pub command: String,
+    /// A JSON Schema for its arguments.
+    pub parameters: serde_json::Value,
+    pub timeout_secs: serde_json::Number,
+    pub source: String,
+}
+
+impl Listing {
+    pub fn of(config: &Config, query: Query) -> Self {
+        let mut listing = Self {
+            version: OUTPUT_VERSION,
+            project: text(&config.project.root),
+            hooks: Vec::new(),
+            sources: Vec::new(),
+            plugin_tools: Vec::new(),
+            notices: config.notices(),
+            trust_command: config.trust_command(&config.project.start),
+            plugin_files: Vec::new(),
+        };
+        for loaded in &config.dialects {
+            listing.add(config, loaded, query);
+        }
+        listing
+    }
+
+    /// Adds a notice for each file whose hooks are where no agent looks.
+    pub fn add_unread(&mut self, config: &Config) {
+        self.notices.extend(config.stray_files().iter().map(Finding::notice));
+        for file in config.loose_files().iter().flat_map(|loaded| &loaded.files) {
+            let path = &file.source.path;
+            let message = format!("{} has hooks, and no agent looks there. Load it with --config", path.display());
+            self.notices.push(Notice::new(Code::MisplacedHooks, message, path));
+        }
+    }
+
+    pub fn add_plugin_files(&mut self, config: &Config) {
+        for host in agent::HOSTS {
+            for path in plugin_files(host, &config.project, config.environment) {
+                self.plugin_files.push(PluginFile { agent: host.title, path });
+            }
+        }
+    }
+
+    fn add(&mut self, config: &Config, loaded: &DialectFiles, query: Query) {
+        let plan = plan(config, loaded, query);
+        for step in plan.steps {
+            self.hooks.push(ListedHook::of(&config.launch_context(loaded, step.hook), step));
+        }
+        let mut listed_paths = HashSet::new();
+        for file in &loaded.files {
+            if listed_paths.insert(&file.source.path) {
+                let path = text(&file.source.path);
+                self.sources.push(ListedSource { path, dialect: loaded.dialect.name, status: file.status });
+            }
+        }
+        if !loaded.is_selected {
+            return;
+        }
+        self.notices.extend(plan.lost_approvals.iter().map(|lost| config.lost_notice(lost)));
+        self.notices.extend(loaded.files.iter().filter_map(|file| config.unapproved_settings_notice(file)));
+        for offer in plugin_tools(config, loaded).filter(|offer| offer.withheld.is_none()) {
+            self.plugin_tools.push(ListedTool::of(offer.tool));
+        }
+    }
+}
+
+impl ListedHook {
+    fn of(context: &LaunchContext, Step { hook, status, detail, .. }: Step) -> Self {
+        let handler = match &hook.handler {
+            Handler::Command(_) => "command",
+            Handler::Http(_) => "http",
+            Handler::Prompt(prompt) => prompt.kind.name(),
+            Handler::Unsupported { kind, .. } => kind,
+        };
+        let mut listed = Self {
+            dialect: hook.dialect().name,
+            event: hook.event.event.0,
+            native_event: hook.event.name,
+            matcher: hook.selector.text.clone(),
+            handler: handler.to_owned(),
+            command: hook.handler.describe(),
+            timeout_secs: seconds(hook.timeout),
+            source: text(hook.path()),
+            line: hook.line(),
+            scope: hook.source.scope,
+            plugin: hook.source.plugin.as_ref().map(|plugin| plugin.name.clone()),
+            subagent: None,
+            skill: None,
+            program: program(context).as_deref().map(text),
+            status,
+            detail,
+            registration: None,
+        };
+        match &hook.source.owner {
+            Some(Owner::Subagent(name)) => listed.subagent = Some(name.clone()),
+            Some(Owner::Skill(name)) => listed.skill = Some(name.clone()),
+            None => {}
+        }
+        if hook.is_registration() {
+            let agent = hook.dialect().title;
+            listed.registration = Some(Registration { agent, is_switched_off: hook.is_switched_off() });
+        }
+        listed
+    }
+}
+
+impl ListedTool {
+    fn of(tool: &PluginTool) -> Self {
+        Self {
+            name: tool.name.clone(),
+            plugin: tool.command.source.plugin.as_ref().map(|plugin| plugin.name.clone()),
+            description: tool.description.clone(),
+            command: tool.command.handler.describe(),
+            parameters: tool.parameters.clone(),
+            timeout_secs: seconds(tool.command.timeout),
+            source: text(tool.command.path()),
+        }
+    }
+}
+
+fn text(path: &Path) -> String {
+    path.display().to_string()
+}
+
+/// A whole number where it is one, for readers that parse it as an integer.
+fn seconds(timeout: Duration) -> serde_json::Number {
+    match serde_json::Number::from_f64(timeout.as_secs_f64()) {
+        Some(fractional) if timeout.subsec_nanos() > 0 => fractional,
+        _ => timeout.as_secs().into(),
+    }
+}
+
+/// The first program that a command runs, leaving aside the shell's builtins and any substitution.
+fn program(context: &LaunchContext) -> Option<PathBuf> {
+    let launch = context.prepare().ok()?;
+    for command in launch.script().ok()?.commands.iter().filter(|command| !command.substituted) {
+        let Some(word) = command.innermost().first() else { continue };
+        if word.literal().is_some_and(|name| is_builtin(&name)) {
+            continue;
+        }
+        let name = word.expand(&launch.environment)?;
+        return Some(normalize(&find_program(Path::new(&name), &launch.environment, &launch.cwd)?));
+    }
+    None
+}

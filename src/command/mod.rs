@@ -1,0 +1,133 @@
+//! The command line. Only this module reads environment variables or prints.
+
+mod fire;
+mod generate;
+mod install;
+mod list;
+mod log;
+mod registration;
+pub mod shared;
+mod status;
+mod test;
+mod tool;
+mod trust;
+pub mod validate;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::{Parser, Subcommand};
+use shared::output;
+use shared::output::Exit;
+
+use crate::base::model::Environment;
+use crate::process::{reset_inherited_state, serve_helper};
+
+/// Runs the hooks of many coding agents, each under its own contract, and prints one decision
+#[derive(Parser)]
+#[command(name = "hookrun", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  hookrun list                  the hooks here, and why any would not run
+  hookrun validate              find hooks that cannot do their job
+  hookrun test --tool Bash      see what they make of a sample call
+  hookrun install codex         make them hold in another agent
+  hookrun status                check that they hold in each agent";
+
+// Deferred, so that a call builds the arguments of its own command only.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Run the hooks for the JSON payload on stdin, and print one decision
+    Fire(fire::Fire),
+    /// Show the hooks in run order, and why any would not run
+    List(list::List),
+    /// Find hooks that cannot do their job, without running any
+    Validate(validate::Validate),
+    /// Try a payload on one command or on the configured hooks, or run a suite of cases
+    Test(test::Test),
+    /// Look over the project's hooks and approve them
+    Trust(trust::Trust),
+    /// Show recorded calls, or how each hook has fared
+    Log(log::Log),
+    /// Run a tool that a Jan plugin declares, with its arguments on stdin and the hooks around it
+    Tool(tool::Tool),
+    /// Register hookrun as a hook of an agent, so that the other agents' hooks hold there too
+    Install(install::Install),
+    /// Remove what `install` added
+    Uninstall(install::Uninstall),
+    /// Say whether every hook holds in an agent that is started in this folder
+    Status(status::Status),
+    /// Print the JSON Schema of an input or an output
+    Schema(generate::Schema),
+    /// Print a completion script
+    Completions(generate::Completions),
+    /// Write the man pages into a folder
+    Man(generate::Man),
+}
+
+pub fn main(arguments: Vec<OsString>) -> i32 {
+    reset_inherited_state();
+    let environment: Environment = std::env::vars_os().collect();
+    if serve_helper(arguments.get(1..).unwrap_or_default(), &environment) {
+        return Exit::Success as i32;
+    }
+    let exit = match Cli::try_parse_from(&arguments) {
+        Ok(Cli { command }) => match command.run(&environment) {
+            Ok(exit) => exit,
+            Err(error) => output::fail(&error, command.speaks_json()),
+        },
+        Err(usage) => show_usage(&usage, &arguments, &environment),
+    };
+    exit as i32
+}
+
+/// clap reports `--help` and `--version` as errors too, which it prints on stdout.
+fn show_usage(usage: &clap::Error, arguments: &[OsString], environment: &Environment) -> Exit {
+    let is_wrong_usage = usage.use_stderr();
+    if is_wrong_usage && let Some(exit) = fire::host::answer_wrong_usage(arguments, usage, environment) {
+        return exit;
+    }
+    // A reader that has gone away is no error. Nothing flushes stdout on the way out, so that is done here.
+    _ = usage.print();
+    _ = std::io::stdout().flush();
+    if is_wrong_usage { Exit::Usage } else { Exit::Success }
+}
+
+impl Command {
+    fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
+        match self {
+            Self::Fire(command) => command.run(environment),
+            Self::List(command) => command.run(environment),
+            Self::Validate(command) => command.run(environment),
+            Self::Test(command) => command.run(environment),
+            Self::Trust(command) => command.run(environment),
+            Self::Log(command) => command.run(environment),
+            Self::Tool(command) => command.run(environment),
+            Self::Status(command) => command.run(environment),
+            Self::Install(command) => command.run(environment),
+            Self::Uninstall(command) => command.run(environment),
+            Self::Schema(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
+        }
+    }
+
+    /// Whether a program reads its stdout, and so expects a failure there as JSON.
+    fn speaks_json(&self) -> bool {
+        match self {
+            Self::Fire(_) | Self::Tool(_) => true,
+            Self::List(command) => command.format == list::Format::Json,
+            Self::Validate(command) => command.format == validate::Format::Json,
+            Self::Test(command) => command.format == test::Format::Json,
+            Self::Log(command) => command.speaks_json(),
+            Self::Status(command) => command.format == status::Format::Json,
+            _ => false,
+        }
+    }
+}

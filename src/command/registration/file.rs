@@ -1,0 +1,96 @@
+//! Changes the file that holds a registration.
+
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context, bail};
+
+use super::{FAIL_CLOSED, Place};
+use crate::base::document::{Document, Encoding, MAX_BYTES};
+use crate::base::files::{read_regular, replace_file};
+
+/// A change to a file, which is not written yet.
+pub struct Edit<'a> {
+    place: &'a Place,
+    has_byte_order_mark: bool,
+    old: String,
+    /// `None` when nothing is left of the file.
+    pub new: Option<String>,
+}
+
+impl<'a> Edit<'a> {
+    /// `change` gets the file's text, which is empty if there is no file.
+    pub(super) fn of(
+        place: &'a Place,
+        change: impl FnOnce(&str) -> anyhow::Result<Option<String>>,
+    ) -> anyhow::Result<Self> {
+        let left_alone = || left_alone(place);
+        let read = read_regular(&place.path, MAX_BYTES).with_context(left_alone)?;
+        let bytes = read.map(|(bytes, _)| bytes).unwrap_or_default();
+        let old = Document::new(&place.path, &bytes);
+        let has_byte_order_mark = match old.encoding {
+            Encoding::Utf8 => false,
+            Encoding::Utf8WithBom => true,
+            Encoding::Utf16 | Encoding::Malformed => bail!("{}: it is not UTF-8", left_alone()),
+        };
+        let is_json = place.path.extension().is_some_and(|ending| ending == "json");
+        if is_json && let Err(finding) = old.parse() {
+            bail!("{}: line {}: {}", left_alone(), finding.line(), finding.message);
+        }
+        let new = change(&old.text).with_context(left_alone)?;
+        Ok(Self { place, has_byte_order_mark, old: old.text.to_string(), new })
+    }
+
+    pub fn changes_the_file(&self) -> bool {
+        self.new.as_ref() != Some(&self.old)
+    }
+
+    /// Whether the file's registration had `--fail-closed`, and will not have it.
+    pub fn drops_fail_closed(&self) -> bool {
+        self.old.contains(FAIL_CLOSED) && !self.new.as_ref().is_some_and(|new| new.contains(FAIL_CLOSED))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.place.path
+    }
+
+    pub fn write(&self) -> anyhow::Result<()> {
+        if !self.changes_the_file() {
+            return Ok(());
+        }
+        let written = match &self.new {
+            Some(text) => self.replace(text),
+            None => self.remove(),
+        };
+        written.with_context(|| left_alone(self.place))
+    }
+
+    fn replace(&self, text: &str) -> io::Result<()> {
+        let path = &self.place.path;
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        let mark = if self.has_byte_order_mark { "\u{feff}" } else { "" };
+        replace_file(path, &format!("{mark}{text}"))
+    }
+
+    fn remove(&self) -> io::Result<()> {
+        let Place { path, base, .. } = self.place;
+        // The user made the link, and may keep the file that it leads to under version control.
+        if path.is_symlink() && path.extension().is_some_and(|ending| ending == "json") {
+            return replace_file(path, "{}\n");
+        }
+        fs::remove_file(path)?;
+        for folder in path.ancestors().skip(1).take_while(|folder| folder != base) {
+            // This fails on a folder that holds anything else.
+            if fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn left_alone(place: &Place) -> String {
+    format!("{} is left as it was", place.path.display())
+}

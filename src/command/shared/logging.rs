@@ -1,0 +1,58 @@
+//! The options that say where decisions are written.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+
+use crate::base::model::{Decision, Environment};
+use crate::run::history::{Destinations, FailedCall, Recording};
+use crate::run::load::Location;
+
+#[derive(Args, Default)]
+pub struct Logging {
+    /// Append the decision to this file as a line of JSON [env: HOOKRUN_LOG]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    log: Option<PathBuf>,
+    /// Keep the call in your history, for `hookrun log` and `test --replay` [env: HOOKRUN_RECORD=1]
+    #[arg(long)]
+    record: bool,
+}
+
+impl Logging {
+    /// Picks these options out of a command line that could not be parsed, so that its deny is still logged.
+    pub fn from_unparsed(arguments: &[OsString]) -> Self {
+        let mut logging = Self::default();
+        for (index, argument) in arguments.iter().enumerate() {
+            if argument == "--record" {
+                logging.record = true;
+            } else if argument == "--log" {
+                let value = arguments.get(index + 1).filter(|next| !next.as_encoded_bytes().starts_with(b"-"));
+                logging.log = value.map(PathBuf::from);
+            } else if let Some(path) = argument.to_str().and_then(|text| text.strip_prefix("--log=")) {
+                logging.log = Some(PathBuf::from(path));
+            }
+        }
+        logging
+    }
+
+    pub fn destinations(&self, environment: &Environment) -> Destinations {
+        let log = self.log.as_deref().or(environment.path("HOOKRUN_LOG"));
+        let records = self.record || environment.get("HOOKRUN_RECORD").is_some_and(|value| value == "1");
+        let recording = if records { Recording::on(environment) } else { Recording::Off };
+        Destinations { log: log.map(PathBuf::from), recording }
+    }
+
+    /// For calls that are made up: a variable that is set for the agent must not put those into the history.
+    pub fn destinations_for_trial(&self, environment: &Environment) -> Destinations {
+        let recording = if self.record { Recording::on(environment) } else { Recording::Off };
+        Destinations { recording, ..self.destinations(environment) }
+    }
+
+    /// Logs a decision that came from hookrun's own failure. With no project, it is the current folder's.
+    pub fn write_failure(&self, environment: &Environment, call: &FailedCall, decision: &mut Decision) {
+        let current_project = Location::default().project().ok();
+        let project = call.project.or(current_project.as_ref());
+        self.destinations(environment).write_failure(&FailedCall { project, ..*call }, decision);
+    }
+}

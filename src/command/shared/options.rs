@@ -1,0 +1,262 @@
+//! The options that several commands share.
+
+use std::cell::OnceCell;
+use std::ffi::OsStr;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
+use clap::{Args, ValueHint};
+
+use super::logging::Logging;
+use crate::agent;
+use crate::base::json::Object;
+use crate::base::model::{Environment, Error, ErrorCode, Event, Project};
+use crate::contract::host::Host;
+use crate::contract::{Active, Dialect};
+use crate::process::Runner;
+use crate::process::stdio::read_stdin;
+use crate::run::caller::{Caller, Profile};
+use crate::run::engine;
+use crate::run::engine::{Engine, Session, payload};
+use crate::run::load::{Config, LoadScope, Location, Named, Request};
+
+const DIALECTS_VARIABLE: &str = "HOOKRUN_DIALECTS";
+const PROFILE_VARIABLE: &str = "HOOKRUN_PROFILE";
+const JUDGE_VARIABLE: &str = "HOOKRUN_JUDGE";
+pub const ALL: &str = "all";
+
+const FOR_AUTHORS: &str = "For an agent's author";
+
+#[derive(Args)]
+#[command(next_help_heading = "Finding hooks")]
+pub struct Sources {
+    /// The project root [default: the git root above the start folder]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub project: Option<PathBuf>,
+    /// Whose files to discover [env: HOOKRUN_DIALECTS]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = dialect_names())]
+    pub dialect: Vec<String>,
+    /// Use this file and discover nothing; repeatable
+    #[arg(long, value_name = "[DIALECT:]FILE", value_hint = ValueHint::FilePath)]
+    pub config: Vec<Named>,
+    /// Run project hooks without approval
+    #[arg(long)]
+    pub trust_project: bool,
+    /// The calling agent's own tools and hook files [env: HOOKRUN_PROFILE]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub profile: Option<PathBuf>,
+    /// A model's command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]
+    #[arg(long, value_name = "COMMAND", value_hint = ValueHint::CommandString)]
+    pub judge: Option<String>,
+    #[arg(skip)]
+    profile_as_read: OnceCell<Profile>,
+}
+
+pub fn dialect_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(agent::DIALECTS.iter().map(|dialect| dialect.name).chain([ALL]))
+}
+
+/// The value of an argument that names a host.
+#[derive(Clone, Copy)]
+pub struct Hosted(pub &'static Host);
+
+pub fn host_names() -> impl TypedValueParser<Value = Hosted> {
+    let names = PossibleValuesParser::new(agent::HOSTS.iter().map(|host| host.name));
+    names.try_map(|name| agent::host_named(&name).map(Hosted).ok_or("not a host"))
+}
+
+impl Sources {
+    /// `None` when the caller chose none.
+    fn dialects(&self, environment: &Environment) -> Result<Option<Vec<&'static Dialect>>, Error> {
+        let variable = environment.text(DIALECTS_VARIABLE).unwrap_or_default();
+        let mut names: Vec<&str> = self.dialect.iter().map(String::as_str).collect();
+        if names.is_empty() {
+            names.extend(variable.split([',', ' ']).filter(|name| !name.is_empty()));
+        }
+        if names.is_empty() {
+            return Ok(None);
+        }
+        if let Some(unknown) = names.iter().find(|name| **name != ALL && agent::dialect_named(name).is_none()) {
+            let known = agent::DIALECTS.iter().map(|dialect| dialect.name).collect::<Vec<_>>().join(", ");
+            let message = format!("{DIALECTS_VARIABLE} names '{unknown}', which is no dialect; they are {known}");
+            return Err(ErrorCode::Config.because(message));
+        }
+        let is_named = |dialect: &&Dialect| names.contains(&dialect.name) || names.contains(&ALL);
+        Ok(Some(agent::DIALECTS.iter().copied().filter(is_named).collect()))
+    }
+
+    /// The file is read once, however often it is asked for.
+    fn read_profile(&self, environment: &Environment) -> Result<Option<&Profile>, Error> {
+        let Some(path) = self.profile.as_deref().or(environment.path(PROFILE_VARIABLE)) else { return Ok(None) };
+        if self.profile_as_read.get().is_none() {
+            let profile = Profile::read(path)?;
+            self.profile_as_read.get_or_init(|| profile);
+        }
+        Ok(self.profile_as_read.get())
+    }
+
+    /// The flag, else the variable, else the profile's. An empty flag means none.
+    fn judge_command(&self, environment: &Environment, profile: Option<&Profile>) -> Option<String> {
+        let from_variable = || environment.text(JUDGE_VARIABLE).filter(|text| !text.is_empty()).map(String::from);
+        let command = self.judge.clone().or_else(from_variable).or_else(|| profile?.judge.clone());
+        command.filter(|command| !command.trim().is_empty())
+    }
+
+    /// Who calls, when that is not a host.
+    pub fn caller(&self, environment: &Environment) -> Result<Caller, Error> {
+        Ok(self.read_profile(environment)?.map_or_else(Caller::standard, Caller::of_profile))
+    }
+
+    /// For a command that has no payload.
+    pub fn project(&self) -> Result<Project, Error> {
+        Location::at(self.project.clone()).project()
+    }
+
+    pub fn project_of(&self, fields: &Object) -> Result<Project, Error> {
+        payload::location(fields, self.project.as_deref())?.project()
+    }
+
+    pub fn request<'a>(&'a self, environment: &'a Environment, project: Project) -> Result<Request<'a>, Error> {
+        let by_default = || agent::DIALECTS.iter().copied().filter(|dialect| dialect.by_default).collect();
+        let profile = self.read_profile(environment)?;
+        Ok(Request {
+            dialects: self.dialects(environment)?.unwrap_or_else(by_default),
+            named: &self.config,
+            trust_project: self.trust_project,
+            profile: profile.map(|profile| profile.path.clone()),
+            profile_files: profile.map(|profile| profile.files.clone()).unwrap_or_default(),
+            judge: self.judge_command(environment, profile),
+            ..Request::new(environment, project)
+        })
+    }
+
+    /// For a command that looks a project over: every dialect unless some are named, and nothing held back.
+    pub fn survey<'a>(&'a self, environment: &'a Environment) -> Result<Request<'a>, Error> {
+        let dialects = self.dialects(environment)?.unwrap_or_else(|| agent::DIALECTS.to_vec());
+        let request = self.request(environment, self.project()?)?;
+        Ok(Request { dialects, trust_project: true, scope: LoadScope::Thorough, ..request })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running hooks")]
+pub struct Running {
+    /// Deny a tool call or a prompt that some hook could not judge
+    #[arg(long)]
+    pub fail_closed: bool,
+    /// Let the deny and ask rules in Claude Code's settings vote like hooks
+    #[arg(long)]
+    pub permissions: bool,
+    /// A limit on the whole call
+    #[arg(long, value_name = "SECS", value_parser = seconds)]
+    pub deadline: Option<Duration>,
+    /// Confine hooks with bubblewrap: no network, and writes only in the project
+    #[arg(long)]
+    sandbox: bool,
+    #[command(flatten)]
+    pub logging: Logging,
+    /// Keep this conversation's transcript, exports and late answers in a folder
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = FOR_AUTHORS)]
+    pub session: Option<PathBuf>,
+    /// Turn a rewrite of the input into a deny, for a caller that reads only the exit code
+    #[arg(long, help_heading = FOR_AUTHORS)]
+    no_rewrite: bool,
+    /// Plan mode: skip the tool hooks of agents that skip them
+    #[arg(long, help_heading = FOR_AUTHORS)]
+    plan: bool,
+    /// Run no hooks
+    #[arg(long, help_heading = FOR_AUTHORS)]
+    pub bare: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    // Beyond this a clock would overflow, and no caller would notice the difference.
+    const LONGEST: f64 = 1e9;
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 => Ok(Duration::from_secs_f64(seconds.min(LONGEST))),
+        _ => Err("expected a number of seconds above 0"),
+    }
+}
+
+impl Running {
+    /// The deadline counts from now.
+    pub fn runner(&self) -> Runner {
+        Runner::new(self.deadline.map(|limit| Instant::now() + limit))
+    }
+
+    pub fn scope(&self) -> LoadScope {
+        if self.bare { LoadScope::Nothing } else { LoadScope::Runnable }
+    }
+
+    /// What to load for one call: the hooks of its event, with those of the subagent and the skills that are at work.
+    pub fn request<'a>(
+        &self,
+        sources: &'a Sources,
+        environment: &'a Environment,
+        project: Project,
+        event: Event,
+        fields: &Object,
+    ) -> Result<Request<'a>, Error> {
+        let active = match &self.session {
+            Some(folder) => {
+                let call = payload::call(&sources.caller(environment)?, event, fields.clone(), &project, environment)?;
+                Session::at(folder).active(&call)
+            }
+            None => Active::of(event, fields, &[]),
+        };
+        let request = sources.request(environment, project)?;
+        Ok(Request { scope: self.scope(), event: Some(event), active, permissions: self.permissions, ..request })
+    }
+
+    pub fn engine<'a>(&self, config: &'a Config, runner: &'a Runner, caller: Caller) -> Result<Engine<'a>, Error> {
+        let options = engine::Options {
+            fail_closed: self.fail_closed,
+            plan_mode: self.plan,
+            bare: self.bare,
+            no_rewrite: self.no_rewrite,
+            sandbox: self.sandbox,
+            permissions: self.permissions,
+            ..engine::Options::default()
+        };
+        Ok(Engine {
+            config,
+            runner,
+            caller,
+            options,
+            history: self.logging.destinations(config.environment),
+            session: self.session.as_deref().map(Session::at),
+            depth: engine::next_depth(config.environment)?,
+        })
+    }
+}
+
+pub fn read_payload(runner: &Runner) -> Result<Object, Error> {
+    if io::stdin().is_terminal() {
+        return Ok(Object::default());
+    }
+    match read_stdin(payload::MAX_BYTES, runner.deadline) {
+        Ok(bytes) => payload::parse(bytes),
+        Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+            Err(ErrorCode::Payload.because("stdin is still open; write the payload, then close it"))
+        }
+        Err(error) => Err(ErrorCode::Io.because(format!("cannot read stdin: {error}"))),
+    }
+}
+
+/// Completes event names, and takes any text: the engine's error names the nearest event.
+#[derive(Clone)]
+pub struct EventName;
+
+impl TypedValueParser for EventName {
+    type Value = String;
+
+    fn parse_ref(&self, command: &clap::Command, arg: Option<&clap::Arg>, text: &OsStr) -> Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, arg, text)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(agent::events().into_iter().map(|event| PossibleValue::new(event.0))))
+    }
+}

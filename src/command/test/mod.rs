@@ -1,0 +1,119 @@
+//! `hookrun test`: its options, and its three jobs, which are one call, a suite of cases, and a replay.
+
+mod check;
+mod input;
+mod junit;
+mod registration;
+mod replay;
+mod report;
+pub mod suite;
+mod trial;
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, ValueHint};
+use suite::Results;
+use suite::sample::Assignment;
+
+use super::shared::options::{EventName, Hosted, Running, Sources, host_names};
+use super::shared::output;
+use super::shared::output::Exit;
+use crate::base::model::{Environment, Verdict};
+use crate::command::shared::page::Page;
+use crate::run::load::TypedCommand;
+
+#[derive(Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Test {
+    /// A script or a shell command to try as a hook [default: the configured hooks]
+    #[arg(value_hint = ValueHint::FilePath)]
+    command: Vec<String>,
+    /// The event; with nothing on stdin, its payload is a sample
+    #[arg(long, value_parser = EventName, hide_possible_values = true)]
+    event: Option<String>,
+    /// Use a sample call of this tool, and do not read stdin
+    #[arg(long)]
+    tool: Option<String>,
+    /// Set a key of the sample; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Assignment>,
+    /// Exit 1 on any other decision
+    #[arg(long, value_name = "DECISION")]
+    expect: Option<Verdict>,
+    /// Run the cases in this TOML file; repeatable
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(conflicts_with_all = ["event", "tool", "set", "expect"])]
+    cases: Vec<PathBuf>,
+    /// Try each call that must be stopped in other forms too, such as with another spelling of its path
+    #[arg(long)]
+    vary: bool,
+    /// Show the decision that this agent would act on, with hookrun registered there
+    #[arg(long, value_name = "AGENT", value_parser = host_names())]
+    host: Option<Hosted>,
+    /// Put past tool calls to today's hooks: those in your history, or in Claude Code's transcripts in FILE
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::AnyPath)]
+    #[arg(conflicts_with_all = ["event", "tool", "set", "expect", "cases", "vary"])]
+    replay: Option<Option<PathBuf>>,
+    /// `json`, `junit` and `github` are for programs
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    sources: Sources,
+    #[command(flatten)]
+    running: Running,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  hookrun test ./guard.sh < payload.json
+  hookrun test --tool Bash --set tool_input.command='rm -rf /' --expect deny
+  hookrun test --cases cases.toml --vary --host claude
+  hookrun test ./guard.sh --replay ~/.claude/projects/-home-you-app";
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+    Junit,
+    Github,
+}
+
+/// What every job of `test` works with.
+struct Tester<'a> {
+    options: &'a Test,
+    environment: &'a Environment,
+    /// The command to try in place of the configured hooks.
+    command: Option<TypedCommand>,
+    page: Page,
+}
+
+impl Test {
+    pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
+        let command = if self.command.is_empty() { None } else { Some(TypedCommand::new(&self.command)) };
+        let tester = Tester { options: self, environment, command, page: output::page(environment) };
+        let mut results = Results::new();
+        if let Some(file) = &self.replay {
+            tester.replay(file.as_deref(), &mut results)?;
+        } else if self.cases.is_empty() {
+            tester.check_one_call(&mut results)?;
+        } else {
+            tester.check_suites(&mut results)?;
+        }
+        match self.format {
+            // Every other part was shown as soon as it was known.
+            Format::Human => tester.show_assumed_registration()?,
+            Format::Json => output::print_json(&results)?,
+            Format::Junit => output::print(&junit::render(&results, &self.sources.project()?.root))?,
+            Format::Github => output::print(&junit::github(&results, &self.sources.project()?.root))?,
+        }
+        Ok(Exit::failure_if(!results.passed))
+    }
+}
+
+impl Tester<'_> {
+    /// Prints a part of the report for people, if that is the format.
+    fn show(&self, report: impl FnOnce(&Page) -> String) -> anyhow::Result<()> {
+        if self.options.format == Format::Human { output::show(&report(&self.page)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,220 @@
+//! Realistic payloads for any event and tool. They hold what a caller sends, and the engine fills in the rest.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::agent;
+use crate::base::json::{Json, Object};
+use crate::base::model::{Event, join_relative};
+use crate::contract::{Only, Subject};
+use crate::run::caller::Caller;
+use crate::tool::{DeclaredTool, Kind, Vocabulary};
+
+/// A file that any hook can open, and that holds nothing.
+const EMPTY_FILE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
+
+const SAMPLE_FILE: &str = "src/example.txt";
+
+/// `--set tool_input.command=ls`
+#[derive(Clone)]
+pub struct Assignment {
+    keys: Vec<String>,
+    value: String,
+}
+
+impl std::str::FromStr for Assignment {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (path, value) = text.split_once('=').ok_or("expected KEY=VALUE, as in tool_input.command='ls -l'")?;
+        let keys: Vec<String> = path.split('.').map(str::to_owned).collect();
+        if keys.iter().any(String::is_empty) {
+            return Err("a key is empty");
+        }
+        Ok(Self { keys, value: value.to_owned() })
+    }
+}
+
+impl Assignment {
+    /// The value given for a key of the payload itself.
+    pub fn value_of<'a>(all: &'a [Self], key: &str) -> Option<&'a str> {
+        all.iter().rfind(|assignment| assignment.keys == [key]).map(|assignment| assignment.value.as_str())
+    }
+
+    fn apply(&self, payload: &mut Value) {
+        // `--set command=…` can only mean the tool's own key.
+        let first_key = &self.keys[0];
+        let is_the_tools_key = payload.get(first_key).is_none() && payload["tool_input"].get(first_key).is_some();
+        let mut slot = if is_the_tools_key { &mut payload["tool_input"] } else { payload };
+        for key in &self.keys {
+            slot = child(slot, key);
+        }
+        // Where the sample has a string, the value stays one: `command=true` is a command.
+        *slot = match serde_json::from_str(&self.value) {
+            Ok(json) if !slot.is_string() => json,
+            _ => self.value.as_str().into(),
+        };
+    }
+
+    /// With the tool's own names for any of Claude Code's keys, which its guards would otherwise never see.
+    fn for_declared(&self, tool: &DeclaredTool) -> Self {
+        let is_renamed = |key: &str| tool.key_meant_by(key) != key;
+        let mut keys = self.keys.clone();
+        if is_renamed(&keys[0]) {
+            keys.insert(0, "tool_input".to_owned());
+        }
+        if keys[0] == "tool_input" || keys[0] == "edits" {
+            for key in &mut keys[1..] {
+                *key = tool.key_meant_by(key).to_owned();
+            }
+        }
+        Self { keys, value: self.value.clone() }
+    }
+
+    fn names_a_key_of(&self, input: &Value) -> bool {
+        let key = if self.keys[0] == "tool_input" { self.keys.get(1) } else { self.keys.first() };
+        key.is_some_and(|key| input.get(key).is_some())
+    }
+}
+
+/// An item of a list by its index, or else the value of a key, which is made if it is not there.
+fn child<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
+    if let Ok(index) = key.parse::<usize>()
+        && parent.get(index).is_some()
+    {
+        return &mut parent[index];
+    }
+    if !parent.is_object() {
+        *parent = json!({});
+    }
+    &mut parent[key]
+}
+
+/// A tool that an event fires for.
+pub fn tool_for(only: Option<Only>) -> &'static str {
+    let kind = match only {
+        Some(Only::Mcp) => return "mcp__example__search",
+        Some(Only::Kinds(&[kind, ..])) => kind,
+        _ => Kind::Shell,
+    };
+    agent::FALLBACK.tools.of_kind(kind).map_or("", |tool| tool.name)
+}
+
+pub struct Sample<'a> {
+    pub event: Event,
+    /// It counts only on a tool's event.
+    pub tool: &'a str,
+    /// Under `--host`, the host's spelling of a tool comes first.
+    pub hosts_tools: Option<&'static Vocabulary>,
+    /// What the profile says of the tool.
+    pub declared: Option<&'a DeclaredTool>,
+    pub cwd: &'a Path,
+    /// `--session` keeps a real transcript.
+    pub has_session: bool,
+    pub assignments: &'a [Assignment],
+}
+
+impl Sample<'_> {
+    pub fn payload(&self) -> Object {
+        let mut payload = json!({
+            "session_id": "00000000-0000-4000-8000-000000000000",
+            "cwd": self.cwd.to_string_lossy(),
+        });
+        if !self.has_session {
+            payload["transcript_path"] = EMPTY_FILE.into();
+        }
+        add_event_fields(self.event, &mut payload);
+        if agent::is_tool_event(self.event) {
+            payload["tool_name"] = self.tool.into();
+            payload["tool_input"] = match self.declared {
+                Some(declared) => self.declared_input(declared),
+                None => self.tool_input(),
+            };
+        }
+        for assignment in self.assignments {
+            match self.declared {
+                Some(declared) => assignment.for_declared(declared).apply(&mut payload),
+                None => assignment.apply(&mut payload),
+            }
+        }
+        Json::from(payload).as_object().unwrap_or_default()
+    }
+
+    /// The sample of the tool that does the same job, in the declared tool's keys.
+    fn declared_input(&self, declared: &DeclaredTool) -> Value {
+        let Some(tool) = &declared.standard_name else { return json!({}) };
+        let cwd = if declared.paths_from_project { Path::new("/") } else { self.cwd };
+        let standard = Sample { tool, cwd, hosts_tools: Some(&agent::FALLBACK.tools), assignments: &[], ..*self };
+        let input = Json::from(standard.tool_input()).as_object().unwrap_or_default();
+        serde_json::to_value(Json::from(declared.with_own_keys(input))).unwrap_or_default()
+    }
+
+    /// Agents that share a tool's name may not share its keys. The first spelling with most of the assigned keys wins.
+    fn tool_input(&self) -> Value {
+        let vocabularies = self.hosts_tools.into_iter().chain(agent::DIALECTS.iter().map(|dialect| &dialect.tools));
+        let spellings = vocabularies.filter_map(|vocabulary| self.input_in(vocabulary));
+        let spellings = special_edit_input(self.tool, self.cwd).into_iter().chain(spellings);
+        let unmet_assignments =
+            |input: &Value| self.assignments.iter().filter(|assignment| !assignment.names_a_key_of(input)).count();
+        spellings.min_by_key(unmet_assignments).unwrap_or_else(|| json!({}))
+    }
+
+    /// `None` when that agent has no tool of this name.
+    fn input_in(&self, vocabulary: &'static Vocabulary) -> Option<Value> {
+        let tool = vocabulary.tools.iter().find(|tool| tool.name == self.tool)?;
+        let kind = if tool.kind == Kind::Patch { Kind::Edit } else { tool.kind };
+        let standard_name = agent::FALLBACK.tools.of_kind(kind)?.name;
+        let call = Caller::standard().tool_call(standard_name, standard_input(kind, self.cwd).into(), self.cwd).ok()?;
+        serde_json::to_value(call.parts(vocabulary).pop()?.input).ok()
+    }
+}
+
+fn add_event_fields(event: Event, payload: &mut Value) {
+    match event {
+        Event::POST_TOOL_USE => payload["tool_response"] = "ok".into(),
+        Event::POST_TOOL_USE_FAILURE => payload["error"] = "Exit code 1".into(),
+        Event::USER_PROMPT_SUBMIT => payload["prompt"] = "Add a test for the parser".into(),
+        Event::NOTIFICATION => payload["message"] = "The agent is waiting for your input".into(),
+        Event::STOP | Event::SUBAGENT_STOP => {
+            payload["stop_hook_active"] = false.into();
+            payload["last_assistant_message"] = "Done.".into();
+        }
+        _ => {}
+    }
+    // What the event's matchers are tested against.
+    match agent::DIALECTS.iter().find_map(|dialect| dialect.spec_for(event)).map(|spec| spec.subject) {
+        Some(Subject::Key(key, values)) => payload[key] = values.first().copied().unwrap_or("other").into(),
+        Some(Subject::FileName) => payload["file_path"] = ".env".into(),
+        _ => {}
+    }
+}
+
+/// No other call is translated to these two standard tools, so their samples are written out.
+fn special_edit_input(tool: &str, cwd: &Path) -> Option<Value> {
+    let in_cwd = |file| join_relative(cwd, file).to_string_lossy().into_owned();
+    let edit = json!({"old_string": "Hello", "new_string": "Goodbye"});
+    match tool {
+        "MultiEdit" => Some(json!({"file_path": in_cwd(SAMPLE_FILE), "edits": [edit]})),
+        "NotebookEdit" => Some(json!({"notebook_path": in_cwd("example.ipynb"), "new_source": "print('Hello')"})),
+        _ => None,
+    }
+}
+
+/// With Claude Code's keys.
+fn standard_input(kind: Kind, cwd: &Path) -> Value {
+    let file = join_relative(cwd, SAMPLE_FILE);
+    let file = file.to_string_lossy();
+    match kind {
+        Kind::Shell => json!({"command": "ls -l"}),
+        Kind::Read => json!({"file_path": file}),
+        Kind::Write => json!({"file_path": file, "content": "Hello, world\n"}),
+        Kind::Edit | Kind::Patch => json!({"file_path": file, "old_string": "Hello", "new_string": "Goodbye"}),
+        Kind::Glob => json!({"pattern": "**/*.txt"}),
+        Kind::Grep => json!({"pattern": "TODO"}),
+        Kind::Agent => json!({"description": "Find the parser", "prompt": "Find where the parser is tested"}),
+        Kind::WebFetch => json!({"url": "https://example.com/", "prompt": "Sum up the page"}),
+        Kind::WebSearch => json!({"query": "semantic versioning"}),
+        Kind::Todo => json!({"todos": [{"content": "Add a test", "status": "pending"}]}),
+    }
+}

@@ -1,0 +1,142 @@
+//! What `trust` shows before it asks. Nothing is shortened: the user approves what is on the screen.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use similar::{ChangeTag, TextDiff};
+
+use crate::base::model::text::count;
+use crate::command::shared::page::{DOUBTFUL, FAINT, HEADING, Page, paint, visible, visible_lines};
+use crate::run::load::{Change, FileChange, Proposal, Review, Section};
+
+const ADDED: Style = AnsiColor::Green.on_default();
+const REMOVED: Style = AnsiColor::Red.on_default();
+/// After this a diff is still right, and may be longer than it need be.
+const TIME_FOR_A_DIFF: Duration = Duration::from_secs(1);
+
+impl Page {
+    /// What is new, changed or deleted in the folders that are being approved.
+    pub fn proposals(&self, review: &Review) -> String {
+        let waiting: Vec<&Proposal> = review.here.proposals.iter().filter(|proposal| proposal.waits()).collect();
+        let mut shown_diffs = HashSet::new();
+        let mut sections = Vec::new();
+        for of_one_file in waiting.chunk_by(|left, right| left.source == right.source) {
+            let mut body = String::new();
+            for proposal in of_one_file {
+                body += &self.proposal(proposal, &mut shown_diffs);
+            }
+            let Proposal { source, approval, .. } = of_one_file[0];
+            sections.push(self.section(&format!("{} ({})", self.path(source), approval.dialect), body));
+        }
+        let deleted = review.here.deleted.iter().map(|deleted| {
+            (DOUBTFUL, "gone".to_owned(), format!("{} in {}", visible(deleted.label()), self.path(&deleted.source)))
+        });
+        sections.push(self.section("Approved before, and now edited or deleted", self.labelled(deleted)));
+        sections.push(self.section("Notices", self.notices(&review.notices)));
+        sections.retain(|section| !section.is_empty());
+        sections.into_iter().map(|section| section + "\n").collect()
+    }
+
+    /// Names the files in other folders that have something to approve.
+    pub fn waiting_elsewhere(&self, review: &Review) -> String {
+        let sources = waiting_sources(&review.elsewhere);
+        if sources.is_empty() {
+            return String::new();
+        }
+        let mut text = format!("\n{}\n", paint(HEADING, "Waiting in other folders"));
+        for of_one_file in sources.chunk_by(|left, right| left == right) {
+            text += &format!("  {}: {} to review\n", self.path(of_one_file[0]), count(of_one_file.len(), "change"));
+        }
+        text + &format!("Run `{} --all` to review these too.\n", visible(&review.command))
+    }
+
+    /// `shown_diffs` has the files whose diff is above, since several hooks may cover one script.
+    fn proposal<'p>(&self, proposal: &'p Proposal, shown_diffs: &mut HashSet<[&'p str; 3]>) -> String {
+        let mut lines = proposal.description.clone();
+        let files: Vec<&str> = proposal.present_files().collect();
+        if !files.is_empty() {
+            lines.push(format!("with the present contents of {}", files.join(", ")));
+        }
+        lines.extend(proposal.not_followed.iter().map(|what| format!("could not follow {what}")));
+        let text = lines.iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n  ");
+
+        let Change::Edited { old_description, files } = &proposal.change else {
+            return self.labelled([(DOUBTFUL, "new".to_owned(), text)]);
+        };
+        let mut shown = self.labelled([(DOUBTFUL, "changed".to_owned(), text)]);
+        match old_description {
+            Some(old) if *old != proposal.description => {
+                shown += &diff(&proposal.approval.source, &as_text(old), &as_text(&proposal.description));
+            }
+            Some(_) if files.is_empty() => {
+                shown += &remark("What changed is the file's `env`, or a secret that is not shown. Look in the file.");
+            }
+            None if files.is_empty() => shown += &remark("The store does not have the approved text to compare with."),
+            _ => {}
+        }
+        for file in files {
+            if shown_diffs.insert([&file.name, &file.old.hash, &file.new.hash]) {
+                shown += &file_change(file);
+            }
+        }
+        shown
+    }
+}
+
+/// The file of each change that waits, sorted.
+fn waiting_sources(section: &Section) -> Vec<&Path> {
+    let waiting = section.proposals.iter().filter(|proposal| proposal.waits());
+    let mut sources: Vec<&Path> = waiting.map(|proposal| proposal.source.as_path()).collect();
+    sources.extend(section.deleted.iter().map(|deleted| deleted.source.as_path()));
+    sources.sort();
+    sources
+}
+
+fn as_text(description: &[String]) -> String {
+    description.iter().map(|line| visible(line) + "\n").collect()
+}
+
+fn remark(text: &str) -> String {
+    format!("  {}\n", visible(text))
+}
+
+fn file_change(FileChange { name, old, new }: &FileChange) -> String {
+    let mut text = String::new();
+    if new.is_absent() {
+        text += &remark(&format!("{name} is gone, or cannot be read."));
+    } else if !old.is_absent() && old.is_executable() != new.is_executable() {
+        text += &remark(&format!("{name} is {} executable.", if new.is_executable() { "now" } else { "no longer" }));
+    }
+    if old.has_same_bytes(new) {
+        return text;
+    }
+    text + &match (&old.text, &new.text) {
+        (Some(old), Some(new)) if old != new => diff(name, old, new),
+        (Some(_), Some(_)) if new.is_absent() => String::new(),
+        (Some(_), Some(_)) => remark(&format!("{name} has changed, in bytes that do not show as text.")),
+        (None, Some(_)) => remark(&format!("{name} has changed. The store does not have its approved text.")),
+        (_, None) => remark(&format!("{name} has changed. It is too large to show, or is not text.")),
+    }
+}
+
+/// A unified diff, at the left margin as other tools print it.
+fn diff(name: &str, old: &str, new: &str) -> String {
+    let name = visible(name);
+    let mut text = paint(FAINT, format!("--- {name} (approved)")) + "\n" + &paint(FAINT, format!("+++ {name}")) + "\n";
+    let lines = TextDiff::configure().timeout(TIME_FOR_A_DIFF).diff_lines(old, new);
+    for hunk in lines.unified_diff().iter_hunks() {
+        text += &(paint(FAINT, hunk.header()) + "\n");
+        for change in hunk.iter_changes() {
+            let style = match change.tag() {
+                ChangeTag::Insert => ADDED,
+                ChangeTag::Delete => REMOVED,
+                ChangeTag::Equal => Style::new(),
+            };
+            let line = change.value().strip_suffix('\n').unwrap_or(change.value());
+            text += &(paint(style, format!("{}{}", change.tag(), visible_lines(line))) + "\n");
+        }
+    }
+    text
+}

@@ -1,0 +1,49 @@
+//! What `validate` found. Its keys are a released interface: add, never change or remove.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::lint::Review;
+use crate::base::document::Finding;
+use crate::base::model::{OUTPUT_VERSION, Severity};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Findings {
+    version: u32,
+    findings: Vec<Reported>,
+    /// The config files that were checked.
+    checked: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Reported {
+    /// `hookrun validate --explain CODE` explains it.
+    code: String,
+    severity: Severity,
+    message: String,
+    help: String,
+    /// The config file or the script that has the fault.
+    source: String,
+    line: usize,
+    /// In characters, from 1.
+    column: usize,
+}
+
+impl Findings {
+    pub fn of(review: &Review) -> Self {
+        let reported = |finding: &Finding| Reported {
+            code: finding.code.to_string(),
+            severity: finding.severity,
+            message: finding.message_with_cost(),
+            help: finding.help.clone(),
+            source: finding.document.path.display().to_string(),
+            line: finding.line(),
+            column: finding.column(),
+        };
+        Self {
+            version: OUTPUT_VERSION,
+            findings: review.findings.iter().map(reported).collect(),
+            checked: review.files.iter().map(|file| file.source.path.display().to_string()).collect(),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Keys of the payload that a script reads and its agent does not send.
+
+use std::collections::HashSet;
+
+use crate::base::model::Code;
+use crate::base::model::text::nearest;
+use crate::command::validate::lint::body::Body;
+use crate::command::validate::lint::inspection::Inspection;
+use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::script::facts::KeyRead;
+use crate::command::validate::lint::wording::{are_synonyms, folded, names_a_part_of_the_call};
+use crate::contract::Only;
+use crate::matcher::Matcher;
+
+/// The keys that a hook can get.
+struct Sent {
+    keys: Vec<SentKey>,
+}
+
+struct SentKey {
+    name: &'static str,
+    /// The keys inside it, for all the tools that the hook is for. `None` where they are not all known.
+    below: Option<Vec<&'static str>>,
+}
+
+/// All that a hook reads of the payload, beside what it is sent.
+struct Reads<'a> {
+    sent: Sent,
+    paths: Vec<&'a [String]>,
+    /// Nothing that it reads shows it the call.
+    is_blind: bool,
+}
+
+pub fn check(inspection: &Inspection, report: &mut Report) {
+    let all: Vec<&KeyRead> = inspection.payload_readers().flat_map(|body| &body.facts().keys).collect();
+    if all.is_empty() || inspection.payload_readers().any(|body| body.facts().reads_unknown_keys) {
+        return;
+    }
+    let Some(sent) = Sent::to(inspection) else { return };
+    let is_blind = !inspection.has_unseen_code && !all.iter().any(|read| sent.shows_the_call(read));
+    let reads = Reads { sent, paths: all.iter().map(|read| read.path.as_slice()).collect(), is_blind };
+    for body in inspection.payload_readers() {
+        // Keys that have one remedy, such as `.path // .filePath`, are one fault.
+        let mut remedies = HashSet::new();
+        for read in &body.facts().keys {
+            if reads.sent.has(&read.path) {
+                report.excuse(body, Code::UnsentKey, &read.span);
+            } else if reads.is_missed(&read.path) {
+                let is_new_remedy = remedies.insert(reads.sent.remedy(&read.path));
+                if is_new_remedy {
+                    report_unsent(inspection, body, read, &reads, report);
+                }
+            }
+        }
+    }
+}
+
+fn report_unsent(inspection: &Inspection, body: &Body, read: &KeyRead, reads: &Reads, report: &mut Report) {
+    let event = inspection.hook.event.name;
+    let tools = match &inspection.hook.selector.text {
+        Some(matcher) if reads.sent.has(&read.path[..1]) => format!(" for {matcher}"),
+        _ => String::new(),
+    };
+    let message = format!("{} sends no `{}` with {event}{tools}", inspection.dialect().title, read.path.join("."));
+    let finding = report.add(body, Code::UnsentKey, &read.span, message, reads.sent.remedy(&read.path));
+    if reads.is_taken_for_the_call(&read.path) && inspection.is_guard() {
+        finding.costs("The guard never sees the call");
+    } else {
+        finding.warning().costs("The script never finds a value there");
+    }
+}
+
+impl Reads<'_> {
+    /// Whether the script loses something because this path is not sent. A fallback for another agent loses nothing.
+    fn is_missed(&self, path: &[String]) -> bool {
+        let leads_to_another = self.paths.iter().any(|other| other.len() > path.len() && other.starts_with(path));
+        if leads_to_another {
+            return false;
+        }
+        let meant = self.sent.meant_by(path);
+        if !meant.is_empty() {
+            return !meant.iter().any(|meant| self.paths.iter().any(|other| starts_with(other, meant)));
+        }
+        let chooses_by_event =
+            self.paths.iter().flat_map(|other| other.first()).any(|key| folded(key).contains("event"));
+        !chooses_by_event && (self.is_taken_for_the_call(path) || self.is_alone_in_its_object(path))
+    }
+
+    fn is_taken_for_the_call(&self, path: &[String]) -> bool {
+        let tells_anything = |key: &String| !are_synonyms(key, "tool_name") && !are_synonyms(key, "tool_input");
+        let has_a_sent_key = self.paths.iter().any(|other| self.sent.has(other) && other.iter().any(tells_anything));
+        self.is_blind && (names_the_call(path) || !has_a_sent_key)
+    }
+
+    /// `tool_response.exit_code`, in a script that reads nothing else of the result.
+    fn is_alone_in_its_object(&self, path: &[String]) -> bool {
+        let is_sent_beside_it = |other: &&[String]| other.len() > 1 && other[0] == path[0] && self.sent.has(other);
+        self.sent.has(&path[..1]) && !self.paths.iter().any(is_sent_beside_it)
+    }
+}
+
+fn names_the_call(path: &[String]) -> bool {
+    path.iter().any(|key| names_a_part_of_the_call(key))
+}
+
+fn starts_with(path: &[String], start: &[&str]) -> bool {
+    path.len() >= start.len() && path.iter().zip(start).all(|(key, wanted)| key == wanted)
+}
+
+impl Sent {
+    /// `None` where the dialect does not know the event's keys.
+    fn to(inspection: &Inspection) -> Option<Self> {
+        let (dialect, event) = (inspection.dialect(), inspection.hook.event);
+        let tools = selected_tools(inspection);
+        let mut keys = Vec::new();
+        for key in dialect.payload_keys(event) {
+            let below = tools.as_ref().and_then(|tools| {
+                let lists: Option<Vec<_>> =
+                    tools.iter().map(|tool| dialect.keys_below(event, key.name, tool)).collect();
+                Some(lists?.concat())
+            });
+            keys.push(SentKey { name: key.name, below });
+        }
+        if keys.is_empty() { None } else { Some(Self { keys }) }
+    }
+
+    fn key(&self, name: &str) -> Option<&SentKey> {
+        self.keys.iter().find(|key| key.name == name)
+    }
+
+    fn has(&self, path: &[String]) -> bool {
+        let Some(first) = path.first() else { return true };
+        match (self.key(first), path.get(1)) {
+            (Some(SentKey { below: Some(below), .. }), Some(second)) => below.contains(&second.as_str()),
+            (key, _) => key.is_some(),
+        }
+    }
+
+    /// Whether a read tells a guard anything of what is asked, beyond the session and the tool's name.
+    fn shows_the_call(&self, read: &KeyRead) -> bool {
+        match read.path.as_slice() {
+            _ if !self.has(&read.path) => false,
+            [] => read.is_used_whole,
+            [key] if are_synonyms(key, "tool_input") => read.is_used_whole,
+            [key] => names_a_part_of_the_call(key) && !are_synonyms(key, "tool_name"),
+            _ => true,
+        }
+    }
+
+    fn remedy(&self, path: &[String]) -> String {
+        match self.meant_by(path).first() {
+            Some(meant) => format!("Read `{}`", meant.join(".")),
+            None => format!("It sends {}", self.names_beside(path).join(", ")),
+        }
+    }
+
+    /// The paths that are sent, and that a path which is not may stand for.
+    fn meant_by(&self, path: &[String]) -> Vec<Vec<&'static str>> {
+        let mut meant = Vec::new();
+        let is_first_sent = self.has(&path[..1]);
+        let wanted = &path[path.len().min(2) - 1];
+        for key in &self.keys {
+            let stands_for_key = are_synonyms(&path[0], key.name);
+            if stands_for_key || path.len() == 1 && !are_synonyms(key.name, "tool_response") {
+                let below = key.below.iter().flatten().filter(|below| are_synonyms(wanted, below));
+                meant.extend(below.map(|below| vec![key.name, *below]));
+            }
+            if path.len() > 1 && !is_first_sent && are_synonyms(wanted, key.name) {
+                meant.push(vec![key.name]);
+            }
+        }
+        if !is_first_sent && meant.is_empty() {
+            let synonyms = self.keys.iter().filter(|key| are_synonyms(&path[0], key.name));
+            meant.extend(synonyms.map(|key| vec![key.name]));
+        }
+        if meant.is_empty() {
+            meant.extend(self.slip(path));
+        }
+        meant
+    }
+
+    /// The path that is one or two letters away.
+    fn slip(&self, path: &[String]) -> Option<Vec<&'static str>> {
+        let parent = self.key(&path[0]).map(|key| key.name);
+        let wrong = &path[usize::from(parent.is_some())];
+        let right = nearest(wrong, self.names_beside(path)).filter(|right| strsim::osa_distance(wrong, right) == 1)?;
+        Some(parent.into_iter().chain([right]).collect())
+    }
+
+    /// The keys that are sent at the level where a path goes wrong.
+    fn names_beside(&self, path: &[String]) -> Vec<&'static str> {
+        let mut names = match self.key(&path[0]) {
+            Some(key) => key.below.clone().unwrap_or_default(),
+            None => self.keys.iter().map(|key| key.name).collect(),
+        };
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}
+
+/// The tools that a hook is for. `None` when they may include one that the dialect does not know.
+fn selected_tools(inspection: &Inspection) -> Option<Vec<&'static str>> {
+    let hook = inspection.hook;
+    let vocabulary = &inspection.dialect().tools;
+    if !hook.event.matches_tools() || matches!(hook.event.only, Some(Only::Mcp)) {
+        return None;
+    }
+    let matcher = &hook.selector.matcher;
+    let text = hook.selector.text.as_deref()?;
+    if matches!(matcher, Matcher::All) || text.contains(['*', '+', '?', '[', '\\']) || folded(text).contains("mcp") {
+        return None;
+    }
+    let mut tools = Vec::new();
+    for tool in vocabulary.tools {
+        if matcher.test_any(tool.name_and_aliases()) == Ok(true) {
+            tools.push(tool.name);
+        }
+    }
+    tools.extend(vocabulary.others.iter().filter(|name| matcher.test(name) == Ok(true)));
+    // A name that the agent lacks today, such as `MultiEdit`, had keys of its own.
+    let known: Vec<&str> = vocabulary.names().chain(vocabulary.aliases()).collect();
+    let is_known = |(_, one): &(String, Matcher)| known.iter().any(|name| one.test(name) == Ok(true));
+    let alternatives = matcher.alternatives();
+    let unknown_count = alternatives.iter().filter(|alternative| !is_known(alternative)).count();
+    if tools.is_empty() || unknown_count > 1 { None } else { Some(tools) }
+}

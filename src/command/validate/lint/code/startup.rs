@@ -1,0 +1,109 @@
+//! Scripts that cannot run: their syntax is broken, or is not the one that their runner reads.
+
+use std::path::Path;
+
+use crate::base::document::MAX_BYTES;
+use crate::base::files::read_regular;
+use crate::base::model::Code;
+use crate::command::validate::lint::body::Body;
+use crate::command::validate::lint::inspection::Inspection;
+use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::script::Syntax;
+use crate::shell::SyntaxError;
+
+pub fn check(inspection: &Inspection, report: &mut Report) {
+    for body in inspection.bodies.iter().filter(|body| !inspection.is_foreign(body)) {
+        if let Some(span) = &body.reading.conflict_marker {
+            let message = format!("{} has the markers of a merge conflict", body.name);
+            report
+                .add(body, Code::ConflictMarker, span, message, "Finish the merge")
+                .costs("The script fails with a syntax error");
+        } else if let Some(error) = &body.reading.shell_error {
+            syntax_error(body, error, report);
+        } else if body.is_under_sh() && !inspection.is_on_windows() {
+            bash_syntax(inspection, body, report);
+        } else if body.runner == "node" && body.reading.syntax == Syntax::JavaScript {
+            module_type(body, report);
+        }
+    }
+}
+
+fn syntax_error(body: &Body, error: &SyntaxError, report: &mut Report) {
+    let text = &body.reading.text;
+    let start = text.floor_char_boundary(error.at);
+    let span = start..text.ceil_char_boundary(start + 1);
+    let message = format!("the shell cannot read {}: {}", body.name, error.message);
+    if body.started_by.is_none() {
+        report
+            .add(body, Code::ShellSyntax, &span, message, "Correct it; `sh -n -c COMMAND` checks one")
+            .costs("The shell runs none of it and exits 2, which many agents take as a block");
+    } else if body.runner != "zsh" && body.file.as_ref().is_none_or(|file| file.shebang.is_some() || is_sh_file(body)) {
+        // Only a warning, since whole scripts use corners of bash that this reader lacks.
+        report
+            .add(body, Code::ShellSyntax, &span, message, "Check it with `bash -n`")
+            .warning()
+            .costs("The shell stops there with exit 2, which many agents take as a block");
+    }
+}
+
+fn is_sh_file(body: &Body) -> bool {
+    body.path().and_then(Path::extension).is_none_or(|ending| ending == "sh")
+}
+
+fn bash_syntax(inspection: &Inspection, body: &Body, report: &mut Report) {
+    let Some(shell) = body.shell() else { return };
+    let sources = shell.launches.iter().filter_map(|index| body.commands()[*index].words.first());
+    let source = sources.filter(|word| word.is("source")).map(|word| (word.span.clone(), "`source`")).next();
+    let Some((span, syntax)) = shell.script.bashisms.first().cloned().or(source) else { return };
+    let (message, help) = if body.started_by.is_none() {
+        (
+            format!("{syntax} is bash's, and {} runs this with sh", inspection.dialect().title),
+            "Write it in POSIX sh, or move it to a script that starts with #!/bin/bash",
+        )
+    } else {
+        (
+            format!("{syntax} is bash's, and {} is run by sh", body.name),
+            "Run it with bash: by name, or with #!/bin/bash as its very first bytes",
+        )
+    };
+    report
+        .add(body, Code::BashSyntax, &span, message, help)
+        .warning()
+        .costs("It fails where sh is dash, as on Debian and Ubuntu");
+}
+
+/// Node reads a file either as an ES module, which has no `require`, or as CommonJS, which has no `import`.
+fn module_type(body: &Body, report: &mut Report) {
+    let (Some(path), facts) = (body.path(), body.facts()) else { return };
+    if facts.require.is_none() && facts.import.is_none() {
+        return;
+    }
+    let (is_module, why) = match path.extension().and_then(|ending| ending.to_str()) {
+        Some("mjs") => (true, "its name ends in .mjs".to_owned()),
+        Some("cjs") => (false, "its name ends in .cjs".to_owned()),
+        Some("js") => match package_type(path) {
+            Some(kind) => (kind == "module", format!("the nearest package.json has \"type\": \"{kind}\"")),
+            None => return,
+        },
+        _ => return,
+    };
+    let (span, message, help) = match (&facts.require, &facts.import) {
+        (Some(span), _) if is_module => {
+            (span, "an ES module has no `require`", "Rename the script to end in .cjs, or use `import`")
+        }
+        (_, Some(span)) if !is_module => {
+            (span, "a CommonJS module has no `import`", "Rename the script to end in .mjs, or use `require`")
+        }
+        _ => return,
+    };
+    report
+        .add(body, Code::ModuleType, span, format!("{message}, and this script is one because {why}"), help)
+        .costs("Node fails there, before the script has judged anything");
+}
+
+fn package_type(script: &Path) -> Option<String> {
+    let read = |folder: &Path| read_regular(&folder.join("package.json"), MAX_BYTES).ok().flatten();
+    let (bytes, _) = script.ancestors().skip(1).find_map(read)?;
+    let package: serde_json::Value = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).ok()?;
+    package["type"].as_str().filter(|kind| matches!(*kind, "module" | "commonjs")).map(str::to_owned)
+}

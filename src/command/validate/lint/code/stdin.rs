@@ -1,0 +1,195 @@
+//! Scripts that look for the call in the wrong place, or damage it on its way.
+
+use crate::base::model::{Code, Span};
+use crate::command::validate::lint::body::Body;
+use crate::command::validate::lint::inspection::Inspection;
+use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::script::facts::{Stream, StreamPath};
+use crate::command::validate::lint::script::shell::{Input, lone_variable};
+use crate::command::validate::lint::wording;
+use crate::shell::{Command, Join, Word};
+
+/// So much of the line before a use of an argument shows what the argument is taken for.
+const LINE_START: usize = 80;
+const BROKEN_JSON: &str = "The script misses any call with a line break, a quote or a backslash";
+const READ_ONCE: &str = "Read it once, as in `payload=$(cat)`, and give each command `printf '%s' \"$payload\"`";
+
+pub fn check(inspection: &Inspection, report: &mut Report) {
+    for body in inspection.bodies.iter().filter(|body| !inspection.is_foreign(body)) {
+        if let Some(span) = &body.facts().first_argument {
+            argument(inspection, body, span, report);
+        }
+        if inspection.dialect().lint.streams_are_sockets && !inspection.is_on_windows() {
+            stream_paths(inspection, body, report);
+        }
+        if body.gets_payload {
+            damaged_payload(body, report);
+            unescaping_read(body, report);
+            spent_stdin(body, report);
+        }
+        stdin_of_a_child(inspection, body, report);
+    }
+}
+
+fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Report) {
+    if body.has_arguments {
+        return report.excuse(body, Code::MissingArgument, span);
+    }
+    let event = inspection.hook.event.event;
+    if !inspection.ignores_stdin() || !(event.is_gate() || event.is_after_tool()) {
+        return;
+    }
+    let text = &body.reading.text;
+    let before = body.text_at(&(text.floor_char_boundary(span.start.saturating_sub(LINE_START))..span.start));
+    let line_start = before.rsplit('\n').next().unwrap_or_default();
+    let tests_a_file =
+        |command: &Command| command.words.iter().any(|word| word.is("-f") || word.is("-e") || word.is("-d"));
+    let has_nothing_else = !inspection.bodies.iter().any(|body| body.facts().uses_the_machine)
+        && !body.commands().iter().any(tests_a_file);
+    let is_taken_for_the_call = wording::speaks_of_the_call(line_start) || body.is_in_config;
+    let must_be_the_call = inspection.is_guard() && has_nothing_else;
+    if !is_taken_for_the_call && !must_be_the_call {
+        return;
+    }
+    let message = format!("{} reads an argument and is given none", body.name);
+    let help = format!("Read the call from stdin, where {} sends it as JSON", inspection.dialect().title);
+    let finding = report.add(body, Code::MissingArgument, span, message, help);
+    if inspection.is_guard() {
+        finding.costs("The guard never sees the call");
+    } else {
+        finding.warning().costs("The script never sees the call");
+    }
+}
+
+fn stream_paths(inspection: &Inspection, body: &Body, report: &mut Report) {
+    let is_the_agents = |path: &&StreamPath| match path.stream {
+        // A script that also reads stdin in another way has a fallback.
+        Stream::Stdin => inspection.inherits_stdin(body) && !body.facts().reads_stdin && !is_piped(body, &path.span),
+        Stream::Stdout => body.answers,
+        Stream::Stderr => true,
+    };
+    let Some(path) = body.facts().stream_paths.iter().find(is_the_agents) else { return };
+    let is_an_arguments_default = body.text_at(&path.span).starts_with('$');
+    if is_an_arguments_default && body.has_arguments {
+        return;
+    }
+    let title = inspection.dialect().title;
+    let message = format!("{} cannot be opened on Linux, because {title} gives a hook sockets as streams", path.path);
+    let help = match (path.stream, body.shell().is_some(), body.runner.starts_with("python")) {
+        (Stream::Stdin, true, _) => "Leave the path out, since a command reads stdin by itself, as in `$(cat)`",
+        (Stream::Stdin, false, true) => "Read `sys.stdin`",
+        (Stream::Stdin, false, false) => "Read descriptor 0, as in `readFileSync(0, \"utf8\")`",
+        (Stream::Stderr, true, _) => "Write `>&2`",
+        _ => "Write to the stream itself",
+    };
+    let finding = report.add(body, Code::StreamPath, &path.span, message, help);
+    match path.stream {
+        Stream::Stdin if inspection.is_guard() => finding.costs("The guard never sees the call"),
+        Stream::Stdin => finding.warning().costs("The script never sees the call"),
+        _ if loses_a_block(inspection, body, path) => finding.costs("The command fails, and the agent goes ahead"),
+        _ => finding.warning().costs("The text is lost, and the command fails"),
+    };
+}
+
+/// Whether the command that fails to open a stream prints a guard's only refusal, or keeps the script from its exit.
+fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> bool {
+    let (Some(shell), commands) = (body.shell(), body.commands()) else { return false };
+    let writes_there = |command: &Command| command.outputs.iter().any(|file| file.span == path.span);
+    let Some(index) = commands.iter().position(writes_there) else { return false };
+    let command = &commands[index];
+    if !inspection.hook.event.event.is_gate() || inspection.may_answer_otherwise() {
+        return false;
+    }
+    let skips_the_next =
+        command.followed_by == Join::And || (command.followed_by == Join::Sequence && shell.stops_on_failure);
+    let next = if skips_the_next { commands.get(index + 1) } else { None };
+    let is_lost = |span: &Span| *span == command.span || next.is_some_and(|next| next.span == *span);
+    let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks());
+    inspection.can_block() && blocking.all(|judged| is_lost(&inspection.ending(judged).span))
+}
+
+/// Whether a place in a shell script is in a command whose stdin is a pipe or a here-document.
+fn is_piped(body: &Body, span: &Span) -> bool {
+    let holds_it = |command: &&Command| command.span.contains(&span.start);
+    body.commands()
+        .iter()
+        .find(holds_it)
+        .is_some_and(|command| !command.upstream.is_empty() || command.here_text.is_some())
+}
+
+fn damaged_payload(body: &Body, report: &mut Report) {
+    let Some(shell) = body.shell() else { return };
+    for command in shell.flow.payload_printers.iter().map(|index| &body.commands()[*index]) {
+        let Some((variable, options)) = command.arguments().split_last() else { continue };
+        let has_option = |option: &str| options.iter().any(|word: &Word| word.is(option));
+        let culprit = match command.name().as_str() {
+            // `/bin/echo` is not the shell's own.
+            "echo" if !command.innermost()[0].is("echo") && !has_option("-e") => continue,
+            "printf" if options.is_empty() => "printf, in its format,".to_owned(),
+            "echo" if has_option("-e") => "`echo -e`".to_owned(),
+            "echo" if (body.is_under_sh() || body.runner == "zsh") && !has_option("-E") => {
+                format!("{}'s echo", body.runner)
+            }
+            _ => continue,
+        };
+        let name = lone_variable(variable).map_or("", |variable| &variable.name);
+        let message = format!("{culprit} expands the escapes in the payload, such as \\n");
+        report
+            .add(body, Code::DamagedPayload, &command.span, message, format!("Write `printf '%s' \"${name}\"`"))
+            .warning()
+            .costs(BROKEN_JSON);
+        return;
+    }
+}
+
+fn unescaping_read(body: &Body, report: &mut Report) {
+    let Some(index) = body.shell().and_then(|shell| shell.flow.unescaping_read) else { return };
+    let message = "`read` removes the backslashes in the payload";
+    report
+        .add(body, Code::DamagedPayload, &body.commands()[index].span, message, "Write `read -r`")
+        .warning()
+        .costs(BROKEN_JSON);
+}
+
+fn spent_stdin(body: &Body, report: &mut Report) {
+    if let Some(index) = body.shell().and_then(|shell| shell.flow.second_reader) {
+        report_second_reader(body, &body.commands()[index], report);
+    }
+}
+
+fn report_second_reader(body: &Body, reader: &Command, report: &mut Report) {
+    let message = "an earlier command has read all of stdin";
+    report.add(body, Code::SpentStdin, &reader.span, message, READ_ONCE).warning().costs("This command gets nothing");
+}
+
+/// Code that reads a stdin with no payload in it.
+fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut Report) {
+    let Some(start) = child.started_by else { return };
+    let parent = &inspection.bodies[start.body];
+    let Some(shell) = parent.shell() else { return };
+    let command = &parent.commands()[start.command];
+    let is_here_text = child.file.is_none() && command.here_text.is_some() && command.inline_script().is_none();
+    let facts = child.facts();
+    let wants_the_payload = match child.shell() {
+        Some(_) => is_here_text,
+        None => facts.keys.iter().any(|read| !read.path.is_empty()) && facts.variables.is_empty(),
+    };
+    if !facts.reads_stdin || !wants_the_payload {
+        return;
+    }
+    if child.file.is_none() && command.inline_code().is_none() {
+        let message = format!("{} takes its code from stdin, so the payload is not there", child.runner);
+        let help = "Move the code to a file, or give it as an argument";
+        let finding = report.add(parent, Code::SpentStdin, &command.words[0].span, message, help);
+        if inspection.is_guard() && !parent.facts().reads_stdin {
+            finding.costs("The guard never sees the call");
+        } else {
+            finding.warning().costs("The code reads nothing");
+        }
+        return;
+    }
+    let is_spent = shell.flow.first_reader.is_some_and(|first| first < start.command);
+    if is_spent && shell.flow.inputs[start.command] == Input::Inherited && command.function.is_none() {
+        report_second_reader(parent, command, report);
+    }
+}

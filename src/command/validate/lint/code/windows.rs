@@ -1,0 +1,300 @@
+//! Faults that show only on Windows.
+
+use std::path::Path;
+
+use crate::base::files::read_regular;
+use crate::base::model::{Code, Span};
+use crate::command::validate::lint::body::Body;
+use crate::command::validate::lint::inspection::{Inspection, blocks};
+use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::script::Syntax;
+use crate::command::validate::lint::script::endings::Form;
+use crate::command::validate::lint::walk::{Target, is_on_a_drive};
+use crate::command::validate::lint::wording::are_synonyms;
+use crate::matcher::wildcard;
+use crate::process::Language;
+use crate::shell::{Command, Join, is_shell};
+use crate::tool::{Kind, Tool};
+
+/// A script with one of these in it seems to deal with both separators.
+const PATH_HANDLING: [&str; 8] = ["\\\\", "cygpath", "as_posix", "os.sep", "path.sep", "PurePath", "posix", "tr '\\"];
+const ENCODING_HANDLING: [&str; 3] = ["reconfigure", "PYTHONUTF8", "PYTHONIOENCODING"];
+const BOM_HANDLING: [&str; 6] = ["utf-8-sig", "utf_8_sig", "feff", "FEFF", ".trim()", "stdin.buffer"];
+/// Syntax of sh that PowerShell and cmd do not read, or read otherwise.
+const SH_SYNTAX: [&str; 8] = ["/dev/null", ">&2", "; then", "; do", "[ -", "[[ ", "command -v", "export "];
+const POWERSHELL_OWN: [&str; 6] = ["LASTEXITCODE", "HOME", "PWD", "PID", "ENV", "_"];
+
+pub fn check(inspection: &Inspection, targets: &[Target], report: &mut Report) {
+    if !inspection.is_on_windows() {
+        return;
+    }
+    missed_shell_tool(inspection, report);
+    let command = &inspection.bodies[0];
+    unquoted_path(command, report);
+    if inspection.is_foreign(command) {
+        foreign_shell(inspection, command, targets, report);
+        lost_exit(inspection, command, report);
+    }
+    for body in &inspection.bodies {
+        programs(inspection, body, report);
+        line_endings(inspection, body, report);
+        if body.gets_payload {
+            separators(body, report);
+            encoding(inspection, body, report);
+        }
+    }
+}
+
+/// On Windows an agent may run commands through a second shell tool.
+fn missed_shell_tool(inspection: &Inspection, report: &mut Report) {
+    let hook = inspection.hook;
+    if !hook.event.event.is_before_tool() || !hook.event.matches_tools() {
+        return;
+    }
+    let shells = || inspection.dialect().tools.tools.iter().filter(|tool| tool.kind == Kind::Shell);
+    let is_matched = |tool: &Tool| hook.selector.matcher.test_any(tool.name_and_aliases()) == Ok(true);
+    let Some(powershell) = shells().find(|tool| tool.name.eq_ignore_ascii_case("powershell")) else { return };
+    if shells().any(is_matched) && !is_matched(powershell) {
+        let message =
+            format!("on Windows {} also runs commands with its {} tool", inspection.dialect().title, powershell.name);
+        let help = format!("Add `|{}` to the matcher", powershell.name);
+        report
+            .push(hook.finding(Code::WindowsMatcher, hook.selector.span.clone(), message, help))
+            .warning()
+            .costs("The hook never sees those commands");
+    }
+}
+
+/// `C:/Program Files/tool.exe`, which every shell splits at the space.
+fn unquoted_path(body: &Body, report: &mut Report) {
+    for pair in body.commands().iter().flat_map(|command| command.words.windows(2).take(2)) {
+        let (start, rest) = (body.text_at(&pair[0].span), body.text_at(&pair[1].span));
+        let is_a_folder_on_a_drive = is_on_a_drive(start) && Path::new(start).extension().is_none();
+        let goes_on = rest.starts_with(char::is_uppercase) && rest.contains('/') && !rest.contains([':', '=']);
+        if is_a_folder_on_a_drive && goes_on {
+            let span = pair[0].span.start..pair[1].span.end;
+            let message = "this path has a space, and is not in quotes";
+            report
+                .add(body, Code::WindowsShell, &span, message, "Put it in double quotes")
+                .costs("The hook fails on Windows");
+        }
+    }
+}
+
+/// A piece of a command that PowerShell or cmd does not read as sh does.
+struct Misreading {
+    span: Span,
+    /// What that shell does with it.
+    problem: String,
+    help: &'static str,
+}
+
+fn foreign_shell(inspection: &Inspection, body: &Body, targets: &[Target], report: &mut Report) {
+    let is_powershell = inspection.language() == Some(Language::PowerShell);
+    let misreading = quoted_program(inspection, body)
+        .or_else(|| sh_syntax(body))
+        .or_else(|| sh_variable(body, is_powershell))
+        .or_else(|| shell_script(targets));
+    let Some(Misreading { span, problem, help }) = misreading else { return };
+    let shell = if is_powershell { "PowerShell" } else { "cmd" };
+    let message = format!("on Windows {} runs this with {shell}, which {problem}", inspection.dialect().title);
+    let finding = report.add(body, Code::WindowsShell, &span, message, help).costs("The hook fails on Windows");
+    // The agent may fill in a plugin's folder before the shell gets the command.
+    if inspection.hook.source.plugin.is_some() && body.text_at(&span).ends_with("_ROOT}") {
+        finding.warning();
+    }
+}
+
+fn quoted_program(inspection: &Inspection, body: &Body) -> Option<Misreading> {
+    let starts_with_a_quote = inspection.hook.command()?.text.trim_start().starts_with(['"', '\'']);
+    if !starts_with_a_quote || inspection.language() != Some(Language::PowerShell) {
+        return None;
+    }
+    let program = body.commands().first().and_then(|command| command.words.first());
+    let span = program.map(|word| word.span.clone()).unwrap_or_default();
+    Some(Misreading {
+        span,
+        problem: "takes a quoted path for a text, and does not run it".into(),
+        help: "Put `&` before it",
+    })
+}
+
+fn sh_syntax(body: &Body) -> Option<Misreading> {
+    // Text in quotes is for another program, which may be sh.
+    let is_quoted = |offset: usize| {
+        let mut words = body.commands().iter().flat_map(|command| &command.words);
+        words.any(|word| word.span.contains(&offset) && body.text_at(&word.span).starts_with(['"', '\'']))
+    };
+    let unquoted = |piece: &str| {
+        let start = body.reading.text.find(piece)?;
+        if is_quoted(start) { None } else { Some(start..start + piece.len()) }
+    };
+    // `NAME=value program`
+    let with_variable =
+        body.commands().iter().find(|command| !command.assignments.is_empty() && !command.words.is_empty());
+    let span = SH_SYNTAX.into_iter().find_map(unquoted).or(with_variable.map(|command| command.span.clone()))?;
+    Some(Misreading {
+        span,
+        problem: "does not read this syntax of sh".into(),
+        help: "Move the logic into a Python or Node script",
+    })
+}
+
+fn sh_variable(body: &Body, is_powershell: bool) -> Option<Misreading> {
+    let is_the_shells_own = |name: &str| is_powershell && POWERSHELL_OWN.contains(&name);
+    let is_meant_from_the_environment = |name: &str| name == name.to_uppercase() && !is_the_shells_own(name);
+    let variable = body.facts().variables.iter().find(|variable| is_meant_from_the_environment(&variable.name))?;
+    Some(Misreading {
+        span: variable.span.clone(),
+        problem: format!("does not take ${} from the environment", variable.name),
+        help: if is_powershell { "Write $env:NAME" } else { "Write %NAME%" },
+    })
+}
+
+fn shell_script(targets: &[Target]) -> Option<Misreading> {
+    let script = targets.iter().find(|target| target.interpreter.is_none() && has_ending(&target.path, "sh"))?;
+    let span = script.word.span.clone();
+    Some(Misreading { span, problem: "cannot run a shell script".into(), help: "Write the hook in Python or Node" })
+}
+
+fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own == ending)
+}
+
+fn lost_exit(inspection: &Inspection, command: &Body, report: &mut Report) {
+    let passes_it_on = inspection.hook.command().is_some_and(|command| command.text.contains("LASTEXITCODE"));
+    if inspection.dialect().windows.keeps_exit_code() || passes_it_on || blocks(&inspection.decode(1, "", "why", None))
+    {
+        return;
+    }
+    let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks() && judged.body != 0);
+    if blocking.any(|judged| inspection.ending(judged).form == Form::Exit) {
+        let message =
+            format!("on Windows {} runs this with PowerShell, which turns exit 2 into 1", inspection.dialect().title);
+        report
+            .add(command, Code::WindowsExit, &(0..0), message, "Add `; exit $LASTEXITCODE`, or deny with JSON")
+            .costs("The agent goes ahead");
+    }
+}
+
+fn programs(inspection: &Inspection, body: &Body, report: &mut Report) {
+    let Some(shell) = body.shell() else { return };
+    for command in shell.launches.iter().map(|index| &body.commands()[*index]) {
+        let Some(program) = command.innermost().first() else { continue };
+        let has_fallback = command.followed_by == Join::Or || command.preceded_by == Join::Or;
+        let (message, help) = if has_fallback || command.is_condition || shell.probed.contains(&command.name()) {
+            continue;
+        } else if program.is("python3") {
+            (
+                "on Windows `python3` is usually missing, or only opens the Store",
+                "Run it with `uv run`, or fall back to `python`",
+            )
+        } else if program.is("bash") && inspection.is_foreign(body) {
+            (
+                "outside Git Bash, `bash` is often WSL's launcher, which knows no Windows path",
+                "Give the full path of Git's bash.exe",
+            )
+        } else if program.is("sh") && inspection.is_foreign(body) {
+            ("outside Git Bash, `sh` is usually not on the PATH of Windows", "Write the hook in Python or Node")
+        } else {
+            continue;
+        };
+        if report.is_first(Code::WindowsProgram, &command.name()) {
+            report
+                .add(body, Code::WindowsProgram, &program.span, message, help)
+                .warning()
+                .costs("The hook fails there");
+        }
+    }
+    let is_left_running = |command: &&Command| command.followed_by == Join::Background && !command.stdout_redirected;
+    if body.answers
+        && !inspection.is_foreign(body)
+        && let Some(command) = body.commands().iter().find(is_left_running)
+    {
+        let message = "this goes on in the background with the hook's stdout";
+        report
+            .add(body, Code::HeldOutput, &command.span, message, "Add `>/dev/null 2>&1` before the `&`")
+            .warning()
+            .costs("On Windows the agent waits until it ends");
+    }
+}
+
+/// Git for Windows checks text out with CRLF, unless an attribute says otherwise.
+fn line_endings(inspection: &Inspection, body: &Body, report: &mut Report) {
+    let root = &inspection.context.project.root;
+    let Some(path) = body.path().filter(|path| path.starts_with(root)) else { return };
+    // PowerShell and cmd cannot run a shell script at all, which is another finding.
+    let cannot_start = body.started_by.is_some_and(|start| {
+        let parent = &inspection.bodies[start.body];
+        inspection.is_foreign(parent) && !is_shell(&parent.commands()[start.command].name())
+    });
+    if !is_shell(&body.runner) || cannot_start || !root.join(".git").exists() {
+        return;
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let keeps_lf = |line: &str| {
+        let pattern = line.split_whitespace().next().unwrap_or_default().rsplit('/').next().unwrap_or_default();
+        wildcard(pattern, &name) && ["eol=lf", "-text", "binary"].iter().any(|attribute| line.contains(attribute))
+    };
+    for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(root)) {
+        if let Ok(Some((bytes, _))) = read_regular(&folder.join(".gitattributes"), 1 << 20)
+            && String::from_utf8_lossy(&bytes).lines().any(keeps_lf)
+        {
+            return;
+        }
+    }
+    let pattern = if has_ending(path, "sh") { "*.sh" } else { &name };
+    if report.is_first(Code::WindowsLineEndings, pattern) {
+        let message = format!("no .gitattributes keeps the line endings of {} as LF", body.name);
+        report
+            .add(
+                body,
+                Code::WindowsLineEndings,
+                &(0..0),
+                message,
+                format!("Add `{pattern} text eol=lf` to .gitattributes"),
+            )
+            .warning()
+            .costs("Git for Windows checks it out with CRLF, and the shell then fails");
+    }
+}
+
+fn separators(body: &Body, report: &mut Report) {
+    let Some(span) = &body.facts().slash_test else { return };
+    let reads_a_path =
+        body.facts().keys.iter().filter_map(|read| read.path.last()).any(|key| are_synonyms(key, "path"));
+    if reads_a_path && !PATH_HANDLING.iter().any(|sign| body.reading.text.contains(sign)) {
+        let message = "this looks for `/` in a path, and on Windows the payload's paths have `\\`";
+        report
+            .add(body, Code::WindowsPath, span, message, "Replace each `\\` in the path with `/` first")
+            .warning()
+            .costs("The test never matches there");
+    }
+}
+
+fn encoding(inspection: &Inspection, body: &Body, report: &mut Report) {
+    let has_any = |signs: &[&str]| {
+        let mut texts = inspection.bodies.iter().map(|body| &body.reading.text);
+        texts.any(|text| signs.iter().any(|sign| text.contains(sign)))
+    };
+    let is_parsed_here = matches!(body.reading.syntax, Syntax::Python | Syntax::JavaScript);
+    if let Some(read) = body.facts().keys.iter().find(|read| !read.path.is_empty())
+        && is_parsed_here
+        && inspection.dialect().windows.payload_has_bom
+        && !has_any(&BOM_HANDLING)
+    {
+        let message = format!("on Windows {} starts the payload with a byte order mark", inspection.dialect().title);
+        let span = body.facts().locale_read.as_ref().unwrap_or(&read.span);
+        let help = "Drop it before parsing: read `sys.stdin.buffer` in Python, and call `trim()` in JavaScript";
+        report.add(body, Code::WindowsEncoding, span, message, help).warning().costs("The JSON does not parse there");
+    } else if let Some(span) = &body.facts().locale_read
+        && !has_any(&ENCODING_HANDLING)
+        && !has_any(&["-X utf8"])
+    {
+        let message = "on Windows Python decodes stdin by the code page, and the payload is UTF-8";
+        report
+            .add(body, Code::WindowsEncoding, span, message, "Read `sys.stdin.buffer`")
+            .warning()
+            .costs("Text that is not ASCII is garbled there, or makes the script fail");
+    }
+}

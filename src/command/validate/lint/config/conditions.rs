@@ -1,0 +1,51 @@
+//! `if` rules that can never hold.
+
+use super::rule_patterns::{self, Flaw, ONE_RULE};
+use super::tool_names::{equivalent_names, own_names};
+use crate::base::model::Code;
+use crate::base::model::text::{nearest, shorten};
+use crate::command::validate::lint::report::Report;
+use crate::contract::{Field, Hook};
+use crate::matcher::Rule;
+
+pub fn check(hook: &Hook, report: &mut Report) {
+    let Some(text) = hook.condition() else { return };
+    let Some(flaw) = flaw(hook, &Rule::parse(text)) else { return };
+    let span = hook.span_of(Field::Condition);
+    let finding = report.push(hook.finding(Code::DeadCondition, span, flaw.message, flaw.help));
+    if flaw.is_certain {
+        finding.costs("The hook never runs");
+    } else {
+        finding.warning().costs("The hook misses the calls that it seems to be for");
+    }
+}
+
+fn flaw(hook: &Hook, rule: &Rule) -> Option<Flaw> {
+    if !hook.event.matches_tools() {
+        let message = format!("`if` is tested against a tool call, and {} has none", hook.event.name);
+        return Some(Flaw::certain(message, "Remove it"));
+    }
+    if rule.tool.starts_with("mcp__") {
+        return None;
+    }
+    let tool = shorten(rule.tool, 80);
+    if rule.tool.contains('(') {
+        return Some(Flaw::certain(format!("'{tool}' does not end with `)`"), ONE_RULE));
+    }
+    let names = own_names(hook);
+    if !names.contains(&rule.tool) {
+        let help = nearest(rule.tool, names).map_or(ONE_RULE.to_owned(), |meant| format!("Write `{meant}`"));
+        return Some(Flaw::certain(format!("'{tool}' is not a tool of {}", hook.dialect().title), help));
+    }
+    if is_left_out_by_the_matcher(hook, rule.tool) {
+        let help = format!("Add {tool} to the matcher, or correct the rule");
+        return Some(Flaw::certain(format!("`if` is for {tool}, which the matcher leaves out"), help));
+    }
+    rule_patterns::flaw(hook.dialect(), rule)
+}
+
+fn is_left_out_by_the_matcher(hook: &Hook, tool: &str) -> bool {
+    let mut names = equivalent_names(hook.dialect(), tool);
+    names.push(tool);
+    names.iter().all(|name| hook.selector.matcher.test(name) == Ok(false))
+}

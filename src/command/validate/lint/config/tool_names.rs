@@ -1,0 +1,227 @@
+//! Judges one alternative of a matcher against the names of an agent's tools.
+
+use super::matchers::may_match;
+use super::{path_patterns, rule_patterns};
+use crate::agent;
+use crate::base::model::Code;
+use crate::base::model::text::nearest;
+use crate::contract::{Dialect, Field, Hook, Subject};
+use crate::matcher::{Matcher, Rule};
+use crate::tool::{Kind, Mcp};
+
+/// What a regex or a glob may have on either side of a plain name.
+pub const AROUND_A_NAME: [char; 4] = ['^', '$', '.', '*'];
+pub const NO_EXPRESSION: &str = "A matcher is no expression: write the names of the tools, as in `Edit|Write`";
+const ONLY_THE_NAME: &str = "A matcher sees only the tool's name: name the tool, and test its input in the script";
+
+/// An alternative that matches nothing.
+pub struct Dead {
+    pub code: Code,
+    pub message: String,
+    pub help: String,
+    /// No version of the agent and no MCP server could have such a name.
+    pub is_certain: bool,
+    /// It is another spelling of these tools, so it is harmless where the matcher has them too.
+    pub stands_for: Vec<&'static str>,
+    /// The one name that can be meant.
+    pub right_name: Option<&'static str>,
+    /// It would work as an `if` rule, as `Bash(git push *)` does.
+    pub is_a_rule: bool,
+    /// A tool that it does match, though it was written for something else.
+    pub matched_by_chance: Option<&'static str>,
+}
+
+impl Dead {
+    pub fn certain(message: String, help: impl Into<String>) -> Self {
+        Self {
+            code: Code::DeadMatcher,
+            message,
+            help: help.into(),
+            is_certain: true,
+            stands_for: Vec::new(),
+            right_name: None,
+            is_a_rule: false,
+            matched_by_chance: None,
+        }
+    }
+
+    fn unknown_tool(dialect: &Dialect, written: &str, help: String) -> Self {
+        Self {
+            code: Code::UnknownTool,
+            ..Self::certain(format!("'{written}' matches no tool of {}", dialect.title), help)
+        }
+    }
+}
+
+pub fn own_names(hook: &Hook) -> Vec<&'static str> {
+    let tools = &hook.dialect().tools;
+    let mut names: Vec<&str> = tools.names().collect();
+    if hook.event.subject != Subject::RealTool {
+        names.extend(tools.aliases());
+    }
+    names
+}
+
+fn every_name() -> impl Iterator<Item = &'static str> {
+    agent::DIALECTS.iter().flat_map(|other| other.tools.names().chain(other.tools.aliases()))
+}
+
+pub fn is_any_agents(name: &str) -> bool {
+    every_name().any(|known| known == name)
+}
+
+/// The dialect's name and aliases for the tool that some agent calls `name`.
+pub fn equivalent_names(dialect: &Dialect, name: &str) -> Vec<&'static str> {
+    let own = dialect.tools.by_name_or_alias(name).or_else(|| {
+        let kind = agent::DIALECTS.iter().find_map(|other| other.tools.by_name_or_alias(name))?.kind;
+        let stand_in = match kind {
+            Kind::Write | Kind::Edit => Kind::Patch,
+            Kind::Patch => Kind::Edit,
+            other => other,
+        };
+        dialect.tools.of_kind(kind).or(dialect.tools.of_kind(stand_in))
+    });
+    own.map(|tool| tool.name_and_aliases().collect()).unwrap_or_default()
+}
+
+/// `None` when the alternative matches a tool, or may.
+pub fn judge(hook: &Hook, written: &str, matcher: &Matcher) -> Option<Dead> {
+    let dialect = hook.dialect();
+    let names = own_names(hook);
+    if let Some(name) = names.iter().find(|name| may_match(matcher, name)) {
+        // `.*.sh` matches `Bash`, which is not what it was written for.
+        if !written.starts_with(".*.") {
+            return None;
+        }
+        let path = path_patterns::judge(dialect, written)?;
+        return Some(Dead { is_certain: false, matched_by_chance: Some(name), ..path });
+    }
+    if let Some(rule) = permission_rule(dialect, written) {
+        return Some(rule);
+    }
+    if let Some(path) = path_patterns::judge(dialect, written) {
+        return Some(Dead { is_certain: !matcher.can_match_a_name(), ..path });
+    }
+    if !matcher.can_match_a_name() {
+        return Some(no_name(hook, written, matcher, &names));
+    }
+    if written.to_lowercase().contains("mcp") && hook.event.only.is_none() {
+        return mcp_tool(dialect, written, matcher);
+    }
+    other_spelling(dialect, written, matcher, &names).or_else(|| unknown_name(hook, written, &names))
+}
+
+pub fn permission_rule(dialect: &Dialect, written: &str) -> Option<Dead> {
+    let tool = Rule::parse(written).tool;
+    if !written.ends_with(')') || !is_any_agents(tool) || tool.starts_with("mcp") {
+        return None;
+    }
+    let is_a_rule = works_as_a_rule(dialect, written);
+    let help = if is_a_rule {
+        format!("Match `{tool}`, and add \"if\": \"{written}\" to the handler")
+    } else {
+        format!("Match `{tool}`, and test the input in the script")
+    };
+    let message = format!("'{written}' is a permission rule, and a matcher sees only the tool's name");
+    Some(Dead { is_a_rule, ..Dead::certain(message, help) })
+}
+
+/// Whether a matcher's text would do as a handler's `if` what it was meant to do.
+pub fn works_as_a_rule(dialect: &Dialect, written: &str) -> bool {
+    // With these it was written as a regex, and would mean something else as a rule.
+    let is_a_regex = written.contains(['|', '\\', '^', '$']) || written.contains(".*");
+    let is_plain = !is_a_regex && written.matches('(').count() == 1;
+    is_plain && dialect.schema.has(Field::Condition) && rule_patterns::flaw(dialect, &Rule::parse(written)).is_none()
+}
+
+fn no_name(hook: &Hook, written: &str, matcher: &Matcher, names: &[&str]) -> Dead {
+    let has_separators = hook.selector.text.as_deref().is_some_and(|whole| whole.contains(['|', ',']));
+    let help = if matches!(matcher, Matcher::Glob(_)) && has_separators {
+        "A glob has no alternatives here: give each tool its own entry"
+    } else if written.contains("==") {
+        NO_EXPRESSION
+    } else if written == ".*" {
+        "Leave the matcher out to match every tool"
+    } else if written.split([' ', ',']).all(|piece| piece.is_empty() || names.contains(&piece)) {
+        "Join the names with `|`, and no spaces"
+    } else {
+        ONLY_THE_NAME
+    };
+    Dead::certain(format!("no tool's name can match '{written}'"), help)
+}
+
+/// The name in another letter case, or another agent's name for the tool.
+fn other_spelling(dialect: &Dialect, written: &str, matcher: &Matcher, names: &[&'static str]) -> Option<Dead> {
+    let bare = written.trim_matches(AROUND_A_NAME);
+    if let Some(&meant) = names.iter().find(|name| **name != bare && name.eq_ignore_ascii_case(bare)) {
+        let dead = Dead::unknown_tool(dialect, written, format!("Case counts: write `{meant}`"));
+        return Some(Dead { stands_for: vec![meant], right_name: Some(meant), ..dead });
+    }
+    let matched = every_name().filter(|name| may_match(matcher, name));
+    let own = matched.map(|name| equivalent_names(dialect, name)).find(|own| !own.is_empty())?;
+    let dead = Dead::unknown_tool(dialect, written, format!("{} calls it `{}`", dialect.title, own[0]));
+    Some(Dead { right_name: is_any_agents(bare).then_some(own[0]), stands_for: own, ..dead })
+}
+
+fn unknown_name(hook: &Hook, written: &str, names: &[&'static str]) -> Option<Dead> {
+    let dialect = hook.dialect();
+    let bare = written.trim_matches(AROUND_A_NAME);
+    let goes_on_after = |name: &&str| bare.strip_prefix(name).is_some_and(|rest| rest.starts_with([':', '.']));
+    if names.iter().any(goes_on_after) {
+        let message = format!("'{written}' seems to be about a command or a path");
+        return Some(Dead { is_certain: false, ..Dead::certain(message, ONLY_THE_NAME) });
+    }
+    let has_fixed_tools = hook.event.only.is_some();
+    let is_plain_name = written.chars().all(|c| c.is_alphanumeric() || c == '_') && !written.contains("__");
+    let nearest_name = nearest(written, names.iter().copied());
+    if nearest_name.is_none() && is_plain_name && is_for_another_agent(hook, written, names) {
+        return None;
+    }
+    let meant = named_by_its_verb(dialect, written).or(nearest_name);
+    let help = match meant {
+        Some(meant) => format!("Write `{meant}`, if that is meant"),
+        None if has_fixed_tools => {
+            format!("Its hooks fire only for {}", dialect.tools.names().collect::<Vec<_>>().join(", "))
+        }
+        None if is_plain_name => "Check the name against the payload that a hook with no matcher gets".into(),
+        // A pattern may be for the tools of a server or a plugin that is not in sight.
+        None => return None,
+    };
+    let right_name = meant.filter(|meant| is_plain_name && strsim::osa_distance(meant, written) == 1);
+    Some(Dead { is_certain: has_fixed_tools, right_name, ..Dead::unknown_tool(dialect, written, help) })
+}
+
+/// The tool that a made-up name such as `edit_file` is for. The nearest spelling may be another, as `write_file` is.
+fn named_by_its_verb(dialect: &Dialect, written: &str) -> Option<&'static str> {
+    let kind = match written.strip_suffix("_file")? {
+        "read" | "view" => Kind::Read,
+        "write" | "create" => Kind::Write,
+        "edit" | "modify" | "update" => Kind::Edit,
+        _ => return None,
+    };
+    Some(dialect.tools.of_kind(kind)?.name)
+}
+
+/// `exec_command` in `Bash|exec_command`: a name in a style that this agent never uses, beside one of its own.
+fn is_for_another_agent(hook: &Hook, written: &str, names: &[&str]) -> bool {
+    let is_snake_case = |name: &str| name.contains('_') && !name.contains(char::is_uppercase);
+    is_snake_case(written)
+        && !names.iter().any(|name| is_snake_case(name))
+        && names.iter().any(|name| may_match(&hook.selector.matcher, name))
+}
+
+fn mcp_tool(dialect: &Dialect, written: &str, matcher: &Matcher) -> Option<Dead> {
+    let server = written.trim_start_matches('^').strip_prefix("mcp__")?;
+    let names_only_a_server = matches!(matcher, Matcher::Names(_)) && !server.trim_end_matches('_').contains("__");
+    let spelling = match dialect.tools.mcp {
+        Mcp::DoubleUnderscore | Mcp::OnlyUnderscores if names_only_a_server => {
+            let message = format!("'{written}' is matched as a whole name, and names only a server");
+            return Some(Dead::certain(message, format!("Write `{}__.*`", written.trim_end_matches('_'))));
+        }
+        Mcp::SingleUnderscore => "mcp_SERVER_TOOL",
+        Mcp::ToolOnly => "MCP:TOOL",
+        Mcp::Hyphen => "SERVER-TOOL",
+        _ => return None,
+    };
+    Some(Dead::certain(format!("{} spells MCP tools otherwise", dialect.title), format!("Write `{spelling}`")))
+}

@@ -1,0 +1,106 @@
+//! The checks that only `validate` makes. Loading has found the rest. No hook is run.
+//!
+//! `config` checks the files themselves. For a command, `walk` finds the scripts that it runs, `script` reads each into
+//! facts, and `code` judges those by the rules of the hook's dialect. `fix` applies the repairs that findings carry.
+
+mod body;
+mod code;
+mod config;
+pub mod fix;
+mod inspection;
+pub mod reference;
+mod report;
+mod script;
+mod walk;
+mod wording;
+
+use std::collections::HashSet;
+
+pub use config::refused_syntax;
+use report::{Report, ScriptRepair};
+use script::Scripts;
+
+use crate::base::document::{Finding, Format};
+use crate::base::model::{Code, Severity};
+use crate::contract::{ConfigFile, FileStatus, Hook, Source};
+use crate::run::load::Config;
+
+pub struct Review<'a> {
+    pub files: Vec<&'a ConfigFile>,
+    /// Those of each config file by place, followed by those in the scripts that it is the first to run.
+    pub findings: Vec<Finding>,
+    script_repairs: Vec<ScriptRepair>,
+}
+
+/// Reviews the files that `is_wanted` picks.
+pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) -> Review<'a> {
+    let mut scripts = Scripts::default();
+    let mut report = Report::default();
+    let mut files = Vec::new();
+    for loaded in &config.dialects {
+        let mut duplicates = config::Duplicates::default();
+        for file in loaded.files.iter().filter(|file| counts(file) && is_wanted(&file.source)) {
+            let first = report.findings.len();
+            // Of two findings with one code and place the first is kept, and these checks know more than loading.
+            config::check(file, &mut duplicates, &mut report);
+            add_findings_of_loading(file, &mut report);
+            for hook in file.commands().filter(|hook| hook.command().is_some()) {
+                code::check(config.launch_context(loaded, hook), &mut scripts, &mut report);
+            }
+            report.findings[first..].sort_by_cached_key(|finding| {
+                let path = &finding.document.path;
+                (*path != file.source.path, path.clone(), finding.span.start)
+            });
+            files.push(file);
+        }
+    }
+    Review { files, findings: report.distinct_findings(), script_repairs: report.script_repairs }
+}
+
+fn add_findings_of_loading(file: &ConfigFile, report: &mut Report) {
+    // A field with no effect is often on every handler, and is reported once for each name.
+    let mut idle_fields = HashSet::new();
+    for finding in &file.findings {
+        // Few skills and subagents have hooks, and a link to one is often valid only on its author's machine.
+        if finding.code == Code::Unreadable && finding.document.format() == Format::FrontMatter {
+            if report.is_first(Code::Unreadable, "front matter") {
+                report
+                    .push(finding.clone())
+                    .warning()
+                    .costs("If it has hooks, they never run. Other such files are not listed");
+            }
+            continue;
+        }
+        let is_idle_field = matches!(finding.code, Code::IgnoredField | Code::UnknownField);
+        if finding.code == Code::IgnoredField && is_status_message(finding) {
+            continue;
+        }
+        if !is_idle_field || idle_fields.insert(&finding.message) {
+            report.push(finding.clone());
+        }
+    }
+}
+
+/// That field only labels a spinner, so the hook does all of its job under an agent that ignores it.
+fn is_status_message(finding: &Finding) -> bool {
+    let key = finding.document.text.get(finding.span.clone()).unwrap_or_default();
+    key.trim_matches(['"', '\'']) == "statusMessage"
+}
+
+/// The faults of a plugin that is switched off cost nothing.
+fn counts(file: &ConfigFile) -> bool {
+    file.status != FileStatus::Absent && !(file.is_off && file.source.plugin.is_some())
+}
+
+/// Why a hook's command fails before it has judged anything, if it does.
+pub fn broken_command(config: &Config, hook: &Hook) -> Option<Finding> {
+    hook.command()?;
+    let loaded = config.dialects.iter().find(|loaded| loaded.dialect == hook.dialect())?;
+    let mut report = Report::default();
+    code::check(config.launch_context(loaded, hook), &mut Scripts::default(), &mut report);
+    report.findings.into_iter().find(|finding| match finding.code {
+        Code::MissingScript | Code::CrlfScript | Code::BackslashPath | Code::ConflictMarker | Code::ModuleType => true,
+        Code::ShellSyntax => finding.severity == Severity::Error,
+        _ => false,
+    })
+}

@@ -1,0 +1,88 @@
+//! Gathers the findings of all hooks, so that each fault is reported once however many hooks have it.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use super::body::Body;
+use crate::base::document::Finding;
+use crate::base::model::{Code, Severity, Span};
+
+/// A fault of a script file that has one right answer.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ScriptRepair {
+    pub path: PathBuf,
+    /// `NotExecutable` or `CrlfScript`.
+    pub code: Code,
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub script_repairs: Vec<ScriptRepair>,
+    excused: HashSet<Place>,
+    causes: HashSet<(Code, String)>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Place {
+    path: PathBuf,
+    span: Span,
+    code: Code,
+}
+
+impl Report {
+    pub fn push(&mut self, finding: Finding) -> &mut Finding {
+        self.findings.push_mut(finding)
+    }
+
+    /// An error at a piece of a body's text.
+    pub fn add(
+        &mut self,
+        body: &Body,
+        code: Code,
+        span: &Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> &mut Finding {
+        self.push(Finding::error(code, &body.document, body.locate(span), message, help))
+    }
+
+    /// Notes that a piece of a script works for this hook. A warning about it from another hook is then dropped,
+    /// because a script may serve several events or agents.
+    pub fn excuse(&mut self, body: &Body, code: Code, span: &Span) {
+        if !body.is_in_config {
+            self.excused.insert(Place { path: body.document.path.clone(), span: body.locate(span), code });
+        }
+    }
+
+    /// Whether this is the first fault with its cause, such as one missing program, which is then reported once.
+    pub fn is_first(&mut self, code: Code, cause: &str) -> bool {
+        self.causes.insert((code, cause.to_owned()))
+    }
+
+    /// The findings in the order in which they came. Of several at one place, an error is kept before a warning.
+    pub fn distinct_findings(&mut self) -> Vec<Finding> {
+        let mut distinct: Vec<Finding> = Vec::new();
+        let mut positions: HashMap<Place, usize> = HashMap::new();
+        for finding in self.findings.drain(..) {
+            let place = Place { path: finding.document.path.clone(), span: finding.span.clone(), code: finding.code };
+            if finding.severity == Severity::Warning && self.excused.contains(&place) {
+                continue;
+            }
+            match positions.entry(place) {
+                Entry::Vacant(entry) => {
+                    entry.insert(distinct.len());
+                    distinct.push(finding);
+                }
+                Entry::Occupied(entry) => {
+                    let kept = &mut distinct[*entry.get()];
+                    if kept.severity == Severity::Warning && finding.severity == Severity::Error {
+                        *kept = finding;
+                    }
+                }
+            }
+        }
+        distinct
+    }
+}

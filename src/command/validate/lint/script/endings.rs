@@ -1,0 +1,228 @@
+//! The ways in which a script can end: what it has printed by then, and its exit code.
+
+use serde_json::Value;
+
+use super::facts::{Action, HOLE, Step, Stream, Text, holds_free_text};
+use crate::base::model::Span;
+use crate::shell::Runs;
+
+/// The key whose value the hook's event fills in, when the script computes it.
+pub const EVENT_KEY: &str = "hookEventName";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// A JSON answer on stdout, or text that was meant as one.
+    Json,
+    JsonOnStderr,
+    /// Words on stdout.
+    Text,
+    /// An exit code other than 0.
+    Exit,
+}
+
+pub struct Ending {
+    pub form: Form,
+    pub span: Span,
+    pub exit: i32,
+    /// All that is on stdout by then.
+    pub stdout: String,
+    /// What the script prints at this place or, for an exit, last before it.
+    pub said: String,
+    /// Whether its branch prints on stderr.
+    pub writes_stderr: bool,
+    pub runs: Runs,
+    pub handles_failure: bool,
+    pub needs_an_option: bool,
+}
+
+#[derive(Default)]
+pub struct Endings {
+    pub known: Vec<Ending>,
+    /// Where it prints something and then exits 0, on some calls.
+    pub spoken_successes: Vec<Ending>,
+    /// It prints something that may be an answer.
+    pub has_unknown_answer: bool,
+    pub has_unknown_exit: bool,
+    /// On some calls it succeeds without a word.
+    pub has_silent_exit: bool,
+    /// On some calls it ends early.
+    pub has_early_exit: bool,
+}
+
+impl Endings {
+    pub fn of(steps: &[Step]) -> Self {
+        let mut endings = Self::default();
+        for (index, step) in steps.iter().enumerate() {
+            let (before, after) = (&steps[..index], &steps[index + 1..]);
+            match &step.action {
+                Action::Print(stream, texts) => {
+                    for text in texts {
+                        endings.add_print(step, *stream, text, before, after);
+                    }
+                }
+                Action::Exit(code) => endings.add_exit(step, *code, before),
+            }
+        }
+        endings
+    }
+
+    fn add_print(&mut self, step: &Step, stream: Stream, printed: &Text, before: &[Step], after: &[Step]) {
+        // The condition around the step may be there to keep the default from being printed.
+        if step.runs == Runs::Sometimes && printed.chosen == Runs::Otherwise {
+            self.has_unknown_answer |= stream == Stream::Stdout;
+            return;
+        }
+        let text = &printed.text;
+        let (form, said) = match (classify(text), stream) {
+            (Printed::Json(json), Stream::Stdout) => (Form::Json, json),
+            (Printed::Json(json), _) => (Form::JsonOnStderr, json),
+            (Printed::Words, Stream::Stdout) => (Form::Text, text.to_owned()),
+            (Printed::Unknown, Stream::Stdout) => return self.has_unknown_answer = true,
+            _ => return,
+        };
+        let exit = match after.iter().filter(|later| later.branch == step.branch).find_map(exit_code) {
+            Some(Some(code)) => code,
+            Some(None) => return self.has_unknown_answer = true,
+            None => 0,
+        };
+        let stdout = match form {
+            Form::Json => printed_before(step, before) + &said,
+            Form::Text => said.clone(),
+            _ => String::new(),
+        };
+        let writes_stderr =
+            stream == Stream::Stderr || before.iter().chain(after).any(|other| is_on_stderr(step, other));
+        let runs = step.runs.max(printed.chosen);
+        self.known.push(Ending { form, exit, stdout, said, writes_stderr, runs, ..Ending::at(step) });
+    }
+
+    fn add_exit(&mut self, step: &Step, code: Option<i32>, before: &[Step]) {
+        self.has_early_exit |= step.runs != Runs::Always;
+        let mut said = String::new();
+        for earlier in before.iter().filter(|earlier| earlier.branch == step.branch) {
+            if let Action::Print(_, texts) = &earlier.action {
+                said.extend(texts.iter().map(|printed| printed.text.as_str()));
+                said.push('\n');
+            }
+        }
+        match code {
+            None => self.has_unknown_exit = true,
+            Some(0) if step.runs == Runs::Always || step.handles_failure => {}
+            Some(0) if said.is_empty() => self.has_silent_exit = true,
+            Some(0) => self.spoken_successes.push(Ending { said, ..Ending::at(step) }),
+            Some(exit) => {
+                let stdout = printed_before(step, before);
+                let writes_stderr = before.iter().any(|other| is_on_stderr(step, other));
+                self.known.push(Ending { exit, stdout, said, writes_stderr, ..Ending::at(step) });
+            }
+        }
+    }
+}
+
+impl Ending {
+    fn at(step: &Step) -> Self {
+        Self {
+            form: Form::Exit,
+            span: step.span.clone(),
+            exit: 0,
+            stdout: String::new(),
+            said: String::new(),
+            writes_stderr: false,
+            runs: step.runs,
+            handles_failure: step.handles_failure,
+            needs_an_option: step.needs_an_option,
+        }
+    }
+}
+
+fn exit_code(step: &Step) -> Option<Option<i32>> {
+    match step.action {
+        Action::Exit(code) => Some(code),
+        Action::Print(..) => None,
+    }
+}
+
+fn is_on_stderr(step: &Step, other: &Step) -> bool {
+    other.branch == step.branch && matches!(other.action, Action::Print(Stream::Stderr, _))
+}
+
+/// What is surely on stdout when a step is reached.
+fn printed_before(step: &Step, before: &[Step]) -> String {
+    let mut stdout = String::new();
+    for earlier in before {
+        // A failure may have skipped the earlier step.
+        let always_came_first =
+            earlier.runs == Runs::Always && earlier.function == step.function && !step.handles_failure;
+        if let Action::Print(Stream::Stdout, texts) = &earlier.action
+            && let [Text { text, .. }] = texts.as_slice()
+            && (always_came_first || earlier.branch == step.branch)
+            && stdout.len() < 1024
+        {
+            match classify(text) {
+                Printed::Json(json) => stdout += &json,
+                Printed::Words => stdout += text,
+                Printed::Nothing | Printed::Unknown => continue,
+            }
+            stdout.push('\n');
+        }
+    }
+    stdout
+}
+
+enum Printed {
+    Nothing,
+    /// With a string in each hole.
+    Json(String),
+    Words,
+    Unknown,
+}
+
+fn classify(text: &str) -> Printed {
+    let text = text.trim().trim_end_matches("\\n");
+    if text.is_empty() {
+        return Printed::Nothing;
+    }
+    if text.starts_with([HOLE, '"', '}']) {
+        return Printed::Unknown;
+    }
+    if !text.starts_with('{') {
+        return Printed::Words;
+    }
+    let json = with_holes_quoted(text);
+    match serde_json::from_str::<Value>(&json) {
+        Ok(value) if has_a_hole_that_counts(&value) => Printed::Unknown,
+        Ok(_) => Printed::Json(json),
+        // It may be one line of an answer, or whole once its holes are filled.
+        Err(_) if text.contains(HOLE) && text.contains('"') => Printed::Unknown,
+        Err(_) if !text.ends_with('}') => Printed::Unknown,
+        Err(_) => Printed::Json(text.to_owned()),
+    }
+}
+
+fn with_holes_quoted(text: &str) -> String {
+    let mut json = String::new();
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    for character in text.chars() {
+        if character == HOLE && !is_in_string {
+            json.extend(['"', HOLE, '"']);
+        } else {
+            json.push(character);
+        }
+        is_in_string ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    json
+}
+
+fn has_a_hole_that_counts(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.contains(HOLE),
+        Value::Array(items) => items.iter().any(has_a_hole_that_counts),
+        Value::Object(entries) => entries.iter().any(|(key, value)| {
+            let is_filled_in = holds_free_text(key) || key == EVENT_KEY;
+            key.contains(HOLE) || (!is_filled_in && has_a_hole_that_counts(value))
+        }),
+        _ => false,
+    }
+}

@@ -1,0 +1,205 @@
+//! What a script's text shows of how it gets the call and how it answers, whatever its language.
+
+use std::collections::HashSet;
+
+use crate::base::model::Span;
+use crate::shell::Runs;
+
+/// Stands in a printed text for a piece that is known only when the script runs.
+pub const HOLE: char = '\u{fffc}';
+
+#[derive(Default)]
+pub struct Facts {
+    /// It reads its stdin, other than through a path such as `/dev/stdin`.
+    pub reads_stdin: bool,
+    /// It runs code that is not in this text, which may read stdin and may answer.
+    pub has_unseen_code: bool,
+    /// It runs programs or opens files, so it can learn and do things without the payload.
+    pub uses_the_machine: bool,
+    pub keys: Vec<KeyRead>,
+    /// It reads keys of the payload that are not in `keys`, as in a loop over the spellings of several agents.
+    pub reads_unknown_keys: bool,
+    /// Where it first reads its arguments.
+    pub first_argument: Option<Span>,
+    /// The environment variables that it reads and does not set.
+    pub variables: Vec<VariableRead>,
+    pub stream_paths: Vec<StreamPath>,
+    /// Programs that it starts by name on every run, with no fallback.
+    pub needed_programs: Vec<NeededProgram>,
+    /// What it prints and how it exits, in the order of the text.
+    pub steps: Vec<Step>,
+    /// The exits among `steps` that never happen.
+    pub lost_exits: Vec<LostExit>,
+    /// Where it tests text for a piece of a path, such as `src/`.
+    pub slash_test: Option<Span>,
+    /// Where it decodes stdin by the system's code page.
+    pub locale_read: Option<Span>,
+    /// Where it uses `require`.
+    pub require: Option<Span>,
+    /// Where it has an `import` statement of JavaScript.
+    pub import: Option<Span>,
+}
+
+pub struct KeyRead {
+    /// From the top of the payload. It is empty for the payload itself.
+    pub path: Vec<String>,
+    pub span: Span,
+    /// The value is searched or handed on, so that everything in it may count.
+    pub is_used_whole: bool,
+}
+
+pub struct VariableRead {
+    pub name: String,
+    pub span: Span,
+    /// The script can do without it.
+    pub is_optional: bool,
+}
+
+/// A standard stream that is opened by its path.
+pub struct StreamPath {
+    pub stream: Stream,
+    pub path: &'static str,
+    pub span: Span,
+}
+
+pub struct LostExit {
+    pub exit: Span,
+    pub lost_at: Span,
+    pub cause: LossCause,
+}
+
+#[derive(Clone, Copy)]
+pub enum LossCause {
+    /// Python raises an exit as an exception, and an `except` catches it.
+    Caught,
+    /// A function returns the code, and its only call does nothing with it.
+    Discarded,
+}
+
+pub struct NeededProgram {
+    pub name: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Stdin,
+    Stdout,
+    Stderr,
+}
+
+pub struct Step {
+    pub action: Action,
+    pub span: Span,
+    pub runs: Runs,
+    /// The function that it is in.
+    pub function: Option<usize>,
+    /// Steps with the same number are in one branch, and run one after the other.
+    pub branch: usize,
+    /// It is no verdict on a call: it handles the script's own failure, or leaves when there is nothing to judge.
+    pub handles_failure: bool,
+    /// It is reached only when the script is given an option, such as `--test`.
+    pub needs_an_option: bool,
+}
+
+pub enum Action {
+    /// One of these texts.
+    Print(Stream, Vec<Text>),
+    /// `None` for a code that is not known.
+    Exit(Option<i32>),
+}
+
+pub struct Text {
+    /// It may have `HOLE`s.
+    pub text: String,
+    /// How often it is the one that is printed.
+    pub chosen: Runs,
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self { text, chosen: Runs::Always }
+    }
+}
+
+impl Facts {
+    /// For a script that cannot be read, so that no check concludes anything from it.
+    pub fn unknown() -> Self {
+        Self { has_unseen_code: true, uses_the_machine: true, ..Self::default() }
+    }
+
+    /// Keeps the first read of each key and variable, and a bounded number of everything.
+    pub fn trim(&mut self) {
+        let mut keys = HashSet::new();
+        self.keys.retain(|read| keys.insert((read.path.clone(), read.is_used_whole)));
+        let optional: HashSet<String> =
+            self.variables.iter().filter(|read| read.is_optional).map(|read| read.name.clone()).collect();
+        let mut names = HashSet::new();
+        self.variables.retain(|read| names.insert(read.name.clone()));
+        for read in &mut self.variables {
+            read.is_optional = optional.contains(&read.name);
+        }
+        self.has_unseen_code |= self.keys.len() > MOST_OF_EACH || self.steps.len() > MOST_OF_EACH;
+        self.keys.truncate(MOST_OF_EACH);
+        self.steps.truncate(MOST_OF_EACH);
+        self.variables.truncate(MOST_OF_EACH);
+        self.lost_exits.truncate(MOST_OF_EACH);
+        self.stream_paths.truncate(MOST_OF_EACH);
+        self.needed_programs.truncate(MOST_OF_EACH);
+    }
+}
+
+impl StreamPath {
+    pub fn of(text: &str, span: &Span) -> Option<Self> {
+        const PATHS: [(&str, Stream); 9] = [
+            ("/dev/stdin", Stream::Stdin),
+            ("/dev/fd/0", Stream::Stdin),
+            ("/proc/self/fd/0", Stream::Stdin),
+            ("/dev/stdout", Stream::Stdout),
+            ("/dev/fd/1", Stream::Stdout),
+            ("/proc/self/fd/1", Stream::Stdout),
+            ("/dev/stderr", Stream::Stderr),
+            ("/dev/fd/2", Stream::Stderr),
+            ("/proc/self/fd/2", Stream::Stderr),
+        ];
+        let (path, stream) = PATHS.into_iter().find(|(path, _)| *path == text)?;
+        Some(Self { stream, path, span: span.clone() })
+    }
+}
+
+/// One call of a function of the script. Functions are numbered.
+pub struct FunctionCall {
+    pub caller: Option<usize>,
+    pub callee: usize,
+    /// Counted from the start of the caller.
+    pub runs: Runs,
+}
+
+/// How often each of `count` functions runs.
+pub fn runs_of_functions(count: usize, calls: &[FunctionCall]) -> Vec<Runs> {
+    // Each round follows the calls one level down. A function that is deeper counts as running sometimes.
+    const ROUNDS: usize = 4;
+    let mut runs = vec![Runs::Sometimes; count];
+    for _ in 0..ROUNDS {
+        for call in calls {
+            let caller = call.caller.map_or(Runs::Always, |caller| runs[caller]);
+            runs[call.callee] = runs[call.callee].min(caller.max(call.runs));
+        }
+    }
+    runs
+}
+
+/// Keeps the work for each hook that runs a script bounded. No check needs more.
+pub const MOST_OF_EACH: usize = 200;
+
+/// Whether the value of an answer's key is words for a reader, so that it cannot change how the answer is judged.
+pub fn holds_free_text(key: &str) -> bool {
+    let key = key.to_ascii_lowercase();
+    ["reason", "message", "context"].iter().any(|ending| key.ends_with(ending))
+}
+
+/// Whether a text or a pattern has a piece of a path with a forward slash, such as `src/` or `/.git/`.
+pub fn is_piece_of_a_path(text: &str) -> bool {
+    let has_a_name = text.chars().any(char::is_alphabetic);
+    text.contains('/') && has_a_name && !text.contains("//") && !text.contains(' ') && !text.starts_with("/dev/")
+}

@@ -1,0 +1,287 @@
+//! Python's syntax as a `Tree`.
+
+use tree_sitter::Node as Syntax;
+
+use super::tree::{Builder, Call, Kind, Named, NodeId, Tree, children, is_assignment, unescape};
+use crate::command::validate::lint::script::facts::HOLE;
+use crate::shell::Runs;
+
+pub fn parse(text: &str) -> Option<Tree> {
+    Tree::parse(text, &tree_sitter_python::LANGUAGE.into(), lower)
+}
+
+fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
+    let kind = match syntax.kind() {
+        "identifier" => Kind::Name(builder.text(syntax).to_owned()),
+        "integer" | "float" => Kind::Scalar(builder.text(syntax).to_owned()),
+        "true" | "false" => Kind::Scalar(syntax.kind().to_owned()),
+        "none" => Kind::Scalar("null".into()),
+        "string" => string(builder, syntax),
+        "concatenated_string" => Kind::Joined(builder.each_child(syntax)),
+        "dictionary" => dictionary(builder, syntax),
+        "list" | "tuple" => Kind::List(builder.each_child(syntax)),
+        "attribute" if builder.is_own_field(syntax) => Kind::Name(builder.text(syntax).to_owned()),
+        "attribute" => {
+            let key = builder.field_text(syntax, "attribute").to_owned();
+            Kind::Member { object: builder.field(syntax, "object"), key }
+        }
+        "subscript" => {
+            let object = builder.field(syntax, "value");
+            let index = builder.field(syntax, "subscript");
+            return builder.subscript(syntax, object, index);
+        }
+        // `items[1:]` starts with `items[1]`.
+        "slice" if builder.text(syntax) == "1:" => Kind::Scalar("1".into()),
+        "call" => call(builder, syntax),
+        "boolean_operator" => {
+            let left = builder.field(syntax, "left");
+            let right = builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "right"));
+            Kind::Either(vec![left, right])
+        }
+        "conditional_expression" => conditional(builder, syntax),
+        "binary_operator" if builder.field_text(syntax, "operator") == "+" => Kind::Joined(builder.each_child(syntax)),
+        "binary_operator" if builder.field_text(syntax, "operator") == "%" => formatted(builder, syntax),
+        "raise_statement" => Kind::Throw(builder.inner(syntax)),
+        "expression_statement" if !is_assignment(syntax) => Kind::Statement(builder.inner(syntax)),
+        "comparison_operator" => comparison(builder, syntax),
+        "dictionary_splat" | "list_splat" => Kind::Search(builder.inner(syntax)),
+        "parenthesized_expression" | "await" | "interpolation" => return builder.inner(syntax),
+        _ => return statement(builder, syntax),
+    };
+    builder.add(syntax, kind)
+}
+
+fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
+    match syntax.kind() {
+        "import_statement" | "import_from_statement" => import(builder, syntax),
+        "function_definition" | "lambda" => return function(builder, syntax),
+        "return_statement" => return builder.return_statement(syntax),
+        "assignment" | "augmented_assignment" => return assignment(builder, syntax, "left", "right"),
+        "named_expression" => return assignment(builder, syntax, "name", "value"),
+        "as_pattern" => {
+            if let [value, target] = children(syntax)[..] {
+                let value = builder.node(value);
+                builder.bind(builder.text(target), value, true);
+            }
+        }
+        "if_statement" => if_statement(builder, syntax),
+        "for_statement" | "for_in_clause" => {
+            let items = builder.field(syntax, "right");
+            let item = builder.add(syntax, Kind::Search(items));
+            if let Some(target) = syntax.child_by_field_name("left") {
+                assign(builder, target, item);
+            }
+            builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "body"));
+        }
+        "try_statement" => {
+            builder.try_body(syntax, exit_handler(builder, syntax));
+            for clause in children(syntax).into_iter().skip(1) {
+                builder.node(clause);
+            }
+        }
+        "except_clause" => return builder.catch_clause(syntax),
+        "else_clause" => return builder.in_branch(Runs::Otherwise, |builder| builder.other(syntax)),
+        "while_statement" | "elif_clause" | "case_clause" => {
+            return builder.in_branch(Runs::Sometimes, |builder| builder.other(syntax));
+        }
+        _ => return builder.other(syntax),
+    }
+    builder.add(syntax, Kind::Other)
+}
+
+fn string(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let pieces = children(syntax);
+    let opening = pieces.first().map_or("", |start| builder.text(*start)).to_lowercase();
+    let text_of = |written: &str| {
+        let text = if opening.contains('r') { written.to_owned() } else { unescape(written) };
+        if opening.contains('f') { text.replace("{{", "{").replace("}}", "}") } else { text }
+    };
+    let is_content = |piece: &&Syntax| piece.kind() == "string_content";
+    if pieces.iter().all(|piece| piece.kind() != "interpolation") {
+        return Kind::Text(pieces.iter().filter(is_content).map(|piece| text_of(builder.text(*piece))).collect());
+    }
+    let mut parts = Vec::new();
+    for piece in pieces {
+        match piece.kind() {
+            "string_content" => parts.push(builder.add(piece, Kind::Text(text_of(builder.text(piece))))),
+            "interpolation" => parts.push(builder.field(piece, "expression")),
+            _ => {}
+        }
+    }
+    Kind::Joined(parts)
+}
+
+/// `"… %s …" % values`
+fn formatted(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let format = builder.field(syntax, "left");
+    let values = builder.field(syntax, "right");
+    builder.add(syntax, Kind::Search(values));
+    match builder.tree.kind(format) {
+        Kind::Text(text) => Kind::Text(text.replace("%s", &HOLE.to_string()).replace("%d", &HOLE.to_string())),
+        _ => Kind::Other,
+    }
+}
+
+/// `sys.exit` raises an exception. This finds the clause of a `try` that catches it, and then lets the call through.
+fn exit_handler(builder: &Builder, syntax: Syntax) -> Option<usize> {
+    const HARMLESS_STARTS: [&str; 5] = ["pass", "sys.exit(0)", "exit(0)", "log", "traceback."];
+    for clause in children(syntax).into_iter().filter(|child| child.kind() == "except_clause") {
+        let caught = builder.field_text(clause, "value");
+        if caught.contains("SystemExit") {
+            return None;
+        }
+        if caught.is_empty() || caught.starts_with("BaseException") {
+            let is_harmless = |statement: &Syntax| {
+                let text = builder.text(*statement);
+                text.ends_with("file=sys.stderr)") || HARMLESS_STARTS.iter().any(|start| text.starts_with(start))
+            };
+            let statements = children(children(clause).pop()?);
+            return statements.iter().all(is_harmless).then_some(clause.start_byte());
+        }
+    }
+    None
+}
+
+fn dictionary(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let mut entries = Vec::new();
+    let mut has_unknown_keys = false;
+    for entry in children(syntax) {
+        if entry.kind() != "pair" {
+            builder.node(entry);
+            has_unknown_keys = true;
+            continue;
+        }
+        let key = builder.field(entry, "key");
+        let value = builder.field(entry, "value");
+        match builder.tree.constant(key) {
+            Some(name) => entries.push(Named { name: name.to_owned(), value }),
+            None => has_unknown_keys = true,
+        }
+    }
+    if has_unknown_keys { Kind::Other } else { Kind::Object(entries) }
+}
+
+fn call(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let mut call = match syntax.child_by_field_name("function") {
+        Some(callee) if callee.kind() == "attribute" => {
+            let method = Some(builder.field_text(callee, "attribute").to_owned());
+            Call { target: builder.field(callee, "object"), method, arguments: Vec::new(), keywords: Vec::new() }
+        }
+        _ => Call {
+            target: builder.field(syntax, "function"),
+            method: None,
+            arguments: Vec::new(),
+            keywords: Vec::new(),
+        },
+    };
+    let arguments = match syntax.child_by_field_name("arguments") {
+        Some(list) if list.kind() == "argument_list" => children(list),
+        generator => Vec::from_iter(generator),
+    };
+    for argument in arguments {
+        if argument.kind() == "keyword_argument" {
+            let name = builder.field_text(argument, "name").to_owned();
+            call.keywords.push(Named { name, value: builder.field(argument, "value") });
+        } else {
+            call.arguments.push(builder.node(argument));
+        }
+    }
+    let is_a_dictionary = builder.field_text(syntax, "function") == "dict" && call.arguments.is_empty();
+    if is_a_dictionary { Kind::Object(call.keywords) } else { Kind::Call(call) }
+}
+
+fn conditional(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let [then, condition, otherwise] = children(syntax)[..] else { return Kind::Other };
+    builder.node(condition);
+    let then = builder.in_branch(Runs::Sometimes, |builder| builder.node(then));
+    let otherwise = builder.in_branch(Runs::Otherwise, |builder| builder.node(otherwise));
+    Kind::Either(vec![then, otherwise])
+}
+
+fn comparison(builder: &mut Builder, syntax: Syntax) -> Kind {
+    let is_membership = builder.field_text(syntax, "operators").ends_with("in");
+    match builder.each_child(syntax)[..] {
+        [needle, haystack] if is_membership => Kind::Contains { needle, haystack },
+        _ => Kind::Other,
+    }
+}
+
+fn import(builder: &mut Builder, syntax: Syntax) {
+    let from = builder.field_text(syntax, "module_name");
+    if !from.is_empty() {
+        builder.add(syntax, Kind::Module(from.to_owned()));
+    }
+    let names: Vec<Syntax> = syntax.children_by_field_name("name", &mut syntax.walk()).collect();
+    for imported in names {
+        let alias = builder.field_text(imported, "alias");
+        let name = match alias {
+            // `import os.path` gives the name `os`.
+            "" => builder.text(imported).split('.').next().unwrap_or_default(),
+            _ => builder.field_text(imported, "name"),
+        };
+        let full_name = if from.is_empty() { name.to_owned() } else { format!("{from}.{name}") };
+        let module = builder.add(imported, Kind::Module(full_name));
+        builder.bind(if alias.is_empty() { name } else { alias }, module, true);
+    }
+}
+
+fn function(builder: &mut Builder, syntax: Syntax) -> NodeId {
+    let id = builder.function(syntax, |builder, function| {
+        let parameters = syntax.child_by_field_name("parameters").map(children).unwrap_or_default();
+        for (position, parameter) in parameters.into_iter().enumerate() {
+            let name = builder.text(children(parameter).first().copied().unwrap_or(parameter));
+            let given = builder.add(parameter, Kind::Parameter { function, position, name: name.to_owned() });
+            builder.bind(name, given, true);
+            if let Some(default) = parameter.child_by_field_name("value") {
+                let default = builder.node(default);
+                builder.bind(name, default, true);
+            }
+        }
+        builder.field(syntax, "body");
+    });
+    if let Some(name) = syntax.child_by_field_name("name") {
+        builder.bind(builder.text(name), id, true);
+    }
+    id
+}
+
+fn assignment(builder: &mut Builder, syntax: Syntax, target_field: &str, value_field: &str) -> NodeId {
+    let mut value = builder.field(syntax, value_field);
+    let Some(target) = syntax.child_by_field_name(target_field) else { return value };
+    if syntax.kind() == "augmented_assignment" {
+        let before = builder.add(target, Kind::Other);
+        value = builder.add(syntax, Kind::Joined(vec![before, value]));
+    }
+    assign(builder, target, value);
+    value
+}
+
+fn assign(builder: &mut Builder, target: Syntax, value: NodeId) {
+    match target.kind() {
+        "identifier" => builder.bind(builder.text(target), value, true),
+        "attribute" if builder.is_own_field(target) => builder.bind(builder.text(target), value, false),
+        "attribute" | "subscript" => {
+            let stored = builder.node(target);
+            builder.add(target, Kind::Store { target: stored, value });
+        }
+        _ => {
+            // `_, command = sys.argv` reads the first argument.
+            let unpacks_arguments = matches!(builder.tree.kind(value), Kind::Member { key, .. } if key == "argv");
+            if unpacks_arguments && children(target).get(1).is_some_and(|second| second.kind() == "identifier") {
+                builder.add(target, Kind::Member { object: value, key: "1".into() });
+            }
+            let unknown = builder.add(target, Kind::Other);
+            for name in children(target) {
+                builder.bind(builder.text(name), unknown, true);
+            }
+        }
+    }
+}
+
+fn if_statement(builder: &mut Builder, syntax: Syntax) {
+    builder.consequence(syntax, "__name__ ==");
+    let alternatives: Vec<Syntax> = syntax.children_by_field_name("alternative", &mut syntax.walk()).collect();
+    for alternative in alternatives {
+        builder.node(alternative);
+    }
+}

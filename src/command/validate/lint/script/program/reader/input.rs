@@ -1,0 +1,99 @@
+//! What a script reads: the payload's keys, its variables and its arguments.
+
+use std::collections::HashSet;
+
+use super::FactReader;
+use crate::command::validate::lint::script::facts::{KeyRead, VariableRead, is_piece_of_a_path};
+use crate::command::validate::lint::script::program::library;
+use crate::command::validate::lint::script::program::tree::{Call, Kind, Node, NodeId, Tree};
+use crate::command::validate::lint::script::program::values::Value;
+
+impl FactReader<'_> {
+    pub(super) fn member(&mut self, id: NodeId, object: NodeId, key: &str) {
+        let node = &self.tree.nodes[id];
+        self.key_read(object, key, node);
+        // A field that is read from outside its class is not followed.
+        self.facts.reads_unknown_keys |= self.values.is_field_with_payload(key);
+        let Some(name) = self.values.global(object) else { return };
+        if library::is_environment(&name) {
+            self.variable_read(key, node);
+        } else if library::is_first_argument(&format!("{name}.{key}")) {
+            self.facts.first_argument.get_or_insert(node.span.clone());
+        }
+        self.facts.reads_stdin |= self.values.of(id) == [Value::Stdin] && !self.terminal_tests.contains(&id);
+    }
+
+    pub(super) fn variable_read(&mut self, name: &str, node: &Node) {
+        self.facts.variables.push(VariableRead { name: name.to_owned(), span: node.span.clone(), is_optional: true });
+    }
+
+    pub(super) fn is_whole_payload(&self, id: NodeId) -> bool {
+        self.values.of(id).contains(&Value::Payload(Vec::new()))
+    }
+
+    pub(super) fn key_read(&mut self, object: NodeId, key: &str, node: &Node) {
+        let values = self.values.of(object);
+        if values.contains(&Value::Unknown) || key == "length" {
+            // The object may be something else, or a text, so the key says nothing of the payload.
+            return self.whole_use(object);
+        }
+        for value in values {
+            if let Value::Payload(mut path) = value {
+                path.push(key.to_owned());
+                self.facts.keys.push(KeyRead { path, span: node.span.clone(), is_used_whole: false });
+            }
+        }
+    }
+
+    pub(super) fn whole_use(&mut self, id: NodeId) {
+        for value in self.values.of(id) {
+            let path = match value {
+                Value::Payload(path) => path,
+                Value::Stdin => Vec::new(),
+                _ => continue,
+            };
+            self.facts.keys.push(KeyRead { path, span: self.tree.nodes[id].span.clone(), is_used_whole: true });
+        }
+    }
+
+    pub(super) fn slash_test(&mut self, subject: NodeId, pattern: NodeId) {
+        let is_a_path = |value: &Value| match value {
+            Value::Payload(path) => path.last().is_some_and(|key| key.to_lowercase().ends_with("path")),
+            _ => false,
+        };
+        if let Kind::Text(text) | Kind::Regex(text) = self.tree.kind(pattern)
+            && is_piece_of_a_path(text)
+            && self.values.of(subject).iter().any(is_a_path)
+        {
+            self.facts.slash_test.get_or_insert(self.tree.nodes[pattern].span.clone());
+        }
+    }
+
+    pub(super) fn note_how_stdin_is_read(&mut self, node: &Node, call: &Call) {
+        let source = match call.method.as_deref() {
+            Some("read" | "readline") => call.target,
+            Some("load") if !call.arguments.is_empty() => call.arguments[0],
+            _ => return,
+        };
+        let Kind::Member { object, key } = self.tree.kind(source) else { return };
+        if key == "stdin" && self.values.global(*object).as_deref() == Some("sys") {
+            self.facts.locale_read.get_or_insert(node.span.clone());
+        }
+    }
+}
+
+/// The streams of which the script only asks whether they are terminals.
+pub(super) fn terminal_tests(tree: &Tree) -> HashSet<NodeId> {
+    let mut streams = HashSet::new();
+    for node in &tree.nodes {
+        let (stream, member) = match &node.kind {
+            Kind::Member { object, key } => (object, key),
+            Kind::Call(Call { target, method: Some(method), .. }) => (target, method),
+            _ => continue,
+        };
+        if library::asks_for_a_terminal(member) {
+            streams.insert(*stream);
+        }
+    }
+    streams
+}

@@ -1,0 +1,184 @@
+//! `hookrun validate`: finds hooks that cannot do their job, without running any.
+
+mod annotations;
+pub mod findings;
+pub mod lint;
+mod snippets;
+
+use std::path::Path;
+
+use anyhow::{Context, bail};
+use clap::{Args, ValueEnum, ValueHint};
+use findings::Findings;
+use lint::fix::{Change, Permission};
+use lint::{Review, fix, reference};
+
+use super::shared::options::Sources;
+use super::shared::output;
+use super::shared::output::Exit;
+use crate::base::document::Finding;
+use crate::base::model::{Code, Environment, ErrorCode, Platform, Scope, Severity};
+use crate::command::shared::page::Page;
+use crate::contract::Source;
+use crate::run::load::{Config, Excludes, Named, Request, whole_project};
+
+#[derive(Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Validate {
+    /// The files to check [default: every hook file in the project, and your own]
+    #[arg(value_name = "[DIALECT:]FILE", value_hint = ValueHint::FilePath)]
+    files: Vec<Named>,
+    /// Mend the faults that have one right answer, then report the rest
+    #[arg(long)]
+    fix: bool,
+    /// With --fix, print a diff and change nothing
+    #[arg(long, requires = "fix")]
+    dry_run: bool,
+    /// Fail on a warning too
+    #[arg(long)]
+    strict: bool,
+    /// Mute a code; repeatable
+    #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true)]
+    allow: Vec<Code>,
+    /// Leave out the files and folders that match; repeatable
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Whose files to check, when none is named
+    #[arg(long, value_enum, default_value_t)]
+    scope: Extent,
+    /// Check the hooks for this system [default: the one that hookrun runs on]
+    #[arg(long, value_enum)]
+    platform: Option<Platform>,
+    /// Explain a code, and check nothing
+    #[arg(long, value_name = "CODE", hide_possible_values = true)]
+    explain: Option<Code>,
+    /// `github` gives workflow annotations, and `sarif` is for code scanning
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+const AFTER_HELP: &str = "\
+Exits 1 on an error, when there is no file to check, or with --strict on a warning.
+
+Examples:
+  hookrun validate --strict --scope project --format github
+  hookrun validate --fix --dry-run
+  hookrun validate --explain dead-matcher";
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+    Github,
+    Sarif,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Extent {
+    #[default]
+    All,
+    Project,
+}
+
+impl Validate {
+    pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
+        let page = output::page(environment);
+        if let Some(code) = self.explain {
+            output::show(&page.explanation(code, reference::entry(code)))?;
+            return Ok(Exit::Success);
+        }
+        let named = [self.files.as_slice(), &self.sources.config].concat();
+        if named.iter().any(Named::is_folder) {
+            let message = "a folder was named in place of a file; to check a project, use --project";
+            bail!(ErrorCode::Config.because(message));
+        }
+        for file in &named {
+            file.check_kind()?;
+        }
+        let environment = environment.on_platform(self.platform.unwrap_or(Platform::CURRENT));
+        let mut request = Request { named: &named, ..self.sources.survey(&environment)? };
+        let root = request.project.root.clone();
+        let excludes = Excludes::new(&root, &self.exclude)?;
+        if named.is_empty() {
+            request.project = whole_project(&request.project, &excludes, &request.profile_paths());
+        }
+        let is_everyones = self.scope == Extent::All || !named.is_empty();
+        let has_wanted_path = |path: &Path| !excludes.covers(path) && (is_everyones || path.starts_with(&root));
+        let is_wanted = |source: &Source| {
+            has_wanted_path(&source.path) && (is_everyones || !matches!(source.scope, Scope::User | Scope::Managed))
+        };
+
+        if self.fix {
+            let permission = Permission { is_wanted: &is_wanted, are_named: !named.is_empty(), muted: &self.allow };
+            let changes = fix::plan(&mut load(request.clone())?.config, &permission);
+            self.carry_out(&changes, &page)?;
+        }
+        let Loaded { config, strays } = load(request)?;
+        let mut review = lint::review_only(&config, &is_wanted);
+        review.findings.extend(strays.into_iter().filter(|finding| has_wanted_path(&finding.document.path)));
+        if review.files.is_empty() && review.findings.is_empty() {
+            let message = format!("found no hook file for {}; `hookrun list` shows where it looked", root.display());
+            bail!(ErrorCode::Config.because(message));
+        }
+        review.findings.retain(|finding| !self.allow.contains(&finding.code));
+        self.print(&review, &root, &page)?;
+        let fails = review.findings.iter().any(|finding| finding.severity == Severity::Error || self.strict);
+        Ok(Exit::failure_if(fails))
+    }
+
+    fn carry_out(&self, changes: &[Change], page: &Page) -> anyhow::Result<()> {
+        let mut told = String::new();
+        for change in changes {
+            if self.dry_run {
+                told += &page.planned_change(change);
+            } else {
+                change.write().with_context(|| format!("cannot mend {}", change.path.display()))?;
+                told += &page.mended(change);
+                told.push('\n');
+            }
+        }
+        if changes.is_empty() {
+            told += "Nothing can be mended by --fix.\n";
+        }
+        // A program reads the other formats, so their stdout holds only the findings.
+        if self.format == Format::Human {
+            output::show(&(told + "\n"))?;
+        } else {
+            output::tell(told.trim_end());
+        }
+        Ok(())
+    }
+
+    fn print(&self, review: &Review, root: &Path, page: &Page) -> anyhow::Result<()> {
+        match self.format {
+            Format::Human => output::show(&page.review(review)),
+            Format::Json => output::print_json(&Findings::of(review)),
+            Format::Sarif => output::print_json(&annotations::sarif(review, root)),
+            Format::Github => {
+                output::print(&annotations::github(review, root))?;
+                output::tell(anstream::adapter::strip_str(&page.review_summary(review)).to_string().trim_end());
+                Ok(())
+            }
+        }
+    }
+}
+
+struct Loaded<'a> {
+    config: Config<'a>,
+    /// Findings about files that no agent reads.
+    strays: Vec<Finding>,
+}
+
+fn load(request: Request) -> anyhow::Result<Loaded> {
+    let discovers = request.named.is_empty();
+    let mut config = Config::load(request)?;
+    let mut strays = Vec::new();
+    if discovers {
+        strays = config.stray_files();
+        config.dialects.extend(config.loose_files());
+    }
+    Ok(Loaded { config, strays })
+}

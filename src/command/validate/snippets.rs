@@ -1,0 +1,166 @@
+//! `validate` for people: each finding under its source line, and what `--fix` changes.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::rc::Rc;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use similar::TextDiff;
+
+use super::lint::Review;
+use super::lint::fix::Change;
+use super::lint::reference::Entry;
+use crate::base::document::Finding;
+use crate::base::model::text::count;
+use crate::base::model::{Code, Severity};
+use crate::base::secrets;
+use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, Page, paint, visible, visible_lines};
+
+/// Where there is no terminal, a longer source line is cut around the caret.
+const WIDEST: u16 = 120;
+/// So many findings of one code in one file are shown under their source lines. The others are listed.
+const MOST_IN_FULL: usize = 3;
+/// More files with no hooks than this, such as a marketplace's manifests, are only counted.
+const MOST_WITHOUT_HOOKS: usize = 5;
+
+/// What findings share that are listed together.
+#[derive(PartialEq, Eq, Hash)]
+struct Kind<'a> {
+    file: &'a OsStr,
+    code: Code,
+    is_error: bool,
+}
+
+impl<'a> Kind<'a> {
+    fn of(finding: &'a Finding) -> Self {
+        let is_error = finding.severity == Severity::Error;
+        Self { file: finding.document.path.as_os_str(), code: finding.code, is_error }
+    }
+}
+
+impl Page {
+    pub fn review(&self, review: &Review) -> String {
+        let mut alike: HashMap<_, Vec<&Finding>> = HashMap::new();
+        for finding in &review.findings {
+            alike.entry(Kind::of(finding)).or_default().push(finding);
+        }
+        let mut report = String::new();
+        let mut shown: HashMap<Kind, usize> = HashMap::new();
+        let mut texts = HashMap::new();
+        for finding in &review.findings {
+            let group = &alike[&Kind::of(finding)];
+            let position = shown.entry(Kind::of(finding)).or_default();
+            // A list of one would save nothing.
+            if *position < MOST_IN_FULL || group.len() == MOST_IN_FULL + 1 {
+                let document = &finding.document;
+                let text = texts.entry(Rc::as_ptr(document)).or_insert_with(|| secrets::hidden(&document.text));
+                report += &self.finding(finding, text);
+                report += "\n\n";
+            } else if *position == MOST_IN_FULL {
+                report += &self.more_findings(&group[MOST_IN_FULL..]);
+            }
+            *position += 1;
+        }
+        report + &self.review_summary(review)
+    }
+
+    /// Findings of one code and severity in one file, with the places of each message on one line.
+    fn more_findings(&self, findings: &[&Finding]) -> String {
+        let first = findings[0];
+        let style = if first.severity == Severity::Error { BAD } else { DOUBTFUL };
+        let label = paint(style, format!("{}[{}]", first.severity, first.code));
+        let mut rows = Vec::new();
+        for run in findings.chunk_by(|one, other| one.message == other.message) {
+            let mut lines: Vec<String> = run.iter().map(|finding| finding.line().to_string()).collect();
+            lines.dedup();
+            let word = if lines.len() == 1 { "line" } else { "lines" };
+            rows.push(format!("  {} ({word} {})\n", visible(&run[0].message), lines.join(", ")));
+        }
+        format!("{label}: {} more in {}\n{}\n", findings.len(), self.path(&first.document.path), rows.concat())
+    }
+
+    pub fn review_summary(&self, review: &Review) -> String {
+        let mut checked = Vec::new();
+        let without_hooks = review.files.iter().filter(|file| file.hooks.is_empty()).count();
+        let lists_all = without_hooks <= MOST_WITHOUT_HOOKS;
+        for file in review.files.iter().filter(|file| lists_all || !file.hooks.is_empty()) {
+            let description = format!("{} ({})", self.path(&file.source.path), count(file.hooks.len(), "hook"));
+            checked.push((FAINT, file.source.dialect.name.to_owned(), description));
+        }
+        if !lists_all {
+            checked.push((FAINT, "others".to_owned(), format!("{without_hooks} files with no hooks")));
+        }
+        let errors = review.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let warnings = review.findings.len() - errors;
+        let verdict = if review.findings.is_empty() {
+            paint(GOOD, "No problems found")
+        } else {
+            let counts = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
+            let style = if errors > 0 { BAD } else { DOUBTFUL };
+            format!("{}. `hookrun validate --explain CODE` says more", paint(style, counts))
+        };
+        format!("{}{verdict}.\n", self.section("Checked", self.labelled(checked)))
+    }
+
+    /// `text` is that of the finding's document, as it may be shown.
+    fn finding(&self, finding: &Finding, text: &str) -> String {
+        let Finding { document, span, .. } = finding;
+        let line = document.line_span(span.start);
+        let piece = |start: usize, end: usize| {
+            let within_line = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, line.end));
+            // A tab is an ordinary part of a source line, and one space keeps the column right.
+            visible(&text[within_line(start)..within_line(end)].replace('\t', " "))
+        };
+        // The renderer's time grows with the line, so it gets little more than it can show.
+        let width = usize::from(self.width.unwrap_or(WIDEST));
+        let marked_end = span.end.min(span.start + 2 * width);
+        let before = piece(span.start.saturating_sub(width), span.start);
+        let marked = piece(span.start, marked_end);
+        let after = piece(marked_end, marked_end + width);
+        let caret = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+        let path = self.path(&document.path);
+        // The renderer counts the column from the start of the text that it is given.
+        let counted_place = format!("{path}:{}:{}", finding.line(), before.chars().count() + 1);
+        let place = format!("{path}:{}:{}", finding.line(), finding.column());
+        let snippet =
+            Snippet::source(before + &marked + &after).line_start(finding.line()).path(path).annotation(caret);
+
+        let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let mut group = level.primary_title(visible(&finding.message)).id(finding.code.to_string()).element(snippet);
+        if let Some(cost) = &finding.cost {
+            group = group.element(Level::NOTE.with_name("cost").message(visible(cost)));
+        }
+        group = group.element(Level::HELP.message(visible(&finding.help)));
+        let rendered = Renderer::styled().term_width(width).render(&[group]);
+        rendered.replacen(&counted_place, &place, 1)
+    }
+
+    pub fn explanation(&self, code: Code, entry: &Entry) -> String {
+        let example: String = entry.example.lines().map(|line| format!("    {line}\n")).collect();
+        let heading = paint(HEADING, code);
+        format!("{heading}: {}\n\n{}\n\nThese commands make an example:\n\n{example}", entry.summary, entry.text)
+    }
+
+    /// One line for a file that was mended.
+    pub fn mended(&self, change: &Change) -> String {
+        let mut codes = change.mended.clone();
+        codes.sort();
+        codes.dedup();
+        let codes: Vec<String> = codes.iter().map(Code::to_string).collect();
+        format!("Mended {} in {}: {}", count(change.mended.len(), "fault"), self.path(&change.path), codes.join(", "))
+    }
+
+    /// What `--fix` would do to a file.
+    pub fn planned_change(&self, change: &Change) -> String {
+        let path = self.path(&change.path);
+        let mut report = String::new();
+        if let Some(text) = &change.text {
+            let diff = TextDiff::from_lines(&text.before, &text.after).unified_diff().header(&path, &path).to_string();
+            report += &visible_lines(&diff);
+        }
+        if change.makes_executable {
+            report += &format!("chmod +x {path}\n");
+        }
+        report
+    }
+}

@@ -1,0 +1,134 @@
+//! An event as a host has it: its name, its time limit, and the answers that the host acts on.
+
+use std::time::Duration;
+
+use super::Host;
+use crate::base::model::Event;
+use crate::contract::{Effect, Hook};
+
+/// The time that hookrun keeps back to kill the hooks and answer before the host gives up on it.
+const MARGIN: Duration = Duration::from_secs(5);
+/// The most of a short limit that the margin may take.
+const LARGEST_MARGIN_SHARE: f64 = 0.2;
+/// The limit on an event that neither the host's value nor its dialect lists.
+const USUAL_LIMIT: Duration = Duration::from_secs(60);
+
+/// A kind of answer that a host can act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ability {
+    /// Deny a call or a prompt, or send the model back to work when it stops.
+    Block,
+    Ask,
+    Allow,
+    Rewrite,
+    Context,
+    Feedback,
+    ReplaceResult,
+    Halt,
+}
+
+/// When `install` registers an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Registered {
+    Always,
+    /// Only if some hook is on the event.
+    WhenNeeded,
+    /// hookrun answers it, for someone who registers it by hand.
+    Never,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HostEvent {
+    /// As the host spells it.
+    pub name: &'static str,
+    pub event: Event,
+    /// Whether the host reports a tool that failed by this event too.
+    pub includes_failures: bool,
+    pub abilities: &'static [Ability],
+    /// The timeout that `install` writes, unless a hook needs more. `fire --host` counts on it.
+    pub limit: Duration,
+    /// The longest timeout that the host grants, if it has a cap.
+    pub longest_limit: Option<Duration>,
+    pub registered: Registered,
+}
+
+pub const fn on(event: Event, seconds: u64, abilities: &'static [Ability]) -> HostEvent {
+    HostEvent {
+        name: event.0,
+        event,
+        includes_failures: false,
+        abilities,
+        limit: Duration::from_secs(seconds),
+        longest_limit: None,
+        registered: Registered::Always,
+    }
+}
+
+impl HostEvent {
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
+    pub const fn with_failures(self) -> Self {
+        Self { includes_failures: true, ..self }
+    }
+
+    pub const fn at_most(self, seconds: u64) -> Self {
+        Self { longest_limit: Some(Duration::from_secs(seconds)), ..self }
+    }
+
+    pub const fn registered(self, registered: Registered) -> Self {
+        Self { registered, ..self }
+    }
+
+    pub fn can(&self, ability: Ability) -> bool {
+        self.abilities.contains(&ability)
+    }
+
+    /// Whether the hooks of `event` run when the host fires this one.
+    fn serves(&self, event: Event) -> bool {
+        self.event == event || (self.includes_failures && event == Event::POST_TOOL_USE_FAILURE)
+    }
+
+    /// Whether a hook is on this event. In a dialect with no event for a failed tool, the ordinary one stands in.
+    pub fn runs(&self, hook: &Hook) -> bool {
+        self.serves(hook.event.event) || hook.dialect().event_for(self.event) == hook.event.event
+    }
+}
+
+/// How long the hooks may take when the host waits for `limit`.
+pub fn time_for_hooks(limit: Duration) -> Duration {
+    limit - MARGIN.min(limit.mul_f64(LARGEST_MARGIN_SHARE))
+}
+
+/// How long the host must wait for the hooks to get `time`.
+pub fn limit_that_leaves(time: Duration) -> Duration {
+    time + MARGIN
+}
+
+impl Host {
+    pub fn event_for(&self, event: Event) -> HostEvent {
+        match self.events.iter().find(|listed| listed.serves(event)) {
+            Some(listed) => *listed,
+            None => self.unlisted_event(event),
+        }
+    }
+
+    /// An event that `install` does not register. The host's dialect says what an answer to it can do.
+    fn unlisted_event(&self, event: Event) -> HostEvent {
+        use Ability::{Allow, Ask, Block, Context, Halt};
+        let mut unlisted = HostEvent { limit: USUAL_LIMIT, ..on(event, 0, &[]).registered(Registered::Never) };
+        if let Some(dialect) = self.dialect
+            && let Some(spec) = dialect.spec_for(event)
+        {
+            unlisted.name = spec.name;
+            unlisted.limit = dialect.default_timeout(spec);
+            unlisted.abilities = match spec.effect {
+                Effect::Permits => &[Block, Ask, Allow, Context, Halt],
+                Effect::Blocks => &[Block, Context, Halt],
+                Effect::Feedback | Effect::Nothing => &[Context, Halt],
+            };
+        }
+        unlisted
+    }
+}

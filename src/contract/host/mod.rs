@@ -1,0 +1,95 @@
+//! An agent that runs hookrun as its own hook. Each agent's folder fills these types in.
+
+pub mod event;
+mod incoming;
+mod installer;
+
+use std::path::PathBuf;
+
+pub use event::{Ability, HostEvent, Registered};
+pub use incoming::Incoming;
+pub use installer::{GateField, Installer, Layout, Method, OnWindows, SettingsFile};
+
+use super::{Call, ConfigFile, Dialect, Source};
+use crate::base::git::root_for_host;
+use crate::base::json::{Json, Object};
+use crate::base::model::{Decision, Environment, Project, Scope};
+use crate::tool::Vocabulary;
+
+/// How hookrun serves as one agent's hook.
+pub struct Host {
+    pub name: &'static str,
+    /// The agent's name in messages.
+    pub title: &'static str,
+    /// The dialect of the hook files that the host runs by itself, if it has such files.
+    pub dialect: Option<&'static Dialect>,
+    /// Another host's files that this one runs too, though it gives those hooks its own payload.
+    pub borrows: Option<Borrowed>,
+    /// The host's own tools.
+    pub tools: &'static Vocabulary,
+    pub events: &'static [HostEvent],
+    pub installer: Installer,
+    /// Whether, in a linked worktree, it reads the main checkout's hook files in place of the worktree's.
+    pub reads_main_checkout: bool,
+    /// Whether its own hooks get sockets as their standard streams, and not pipes.
+    pub gives_sockets: bool,
+    /// The folder where the host was started. With `None`, it is the folder that hookrun runs in.
+    pub start_folder: fn(&Object, &Environment) -> Option<PathBuf>,
+    /// Puts the host's payload into the form that callers of `fire` write. An error is why it cannot be judged.
+    pub translate: fn(&mut Incoming) -> Result<(), String>,
+    /// A hook's replacement for a tool's result in the form that the host takes, if it takes one for this call.
+    pub replacement: fn(&Json, &Call) -> Option<Json>,
+    /// Whether it acts on the fields in a decision's `extra`, which have Claude Code's names.
+    pub takes_extra_fields: bool,
+    /// The JSON that the host honours, for a decision that has only what the event carries.
+    pub answer: fn(&HostEvent, &Decision) -> Object,
+    /// For each hook of one of its own files, whether the host holds it back for want of an approval. A host that
+    /// has no such approvals gives an empty list.
+    pub withheld: fn(&ConfigFile, &Environment) -> Vec<Option<Withheld>>,
+    /// What else decides whether its hooks run, and hookrun cannot see. Each starts with "whether".
+    pub unseen: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Withheld {
+    Unapproved,
+    /// It was approved with other fields.
+    Changed,
+}
+
+/// The files of another host that a host runs too. A registration of hookrun in them is run as well.
+pub struct Borrowed {
+    pub from: &'static Host,
+    /// Whether it runs the user's file, besides the project's.
+    pub includes_user_file: bool,
+    /// Whether a call to the other host's registration comes from this host.
+    pub is_calling: fn(&Object, &Environment) -> bool,
+    /// What in one of these files keeps it from running hooks, though the other host would.
+    pub obstacle: fn(&ConfigFile) -> Option<Obstacle>,
+}
+
+pub struct Obstacle {
+    /// It follows the file's path in a sentence.
+    pub problem: &'static str,
+    pub help: &'static str,
+    /// Whether it costs the hooks of the host's other files too.
+    pub stops_every_file: bool,
+}
+
+impl Borrowed {
+    pub fn runs(&self, source: &Source, project: &Project) -> bool {
+        let is_in_a_file_that_it_reads = match source.scope {
+            Scope::Project => source.folder == root_for_host(&project.start),
+            Scope::User => self.includes_user_file,
+            Scope::Managed | Scope::Plugin | Scope::Explicit => false,
+        };
+        let is_settings = source.path.extension().is_some_and(|ending| ending == "json");
+        Some(source.dialect) == self.from.dialect && is_settings && is_in_a_file_that_it_reads
+    }
+}
+
+impl PartialEq for Host {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}

@@ -1,0 +1,92 @@
+//! Adds one hook's answer to the fold: its verdict, its rewrite and its texts.
+
+use super::Fold;
+use super::repeats::Role;
+use super::run::{self, Ended, hook_notice};
+use crate::base::json::Json;
+use crate::base::model::text::non_blank;
+use crate::base::model::{Answer, HookOutcome, RunCode, Verdict};
+use crate::contract::Hook;
+use crate::run::engine::Trace;
+use crate::tool::Part;
+
+impl<'a> Fold<'a> {
+    pub fn add(&mut self, Ended { trace, part_index }: Ended<'a>) {
+        let Trace { hook, answer, .. } = &trace;
+        self.repeats.start_run_of(hook);
+        self.add_run(&trace);
+        self.add_verdict(hook, answer, part_index);
+        if let (Some(input), Some(part)) = (&answer.input, &trace.part) {
+            self.add_rewrite(hook, part, input);
+        }
+        if answer.result.is_some() {
+            self.next_result = answer.result.clone();
+        }
+        self.add_texts(hook, answer);
+        self.decision.add_extra(&answer.extra);
+        if self.options.traces {
+            self.traces.push(trace);
+        }
+    }
+
+    fn add_run(&mut self, trace: &Trace<'a>) {
+        let hook = trace.hook;
+        if let Some(fault) = &trace.answer.fault {
+            self.not_judged(hook_notice(fault.code, hook, &fault.what));
+        }
+        if trace.outcome.as_ref().is_some_and(|outcome| outcome.stdout.truncated || outcome.stderr.truncated) {
+            let what = format!("printed more than {} KiB; the rest was dropped", hook.dialect().streams.cap >> 10);
+            self.notice(hook_notice(RunCode::Truncated, hook, &what));
+        }
+        let entry = run::entry(trace);
+        if hook.once && (entry.exit_code == Some(0) || entry.outcome == HookOutcome::Async) {
+            self.once_hooks_done.push(hook);
+        }
+        self.decision.hooks.push(entry);
+    }
+
+    fn add_verdict(&mut self, hook: &Hook, answer: &Answer, part_index: usize) {
+        match answer.verdict {
+            Verdict::None => {}
+            Verdict::Allow => {
+                if let Some(is_allowed) = self.dialect.allowed_parts.get_mut(part_index) {
+                    *is_allowed = true;
+                }
+                let reason = self.repeats.if_new(Role::Reason(Verdict::Allow), answer.reason.as_deref());
+                self.dialect.allow_reasons.push(reason);
+            }
+            Verdict::Deny if answer.reason.is_none() => {
+                self.add_vote(Verdict::Deny, Some(&format!("{} denied it", hook.label())));
+            }
+            Verdict::Ask | Verdict::Deny => self.add_vote(answer.verdict, answer.reason.as_deref()),
+        }
+    }
+
+    fn add_vote(&mut self, verdict: Verdict, reason: Option<&str>) {
+        let reason = self.repeats.if_new(Role::Reason(verdict), reason);
+        self.votes.add(verdict, reason);
+    }
+
+    fn add_rewrite(&mut self, hook: &Hook, part: &Part, input: &Json) {
+        let Some(tool) = &self.call.tool else { return };
+        let rewritten = tool.restore(part, input.clone()).and_then(|input| {
+            tool.with_input(input).map_err(|why| format!("gave a rewrite that cannot be used: {why}"))
+        });
+        match rewritten {
+            // A hook that gives one part back unchanged has not undone its rewrite of another spelling of that part.
+            Ok(same) if same.input.is_same(&tool.input) && self.dialect.allowed_parts.len() > 1 => {}
+            Ok(tool) => self.next_tool = Some(tool),
+            Err(why) => self.add_vote(Verdict::Deny, Some(&format!("{} {why}", hook.label()))),
+        }
+    }
+
+    fn add_texts(&mut self, hook: &Hook, answer: &Answer) {
+        let Self { decision, repeats, .. } = self;
+        decision.context.extend(repeats.if_new(Role::Context, answer.context.as_deref()));
+        decision.feedback.extend(repeats.if_new(Role::Feedback, answer.feedback.as_deref()));
+        decision.messages.extend(repeats.if_new(Role::Message, answer.message.as_deref()));
+        if let (Some(why), None) = (&answer.halt, &decision.halt) {
+            decision.halt = Some(non_blank(why).unwrap_or_else(|| format!("{} ended the turn", hook.label())));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Turns a hook into a job for the runner.
+
+use std::path::Path;
+
+use super::{DEPTH_VARIABLE, Engine};
+use crate::base::files::{create_private_folder, find_program};
+use crate::base::json::{Json, Wire};
+use crate::base::model::text::shorten;
+use crate::contract::{Call, Handler, Hook, HttpHandler, LaunchContext};
+use crate::process::{Job, Sandbox, Streams};
+use crate::run::load::DialectFiles;
+use crate::tool::Part;
+
+/// The system refuses a variable that is long or holds a NUL, and the payload must not keep a guard from starting.
+const LONGEST_VARIABLE: usize = 4096;
+
+fn as_variable(text: &str) -> String {
+    shorten(text, LONGEST_VARIABLE).replace('\0', "")
+}
+
+impl Engine<'_> {
+    /// An error is why the hook cannot start.
+    pub(super) fn hook_job(
+        &self,
+        loaded: &DialectFiles,
+        hook: &Hook,
+        call: &Call,
+        part: Option<&Part>,
+        payload: &Json,
+    ) -> Result<Job, String> {
+        let context = LaunchContext {
+            session_id: &as_variable(&call.text("session_id")),
+            transcript_path: &as_variable(&call.text("transcript_path")),
+            tool_name: &as_variable(part.map_or("", |part| &part.name)),
+            ..self.config.launch_context(loaded, hook)
+        };
+        let mut job = match &hook.handler {
+            Handler::Command(_) => return self.command_job(&context, Wire::of(payload, "\n"), loaded.dialect.streams),
+            Handler::Http(handler) => self.http_job(&context, handler, payload)?,
+            Handler::Prompt(handler) => self.judge_job(hook, handler, call, payload)?,
+            Handler::Unsupported { kind, .. } => return Err(format!("hookrun cannot run a handler of type {kind}")),
+        };
+        job.environment.set(DEPTH_VARIABLE, self.depth.to_string());
+        Ok(job)
+    }
+
+    pub(super) fn command_job(&self, context: &LaunchContext, stdin: Wire, streams: Streams) -> Result<Job, String> {
+        let launch = context.prepare()?.with(DEPTH_VARIABLE, self.depth.to_string());
+        if let Some(folder) = &launch.data_folder {
+            // A hook that needs the folder reports its absence better than hookrun can.
+            _ = create_private_folder(folder);
+        }
+        Ok(Job {
+            program: launch.program,
+            environment: launch.environment,
+            cwd: launch.cwd,
+            stdin,
+            timeout: context.hook.timeout,
+            streams,
+            sandbox: self.sandbox(launch.sandbox),
+        })
+    }
+
+    /// `own` is the sandbox that the hook's settings ask for.
+    fn sandbox(&self, own: Option<Sandbox>) -> Option<Sandbox> {
+        if own.is_none() && !self.options.sandbox {
+            return None;
+        }
+        let own = own.unwrap_or_default();
+        Some(Sandbox {
+            // The caller's `PATH`, since a project's settings can set the hook's.
+            bwrap: find_program(Path::new("bwrap"), self.config.environment, Path::new("/")),
+            project: self.config.project.root.clone(),
+            network: own.network && !self.options.sandbox,
+            ..own
+        })
+    }
+
+    fn http_job(&self, context: &LaunchContext, handler: &HttpHandler, payload: &Json) -> Result<Job, String> {
+        if self.options.sandbox {
+            return Err("--sandbox lets no request out".into());
+        }
+        let request = context.http_request(handler)?;
+        let hook = context.hook;
+        Job::http(&request, Wire::of(payload, ""), self.config.environment, hook.timeout, hook.dialect().streams.cap)
+    }
+}

@@ -1,0 +1,92 @@
+//! The folder that `--session` names: what hookrun keeps between the calls of one conversation.
+//!
+//! Calls may share it in parallel, so every file is either appended to or owned by one run. A file that cannot be
+//! written leaves a notice, and never costs the decision.
+
+mod call_ids;
+mod late;
+mod skills;
+mod transcript;
+
+use std::cell::RefCell;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use late::RunFiles;
+use sha2::{Digest, Sha256};
+pub use skills::{Skills, once_key};
+
+use crate::base::files::create_private_folder;
+use crate::base::model::{Decision, Notice, Project, RunCode};
+use crate::contract::Call;
+
+pub struct Session {
+    folder: PathBuf,
+    /// The first thing that went wrong in this call.
+    trouble: RefCell<Option<io::Error>>,
+}
+
+impl Session {
+    pub fn at(folder: &Path) -> Self {
+        // Hooks get paths in it, and run in other folders.
+        let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+        Self { folder, trouble: RefCell::new(None) }
+    }
+
+    pub(super) fn env_file(&self) -> PathBuf {
+        self.folder.join("env.sh")
+    }
+
+    /// Adds to `call` what the session knows, and to `earlier` the answers of async hooks that have ended.
+    pub(super) fn before_hooks(&self, call: &mut Call, project: &Project, earlier: &mut Decision) -> Skills {
+        if self.attempt(self.create()).is_none() {
+            return Skills::default();
+        }
+        self.attempt(self.collect_late_answers(earlier));
+        self.attempt(self.record_before_hooks(call, project));
+        self.attempt(self.record_invoked_skill(call));
+        self.attempt(self.skills()).unwrap_or_default()
+    }
+
+    pub(super) fn after_hooks(&self, call: &Call, project: &Project, mut earlier: Decision, decision: &mut Decision) {
+        self.attempt(self.record_after_hooks(call, project, decision));
+        earlier.context.append(&mut decision.context);
+        decision.context = earlier.context;
+        earlier.messages.append(&mut decision.messages);
+        decision.messages = earlier.messages;
+        decision.notices.append(&mut earlier.notices);
+
+        let env_file = self.env_file();
+        if env_file.is_file() {
+            decision.env_file = Some(env_file.display().to_string());
+        }
+        if let Some(error) = self.trouble.take() {
+            let message = format!("The session's folder {} cannot be used: {error}", self.folder.display());
+            decision.notices.push(Notice::new(RunCode::Session, message, &self.folder));
+        }
+    }
+
+    /// The folder of the runs comes last, so where it exists the rest does too.
+    fn create(&self) -> io::Result<()> {
+        if self.runs_folder().is_dir() {
+            return Ok(());
+        }
+        self.create_transcript()?;
+        create_private_folder(&self.runs_folder())
+    }
+
+    fn attempt<T>(&self, result: io::Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.trouble.borrow_mut().get_or_insert(error);
+                None
+            }
+        }
+    }
+}
+
+/// A short name, fit for a file, for any text of the caller's.
+fn short_hash(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..8])
+}

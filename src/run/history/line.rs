@@ -1,0 +1,98 @@
+//! The lines as they are written. Their keys are a stored format: add, never change or remove.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::trim::{cut_long_texts, without_results};
+use crate::base::json;
+use crate::base::json::{Json, Object};
+use crate::base::model::{Decision, Project};
+
+pub const HISTORY_VERSION: u64 = 1;
+
+/// A payload that is still longer once its texts are cut is left out, so that one call cannot fill the history.
+const LONGEST_PAYLOAD: usize = 16 << 20;
+
+/// Where a decision came from.
+pub struct Origin<'a> {
+    pub host: Option<&'static str>,
+    pub project: Option<&'a Project>,
+    pub tool_name: Option<&'a str>,
+    pub payload: &'a Object,
+}
+
+/// A line of a log.
+#[derive(Serialize, JsonSchema)]
+pub struct Line<'a> {
+    /// When the decision was made, in UTC.
+    time: String,
+    #[schemars(with = "serde_json::Value")]
+    session_id: Option<&'a Json>,
+    tool_name: Option<&'a str>,
+    /// The agent whose hook hookrun was, under `--host`.
+    host: Option<&'static str>,
+    /// The project root. It is null only when hookrun failed to find one.
+    project: Option<Cow<'a, str>>,
+    /// The folder that the agent was working in.
+    cwd: Option<Cow<'a, str>>,
+    #[serde(flatten)]
+    decision: &'a Decision,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(origin: &Origin<'a>, decision: &'a Decision) -> Self {
+        let given_cwd = origin.payload.get("cwd").and_then(Json::as_str);
+        let cwd = match given_cwd {
+            Some(cwd) if Path::new(cwd.as_ref()).is_absolute() => Some(cwd),
+            _ => origin.project.map(|project| project.start.to_string_lossy()),
+        };
+        Self {
+            time: format!("{:.3}", jiff::Timestamp::now()),
+            session_id: origin.payload.given("session_id"),
+            tool_name: origin.tool_name,
+            host: origin.host,
+            project: origin.project.map(|project| project.root.to_string_lossy()),
+            cwd,
+            decision,
+        }
+    }
+}
+
+/// A line of the history. A line of a log lacks the last three keys.
+#[derive(Serialize, JsonSchema)]
+pub struct Record<'a> {
+    #[serde(flatten)]
+    line: Line<'a>,
+    /// The version of the history's format.
+    history_version: u64,
+    /// Whether a text in the payload was cut, or the whole payload left out.
+    payload_cut: bool,
+    /// What the caller sent, without any tool's result.
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    payload: Option<&'a RawValue>,
+}
+
+impl Record<'_> {
+    /// The whole line, with its line break.
+    pub(super) fn text(origin: &Origin, decision: &Decision) -> String {
+        let whole_payload = Json::from(without_results(origin.payload)).to_string();
+        let cut_payload = cut_long_texts(&whole_payload);
+        let payload_text = cut_payload.as_deref().unwrap_or(&whole_payload);
+        let payload =
+            if payload_text.len() <= LONGEST_PAYLOAD { serde_json::from_str(payload_text).ok() } else { None };
+
+        // A hook's replacement for a tool's result is a result too.
+        let decision = Decision { updated_result: None, updated_result_text: None, ..decision.clone() };
+        let text = json::line(&Record {
+            line: Line::new(origin, &decision),
+            history_version: HISTORY_VERSION,
+            payload_cut: cut_payload.is_some() || payload.is_none(),
+            payload,
+        });
+        cut_long_texts(&text).unwrap_or(text)
+    }
+}

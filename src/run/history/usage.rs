@@ -1,0 +1,186 @@
+//! How each hook has fared over many calls. The keys are a released interface: add, never change or remove.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::read::{LoggedCall, LoggedRun};
+use crate::agent;
+use crate::base::model::Event;
+use crate::contract::Hook;
+use crate::run::load::Config;
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct HookUsage {
+    pub dialect: String,
+    pub event: String,
+    pub source: String,
+    /// Null when the hook is not among today's.
+    pub line: Option<usize>,
+    pub command: String,
+    pub runs: u64,
+    pub denied: u64,
+    /// The runs that failed or timed out.
+    pub failed: u64,
+    /// The calls that it matched and did not run for.
+    pub skipped: u64,
+    /// Null when no run was timed. An async hook's runs are not.
+    pub median_ms: Option<f64>,
+    pub max_ms: Option<f64>,
+}
+
+/// Counts runs, in memory that does not grow with their number.
+#[derive(Default)]
+pub struct Usage {
+    tallies: HashMap<HookKey, Tally>,
+}
+
+/// It has no line number, which changes whenever the file is edited.
+#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct HookKey {
+    source: String,
+    event: String,
+    command: String,
+    dialect: String,
+}
+
+#[derive(Default)]
+struct Tally {
+    /// Only the line and the counts are filled in.
+    usage: HookUsage,
+    durations: Durations,
+}
+
+/// How many runs took each length of time, in tenths of a millisecond, which is how they are logged.
+#[derive(Default)]
+struct Durations(BTreeMap<u64, u64>);
+
+impl Usage {
+    pub fn add_call(&mut self, call: LoggedCall) {
+        for LoggedRun { dialect, source, command, outcome, duration_ms } in call.hooks {
+            let event = event_of_hook(&dialect, &call.event);
+            let tally = self.tallies.entry(HookKey { source, event, command, dialect }).or_default();
+            tally.add(&outcome, duration_ms);
+        }
+    }
+
+    /// Adds today's hooks, so that those that never ran have a row. Call it after the last `add_call`.
+    pub fn add_configured(&mut self, config: &Config) {
+        let dialects_that_ran: HashSet<String> = self.tallies.keys().map(|key| key.dialect.clone()).collect();
+        for loaded in &config.dialects {
+            if !loaded.is_selected && !dialects_that_ran.contains(loaded.dialect.name) {
+                continue;
+            }
+            for hook in loaded.hooks().filter(|hook| !hook.is_registration()) {
+                self.tallies.entry(HookKey::of(hook)).or_default().usage.line.get_or_insert(hook.line());
+            }
+        }
+    }
+
+    /// The slowest first, and those that never ran last.
+    pub fn into_rows(self) -> Vec<HookUsage> {
+        let mut tallies: Vec<(HookKey, Tally)> = self.tallies.into_iter().collect();
+        tallies.sort_by(|(left, _), (right, _)| left.cmp(right));
+        let mut rows = Vec::new();
+        for (HookKey { source, event, command, dialect }, Tally { usage, durations }) in tallies {
+            let median_ms = durations.median_ms();
+            let max_ms = durations.max_ms();
+            rows.push(HookUsage { dialect, event, source, command, median_ms, max_ms, ..usage });
+        }
+        rows.sort_by(|left, right| {
+            let by_time = right.median_ms.unwrap_or(-1.0).total_cmp(&left.median_ms.unwrap_or(-1.0));
+            by_time.then(right.runs.cmp(&left.runs))
+        });
+        rows
+    }
+}
+
+/// A dialect with no event for a failed tool runs the hooks of its ordinary one.
+fn event_of_hook(dialect_name: &str, call_event: &str) -> String {
+    match agent::dialect_named(dialect_name) {
+        Some(dialect) if call_event == Event::POST_TOOL_USE_FAILURE.0 => {
+            dialect.event_for(Event::POST_TOOL_USE_FAILURE).to_string()
+        }
+        _ => call_event.to_owned(),
+    }
+}
+
+impl HookKey {
+    fn of(hook: &Hook) -> Self {
+        Self {
+            source: hook.path().display().to_string(),
+            event: hook.event.event.to_string(),
+            command: hook.handler.describe(),
+            dialect: hook.dialect().name.to_owned(),
+        }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, outcome: &str, duration_ms: f64) {
+        if outcome == "skipped" {
+            self.usage.skipped += 1;
+            return;
+        }
+        self.usage.runs += 1;
+        match outcome {
+            "denied" => self.usage.denied += 1,
+            "failed" | "timed-out" => self.usage.failed += 1,
+            _ => {}
+        }
+        if outcome != "async" {
+            self.durations.add(duration_ms);
+        }
+    }
+}
+
+impl Durations {
+    fn add(&mut self, milliseconds: f64) {
+        *self.0.entry((milliseconds * 10.0).round() as u64).or_default() += 1;
+    }
+
+    fn max_ms(&self) -> Option<f64> {
+        self.0.keys().next_back().map(|tenths| *tenths as f64 / 10.0)
+    }
+
+    fn median_ms(&self) -> Option<f64> {
+        let count: u64 = self.0.values().sum();
+        let lower = self.tenths_at(count.checked_sub(1)? / 2)?;
+        let upper = self.tenths_at(count / 2)?;
+        Some((lower as f64 + upper as f64) / 20.0)
+    }
+
+    /// The duration at this index among all of them, from the shortest.
+    fn tenths_at(&self, index: u64) -> Option<u64> {
+        let mut seen = 0;
+        for (tenths, count) in &self.0 {
+            seen += count;
+            if seen > index {
+                return Some(*tenths);
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn median_of(milliseconds: &[f64]) -> Option<f64> {
+        let mut durations = Durations::default();
+        for duration in milliseconds {
+            durations.add(*duration);
+        }
+        durations.median_ms()
+    }
+
+    #[test]
+    fn the_median_is_the_middle_run_or_halfway_between_the_two() {
+        assert_eq!(median_of(&[]), None);
+        assert_eq!(median_of(&[900.0, 1.5, 2.5]), Some(2.5));
+        assert_eq!(median_of(&[1.0, 1.0, 2.0, 900.0]), Some(1.5));
+        assert_eq!(median_of(&[3.0, 3.0, 3.0, 1.0]), Some(3.0));
+    }
+}

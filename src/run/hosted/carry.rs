@@ -1,0 +1,136 @@
+//! Fits a decision to what a host can act on. Nothing is dropped without a word: it becomes a deny or a notice.
+
+use std::mem;
+use std::path::Path;
+
+use crate::base::json::Type;
+use crate::base::model::{Decision, Event, Notice, RunCode, Verdict};
+use crate::contract::Call;
+use crate::contract::host::{Ability, Host, HostEvent};
+
+pub fn fit(host: &Host, event: &HostEvent, call: &Call, decision: &mut Decision) {
+    let mut fitting = Fitting { agent: host.title, event, decision };
+    fitting.fit_ask();
+    fitting.fit_rewrite();
+    fitting.fit_halt();
+    fitting.fit_verdict();
+    fitting.fit_texts();
+    fitting.fit_result(host, call);
+    if !host.takes_extra_fields {
+        fitting.drop_extra_fields();
+    }
+}
+
+struct Fitting<'a> {
+    agent: &'static str,
+    event: &'a HostEvent,
+    decision: &'a mut Decision,
+}
+
+impl Fitting<'_> {
+    fn fit_ask(&mut self) {
+        if self.decision.decision != Verdict::Ask {
+            return;
+        }
+        if self.event.can(Ability::Ask) {
+            self.decision.reason.get_or_insert_with(|| "a hook wants you to confirm this".into());
+            return;
+        }
+        let why = self.decision.reason.as_deref().unwrap_or("no reason given");
+        let reason = format!("a hook wants the user to confirm this, and {} cannot ask: {why}", self.agent);
+        self.decision.deny(reason);
+    }
+
+    /// Running the original input in place of the rewrite would run what a hook has refused.
+    fn fit_rewrite(&mut self) {
+        let Some(input) = &self.decision.updated_input else { return };
+        // An answer to a permission request can hold a new input only as a part of granting it.
+        let lacks_grant = self.event.event == Event::PERMISSION_REQUEST && self.decision.decision != Verdict::Allow;
+        if self.event.can(Ability::Rewrite) && input.kind() == Type::Object && !lacks_grant {
+            return;
+        }
+        let reason = format!(
+            "a hook rewrote this call, and {} cannot apply the rewrite. The hook wants this input: {input}",
+            self.agent
+        );
+        self.decision.deny(reason);
+    }
+
+    fn fit_halt(&mut self) {
+        if self.event.can(Ability::Halt) {
+            return;
+        }
+        let Some(why) = self.decision.halt.take() else { return };
+        // A prompt that is denied, and a stop that is not, end the turn anyway.
+        if self.event.event == Event::USER_PROMPT_SUBMIT || self.event.event == Event::STOP {
+            return;
+        }
+        if self.event.event.is_before_tool() && self.decision.decision != Verdict::Deny {
+            self.decision.deny(why.clone());
+        }
+        self.note(format!("a hook wanted to end the turn, which {} cannot do here: {why}", self.agent));
+    }
+
+    fn fit_verdict(&mut self) {
+        let agent = self.agent;
+        let message = match self.decision.decision {
+            Verdict::Deny if !self.event.can(Ability::Block) => {
+                let why = self.decision.reason.as_deref().unwrap_or_default();
+                format!("a hook refused, but {agent} cannot block {}: {why}", self.event.name)
+            }
+            Verdict::Allow if !self.event.can(Ability::Allow) => {
+                format!("a hook approved this call, but {agent} follows its own permission rules here")
+            }
+            _ => return,
+        };
+        self.decision.decision = Verdict::None;
+        self.decision.reason = None;
+        self.note(message);
+    }
+
+    fn fit_texts(&mut self) {
+        if !self.event.can(Ability::Context) {
+            for text in mem::take(&mut self.decision.context) {
+                self.pass_on_context(&text);
+            }
+        }
+        if !self.event.can(Ability::Feedback) {
+            for text in mem::take(&mut self.decision.feedback) {
+                self.note(format!("{} cannot give the model this feedback from a hook: {text}", self.agent));
+            }
+        }
+    }
+
+    /// The reason for a blocked stop goes to the model, so the context can go with it.
+    fn pass_on_context(&mut self, text: &str) {
+        let is_blocked_stop = self.event.event.is_stop() && self.decision.decision == Verdict::Deny;
+        if is_blocked_stop && let Some(reason) = &mut self.decision.reason {
+            reason.push('\n');
+            reason.push_str(text);
+        } else {
+            self.note(format!("{} cannot give the model this context from a hook: {text}", self.agent));
+        }
+    }
+
+    fn fit_result(&mut self, host: &Host, call: &Call) {
+        let Some(result) = self.decision.updated_result.take() else { return };
+        if self.event.can(Ability::ReplaceResult) {
+            self.decision.updated_result = (host.replacement)(&result, call);
+        }
+        if self.decision.updated_result.is_none() {
+            self.decision.updated_result_text = None;
+            let agent = self.agent;
+            self.note(format!("a hook replaced this tool's result, but {agent} gives the model the original"));
+        }
+    }
+
+    fn drop_extra_fields(&mut self) {
+        for (key, _) in mem::take(&mut self.decision.extra).iter() {
+            self.note(format!("{} cannot act on `{key}` in a hook's answer", self.agent));
+        }
+    }
+
+    fn note(&mut self, message: String) {
+        self.decision.notices.push(Notice::new(RunCode::NotCarried, message, Path::new("")));
+    }
+}

@@ -1,0 +1,162 @@
+//! Divides the hook files between a host, which runs some by itself, and hookrun, which runs the rest.
+//!
+//! The host's own dialect is not simply the host's. Started in a subfolder, Claude Code does not read the root's
+//! settings, so those fall to hookrun.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::base::document::MAX_BYTES;
+use crate::base::files::{FileId, read_regular};
+use crate::base::git::root_for_host;
+use crate::base::model::{Error, Project, Scope, join_relative};
+use crate::contract::host::Host;
+use crate::contract::{ConfigFile, Dialect, ProjectFiles, Source};
+use crate::run::load::{Config, LoadScope, Request};
+
+/// Loads the request's files and the host's dialect, without the files that the host loads when started in `start`.
+pub fn load_others<'a>(host: &Host, start: &Path, mut request: Request<'a>) -> Result<Config<'a>, Error> {
+    let Some(dialect) = host.dialect else { return Config::load(request) };
+    // The ordinary case costs nothing: at the root, the host reads all that hookrun could find of its dialect.
+    let is_at_the_root = request.project.folders == [start] && main_checkout_for(host, &request.project).is_none();
+    if is_at_the_root && request.named.is_empty() && request.profile_files.is_empty() {
+        request.dialects.retain(|selected| *selected != dialect);
+        return Config::load(request);
+    }
+    request.dialects.push(dialect);
+    let mut config = Config::load(request.clone())?;
+    let own = OwnFiles::find(host, dialect, start, &request, &config)?;
+    config.leave_to_host(|source| own.contains(source));
+    Ok(config)
+}
+
+/// Loads only the files that the host loads when started in `start`.
+pub fn load_own<'a>(host: &Host, start: &Path, mut request: Request<'a>) -> Result<Config<'a>, Error> {
+    let Some(dialect) = host.dialect else { return Config::load(Request { scope: LoadScope::Nothing, ..request }) };
+    if let Some(main) = main_checkout_for(host, &request.project) {
+        let main_start = moved_to(main, start, &request.project);
+        let project = in_main_checkout(host, main, &request.project);
+        return load_own(host, &main_start, Request { project, ..request });
+    }
+    request.dialects = vec![dialect];
+    let mut config = Config::load(request.clone())?;
+    let own = OwnFiles::find(host, dialect, start, &request, &config)?;
+    config.leave_to_host(|source| !own.contains(source));
+    Ok(config)
+}
+
+/// Whether a host that is started in `project.start` reads the registration in one of the project's folders.
+pub fn reads_registration_in(host: &Host, folder: &Path, project: &Project) -> bool {
+    main_checkout_for(host, project).is_none() && reads_folder(host.installer.project_files, folder, &project.start)
+}
+
+/// `folder` is `start` or above it.
+fn reads_folder(files: ProjectFiles, folder: &Path, start: &Path) -> bool {
+    match files {
+        ProjectFiles::StartFolder | ProjectFiles::StartFolderAndLocalAtRoot => folder == start,
+        ProjectFiles::Root => folder == root_for_host(start),
+        ProjectFiles::RootToStart => folder.starts_with(root_for_host(start)),
+    }
+}
+
+/// The checkout whose files the host reads in place of the project's own.
+pub fn main_checkout_for<'p>(host: &Host, project: &'p Project) -> Option<&'p Path> {
+    if host.reads_main_checkout { project.main_checkout.as_deref() } else { None }
+}
+
+/// A worktree's project, moved to the main checkout. A folder counts only if the worktree has the host's folder there.
+fn in_main_checkout(host: &Host, main: &Path, worktree: &Project) -> Project {
+    let mut project = Project::new(main.to_owned(), moved_to(main, &worktree.start, worktree));
+    project.folders.clear();
+    for folder in &worktree.folders {
+        if join_relative(folder, host.installer.project_file).parent().is_some_and(Path::is_dir) {
+            project.folders.push(moved_to(main, folder, worktree));
+        }
+    }
+    project
+}
+
+fn moved_to(main: &Path, path: &Path, worktree: &Project) -> PathBuf {
+    let mut moved = main.to_owned();
+    moved.extend(path.strip_prefix(&worktree.root).unwrap_or(Path::new("")));
+    moved
+}
+
+struct OwnFiles {
+    dialect: &'static Dialect,
+    /// This covers the files that are absent, which have no identity.
+    paths: HashSet<PathBuf>,
+    identities: HashSet<FileId>,
+}
+
+impl OwnFiles {
+    /// `loaded` is what `request` gave.
+    fn find(
+        host: &Host,
+        dialect: &'static Dialect,
+        start: &Path,
+        request: &Request,
+        loaded: &Config,
+    ) -> Result<Self, Error> {
+        let mut own = Self { dialect, paths: HashSet::new(), identities: HashSet::new() };
+        if files_of(dialect, loaded).next().is_none() {
+            return Ok(own);
+        }
+        let discover = |project: Project| {
+            let request = request.clone();
+            Config::load(Request { dialects: vec![dialect], named: &[], trust_project: true, project, ..request })
+        };
+        let discovered = if request.named.is_empty() { None } else { Some(discover(request.project.clone())?) };
+
+        let hosts_project = Project::new(root_for_host(start), start.to_owned());
+        let mut has_plugins = false;
+        for file in files_of(dialect, discovered.as_ref().unwrap_or(loaded)) {
+            let source = &file.source;
+            let is_read = match source.scope {
+                Scope::Plugin => {
+                    has_plugins = true;
+                    false
+                }
+                Scope::Project if !source.folder.starts_with(&hosts_project.root) => false,
+                Scope::Project if differs_from_what_it_reads(host, source, &request.project) => false,
+                _ => source.is_read_by_its_agent(start, &hosts_project),
+            };
+            if is_read {
+                own.add(source);
+            }
+        }
+
+        // A plugin is the host's only if a file that the host reads switches it on.
+        if has_plugins {
+            let mut narrowed = hosts_project;
+            narrowed.folders.retain(|folder| reads_folder(dialect.project_files, folder, start));
+            for file in files_of(dialect, &discover(narrowed)?) {
+                if file.source.scope == Scope::Plugin && !file.is_off {
+                    own.add(&file.source);
+                }
+            }
+        }
+        Ok(own)
+    }
+
+    fn add(&mut self, source: &Source) {
+        self.paths.insert(source.path.clone());
+        self.identities.extend(FileId::of_path(&source.path));
+    }
+
+    fn contains(&self, source: &Source) -> bool {
+        let is_the_same_file = || FileId::of_path(&source.path).is_some_and(|id| self.identities.contains(&id));
+        source.dialect == self.dialect && (self.paths.contains(&source.path) || is_the_same_file())
+    }
+}
+
+/// A host that reads the main checkout runs a worktree's hooks only as long as the two files are alike.
+fn differs_from_what_it_reads(host: &Host, source: &Source, project: &Project) -> bool {
+    let Some(main) = main_checkout_for(host, project) else { return false };
+    let bytes_of = |path: &Path| read_regular(path, MAX_BYTES).ok().flatten().map(|(bytes, _)| bytes);
+    bytes_of(&source.path) != bytes_of(&moved_to(main, &source.path, project))
+}
+
+fn files_of<'c>(dialect: &'static Dialect, config: &'c Config) -> impl Iterator<Item = &'c ConfigFile> {
+    config.dialects.iter().filter(move |loaded| loaded.dialect == dialect).flat_map(|loaded| &loaded.files)
+}

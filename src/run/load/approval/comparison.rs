@@ -1,0 +1,175 @@
+//! One dialect's files against the approvals. It is worked out once, and then serves each hook.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::variables::ManyVariables;
+use super::{Approvals, Found, needing_approval};
+use crate::contract::Hook;
+use crate::run::load::{Config, DialectFiles, LoadScope};
+use crate::run::trust::{Approval, Checkout, FileVariables, Guard, State, hook_digest, setting_digest};
+
+/// By the dialect's name.
+#[derive(Default)]
+pub struct Comparisons(RefCell<BTreeMap<&'static str, Rc<Comparison>>>);
+
+impl Comparisons {
+    /// For when the files or the approvals have changed.
+    pub fn clear(&mut self) {
+        self.0.get_mut().clear();
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Comparison {
+    pub lost: Vec<Lost>,
+    pub many_variables: Option<ManyVariables>,
+    /// Of each file that sets variables.
+    variables: BTreeMap<PathBuf, Variables>,
+    /// What each file has lost, to recognise an edited hook by.
+    traces: BTreeMap<PathBuf, Traces>,
+}
+
+/// An approval that nothing in the files matches.
+pub(super) struct Lost {
+    pub checkout: usize,
+    pub digest: String,
+    pub source: PathBuf,
+    pub folder: PathBuf,
+}
+
+struct Variables {
+    current: FileVariables,
+    /// Only when there are approvals of that format.
+    in_format_1: Option<FileVariables>,
+}
+
+#[derive(Default)]
+struct Traces {
+    labels: BTreeSet<String>,
+    guards: BTreeSet<Guard>,
+}
+
+impl Comparison {
+    pub fn digest(&self, hook: &Hook, checkout: &Checkout) -> String {
+        match self.variables.get(hook.path()) {
+            Some(variables) => hook_digest(hook, &variables.current, checkout),
+            None => hook_digest(hook, &FileVariables::none(), checkout),
+        }
+    }
+
+    /// The two formats give a hook different digests only if its file sets variables.
+    fn digests(&self, hook: &Hook, checkout: &Checkout) -> Vec<String> {
+        let mut digests = vec![self.digest(hook, checkout)];
+        if let Some(Variables { in_format_1: Some(variables), .. }) = self.variables.get(hook.path()) {
+            digests.push(hook_digest(hook, variables, checkout));
+        }
+        digests
+    }
+
+    pub fn approval_of<'a>(&self, hook: &Hook, approvals: &'a Approvals) -> Option<Found<'a>> {
+        let mut checkouts = approvals.holding(&hook.source.folder);
+        checkouts.find_map(|index| approvals.get_any(index, &self.digests(hook, approvals.checkout(index))))
+    }
+
+    /// Whether its file has lost an approved hook with the same command, or for the same calls.
+    pub fn is_edit_of_lost_hook(&self, hook: &Hook) -> bool {
+        let Some(traces) = self.traces.get(hook.path()) else { return false };
+        traces.labels.contains(&hook.label()) || traces.guards.contains(&Guard::of(hook))
+    }
+
+    /// The digests of the hooks and settings that `state` may have approved.
+    fn present_digests(&self, loaded: &DialectFiles, checkout: &Checkout, state: &State) -> BTreeSet<String> {
+        // A file often has a registration of hookrun on a dozen other events, and hashing those would slow every call.
+        let guards = state.iter().flat_map(|approval| &approval.guards);
+        let approved_events: BTreeSet<&str> = guards.map(|guard| guard.event.as_str()).collect();
+        let mut digests = BTreeSet::new();
+        for file in needing_approval(loaded).filter(|file| file.source.folder.starts_with(&checkout.root)) {
+            for hook in file.commands().filter(|hook| approved_events.contains(hook.event.name)) {
+                digests.extend(self.digests(hook, checkout));
+            }
+            for setting in &file.settings {
+                digests.insert(setting_digest(&file.source, setting, checkout));
+            }
+        }
+        digests
+    }
+}
+
+impl Config<'_> {
+    pub(super) fn comparison(&self, loaded: &DialectFiles) -> Rc<Comparison> {
+        let mut known = self.comparisons.0.borrow_mut();
+        known.entry(loaded.dialect.name).or_insert_with(|| Rc::new(self.compare(loaded))).clone()
+    }
+
+    fn compare(&self, loaded: &DialectFiles) -> Comparison {
+        let mut comparison = Comparison { many_variables: ManyVariables::of(loaded), ..Comparison::default() };
+        let has_format_1 = self.approvals.checkouts.iter().any(|kept| kept.choice.has_format_1());
+        for file in needing_approval(loaded).filter(|file| !file.settings.is_empty()) {
+            let current = FileVariables::of(file);
+            if !current.is_empty() {
+                let in_format_1 = has_format_1.then(|| FileVariables::in_format_1(file));
+                comparison.variables.insert(file.source.path.clone(), Variables { current, in_format_1 });
+            }
+        }
+        for index in 0..self.approvals.checkouts.len() {
+            self.add_lost(&mut comparison, loaded, index);
+        }
+        comparison
+    }
+
+    fn add_lost(&self, comparison: &mut Comparison, loaded: &DialectFiles, index: usize) {
+        let checkout = self.approvals.checkout(index);
+        let state = &self.approvals.checkouts[index].choice.state;
+        let mut approvals = state.iter().filter(|approval| approval.dialect == loaded.dialect.name).peekable();
+        if approvals.peek().is_none() {
+            return;
+        }
+        let present = comparison.present_digests(loaded, checkout, state);
+        let left_to_host: BTreeSet<String> = self.left_to_host.iter().map(|path| checkout.key(path)).collect();
+        for approval in approvals {
+            if present.contains(&approval.digest) || left_to_host.contains(&approval.source) {
+                continue;
+            }
+            let folder = checkout.path(&approval.folder);
+            let source = checkout.path(&approval.source);
+            if !self.has_looked_in(&folder) || !self.has_looked_for(approval, &source, &folder) {
+                continue;
+            }
+            // The file may be the main checkout's, which has the same key.
+            let twin = checkout.main_checkout.as_ref().map(|main| main.join(&approval.source));
+            for path in [source.clone()].into_iter().chain(twin) {
+                let traces = comparison.traces.entry(path).or_default();
+                traces.labels.insert(approval.label.clone());
+                traces.guards.extend(approval.guards.iter().cloned());
+            }
+            comparison.lost.push(Lost { checkout: index, digest: approval.digest.clone(), source, folder });
+        }
+    }
+
+    /// Whether a folder's hooks belong to this load.
+    fn has_looked_in(&self, folder: &Path) -> bool {
+        if self.project.folders.iter().any(|known| known == folder) {
+            return true;
+        }
+        let is_on_the_way = self.project.deleted_start.as_ref().is_some_and(|start| start.starts_with(folder));
+        // Nobody can run `trust` in a deleted folder, so it settles those from wherever it is run.
+        is_on_the_way || (self.approvals.is_for_review && !folder.is_dir())
+    }
+
+    /// Whether this load would have read the approval's file if it were there.
+    fn has_looked_for(&self, approval: &Approval, source: &Path, folder: &Path) -> bool {
+        let request = &self.request;
+        if approval.from_profile {
+            let mut own_files = request.profile_files.iter().filter(|files| files.dialect.name == approval.dialect);
+            return own_files.any(|files| files.project.as_ref().is_some_and(|path| folder.join(path) == source));
+        }
+        if !request.dialects.iter().any(|dialect| dialect.name == approval.dialect) {
+            return false;
+        }
+        let Some(owner) = &approval.owner else { return true };
+        request.scope != LoadScope::Runnable || request.active.has_either(owner, approval.owner_alias.as_ref())
+    }
+}

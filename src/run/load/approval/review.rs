@@ -1,0 +1,288 @@
+//! All that one run of `hookrun trust` shows, and what it then stores.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::proposal::{Replaced, at_most_a_few};
+use super::{Approvals, Change, FileChange, Proposal, needing_approval};
+use crate::base::model::{Environment, Notice, Project};
+use crate::run::load::{Config, DialectFiles, Excludes, Request, whole_project};
+use crate::run::trust::{Approval, Checkout, FileContents, FileHashes, Guard, Store, Texts, Update};
+
+pub struct Review {
+    /// The hooks and settings in the folders from the root to the start folder or, with `--all`, in every folder.
+    pub here: Section,
+    /// Those in the other folders.
+    pub elsewhere: Section,
+    pub notices: Vec<Notice>,
+    /// The `hookrun trust` that reviews this project from the start folder.
+    pub command: String,
+    approvals: Approvals,
+    /// The checkouts that hold the folders of `here`.
+    reviewed_checkouts: BTreeSet<usize>,
+}
+
+#[derive(Default)]
+pub struct Section {
+    pub proposals: Vec<Proposal>,
+    /// Approvals that nothing takes the place of.
+    pub deleted: Vec<Deleted>,
+    /// The index of each proposal.
+    proposed: BTreeMap<ApprovalId, usize>,
+    lost: BTreeSet<ApprovalId>,
+}
+
+pub struct Deleted {
+    pub source: PathBuf,
+    old: Replaced,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct ApprovalId {
+    checkout: usize,
+    digest: String,
+}
+
+/// What an edited hook has in common with its old approval.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    Label(String),
+    Calls(Vec<Guard>),
+}
+
+impl Deleted {
+    pub fn label(&self) -> &str {
+        &self.old.approval.label
+    }
+}
+
+/// Forgets the approvals of a project and of its submodules. Says whether there were any.
+pub fn revoke(project: &Project, environment: &Environment) -> anyhow::Result<bool> {
+    let folder = store_folder(environment)?;
+    let mut had_any = false;
+    for checkout in Checkout::all_of(&whole_project(project, &Excludes::default(), &[".git"])) {
+        had_any |= Store::new(&folder, checkout).forget()?;
+    }
+    Ok(had_any)
+}
+
+fn store_folder(environment: &Environment) -> anyhow::Result<PathBuf> {
+    Store::folder(environment)
+        .with_context(|| format!("there is nowhere to keep approvals: set {}", Environment::HOME_VARIABLE))
+}
+
+impl Review {
+    /// `request` must hold nothing back, so that it loads what an approval would switch on.
+    pub fn new(request: &Request, takes_all: bool) -> anyhow::Result<Self> {
+        let project = &request.project;
+        let mut markers = vec![".git"];
+        markers.extend(request.profile_paths());
+        let whole = whole_project(project, &Excludes::default(), &markers);
+        let mut approvals = Approvals::read(&store_folder(request.environment)?, Checkout::all_of(&whole));
+        if let Some(index) = approvals.unusable.iter().position(|unusable| unusable.is_newer()) {
+            return Err(approvals.unusable.swap_remove(index).into());
+        }
+        approvals.is_for_review = true;
+        approvals.hashes = FileHashes::keeping_texts();
+
+        let load = |project: Project, approvals| Config::discover(Request { project, ..request.clone() }, approvals);
+        let other_folders: Vec<&PathBuf> =
+            whole.folders.iter().filter(|folder| !project.folders.contains(folder)).collect();
+        if !other_folders.is_empty() && approvals.checkouts.iter().any(|kept| !kept.choice.others.is_empty()) {
+            // Two states may differ only in a folder below.
+            let mut config = load(whole.clone(), approvals);
+            config.choose_states();
+            approvals = config.approvals;
+        }
+
+        let mut config = load(project.clone(), approvals);
+        config.choose_states();
+        let mut review = Self {
+            here: Section::default(),
+            elsewhere: Section::default(),
+            notices: config.notices(),
+            command: config.trust_command(&project.start),
+            approvals: Approvals::default(),
+            reviewed_checkouts: BTreeSet::new(),
+        };
+        review.add_here(&config);
+        // Each folder is loaded as a call that starts there would load it.
+        for folder in other_folders {
+            let mut from_there = Project::new(project.root.clone(), folder.clone());
+            from_there.main_checkout = project.main_checkout.clone();
+            config = load(from_there, config.approvals);
+            if takes_all {
+                review.add_here(&config);
+                review.add_notices_in(folder, &config);
+            } else {
+                review.elsewhere.add(&config, Some(&review.here));
+            }
+        }
+
+        review.approvals = config.approvals;
+        review.here.find_edits(&review.approvals);
+        review.elsewhere.find_edits(&review.approvals);
+        Ok(review)
+    }
+
+    fn add_here(&mut self, config: &Config) {
+        self.here.add(config, None);
+        self.reviewed_checkouts.extend(config.approvals.holding(&config.project.start));
+        self.reviewed_checkouts.extend(config.approvals.holding(&config.project.root));
+    }
+
+    /// The notices about the user's files, and about the folders above, are there already.
+    fn add_notices_in(&mut self, folder: &Path, config: &Config) {
+        self.notices
+            .extend(config.notices().into_iter().filter(|notice| Path::new(&notice.source).starts_with(folder)));
+    }
+
+    /// Whether the user has anything to decide here.
+    pub fn needs_consent(&self) -> bool {
+        self.here.waits() || !self.approvals.unusable.is_empty()
+    }
+
+    /// Stores the present state as the branch's own. That is worth doing even if nothing waits, since the branch may
+    /// only have matched another's state, which that one's next approval replaces.
+    pub fn approve(self) -> anyhow::Result<()> {
+        let mut updates: BTreeMap<usize, Update> =
+            self.reviewed_checkouts.iter().map(|index| (*index, Update::default())).collect();
+        for Deleted { old, .. } in self.here.deleted {
+            updates.entry(old.checkout).or_default().removed.push(old.approval.digest);
+        }
+        for proposal in self.here.proposals {
+            if let Some(old) = proposal.replaces {
+                updates.entry(old.checkout).or_default().removed.push(old.approval.digest);
+            }
+            let update = updates.entry(proposal.checkout).or_default();
+            update.texts.insert(proposal.approval.digest.clone(), serde_json::to_string(&proposal.description)?);
+            for FileContents { hash, text } in proposal.contents.into_values() {
+                if let Some(text) = text {
+                    update.texts.entry(hash).or_insert_with(|| text.to_string());
+                }
+            }
+            update.added.push(proposal.approval);
+        }
+        // Innermost first, so that an approval which moves to a submodule is never in neither store.
+        for (index, kept) in self.approvals.checkouts.into_iter().enumerate().rev() {
+            if let Some(update) = updates.remove(&index) {
+                kept.store.save(kept.choice, update)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Section {
+    pub fn waits(&self) -> bool {
+        !self.deleted.is_empty() || self.proposals.iter().any(Proposal::waits)
+    }
+
+    fn get(&self, id: &ApprovalId) -> Option<&Proposal> {
+        Some(&self.proposals[*self.proposed.get(id)?])
+    }
+
+    /// Adds what a load has, except what `shown` has already.
+    fn add(&mut self, config: &Config, shown: Option<&Self>) {
+        for loaded in config.selected() {
+            self.add_proposals(config, loaded, shown);
+            for lost in &config.comparison(loaded).lost {
+                let id = ApprovalId { checkout: lost.checkout, digest: lost.digest.clone() };
+                let is_shown = shown.is_some_and(|shown| shown.lost.contains(&id));
+                if let Some(found) = config.approvals.get(id.checkout, &id.digest)
+                    && !is_shown
+                    && self.lost.insert(id)
+                {
+                    self.deleted.push(Deleted { source: lost.source.clone(), old: Replaced::of(found) });
+                }
+            }
+        }
+    }
+
+    fn add_proposals(&mut self, config: &Config, loaded: &DialectFiles, shown: Option<&Self>) {
+        for file in needing_approval(loaded) {
+            let Some(checkout) = config.approvals.holding(&file.source.folder).next() else { continue };
+            for hook in file.commands().filter(|hook| hook.can_run()) {
+                let digest = config.comparison(loaded).digest(hook, config.approvals.checkout(checkout));
+                let id = ApprovalId { checkout, digest };
+                let known = self.get(&id).or(shown.and_then(|shown| shown.get(&id)));
+                if let Some(proposal) = config.propose_hook(loaded, hook, checkout, known) {
+                    self.insert(id, proposal);
+                }
+            }
+            for proposal in config.propose_settings(loaded, file, checkout) {
+                let id = ApprovalId { checkout, digest: proposal.approval.digest.clone() };
+                if shown.and_then(|shown| shown.get(&id)).is_none() {
+                    self.insert(id, proposal);
+                }
+            }
+        }
+    }
+
+    fn insert(&mut self, id: ApprovalId, mut proposal: Proposal) {
+        let Some(index) = self.proposed.get(&id) else {
+            self.proposed.insert(id, self.proposals.len());
+            self.proposals.push(proposal);
+            return;
+        };
+        let known = &mut self.proposals[*index];
+        // A setting reaches the guards of the folders below it.
+        let guards = known.approval.guards.drain(..).chain(proposal.approval.guards.drain(..));
+        known.approval.guards = at_most_a_few(guards.collect());
+        known.merge(proposal);
+    }
+
+    /// Pairs each new proposal with the lost approval that it is an edit of, and works out what differs.
+    fn find_edits(&mut self, approvals: &Approvals) {
+        self.pair_by(|approval| Likeness::Label(approval.label.clone()), true);
+        self.pair_by(|approval| Likeness::Calls(approval.guards.clone()), false);
+        self.deleted.sort_by(|left, right| (&left.source, left.label()).cmp(&(&right.source, right.label())));
+
+        let mut texts: BTreeMap<usize, Texts> = BTreeMap::new();
+        for proposal in &mut self.proposals {
+            let (Change::Edited { .. }, Some(old)) = (&proposal.change, &proposal.replaces) else { continue };
+            let texts = texts.entry(old.checkout).or_insert_with(|| {
+                let kept = &approvals.checkouts[old.checkout];
+                kept.choice.id.as_ref().map(|id| kept.store.read_texts(id)).unwrap_or_default()
+            });
+            let old_description = texts.get(&old.approval.digest).and_then(|text| serde_json::from_str(text).ok());
+            proposal.change = Change::Edited { old_description, files: changed_files(proposal, &old.approval, texts) };
+        }
+    }
+
+    fn pair_by(&mut self, likeness: impl Fn(&Approval) -> Likeness, pairs_settings: bool) {
+        let key = |approval: &Approval| (approval.folder.clone(), approval.source.clone(), likeness(approval));
+        let mut unpaired: BTreeMap<_, Vec<Deleted>> = BTreeMap::new();
+        for deleted in self.deleted.drain(..) {
+            unpaired.entry((deleted.old.checkout, key(&deleted.old.approval))).or_default().push(deleted);
+        }
+        for proposal in &mut self.proposals {
+            if !matches!(proposal.change, Change::New) || (proposal.is_setting && !pairs_settings) {
+                continue;
+            }
+            if let Some(deleted) = unpaired.get_mut(&(proposal.checkout, key(&proposal.approval))).and_then(Vec::pop) {
+                proposal.change = Change::edited();
+                proposal.replaces = Some(deleted.old);
+            }
+        }
+        self.deleted = unpaired.into_values().flatten().collect();
+    }
+}
+
+fn changed_files(proposal: &Proposal, old: &Approval, texts: &Texts) -> Vec<FileChange> {
+    let mut changes = Vec::new();
+    for (key, new) in &proposal.contents {
+        let old = match old.files.get(key) {
+            Some(hash) => FileContents::approved(hash, texts.get(hash)),
+            // Format 1 did not cover what a script loads, so such a file is not new.
+            None if old.is_format_1 => continue,
+            None => FileContents::absent(),
+        };
+        if old.hash != new.hash {
+            changes.push(FileChange { name: key.clone(), old, new: new.clone() });
+        }
+    }
+    changes
+}

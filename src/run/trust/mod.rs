@@ -1,0 +1,13 @@
+//! Approvals of a project's hooks and settings: what one covers, and where they are kept. Knows no dialect.
+
+mod approval;
+mod checkout;
+mod files;
+mod store;
+mod terms;
+
+pub use approval::{Approval, Guard, State};
+pub use checkout::Checkout;
+pub use files::{FileContents, FileHashes, NamedFiles};
+pub use store::{Choice, Store, Texts, Unusable, Update};
+pub use terms::{FileVariables, describe_hook, describe_setting, hook_digest, setting_digest};

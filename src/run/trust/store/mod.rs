@@ -1,0 +1,289 @@
+//! Where approvals are kept.
+//!
+//! A repository has an index, `ID.json`, where `ID` is the hash of its root's path. The index names the approved state
+//! of each branch. A state is the file `ID/STATE.json`, where `STATE` is the hash of its contents, so a call reads two
+//! small files however many branches there are. The approved texts, which only `trust` reads, are in
+//! `ID/STATE.texts.json`.
+//!
+//! In format 1, `ID.json` held the approvals themselves, and each worktree had its own. Such a file is read as it is,
+//! and the next `trust` in its checkout converts it.
+
+mod write;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+pub use write::Update;
+
+use super::{Approval, Checkout, State};
+use crate::base::files::read_regular;
+use crate::base::git::GitCheckout;
+use crate::base::model::Environment;
+
+const VERSION: u64 = 2;
+const RETRIES: usize = 3;
+const LARGEST_FILE: u64 = 256 << 20;
+
+/// The approved text of each hook and setting by its digest, and of each covered file by its hash.
+pub type Texts = BTreeMap<String, String>;
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    version: u64,
+    project: String,
+    /// The latest approved first.
+    #[serde(default)]
+    branches: Vec<Branch>,
+    /// Only in format 1.
+    #[serde(default, skip_serializing)]
+    approvals: Option<Vec<Approval>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Branch {
+    name: String,
+    state: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StateFile {
+    approvals: Vec<Approval>,
+}
+
+/// One checkout's view of its repository's approvals.
+pub struct Store {
+    /// The folder with the stores of all projects.
+    folder: PathBuf,
+    pub checkout: Checkout,
+    shared_root: PathBuf,
+    index_path: PathBuf,
+}
+
+/// The states that a checkout may be in.
+#[derive(Default)]
+pub struct Choice {
+    /// The state that it is held to.
+    pub state: State,
+    /// That state's name in the store. One of format 1 has none.
+    pub id: Option<String>,
+    /// On a new branch or a detached `HEAD`, the other kept states that it may be in.
+    pub others: Vec<String>,
+    /// The state to hold it to if it is in none of them.
+    pub latest: Option<String>,
+    /// Approvals that count too, and whose loss does not. A worktree's store of format 1 knows nothing of the files
+    /// that it shares with the main checkout.
+    pub shared: State,
+    /// The state that the index gave this branch when it was read.
+    own: Option<String>,
+}
+
+impl Choice {
+    pub fn is_empty(&self) -> bool {
+        self.state.is_empty() && self.shared.is_empty() && self.others.is_empty()
+    }
+
+    pub fn has_format_1(&self) -> bool {
+        self.state.iter().chain(self.shared.iter()).any(|approval| approval.is_format_1)
+    }
+}
+
+/// Why a store that exists gives no approvals.
+#[derive(Debug)]
+pub struct Unusable {
+    pub path: PathBuf,
+    fault: Fault,
+}
+
+#[derive(Debug)]
+enum Fault {
+    Damaged(String),
+    Newer(u64),
+}
+
+impl Unusable {
+    fn damaged(path: &Path, why: impl ToString) -> Self {
+        Self { path: path.to_owned(), fault: Fault::Damaged(why.to_string()) }
+    }
+
+    pub fn is_newer(&self) -> bool {
+        matches!(self.fault, Fault::Newer(_))
+    }
+}
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the trust store {} ", self.path.display())?;
+        match &self.fault {
+            Fault::Damaged(why) => write!(f, "is damaged ({why}). Run `hookrun trust` to approve the hooks again"),
+            Fault::Newer(version) => write!(f, "has format {version}, from a later hookrun. Upgrade hookrun"),
+        }
+    }
+}
+
+impl std::error::Error for Unusable {}
+
+impl Store {
+    /// `None` when there is no home to keep it in.
+    pub fn folder(environment: &Environment) -> Option<PathBuf> {
+        Some(environment.state_folder()?.join("trust"))
+    }
+
+    pub fn new(folder: &Path, checkout: Checkout) -> Self {
+        let shared_root = checkout.shared_root();
+        Self { index_path: index_path(folder, &shared_root), folder: folder.to_owned(), checkout, shared_root }
+    }
+
+    pub fn read(&self) -> Result<Choice, Unusable> {
+        // Readers take no lock. A writer may replace the index, and remove a state, between the two reads.
+        for _ in 0..RETRIES {
+            if let Ok(choice) = self.read_once() {
+                return Ok(choice);
+            }
+        }
+        self.read_once()
+    }
+
+    fn read_once(&self) -> Result<Choice, Unusable> {
+        let mut index = read_index(&self.index_path, &self.shared_root)?;
+        let format_1 = index.as_mut().and_then(Index::take_format_1);
+        let branches = index.map(|index| index.branches).unwrap_or_default();
+        let latest = branches.first().map(|branch| branch.state.clone());
+        let head = if branches.is_empty() { None } else { Some(self.head()) };
+        let own = head.as_ref().and_then(|head| state_of(&branches, &head.name));
+
+        if own.is_none()
+            && let Some(state) = self.worktrees_format_1()?
+        {
+            let shared = match &latest {
+                Some(id) => self.read_state(id)?,
+                None => format_1.unwrap_or_default(),
+            };
+            return Ok(Choice { state, shared, ..Choice::default() });
+        }
+        let Some(id) = own.clone().or(latest.clone()) else {
+            return Ok(Choice { state: format_1.unwrap_or_default(), ..Choice::default() });
+        };
+
+        let mut others = Vec::new();
+        let is_held_to_its_own = own.is_some() && head.is_some_and(|head| head.is_branch);
+        if !is_held_to_its_own {
+            for branch in branches {
+                if branch.state != id && !others.contains(&branch.state) {
+                    others.push(branch.state);
+                }
+            }
+        }
+        Ok(Choice { state: self.read_state(&id)?, id: Some(id), others, latest, shared: State::default(), own })
+    }
+
+    pub fn read_state(&self, id: &str) -> Result<State, Unusable> {
+        let path = self.state_path(id);
+        let file: StateFile = read_json(&path)?.ok_or_else(|| Unusable::damaged(&path, "it is missing"))?;
+        Ok(file.approvals.into_iter().collect())
+    }
+
+    /// The texts only explain a change, so their loss costs nothing but the diff.
+    pub fn read_texts(&self, id: &str) -> Texts {
+        read_json(&self.texts_path(id)).ok().flatten().unwrap_or_default()
+    }
+
+    /// The store that a linked worktree had to itself in format 1.
+    fn worktrees_format_1(&self) -> Result<Option<State>, Unusable> {
+        if self.checkout.root == self.shared_root {
+            return Ok(None);
+        }
+        let index = read_index(&index_path(&self.folder, &self.checkout.root), &self.checkout.root)?;
+        Ok(index.and_then(|mut index| index.take_format_1()))
+    }
+
+    fn head(&self) -> Head {
+        Head::of(self.checkout.git.as_ref(), &self.checkout.root)
+    }
+
+    fn states_folder(&self) -> PathBuf {
+        self.index_path.with_extension("")
+    }
+
+    fn state_path(&self, id: &str) -> PathBuf {
+        self.states_folder().join(format!("{id}.json"))
+    }
+
+    fn texts_path(&self, id: &str) -> PathBuf {
+        self.states_folder().join(format!("{id}.texts.json"))
+    }
+}
+
+/// What is checked out, by the name that the index has for it.
+struct Head {
+    name: String,
+    is_branch: bool,
+}
+
+impl Head {
+    fn of(git: Option<&GitCheckout>, root: &Path) -> Self {
+        match git.and_then(GitCheckout::branch) {
+            Some(name) => Self { name, is_branch: true },
+            // Each worktree gets a name of its own, so that two detached ones do not replace each other's state.
+            None => Self { name: format!("HEAD in {}", root.display()), is_branch: false },
+        }
+    }
+}
+
+impl Index {
+    fn take_format_1(&mut self) -> Option<State> {
+        let approvals = self.approvals.take()?.into_iter();
+        Some(approvals.map(|approval| Approval { is_format_1: true, ..approval }).collect())
+    }
+}
+
+fn state_of(branches: &[Branch], name: &str) -> Option<String> {
+    branches.iter().find(|branch| branch.name == name).map(|branch| branch.state.clone())
+}
+
+fn index_path(folder: &Path, root: &Path) -> PathBuf {
+    folder.join(hex::encode(Sha256::digest(root.as_os_str().as_encoded_bytes())) + ".json")
+}
+
+fn read_index(path: &Path, root: &Path) -> Result<Option<Index>, Unusable> {
+    #[derive(Deserialize)]
+    struct AnyFormat {
+        version: u64,
+    }
+    let newer = |version| Unusable { path: path.to_owned(), fault: Fault::Newer(version) };
+    let index: Index = match read_json(path) {
+        Ok(Some(index)) => index,
+        Ok(None) => return Ok(None),
+        Err(damaged) => {
+            return match read_json(path) {
+                Ok(Some(AnyFormat { version })) if version > VERSION => Err(newer(version)),
+                _ => Err(damaged),
+            };
+        }
+    };
+    if index.version > VERSION {
+        return Err(newer(index.version));
+    }
+    if index.project != root.to_string_lossy() {
+        return Err(Unusable::damaged(path, "it is not this project's"));
+    }
+    let is_whole = match index.version {
+        1 => index.approvals.is_some(),
+        2 => index.approvals.is_none() && !index.branches.is_empty(),
+        _ => false,
+    };
+    if is_whole { Ok(Some(index)) } else { Err(Unusable::damaged(path, "its contents do not fit its version")) }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Unusable> {
+    match read_regular(path, LARGEST_FILE) {
+        Ok(Some((bytes, _))) => {
+            serde_json::from_slice(&bytes).map(Some).map_err(|error| Unusable::damaged(path, error))
+        }
+        Ok(None) => Ok(None),
+        Err(error) => Err(Unusable::damaged(path, error)),
+    }
+}
