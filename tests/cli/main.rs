@@ -16,6 +16,8 @@ mod dialects;
 #[cfg(unix)]
 mod examples;
 #[cfg(unix)]
+mod file_changes;
+#[cfg(unix)]
 mod fold;
 #[cfg(unix)]
 mod generated;

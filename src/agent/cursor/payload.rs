@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::agent::shared::content_blocks;
-use crate::base::files::read_regular;
+use crate::base::files::read_text;
 use crate::base::json::{Json, Object};
 use crate::contract::{Call, EventSpec, Fallback, PayloadContext, PayloadKey};
 use crate::tool::Key;
@@ -137,8 +137,7 @@ fn content(context: &PayloadContext) -> Option<Json> {
         return Some(given.clone());
     }
     let path = context.part?.value(Key::Path).map(|path| path.to_text()).unwrap_or_default();
-    let bytes = read_regular(Path::new(&path), LARGEST_CONTENT).ok().flatten().map(|(bytes, _)| bytes);
-    Some(encoding_rs::UTF_8.decode(&bytes.unwrap_or_default()).0.into())
+    Some(read_text(Path::new(&path), LARGEST_CONTENT).ok().flatten().unwrap_or_default().into())
 }
 
 /// A write is one edit from nothing.

@@ -16,7 +16,7 @@ pub use os::{
     FileId, canonicalize, change_stamp, children_holding, create_private_folder, is_executable, make_executable,
     open_regular,
 };
-pub use replace::replace_file;
+pub use replace::{change_file, replace_file};
 #[cfg(unix)]
 use unix as os;
 #[cfg(windows)]
@@ -51,34 +51,42 @@ pub fn read_regular(path: &Path, limit: u64) -> io::Result<Option<(Vec<u8>, File
     Ok(Some((bytes, id)))
 }
 
+/// Like `read_regular`, as text. A byte order mark names the encoding, which is UTF-8 without one.
+pub fn read_text(path: &Path, limit: u64) -> io::Result<Option<String>> {
+    Ok(read_regular(path, limit)?.map(|(bytes, _)| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+}
+
 /// Appends `line`, which ends in a newline, and gives the file's new length, or 0 if it is not a regular file.
 ///
-/// It is one write, so that lines from many processes do not mix. If the last line was torn, as by a full disk, this
-/// one still starts on a line of its own. A new file is for its owner alone.
+/// It is one write, so that lines from many processes do not mix, and a part that a full disk leaves is taken back.
+/// If the last line was torn all the same, this one starts on a line of its own. A new file is for its owner alone.
 pub fn append_line(path: &Path, line: &[u8]) -> io::Result<u64> {
     let mut file = os::open_for_append(path)?;
-    wait_for_other_writers(&file);
+    // A line that another process is still writing would look torn. The lock ends when the file is closed.
+    let is_locked = wait_for_lock(|| os::lock_for_append(&file)).is_some();
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         file.write_all(line)?;
         return Ok(0);
     }
-    if metadata.len() > 0 && last_byte(&mut file).is_ok_and(|byte| byte != b'\n') {
-        file.write_all(&[b"\n", line].concat())?;
-    } else {
-        file.write_all(line)?;
+    let is_torn = metadata.len() > 0 && last_byte(&mut file).is_ok_and(|byte| byte != b'\n');
+    let written = if is_torn { file.write_all(&[b"\n", line].concat()) } else { file.write_all(line) };
+    if written.is_err() && is_locked {
+        _ = file.set_len(metadata.len());
     }
-    file.stream_position()
+    written.and_then(|()| file.stream_position())
 }
 
-/// A line that another process is still writing would look torn. The lock ends when the file is closed.
-fn wait_for_other_writers(file: &File) {
+/// `None` if the file system has no locks, or another writer keeps this one for too long.
+fn wait_for_lock<T>(try_lock: impl Fn() -> Result<T, TryLockError>) -> Option<T> {
     let started = Instant::now();
-    while matches!(os::lock_for_append(file), Err(TryLockError::WouldBlock)) {
-        if started.elapsed() >= LONGEST_WAIT_FOR_LOCK {
-            return;
+    loop {
+        match try_lock() {
+            Err(TryLockError::WouldBlock) if started.elapsed() < LONGEST_WAIT_FOR_LOCK => {
+                thread::sleep(Duration::from_millis(1));
+            }
+            result => return result.ok(),
         }
-        thread::sleep(Duration::from_millis(1));
     }
 }
 

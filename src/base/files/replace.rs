@@ -1,31 +1,52 @@
-//! Replacing a file's text, so that a reader sees the old text or the new and never a part.
+//! The one way to change a file. A reader sees the old text or the new, and writers take turns.
 
 use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::{is_absence, os};
+use tempfile::TempPath;
+
+use super::{os, read_regular, wait_for_lock};
 
 /// Linux follows no more than this many either.
 const MOST_LINKS: usize = 40;
-const MOST_ATTEMPTS: usize = 10;
 
-/// Writes a draft beside the file, and renames it into place. The file keeps its owner, its mode and its links.
-///
-/// A rename would split a file that has hard links, and cannot keep the owner of another user's file. Such a file is
-/// overwritten instead, after the draft has shown that there is room for the text.
+/// Gives a file this text, whatever it holds. The file keeps its owner, its mode and its links.
 pub fn replace_file(path: &Path, text: &str) -> io::Result<()> {
     let path = follow_links(path)?;
-    remove_abandoned_drafts(&path);
-    for _ in 1..MOST_ATTEMPTS {
-        match write_through_draft(&path, text) {
-            // Another process took the draft for an abandoned one, in a moment when it was not locked.
-            Err(error) if is_absence(&error) => {}
-            result => return result,
+    let _lock = take_turn(&path);
+    Draft::write(&path, text)?.put_in_place()
+}
+
+/// Like `replace_file`, for a text that was made from `old`, which is empty for no file. `None` removes the file.
+///
+/// It refuses a file that has changed since, because that change would be lost.
+pub fn change_file(path: &Path, old: &str, new: Option<&str>) -> io::Result<()> {
+    let real_path = follow_links(path)?;
+    let _lock = take_turn(&real_path);
+    let draft = new.map(|text| Draft::write(&real_path, text)).transpose()?;
+    // An editor takes no lock, so the file is read again as late as can be.
+    let present = read_regular(&real_path, u32::MAX.into())?.map(|(bytes, _)| bytes).unwrap_or_default();
+    if present != old.as_bytes() && Some(present.as_slice()) != new.map(str::as_bytes) {
+        return Err(io::Error::other("another program changed it meanwhile; run the command again"));
+    }
+    match draft {
+        Some(draft) => draft.put_in_place(),
+        None => fs::remove_file(path),
+    }
+}
+
+/// Locks the file's folder, where the file system has locks. A draft that is there then was left by a kill.
+fn take_turn(path: &Path) -> Option<File> {
+    let lock = wait_for_lock(|| os::lock_folder(folder_of(path)))?;
+    let prefix = draft_prefix(path);
+    for entry in folder_of(path).read_dir().into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_encoded_bytes()) {
+            _ = fs::remove_file(entry.path());
         }
     }
-    write_through_draft(&path, text)
+    Some(lock)
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
@@ -38,47 +59,44 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("it is a link that leads in a circle"))
 }
 
-fn write_through_draft(path: &Path, text: &str) -> io::Result<()> {
-    let create = |draft: &Path| OpenOptions::new().write(true).create_new(true).open(draft);
-    let draft = tempfile::Builder::new().prefix(&draft_prefix(path)).make_in(folder_of(path), create)?;
-    // Dropping `draft_path` removes the draft.
-    let (mut file, draft_path) = draft.into_parts();
-    // The lock shows that the draft is in use. Not every file system has locks.
-    _ = file.try_lock();
-
-    let can_rename = match path.metadata() {
-        Ok(old) => os::copy_owner_and_mode(&old, &file)? && !os::has_other_names(path),
-        Err(_) => true,
-    };
-    file.write_all(text.as_bytes())?;
-    file.sync_all()?;
-    // On Windows, nobody could read the file while the lock lasted.
-    drop(file);
-    if can_rename { os::rename(&draft_path, path) } else { overwrite(path, text) }
+/// The new text, on the disk beside its file. Dropping it removes it.
+struct Draft<'a> {
+    path: TempPath,
+    target: &'a Path,
+    text: &'a str,
+    /// A rename would split a file that has hard links, and cannot keep the owner of another user's file.
+    can_rename: bool,
 }
 
-fn overwrite(path: &Path, text: &str) -> io::Result<()> {
-    let mut file = OpenOptions::new().write(true).open(path)?;
-    file.write_all(text.as_bytes())?;
-    file.set_len(text.len() as u64)?;
-    file.sync_all()
-}
-
-/// Removes what an earlier run left when it was killed.
-fn remove_abandoned_drafts(path: &Path) {
-    let prefix = draft_prefix(path);
-    let Ok(entries) = folder_of(path).read_dir() else { return };
-    for entry in entries.flatten() {
-        let is_draft = entry.file_name().as_encoded_bytes().starts_with(prefix.as_encoded_bytes());
-        if is_draft && !is_in_use(&entry.path()) {
-            _ = fs::remove_file(entry.path());
-        }
+impl<'a> Draft<'a> {
+    fn write(target: &'a Path, text: &'a str) -> io::Result<Self> {
+        let create = |draft: &Path| OpenOptions::new().write(true).create_new(true).open(draft);
+        let draft = tempfile::Builder::new().prefix(&draft_prefix(target)).make_in(folder_of(target), create)?;
+        let (mut file, path) = draft.into_parts();
+        let can_rename = match target.metadata() {
+            Ok(old) => os::copy_owner_and_mode(&old, &file)? && !os::has_other_names(target),
+            Err(_) => true,
+        };
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        Ok(Self { path, target, text, can_rename })
     }
-}
 
-fn is_in_use(draft: &Path) -> bool {
-    let is_locked = |file: File| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
-    os::open_regular(draft).is_ok_and(|(file, _)| is_locked(file))
+    fn put_in_place(self) -> io::Result<()> {
+        if self.can_rename {
+            return os::rename(&self.path, self.target);
+        }
+        // The file grows first, so that a full disk shows while all of the old text is still there.
+        let mut file = OpenOptions::new().write(true).open(self.target)?;
+        let old_length = file.seek(SeekFrom::End(0))?;
+        let (start, end) = self.text.as_bytes().split_at(self.text.len().min(old_length as usize));
+        file.write_all(end).and_then(|()| file.sync_all()).inspect_err(|_| _ = file.set_len(old_length))?;
+
+        file.rewind()?;
+        let written = file.write_all(start).and_then(|()| file.set_len(self.text.len() as u64));
+        let Err(error) = written.and_then(|()| file.sync_all()) else { return Ok(()) };
+        Err(io::Error::other(format!("{error}. It may be damaged: copy {} over it", self.path.keep()?.display())))
+    }
 }
 
 fn draft_prefix(path: &Path) -> OsString {
@@ -105,14 +123,14 @@ mod tests {
     }
 
     #[test]
-    fn an_abandoned_draft_is_removed_and_one_in_use_is_not() {
+    fn a_change_is_refused_if_the_file_has_another_text_and_a_killed_runs_draft_goes() {
         let folder = TempDir::new().unwrap();
+        let path = folder.path().join("a.json");
         fs::write(folder.path().join(".a.json.hookrun-draft-killed"), "{").unwrap();
-        let in_use = File::create(folder.path().join(".a.json.hookrun-draft-busy")).unwrap();
-        in_use.lock().unwrap();
-
-        replace_file(&folder.path().join("a.json"), "{}").unwrap();
-        assert_eq!(names_in(&folder), [".a.json.hookrun-draft-busy", "a.json"]);
+        change_file(&path, "", Some("first")).unwrap();
+        change_file(&path, "", Some("second")).unwrap_err();
+        change_file(&path, "stale", None).unwrap_err();
+        assert_eq!((fs::read_to_string(&path).unwrap(), names_in(&folder)), ("first".into(), vec!["a.json".into()]));
     }
 
     #[test]

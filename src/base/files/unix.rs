@@ -101,6 +101,13 @@ pub fn lock_for_append(file: &File) -> Result<(), TryLockError> {
     file.try_lock()
 }
 
+/// The lock ends when the result is dropped.
+pub fn lock_folder(folder: &Path) -> Result<File, TryLockError> {
+    let opened = OpenOptions::new().read(true).custom_flags(libc::O_DIRECTORY).open(folder);
+    let file = opened.map_err(TryLockError::Error)?;
+    file.try_lock().map(|()| file)
+}
+
 /// Changes whenever the file does, and no program can set it back.
 pub fn change_stamp(metadata: &Metadata) -> String {
     format!("{}.{:09}", metadata.ctime(), metadata.ctime_nsec())

@@ -9,8 +9,8 @@ use std::{io, thread};
 
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_TYPE_DISK, GetFileInformationByHandle, GetFileType,
-    LockFile,
+    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_DELETE_ON_CLOSE, FILE_TYPE_DISK,
+    GetFileInformationByHandle, GetFileType, LockFile,
 };
 
 use super::is_absence;
@@ -112,6 +112,19 @@ pub fn lock_for_append(file: &File) -> Result<(), TryLockError> {
     }
 }
 
+/// Windows cannot lock a folder. This opens a file in it that nobody else can open, and that goes when it is closed.
+pub fn lock_folder(folder: &Path) -> Result<File, TryLockError> {
+    let mut options = OpenOptions::new();
+    options.write(true).create(true).share_mode(0).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
+    options
+        .open(folder.join(".hookrun-lock"))
+        .map_err(|error| if may_be_open(&error) { TryLockError::WouldBlock } else { TryLockError::Error(error) })
+}
+
+fn may_be_open(error: &io::Error) -> bool {
+    matches!(error.raw_os_error().map(i32::cast_unsigned), Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION))
+}
+
 /// Changes whenever the file does, unless a program sets the file's times back.
 pub fn change_stamp(metadata: &Metadata) -> String {
     format!("{}.{}.{}", metadata.creation_time(), metadata.last_write_time(), metadata.len())
@@ -149,9 +162,7 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     let started = Instant::now();
     loop {
         let result = fs::rename(from, to);
-        let code = result.as_ref().err().and_then(io::Error::raw_os_error).map(i32::cast_unsigned);
-        let may_be_open = matches!(code, Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION));
-        if !may_be_open || started.elapsed() >= LONGEST_WAIT_FOR_READERS {
+        if !result.as_ref().is_err_and(may_be_open) || started.elapsed() >= LONGEST_WAIT_FOR_READERS {
             return result;
         }
         thread::sleep(Duration::from_millis(20));

@@ -7,12 +7,13 @@ use anyhow::{Context, bail};
 
 use super::{FAIL_CLOSED, Place};
 use crate::base::document::{Document, Encoding, MAX_BYTES};
-use crate::base::files::{read_regular, replace_file};
+use crate::base::files::{change_file, read_regular};
 
 /// A change to a file, which is not written yet.
 pub struct Edit<'a> {
     place: &'a Place,
-    has_byte_order_mark: bool,
+    /// The byte order mark, if the file has one.
+    mark: &'static str,
     old: String,
     /// `None` when nothing is left of the file.
     pub new: Option<String>,
@@ -24,13 +25,13 @@ impl<'a> Edit<'a> {
         place: &'a Place,
         change: impl FnOnce(&str) -> anyhow::Result<Option<String>>,
     ) -> anyhow::Result<Self> {
-        let left_alone = || left_alone(place);
+        let left_alone = || format!("{} is left as it was", place.path.display());
         let read = read_regular(&place.path, MAX_BYTES).with_context(left_alone)?;
         let bytes = read.map(|(bytes, _)| bytes).unwrap_or_default();
         let old = Document::new(&place.path, &bytes);
-        let has_byte_order_mark = match old.encoding {
-            Encoding::Utf8 => false,
-            Encoding::Utf8WithBom => true,
+        let mark = match old.encoding {
+            Encoding::Utf8 => "",
+            Encoding::Utf8WithBom => "\u{feff}",
             Encoding::Utf16 | Encoding::Malformed => bail!("{}: it is not UTF-8", left_alone()),
         };
         let is_json = place.path.extension().is_some_and(|ending| ending == "json");
@@ -38,7 +39,7 @@ impl<'a> Edit<'a> {
             bail!("{}: line {}: {}", left_alone(), finding.line(), finding.message);
         }
         let new = change(&old.text).with_context(left_alone)?;
-        Ok(Self { place, has_byte_order_mark, old: old.text.to_string(), new })
+        Ok(Self { place, mark, old: old.text.to_string(), new })
     }
 
     pub fn changes_the_file(&self) -> bool {
@@ -62,7 +63,7 @@ impl<'a> Edit<'a> {
             Some(text) => self.replace(text),
             None => self.remove(),
         };
-        written.with_context(|| left_alone(self.place))
+        written.with_context(|| format!("cannot change {}", self.place.path.display()))
     }
 
     fn replace(&self, text: &str) -> io::Result<()> {
@@ -70,17 +71,20 @@ impl<'a> Edit<'a> {
         if let Some(folder) = path.parent() {
             fs::create_dir_all(folder)?;
         }
-        let mark = if self.has_byte_order_mark { "\u{feff}" } else { "" };
-        replace_file(path, &format!("{mark}{text}"))
+        self.change_to(Some(&format!("{}{text}", self.mark)))
+    }
+
+    fn change_to(&self, text: Option<&str>) -> io::Result<()> {
+        change_file(&self.place.path, &format!("{}{}", self.mark, self.old), text)
     }
 
     fn remove(&self) -> io::Result<()> {
         let Place { path, base, .. } = self.place;
         // The user made the link, and may keep the file that it leads to under version control.
         if path.is_symlink() && path.extension().is_some_and(|ending| ending == "json") {
-            return replace_file(path, "{}\n");
+            return self.change_to(Some("{}\n"));
         }
-        fs::remove_file(path)?;
+        self.change_to(None)?;
         for folder in path.ancestors().skip(1).take_while(|folder| folder != base) {
             // This fails on a folder that holds anything else.
             if fs::remove_dir(folder).is_err() {
@@ -89,8 +93,4 @@ impl<'a> Edit<'a> {
         }
         Ok(())
     }
-}
-
-fn left_alone(place: &Place) -> String {
-    format!("{} is left as it was", place.path.display())
 }

@@ -5,7 +5,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectPr
 use serde_json::{Value, json};
 
 use super::{Registration, command};
-use crate::base::document::JSON_OPTIONS;
+use crate::base::document::{JSON_OPTIONS, JsonExtension, liberties};
 use crate::contract::host::{Layout, Registered, SettingsFile};
 use crate::contract::is_registration;
 
@@ -41,23 +41,39 @@ pub fn add(text: &str, file: &SettingsFile, registration: &Registration) -> anyh
             }
         }
     }
-    Ok(root.to_string())
+    Ok(with_comments_of(text, root.to_string()))
+}
+
+/// The library removes a comment along with the entry beside it. Such a comment moves to the end of the file.
+fn with_comments_of(old: &str, mut new: String) -> String {
+    let comments = |text: &str| {
+        let found = liberties(text).into_iter().filter(|(kind, _)| *kind == JsonExtension::Comment);
+        found.map(|(_, span)| text[span].to_owned()).collect::<Vec<_>>()
+    };
+    let mut kept = comments(&new).into_iter().peekable();
+    for comment in comments(old) {
+        if kept.next_if_eq(&comment).is_none() {
+            new = format!("{}\n{comment}\n", new.trim_end());
+        }
+    }
+    new
 }
 
 /// A registration that a matcher narrows, or that is async, would not guard. So any but the exact one is replaced.
 fn put_in_list(list: &CstArray, wanted: Value) {
-    let earlier: Vec<CstNode> = list.elements().into_iter().filter(holds_registration).collect();
+    let mut earlier: Vec<CstNode> = list.elements().into_iter().filter(holds_registration).collect();
     if let [only] = earlier.as_slice()
         && only.to_serde_value().as_ref() == Some(&wanted)
     {
         return;
     }
     // In place, because Codex knows each approved hook by its position in the list.
-    let position = earlier.first().filter(|first| is_only_a_registration(first)).and_then(CstNode::element_index);
-    match position {
-        Some(index) => list.insert(index, as_input(wanted)),
-        None => list.append(as_input(wanted)),
-    };
+    if let Some(first) = earlier.first().filter(|first| is_only_a_registration(first)).and_then(CstNode::as_object) {
+        first.replace_with(as_input(wanted));
+        earlier.remove(0);
+    } else {
+        list.append(as_input(wanted));
+    }
     for item in earlier {
         remove_from_item(item);
     }
@@ -80,9 +96,10 @@ pub fn remove(text: &str, layout: Layout) -> anyhow::Result<Option<String>> {
     if !removed_any {
         return Ok(Some(text.to_owned()));
     }
-    let rest = without_spaces(&root);
+    let new = with_comments_of(text, root.to_string());
+    let rest = without_spaces(&new);
     let has_nothing_else = rest == "{}" || (layout == Layout::VersionedHandlers && rest == r#"{"version":1}"#);
-    Ok(if has_nothing_else { None } else { Some(root.to_string()) })
+    Ok(if has_nothing_else { None } else { Some(new) })
 }
 
 /// Gives whether there was a registration to remove.

@@ -10,10 +10,11 @@ use tempfile::TempDir;
 
 use super::Session;
 use crate::agent;
-use crate::base::files::{append_line, is_absence, read_regular};
+use crate::base::files::{append_line, create_private_folder, is_absence, read_regular};
 use crate::base::model::Environment;
 use crate::contract::Hook;
 use crate::process::Job;
+use crate::shell::Script;
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -36,8 +37,11 @@ impl Exports {
         if self.script.is_none() || hook.is_async {
             return None;
         }
-        let folder = self.scratch.get_or_init(|| TempDir::with_prefix("hookrun-").ok()).as_ref()?;
-        Some(folder.path().join(format!("{}-{run_number}.sh", hook.dialect().name)))
+        let scratch = self.scratch.get_or_init(|| TempDir::with_prefix("hookrun-").ok()).as_ref()?;
+        // Hooks export tokens, and everyone may look into the temporary folder.
+        let folder = scratch.path().join("exports");
+        create_private_folder(&folder).ok()?;
+        Some(folder.join(format!("{}-{run_number}.sh", hook.dialect().name)))
     }
 
     /// Moves what a hook wrote to the end of the caller's script.
@@ -58,11 +62,16 @@ pub fn give_exports_file(job: &mut Job, variable: &str, file: &Path) {
 
 pub fn move_lines(file: &Path, script: &Path) -> io::Result<()> {
     let Some((mut lines, _)) = read_regular(file, MAX_BYTES)? else { return Ok(()) };
-    if !lines.trim_ascii().is_empty() {
-        if !lines.ends_with(b"\n") {
-            lines.push(b'\n');
-        }
-        append_line(script, &lines)?;
+    fs::remove_file(file).or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })?;
+    if lines.trim_ascii().is_empty() {
+        return Ok(());
     }
-    fs::remove_file(file).or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })
+    // One open quote, as a full disk or a timeout leaves, would swallow every later export.
+    if Script::parse(&String::from_utf8_lossy(&lines)).is_err() {
+        return Err(io::Error::other("the exports are cut short, or have a syntax error"));
+    }
+    if !lines.ends_with(b"\n") {
+        lines.push(b'\n');
+    }
+    append_line(script, &lines).map(drop)
 }

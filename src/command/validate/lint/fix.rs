@@ -9,7 +9,7 @@ use super::report::ScriptRepair;
 use super::review_only;
 use crate::agent;
 use crate::base::document::{Document, Edit, Encoding, Finding, MAX_BYTES, Repair};
-use crate::base::files::{canonicalize, make_executable, read_regular, replace_file};
+use crate::base::files::{canonicalize, change_file, make_executable, read_regular};
 use crate::base::model::{Code, Scope, Span};
 use crate::contract::{ConfigFile, ReadOptions, Source};
 use crate::run::load::Config;
@@ -43,7 +43,7 @@ pub struct Permission<'a> {
 impl Change {
     pub fn write(&self) -> io::Result<()> {
         if let Some(text) = &self.text {
-            replace_file(&self.path, &text.after)?;
+            change_file(&self.path, &text.before, Some(&text.after))?;
         }
         if self.makes_executable {
             make_executable(&self.path)?;
