@@ -1,5 +1,6 @@
 //! The file system, as a dialect sees it while it looks for its files.
 
+use std::collections::HashSet;
 use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
@@ -105,11 +106,21 @@ pub trait Files {
     /// The files with an ending in a folder and its subfolders, to `depth` levels in all.
     fn files_below(&mut self, folder: &Path, ending: &str, depth: usize) -> Vec<PathBuf> {
         let mut found = Vec::new();
-        for path in self.children(folder) {
-            if has_ending(&path, ending) && !is_companion(&path) {
+        let mut entered = HashSet::new();
+        let mut pending = vec![(folder.to_owned(), 0)];
+        while let Some((path, level)) = pending.pop() {
+            if level > 0 && has_ending(&path, ending) && !is_companion(&path) {
                 found.push(path);
-            } else if depth > 1 && !path.ends_with("node_modules") && !path.ends_with(".git") {
-                found.extend(self.files_below(&path, ending, depth - 1));
+            } else if level < depth && !path.ends_with("node_modules") && !path.ends_with(".git") {
+                // Links may lead in a circle, or up to a folder that holds everything.
+                let is_link = level > 0 && self.file_type(&path).is_some_and(|kind| kind.is_symlink());
+                if is_link
+                    && let (Some(target), Some(top)) = (self.real_path(&path), self.real_path(folder))
+                    && (top.starts_with(&target) || !entered.insert(target))
+                {
+                    continue;
+                }
+                pending.extend(self.children(&path).into_iter().rev().map(|child| (child, level + 1)));
             }
         }
         found

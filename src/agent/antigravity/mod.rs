@@ -1,7 +1,7 @@
 //! Google Antigravity. From its documentation (antigravity.google/docs/hooks, autumn 2026) and other projects'
 //! reports; not run. `docs/dialects.md` names the value chosen for each thing that they leave open.
 
-use super::agents::AGENTS;
+use crate::agent::dialect_named;
 use crate::agent::shared::mention_plugins;
 use crate::base::document::{Entry, Impact, Node};
 use crate::base::json::{Json, Object, Type};
@@ -123,7 +123,7 @@ fn discover(files: &mut dyn Files) {
             mention_plugins(files, &folder.join("plugins"), "Antigravity");
         }
     }
-    let leaves_the_rest_to_agents = files.is_selected(&AGENTS);
+    let leaves_the_rest_to_agents = dialect_named("agents").is_some_and(|agents| files.is_selected(agents));
     for folder in files.project().folders.clone() {
         let source = files.source(join_relative(&folder, ".agents/hooks.json"), Scope::Project).in_folder(&folder);
         if let Some(file) = files.load(source)

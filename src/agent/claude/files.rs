@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+pub use super::plugins::config_folder;
 use super::{front_matter, http, plugins};
 use crate::base::document::{Entry, Format, Impact, Node, Scalar};
 use crate::base::json::{Object, Type};
@@ -26,10 +27,6 @@ const OTHER_SETTINGS: [(&str, Type); 9] = [
     ("enableAllProjectMcpServers", Type::Boolean),
     ("enabledMcpjsonServers", Type::Array),
 ];
-
-pub fn config_folder(environment: &Environment) -> Option<PathBuf> {
-    environment.folder("CLAUDE_CONFIG_DIR", ".claude")
-}
 
 fn managed_folder(environment: &Environment) -> PathBuf {
     environment.system_path(match environment.platform() {
@@ -82,7 +79,11 @@ fn add_variables_of_state_file(files: &mut dyn Files) {
 
 pub fn read(reader: &mut Reader, root: &Node) {
     if reader.document.format() == Format::FrontMatter {
-        return front_matter::read(reader, root);
+        front_matter::read(reader, root);
+        if !reader.file.hooks.is_empty() {
+            check_for_guards_elsewhere(reader, root);
+        }
+        return;
     }
     if !reader.settings_object(root) || reader.file.source.plugin.is_some() {
         return;

@@ -1,14 +1,16 @@
 //! Hooks in the front matter of subagents, skills and commands.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::base::document::{Document, Impact, Node};
 use crate::base::json::Type;
+use crate::base::model::text::non_blank;
 use crate::base::model::{Code, Scope};
-use crate::contract::{Files, Owner, Reader, Source, has_ending};
+use crate::contract::{Files, Loss, Owner, Reader, Source, has_ending};
 
-/// Subagents and commands may be in subfolders. The bound ends a circle of links.
-const DEEPEST_FOLDER: usize = 4;
+/// Subagents and commands may be in subfolders at any depth.
+const DEEPEST_FOLDER: usize = usize::MAX;
 
 pub fn discover(files: &mut dyn Files, config: Option<&Path>) {
     let active = files.active();
@@ -51,27 +53,29 @@ pub fn add_skills(files: &mut dyn Files, base: &Source, place: &Path) {
     }
     let by_folder = |folder: &Path| skill_named(base, &folder.file_name().unwrap_or_default().to_string_lossy());
     // A skill also answers to the `name` in its file. The files are opened for that only if a folder's name won't do.
-    let is_a_folders = |name: &String| folders.iter().any(|folder| by_folder(folder) == Owner::Skill(name.clone()));
-    let opens_all = files.is_thorough() || !files.active().skills.iter().all(is_a_folders);
+    let owners: HashSet<Owner> = folders.iter().map(|folder| by_folder(folder)).collect();
+    let active: HashSet<Owner> = files.active().skills.iter().cloned().map(Owner::Skill).collect();
+    let opens_all = files.is_thorough() || !active.is_subset(&owners);
     for folder in &folders {
         let owner = by_folder(folder);
-        if !opens_all && !files.active().has(&owner) {
+        let is_active = active.contains(&owner);
+        if !opens_all && !is_active {
             continue;
         }
-        let path = folder.join("SKILL.md");
-        let text = files.text_of(&path);
-        let declared = text.as_deref().and_then(declared_name).map(|name| skill_named(base, name));
-        let alias = declared.filter(|name| *name != owner);
-        let is_active = files.active().has_either(&owner, alias.as_ref());
-        if !is_active && !files.is_thorough() {
-            continue;
-        }
-        let source = Source { path, owner: Some(owner), owner_alias: alias, ..base.clone() };
-        if is_active && text.is_none() {
+        let mut source = Source { path: folder.join("SKILL.md"), owner: Some(owner), ..base.clone() };
+        let may_be_active = match Opened::at(files, &source.path) {
             // This reports a folder that is out of reach. A stale link to a skill that is not in use is no fault.
+            Opened::Absent if is_active => true,
+            Opened::Absent | Opened::NoHooks => continue,
+            Opened::Hooks { name } => {
+                let declared = name.map(|name| skill_named(base, &name));
+                source.owner_alias = declared.filter(|name| Some(name) != source.owner.as_ref());
+                source.owner_alias.as_ref().is_some_and(|alias| active.contains(alias))
+            }
+            Opened::Broken { text } => files.active().skills.iter().any(|name| may_declare(&text, name)),
+        };
+        if is_active || may_be_active || files.is_thorough() {
             files.load(source);
-        } else {
-            add(files, source, text);
         }
     }
 }
@@ -93,19 +97,49 @@ pub fn add_commands(files: &mut dyn Files, base: &Source, place: &Path) {
 }
 
 fn add_subagent(files: &mut dyn Files, base: &Source, path: PathBuf) {
-    let text = files.text_of(&path);
-    let file_name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let owner = Owner::Subagent(text.as_deref().and_then(declared_name).unwrap_or(&file_name).to_owned());
-    if files.is_thorough() || files.active().has(&owner) {
-        add(files, Source { path, owner: Some(owner), ..base.clone() }, text);
+    let (declared, may_be_active) = match Opened::at(files, &path) {
+        Opened::Absent | Opened::NoHooks => return,
+        Opened::Hooks { name } => (name, false),
+        Opened::Broken { text } => {
+            (None, files.active().subagent.as_ref().is_some_and(|name| may_declare(&text, name)))
+        }
+    };
+    let owner =
+        Owner::Subagent(declared.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into()));
+    if may_be_active || files.is_thorough() || files.active().has(&owner) {
+        files.load(Source { path, owner: Some(owner), ..base.clone() });
     }
 }
 
-/// Found without parsing, so that a file whose hooks are not valid YAML is still picked, and reported.
-fn declared_name(text: &str) -> Option<&str> {
-    let mut lines = text.lines().skip(1).take_while(|line| line.trim_end() != "---");
-    let value = lines.find_map(|line| line.strip_prefix("name:"))?;
-    Some(value.split(" #").next()?.trim().trim_matches(['"', '\'']))
+/// What a file holds. Most have no hooks, and are then no source.
+enum Opened {
+    Absent,
+    NoHooks,
+    Hooks {
+        name: Option<String>,
+    },
+    /// It is loaded to report that. It has no text if it cannot be read.
+    Broken {
+        text: Option<String>,
+    },
+}
+
+impl Opened {
+    fn at(files: &dyn Files, path: &Path) -> Self {
+        let Some(text) = files.text_of(path) else {
+            return if files.exists(path) { Self::Broken { text: None } } else { Self::Absent };
+        };
+        match Document::new(path, text.as_bytes()).parse() {
+            Ok(None) => Self::NoHooks,
+            Ok(Some(root)) => Self::Hooks { name: root.get("name").and_then(Node::scalar_text).and_then(non_blank) },
+            Err(_) => Self::Broken { text: Some(text) },
+        }
+    }
+}
+
+/// A broken file's `name` is not known, so the file may be that of anyone whom it mentions.
+fn may_declare(text: &Option<String>, name: &str) -> bool {
+    text.as_ref().is_none_or(|text| text.contains(name.rsplit(':').next().unwrap_or(name)))
 }
 
 /// A plugin's skills and commands are invoked with its name before theirs.
@@ -118,34 +152,23 @@ fn skill_named(base: &Source, name: &str) -> Owner {
 
 fn add_command(files: &mut dyn Files, base: &Source, path: PathBuf, name: &str) {
     let owner = skill_named(base, name);
-    if files.is_thorough() || files.active().has(&owner) {
-        let text = files.text_of(&path);
-        add(files, Source { path, owner: Some(owner), ..base.clone() }, text);
-    }
-}
-
-/// Most such files have no hooks, and are then no source. One that cannot be read is loaded, to report that.
-fn add(files: &mut dyn Files, source: Source, text: Option<String>) {
-    let may_have_hooks = match text {
-        Some(text) => Document::new(&source.path, text.as_bytes()).has_content(),
-        None => files.exists(&source.path),
-    };
-    if may_have_hooks {
-        files.load(source);
+    let is_wanted = files.is_thorough() || files.active().has(&owner);
+    if is_wanted && !matches!(Opened::at(files, &path), Opened::Absent | Opened::NoHooks) {
+        files.load(Source { path, owner: Some(owner), ..base.clone() });
     }
 }
 
 pub fn read(reader: &mut Reader, root: &Node) {
-    let mut written = root.all("hooks").filter(|hooks| hooks.node.kind() != Type::Null).peekable();
-    let Some(&hooks) = written.peek() else {
-        if root.get("hooks").is_none() {
-            // This reports the slip in the key.
-            reader.hooks_key(root);
-        }
-        return;
-    };
-    for hooks in written {
-        reader.hooks_value(&hooks.node);
+    // An empty `hooks:` is harmless, unless its events were left without their indent.
+    let has_stray_event = root.entries().iter().any(|entry| reader.dialect().event_named(&entry.key).is_some());
+    if has_stray_event || root.get("hooks").is_none() || root.all("hooks").any(|hooks| hooks.node.kind() != Type::Null)
+    {
+        reader.hooks_key(root);
+    }
+    let Some(hooks) = root.entry("hooks").filter(|_| !reader.file.hooks.is_empty()) else { return };
+    if !reader.document.text.contains('\n') {
+        let (message, help) = ("the lines of this file end in CR alone", "Save it with LF or CRLF line endings");
+        reader.report_loss(Impact::Quiet, Loss::File, Code::Encoding, &(0..0), message, help);
     }
     let source = &reader.file.source;
     let (why, help) = if source.plugin.is_some() && matches!(source.owner, Some(Owner::Subagent(_))) {

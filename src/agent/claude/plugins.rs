@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files::config_folder;
 use super::front_matter;
 use crate::agent::shared::one_or_many;
 use crate::base::document::{Impact, Node};
@@ -340,6 +339,11 @@ fn read_declared_hooks(reader: &mut Reader, hooks: &Node) {
             reader.hooks_value(item);
         }
     }
+}
+
+/// The user's `.claude` folder.
+pub fn config_folder(environment: &Environment) -> Option<PathBuf> {
+    environment.folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
 fn plugins_folder(environment: &Environment) -> Option<PathBuf> {

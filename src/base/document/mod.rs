@@ -1,8 +1,10 @@
 //! Config files: JSON, TOML and YAML front matter read into one tree with positions, and findings that point into them.
 
 mod finding;
+mod front_matter;
 mod json;
 mod json_tokens;
+mod masked;
 mod node;
 mod scalar;
 mod toml;
@@ -16,6 +18,7 @@ pub use finding::{Edit, Finding, Impact, Loss, Repair};
 pub use json::{JSON_OPTIONS, JsonExtension, liberties};
 pub use node::{Entry, Node, Value};
 pub use scalar::Scalar;
+pub use toml::places_of_toml_key;
 
 use crate::base::model::{Code, Span};
 
@@ -117,7 +120,7 @@ impl Document {
         let parsed = match self.format() {
             Format::Json => json::parse(&self.text),
             Format::Toml => toml::parse(&self.text).map(Some),
-            Format::FrontMatter => yaml::parse(&self.text),
+            Format::FrontMatter => front_matter::parse(&self.text),
         };
         parsed.map_err(|refusal| {
             let help = self.help_for(&refusal);
@@ -135,17 +138,17 @@ impl Document {
         if refusal.code == Code::TooDeep {
             "Flatten it; no hook setting needs more than a few levels"
         } else if refusal.code == Code::TooLarge {
-            "Write the values out in place of the aliases"
+            "Move long texts into the body, and write values out in place of aliases"
         } else if self.text.contains('\0') {
             "The file holds NUL bytes, as UTF-16 without a byte order mark does: save it as UTF-8"
         } else if line.contains(['“', '”', '‘', '’']) {
             "Replace the curly quotes on this line with straight ones"
         } else if line.contains('\u{a0}') {
             "Replace the no-break spaces on this line with ordinary ones"
-        } else if self.format() == Format::FrontMatter && line.trim() == "---" {
-            "Put the front matter between two `---` lines, the first of them on line 1"
-        } else if self.format() == Format::FrontMatter && line.trim_start_matches(' ').starts_with('\t') {
-            "Indent with spaces; YAML takes no tabs there"
+        } else if self.format() == Format::FrontMatter && refusal.message.contains("---") {
+            "Put the front matter between two `---` lines, the first of them on line 1, with no other `---` between"
+        } else if self.format() == Format::FrontMatter {
+            "Indent with spaces, start top-level keys in column 1, and put a value with `: ` or quotes in quotes"
         } else if line.starts_with("```") {
             "Remove the Markdown fence around the text"
         } else {

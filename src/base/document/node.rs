@@ -6,13 +6,13 @@ use super::Scalar;
 use crate::base::json::Type;
 use crate::base::model::Span;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Node<'a> {
     pub span: Span,
     pub value: Value<'a>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Value<'a> {
     Null,
     Boolean(bool),
@@ -23,7 +23,7 @@ pub enum Value<'a> {
     Object(Vec<Entry<'a>>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry<'a> {
     pub key: Cow<'a, str>,
     pub key_span: Span,

@@ -1,7 +1,10 @@
 //! TOML.
 
+use std::mem;
+
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::parser::{Event, EventKind, parse_document};
 
 use super::{Entry, MAX_DEPTH, Node, Refusal, Value};
 use crate::base::model::{Code, Span};
@@ -56,4 +59,39 @@ fn convert(span: Span, value: DeValue<'_>, depth: usize) -> Result<Node<'_>, Ref
 
 fn convert_child(value: Spanned<DeValue<'_>>, parent_depth: usize) -> Result<Node<'_>, Refusal> {
     convert(value.span(), value.into_inner(), parent_depth + 1)
+}
+
+/// Every place where a valid text spells the key at `span`, in a header or in a dotted key. The tree has only one.
+pub fn places_of_toml_key(text: &str, span: &Span) -> Vec<Span> {
+    let mut events: Vec<Event> = Vec::new();
+    parse_document(&toml_parser::Source::new(text).lex().into_vec(), &mut events, &mut ());
+
+    let mut keys = Vec::new();
+    let mut path = Vec::new();
+    // How much of `path` names the table that is being read, and how much the tables around an inline one.
+    let mut table_length = 0;
+    let mut outer_lengths = Vec::new();
+    let mut follows_dot = false;
+    for event in events {
+        match event.kind() {
+            EventKind::StdTableOpen | EventKind::ArrayTableOpen => table_length = 0,
+            EventKind::StdTableClose | EventKind::ArrayTableClose => table_length = path.len(),
+            EventKind::InlineTableOpen => outer_lengths.push(mem::replace(&mut table_length, path.len())),
+            EventKind::InlineTableClose => {
+                path.truncate(mem::replace(&mut table_length, outer_lengths.pop().unwrap_or_default()));
+            }
+            EventKind::KeySep => follows_dot = true,
+            EventKind::SimpleKey => {
+                if !mem::take(&mut follows_dot) {
+                    path.truncate(table_length);
+                }
+                let place = event.span().start()..event.span().end();
+                path.push(text[place.clone()].trim_matches(['"', '\'']));
+                keys.push((place, path.clone()));
+            }
+            _ => {}
+        }
+    }
+    let wanted = keys.iter().find(|(place, _)| place == span).map(|(_, path)| path.clone());
+    keys.into_iter().filter(|(_, path)| Some(path) == wanted.as_ref()).map(|(place, _)| place).collect()
 }
