@@ -1,5 +1,8 @@
 //! What a hook does when its event comes.
 
+use crate::base::secrets;
+pub use crate::base::secrets::hidden_url as without_password;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Handler {
     Command(CommandHandler),
@@ -55,12 +58,13 @@ impl Handler {
     }
 
     /// How listings and notices show it: a command as a person would type it, and the others after their type.
+    /// Its secrets are hidden, so this text is never one to run or to hash.
     pub fn describe(&self) -> String {
         match self {
-            Self::Command(command) => command.as_typed(),
-            Self::Http(http) => format!("(http) {}", without_password(&http.url)),
-            Self::Prompt(prompt) => format!("({}) {}", prompt.kind.name(), prompt.prompt),
-            Self::Unsupported { kind, detail } => format!("({kind}) {detail}"),
+            Self::Command(command) => secrets::hidden(&command.as_typed()),
+            Self::Http(http) => format!("(http) {}", secrets::hidden_url(&http.url)),
+            Self::Prompt(prompt) => format!("({}) {}", prompt.kind.name(), secrets::hidden(&prompt.prompt)),
+            Self::Unsupported { kind, detail } => format!("({kind}) {}", secrets::hidden(detail)),
         }
     }
 }
@@ -127,23 +131,9 @@ fn split_variable(text: &str) -> Option<(&str, &str)> {
     (starts_well && name.chars().all(is_in_a_name)).then_some((name, rest))
 }
 
-/// A URL that is safe to show. A token often stands in the user's place, so all that is before the `@` is hidden.
-pub fn without_password(url: &str) -> String {
-    let start = url.find("://").map_or(0, |at| at + "://".len());
-    let (scheme, rest) = url.split_at(start);
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    // A password with a raw `/` in it leaves something before the slash that is no host and port.
-    let has_odd_port = authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
-    let searched = if has_odd_port && !authority.contains('@') { rest } else { authority };
-    match searched.rfind('@') {
-        Some(at) => format!("{scheme}***{}", &rest[at..]),
-        None => url.to_owned(),
-    }
-}
-
 /// Where a request goes, as in `example.com:8443`.
 pub fn host_of(url: &str) -> String {
-    let url = without_password(url);
+    let url = secrets::hidden_url(url);
     let after_scheme = url.split_once("://").map_or(url.as_str(), |(_, rest)| rest);
     let authority = after_scheme.split(['/', '?', '#']).next().unwrap_or_default();
     authority.rsplit('@').next().unwrap_or_default().to_owned()
@@ -171,13 +161,5 @@ mod tests {
         };
         let headers = handler.headers_with(|_| Some("v\r\n".into()));
         assert_eq!(headers[0].1, "v/vx  $lower ${A:-d} $ $1");
-    }
-
-    #[test]
-    fn a_url_is_shown_without_its_password() {
-        assert_eq!(without_password("https://me:p@ss@host:8/a@b"), "https://***@host:8/a@b");
-        assert_eq!(without_password("https://me:p/ss@host/a"), "https://***@host/a");
-        assert_eq!(without_password("me:pass@host"), "***@host");
-        assert_eq!(without_password("http://host:80/a@b"), "http://host:80/a@b");
     }
 }

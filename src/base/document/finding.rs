@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Document;
 use crate::base::model::{Code, Notice, Severity, Span};
+use crate::base::secrets;
 
 /// A fault in a config file, with its place and the way to fix it.
 #[derive(Clone, Debug)]
@@ -66,7 +67,8 @@ impl Loss {
 }
 
 impl Finding {
-    /// An error that only `validate` reports, unless `with_impact` says more.
+    /// An error that only `validate` reports, unless `with_impact` says more. Its texts may quote a file, so their
+    /// secrets are hidden.
     pub fn error(
         code: Code,
         document: &Rc<Document>,
@@ -80,10 +82,10 @@ impl Finding {
             impact: Impact::Quiet,
             document: document.clone(),
             span,
-            message: message.into(),
+            message: secrets::hidden(&message.into()),
             cost: None,
             loss: None,
-            help: help.into(),
+            help: secrets::hidden(&help.into()),
             repair: None,
         }
     }
@@ -98,7 +100,7 @@ impl Finding {
     }
 
     pub fn costs(&mut self, cost: impl Into<String>) -> &mut Self {
-        self.cost = Some(cost.into());
+        self.cost = Some(secrets::hidden(&cost.into()));
         self
     }
 

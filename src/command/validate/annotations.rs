@@ -56,9 +56,9 @@ fn rule(code: Code) -> Value {
     let help = format!("{}\n\n`hookrun validate --explain {code}` shows an example.", entry.text);
     json!({
         "id": code,
-        "shortDescription": {"text": entry.summary},
-        "fullDescription": {"text": entry.text},
-        "help": {"text": help},
+        "shortDescription": message(&entry.summary),
+        "fullDescription": message(&entry.text),
+        "help": message(&help),
     })
 }
 
@@ -77,9 +77,14 @@ fn result(finding: &Finding, root: &Path) -> Value {
     json!({
         "ruleId": finding.code,
         "level": finding.severity,
-        "message": {"text": full_message(finding)},
+        "message": message(&full_message(finding)),
         "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
     })
+}
+
+/// In SARIF, `{0}` is a placeholder, so a brace that is text is written twice.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }
 
 fn uri_path(path: &Path) -> String {

@@ -10,10 +10,9 @@ use similar::TextDiff;
 use super::lint::Review;
 use super::lint::fix::Change;
 use super::lint::reference::Entry;
-use crate::base::document::Finding;
+use crate::base::document::{Document, Finding};
 use crate::base::model::text::count;
 use crate::base::model::{Code, Severity};
-use crate::base::secrets;
 use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, Page, paint, visible, visible_lines};
 
 /// Where there is no terminal, a longer source line is cut around the caret.
@@ -53,7 +52,7 @@ impl Page {
             // A list of one would save nothing.
             if *position < MOST_IN_FULL || group.len() == MOST_IN_FULL + 1 {
                 let document = &finding.document;
-                let text = texts.entry(Rc::as_ptr(document)).or_insert_with(|| secrets::hidden(&document.text));
+                let text = texts.entry(Rc::as_ptr(document)).or_insert_with(|| document.masked_text());
                 report += &self.finding(finding, text);
                 report += "\n\n";
             } else if *position == MOST_IN_FULL {
@@ -155,7 +154,9 @@ impl Page {
         let path = self.path(&change.path);
         let mut report = String::new();
         if let Some(text) = &change.text {
-            let diff = TextDiff::from_lines(&text.before, &text.after).unified_diff().header(&path, &path).to_string();
+            let [before, after] =
+                [&text.before, &text.after].map(|text| Document::new(&change.path, text.as_bytes()).masked_text());
+            let diff = TextDiff::from_lines(&before, &after).unified_diff().header(&path, &path).to_string();
             report += &visible_lines(&diff);
         }
         if change.makes_executable {

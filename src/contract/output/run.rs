@@ -3,6 +3,7 @@
 use super::Printed;
 use crate::base::model::text::{non_blank, shorten};
 use crate::base::model::{Ending, Fault, Outcome, RunCode};
+use crate::base::secrets;
 use crate::contract::{Call, EventSpec, Hook};
 use crate::tool::Part;
 
@@ -73,7 +74,8 @@ impl<'a> Run<'a> {
     pub fn failure(&self) -> Fault {
         let mut fault = self.ending();
         if let Some(said) = self.stderr() {
-            fault.what = format!("{}: {}", fault.what, shorten(error_line(&said).trim(), LONGEST_QUOTE));
+            fault.what =
+                format!("{}: {}", fault.what, shorten(&secrets::hidden(error_line(&said).trim()), LONGEST_QUOTE));
         }
         fault
     }
