@@ -32,7 +32,7 @@ pub use hook::{DuplicateKey, Hook, Position, Selector, WrittenField};
 pub use launch::{Launch, LaunchContext, UnixShell};
 pub use output::Run;
 pub use payload::{Fallback, PayloadKey};
-pub use reader::{ReadOptions, Reader};
+pub use reader::{ReadOptions, Reader, is_slip_for};
 pub use registration::is_registration;
 pub use schema::{Field, Flaw, Layout, Schema, Timeouts, Written, Zero};
 pub use settings::{Setting, SettingKind, Settings, apply_by_folder};

@@ -156,7 +156,7 @@ impl Reader<'_> {
         if item.kind() != Type::Object {
             self.misshapen(loss, &item.span, format!("this entry is {}, not an object", item.kind()));
         } else if layout == Layout::Groups && !is_group {
-            let repair = repairs::add_group(self.document, item);
+            let repair = if self.has_only_known_keys(item) { repairs::add_group(self.document, item) } else { None };
             let message = "this entry has no `hooks` list; a handler goes inside a group";
             self.misshapen(loss, &item.span, message).repair = repair;
         } else if layout == Layout::Handlers && is_group {
@@ -171,7 +171,9 @@ impl Reader<'_> {
     /// This agent's name for an event that another agent calls `name`.
     fn own_name_for(&self, name: &str) -> Option<&'static str> {
         let foreign = self.options.all.iter().find_map(|other| other.event_named(name))?;
-        Some(self.dialect().events.iter().find(|own| own.event == foreign.event)?.name)
+        let own = self.dialect().events.iter().find(|own| own.event == foreign.event)?;
+        // An event for one kind of tool, such as Cursor's `beforeShellExecution`, would come to cover them all.
+        foreign.only.is_none().then_some(own.name)
     }
 
     /// The one event that `name` can stand for: another agent's name for it, or a slip of case or of one letter.
@@ -180,8 +182,12 @@ impl Reader<'_> {
             // A file whose dialect is a guess may be right as it is.
             return if self.is_dialect_a_guess() { None } else { self.own_name_for(name) };
         }
-        let letters = |name: &str| text::shorten(name, 80).replace(['_', '-', ' '], "").to_lowercase();
-        let is_near = |spec: &&EventSpec| strsim::damerau_levenshtein(&letters(name), &letters(spec.name)) <= 1;
+        // JSON has no comments, so people switch an event off with a mark, as in `_Stop`.
+        if name.trim().trim_matches(|c: char| !c.is_alphabetic()) != name.trim() {
+            return None;
+        }
+        let letters = |name: &str| text::shorten(name, 80).replace(['_', '-', ' '], "");
+        let is_near = |spec: &&EventSpec| repairs::is_slip_for(&letters(name), &letters(spec.name));
         let near: Vec<&EventSpec> = self.dialect().events.iter().filter(is_near).collect();
         match near.as_slice() {
             [only] => Some(self.in_the_style_of(name, only.name)),

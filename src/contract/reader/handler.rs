@@ -7,9 +7,10 @@ use super::{Reader, repairs};
 use crate::base::document::{Entry, Impact, Node, Scalar};
 use crate::base::json::Type;
 use crate::base::model::{Code, Span, text};
+use crate::base::secrets;
 use crate::contract::{
     CommandHandler, Field, Flaw, Handler, Hook, HttpHandler, Loss, Position, PromptHandler, PromptKind, Written,
-    host_of, without_password,
+    host_of,
 };
 
 const HTTP_KEYS: &[&str] = &["url", "headers", "allowedEnvVars"];
@@ -93,7 +94,7 @@ impl Reader<'_> {
     fn missing_type(&mut self, node: &Node, hook: &Hook) {
         let loss = self.loss(hook.event.event, Flaw::Incomplete);
         let (message, help) = ("this handler has no `type`", r#"Add "type": "command""#);
-        let repair = repairs::add_type(self.document, node);
+        let repair = if self.has_only_known_keys(node) { repairs::add_type(self.document, node) } else { None };
         self.report_loss(Impact::Quiet, loss, Code::MissingType, &hook.span, message, help).repair = repair;
     }
 
@@ -240,7 +241,7 @@ fn type_name(kind: &Node) -> String {
 fn unsupported(node: &Node, kind: &Node, hook: &mut Hook) -> Handler {
     hook.span = kind.span.clone();
     let other_text = ["prompt", "tool", "command"].iter().find_map(|key| node.text(key)).unwrap_or_default();
-    let detail = node.text("url").map_or_else(|| other_text.to_owned(), without_password);
+    let detail = node.text("url").map_or_else(|| other_text.to_owned(), secrets::hidden_url);
     Handler::Unsupported { kind: type_name(kind), detail }
 }
 

@@ -8,6 +8,8 @@ mod settings;
 
 use std::rc::Rc;
 
+pub use repairs::is_slip_for;
+
 use super::{ConfigFile, Dialect, FileStatus, Flaw, Loss, Source, Trust};
 use crate::base::document::{Document, Entry, Finding, Impact, Node};
 use crate::base::json::Type;
@@ -145,6 +147,13 @@ impl Reader<'_> {
                 self.report(Impact::Notice, Code::RepeatedKey, key_span, message, help);
             }
         }
+    }
+
+    /// A repair must not bring a handler to life with a key such as `tool` or `disabled`, which was meant to limit it.
+    fn has_only_known_keys(&self, handler: &Node) -> bool {
+        let is_field =
+            |key: &str| key == "matcher" || self.dialect().schema.fields.iter().any(|(name, _)| *name == key);
+        handler.entries().iter().all(|entry| is_field(&entry.key) || is_comment_key(&entry.key))
     }
 
     fn unknown_key(&mut self, entry: &Entry, known: &[&'static str]) {

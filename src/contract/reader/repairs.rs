@@ -1,6 +1,6 @@
 //! The edits that mend a fault with only one right answer. Each keeps the comments and the layout around it.
 
-use crate::base::document::{Document, Edit, Format, Node, Repair};
+use crate::base::document::{Document, Edit, Format, Node, Repair, places_of_toml_key};
 use crate::base::model::Span;
 
 /// Replaces a name, whichever quotes are around it.
@@ -11,23 +11,18 @@ pub fn rename(document: &Document, span: &Span, old: &str, new: &str) -> Option<
 
 /// TOML repeats the key in the header of each table below it, as in `[[hooks.KEY.hooks]]`.
 pub fn rename_event_key(document: &Document, span: &Span, old: &str, new: &str) -> Option<Repair> {
-    let mut repair = rename(document, span, old, new)?;
-    if !document.is_toml() {
-        return Some(repair);
-    }
-    let first = repair.edits[0].span.start;
-    for (start, _) in document.text.match_indices(old) {
-        let line = document.line_span(start);
-        let span = start..start + old.len();
-        let is_decoration = |letter: char| " \t\"'".contains(letter);
-        let before = document.text[line.start..start].trim_matches(is_decoration);
-        let is_whole_key = document.text[span.end..].trim_start_matches(is_decoration).starts_with([']', '.']);
-        let is_in_header = before.starts_with('[') && before.ends_with('.') && !before.contains(']');
-        if start != first && is_in_header && is_whole_key {
-            repair.edits.push(Edit { span, text: new.to_owned() });
-        }
-    }
-    Some(repair)
+    let places = if document.is_toml() { places_of_toml_key(&document.text, span) } else { vec![span.clone()] };
+    let renamed: Option<Vec<Repair>> = places.iter().map(|place| rename(document, place, old, new)).collect();
+    Some(Repair { edits: renamed?.into_iter().flat_map(|repair| repair.edits).collect() })
+}
+
+/// Whether `written` is one slip of the fingers away from `meant`. A mark that sets a name aside, as in `xStop` or
+/// `Stop2`, is no slip, and two letters are too few to tell.
+pub fn is_slip_for(written: &str, meant: &str) -> bool {
+    let [written, meant] = [written, meant].map(str::to_lowercase);
+    let has_mark_at_end = written.strip_prefix(&meant).is_some_and(|extra| !meant.ends_with(extra));
+    let starts_alike = written.chars().next() == meant.chars().next();
+    written.len() > 2 && starts_alike && !has_mark_at_end && strsim::osa_distance(&written, &meant) <= 1
 }
 
 /// Puts `type` before a handler's first key.

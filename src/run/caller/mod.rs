@@ -7,6 +7,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use profile::Profile;
+pub use standard::TOOLS as STANDARD_TOOLS;
 
 use crate::base::json::Json;
 use crate::contract::host::Host;

@@ -1,5 +1,7 @@
 //! `--fix` and `--dry-run`.
 
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -68,12 +70,48 @@ fn a_fault_with_several_answers_is_left_alone() {
         hook("true").matching("WebFetch(domain:example.com)"),
         hook("true").matching("Edit(*.{ts,tsx})"),
         hook("true").matching("SomeNewTool"),
+        hook("true").matching("LS"),
+        hook("true").matching("_Bash"),
+        hook("true").matching("apply_patch"),
         hook("true").on("BeforeAnything"),
+        hook("true").on("beforeShellExecution"),
+        hook("true").on("_Stop"),
+        hook("true").on("#PreToolUse"),
+        hook("true").on("xStop"),
+        hook("true").on("Stop2"),
     ] {
         let text = config("claude", &[hook]);
         world.write(CLAUDE, &text);
         assert_ne!(findings(&world, "--fix"), "");
         assert_eq!(world.read(CLAUDE), text);
+    }
+}
+
+#[test]
+fn a_handler_with_a_key_that_was_meant_to_limit_it_is_not_brought_to_life() {
+    let world = world();
+    for entry in [json!({"tool": "Bash", "command": DENY}), json!({"hooks": [{"disabled": true, "command": DENY}]})] {
+        let text = json!({"hooks": {"PreToolUse": [entry]}}).to_string();
+        world.write(CLAUDE, &text);
+        assert_ne!(findings(&world, "--fix"), "");
+        assert_eq!(world.read(CLAUDE), text);
+    }
+}
+
+#[test]
+fn another_agents_tool_becomes_the_one_that_does_the_same() {
+    let world = world();
+    for (dialect, written, mended) in [
+        ("claude", "MultiEdit", "Edit"),
+        ("claude", "Edit|MultiEdit", "Edit|MultiEdit"),
+        ("claude", "Bsh", "Bash"),
+        ("gemini", "Edit|Read", "replace|read_file"),
+        ("gemini", "NotebookEdit", "NotebookEdit"),
+    ] {
+        let path = format!(".{dialect}/settings.json");
+        world.write(&path, config(dialect, &[hook("true").matching(written)]));
+        validate(&world, "--fix");
+        assert_eq!(world.read(&path), config(dialect, &[hook("true").matching(mended)]));
     }
 }
 
@@ -217,5 +255,97 @@ proptest! {
 
         validate(&world, "--fix");
         prop_assert_eq!(world.read(CLAUDE), after);
+    }
+}
+
+/// A file in some format, whose text is `before`, the hooks, and `after`. Both ends look like hooks, and are none.
+#[derive(Debug)]
+struct Sample {
+    dialect: &'static str,
+    path: &'static str,
+    before: &'static str,
+    hooks: String,
+    after: &'static str,
+}
+
+impl Sample {
+    /// Each hook is an event, a matcher, and whether it has its `type`.
+    fn new(format: &str, hooks: &[(&str, &str, bool)]) -> Self {
+        let (dialect, path, before, after) = match format {
+            "json" => ("claude", CLAUDE, "{\"mine\": {\"stop\": [{\"matcher\": \"bash\"}]},\r\n\"hooks\": {", "\n} }"),
+            "toml" => (
+                "codex",
+                ".codex/config.toml",
+                "note = '''\n[[hooks.stop]]\n'''\nmine = {hooks.stop = 1}\n[profiles.pretooluse] # hooks.stop]\r\n",
+                "[ mcp_servers . \"stop\" ]\ncommand = 'b'\n[profiles.hooks.stop]",
+            ),
+            _ => ("claude", ".claude/skills/s/SKILL.md", "---\ndescription: Use: stop\nhooks:\n", "---\nstop: bash\n"),
+        };
+        let mut entries = Vec::new();
+        for (number, (event, matcher, has_type)) in hooks.iter().enumerate() {
+            let typed = |text: &'static str| if *has_type { text } else { "" };
+            entries.push(match format {
+                "json" => {
+                    let handler = format!(r#"{{{}"command": "true {number}"}}"#, typed(r#""type": "command", "#));
+                    let comma = if number > 0 { "," } else { "" };
+                    format!("{comma}\n\"{event}\": [{{\"matcher\": \"{matcher}\", \"hooks\": [{handler}]}}]")
+                }
+                "toml" => {
+                    let group = format!("[[hooks.'{event}']]\nmatcher = '{matcher}'\n[[hooks.\"{event}\".hooks]]\n");
+                    format!("{group}{}command = 'true {number}'\n", typed("type = 'command'\n"))
+                }
+                _ => format!(
+                    "\t'{event}':\n\t- matcher: '{matcher}'\n\t\thooks:\n\t\t- command: true {number}\n{}",
+                    typed("\t\t\ttype: command\n")
+                ),
+            });
+        }
+        Self { dialect, path, before, hooks: entries.concat(), after }
+    }
+
+    /// For each hook that runs at all, the calls that it runs for.
+    fn calls_by_hook(&self, world: &World) -> BTreeMap<String, Vec<&'static str>> {
+        let mut calls: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for tool in ["Bash", "Edit", "Write", "Read", "LSP", "NotebookEdit", "mcp__db__drop"] {
+            let input = json!({"command": "ls", "file_path": "a", "content": "", "old_string": "a", "new_string": ""});
+            let payload = plus(call(tool, input), json!({"active_skills": ["s"]}));
+            let run = world.fire(&format!("PreToolUse --trust-project --dialect {}", self.dialect), payload);
+            for command in run.column("hooks", "command") {
+                calls.entry(command).or_default().push(tool);
+            }
+        }
+        calls
+    }
+}
+
+fn sample() -> impl Strategy<Value = Sample> {
+    let events = vec!["PreToolUse", "PreToolUse", "PreToolUse", "pretooluse", "stop", "_PreToolUse", "#PreToolUse"];
+    // None has a misspelt alternative beside a sound one, whose repair is meant to add calls.
+    let matchers = "Bash Edit|MultiEdit Edit|LS ^Edit$ Notebook.* mcp__.* Bash|bash bash Wirte LS MultiEdit";
+    let hook = (select(events), select(matchers.split(' ').collect::<Vec<_>>()), prop::bool::weighted(0.7));
+    let hooks = prop::collection::vec(hook, 1..5);
+    (select(vec!["json", "toml", "yaml"]), hooks).prop_map(|(format, hooks)| Sample::new(format, &hooks))
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn fixing_keeps_the_calls_of_each_working_hook_and_every_byte_outside_the_hooks(sample in sample()) {
+        let world = World::new();
+        let Sample { before, hooks, after, .. } = &sample;
+        world.write(sample.path, format!("{before}{hooks}{after}"));
+        let calls = sample.calls_by_hook(&world);
+
+        let report = validate(&world, "--fix").stdout;
+        prop_assert!(!report.contains("[syntax]"), "{}", report);
+        let mended = world.read(sample.path);
+        prop_assert!(mended.starts_with(before) && mended.ends_with(after), "{}", mended);
+        for set_aside in ["_PreToolUse", "#PreToolUse"] {
+            prop_assert_eq!(mended.matches(set_aside).count(), hooks.matches(set_aside).count());
+        }
+        let mut mended_calls = sample.calls_by_hook(&world);
+        mended_calls.retain(|hook, _| calls.contains_key(hook));
+        prop_assert_eq!(mended_calls, calls, "{}", mended);
     }
 }

@@ -1,7 +1,6 @@
 //! Matchers that match nothing, or everything.
 
-use super::path_patterns;
-use super::tool_names::{self, Dead};
+use super::tool_names::{self, Dead, may_match};
 use crate::base::document::{Edit, Format, Repair};
 use crate::base::model::text::shorten;
 use crate::base::model::{Code, Severity};
@@ -64,14 +63,10 @@ pub fn check_broken(file: &ConfigFile, hook: &Hook, report: &mut Report) {
     if let Some(rule) = tool_names::permission_rule(hook.dialect(), &text) {
         let finding = report.push(hook.finding(Code::BadMatcher, selector.span.clone(), rule.message, rule.help));
         finding.costs("It is no valid regex, and never matches").repair = moving_rule(file, hook);
-    } else if let Some(path) = path_patterns::judge(hook.dialect(), &text) {
+    } else if let Some(path) = tool_names::path_pattern(hook.dialect(), &text) {
         let finding = hook.finding(Code::BadMatcher, selector.span.clone(), path.message, path.help);
         report.push(finding).costs("It is no valid pattern, and never matches");
     }
-}
-
-pub fn may_match(matcher: &Matcher, subject: &str) -> bool {
-    matcher.test(subject) != Ok(false)
 }
 
 fn unknown_value(hook: &Hook, key: &str, values: &[&str], written: &str, matcher: &Matcher) -> Option<Dead> {

@@ -1,27 +1,13 @@
 //! Matchers that were written for a file's path, which no matcher of a tool's event sees.
 
-use super::tool_names::Dead;
-use crate::contract::Dialect;
 use crate::shell::has_script_ending;
-use crate::tool::Kind;
 
 /// Those of scripts count too. An unescaped dot before any other word may be part of a tool's name.
 const FILE_ENDINGS: &str = "cfg conf cpp cs css csv env git html ini ipynb java json key kt lock log md pem rs scss \
     sql ssh svelte swift tf toml txt vue xml yaml yml";
 
-/// `None` unless the text is like `*.env`, `.*.env`, `\.py$` or `src/.*`.
-pub fn judge(dialect: &Dialect, written: &str) -> Option<Dead> {
-    if !looks_like_a_path(written) {
-        return None;
-    }
-    let tools = [Kind::Write, Kind::Edit, Kind::Patch].into_iter().filter_map(|kind| dialect.tools.of_kind(kind));
-    let names: Vec<String> = tools.take(2).map(|tool| format!("`{}`", tool.name)).collect();
-    let such_as = if names.is_empty() { String::new() } else { format!(", such as {}", names.join(" and ")) };
-    let message = format!("'{written}' looks like a path, and a matcher sees only the tool's name, never a path");
-    Some(Dead::certain(message, format!("Match the tools that use the file{such_as}, and test the path in the script")))
-}
-
-fn looks_like_a_path(written: &str) -> bool {
+/// Whether the text is like `*.env`, `.*.env`, `\.py$` or `src/.*`.
+pub fn looks_like_a_path(written: &str) -> bool {
     let lower = written.to_lowercase();
     let is_for_a_server = lower.contains("mcp_") || lower.contains("mcp:");
     if is_for_a_server || written.contains(char::is_whitespace) {

@@ -1,13 +1,13 @@
 //! Judges one alternative of a matcher against the names of an agent's tools.
 
-use super::matchers::may_match;
 use super::{path_patterns, rule_patterns};
 use crate::agent;
 use crate::base::model::Code;
 use crate::base::model::text::nearest;
-use crate::contract::{Dialect, Field, Hook, Subject};
+use crate::contract::{Dialect, Field, Hook, Subject, is_slip_for};
 use crate::matcher::{Matcher, Rule};
-use crate::tool::{Kind, Mcp};
+use crate::run::caller::STANDARD_TOOLS;
+use crate::tool::{Form, Kind, Mcp, Tool};
 
 /// What a regex or a glob may have on either side of a plain name.
 pub const AROUND_A_NAME: [char; 4] = ['^', '$', '.', '*'];
@@ -53,6 +53,10 @@ impl Dead {
     }
 }
 
+pub fn may_match(matcher: &Matcher, subject: &str) -> bool {
+    matcher.test(subject) != Ok(false)
+}
+
 pub fn own_names(hook: &Hook) -> Vec<&'static str> {
     let tools = &hook.dialect().tools;
     let mut names: Vec<&str> = tools.names().collect();
@@ -70,10 +74,16 @@ pub fn is_any_agents(name: &str) -> bool {
     every_name().any(|known| known == name)
 }
 
+/// The tool that callers or some agent call `name`. An alias comes last, since one alias may stand for several tools.
+fn tool_called(name: &str) -> Option<&'static Tool> {
+    let mut tools = STANDARD_TOOLS.iter().chain(agent::DIALECTS.iter().flat_map(|other| other.tools.tools));
+    tools.clone().find(|tool| tool.name == name).or_else(|| tools.find(|tool| tool.aliases.contains(&name)))
+}
+
 /// The dialect's name and aliases for the tool that some agent calls `name`.
 pub fn equivalent_names(dialect: &Dialect, name: &str) -> Vec<&'static str> {
     let own = dialect.tools.by_name_or_alias(name).or_else(|| {
-        let kind = agent::DIALECTS.iter().find_map(|other| other.tools.by_name_or_alias(name))?.kind;
+        let kind = tool_called(name)?.kind;
         let stand_in = match kind {
             Kind::Write | Kind::Edit => Kind::Patch,
             Kind::Patch => Kind::Edit,
@@ -93,13 +103,13 @@ pub fn judge(hook: &Hook, written: &str, matcher: &Matcher) -> Option<Dead> {
         if !written.starts_with(".*.") {
             return None;
         }
-        let path = path_patterns::judge(dialect, written)?;
+        let path = path_pattern(dialect, written)?;
         return Some(Dead { is_certain: false, matched_by_chance: Some(name), ..path });
     }
     if let Some(rule) = permission_rule(dialect, written) {
         return Some(rule);
     }
-    if let Some(path) = path_patterns::judge(dialect, written) {
+    if let Some(path) = path_pattern(dialect, written) {
         return Some(Dead { is_certain: !matcher.can_match_a_name(), ..path });
     }
     if !matcher.can_match_a_name() {
@@ -109,6 +119,17 @@ pub fn judge(hook: &Hook, written: &str, matcher: &Matcher) -> Option<Dead> {
         return mcp_tool(dialect, written, matcher);
     }
     other_spelling(dialect, written, matcher, &names).or_else(|| unknown_name(hook, written, &names))
+}
+
+pub fn path_pattern(dialect: &Dialect, written: &str) -> Option<Dead> {
+    if !path_patterns::looks_like_a_path(written) {
+        return None;
+    }
+    let tools = [Kind::Write, Kind::Edit, Kind::Patch].into_iter().filter_map(|kind| dialect.tools.of_kind(kind));
+    let names: Vec<String> = tools.take(2).map(|tool| format!("`{}`", tool.name)).collect();
+    let such_as = if names.is_empty() { String::new() } else { format!(", such as {}", names.join(" and ")) };
+    let message = format!("'{written}' looks like a path, and a matcher sees only the tool's name, never a path");
+    Some(Dead::certain(message, format!("Match the tools that use the file{such_as}, and test the path in the script")))
 }
 
 pub fn permission_rule(dialect: &Dialect, written: &str) -> Option<Dead> {
@@ -160,7 +181,11 @@ fn other_spelling(dialect: &Dialect, written: &str, matcher: &Matcher, names: &[
     let matched = every_name().filter(|name| may_match(matcher, name));
     let own = matched.map(|name| equivalent_names(dialect, name)).find(|own| !own.is_empty())?;
     let dead = Dead::unknown_tool(dialect, written, format!("{} calls it `{}`", dialect.title, own[0]));
-    Some(Dead { right_name: is_any_agents(bare).then_some(own[0]), stands_for: own, ..dead })
+    // A guard on notebooks or on PowerShell must not become one on every edit or on another shell.
+    let is_special = |tool: &Tool| matches!(tool.form, Form::Notebook) || tool.name.eq_ignore_ascii_case("powershell");
+    let same_tool =
+        tool_called(bare).filter(|tool| !is_special(tool)).and_then(|tool| dialect.tools.of_kind(tool.kind));
+    Some(Dead { right_name: same_tool.map(|tool| tool.name).filter(|name| *name == own[0]), stands_for: own, ..dead })
 }
 
 fn unknown_name(hook: &Hook, written: &str, names: &[&'static str]) -> Option<Dead> {
@@ -187,7 +212,8 @@ fn unknown_name(hook: &Hook, written: &str, names: &[&'static str]) -> Option<De
         // A pattern may be for the tools of a server or a plugin that is not in sight.
         None => return None,
     };
-    let right_name = meant.filter(|meant| is_plain_name && strsim::osa_distance(meant, written) == 1);
+    let is_the_only_slip = |meant: &&str| names.iter().all(|name| is_slip_for(written, name) == (name == meant));
+    let right_name = meant.filter(|meant| is_plain_name && is_the_only_slip(meant));
     Some(Dead { is_certain: has_fixed_tools, right_name, ..Dead::unknown_tool(dialect, written, help) })
 }
 
