@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::base::model::text::{count, shorten};
 use crate::base::model::{OUTPUT_VERSION, Verdict};
+use crate::base::secrets;
 use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, HEADING, Page, paint, verdict_style, visible, width_of};
 use crate::run::history::{HookUsage, LoggedCall, subject_of};
 
@@ -54,7 +55,7 @@ pub struct CallRow {
 impl CallRow {
     pub fn new(call: LoggedCall) -> Self {
         let subject = subject_of(call.tool_name.as_deref(), &call.payload().unwrap_or_default());
-        let brief = |text: &str| shorten(text, LONGEST_SHOWN).into_owned();
+        let brief = |text: &str| shorten(&secrets::hidden(text), LONGEST_SHOWN).into_owned();
         Self {
             time: call.time,
             decision: call.decision,

@@ -28,25 +28,35 @@ impl Tester<'_> {
     pub(super) fn replay(&self, file: Option<&Path>, results: &mut Results) -> anyhow::Result<()> {
         let started = Instant::now();
         let project = self.options.sources.project()?;
-        let PastCalls { calls, without_payload, .. } = self.past_calls(file, &project)?;
-        let progress = Progress::new(calls.len());
-        let mut replay = Replay { calls: calls.len(), differences: Vec::new() };
+        let mut past = PastCalls::default();
+        let mut replay = Replay { calls: 0, differences: Vec::new() };
         let mut doubts = Vec::new();
         let mut notes = Vec::new();
-        if without_payload > 0 {
-            notes.push(format!("Left out, for lack of a recorded payload: {}", count(without_payload, "call")));
-        }
-        for (index, call) in calls.iter().enumerate() {
-            progress.show(index);
-            let replayed = self.replay_call(call, &project);
-            progress.clear();
-            let replayed = replayed?;
+        let mut cut_calls = 0;
+        self.for_each_call(file, &project, &mut past, |call| {
+            replay.calls += 1;
+            let replayed = with_progress(replay.calls, || self.replay_call(call, &project))?;
+            cut_calls += usize::from(call.payload_cut);
             add_remarks(&mut doubts, replayed.doubts);
             add_remarks(&mut notes, replayed.decision.notices.iter().map(|notice| notice.message.clone()));
             if replayed.decision.decision != call.decision {
-                let difference = replay.differences.push_mut(Difference::new(call, replayed.decision));
-                self.show(|page| page.difference(difference))?;
+                replay.differences.push(Difference::new(call, replayed.decision));
             }
+            Ok(())
+        })?;
+        // A replay of nothing would pass.
+        if replay.calls == 0 {
+            bail!(ErrorCode::Payload.because(why_nothing(file, past.without_payload)));
+        }
+        if past.without_payload > 0 {
+            notes.push(format!("Left out, for lack of a recorded payload: {}", count(past.without_payload, "call")));
+        }
+        if cut_calls > 0 {
+            notes.push(format!("Judged only in part, since the history cut a long text: {}", count(cut_calls, "call")));
+        }
+        replay.differences.sort_by(|one, other| one.time.cmp(&other.time));
+        for difference in &replay.differences {
+            self.show(|page| page.difference(difference))?;
         }
         self.show(|page| page.replay_summary(&replay, &doubts, &notes))?;
 
@@ -84,36 +94,32 @@ impl Tester<'_> {
         Ok(Replayed { decision, doubts: Vec::new() })
     }
 
-    /// Oldest first. To find none is an error, since a replay of nothing would pass.
-    fn past_calls(&self, file: Option<&Path>, project: &Project) -> anyhow::Result<PastCalls> {
-        let mut past = PastCalls::default();
-        match file {
-            Some(folder) if folder.is_dir() => {
-                for path in files_in(folder)? {
-                    read_into(&mut past, PastLines::open(Some(&path), self.environment, project)?)?;
+    /// It holds one line at a time, since a transcript can be larger than the memory.
+    fn for_each_call(
+        &self,
+        file: Option<&Path>,
+        project: &Project,
+        past: &mut PastCalls,
+        mut visit: impl FnMut(&PastCall) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let paths = match file {
+            Some(folder) if folder.is_dir() => files_in(folder)?.into_iter().map(Some).collect(),
+            _ => vec![file.map(Path::to_owned)],
+        };
+        for path in paths {
+            let mut source = PastLines::open(path.as_deref(), self.environment, project)?;
+            for mut lines in source.files {
+                while let Some(line) = next_line(&mut lines)? {
+                    match past.in_line(&line.text, |call| source.project.includes(call.project.as_deref())) {
+                        Ok(calls) => calls.iter().try_for_each(&mut visit)?,
+                        Err(why) => source.warnings.skip(&line, &why),
+                    }
                 }
             }
-            _ => read_into(&mut past, PastLines::open(file, self.environment, project)?)?,
+            source.warnings.finish();
         }
-        if past.calls.is_empty() {
-            bail!(ErrorCode::Payload.because(why_nothing(file, past.without_payload)));
-        }
-        past.calls.sort_by_key(|call| call.time);
-        Ok(past)
+        Ok(())
     }
-}
-
-fn read_into(past: &mut PastCalls, source: PastLines) -> anyhow::Result<()> {
-    let PastLines { files, mut project, mut warnings } = source;
-    for mut lines in files {
-        while let Some(line) = next_line(&mut lines)? {
-            if let Err(why) = past.add_line(&line.text, |call| project.includes(call.project.as_deref())) {
-                warnings.skip(&line, &why);
-            }
-        }
-    }
-    warnings.finish();
-    Ok(())
 }
 
 /// Claude Code keeps a folder for each project, with a file for each conversation and subfolders for subagents.
@@ -150,32 +156,14 @@ fn add_remarks(remarks: &mut Vec<String>, more: impl IntoIterator<Item = String>
     }
 }
 
-/// A line on stderr that is written over as the replay goes on, if that is a terminal.
-struct Progress {
-    total: usize,
-    is_shown: bool,
-}
-
-impl Progress {
-    fn new(total: usize) -> Self {
-        Self { total, is_shown: io::stderr().is_terminal() }
+/// Shows a call's number on stderr while `replay` works on it, if that is a terminal.
+fn with_progress<T>(number: usize, replay: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return replay();
     }
-
-    fn text(&self, done: usize) -> String {
-        format!("Replaying call {} of {}", done + 1, self.total)
-    }
-
-    fn show(&self, done: usize) {
-        self.write(&self.text(done));
-    }
-
-    fn clear(&self) {
-        self.write(&" ".repeat(self.text(self.total).len()));
-    }
-
-    fn write(&self, text: &str) {
-        if self.is_shown {
-            _ = io::stderr().write_all(format!("{text}\r").as_bytes());
-        }
-    }
+    let text = format!("Replaying call {number}");
+    _ = write!(io::stderr(), "{text}\r");
+    let replayed = replay();
+    _ = write!(io::stderr(), "{}\r", " ".repeat(text.len()));
+    replayed
 }

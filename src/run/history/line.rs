@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::trim::{cut_long_texts, without_results};
-use crate::base::json;
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Project};
+use crate::base::{json, secrets};
 
 pub const HISTORY_VERSION: u64 = 1;
 
@@ -40,11 +40,11 @@ pub struct Line<'a> {
     /// The folder that the agent was working in.
     cwd: Option<Cow<'a, str>>,
     #[serde(flatten)]
-    decision: &'a Decision,
+    decision: Decision,
 }
 
 impl<'a> Line<'a> {
-    pub fn new(origin: &Origin<'a>, decision: &'a Decision) -> Self {
+    fn new(origin: &Origin<'a>, decision: &Decision) -> Self {
         let given_cwd = origin.payload.get("cwd").and_then(Json::as_str);
         let cwd = match given_cwd {
             Some(cwd) if Path::new(cwd.as_ref()).is_absolute() => Some(cwd),
@@ -57,8 +57,14 @@ impl<'a> Line<'a> {
             host: origin.host,
             project: origin.project.map(|project| project.root.to_string_lossy()),
             cwd,
-            decision,
+            // A hook's replacement for a tool's result is a result too.
+            decision: Decision { updated_result: None, updated_result_text: None, ..decision.clone() },
         }
+    }
+
+    /// The whole line, with its line break.
+    pub(super) fn text(origin: &Origin, decision: &Decision) -> String {
+        secrets::hidden(&json::line(&Line::new(origin, decision)))
     }
 }
 
@@ -85,14 +91,15 @@ impl Record<'_> {
         let payload =
             if payload_text.len() <= LONGEST_PAYLOAD { serde_json::from_str(payload_text).ok() } else { None };
 
-        // A hook's replacement for a tool's result is a result too.
-        let decision = Decision { updated_result: None, updated_result_text: None, ..decision.clone() };
         let text = json::line(&Record {
-            line: Line::new(origin, &decision),
+            line: Line::new(origin, decision),
             history_version: HISTORY_VERSION,
             payload_cut: cut_payload.is_some() || payload.is_none(),
             payload,
         });
+        // The payload, which comes last, stays as it was: a guard that looks for secrets must find them in a replay.
+        let (about_call, payload) = text.split_at(text.trim_end().len() - payload.map_or(0, |raw| raw.get().len()) - 1);
+        let text = secrets::hidden(about_call) + payload;
         cut_long_texts(&text).unwrap_or(text)
     }
 }

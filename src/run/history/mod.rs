@@ -20,7 +20,6 @@ pub use read::{Lines, LoggedCall, TextLine};
 pub use usage::{HookUsage, Usage};
 
 use crate::base::files::append_line;
-use crate::base::json;
 use crate::base::json::Object;
 use crate::base::model::{Decision, Environment, Notice, Project, RunCode};
 use crate::contract::Call;
@@ -98,7 +97,7 @@ impl Destinations {
             }
         }
         if let Some(path) = &self.log {
-            let line = json::line(&Line::new(origin, decision));
+            let line = Line::text(origin, decision);
             if let Err(error) = append_line(path, line.as_bytes()) {
                 decision.notices.push(cannot_write("log", path, &error));
             }

@@ -37,8 +37,11 @@ impl Lines {
     }
 
     pub(super) fn of_file(path: &Path, file: File) -> io::Result<Self> {
+        // What is appended later is not read, or a replay whose hooks record calls would never end.
+        let metadata = file.metadata()?;
+        let file = file.take(if metadata.is_file() { metadata.len() } else { u64::MAX });
         let mut reader: Box<dyn BufRead> = Box::new(BufReader::with_capacity(BUFFER_SIZE, file));
-        if encoding_rs::Encoding::for_bom(reader.fill_buf()?).is_some() {
+        if encoding_rs::Encoding::for_bom(reader.fill_buf()?).is_some_and(|(found, _)| found != encoding_rs::UTF_8) {
             let mut bytes = Vec::new();
             reader.read_to_end(&mut bytes)?;
             reader = Box::new(Cursor::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned()));

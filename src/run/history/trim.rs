@@ -1,6 +1,7 @@
-//! What the history leaves out: tools' results, and the ends of long texts.
+//! What the history leaves out: tools' results, the secrets of MCP servers, and the ends of long texts.
 
 use crate::base::json::{Json, Object};
+use crate::base::secrets;
 
 /// In bytes, with the mark that says that it was cut.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -31,6 +32,12 @@ pub fn without_results(payload: &Object) -> Object {
             trimmed_calls.push(call.as_object().map_or(call, |call| without_own_result(&call).into()));
         }
         kept.set(BATCH_KEY, trimmed_calls);
+    }
+    // Cursor sends the address or the command of an MCP server, which is its name too if it has no other.
+    for key in ["url", "command", "mcp_server_name", "tool_name"] {
+        if let Some(text) = kept.text(key) {
+            kept.set(key, if key == "url" { secrets::hidden_url(&text) } else { secrets::hidden(&text) });
+        }
     }
     kept
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::read::{LoggedCall, LoggedRun};
 use crate::agent;
 use crate::base::model::Event;
+use crate::base::secrets;
 use crate::contract::Hook;
 use crate::run::load::Config;
 
@@ -60,6 +61,8 @@ impl Usage {
     pub fn add_call(&mut self, call: LoggedCall) {
         for LoggedRun { dialect, source, command, outcome, duration_ms } in call.hooks {
             let event = event_of_hook(&dialect, &call.event);
+            // An earlier release logged the command with its secrets.
+            let command = secrets::hidden(&command);
             let tally = self.tallies.entry(HookKey { source, event, command, dialect }).or_default();
             tally.add(&outcome, duration_ms);
         }

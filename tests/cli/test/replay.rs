@@ -121,3 +121,35 @@ fn nothing_to_replay_is_a_failure_that_says_why() {
     world.hookrun("fire PreToolUse --record").cwd(world.path("~/other")).stdin(bash("ls").to_string()).run().exits(0);
     assert_has(&world.run("test --replay").exits(1).stderr, "nothing to replay");
 }
+
+#[test]
+fn a_call_whose_text_was_cut_does_not_pass_without_a_note() {
+    let world = World::new();
+    record(&world, &format!("echo {}; rm -r build", "x".repeat(70_000)));
+    assert_has(&world.run("test true --replay").exits(0).stdout, "since the history cut a long text: 1 call");
+}
+
+#[test]
+fn a_skill_is_active_from_its_invocation_on_in_its_own_conversation() {
+    let world = World::new();
+    let hooks = settings("claude", &[hook(DENY).matching("Bash")]);
+    world.write("~/.claude/skills/careful/SKILL.md", format!("---\nhooks: {}\n---\n", hooks["hooks"]));
+    let fire = |event: &str, payload: Value, session: &str| {
+        world.fire(&format!("{event} --record --session ../{session}"), payload).decision()
+    };
+    assert_eq!(fire("PreToolUse", bash("ls"), "one"), "none");
+    fire("PostToolUse", call("Skill", json!({"skill": "careful"})), "one");
+    assert_eq!(fire("PreToolUse", bash("ls"), "one"), "deny");
+    assert_eq!(fire("PreToolUse", bash("ls"), "two"), "none");
+    assert_has(&world.run("test --replay").exits(0).stdout, "3 calls replayed: no decision differs");
+
+    let mut by_tool = assistant_line("b", "/", &[]);
+    by_tool["message"]["content"] = json!([{"type": "tool_use", "name": "Skill", "input": {"skill": "careful"}}]);
+    let typed =
+        json!({"type": "user", "sessionId": "s1", "message": {"content": "<command-name>/careful</command-name>"}});
+    for invocation in [by_tool, typed] {
+        let lines = [assistant_line("a", "/", &["before"]), invocation, assistant_line("c", "/", &["after"])];
+        world.write("talk.jsonl", json_lines(&lines));
+        assert_eq!(differences(&world.run("test --replay talk.jsonl --format json")), ["Bash: after / none / deny"]);
+    }
+}
