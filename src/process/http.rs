@@ -5,19 +5,22 @@
 //! on stderr and exits 1; that line never quotes the URL or a header's value.
 
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use percent_encoding::{CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
-use ureq::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
+use ureq::http::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_TYPE};
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Uri};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, Error};
+use ureq::{Agent, Error, Proxy};
+use url::Url;
 
+use super::proxy::proxy_for;
 use super::{Job, Linger, Program, Reading, Streams};
-use crate::base::json::Wire;
+use crate::base::json::{self, Wire};
 use crate::base::model::Environment;
 
 pub const ROLE: &str = "__http";
@@ -36,6 +39,7 @@ pub struct HttpRequest {
 #[derive(Serialize, Deserialize)]
 struct Instructions {
     request: HttpRequest,
+    proxy: Option<String>,
     cap: usize,
 }
 
@@ -50,10 +54,9 @@ impl Job {
     ) -> Result<Self, String> {
         let executable =
             std::env::current_exe().map_err(|error| format!("hookrun cannot find its own executable: {error}"))?;
+        let proxy = proxy_for(&Url::parse(&request.url).map_err(|_| BAD_URL)?, environment)?;
         let mut environment = environment.clone();
-        keep_only_the_proxy_for(&request.url, &mut environment);
-        environment
-            .set(INSTRUCTIONS_VARIABLE, crate::base::json::line(&Instructions { request: request.clone(), cap }));
+        environment.set(INSTRUCTIONS_VARIABLE, json::line(&Instructions { request: request.clone(), proxy, cap }));
         Ok(Self {
             cwd: executable.parent().unwrap_or(&executable).to_owned(),
             program: Program::Direct(vec![executable.into(), ROLE.into()]),
@@ -64,26 +67,6 @@ impl Job {
             sandbox: None,
         })
     }
-}
-
-/// ureq takes the first proxy variable that it finds, whatever the URL's scheme. This gives it curl's choice.
-fn keep_only_the_proxy_for(url: &str, environment: &mut Environment) {
-    let is_https = url.trim_start().get(..6).is_some_and(|scheme| scheme.eq_ignore_ascii_case("https:"));
-    let for_scheme = if is_https { ["https_proxy", "HTTPS_PROXY"] } else { ["http_proxy", "HTTP_PROXY"] };
-    let first_set = |names: [&str; 2]| {
-        let mut values = names.into_iter().filter_map(|name| environment.text(name));
-        values.find(|value| !value.is_empty()).map(String::from)
-    };
-    let proxy = first_set(for_scheme).or_else(|| first_set(["all_proxy", "ALL_PROXY"]));
-    let exceptions = first_set(["no_proxy", "NO_PROXY"]).unwrap_or_default();
-
-    environment.retain(|name| !name.to_ascii_lowercase().ends_with("_proxy"));
-    let Some(proxy) = proxy else { return };
-    environment.set("ALL_PROXY", proxy);
-    // `example.com` covers its subdomains too, which ureq spells `.example.com`.
-    let hosts = exceptions.split([',', ' ']).filter(|host| !host.is_empty());
-    let patterns: Vec<String> = hosts.map(|host| format!("{host},.{host}")).collect();
-    environment.set("NO_PROXY", patterns.join(","));
 }
 
 /// The helper's work, which gives its exit code.
@@ -99,7 +82,7 @@ pub fn serve(environment: &Environment) -> i32 {
 
 fn post(environment: &Environment) -> Result<(), String> {
     let instructions = environment.text(INSTRUCTIONS_VARIABLE).unwrap_or_default();
-    let Ok(Instructions { request, cap }) = serde_json::from_str(&instructions) else {
+    let Ok(Instructions { request, proxy, cap }) = serde_json::from_str(&instructions) else {
         return Err(format!("{ROLE} is for hookrun's own use"));
     };
     let mut body = Vec::new();
@@ -109,8 +92,9 @@ fn post(environment: &Environment) -> Result<(), String> {
     let mut config = Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)
+        .proxy(proxy.as_deref().map(Proxy::new).transpose().map_err(explain)?)
         .user_agent(concat!("hookrun/", env!("CARGO_PKG_VERSION")));
-    if request.uri().scheme_str() == Some("https") || environment.get("ALL_PROXY").is_some() {
+    if request.uri().scheme_str() == Some("https") || proxy.is_some() {
         config = config.tls_config(tls_config(environment));
     }
     let response = config.build().new_agent().run(request).map_err(explain)?;
@@ -131,14 +115,15 @@ fn post(environment: &Environment) -> Result<(), String> {
 }
 
 fn build(request: &HttpRequest, body: Vec<u8>) -> Result<Request<Vec<u8>>, String> {
-    let escaped = utf8_percent_encode(request.url.trim(), CONTROLS).to_string().replace(' ', "%20");
-    let uri: Uri = escaped.parse().map_err(|_| BAD_URL)?;
-    if !matches!(uri.scheme_str(), Some("http" | "https")) {
+    let url = Url::parse(&request.url).map_err(|_| BAD_URL)?;
+    let uri: Uri = url.as_str().parse().map_err(|_| BAD_URL)?;
+    if !matches!(url.scheme(), "http" | "https") {
         return Err(BAD_URL.into());
     }
     let mut headers = HeaderMap::new();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/plain, */*"));
+    headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
     if let Some(authorization) = basic_authorization(&uri) {
         headers.insert(AUTHORIZATION, authorization);
     }
@@ -170,9 +155,12 @@ fn basic_authorization(uri: &Uri) -> Option<HeaderValue> {
 
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds for every platform")]
 fn tls_config(environment: &Environment) -> TlsConfig {
+    let mut certificates = system_certificates(environment);
+    // The agents that have `http` hooks run on Node, which trusts these too.
+    certificates.extend(environment.path("NODE_EXTRA_CA_CERTS").map(certificates_in).unwrap_or_default());
     TlsConfig::builder()
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .root_certs(RootCerts::new_with_certs(&system_certificates(environment)))
+        .root_certs(RootCerts::new_with_certs(&certificates))
         .build()
 }
 
@@ -186,7 +174,10 @@ fn system_certificates(_environment: &Environment) -> Vec<Certificate<'static>> 
 /// Reading the keychain would link the Security framework, which every call would then have to load.
 #[cfg(target_os = "macos")]
 fn system_certificates(environment: &Environment) -> Vec<Certificate<'static>> {
-    let bundle = environment.path("SSL_CERT_FILE").unwrap_or("/etc/ssl/cert.pem".as_ref());
+    certificates_in(environment.path("SSL_CERT_FILE").unwrap_or("/etc/ssl/cert.pem".as_ref()))
+}
+
+fn certificates_in(bundle: &Path) -> Vec<Certificate<'static>> {
     let mut certificates = Vec::new();
     for item in ureq::tls::parse_pem(&std::fs::read(bundle).unwrap_or_default()) {
         if let Ok(ureq::tls::PemItem::Certificate(certificate)) = item {
@@ -236,18 +227,5 @@ mod tests {
         }
         let message = request_to("http://hooks.test", &[("X-Token", "SEC\nRET")]).unwrap_err();
         assert_eq!(message, "the value of the header 'X-Token' holds a control character");
-    }
-
-    #[test]
-    fn each_scheme_has_its_own_proxy() {
-        let proxy_for = |url: &str, variables: &[(&str, &str)]| {
-            let mut environment: Environment = variables.iter().copied().collect();
-            keep_only_the_proxy_for(url, &mut environment);
-            environment.text("ALL_PROXY").map(String::from)
-        };
-        let both = [("HTTPS_PROXY", "secure"), ("ALL_PROXY", "any")];
-        assert_eq!(proxy_for("https://hooks.test", &both).as_deref(), Some("secure"));
-        assert_eq!(proxy_for("http://hooks.test", &both).as_deref(), Some("any"));
-        assert_eq!(proxy_for("http://hooks.test", &[("HTTPS_PROXY", "secure"), ("http_proxy", "")]), None);
     }
 }

@@ -12,6 +12,7 @@ mod job;
 mod os;
 mod output;
 mod plain;
+mod proxy;
 mod run;
 mod runner;
 mod sandbox;

@@ -31,6 +31,7 @@ fn one_post_carries_the_payload_and_the_headers() {
     let [request] = &server.requests()[..] else { panic!("{:?}", server.requests()) };
     assert!(request.head.starts_with("POST /guard?a=1 HTTP/1.1\r\n"), "{request:?}");
     assert_has(&request.head, "content-type: application/json\r\n");
+    assert_has(&request.head, "accept-encoding: identity\r\n");
     assert_has(&request.head, "x-team: blue\r\n");
     assert_includes(&serde_json::from_slice(&request.body).unwrap(), bash("ls"));
 }
@@ -88,17 +89,35 @@ fn a_server_whose_verdict_is_passed_over_is_told_what_to_answer() {
 }
 
 #[test]
-fn the_proxy_variables_are_honoured() {
+fn a_request_goes_through_the_proxy_for_its_scheme_unless_it_is_for_this_machine() {
     let server = Server::http(Reply::Json(json!({})));
     let proxy = Server::http(Reply::Json(denial()));
-    let world = world_with(http_hook(&server.url));
-    let gist_with =
-        |exceptions| fire(&world, "").env("http_proxy", &proxy.url).env("NO_PROXY", exceptions).run().gist();
+    let gist_of = |url: &str| {
+        fire(&world_with(http_hook(url)), "").env("http_proxy", &proxy.url).env("ALL_PROXY", &server.url).run().gist()
+    };
+    assert_eq!(gist_of("http://hooks.test/guard"), "deny reason=NO");
+    assert!(proxy.requests()[0].head.starts_with("CONNECT hooks.test:80 "));
+    assert_eq!(gist_of(&server.url), "none");
+    assert_eq!((server.requests().len(), proxy.requests().len()), (1, 1));
+}
 
-    assert_eq!(gist_with("other.test"), "deny reason=NO");
-    assert!(server.requests().is_empty());
-    assert_eq!(gist_with("other.test, 127.0.0.1"), "none");
-    assert_eq!(server.requests().len(), 1);
+#[test]
+fn a_proxy_that_cannot_be_used_stops_every_request_but_one_for_this_machine() {
+    let server = Server::http(Reply::Json(denial()));
+    let proxy = Server::http(Reply::Silence).url.replace("http://", "socks5://me:PASSWORD@");
+    let run = |url: &str| fire(&world_with(http_hook(url)), "").env("ALL_PROXY", &proxy).run();
+    assert_eq!(run(&server.url).gist(), "deny reason=NO");
+    let refused = run("http://hooks.test/guard");
+    assert_has(&refused.stdout, "its proxy is no http:// or https:// address");
+    assert!(!refused.stdout.contains("PASSWORD"));
+}
+
+#[test]
+fn nodes_extra_certificates_are_trusted() {
+    let server = Server::https(Reply::Json(denial()), "127.0.0.1");
+    let world = world_with(http_hook(&server.url));
+    let bundle = world.write("~/extra.pem", &server.certificate_pem);
+    assert_eq!(fire(&world, "").env("NODE_EXTRA_CA_CERTS", bundle).run().gist(), "deny reason=NO");
 }
 
 #[test]
