@@ -36,12 +36,14 @@ function run(event, cwd, payload) {
       reject(new Error(`it gave no answer in ${timeout} seconds`));
     }, timeout * 1000);
 
-    let printed = "";
-    child.stdout.setEncoding("utf8").on("data", (piece) => (printed += piece));
     child.on("error", (error) => {
       clearTimeout(timer);
       reject(new Error(`it cannot be started (${error.message}). Install hookrun`));
     });
+    // With no descriptor left, the child has no streams, and the error above follows.
+    if (!child.stdout) return;
+    let printed = "";
+    child.stdout.setEncoding("utf8").on("data", (piece) => (printed += piece));
     child.on("close", (code, signal) => {
       clearTimeout(timer);
       const answer = code === 0 ? parse(printed) : undefined;

@@ -26,7 +26,7 @@ fn run_stand_in(world: &World, plugin: &str, stand_in: &str) -> String {
     let node = std::env::split_paths(&std::env::var_os("PATH").unwrap())
         .map(|folder| folder.join("node"))
         .find(|path| path.exists());
-    world.shell("\"$NODE\" host.mjs").env("NODE", node.expect("Node is on PATH")).run().exits(0).stdout
+    world.shell("ulimit -n 256; \"$NODE\" host.mjs").env("NODE", node.expect("Node is on PATH")).run().exits(0).stdout
 }
 
 #[test]
@@ -63,5 +63,22 @@ fn a_plugin_blocks_when_hookrun_is_missing_fails_or_hangs() {
         world.script("broken", &format!("exec {HANG}"));
         let impatient = plugin.replace(r#""timeout":60"#, r#""timeout":1"#);
         assert_has(&run_stand_in(&world, &impatient, stand_in), "it gave no answer");
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_plugin_blocks_and_its_host_lives_on_when_no_descriptor_is_left() {
+    const EXHAUST: &str = r#"
+        await import("./plugin.mjs");
+        const fs = await import("node:fs");
+        console.log("started");
+        try { for (;;) fs.openSync("/dev/null"); } catch {}
+    "#;
+    for (host, file, stand_in) in PLUGINS {
+        let world = World::new();
+        world.run(&format!("install {host}")).exits(0);
+        let printed = run_stand_in(&world, &world.read(file), &format!("{EXHAUST}{stand_in}"));
+        assert_has(&printed, "blocked hookrun could not run the hooks");
     }
 }
