@@ -37,7 +37,6 @@ pub struct List {
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
     #[default]
-    #[value(alias = "table")]
     Human,
     Json,
 }
