@@ -634,7 +634,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__schema)
-            opts="-h --help decision payload list findings cases results tool error profile status history log"
+            opts="-h --help decision payload list findings cases results tool error profile policy trust status history log"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -886,12 +886,20 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__trust)
-            opts="-y -h --yes --all --check --revoke --project --dialect --config --trust-project --profile --judge --help"
+            opts="-y -h --yes --skip --all --check --format --digest --revoke --project --dialect --config --trust-project --profile --judge --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "human json" -- "${cur}"))
+                    return 0
+                    ;;
+                --digest)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then

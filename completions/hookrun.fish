@@ -414,6 +414,9 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l no-rewrite -d '
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l plan -d 'Plan mode: skip the tool hooks of agents that skip them'
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l bare -d 'Run no hooks'
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -s h -l help -d 'Print help'
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l format -d 'With --check, `json` gives what waits and its digest' -r -f -a "human\t''
+json\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l digest -d 'With --yes, approve only if what waits has this digest' -r
 complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
 complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l dialect -d 'Whose files to discover [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
 claurst\t''
@@ -431,6 +434,7 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l config -d 'Use
 complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
 complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -s y -l yes -d 'Approve without the question; needed where there is no terminal'
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l skip -d 'Go without all that waits: it does not run, and no call asks about it until it changes'
 complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l all -d 'Review the hooks in every folder of the project'
 complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l check -d 'Show what waits, change nothing, and exit 1 if anything does'
 complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l revoke -d 'Forget every approval for this project, on all its branches'
@@ -543,5 +547,5 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -f -a "PreToolUse 
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -f -a "claude codex gemini copilot opencode pi qwen cursor"
 complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -f -a "claude codex gemini copilot opencode pi qwen cursor"
 complete -c hookrun -n "__fish_hookrun_using_subcommand status" -f -a "claude codex gemini copilot opencode pi qwen cursor"
-complete -c hookrun -n "__fish_hookrun_using_subcommand schema" -f -a "decision payload list findings cases results tool error profile status history log"
+complete -c hookrun -n "__fish_hookrun_using_subcommand schema" -f -a "decision payload list findings cases results tool error profile policy trust status history log"
 complete -c hookrun -n "__fish_hookrun_using_subcommand completions" -f -a "bash elvish fish powershell zsh"

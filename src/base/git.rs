@@ -20,7 +20,11 @@ pub struct GitCheckout {
 impl GitCheckout {
     pub fn at(folder: &Path) -> Option<Self> {
         let dot_git = folder.join(".git");
-        let is_file = dot_git.metadata().ok()?.is_file();
+        // git passes over a folder with no `HEAD`.
+        let is_file = dot_git.join("HEAD").symlink_metadata().is_err();
+        if is_file && !dot_git.is_file() {
+            return None;
+        }
         let named = if is_file { pointer_in(&dot_git, folder) } else { None };
         Some(Self { top: folder.to_owned(), has_pointer: named.is_some(), git_folder: named.unwrap_or(dot_git) })
     }

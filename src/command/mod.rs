@@ -126,6 +126,7 @@ impl Command {
             Self::Validate(command) => command.format == validate::Format::Json,
             Self::Test(command) => command.format == test::Format::Json,
             Self::Log(command) => command.speaks_json(),
+            Self::Trust(command) => command.format == list::Format::Json,
             Self::Status(command) => command.format == status::Format::Json,
             _ => false,
         }

@@ -30,6 +30,8 @@ pub struct Hook {
     pub off: Option<String>,
     /// Its other fields that shape a run.
     pub fields: Vec<WrittenField>,
+    /// Its own file switches it off, by something that needs no approval.
+    pub is_off_in_its_file: bool,
     /// It is `off` because of a setting.
     is_switched_off: bool,
 }
@@ -103,6 +105,7 @@ impl Hook {
             once: false,
             off: None,
             fields: Vec::new(),
+            is_off_in_its_file: false,
             is_switched_off: false,
         }
     }
@@ -128,6 +131,19 @@ impl Hook {
 
     pub fn is_unsupported(&self) -> bool {
         matches!(self.handler, Handler::Unsupported { .. })
+    }
+
+    /// Whether its agent runs it, by a type of handler that hookrun lacks for that agent.
+    pub fn runs_only_in_its_agent(&self) -> bool {
+        let Handler::Unsupported { kind, .. } = &self.handler else { return false };
+        let dialect = self.dialect();
+        // Where hookrun has the type, the handler is on an event for which the agent does not run it.
+        let has_the_type = match kind.as_str() {
+            "http" => dialect.http.is_some(),
+            "prompt" | "agent" => dialect.prompts.is_some(),
+            _ => false,
+        };
+        !has_the_type && dialect.schema.other_handlers.contains(&kind.as_str())
     }
 
     pub fn can_run(&self) -> bool {
@@ -232,6 +248,11 @@ impl Hook {
     /// How notices name it: `Hook PreToolUse ('./audit.sh')`.
     pub fn label(&self) -> String {
         format!("Hook {} ('{}')", self.event.name, text::shorten(&self.handler.describe(), 200))
+    }
+
+    /// How the model is told of it. Its command may hold a secret, so this names only where it is.
+    pub fn place(&self) -> String {
+        format!("The {} hook at {}:{}", self.event.name, self.path().display(), self.line())
     }
 
     pub fn finding(&self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Finding {

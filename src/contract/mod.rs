@@ -12,6 +12,7 @@ mod hook;
 pub mod host;
 mod launch;
 pub mod output;
+pub mod own_file;
 mod payload;
 mod reader;
 mod registration;

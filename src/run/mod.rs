@@ -5,4 +5,5 @@ pub mod engine;
 pub mod history;
 pub mod hosted;
 pub mod load;
+pub mod policy;
 pub mod trust;

@@ -8,6 +8,7 @@ use super::part::WayBack;
 use super::translate::{Links, Translator};
 use super::{DeclaredTool, Key, Kind, Part, Places, ToolNames, Vocabulary, lookalike};
 use crate::base::json::{Json, Type};
+use crate::base::model::text::is_spelt_like;
 
 #[derive(Clone)]
 pub struct ToolCall {
@@ -83,9 +84,14 @@ impl ToolCall {
         self.known.is_none() && self.declared.is_none() && !is_callers_own() && self.mcp_name(&self.name).is_none()
     }
 
-    /// The job that an undeclared tool seems to do.
-    pub fn undeclared_kind(&self) -> Option<Kind> {
-        if self.is_undeclared() { lookalike::kind_by_keys(&self.input) } else { None }
+    /// An undeclared tool as what it seems to be: a declared one with nearly its name, or the one that its keys suggest.
+    pub fn recognised(&self, declared: &[Rc<DeclaredTool>]) -> Option<Self> {
+        if !self.is_undeclared() {
+            return None;
+        }
+        let near = declared.iter().find(|tool| tool.standard_name.is_some() && is_spelt_like(&tool.name, &self.name));
+        let tool = near.cloned().or_else(|| lookalike::by_keys(&self.name, &self.input).map(Rc::new))?;
+        Self::new(&self.name, self.input.clone(), self.places.clone(), self.names, Some(tool)).ok()
     }
 
     /// The call as the hooks of one dialect see it: one part, or one for each edit, file or address.

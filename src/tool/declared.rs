@@ -36,14 +36,6 @@ impl DeclaredTool {
         if self.keys.iter().any(|(_, own)| own == key) { key } else { self.own_key(key) }
     }
 
-    /// Whether another name differs from this tool's only in letter case and separators.
-    pub fn is_named_like(&self, name: &str) -> bool {
-        fn letters(name: &str) -> impl Iterator<Item = char> {
-            name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
-        }
-        letters(&self.name).eq(letters(name))
-    }
-
     /// An input with this tool's keys in place of the standard ones.
     pub fn with_own_keys(&self, input: Object) -> Object {
         let renames: Vec<Rename> = self.keys.iter().map(|(standard, own)| Rename { from: standard, to: own }).collect();

@@ -1,34 +1,40 @@
 //! Guesses from its keys whether an unknown tool does a job that people guard.
 
-use super::{Kind, patch};
+use super::{DeclaredTool, patch};
 use crate::base::json::{Json, Type};
+use crate::base::model::text::is_spelt_like;
 
 // Names in lower case, without `_` and `-`.
 const COMMANDS: [&str; 5] = ["command", "cmd", "argv", "commandline", "shellcommand"];
 const PATHS: [&str; 7] = ["filepath", "path", "file", "filename", "targetfile", "absolutepath", "notebookpath"];
 const CONTENTS: [&str; 6] = ["content", "contents", "text", "filetext", "filecontent", "codecontent"];
-const EDITS: [&str; 9] =
-    ["oldstring", "newstring", "oldstr", "newstr", "oldtext", "newtext", "edits", "replacementcontent", "newsource"];
+const OLD_TEXTS: [&str; 4] = ["oldstring", "oldstr", "oldtext", "targetcontent"];
+const NEW_TEXTS: [&str; 5] = ["newstring", "newstr", "newtext", "replacementcontent", "newsource"];
 const PATCHES: [&str; 4] = ["patch", "patchtext", "diff", "input"];
 
-pub fn kind_by_keys(input: &Json) -> Option<Kind> {
-    let Some(object) = input.as_object() else { return patch::is_in(input).then_some(Kind::Patch) };
-    let mut names = Vec::new();
-    for (name, value) in object.iter() {
-        if matches!(value.kind(), Type::String | Type::Array) {
-            names.push(name.replace(['_', '-'], "").to_lowercase());
-        }
-    }
-    let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.as_str()));
-    if has(&PATHS) && has(&EDITS) {
-        Some(Kind::Edit)
-    } else if has(&PATHS) && has(&CONTENTS) {
-        Some(Kind::Write)
-    } else if has(&PATCHES) && patch::is_in(input) {
-        Some(Kind::Patch)
-    } else if has(&COMMANDS) {
-        Some(Kind::Shell)
+/// What a profile would say of the tool.
+pub fn by_keys(name: &str, input: &Json) -> Option<DeclaredTool> {
+    let object = input.as_object().unwrap_or_default();
+    let key_among = |wanted: &[&str]| {
+        let mut texts = object.iter().filter(|(_, value)| matches!(value.kind(), Type::String | Type::Array));
+        texts.find(|(key, _)| wanted.iter().any(|known| is_spelt_like(known, key))).map(|(key, _)| key)
+    };
+    let (path, old, new) = (key_among(&PATHS), key_among(&OLD_TEXTS), key_among(&NEW_TEXTS));
+    let (standard_name, keys) = if path.is_some() && old.or(new).or(key_among(&["edits"])).is_some() {
+        let tool = if object.has("edits") { "MultiEdit" } else { "Edit" };
+        (tool, vec![("file_path", path), ("old_string", old), ("new_string", new)])
+    } else if path.is_some() && key_among(&CONTENTS).is_some() {
+        ("Write", vec![("file_path", path), ("content", key_among(&CONTENTS))])
+    } else if (input.kind() == Type::String || key_among(&PATCHES).is_some()) && patch::is_in(input) {
+        ("apply_patch", vec![("command", key_among(&PATCHES))])
     } else {
-        None
-    }
+        ("Bash", vec![("command", Some(key_among(&COMMANDS)?))])
+    };
+    let keys = keys.into_iter().filter_map(|(standard, own)| Some((standard.to_owned(), own?.to_owned()))).collect();
+    Some(DeclaredTool {
+        name: name.to_owned(),
+        standard_name: Some(standard_name.into()),
+        keys,
+        paths_from_project: false,
+    })
 }

@@ -71,7 +71,7 @@ fn what_is_not_a_regular_file_is_never_waited_on() {
     for make in ["mkfifo", "mkdir", "ln -s /dev/zero", "ln -s settings.json"] {
         let world = World::new();
         world.shell(&format!("mkdir ~/.claurst && {make} {FILE}")).run().exits(0);
-        assert_eq!(world.fire_ls("").gist(), "none notices=unreadable", "{make}");
+        assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=unreadable", "{make}");
     }
 }
 
@@ -79,7 +79,7 @@ fn what_is_not_a_regular_file_is_never_waited_on() {
 fn a_link_to_a_config_that_is_gone_is_reported() {
     let world = World::new();
     world.shell(&format!("mkdir ~/.claurst && ln -s ~/dotfiles/settings.json {FILE}")).run().exits(0);
-    assert_eq!(world.fire_ls("").gist(), "none notices=unreadable");
+    assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=unreadable");
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn fail_closed_denies_a_gate_that_a_hook_could_not_judge() {
             [("PreToolUse", "deny"), ("PermissionRequest", "deny"), ("UserPromptSubmit", "deny"), ("Stop", "none")]
         {
             world.give("claude", &[failing.clone().on(event)]);
-            assert_eq!(world.fire(event, bash("ls")).decision(), "none");
+            assert_eq!(world.fire(event, plus(bash("ls"), json!({"prompt": "hi"}))).decision(), "none");
             assert_eq!(world.fire(&format!("{event} --fail-closed"), bash("ls")).decision(), decision, "{failing:?}");
         }
     }

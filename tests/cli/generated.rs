@@ -97,6 +97,8 @@ fn schemas_and_the_real_documents_that_they_describe() {
         ("tool", world.run("tool plugin__p__t --approved").json()),
         ("error", world.run("fire").json()),
         ("profile", toml::from_str(include_str!("../../docs/examples/ai-sdk/profile.toml")).unwrap()),
+        ("policy", toml::from_str(include_str!("../fixtures/policy/v1.toml")).unwrap()),
+        ("trust", world.run("trust --check --format json").json()),
         ("status", world.run("status claude codex --format json").json()),
         ("history", recorded["calls"][0].clone()),
         ("log", recorded.clone()),

@@ -141,7 +141,7 @@ fn a_call_that_guards_cannot_read_gets_no_allow_and_leaves_a_notice() {
     let blind = call("execute", json!({"sql": "DROP TABLE users"}));
     assert_eq!(world.fire("PreToolUse --fail-closed", blind.clone()).gist(), "none");
     world.give("claude", &[hook(nested("PreToolUse", json!({"permissionDecision": "allow"}))).matching("Bash")]);
-    assert_eq!(world.fire("PreToolUse", blind.clone()).gist(), "none notices=missing-input");
+    assert_eq!(world.fire("PreToolUse", blind.clone()).gist(), "ask reason=… notices=missing-input");
     assert_eq!(world.fire("PreToolUse --fail-closed", blind).decision(), "deny");
 }
 
@@ -155,12 +155,12 @@ fn a_hook_that_names_the_callers_own_tool_gets_such_a_call_as_it_came() {
 }
 
 #[test]
-fn an_unknown_tool_with_a_guarded_tools_keys_leaves_a_notice_and_is_not_denied() {
+fn an_unknown_tool_with_a_guarded_tools_keys_is_shown_to_that_guard() {
     let world = World::new();
     let edit = call("edit_file", json!({"filePath": "a", "oldText": "x", "newText": "y"}));
     world.give("claude", &[hook(DENY).matching("Write|Edit")]);
-    let run = world.fire("PreToolUse --fail-closed", edit.clone());
-    assert_eq!(run.gist(), "none notices=undeclared-tool");
+    let run = world.fire("PreToolUse", edit.clone());
+    assert_eq!(run.gist(), "deny reason=NO notices=undeclared-tool");
     assert_has(&run.notices(), "[tools.edit_file]");
     for unguarded in
         [call("terminal", json!({"command": "ls"})), call("mcp__fs__put", json!({"path": "a", "content": "x"}))]
@@ -172,11 +172,11 @@ fn an_unknown_tool_with_a_guarded_tools_keys_leaves_a_notice_and_is_not_denied()
 }
 
 #[test]
-fn an_unknown_tool_that_takes_a_patch_leaves_a_notice() {
+fn an_unknown_tool_that_takes_a_patch_is_shown_to_file_guards() {
     let world = World::new();
     world.give("claude", &[hook(DENY).matching("Write|Edit")]);
     let run = world.fire("PreToolUse", call("fs.patch", json!({"diff": "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n"})));
-    assert_eq!(run.gist(), "none notices=undeclared-tool");
+    assert_eq!(run.gist(), "deny reason=NO notices=undeclared-tool");
     assert_has(&run.notices(), r#"`as = "apply_patch"` under [tools."fs.patch"]"#);
     assert_eq!(world.fire("PreToolUse", call("translate", json!({"input": "hello"}))).gist(), "none");
 }
@@ -221,9 +221,9 @@ fn an_allow_does_not_count_against_a_permission_rule_in_any_dialect() {
     let world = World::new();
     world.write_json(".claude/settings.json", json!({"permissions": {"ask": ["Bash(git push *)"]}}));
     world.give("claurst", &[hook(say(json!({"decision": "allow"})))]);
-    for flags in ["PreToolUse", "PreToolUse --dialect claurst"] {
+    for (flags, decision) in [("PreToolUse", "ask"), ("PreToolUse --dialect claurst", "none")] {
         assert_eq!(world.fire(flags, bash("git status")).decision(), "allow");
-        assert_eq!(world.fire(flags, bash("git push origin")).decision(), "none");
+        assert_eq!(world.fire(flags, bash("git push origin")).decision(), decision);
     }
 }
 
@@ -270,7 +270,7 @@ fn a_broken_link_among_the_skills_counts_only_when_it_is_in_use() {
     symlink("gone", world.path("~/.claude/skills/stale")).unwrap();
     let with_skill = |name: &str| plus(bash("ls"), json!({"active_skills": [name]}));
     assert_eq!(world.fire("PreToolUse --fail-closed", with_skill("other")).gist(), "none");
-    assert_eq!(world.fire("PreToolUse", with_skill("stale")).gist(), "none notices=unreadable");
+    assert_eq!(world.fire("PreToolUse", with_skill("stale")).gist(), "ask reason=… notices=unreadable");
     assert_eq!(world.fire("PreToolUse --fail-closed", with_skill("stale")).decision(), "deny");
 
     world.write_json("~/.claude/settings.json", json!({"enabledPlugins": {"stale@skills-dir": false}}));

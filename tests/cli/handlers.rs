@@ -60,7 +60,7 @@ fn with_no_judge_the_handler_is_unsupported_and_the_notice_names_the_flag() {
     let world = World::new();
     give_handler(&world, "PreToolUse", json!({"type": "prompt", "prompt": "Safe?"}));
     let run = world.fire_ls("");
-    assert_eq!(run.gist(), "none notices=unsupported");
+    assert_eq!(run.gist(), "ask reason=… notices=unsupported");
     assert_has(&run.notices(), "--judge");
     assert_eq!(world.fire_ls("--fail-closed").decision(), "deny");
     assert_eq!(world.list("").statuses(), ["unsupported"]);
@@ -93,7 +93,7 @@ fn the_sandbox_sends_no_request() {
     let world = World::new();
     let server = Server::http(Reply::Json(json!({})));
     world.give("claude", &[http_hook(&server.url)]);
-    assert_eq!(world.fire_ls("--sandbox").gist(), "none notices=spawn");
+    assert_eq!(world.fire_ls("--sandbox").gist(), "ask reason=… notices=spawn");
     assert_eq!(world.fire_ls("").gist(), "none");
     assert_eq!(server.requests().len(), 1);
 }

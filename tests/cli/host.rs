@@ -102,7 +102,8 @@ fn permission_rules_vote_in_a_host_that_has_none() {
     let world = World::new();
     world.write_json(".claude/settings.json", json!({"permissions": {"deny": ["Bash(ls)"]}}));
     assert!(denies(&answer(&world, "gemini", "BeforeTool --permissions --dialect jan", bash("ls"))));
-    assert!(!denies(&answer(&world, "gemini", "BeforeTool", bash("ls"))));
+    assert!(denies(&answer(&world, "gemini", "BeforeTool", bash("ls"))));
+    assert!(!denies(&answer(&world, "gemini", "BeforeTool --dialect jan", bash("ls"))));
 }
 
 #[test]

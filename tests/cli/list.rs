@@ -11,7 +11,7 @@ fn a_hook_has_all_its_keys_and_is_not_run() {
         "plugin": null, "program": program, "status": "not-selected", "detail": null,
         "handler": "command", "subagent": null, "skill": null,
     }]);
-    assert_eq!(world.list("").json()["hooks"], expected);
+    assert_eq!(world.list("--dialect jan").json()["hooks"], expected);
     assert!(world.marks().is_empty());
 }
 
@@ -99,7 +99,7 @@ fn six_hooks_and_a_registration_fit_a_small_terminal_with_no_word_broken() {
 fn a_registration_keeps_its_status_in_json() {
     let world = World::new();
     world.give("codex", &[hook("hookrun fire --host codex PreToolUse")]);
-    assert_eq!(world.list("").statuses(), ["not-selected"]);
+    assert_eq!(world.list("--dialect jan").statuses(), ["not-selected"]);
     assert_eq!(world.list("--dialect codex").statuses(), ["disabled"]);
 }
 

@@ -12,6 +12,8 @@ mod bad_input;
 #[cfg(unix)]
 mod callers;
 #[cfg(unix)]
+mod defaults;
+#[cfg(unix)]
 mod dialects;
 #[cfg(unix)]
 mod examples;
@@ -37,6 +39,8 @@ mod list;
 mod matchers;
 #[cfg(unix)]
 mod payload;
+#[cfg(unix)]
+mod policy;
 #[cfg(unix)]
 mod processes;
 #[cfg(unix)]

@@ -167,7 +167,7 @@ fn the_deadline_covers_hooks_cut_short_and_hooks_not_reached() {
     let world = World::new();
     world.give("claurst", &[hook(HANG).with("timeout", 600), hook(mark("late"))]);
     let run = world.fire_ls("--deadline 1");
-    assert_eq!(run.gist(), "none notices=timeout,timeout");
+    assert_eq!(run.gist(), "ask reason=… notices=timeout,timeout");
     assert_eq!(run.outcomes(), ["timed-out"; 2]);
     assert!(world.marks().is_empty());
 }

@@ -35,7 +35,10 @@ pub fn worktree(world: &World, name: &str) -> PathBuf {
 }
 
 pub fn fire_in(world: &World, folder: &Path, flags: &str) -> Run {
-    world.fire(&format!("PreToolUse {flags}"), plus(bash("ls"), json!({"cwd": folder})))
+    let payload = plus(bash("ls"), json!({"cwd": folder})).to_string();
+    let start =
+        if flags.contains("--project") { &world.project } else { folder.ancestors().find(|up| up.is_dir()).unwrap() };
+    world.hookrun(&format!("fire PreToolUse {flags}")).cwd(start).stdin(payload).run()
 }
 
 pub fn trust_in(world: &World, folder: &Path) {
@@ -55,8 +58,8 @@ fn worktrees_share_approvals_and_each_branch_keeps_its_own() {
     assert_eq!(world.fire_ls("").gist(), "deny reason=main");
 
     world.hookrun("trust --revoke").cwd(&tree).run().exits(0);
-    assert_eq!(world.fire_ls("").gist(), "none notices=untrusted");
-    assert_eq!(fire_in(&world, &tree, "").gist(), "none notices=untrusted");
+    assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=untrusted");
+    assert_eq!(fire_in(&world, &tree, "").gist(), "ask reason=… notices=untrusted");
 }
 
 #[test]
@@ -90,7 +93,7 @@ fn a_clone_and_a_copy_of_a_worktree_are_other_projects() {
     worktree(&world, "tree");
     git(&world, "git clone -q . ../clone; cp -R ../tree ../copy");
     for folder in ["clone", "copy"] {
-        assert_eq!(fire_in(&world, &world.root.join(folder), "").gist(), "none notices=untrusted", "{folder}");
+        assert_eq!(fire_in(&world, &world.root.join(folder), "").gist(), "ask reason=… notices=untrusted", "{folder}");
     }
 }
 
@@ -134,7 +137,7 @@ fn a_branch_is_held_to_its_own_state() {
 
 #[test]
 fn the_next_approval_replaces_a_state_even_with_no_branch() {
-    for script in ["git init -q -b main", "git init -q; commit; git switch -q --detach", "rmdir .git"] {
+    for script in ["git init -q -b main", "git init -q; commit; git switch -q --detach", "rm -r .git"] {
         let world = World::new();
         git(&world, script);
         for hooks in [vec![hook("true")], vec![hook("true"), hook(DENY)]] {
@@ -156,13 +159,18 @@ fn a_new_branch_or_a_detached_head_may_be_in_any_kept_state_and_is_otherwise_hel
     git(&world, "commit");
     world.trust();
     for (switch, gist) in
-        [("-c a main", "deny reason=main"), ("--detach main", "deny reason=main"), ("-c b bare", "none")]
+        [("-c a main", "deny reason=main"), ("--detach main", "deny reason=main"), ("-c b topic", "deny reason=topic")]
     {
         git(&world, &format!("git switch -q {switch}"));
         assert_eq!(world.fire_ls("").gist(), gist, "{switch}");
         world.run("trust --check").exits(0);
     }
     world.write(FILE, config("claude", &[hook("true").matching("Bash")]));
+    assert_eq!(world.fire_ls("").decision(), "ask");
+    // This state lacks a guard of the latest, so only its own branch may be in it.
+    git(&world, "git switch -qf bare");
+    assert_eq!(world.fire_ls("").gist(), "none");
+    git(&world, "git switch -q -c c");
     assert_eq!(world.fire_ls("").decision(), "ask");
 }
 
@@ -221,7 +229,7 @@ fn a_submodule_keeps_the_superprojects_guards_and_its_own_approvals() {
     assert_eq!(fire_in(&world, &submodule, "--project vendor/lib").gist(), "deny reason=lib");
 
     world.run("trust --revoke").exits(0);
-    assert_eq!(fire_in(&world, &submodule, "").gist(), "none notices=untrusted,untrusted");
+    assert_eq!(fire_in(&world, &submodule, "").gist(), "ask reason=… notices=untrusted");
     world.run("trust --all --yes").exits(0);
     assert_eq!(fire_in(&world, &submodule, "--project vendor/lib").gist(), "deny reason=lib");
 }
@@ -250,7 +258,7 @@ fn a_folder_named_worktrees_among_the_projects_files_is_no_record() {
     world.write("HEAD", "ref: refs/heads/main");
     world.write("worktrees/w/gitdir", world.root.join("other/.git").to_str().unwrap());
     world.write("../other/.git", format!("gitdir: {}", world.path("worktrees/w").display()));
-    assert_eq!(fire_in(&world, &world.root.join("other"), "").gist(), "none notices=untrusted");
+    assert_eq!(fire_in(&world, &world.root.join("other"), "").gist(), "ask reason=… notices=untrusted");
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn without_bubblewrap_the_hook_does_not_start() {
     let world = World::new();
     world.give("claurst", &[hook(": >ran")]);
     let run = world.hookrun("fire PreToolUse --sandbox").stdin(bash("ls").to_string()).env("PATH", &world.home).run();
-    assert_eq!(run.gist(), "none notices=spawn");
+    assert_eq!(run.gist(), "ask reason=… notices=spawn");
     assert!(!world.path("ran").exists());
 }
 
@@ -65,6 +65,6 @@ fn bubblewrap_is_blamed_when_it_cannot_set_up() {
     world.give("jan", &[hook(JAN_DENY)]);
     let path = format!("{}:/usr/bin:/bin", bwrap.parent().unwrap().display());
     let run = world.hookrun("fire PreToolUse --sandbox").stdin(bash("ls").to_string()).env("PATH", path).run();
-    assert_eq!(run.gist(), "none notices=spawn");
+    assert_eq!(run.gist(), "ask reason=… notices=spawn");
     assert_has(&run.notices(), "could not set up the sandbox: setting up uid map: Permission denied");
 }

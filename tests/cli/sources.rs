@@ -125,7 +125,7 @@ fn a_broken_link_in_place_of_a_folder_is_reported_once() {
         let path = world.path(link);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::os::unix::fs::symlink("gone", path).unwrap();
-        assert_eq!(world.fire_ls("").gist(), "none notices=unreadable", "{link}");
+        assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=unreadable", "{link}");
         assert_eq!(world.fire_ls("--fail-closed").decision(), "deny", "{link}");
     }
 }
@@ -161,7 +161,7 @@ fn a_missing_home_is_a_notice_of_each_call_and_no_fault_of_the_project() {
     let world = World::new();
     world.write(".claude/settings.json", config("claude", &[hook(DENY)]));
     std::fs::remove_dir(&world.home).unwrap();
-    assert_eq!(world.fire_ls("--dialect jcode").gist(), "none notices=unreadable");
+    assert_eq!(world.fire_ls("--dialect jcode").gist(), "ask reason=… notices=unreadable");
     assert_eq!(world.fire_ls("--dialect jcode --fail-closed").decision(), "deny");
     world.run("validate --strict").exits(0);
 }

@@ -6,9 +6,8 @@ use crate::repository::{fire_in, git, trust_in, worktree};
 use crate::support::*;
 use crate::trust::store::index_of;
 
-/// Both stores approve the project in `tests/fixtures/trust/project`, as far as their formats could.
+/// The stores are for the project in `tests/fixtures/trust/project`, as far as their formats could.
 const TRUST_1: &str = include_str!("../fixtures/trust/v1.json");
-const TRUST_2: &str = include_str!("../fixtures/trust/v2.json");
 
 /// Stores a fixture as the index of the project at `root`.
 fn store_index(world: &World, root: &Path, fixture: &str) {
@@ -74,7 +73,7 @@ fn each_worktrees_version_1_trust_store_holds_until_it_is_converted() {
     world.write("../b/.claude/hooks/guard.sh", "exit 0");
     assert_eq!(fire_in(&world, &trees[2], "").decision(), "ask");
     world.run("trust --revoke").exits(0);
-    assert_eq!(gists(), ["none notices=untrusted"; 3]);
+    assert_eq!(gists(), ["ask reason=… notices=untrusted"; 3]);
 }
 
 #[test]
@@ -90,7 +89,7 @@ fn a_version_1_trust_store_is_replaced_only_on_the_branch_that_it_was_written_on
             index.set_modified(std::time::UNIX_EPOCH).unwrap();
             git(&world, &format!("git switch -q -c {branch_of_the_edit}"));
         }
-        world.write(".claude/settings.json", config("claude", &[hook("true")]));
+        world.write(".claude/settings.json", "{}");
         world.trust();
         git(&world, "git switch -qf main");
         assert_eq!(world.fire_ls("").decision(), on_main_afterwards, "{branch_of_the_edit}");
@@ -106,15 +105,27 @@ fn a_submodules_version_1_trust_store_holds_under_the_superproject() {
     assert_eq!(fire_in(&world, &submodule, "").gist(), "deny reason=NO");
 }
 
-#[test]
-fn a_version_2_trust_store_approves_what_it_approved() {
+fn repository_with_store(version: &str) -> World {
     let world = repository_of_the_fixture();
-    store_index(&world, &world.project, TRUST_2);
+    let fixture = checkout().join("tests/fixtures/trust").join(version);
+    store_index(&world, &world.project, &std::fs::read_to_string(fixture.with_extension("json")).unwrap());
     let states = index_of(&world, &world.project).with_extension("");
     std::fs::create_dir(&states).unwrap();
-    for entry in checkout().join("tests/fixtures/trust/v2").read_dir().unwrap().map(Result::unwrap) {
+    for entry in fixture.read_dir().unwrap().map(Result::unwrap) {
         std::fs::copy(entry.path(), states.join(entry.file_name())).unwrap();
     }
+    world
+}
+
+#[test]
+fn a_version_3_trust_store_skips_what_it_skipped() {
+    let world = repository_with_store("v3");
+    assert_eq!(world.list("--judge true").statuses(), ["skipped"; 5]);
+}
+
+#[test]
+fn a_version_2_trust_store_approves_what_it_approved() {
+    let world = repository_with_store("v2");
     assert_eq!(world.list("--judge true").statuses(), ["active"; 5]);
     world.run("trust --check").exits(0);
 

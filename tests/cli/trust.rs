@@ -27,7 +27,7 @@ pub fn approved() -> World {
 fn a_clone_runs_nothing_and_the_notice_names_the_remedy() {
     let world = guarded();
     let run = world.fire_ls("");
-    assert_eq!((run.gist(), run.outcomes()), ("none notices=untrusted".into(), vec!["skipped".to_owned()]));
+    assert_eq!((run.gist(), run.outcomes()), ("ask reason=… notices=untrusted".into(), vec!["skipped".to_owned()]));
     assert_has(&run.notices(), &format!("`hookrun trust` in {}", world.project.display()));
     assert_eq!(world.fire_ls("--fail-closed").decision(), "deny");
     assert_eq!(world.fire("PreToolUse --fail-closed", call("Read", json!({}))).gist(), "none");
@@ -46,14 +46,14 @@ fn without_a_terminal_it_shows_the_hooks_and_needs_yes() {
 fn revoke_forgets_the_project() {
     let world = approved();
     world.run("trust --revoke").exits(0);
-    assert_eq!(world.fire_ls("").gist(), "none notices=untrusted");
+    assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=untrusted");
 }
 
 #[test]
 fn an_approval_stays_with_its_project() {
     let world = approved();
     world.shell("cp -R . ../copy").run().exits(0);
-    assert_eq!(world.fire_ls("--project ../copy").gist(), "none notices=untrusted");
+    assert_eq!(world.fire_ls("--project ../copy").gist(), "ask reason=… notices=untrusted");
 }
 
 #[test]
@@ -134,7 +134,8 @@ fn losing_a_setting_that_a_guard_depends_on_asks() {
         world.write_json(".claude/settings.local.json", setting);
         world.trust();
         world.write(".claude/settings.local.json", "{}");
-        assert_has(&world.fire_ls("").gist(), "ask reason=The setting");
+        assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=changed");
+        assert_has(&world.list("").notices(), "The setting");
     }
 }
 
@@ -157,7 +158,7 @@ fn a_plugin_in_the_clone_needs_approval_by_whatever_path_it_is_reached() {
         json!({"plugins": {"p@m": [{"installPath": world.path("~/link")}]}}),
     );
     world.write_json("~/.claude/settings.json", json!({"enabledPlugins": {"p@m": true}}));
-    assert_eq!(world.fire_ls("").gist(), "none notices=untrusted");
+    assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=untrusted");
     world.shell("rm ~/link").run().exits(0);
     assert_eq!(world.fire_ls("").gist(), "none notices=bad-plugin");
 }
@@ -173,7 +174,7 @@ fn a_guard_deleted_with_its_folder_asks_until_trust_is_run_above() {
         || world.fire("PreToolUse", plus(bash("ls"), json!({"cwd": world.path("pkg/api/src")})));
     let run = from_the_deleted_folder();
     assert_eq!(run.decision(), "ask");
-    assert!(run.notices().ends_with(&format!("`hookrun trust` in {}", world.project.display())), "{run:?}");
+    assert_has(&run.notices(), &format!("`hookrun trust` in {}:", world.project.display()));
     assert_eq!(world.fire_ls("").gist(), "none");
 
     assert_has(&world.trust().stdout, "gone");
@@ -204,8 +205,7 @@ fn the_notice_of_a_change_is_for_the_user_and_not_for_the_model() {
     let edited = world.fire_ls("").notices();
     world.write(FILE, "{}");
     for notice in [edited, world.fire_ls("").notices()] {
-        assert_has(&notice, "Only the user may approve");
-        assert_has(&notice, "your own terminal");
+        assert_has(&notice, "The user must run");
         assert!(!notice.contains("--yes"));
     }
 }

@@ -55,6 +55,7 @@ pub static HOST: Host = Host {
     },
     reads_main_checkout: false,
     gives_sockets: true,
+    dotenv_files: &[],
     start_folder: |_, environment| environment.path("CLAUDE_PROJECT_DIR").map(Path::to_owned),
     translate: |_| Ok(()),
     replacement,

@@ -50,6 +50,7 @@ pub static HOST: Host = Host {
     },
     reads_main_checkout: true,
     gives_sockets: false,
+    dotenv_files: &[],
     // The payload's `cwd` follows the model's own `workdir`, and the folder that a hook runs in does not.
     start_folder: |_, _| None,
     translate,

@@ -5,7 +5,9 @@ use std::path::Path;
 use super::{COPILOT, home};
 use crate::agent::claude;
 use crate::agent::shared::mcp;
-use crate::agent::shared::reply::{denial, for_model, for_user, joined, new_result, replacement_as_text, verdict_word};
+use crate::agent::shared::reply::{
+    denial, for_model, for_user, joined, new_result, notices_for_model, replacement_as_text, verdict_word,
+};
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Environment, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
@@ -73,6 +75,7 @@ pub static HOST: Host = Host {
     },
     reads_main_checkout: false,
     gives_sockets: false,
+    dotenv_files: &[],
     start_folder: |_, environment| environment.path("COPILOT_PROJECT_DIR").map(Path::to_owned),
     translate,
     replacement: replacement_as_text,
@@ -198,12 +201,12 @@ fn answer(event: &HostEvent, decision: &Decision) -> Object {
             None => Object::default(),
         },
     };
-    // No field is known to reach the user, so the model gets the notices too, and can pass them on.
-    let told = for_user(decision);
+    // No field is known to reach the user, so the model is told that there are notices, and can pass that on.
     if event.can(Context) {
-        answer = answer.with_some("additionalContext", joined(for_model(decision).iter().chain(&told)));
+        let context = joined(for_model(decision).iter().chain(&notices_for_model(decision)));
+        answer = answer.with_some("additionalContext", context);
     }
-    answer.with_some("systemMessage", told)
+    answer.with_some("systemMessage", for_user(decision))
 }
 
 fn as_result(text: String) -> Json {

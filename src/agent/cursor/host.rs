@@ -6,7 +6,7 @@ use super::CURSOR;
 use crate::agent::claude;
 use crate::agent::shared::mcp;
 use crate::agent::shared::paths::without_slash_before_drive;
-use crate::agent::shared::reply::{denial, for_model, for_user, joined, notices, verdict_word};
+use crate::agent::shared::reply::{denial, for_model, for_user, joined, notices_for_model, verdict_word};
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Environment, Event, Verdict};
 use crate::contract::host::Ability::{Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
@@ -70,6 +70,7 @@ pub static HOST: Host = Host {
     },
     reads_main_checkout: false,
     gives_sockets: false,
+    dotenv_files: &[],
     start_folder,
     translate,
     replacement,
@@ -161,7 +162,7 @@ fn answer(event: &HostEvent, decision: &Decision) -> Object {
         Event::STOP | Event::SUBAGENT_STOP => answer.with_some("followup_message", denial(decision)),
         // These events have no message for the user, so the model gets the notices.
         _ if event.can(Context) => answer
-            .with_some("additional_context", joined(for_model(decision).iter().chain(&notices(decision))))
+            .with_some("additional_context", joined(for_model(decision).iter().chain(&notices_for_model(decision))))
             .with_some("updated_mcp_tool_output", decision.updated_result.clone()),
         _ => answer.with_some("user_message", shown),
     }

@@ -47,6 +47,7 @@ pub static HOST: Host = Host {
     },
     reads_main_checkout: false,
     gives_sockets: false,
+    dotenv_files: &[".gemini/.env", ".env"],
     start_folder: |_, environment| environment.path("GEMINI_PROJECT_DIR").map(Path::to_owned),
     translate,
     replacement: replacement_as_text,

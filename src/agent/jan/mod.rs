@@ -87,7 +87,7 @@ pub static JAN: Dialect = Dialect {
     windows: WindowsShell::POWERSHELL_WITH_EXIT_CODE,
     exports: None,
     streams: Streams { cap: 64 << 10, linger: Linger::UntilTimeout, stdout: Reading::Always },
-    decode,
+    decode: |run| Answer { tells_model_of_fault: true, ..decode(run) },
     http: None,
     prompts: None,
     how_to_deny: |_| r#"print {"decision":"deny","reason":"…"} and exit 0"#,

@@ -37,6 +37,7 @@ pub static HOST: Host = Host {
     },
     reads_main_checkout: false,
     gives_sockets: false,
+    dotenv_files: &[],
     start_folder: |_, _| None,
     translate,
     replacement: replacement_as_text,

@@ -52,6 +52,7 @@ pub static HOST: Host = Host {
     },
     reads_main_checkout: false,
     gives_sockets: false,
+    dotenv_files: &[".qwen/.env", ".env"],
     start_folder: |_, environment| environment.path("QWEN_PROJECT_DIR").map(Path::to_owned),
     translate,
     replacement: |_, _| None,

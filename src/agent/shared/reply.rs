@@ -2,7 +2,7 @@
 
 use crate::base::json::{Json, Object};
 use crate::base::model::text::non_blank;
-use crate::base::model::{Decision, Verdict};
+use crate::base::model::{Decision, Notice, Verdict};
 use crate::contract::Call;
 use crate::contract::host::HostEvent;
 use crate::contract::output::NESTED;
@@ -14,13 +14,20 @@ pub fn joined<'a>(texts: impl IntoIterator<Item = &'a String>) -> Option<String>
     non_blank(lines.join("\n"))
 }
 
-pub fn notices(decision: &Decision) -> Vec<String> {
-    decision.notices.iter().map(|notice| format!("hookrun: {}", notice.message)).collect()
+pub fn notices_for_model(decision: &Decision) -> Vec<String> {
+    untold(decision).map(|notice| format!("hookrun: {}", notice.for_model)).collect()
+}
+
+/// The notices that the reason does not have already.
+fn untold(decision: &Decision) -> impl Iterator<Item = &Notice> {
+    let reason = decision.reason.as_deref().unwrap_or_default();
+    decision.notices.iter().filter(move |notice| !reason.contains(&notice.message))
 }
 
 /// The hooks' messages and hookrun's notices.
 pub fn for_user(decision: &Decision) -> Option<String> {
-    joined(decision.messages.iter().chain(&notices(decision)))
+    let notices: Vec<String> = untold(decision).map(|notice| format!("hookrun: {}", notice.message)).collect();
+    joined(decision.messages.iter().chain(&notices))
 }
 
 /// The feedback and the context, for a host that has one way to add text to a tool's result.

@@ -130,6 +130,11 @@ impl Finding {
         let path = &self.document.path;
         // Any other cost is the agent's own, and hookrun may lose less.
         let message = if self.code == Code::Syntax { self.message_with_cost() } else { self.message.clone() };
-        Notice::new(self.code, format!("{}:{}: {message}. {}", path.display(), self.line(), self.help), path)
+        if self.code == Code::Unreadable {
+            // Nothing of such a file is in the message.
+            return Notice::plain(self.code, format!("{}: {message}. {}", path.display(), self.help), path);
+        }
+        let line = self.line();
+        Notice::at_line(self.code, format!("{}:{line}: {message}. {}", path.display(), self.help), path, line)
     }
 }

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use os::{
     FileId, canonicalize, change_stamp, children_holding, create_private_folder, is_executable, make_executable,
-    open_regular,
+    open_for_append, open_regular,
 };
 pub use replace::{change_file, replace_file};
 #[cfg(unix)]

@@ -16,6 +16,10 @@ pub struct Answer {
     /// Fields that the agent honours and that have no place above, by Claude Code's names.
     pub extra: Object,
     pub fault: Option<Fault>,
+    /// The deny is the agent's way with the fault, and no refusal of the hook's.
+    pub denies_for_fault: bool,
+    /// The agent gives the model the whole notice of the fault.
+    pub tells_model_of_fault: bool,
 }
 
 /// Why a run failed or its answer was discarded. `what` follows the hook's name: "exited 3".
@@ -47,6 +51,6 @@ impl Answer {
     }
 
     pub fn denying(self, reason: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Deny, reason: Some(reason.into()), ..self }
+        Self { verdict: Verdict::Deny, reason: Some(reason.into()), denies_for_fault: self.fault.is_some(), ..self }
     }
 }

@@ -1,6 +1,7 @@
 //! What `fire` prints. These keys are a released interface: add, never change or remove.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,7 +57,7 @@ pub struct Decision {
     pub messages: Vec<String>,
     /// The reason to end the turn.
     pub halt: Option<String>,
-    /// Hooks that failed or were dropped: for the user, and for the model as a reminder.
+    /// Hooks that failed or were left out.
     pub notices: Vec<Notice>,
     /// The hooks that matched, in run order.
     pub hooks: Vec<HookRun>,
@@ -135,11 +136,31 @@ pub struct Notice {
     pub message: String,
     /// The file that the notice is about.
     pub source: String,
+    /// What the model may be told. `message` is for the user: it can quote a hook's command and its stderr.
+    pub for_model: String,
 }
 
 impl Notice {
-    pub fn new(code: impl ToString, message: impl Into<String>, source: &std::path::Path) -> Self {
-        Self { code: code.to_string(), message: message.into(), source: source.display().to_string() }
+    pub fn new(code: impl ToString, message: impl Into<String>, source: &Path) -> Self {
+        Self::at_line(code, message, source, 0)
+    }
+
+    /// A `line` of 0 stands for the whole file.
+    pub fn at_line(code: impl ToString, message: impl Into<String>, source: &Path, line: usize) -> Self {
+        let (code, source) = (code.to_string(), source.display().to_string());
+        let place = match (source.as_str(), line) {
+            ("", _) => String::new(),
+            (_, 0) => format!(" in {source}"),
+            _ => format!(" at {source}:{line}"),
+        };
+        let for_model = format!("There is a problem with a hook{place} ({code}). The user has the details");
+        Self { code, message: message.into(), source, for_model }
+    }
+
+    /// One that quotes nothing of a hook, so that the model may read all of it.
+    pub fn plain(code: impl ToString, message: impl Into<String>, source: &Path) -> Self {
+        let message = message.into();
+        Self { code: code.to_string(), for_model: message.clone(), message, source: source.display().to_string() }
     }
 }
 

@@ -8,6 +8,8 @@ use super::Platform;
 #[derive(Clone, Debug)]
 pub struct Environment {
     variables: Vec<(OsString, OsString)>,
+    /// Hooks get these, and hookrun takes no choice of its own from them.
+    ignored: Vec<String>,
     platform: Platform,
 }
 
@@ -19,7 +21,7 @@ impl Environment {
 
     /// The same variables, for reading hooks as another system would. Nothing may be run with the result.
     pub fn on_platform(&self, platform: Platform) -> Self {
-        Self { variables: self.variables.clone(), platform }
+        Self { platform, ..self.clone() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
@@ -44,9 +46,27 @@ impl Environment {
         self.get(name).map(OsStr::to_string_lossy)
     }
 
-    /// A variable that names a file or folder; an empty one counts as unset.
+    /// A variable that steers hookrun. An empty one counts as unset.
+    fn steering(&self, name: &str) -> Option<&OsStr> {
+        self.get(name).filter(|value| !value.is_empty() && !self.ignored.iter().any(|ignored| ignored == name))
+    }
+
+    /// Keeps variables from steering hookrun.
+    pub fn ignore(&mut self, names: impl IntoIterator<Item = String>) {
+        self.ignored.extend(names);
+    }
+
+    pub fn setting(&self, name: &str) -> Option<String> {
+        Some(self.steering(name)?.to_string_lossy().into_owned())
+    }
+
+    pub fn is_switched_on(&self, name: &str) -> bool {
+        self.steering(name).is_some_and(|value| value == "1")
+    }
+
+    /// A variable that names a file or folder.
     pub fn path(&self, name: &str) -> Option<&Path> {
-        self.get(name).filter(|value| !value.is_empty()).map(Path::new)
+        self.steering(name).map(Path::new)
     }
 
     /// The variable that names the home folder. It follows the real system, where the user's files are. On Windows
@@ -109,14 +129,14 @@ impl Environment {
 
 impl Default for Environment {
     fn default() -> Self {
-        Self { variables: Vec::new(), platform: Platform::CURRENT }
+        Self { variables: Vec::new(), ignored: Vec::new(), platform: Platform::CURRENT }
     }
 }
 
 impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
         let variables = pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        Self { variables, platform: Platform::CURRENT }
+        Self { variables, ..Self::default() }
     }
 }
 

@@ -27,6 +27,11 @@ impl Event {
         self.is_before_tool() || self == Self::USER_PROMPT_SUBMIT
     }
 
+    /// Whether hookrun runs every agent's hooks on it, and not only those of the selected dialects.
+    pub fn is_guarded_by_all(self) -> bool {
+        self == Self::PRE_TOOL_USE || self == Self::USER_PROMPT_SUBMIT
+    }
+
     pub fn is_before_tool(self) -> bool {
         self == Self::PRE_TOOL_USE || self == Self::PERMISSION_REQUEST
     }

@@ -14,12 +14,15 @@ pub struct Project {
     pub main_checkout: Option<PathBuf>,
     /// The payload's `cwd` when that folder is gone. `start` is then its nearest ancestor.
     pub deleted_start: Option<PathBuf>,
+    /// The project where hookrun was started, with those of its folders that the agent has left behind.
+    pub left_behind: Option<Box<Project>>,
 }
 
 impl Project {
     pub fn new(root: PathBuf, start: PathBuf) -> Self {
         let folders = vec![root.clone()];
-        let mut project = Self { root, start: start.clone(), folders, main_checkout: None, deleted_start: None };
+        let mut project =
+            Self { root, start: start.clone(), folders, main_checkout: None, deleted_start: None, left_behind: None };
         project.add_folders_down_to(&start);
         project
     }

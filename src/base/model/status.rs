@@ -19,6 +19,7 @@ pub enum Status {
     Active,
     Untrusted,
     Changed,
+    Skipped,
     Disabled,
     NoMatch,
     PlanMode,

@@ -26,6 +26,14 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     best
 }
 
+/// Whether two names differ only in letter case and separators.
+pub fn is_spelt_like(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+    }
+    letters(one).eq(letters(other))
+}
+
 fn comparable(name: &str) -> String {
     let letters: String = name.chars().filter(|character| character.is_alphanumeric()).take(MOST_COMPARED).collect();
     letters.to_lowercase()
@@ -48,4 +56,13 @@ pub fn non_blank(text: impl AsRef<str>) -> Option<String> {
 /// "1 hook", "2 hooks".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a", "a and b", "a, b and c".
+pub fn joined_with_and(names: &[impl AsRef<str>]) -> String {
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    match names.as_slice() {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
 }

@@ -15,9 +15,9 @@ use crate::command::shared::output;
 use crate::command::shared::output::Exit;
 use crate::contract::host::Host;
 use crate::process::Runner;
-use crate::run::caller::Caller;
+use crate::run::engine::Engine;
 use crate::run::history::FailedCall;
-use crate::run::hosted::{HostCall, Recipient};
+use crate::run::hosted::{HostCall, Recipient, without_outside_steering};
 
 /// How long to wait for a payload that only tells which form a failure must have.
 const WAIT_FOR_EVENT: Duration = Duration::from_secs(2);
@@ -25,6 +25,7 @@ const WAIT_FOR_EVENT: Duration = Duration::from_secs(2);
 impl Hosted {
     pub fn serve(self, fire: &Fire, environment: &Environment) -> anyhow::Result<Exit> {
         let started = Instant::now();
+        let environment = &without_outside_steering(self.0, environment);
         let event_name = fire.event.as_deref();
         let unread = Recipient::of(self.0, event_name, &Object::default(), environment);
         answer_any_panic(unread);
@@ -64,8 +65,9 @@ impl Hosted {
         let config = load_before(deadline, give_up, || call.load(request))?;
         // Freeing thousands of hooks one by one takes time, and the process is about to end.
         let config = Box::leak(Box::new(config));
-        let engine = running.engine(config, runner, Caller::of_host(call.recipient.host))?;
-        Ok(call.decide(&engine)?.decision)
+        let hosts_own = call.load_possible_twins(config)?;
+        let engine = running.engine(config, runner, sources.caller_in(call.recipient.host, environment)?)?;
+        Ok(call.decide(Engine { hosts_own: hosts_own.as_ref(), ..engine })?.decision)
     }
 }
 

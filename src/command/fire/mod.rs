@@ -13,10 +13,11 @@ use super::shared::options::{EventName, Hosted, Running, Sources, host_names, re
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::base::json::Object;
-use crate::base::model::{Decision, Environment, Error, Event, Notice, RunCode};
+use crate::base::model::{Decision, Environment, Error, Event, Notice, RunCode, Verdict};
 use crate::run::engine::payload;
 use crate::run::history::FailedCall;
 use crate::run::load::Config;
+use crate::run::policy::Policy;
 
 /// Loading that ends this soon after the deadline still gives a decision that names each hook that was not reached.
 const LOADING_GRACE: Duration = Duration::from_millis(250);
@@ -99,11 +100,14 @@ fn answer_without_hooks(
 ) -> anyhow::Result<Exit> {
     let message = "No hook ran: the deadline passed while their files were being read";
     let mut decision = Decision::new(event);
-    decision.notices.push(Notice::new(RunCode::Timeout, message, Path::new("")));
+    decision.notices.push(Notice::plain(RunCode::Timeout, message, Path::new("")));
     if running.fail_closed && event.is_gate() {
-        decision.deny(format!("--fail-closed: {message}"));
+        decision.deny(message);
+    } else if event == Event::PRE_TOOL_USE {
+        decision.decision = Verdict::Ask;
+        decision.reason = Some(message.into());
     }
     let call = FailedCall { host: None, project: None, payload: fields };
-    running.logging.destinations(environment).write_failure(&call, &mut decision);
+    running.logging.destinations(environment, &Policy::default()).write_failure(&call, &mut decision);
     output::print_decision(&decision, &decision)
 }

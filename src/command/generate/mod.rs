@@ -11,6 +11,7 @@ use schemars::generate::SchemaSettings;
 use super::Cli;
 use super::shared::output;
 use super::shared::output::Exit;
+use super::trust::pending::Pending;
 use crate::base::model::{Decision, Failure};
 use crate::command::list::listing::Listing;
 use crate::command::log::report::LogOutput;
@@ -20,6 +21,7 @@ use crate::command::validate::findings::Findings;
 use crate::run::caller::Profile;
 use crate::run::engine::{ToolRun, payload};
 use crate::run::history::Record;
+use crate::run::policy::Choices;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun schema decision > decision.schema.json")]
@@ -48,6 +50,10 @@ enum Kind {
     Error,
     /// A file for `--profile`
     Profile,
+    /// A policy file
+    Policy,
+    /// What `trust --check` prints
+    Trust,
     /// What `status` prints
     Status,
     /// A line of the history
@@ -69,6 +75,8 @@ impl Schema {
             Kind::Tool => output.into_root_schema_for::<ToolRun>(),
             Kind::Error => output.into_root_schema_for::<Failure>(),
             Kind::Profile => Profile::schema(),
+            Kind::Policy => schemars::schema_for!(Choices),
+            Kind::Trust => output.into_root_schema_for::<Pending>(),
             Kind::Status => output.into_root_schema_for::<check::Report>(),
             Kind::History => output.into_root_schema_for::<Record>(),
             Kind::Log => output.into_root_schema_for::<LogOutput>(),

@@ -112,6 +112,8 @@ impl Listing {
         for loaded in &config.dialects {
             listing.add(config, loaded, query);
         }
+        listing.notices.extend(config.unapproved_policy_notice());
+        listing.notices.extend(config.lost_from_policy().iter().map(|lost| config.lost_notice(lost)));
         listing
     }
 
@@ -136,7 +138,11 @@ impl Listing {
     fn add(&mut self, config: &Config, loaded: &DialectFiles, query: Query) {
         let plan = plan(config, loaded, query);
         for step in plan.steps {
-            self.hooks.push(ListedHook::of(&config.launch_context(loaded, step.hook), step));
+            let only_refuses = step.runs() && config.request().only_refuses(&step.hook.source);
+            let listed = self.hooks.push_mut(ListedHook::of(&config.launch_context(loaded, step.hook), step));
+            if only_refuses {
+                listed.detail = Some("it may only refuse, since its dialect is not selected".into());
+            }
         }
         let mut listed_paths = HashSet::new();
         for file in &loaded.files {
@@ -145,10 +151,10 @@ impl Listing {
                 self.sources.push(ListedSource { path, dialect: loaded.dialect.name, status: file.status });
             }
         }
+        self.notices.extend(plan.lost_approvals.iter().map(|lost| config.lost_notice(lost)));
         if !loaded.is_selected {
             return;
         }
-        self.notices.extend(plan.lost_approvals.iter().map(|lost| config.lost_notice(lost)));
         self.notices.extend(loaded.files.iter().filter_map(|file| config.unapproved_settings_notice(file)));
         for offer in plugin_tools(config, loaded).filter(|offer| offer.withheld.is_none()) {
             self.plugin_tools.push(ListedTool::of(offer.tool));
@@ -157,7 +163,8 @@ impl Listing {
 }
 
 impl ListedHook {
-    fn of(context: &LaunchContext, Step { hook, status, detail, .. }: Step) -> Self {
+    fn of(context: &LaunchContext, step: Step) -> Self {
+        let (hook, status, detail) = (step.hook, step.status(), step.detail);
         let handler = match &hook.handler {
             Handler::Command(_) => "command",
             Handler::Http(_) => "http",

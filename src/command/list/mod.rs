@@ -3,9 +3,10 @@
 pub mod listing;
 mod table;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use listing::Listing;
 
+pub use super::shared::options::Format;
 use super::shared::options::{EventName, Sources};
 use super::shared::output;
 use super::shared::output::Exit;
@@ -32,13 +33,6 @@ pub struct List {
     pub format: Format,
     #[command(flatten)]
     sources: Sources,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 impl List {

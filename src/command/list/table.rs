@@ -187,7 +187,8 @@ fn style(status: Status) -> Style {
 fn reason(hook: &ListedHook, trust_command: &str) -> Option<String> {
     let dialect = hook.dialect;
     Some(match (hook.status, &hook.detail) {
-        (Status::Active, _) => return None,
+        (Status::Active, None) => return None,
+        (Status::Skipped, _) => format!("you chose to go without it; `{trust_command}` offers it again"),
         (Status::Changed, Some(file)) => format!("{file} is not as it was approved; run `{trust_command}`"),
         (Status::Untrusted | Status::Changed, _) => {
             format!("it came with the project; approve it with `{trust_command}`")

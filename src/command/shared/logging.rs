@@ -8,6 +8,7 @@ use clap::{Args, ValueHint};
 use crate::base::model::{Decision, Environment};
 use crate::run::history::{Destinations, FailedCall, Recording};
 use crate::run::load::Location;
+use crate::run::policy::{Choices, Policy};
 
 #[derive(Args, Default)]
 pub struct Logging {
@@ -36,9 +37,10 @@ impl Logging {
         logging
     }
 
-    pub fn destinations(&self, environment: &Environment) -> Destinations {
+    pub fn destinations(&self, environment: &Environment, policy: &Policy) -> Destinations {
         let log = self.log.as_deref().or(environment.path("HOOKRUN_LOG"));
-        let records = self.record || environment.get("HOOKRUN_RECORD").is_some_and(|value| value == "1");
+        let records =
+            self.record || environment.is_switched_on("HOOKRUN_RECORD") || policy.choices.record == Some(true);
         let recording = if records { Recording::on(environment) } else { Recording::Off };
         Destinations { log: log.map(PathBuf::from), recording }
     }
@@ -46,13 +48,15 @@ impl Logging {
     /// For calls that are made up: a variable that is set for the agent must not put those into the history.
     pub fn destinations_for_trial(&self, environment: &Environment) -> Destinations {
         let recording = if self.record { Recording::on(environment) } else { Recording::Off };
-        Destinations { recording, ..self.destinations(environment) }
+        Destinations { recording, ..self.destinations(environment, &Policy::default()) }
     }
 
     /// Logs a decision that came from hookrun's own failure. With no project, it is the current folder's.
     pub fn write_failure(&self, environment: &Environment, call: &FailedCall, decision: &mut Decision) {
         let current_project = Location::default().project().ok();
         let project = call.project.or(current_project.as_ref());
-        self.destinations(environment).write_failure(&FailedCall { project, ..*call }, decision);
+        let policy = project.and_then(|project| Policy::read(Choices::default(), project, environment, false).ok());
+        self.destinations(environment, &policy.unwrap_or_default())
+            .write_failure(&FailedCall { project, ..*call }, decision);
     }
 }

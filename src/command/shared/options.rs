@@ -7,25 +7,25 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
-use clap::{Args, ValueHint};
+use clap::{Args, ValueEnum, ValueHint};
 
 use super::logging::Logging;
 use crate::agent;
 use crate::base::json::Object;
 use crate::base::model::{Environment, Error, ErrorCode, Event, Project};
+use crate::contract::Active;
 use crate::contract::host::Host;
-use crate::contract::{Active, Dialect};
 use crate::process::Runner;
 use crate::process::stdio::read_stdin;
 use crate::run::caller::{Caller, Profile};
 use crate::run::engine;
 use crate::run::engine::{Engine, Session, payload};
 use crate::run::load::{Config, LoadScope, Location, Named, Request};
+use crate::run::policy::{ALL_DIALECTS, Choices, Policy};
 
 const DIALECTS_VARIABLE: &str = "HOOKRUN_DIALECTS";
 const PROFILE_VARIABLE: &str = "HOOKRUN_PROFILE";
 const JUDGE_VARIABLE: &str = "HOOKRUN_JUDGE";
-pub const ALL: &str = "all";
 
 const FOR_AUTHORS: &str = "For an agent's author";
 
@@ -55,7 +55,15 @@ pub struct Sources {
 }
 
 pub fn dialect_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(agent::DIALECTS.iter().map(|dialect| dialect.name).chain([ALL]))
+    PossibleValuesParser::new(agent::DIALECTS.iter().map(|dialect| dialect.name).chain([ALL_DIALECTS]))
+}
+
+/// For a command that has a report for people and one for programs.
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
 }
 
 /// The value of an argument that names a host.
@@ -69,22 +77,18 @@ pub fn host_names() -> impl TypedValueParser<Value = Hosted> {
 
 impl Sources {
     /// `None` when the caller chose none.
-    fn dialects(&self, environment: &Environment) -> Result<Option<Vec<&'static Dialect>>, Error> {
-        let variable = environment.text(DIALECTS_VARIABLE).unwrap_or_default();
-        let mut names: Vec<&str> = self.dialect.iter().map(String::as_str).collect();
+    fn dialects(&self, environment: &Environment) -> Result<Option<Vec<String>>, Error> {
+        let variable = environment.setting(DIALECTS_VARIABLE).unwrap_or_default();
+        let mut names = self.dialect.clone();
         if names.is_empty() {
-            names.extend(variable.split([',', ' ']).filter(|name| !name.is_empty()));
+            names.extend(variable.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned));
         }
-        if names.is_empty() {
-            return Ok(None);
-        }
-        if let Some(unknown) = names.iter().find(|name| **name != ALL && agent::dialect_named(name).is_none()) {
+        if let Some(unknown) = names.iter().find(|name| *name != ALL_DIALECTS && agent::dialect_named(name).is_none()) {
             let known = agent::DIALECTS.iter().map(|dialect| dialect.name).collect::<Vec<_>>().join(", ");
             let message = format!("{DIALECTS_VARIABLE} names '{unknown}', which is no dialect; they are {known}");
             return Err(ErrorCode::Config.because(message));
         }
-        let is_named = |dialect: &&Dialect| names.contains(&dialect.name) || names.contains(&ALL);
-        Ok(Some(agent::DIALECTS.iter().copied().filter(is_named).collect()))
+        Ok(if names.is_empty() { None } else { Some(names) })
     }
 
     /// The file is read once, however often it is asked for.
@@ -97,16 +101,22 @@ impl Sources {
         Ok(self.profile_as_read.get())
     }
 
-    /// The flag, else the variable, else the profile's. An empty flag means none.
-    fn judge_command(&self, environment: &Environment, profile: Option<&Profile>) -> Option<String> {
-        let from_variable = || environment.text(JUDGE_VARIABLE).filter(|text| !text.is_empty()).map(String::from);
-        let command = self.judge.clone().or_else(from_variable).or_else(|| profile?.judge.clone());
-        command.filter(|command| !command.trim().is_empty())
+    /// The choices of the flags and the variables. A profile's judge counts as a flag, and an empty one means none.
+    fn choices(&self, environment: &Environment) -> Result<Choices, Error> {
+        let profile = self.read_profile(environment)?;
+        let judge = self.judge.clone().or_else(|| environment.setting(JUDGE_VARIABLE));
+        let judge = judge.or_else(|| profile?.judge.clone());
+        Ok(Choices { dialects: self.dialects(environment)?, judge, ..Choices::default() })
     }
 
     /// Who calls, when that is not a host.
     pub fn caller(&self, environment: &Environment) -> Result<Caller, Error> {
         Ok(self.read_profile(environment)?.map_or_else(Caller::standard, Caller::of_profile))
+    }
+
+    /// A profile adds to the host's own tools.
+    pub fn caller_in(&self, host: &Host, environment: &Environment) -> Result<Caller, Error> {
+        Ok(Caller { declared: self.caller(environment)?.declared, ..Caller::of_host(host) })
     }
 
     /// For a command that has no payload.
@@ -119,24 +129,32 @@ impl Sources {
     }
 
     pub fn request<'a>(&'a self, environment: &'a Environment, project: Project) -> Result<Request<'a>, Error> {
-        let by_default = || agent::DIALECTS.iter().copied().filter(|dialect| dialect.by_default).collect();
+        self.request_with(Choices::default(), environment, project)
+    }
+
+    /// `more` are the choices of the command's other flags.
+    fn request_with<'a>(
+        &'a self,
+        more: Choices,
+        environment: &'a Environment,
+        project: Project,
+    ) -> Result<Request<'a>, Error> {
+        let policy = Policy::read(self.choices(environment)?.or(more), &project, environment, self.trust_project)?;
         let profile = self.read_profile(environment)?;
         Ok(Request {
-            dialects: self.dialects(environment)?.unwrap_or_else(by_default),
             named: &self.config,
             trust_project: self.trust_project,
             profile: profile.map(|profile| profile.path.clone()),
             profile_files: profile.map(|profile| profile.files.clone()).unwrap_or_default(),
-            judge: self.judge_command(environment, profile),
-            ..Request::new(environment, project)
+            ..Request::new(environment, project).under(policy)
         })
     }
 
     /// For a command that looks a project over: every dialect unless some are named, and nothing held back.
     pub fn survey<'a>(&'a self, environment: &'a Environment) -> Result<Request<'a>, Error> {
-        let dialects = self.dialects(environment)?.unwrap_or_else(|| agent::DIALECTS.to_vec());
-        let request = self.request(environment, self.project()?)?;
-        Ok(Request { dialects, trust_project: true, scope: LoadScope::Thorough, ..request })
+        let every_dialect = Choices { dialects: Some(vec![ALL_DIALECTS.to_owned()]), ..Choices::default() };
+        let request = self.request_with(every_dialect, environment, self.project()?)?;
+        Ok(Request { trust_project: true, scope: LoadScope::Thorough, ..request })
     }
 }
 
@@ -186,10 +204,6 @@ impl Running {
         Runner::new(self.deadline.map(|limit| Instant::now() + limit))
     }
 
-    pub fn scope(&self) -> LoadScope {
-        if self.bare { LoadScope::Nothing } else { LoadScope::Runnable }
-    }
-
     /// What to load for one call: the hooks of its event, with those of the subagent and the skills that are at work.
     pub fn request<'a>(
         &self,
@@ -206,26 +220,42 @@ impl Running {
             }
             None => Active::of(event, fields, &[]),
         };
-        let request = sources.request(environment, project)?;
-        Ok(Request { scope: self.scope(), event: Some(event), active, permissions: self.permissions, ..request })
+        let request = self.request_for_any_event(sources, environment, project)?;
+        Ok(Request { event: Some(event), active, ..request })
+    }
+
+    pub fn request_for_any_event<'a>(
+        &self,
+        sources: &'a Sources,
+        environment: &'a Environment,
+        project: Project,
+    ) -> Result<Request<'a>, Error> {
+        let choices = Choices {
+            fail_closed: self.fail_closed.then_some(true),
+            permissions: self.permissions.then_some(true),
+            ..Choices::default()
+        };
+        let scope = if self.bare { LoadScope::Nothing } else { LoadScope::Runnable };
+        Ok(Request { scope, ..sources.request_with(choices, environment, project)? })
     }
 
     pub fn engine<'a>(&self, config: &'a Config, runner: &'a Runner, caller: Caller) -> Result<Engine<'a>, Error> {
+        let policy = &config.request().policy;
         let options = engine::Options {
-            fail_closed: self.fail_closed,
+            fail_closed: config.with_start_project().any(|config| config.request().policy.fails_closed()),
             plan_mode: self.plan,
             bare: self.bare,
             no_rewrite: self.no_rewrite,
             sandbox: self.sandbox,
-            permissions: self.permissions,
             ..engine::Options::default()
         };
         Ok(Engine {
             config,
+            hosts_own: None,
             runner,
             caller,
             options,
-            history: self.logging.destinations(config.environment),
+            history: self.logging.destinations(config.environment, policy),
             session: self.session.as_deref().map(Session::at),
             depth: engine::next_depth(config.environment)?,
         })

@@ -6,8 +6,9 @@ pub mod report;
 use std::path::{Path, PathBuf};
 
 use check::{Arguments, Report, Situation};
-use clap::{Args, Parser, ValueEnum, ValueHint};
+use clap::{Args, Parser, ValueHint};
 
+pub use super::shared::options::Format;
 use super::shared::options::{Hosted, host_names};
 use super::shared::output;
 use super::shared::output::Exit;
@@ -31,13 +32,6 @@ pub struct Status {
     /// `json` is for programs
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 impl Status {

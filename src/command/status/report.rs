@@ -7,7 +7,7 @@ use anstyle::Style;
 use super::check::{Agent, Report};
 use crate::agent;
 use crate::base::model::Project;
-use crate::base::model::text::count;
+use crate::base::model::text::{count, joined_with_and};
 use crate::command::registration::{Place, Registration, install_command, passed_on};
 use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, GOOD, Page, paint, visible};
 use crate::contract::ProjectFiles;
@@ -116,13 +116,6 @@ impl Page {
 
     fn paragraph(&self, text: &str) -> String {
         self.wrapped(&visible(text), 0) + "\n"
-    }
-}
-
-fn joined_with_and(names: &[&str]) -> String {
-    match names {
-        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => names.concat(),
     }
 }
 

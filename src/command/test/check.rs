@@ -14,7 +14,7 @@ use crate::base::files::canonicalize;
 use crate::base::json;
 use crate::base::json::Json;
 use crate::base::model::{ErrorCode, Verdict, milliseconds};
-use crate::run::engine::LeftOutBy;
+use crate::run::engine::Omission;
 use crate::run::load::{Config, LoadScope, Request};
 
 /// A longer payload of a failed form is saved to a file, and not shown.
@@ -171,7 +171,7 @@ fn notes(trial: &Trial, has_failed: bool) -> Vec<String> {
         }
     }
     if has_failed {
-        for left_out in trial.left_out().filter(|left_out| left_out.why == LeftOutBy::Condition) {
+        for left_out in trial.left_out().filter(|left_out| left_out.why == Omission::Condition) {
             notes.push(format!("{} was left out: {}", left_out.hook.label(), suite::why_left_out(left_out)));
         }
     }

@@ -56,7 +56,7 @@ impl Tester<'_> {
             has_session: options.running.session.is_some(),
             assignments: &options.set,
         };
-        Ok(Input::new(event_name.map(str::to_owned), sample.payload()))
+        Ok(Input::new(event_name.map(str::to_owned), sample.payload()?))
     }
 
     fn event_named(&self, name: &str) -> Result<Event, Error> {

@@ -1,5 +1,7 @@
 //! Puts one payload to the hooks, by the same loading and the same engine as `fire`.
 
+use std::rc::Rc;
+
 use super::Tester;
 use super::suite::{Round, Trial};
 use crate::agent;
@@ -85,7 +87,8 @@ impl Tester<'_> {
         let root = self.options.sources.project.as_deref();
         let call = HostCall::read(host, input.event_name().as_deref(), input.payload.clone(), root, self.environment)?;
         let request = self.request(call.project.clone(), call.event, &call.payload)?;
-        let mut own_config = call.load_own_files(request.clone())?;
+        // The host applies its own rules, whatever hookrun is told.
+        let mut own_config = call.load_own_files(Request { policy: Rc::default(), ..request.clone() })?;
         let scope = if call.is_registered { request.scope } else { LoadScope::Nothing };
         let mut config = call.load(Request { scope, ..request })?;
         if self.command_dialect(&input.payload) == host.dialect {
@@ -97,7 +100,9 @@ impl Tester<'_> {
         let runner = self.options.running.runner();
         let own_engine = as_the_host_runs(host, self.engine(&own_config, &runner, Caller::of_host(host))?);
         let own = Round { config: &own_config, firing: own_engine.decide(call.event, call.payload.clone())? };
-        let mut firing = call.decide(&self.engine(&config, &runner, Caller::of_host(host))?)?;
+        let twins = call.load_possible_twins(&config)?;
+        let engine = self.engine(&config, &runner, self.options.sources.caller_in(host, self.environment)?)?;
+        let mut firing = call.decide(Engine { hosts_own: twins.as_ref(), ..engine })?;
         if !call.is_registered {
             let message = format!("{} does not call hookrun on {}, so only its own hooks run", host.title, call.event);
             firing.decision.notices.push(Notice::new(RunCode::NotCarried, message, &call.project.root));

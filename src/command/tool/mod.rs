@@ -48,8 +48,8 @@ impl Tool {
     }
 
     fn load<'a>(&'a self, environment: &'a Environment) -> Result<Config<'a>, Error> {
-        let request = self.sources.request(environment, self.sources.project()?)?;
-        Config::load(Request { scope: LoadScope::Thorough, permissions: self.running.permissions, ..request })
+        let request = self.running.request_for_any_event(&self.sources, environment, self.sources.project()?)?;
+        Config::load(Request { scope: LoadScope::Thorough, ..request })
     }
 
     fn consent(&self) -> Consent {

@@ -10,6 +10,7 @@ use similar::{ChangeTag, TextDiff};
 use crate::base::model::text::count;
 use crate::command::shared::page::{DOUBTFUL, FAINT, HEADING, Page, paint, visible, visible_lines};
 use crate::run::load::{Change, FileChange, Proposal, Review, Section};
+use crate::run::trust::dotenv;
 
 const ADDED: Style = AnsiColor::Green.on_default();
 const REMOVED: Style = AnsiColor::Red.on_default();
@@ -19,7 +20,7 @@ const TIME_FOR_A_DIFF: Duration = Duration::from_secs(1);
 impl Page {
     /// What is new, changed or deleted in the folders that are being approved.
     pub fn proposals(&self, review: &Review) -> String {
-        let waiting: Vec<&Proposal> = review.here.proposals.iter().filter(|proposal| proposal.waits()).collect();
+        let waiting: Vec<&Proposal> = review.here.proposals.iter().filter(|proposal| proposal.is_offered()).collect();
         let mut shown_diffs = HashSet::new();
         let mut sections = Vec::new();
         for of_one_file in waiting.chunk_by(|left, right| left.source == right.source) {
@@ -34,6 +35,13 @@ impl Page {
             (DOUBTFUL, "gone".to_owned(), format!("{} in {}", visible(deleted.label()), self.path(&deleted.source)))
         });
         sections.push(self.section("Approved before, and now edited or deleted", self.labelled(deleted)));
+        let unrunnable = review
+            .unrunnable
+            .iter()
+            .map(|unrunnable| (DOUBTFUL, self.path(&unrunnable.source), visible(&unrunnable.text)));
+        sections.push(
+            self.section("Cannot run. A tool call that one of these matches will ask", self.labelled(unrunnable)),
+        );
         sections.push(self.section("Notices", self.notices(&review.notices)));
         sections.retain(|section| !section.is_empty());
         sections.into_iter().map(|section| section + "\n").collect()
@@ -62,27 +70,37 @@ impl Page {
         lines.extend(proposal.not_followed.iter().map(|what| format!("could not follow {what}")));
         let text = lines.iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n  ");
 
-        let Change::Edited { old_description, files } = &proposal.change else {
-            return self.labelled([(DOUBTFUL, "new".to_owned(), text)]);
-        };
-        let mut shown = self.labelled([(DOUBTFUL, "changed".to_owned(), text)]);
-        match old_description {
-            Some(old) if *old != proposal.description => {
-                shown += &diff(&proposal.approval.source, &as_text(old), &as_text(&proposal.description));
-            }
-            Some(_) if files.is_empty() => {
-                shown += &remark("What changed is the file's `env`, or a secret that is not shown. Look in the file.");
-            }
-            None if files.is_empty() => shown += &remark("The store does not have the approved text to compare with."),
-            _ => {}
-        }
-        for file in files {
-            if shown_diffs.insert([&file.name, &file.old.hash, &file.new.hash]) {
-                shown += &file_change(file);
-            }
-        }
-        shown
+        self.labelled([(DOUBTFUL, change_word(proposal).to_owned(), text)]) + &differences(proposal, shown_diffs)
     }
+}
+
+pub fn change_word(proposal: &Proposal) -> &'static str {
+    match proposal.change {
+        Change::Edited { .. } => "changed",
+        Change::Skipped => "skipped",
+        Change::New | Change::None => "new",
+    }
+}
+
+/// How an edited hook differs from its approval.
+pub fn differences<'p>(proposal: &'p Proposal, shown_diffs: &mut HashSet<[&'p str; 3]>) -> String {
+    let Change::Edited { old_description, files } = &proposal.change else { return String::new() };
+    let mut shown = match old_description {
+        Some(old) if *old != proposal.description => {
+            diff(&proposal.approval.source, &as_text(old), &as_text(&proposal.description))
+        }
+        Some(_) if files.is_empty() => {
+            remark("What changed is the file's `env`, or a secret that is not shown. Look in the file.")
+        }
+        None if files.is_empty() => remark("The store does not have the approved text to compare with."),
+        _ => String::new(),
+    };
+    for file in files {
+        if shown_diffs.insert([&file.name, &file.old.hash, &file.new.hash]) {
+            shown += &file_change(file);
+        }
+    }
+    shown
 }
 
 /// The file of each change that waits, sorted.
@@ -115,7 +133,7 @@ fn file_change(FileChange { name, old, new }: &FileChange) -> String {
     text + &match (&old.text, &new.text) {
         (Some(old), Some(new)) if old != new => diff(name, old, new),
         (Some(_), Some(_)) if new.is_absent() => String::new(),
-        (Some(_), Some(_)) => remark(&format!("{name} has changed, in bytes that do not show as text.")),
+        (Some(_), Some(_)) => remark(&format!("{name} has changed, in a part that is not shown or is not text.")),
         (None, Some(_)) => remark(&format!("{name} has changed. The store does not have its approved text.")),
         (_, None) => remark(&format!("{name} has changed. It is too large to show, or is not text.")),
     }
@@ -135,7 +153,7 @@ fn diff(name: &str, old: &str, new: &str) -> String {
                 ChangeTag::Equal => Style::new(),
             };
             let line = change.value().strip_suffix('\n').unwrap_or(change.value());
-            text += &(paint(style, format!("{}{}", change.tag(), visible_lines(line))) + "\n");
+            text += &(paint(style, format!("{}{}", change.tag(), visible_lines(&dotenv::shown_line(line)))) + "\n");
         }
     }
     text

@@ -33,6 +33,8 @@ pub struct Host {
     pub reads_main_checkout: bool,
     /// Whether its own hooks get sockets as their standard streams, and not pipes.
     pub gives_sockets: bool,
+    /// The files whose variables it hands to its hooks. It looks for them in its folder and in those above.
+    pub dotenv_files: &'static [&'static str],
     /// The folder where the host was started. With `None`, it is the folder that hookrun runs in.
     pub start_folder: fn(&Object, &Environment) -> Option<PathBuf>,
     /// Puts the host's payload into the form that callers of `fire` write. An error is why it cannot be judged.

@@ -8,15 +8,13 @@ use serde_json::json;
 use super::standard;
 use crate::agent;
 use crate::base::document;
-use crate::base::document::{Document, Entry, Node};
+use crate::base::document::{Entry, Node};
 use crate::base::files::read_regular;
 use crate::base::json::Type;
-use crate::base::model::text::{closest, nearest, shorten};
-use crate::base::model::{Error, ErrorCode, Span, join_relative};
+use crate::base::model::{Error, ErrorCode, join_relative};
 use crate::contract::ProfileFiles;
+use crate::contract::own_file::{self, KeyFault, check_keys, check_top, fault, one_of, text, typed, unknown_word};
 use crate::tool::{DeclaredTool, Kind};
-
-const VERSION: f64 = 1.0;
 
 pub struct Profile {
     /// Absolute, so that a remedy can name it from any folder.
@@ -24,16 +22,6 @@ pub struct Profile {
     pub tools: Vec<Rc<DeclaredTool>>,
     pub files: Vec<ProfileFiles>,
     pub judge: Option<String>,
-}
-
-/// What is wrong at a place in the file.
-struct Fault {
-    span: Span,
-    message: String,
-}
-
-fn fault(span: &Span, message: impl Into<String>) -> Fault {
-    Fault { span: span.clone(), message: message.into() }
 }
 
 impl Profile {
@@ -46,28 +34,11 @@ impl Profile {
             Err(error) => return Err(unreadable(error.to_string())),
         };
         let absolute = std::path::absolute(path).map_err(|error| unreadable(error.to_string()))?;
-        // A document's name gives its syntax, and a profile is TOML whatever it is called.
-        let document = Document::new(Path::new("profile.toml"), &bytes);
-        let profile = match document.parse() {
-            Ok(Some(root)) => Self::of(absolute, &root),
-            Ok(None) => Err(fault(&(0..0), "the file is empty")),
-            Err(finding) => Err(fault(&finding.span, format!("{}. {}", finding.message, finding.help))),
-        };
-        profile.map_err(|Fault { span, message }| {
-            ErrorCode::Config.because(format!("{}:{}: {message}", path.display(), document.line(span.start)))
-        })
+        own_file::read(path, &bytes, |root| Self::of(absolute, root))
     }
 
-    fn of(path: PathBuf, root: &Node) -> Result<Self, Fault> {
-        // A later version may have keys that this one lacks, and its number is then the better message.
-        if let Some(version) = root.get("version").filter(|version| version.as_number() != Some(VERSION)) {
-            let hint = if version.as_number().is_none() { ", a number without quotes" } else { "" };
-            return Err(fault(&version.span, format!("this hookrun reads profiles with `version = {VERSION}`{hint}")));
-        }
-        check_keys(root, &["version", "name", "judge", "tools", "files"])?;
-        if root.get("version").is_none() {
-            return Err(fault(&(0..0), format!("a profile starts with `version = {VERSION}`")));
-        }
+    fn of(path: PathBuf, root: &Node) -> Result<Self, KeyFault> {
+        check_top(root, "profile", &["version", "name", "judge", "tools", "files"])?;
         typed(root, "name", Type::String)?;
         let judge = text(root, "judge")?.map(str::to_owned);
 
@@ -128,7 +99,7 @@ impl Profile {
     }
 }
 
-fn read_tool(Entry { key: name, node: table, .. }: &Entry) -> Result<DeclaredTool, Fault> {
+fn read_tool(Entry { key: name, node: table, .. }: &Entry) -> Result<DeclaredTool, KeyFault> {
     if table.kind() != Type::Object {
         return Err(fault(&table.span, format!("a tool is a table: write [tools.{name}], and `as = \"…\"` below it")));
     }
@@ -156,7 +127,7 @@ fn read_tool(Entry { key: name, node: table, .. }: &Entry) -> Result<DeclaredToo
     Ok(tool)
 }
 
-fn read_standard_name<'a>(node: &'a Node) -> Result<&'a str, Fault> {
+fn read_standard_name<'a>(node: &'a Node) -> Result<&'a str, KeyFault> {
     let name = node.as_str().unwrap_or_default();
     if !name.starts_with("mcp__") {
         let names: Vec<&str> = agent::FALLBACK.tools.names().chain(["MultiEdit", "Task", "apply_patch"]).collect();
@@ -165,7 +136,7 @@ fn read_standard_name<'a>(node: &'a Node) -> Result<&'a str, Fault> {
     Ok(name)
 }
 
-fn read_keys(table: &Node, standard_name: &str) -> Result<Vec<(String, String)>, Fault> {
+fn read_keys(table: &Node, standard_name: &str) -> Result<Vec<(String, String)>, KeyFault> {
     let mut keys: Vec<(String, String)> = Vec::new();
     for Entry { key, key_span, .. } in table.entries() {
         let own = text(table, key)?.unwrap_or_default();
@@ -183,7 +154,7 @@ fn read_keys(table: &Node, standard_name: &str) -> Result<Vec<(String, String)>,
     Ok(keys)
 }
 
-fn read_files(table: &Node) -> Result<ProfileFiles, Fault> {
+fn read_files(table: &Node) -> Result<ProfileFiles, KeyFault> {
     check_keys(table, &["dialect", "user", "project"])?;
     let Some(node) = typed(table, "dialect", Type::String)? else {
         return Err(fault(&table.span, "[[files]] needs a `dialect`, such as \"claude\""));
@@ -201,7 +172,7 @@ fn read_files(table: &Node) -> Result<ProfileFiles, Fault> {
     Ok(ProfileFiles { dialect, user, project })
 }
 
-fn read_relative_path(table: &Node, key: &str, base: &str) -> Result<Option<PathBuf>, Fault> {
+fn read_relative_path(table: &Node, key: &str, base: &str) -> Result<Option<PathBuf>, KeyFault> {
     let Some(node) = typed(table, key, Type::String)? else { return Ok(None) };
     let text = node.as_str().unwrap_or_default();
     let path = Path::new(text.strip_prefix("./").unwrap_or(text));
@@ -210,42 +181,4 @@ fn read_relative_path(table: &Node, key: &str, base: &str) -> Result<Option<Path
         return Err(fault(&node.span, format!("`{key}` is a path below {base}, such as \".myagent/hooks.json\"")));
     }
     Ok(Some(join_relative(Path::new(""), &path.to_string_lossy())))
-}
-
-fn typed<'a>(table: &'a Node, key: &str, wanted: Type) -> Result<Option<&'a Node<'a>>, Fault> {
-    match table.get(key) {
-        Some(node) if node.kind() != wanted => {
-            let wanted = match wanted {
-                Type::Object => "a table".to_owned(),
-                Type::Array => format!("a list of tables, each under [[{key}]]"),
-                other => other.to_string(),
-            };
-            Err(fault(&node.span, format!("`{key}` must be {wanted}")))
-        }
-        found => Ok(found),
-    }
-}
-
-fn text<'a>(table: &'a Node, key: &str) -> Result<Option<&'a str>, Fault> {
-    Ok(typed(table, key, Type::String)?.and_then(Node::as_str))
-}
-
-fn check_keys(table: &Node, known: &[&str]) -> Result<(), Fault> {
-    for entry in table.entries() {
-        one_of(&entry.key, &entry.key_span, "a key here", known)?;
-    }
-    Ok(())
-}
-
-fn one_of(word: &str, span: &Span, what: &str, known: &[&str]) -> Result<(), Fault> {
-    if known.contains(&word) { Ok(()) } else { Err(unknown_word(word, span, what, known)) }
-}
-
-fn unknown_word(word: &str, span: &Span, what: &str, known: &[&str]) -> Fault {
-    const MOST_LISTED: usize = 6;
-    let hint = match nearest(word, known.iter().copied()) {
-        None if known.len() <= MOST_LISTED => format!("use one of: {}", known.join(", ")),
-        _ => format!("the nearest is `{}`", closest(word, known.iter().copied()).unwrap_or_default().0),
-    };
-    fault(span, format!("`{}` is not {what}; {hint}", shorten(word, 80)))
 }

@@ -1,106 +1,77 @@
 //! Notices for a call that a guard was meant for, and that hookrun could not show to it as it will really run.
 
-use std::collections::HashSet;
 use std::path::Path;
 
-use super::Engine;
 use super::fold::Fold;
-use super::plan::{Circumstances, Query, plan_call};
+use super::{Engine, Omission};
 use crate::agent;
-use crate::base::json::Object;
+use crate::base::json::{Json, Type};
 use crate::base::model::text::shorten;
-use crate::base::model::{Code, Notice, RunCode, Status};
+use crate::base::model::{Code, Event, Notice, RunCode};
 use crate::contract::{Call, Hook};
 use crate::matcher::is_made_of;
-use crate::run::caller::Caller;
-use crate::tool::{DeclaredTool, Kind, Part, ToolCall};
-
-/// A hook or a permission rule that a call went past.
-struct PassedGuard<'a> {
-    label: String,
-    source: &'a Path,
-}
+use crate::tool::{DeclaredTool, Part, ToolCall};
 
 impl Engine<'_> {
-    pub(super) fn report_blind_spots(&self, circumstances: Circumstances, fold: &mut Fold) {
-        let Some(tool) = fold.original_tool() else { return };
-        let guard_source = fold.first_matched_source().map(Path::new).or_else(|| self.source_of_rule_for(tool));
-        if let Some(notice) = guard_source.and_then(|source| missing_input_notice(tool, source)) {
-            fold.votes.withdraw_allows();
-            fold.not_judged(notice);
-        } else if let Some(notice) = self.undeclared_tool_notice(&fold.call, circumstances) {
-            fold.notice(notice);
-        }
-    }
-
-    fn undeclared_tool_notice(&self, call: &Call, circumstances: Circumstances) -> Option<Notice> {
-        let tool = call.tool.as_ref()?;
-        if !call.event.is_before_tool() || !tool.is_undeclared() {
-            return None;
-        }
-        self.near_name_notice(tool, call, circumstances).or_else(|| self.lookalike_notice(tool, call, circumstances))
-    }
-
-    /// Only letter case and separators count. Names that differ by a letter are often two real tools.
-    fn near_name_notice(&self, tool: &ToolCall, call: &Call, circumstances: Circumstances) -> Option<Notice> {
-        let near = self.caller.declared.iter().find(|declared| declared.is_named_like(&tool.name))?;
-        let guard = self.passed_guard(near.standard_name.as_deref()?, call, circumstances)?;
-        let name = shorten(&tool.name, 80);
-        let message = format!(
-            "The profile does not declare the tool '{name}', and {} did not see it. The nearest name there is '{}'; \
-             if that is this tool, write {}",
-            guard.label,
-            near.name,
-            table_of(&name)
-        );
-        Some(Notice::new(RunCode::UndeclaredTool, message, guard.source))
-    }
-
-    fn lookalike_notice(&self, tool: &ToolCall, call: &Call, circumstances: Circumstances) -> Option<Notice> {
-        let kind = tool.undeclared_kind()?;
-        // Guards on edits see a patch, one file at a time.
-        let usual = agent::FALLBACK.tools.of_kind(if kind == Kind::Patch { Kind::Edit } else { kind })?.name;
-        if agent::FALLBACK.tools.others.contains(&tool.name.as_str()) {
-            return None;
-        }
-        let PassedGuard { label, source } = self.passed_guard(usual, call, circumstances)?;
-        let name = shorten(&tool.name, 80);
-        let remedy = if self.caller.host.is_some() {
-            format!("Guard it with a hook whose matcher names '{name}'")
-        } else {
-            let standard = if kind == Kind::Patch { "apply_patch" } else { usual };
-            format!("Declare the tool in a --profile, with `as = \"{standard}\"` under {}", table_of(&name))
-        };
-        let message = format!("The tool '{name}' looks like {usual} by its keys, and {label} did not see it. {remedy}");
-        Some(Notice::new(RunCode::UndeclaredTool, message, source))
-    }
-
-    /// A guard of the standard tool that did not see the call.
-    fn passed_guard(&self, standard_name: &str, call: &Call, circumstances: Circumstances) -> Option<PassedGuard<'_>> {
-        let places = call.tool.as_ref()?.places.clone();
-        let lookalike = Caller::standard().tool_call_in(standard_name, Object::default().into(), places).ok()?;
-        Some(match self.guard_for_only(&lookalike, call, circumstances) {
-            Some(hook) => PassedGuard { label: hook.label(), source: hook.path() },
-            None => PassedGuard { label: "a permission rule".to_owned(), source: self.source_of_rule_for(&lookalike)? },
-        })
-    }
-
-    /// A hook that would run for `lookalike`, and that does not run for `call`.
-    fn guard_for_only(&self, lookalike: &ToolCall, call: &Call, circumstances: Circumstances) -> Option<&Hook> {
-        let real_query = Query::of(call, self.is_plan_mode(call));
-        let lookalike_query = Query { tool: Some(lookalike), fields: None, ..real_query };
-        for loaded in self.config.selected() {
-            let real_steps = plan_call(self.config, loaded, real_query, circumstances).steps;
-            let matched = real_steps.iter().filter(|step| step.status != Status::NoMatch);
-            let saw_it: HashSet<*const Hook> = matched.map(|step| std::ptr::from_ref(step.hook)).collect();
-            for step in plan_call(self.config, loaded, lookalike_query, circumstances).steps {
-                if step.status == Status::Active && !saw_it.contains(&std::ptr::from_ref(step.hook)) {
-                    return Some(step.hook);
-                }
+    pub(super) fn report_blind_spots(&self, fold: &mut Fold) {
+        let Some(tool) = fold.original_tool() else {
+            if let Some(notice) = fold.first_guard.and_then(|source| missing_prompt_notice(&fold.call, source)) {
+                fold.omit(Omission::MissingPrompt, notice);
             }
+            return;
+        };
+        if tool.missing_input().is_some()
+            && let Some(source) = fold.first_guard.or_else(|| self.source_of_rule_for(tool))
+            && let Some(notice) = missing_input_notice(tool, source)
+        {
+            fold.omit(Omission::MissingInput, notice);
+        } else if let Some(recognised) = self.recognised(&fold.call).and_then(|call| call.tool)
+            && let Some(source) = fold.first_guard_of_recognised.or_else(|| self.source_of_rule_for(&recognised))
+            && let Some(notice) = self.undeclared_tool_notice(&recognised, source)
+        {
+            let omission =
+                if recognised.missing_input().is_some() { Omission::MissingInput } else { Omission::NotSelected };
+            fold.votes.withdraw_allows();
+            fold.omit(omission, notice);
         }
-        None
     }
+
+    fn undeclared_tool_notice(&self, recognised: &ToolCall, source: &Path) -> Option<Notice> {
+        let DeclaredTool { name: nearest, standard_name, .. } = recognised.declared()?;
+        let (name, standard) = (shorten(&recognised.name, 80), standard_name.as_deref()?);
+        let mut message = format!("The tool '{name}' was taken for {standard}, whose guards could only refuse it");
+        if *nearest != recognised.name {
+            message += &format!(
+                ". The nearest name in the profile is '{nearest}'; if that is this tool, write {}",
+                table_of(&name)
+            );
+        } else if self.caller.host.is_none() {
+            message += &format!(". Declare it in a --profile, with `as = \"{standard}\"` under {}", table_of(&name));
+        }
+        Some(Notice::plain(RunCode::UndeclaredTool, message, source))
+    }
+}
+
+/// For a prompt whose text seems to be under a key that no agent has.
+fn missing_prompt_notice(call: &Call, source: &Path) -> Option<Notice> {
+    if call.event != Event::USER_PROMPT_SUBMIT || call.fields.given("prompt").is_some() {
+        return None;
+    }
+    let mut fields = call.other_fields();
+    for dialect in agent::DIALECTS {
+        for key in dialect.spec_for(call.event).map(|spec| dialect.payload_keys(spec)).unwrap_or_default() {
+            fields.remove(key.name);
+        }
+    }
+    let may_be_text = |value: &Json| matches!(value.kind(), Type::String | Type::Array | Type::Object);
+    let (key, _) = fields
+        .iter()
+        .find(|(key, value)| *key != "active_skills" && may_be_text(value) && !value.is_empty_or_false())?;
+    let message = format!(
+        "The payload has `{}` and no `prompt`, so its guards saw no text. Send the text as `prompt`",
+        shorten(key, 80)
+    );
+    Some(Notice::plain(RunCode::MissingInput, message, source))
 }
 
 fn missing_input_notice(tool: &ToolCall, source: &Path) -> Option<Notice> {
@@ -111,7 +82,7 @@ fn missing_input_notice(tool: &ToolCall, source: &Path) -> Option<Notice> {
     };
     let name = shorten(&tool.name, 80);
     let message = format!("The call of '{name}' has {missing}, so its guards could not judge it. {remedy}");
-    Some(Notice::new(RunCode::MissingInput, message, source))
+    Some(Notice::plain(RunCode::MissingInput, message, source))
 }
 
 /// What the profile maps, beside the keys that the call has.

@@ -8,7 +8,7 @@ use crate::base::json::{Json, Wire};
 use crate::base::model::text::shorten;
 use crate::contract::{Call, Handler, Hook, HttpHandler, LaunchContext};
 use crate::process::{Job, Sandbox, Streams};
-use crate::run::load::DialectFiles;
+use crate::run::load::{Config, DialectFiles};
 use crate::tool::Part;
 
 /// The system refuses a variable that is long or holds a NUL, and the payload must not keep a guard from starting.
@@ -18,11 +18,24 @@ fn as_variable(text: &str) -> String {
     shorten(text, LONGEST_VARIABLE).replace('\0', "")
 }
 
+/// Where a hook comes from: a project's config, and one dialect's files in it.
+#[derive(Clone, Copy)]
+pub(super) struct Origin<'a> {
+    pub config: &'a Config<'a>,
+    pub loaded: &'a DialectFiles,
+}
+
 impl Engine<'_> {
+    /// Whether a failure to start a hook is hookrun's own, and so would not happen in the hook's agent.
+    pub(super) fn is_to_blame_for_start(&self, origin: Origin, hook: &Hook) -> bool {
+        let Handler::Http(handler) = &hook.handler else { return self.options.sandbox };
+        origin.config.launch_context(origin.loaded, hook).http_request(handler).is_ok()
+    }
+
     /// An error is why the hook cannot start.
     pub(super) fn hook_job(
         &self,
-        loaded: &DialectFiles,
+        Origin { config, loaded }: Origin,
         hook: &Hook,
         call: &Call,
         part: Option<&Part>,
@@ -32,7 +45,7 @@ impl Engine<'_> {
             session_id: &as_variable(&call.text("session_id")),
             transcript_path: &as_variable(&call.text("transcript_path")),
             tool_name: &as_variable(part.map_or("", |part| &part.name)),
-            ..self.config.launch_context(loaded, hook)
+            ..config.launch_context(loaded, hook)
         };
         let mut job = match &hook.handler {
             Handler::Command(_) => return self.command_job(&context, Wire::of(payload, "\n"), loaded.dialect.streams),

@@ -2,13 +2,11 @@
 
 use super::Engine;
 use crate::base::json::{Json, Wire};
-use crate::contract::{Call, DEFAULT_CAP, Handler, Hook, PromptHandler, PromptKind};
+use crate::contract::{Call, DEFAULT_CAP, Hook, PromptHandler, PromptKind};
 use crate::process::{Job, Language, Linger, Program, Reading, Streams};
-use crate::run::load::Config;
+use crate::run::load::JUDGE_KIND_VARIABLE;
 
 const MODEL_VARIABLE: &str = "HOOKRUN_JUDGE_MODEL";
-/// Whatever a judge starts inherits it, which is how hookrun knows that it runs inside one.
-const KIND_VARIABLE: &str = "HOOKRUN_JUDGE_KIND";
 
 const INSTRUCTION: &str = "\
 You decide whether a coding agent may go on. Below is a condition that its user wrote, with the event as JSON.
@@ -24,19 +22,6 @@ const WITH_TOOLS: &str = "You may read the project's files before you reply.";
 /// How long output may go on after the judge has ended. A model's client may leave a helper running.
 const LINGER: std::time::Duration = std::time::Duration::from_millis(500);
 
-/// Why a hook that needs a model cannot have one. `None` for every other hook.
-pub fn why_no_model(config: &Config, hook: &Hook) -> Option<&'static str> {
-    if !matches!(hook.handler, Handler::Prompt(_)) {
-        None
-    } else if config.environment.path(KIND_VARIABLE).is_some() {
-        Some("it needs a model, and hookrun starts no --judge from inside a judge")
-    } else if config.request().judge.is_none() {
-        Some("it needs a model; name a command that asks one with --judge")
-    } else {
-        None
-    }
-}
-
 impl Engine<'_> {
     pub(super) fn judge_job(
         &self,
@@ -45,10 +30,10 @@ impl Engine<'_> {
         call: &Call,
         payload: &Json,
     ) -> Result<Job, String> {
-        let text = self.config.request().judge.clone().ok_or("there is no --judge")?;
+        let text = self.config.request().judge().ok_or("there is no --judge")?.to_owned();
         let mut environment = self.config.environment.clone();
         environment.set(MODEL_VARIABLE, handler.model.as_deref().unwrap_or_default());
-        environment.set(KIND_VARIABLE, handler.kind.name());
+        environment.set(JUDGE_KIND_VARIABLE, handler.kind.name());
         let program = if environment.platform().is_windows() {
             Program::Script { language: Language::Cmd, shell: "cmd".into(), text }
         } else {

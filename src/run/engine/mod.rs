@@ -8,16 +8,23 @@ mod exports;
 mod fold;
 mod job;
 mod judge;
+mod omission;
 pub mod payload;
 mod permissions;
 pub mod plan;
+mod refusers;
 mod rules;
 mod schedule;
 mod session;
 mod tool;
+mod twins;
+
+use std::time::{Duration, Instant};
 
 use exports::Exports;
 use fold::Fold;
+use job::Origin;
+pub use omission::Omission;
 use plan::Circumstances;
 pub use session::Session;
 use session::Skills;
@@ -25,7 +32,7 @@ pub use tool::{Consent, ToolRun};
 
 use crate::base::document::Impact;
 use crate::base::json::{Object, Wire};
-use crate::base::model::{Answer, Decision, Environment, Error, ErrorCode, Event, Outcome, Status};
+use crate::base::model::{Answer, Code, Decision, Environment, Error, ErrorCode, Event, Outcome};
 use crate::contract::{Call, Hook};
 use crate::process::Runner;
 use crate::run::caller::Caller;
@@ -44,8 +51,8 @@ pub struct Options {
     pub bare: bool,
     pub no_rewrite: bool,
     pub sandbox: bool,
-    /// Permission rules vote like hooks.
-    pub permissions: bool,
+    /// Nobody can be asked, so an `ask` rule would forbid its calls for good. Only the deny rules vote.
+    pub cannot_ask: bool,
     /// Keep what each hook received and printed, and which hooks were left out.
     pub traces: bool,
     /// Hooks get sockets as their streams, as some agents give them.
@@ -56,6 +63,8 @@ pub struct Options {
 
 pub struct Engine<'a> {
     pub config: &'a Config<'a>,
+    /// The files that the host runs by itself, where a hook here may have a twin.
+    pub hosts_own: Option<&'a Config<'a>>,
     pub runner: &'a Runner,
     pub caller: Caller,
     pub options: Options,
@@ -88,21 +97,15 @@ pub struct Trace<'a> {
 
 pub struct LeftOut<'a> {
     pub hook: &'a Hook,
-    pub why: LeftOutBy,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LeftOutBy {
-    Matcher,
-    /// Its `if` rule.
-    Condition,
-    Other(Status),
+    pub why: Omission,
 }
 
 /// What all the hooks of one call share.
 struct CallState<'s> {
     circumstances: Circumstances<'s>,
     exports: Exports,
+    /// From the first hook to the deadline.
+    time_for_all: Duration,
 }
 
 /// The depth of the hooks that this process would start.
@@ -149,6 +152,12 @@ impl<'a> Engine<'a> {
         }
         self.report_loading_faults(&mut fold);
         self.report_unread_rules(&mut fold);
+        if skills.are_lost
+            && self.config.has_skill_hooks()
+            && let Some(notice) = self.session.as_ref().and_then(Session::lost_skills_notice)
+        {
+            fold.omit(Omission::OutOfReach, notice);
+        }
         let active = skills.active(&fold.call);
         let circumstances = Circumstances {
             active: Some(&active),
@@ -156,33 +165,52 @@ impl<'a> Engine<'a> {
             deadline: self.runner.deadline,
             as_own_agent: self.options.as_own_agent,
         };
-        let state = CallState { circumstances, exports: Exports::new(self.session.as_ref(), self.config.environment) };
-
+        let exports = Exports::new(self.session.as_ref(), self.config.environment);
+        let time_left = self.runner.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let state = CallState { circumstances, exports, time_for_all: time_left.unwrap_or_default() };
         self.apply_permission_rules(&mut fold);
-        for loaded in self.config.selected() {
-            self.run_dialect(loaded, &state, &mut fold);
-        }
+        self.run_dialects(&state, &mut fold);
         if fold.updated_input().is_some() {
             self.apply_permission_rules(&mut fold);
         }
         self.withdraw_allow_against_rules(&mut fold);
-        self.report_blind_spots(circumstances, &mut fold);
+        self.report_blind_spots(&mut fold);
         if let Some(session) = &self.session {
             session.spend(fold.once_hooks_done());
         }
         fold.finish()
     }
 
+    /// Each dialect whose hooks may run, in the call's project and then in the one where hookrun was started.
+    fn origins(&self) -> impl Iterator<Item = Origin<'a>> + use<'a> {
+        self.config
+            .with_start_project()
+            .flat_map(|config| config.running().map(move |loaded| Origin { config, loaded }))
+    }
+
+    fn hosts_own_origins(&self) -> impl Iterator<Item = Origin<'a>> + use<'a> {
+        self.hosts_own.into_iter().flat_map(|config| config.selected().map(move |loaded| Origin { config, loaded }))
+    }
+
     fn report_loading_faults(&self, fold: &mut Fold) {
         for finding in self.config.noticed() {
-            if finding.impact == Impact::Lost {
-                fold.not_judged(finding.notice());
-            } else {
-                fold.notice(finding.notice());
+            match (finding.impact, finding.code) {
+                (Impact::Lost, Code::Unreadable) => fold.omit(Omission::OutOfReach, finding.notice()),
+                (Impact::Lost, _) => fold.omit(Omission::Failed, finding.notice()),
+                _ => fold.notice(finding.notice()),
             }
         }
+        // Each hook that matches is then unapproved, and counts as that.
         if let Some(notice) = &self.config.store_notice {
-            fold.not_judged(notice.clone());
+            fold.omit(Omission::Failed, notice.clone());
+        }
+        for config in self.config.with_start_project() {
+            if let Some(notice) = config.policy_fault_notice() {
+                fold.omit(Omission::CannotRun, notice);
+            }
+            if fold.call.event.is_before_tool() {
+                fold.omit_lost(config, &config.lost_from_policy(), &[]);
+            }
         }
     }
 

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::Engine;
 use super::fold::Fold;
 use super::rules::RuleTarget;
+use super::{Engine, Omission};
 use crate::agent;
 use crate::base::document::{Finding, Impact};
 use crate::base::model::text::shorten;
@@ -14,6 +14,7 @@ use crate::contract::{ConfigFile, Dialect, FileStatus, PermissionRule};
 use crate::matcher::Rule;
 use crate::process::Runner;
 use crate::run::load::{Config, DialectFiles, Request};
+use crate::run::trust::Guard;
 use crate::tool::{Kind, ToolCall};
 
 /// This many tests of a rule against a part are made whatever the time, so that rules still judge an ordinary call's
@@ -39,16 +40,23 @@ struct Search<'c, 't> {
 }
 
 impl Engine<'_> {
-    /// With `--permissions`, each rule that really matches the call votes.
+    /// Each rule that really matches the call votes.
     pub(super) fn apply_permission_rules(&self, fold: &mut Fold) {
-        if !self.options.permissions || !fold.call.event.is_before_tool() {
-            return;
+        let Some(tool) = fold.call.tool.clone().filter(|_| fold.call.event.is_before_tool()) else { return };
+        let recognised = self.recognised(&fold.call).and_then(|call| call.tool);
+        for config in self.config.with_start_project() {
+            for tool in [&tool].into_iter().chain(&recognised) {
+                self.vote_by_rules(config, tool, fold);
+                self.report_lost_rules(config, tool, fold);
+            }
         }
-        let Some(tool) = fold.call.tool.clone() else { return };
-        let search = self.search_rules(self.config, &tool, Strength::SurelyMatches);
+    }
+
+    fn vote_by_rules(&self, config: &Config, tool: &ToolCall, fold: &mut Fold) {
+        let search = self.search_rules(config, tool, Strength::SurelyMatches);
         if let Some(rule) = search.not_reached {
             let message = "The deadline passed before every permission rule was tested against this call";
-            fold.not_judged(Notice::new(RunCode::Timeout, message, &rule.source.path));
+            fold.omit(Omission::NeverStarted, Notice::plain(RunCode::Timeout, message, &rule.source.path));
         }
         for rule in search.found {
             let place = format!("{}:{}", rule.source.path.display(), rule.line());
@@ -58,23 +66,36 @@ impl Engine<'_> {
         }
     }
 
+    /// Deleting an approved deny rule is like deleting a guard.
+    fn report_lost_rules(&self, config: &Config, tool: &ToolCall, fold: &mut Fold) {
+        for loaded in config.dialects.iter().filter(|loaded| config.request().enforces_rules_of(loaded.dialect)) {
+            let mut lost_rules = config.lost_approvals(loaded);
+            lost_rules.retain(|lost| lost.guards.iter().any(|guard| guard.event == Guard::RULE));
+            if lost_rules.is_empty() || config.request().policy.drops_rules_of_project {
+                continue;
+            }
+            let parts = tool.parts_to_guard(&loaded.dialect.tools);
+            let targets: Vec<RuleTarget> = parts.iter().map(|part| RuleTarget::new(tool, part)).collect();
+            lost_rules.retain(|lost| {
+                let rule = Rule::permission(lost.guards[0].condition.as_deref().unwrap_or_default());
+                targets.iter().any(|target| target.is_named_by(&rule) && target.surely_matches(&rule, &lost.folder))
+            });
+            fold.omit_lost(config, &lost_rules, &[]);
+        }
+    }
+
     /// The loading notices have neither the faults of rules, nor those of a file that is read only for its rules.
     pub(super) fn report_unread_rules(&self, fold: &mut Fold) {
-        if !self.options.permissions {
-            return;
-        }
-        if fold.call.event.is_before_tool() {
-            for file in self.config.dialects.iter().flat_map(|loaded| &loaded.files) {
-                for finding in faults_of_rules(file) {
-                    fold.not_judged(finding.notice());
+        let request = self.config.request();
+        for loaded in self.config.dialects.iter().filter(|loaded| request.enforces_rules_of(loaded.dialect)) {
+            for file in &loaded.files {
+                let mut faults = if fold.call.event.is_before_tool() { faults_of_rules(file) } else { Vec::new() };
+                if !loaded.is_selected && file.status == FileStatus::Invalid {
+                    faults.extend(file.findings.iter().filter(|finding| finding.impact == Impact::Lost));
                 }
-            }
-        }
-        let for_rules =
-            self.config.dialects.iter().filter(|loaded| loaded.dialect.has_permission_rules && !loaded.is_selected);
-        for file in for_rules.flat_map(|loaded| &loaded.files).filter(|file| file.status == FileStatus::Invalid) {
-            for finding in file.findings.iter().filter(|finding| finding.impact == Impact::Lost) {
-                fold.not_judged(finding.notice());
+                for finding in faults {
+                    fold.omit(Omission::Failed, finding.notice());
+                }
             }
         }
     }
@@ -89,16 +110,15 @@ impl Engine<'_> {
             let search = self.search_rules(config, tool, Strength::MayMatch);
             !search.found.is_empty() || search.not_reached.is_some()
         };
-        if is_ruled(self.config) || self.rules_not_loaded().is_some_and(|config| is_ruled(&config)) {
+        if self.config.with_start_project().any(is_ruled)
+            || self.rules_not_loaded().is_some_and(|config| is_ruled(&config))
+        {
             fold.votes.withdraw_allows();
         }
     }
 
     /// The file of a rule that votes on calls of this tool.
     pub(super) fn source_of_rule_for(&self, tool: &ToolCall) -> Option<&Path> {
-        if !self.options.permissions {
-            return None;
-        }
         let rules = self.search_rules(self.config, tool, Strength::NamesTheTool).found;
         rules.first().map(|rule| rule.source.path.as_path())
     }
@@ -106,28 +126,31 @@ impl Engine<'_> {
     /// Loads the rules now if their dialect was not selected. A call that no hook allows never pays for this.
     fn rules_not_loaded(&self) -> Option<Config<'_>> {
         let request = self.config.request();
-        let is_loaded = |dialect: &&Dialect| request.permissions || request.dialects.contains(dialect);
-        if !request.named.is_empty()
-            || agent::DIALECTS.iter().filter(|dialect| dialect.has_permission_rules).all(is_loaded)
-        {
+        let dialects: Vec<&Dialect> =
+            agent::DIALECTS.iter().copied().filter(|dialect| dialect.has_permission_rules).collect();
+        if !request.named.is_empty() || dialects.iter().all(|dialect| request.reads(dialect)) {
             return None;
         }
         let request = Request::new(self.config.environment, self.config.project.clone());
-        Config::load(Request { permissions: true, trust_project: true, ..request }).ok()
+        Config::load(Request { dialects, trust_project: true, ..request }).ok()
     }
 
     fn search_rules<'c, 't>(&'t self, config: &'c Config, tool: &'t ToolCall, strength: Strength) -> Search<'c, 't> {
         let mut search =
             Search { tool, strength, runner: self.runner, tests_made: 0, found: Vec::new(), not_reached: None };
         for loaded in &config.dialects {
-            search.test_rules_of(loaded);
+            // Whether or not a rule votes, an `allow` must not skip it.
+            let counts = |rule: &PermissionRule| {
+                matches!(strength, Strength::MayMatch) || config.request().lets_vote(rule, self.options.cannot_ask)
+            };
+            search.test_rules_of(loaded, counts);
         }
         search
     }
 }
 
 impl<'c> Search<'c, '_> {
-    fn test_rules_of(&mut self, loaded: &'c DialectFiles) {
+    fn test_rules_of(&mut self, loaded: &'c DialectFiles, counts: impl Fn(&PermissionRule) -> bool) {
         if loaded.files.iter().all(|file| file.rules.is_empty()) {
             return;
         }
@@ -137,7 +160,7 @@ impl<'c> Search<'c, '_> {
         let usual_shell = loaded.dialect.tools.of_kind(Kind::Shell).map(|shell| shell.name);
         for file in &loaded.files {
             let exceptions: Vec<&PermissionRule> = file.rules.iter().filter(|rule| rule.text.contains("(!")).collect();
-            for written in &file.rules {
+            for written in file.rules.iter().filter(|rule| counts(rule)) {
                 let rule = with_exceptions(written, &exceptions);
                 // A rule about shell commands is meant for PowerShell's too.
                 let is_shell_rule = tool.is_powershell() && usual_shell.is_some_and(|name| rule.names_tool(name));

@@ -1,22 +1,21 @@
 //! Runs one dialect's plan by that dialect's schedule, and hands the runs to the fold in configuration order.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::iter;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::blind_spots::dead_matcher_notice;
 use super::exports::give_exports_file;
 use super::fold::{Ended, Fold, hook_notice};
-use super::plan::{Miss, Plan, Query, Step, plan_call};
+use super::job::Origin;
+use super::plan::{Plan, Query, Step, plan_call};
 use super::session::RunFiles;
-use super::{CallState, Engine, LeftOut, LeftOutBy, judge};
+use super::{CallState, Engine, Omission};
 use crate::base::json::{Json, Wire};
-use crate::base::model::text::shorten;
-use crate::base::model::{Code, Ending, Outcome, RunCode, Status};
-use crate::contract::{Call, PayloadContext, Run};
+use crate::base::model::{Ending, Outcome, RunCode};
+use crate::contract::{Call, Dialect, PayloadContext, Run};
 use crate::process::{Connection, Task};
-use crate::run::load::DialectFiles;
 use crate::tool::Part;
 
 /// A hook's turn: to run for one part of the call, or to be listed as skipped.
@@ -39,7 +38,7 @@ struct Started<'s, 'a> {
 
 /// A turn that is over, and that waits for those before it.
 enum Over<'s, 'a> {
-    Skipped(&'s Step<'a>),
+    Skipped(&'s Step<'a>, Omission),
     Ran { ended: Box<Ended<'a>>, exports_file: Option<PathBuf> },
 }
 
@@ -52,30 +51,36 @@ struct InOrder<'s, 'a> {
 
 /// What the runs of one batch share.
 struct Batch<'s> {
-    loaded: &'s DialectFiles,
+    origin: Origin<'s>,
     state: &'s CallState<'s>,
     call: Call,
     parts: &'s [Part],
 }
 
 impl<'a> Engine<'a> {
-    pub(super) fn run_dialect(&self, loaded: &'a DialectFiles, state: &CallState, fold: &mut Fold<'a>) {
-        let query = Query::of(&fold.call, self.is_plan_mode(&fold.call));
-        let mut plan = plan_call(self.config, loaded, query, state.circumstances);
-        self.report_lost_approvals(&plan, fold);
-        let is_left_out = |step: &Step| matches!(step.status, Status::NoMatch | Status::Disabled | Status::Duplicate);
-        for step in plan.steps.iter().filter(|step| is_left_out(step)) {
-            self.report_left_out(step, &plan.parts, fold);
+    pub(super) fn run_dialect(&self, origin: Origin<'a>, state: &CallState, fold: &mut Fold<'a>) {
+        let Origin { config, loaded } = origin;
+        let mut plan = self.plan(origin, &fold.call, state);
+        plan.steps.retain(|step| !config.request().only_refuses(&step.hook.source));
+        fold.omit_lost(config, &plan.lost_approvals, &plan.steps);
+        for step in &plan.steps {
+            let Some(omission) = step.omission.filter(|omission| !omission.is_listed()) else { continue };
+            fold.omit_step(config, step, omission);
+            if omission == Omission::Matcher
+                && let Some(tool) = &fold.call.tool
+                && let Some(notice) = dead_matcher_notice(step.hook, tool, &plan.parts)
+            {
+                fold.notice(notice);
+            }
         }
-        plan.steps.retain(|step| !is_left_out(step));
+        plan.steps.retain(|step| step.omission.is_none_or(Omission::is_listed));
         if plan.steps.is_empty() {
             return;
         }
-
         fold.begin_dialect(plan.parts.len());
-        let is_sequential = |step: &Step| step.status == Status::Active && step.hook.selector.sequential;
+        let is_sequential = |step: &Step| step.runs() && step.hook.selector.sequential;
         if loaded.dialect.schedule.parallel && !plan.steps.iter().any(is_sequential) {
-            let batch = Batch { loaded, state, call: fold.call.clone(), parts: &plan.parts };
+            let batch = Batch { origin, state, call: fold.call.clone(), parts: &plan.parts };
             let mut turns = Vec::new();
             for step in &plan.steps {
                 for part in part_indexes(step) {
@@ -84,22 +89,26 @@ impl<'a> Engine<'a> {
             }
             self.run_batch(&batch, &turns, fold);
         } else {
-            self.run_in_series(loaded, state, plan, fold);
+            self.run_in_series(origin, state, plan, fold);
         }
         fold.end_dialect();
     }
 
-    fn run_in_series(&self, loaded: &DialectFiles, state: &CallState, plan: Plan<'a>, fold: &mut Fold<'a>) {
-        let schedule = &loaded.dialect.schedule;
+    pub(super) fn plan<'o>(&self, origin: Origin<'o>, call: &Call, state: &CallState) -> Plan<'o> {
+        plan_call(origin.config, origin.loaded, Query::of(call, self.is_plan_mode(call)), state.circumstances)
+    }
+
+    fn run_in_series(&self, origin: Origin, state: &CallState, plan: Plan<'a>, fold: &mut Fold<'a>) {
+        let Dialect { schedule, tools, .. } = origin.loaded.dialect;
         let is_stopped = |fold: &Fold| schedule.stops_at_deny_on(fold.call.event) && fold.has_denied();
         let mut parts = plan.parts;
         let planned_parts = parts.len();
         for step in &plan.steps {
-            if step.status != Status::Active || is_stopped(fold) {
-                self.skip(step, fold);
+            if !step.runs() || is_stopped(fold) {
+                fold.omit_step(origin.config, step, step.omission.unwrap_or(Omission::AfterDeny));
                 continue;
             }
-            let batch = Batch { loaded, state, call: fold.call.clone(), parts: &parts };
+            let batch = Batch { origin, state, call: fold.call.clone(), parts: &parts };
             // A rewrite can turn one edit into several, and a hook must then judge each.
             let indexes = if parts.len() == planned_parts { part_indexes(step) } else { (0..parts.len()).collect() };
             for part in indexes {
@@ -111,7 +120,7 @@ impl<'a> Engine<'a> {
                 && fold.pass_rewrites_on()
                 && let Some(tool) = &fold.call.tool
             {
-                parts = tool.parts_to_guard(&loaded.dialect.tools);
+                parts = tool.parts_to_guard(tools);
                 fold.set_part_count(parts.len());
             }
         }
@@ -120,11 +129,12 @@ impl<'a> Engine<'a> {
     /// Runs the turns side by side. A run is built only when the runner has room for it, since a patch can have thousands.
     fn run_batch<'s>(&self, batch: &Batch, turns: &[Turn<'s, 'a>], fold: &mut Fold<'a>) {
         let mut in_order = InOrder::default();
-        for turn in turns.iter().filter(|turn| turn.step.status != Status::Active) {
-            in_order.waiting.insert(turn.number, Over::Skipped(turn.step));
+        for turn in turns {
+            if let Some(omission) = turn.step.omission {
+                in_order.waiting.insert(turn.number, Over::Skipped(turn.step, omission));
+            }
         }
-
-        let mut to_run = turns.iter().copied().filter(|turn| turn.step.status == Status::Active);
+        let mut to_run = turns.iter().copied().filter(|turn| turn.step.runs());
         let in_time = iter::from_fn(|| if self.runner.is_out_of_time() { None } else { to_run.next() });
         self.runner.run_batch(in_time.map(|turn| self.start(batch, turn)), |started, outcome| {
             in_order.waiting.insert(started.turn.number, self.end(batch, started, outcome));
@@ -151,9 +161,9 @@ impl<'a> Engine<'a> {
     fn start<'s>(&self, batch: &Batch, turn: Turn<'s, 'a>) -> Task<Started<'s, 'a>> {
         let hook = turn.step.hook;
         let part = batch.parts.get(turn.part);
-        let context = PayloadContext { call: &batch.call, hook, project: &self.config.project, part };
+        let context = PayloadContext { call: &batch.call, hook, project: &batch.origin.config.project, part };
         let payload = Json::from(context.payload());
-        let mut job = self.hook_job(batch.loaded, hook, &batch.call, part, &payload);
+        let mut job = self.hook_job(batch.origin, hook, &batch.call, part, &payload);
 
         let session_files = self.session.as_ref().map(|session| session.files_for_run());
         let mut exports_file = None;
@@ -185,9 +195,7 @@ impl<'a> Engine<'a> {
                 exports_file = None;
             }
         } else {
-            let run = Run { call: Some(&batch.call), part, ..Run::of(hook, &outcome) };
-            ended.trace.answer = hook.dialect().answer_for(&run);
-            ended.trace.outcome = Some(outcome);
+            self.read_outcome(&mut ended, outcome, batch.origin, &batch.call, batch.state);
             if !self.options.traces {
                 ended.drop_output();
             }
@@ -195,9 +203,33 @@ impl<'a> Engine<'a> {
         Over::Ran { ended: Box::new(ended), exports_file }
     }
 
+    pub(super) fn read_outcome(
+        &self,
+        ended: &mut Ended,
+        outcome: Outcome,
+        origin: Origin,
+        call: &Call,
+        state: &CallState,
+    ) {
+        let hook = ended.trace.hook;
+        let run = Run { call: Some(call), part: ended.trace.part.as_ref(), ..Run::of(hook, &outcome) };
+        ended.trace.answer = hook.dialect().answer_for(&run);
+        match outcome.ending {
+            // A hook that had most of the call's time, and still hung, has failed by itself.
+            Ending::TimedOut(allowed) if allowed < hook.timeout && allowed <= state.time_for_all / 2 => {
+                ended.if_it_failed = Omission::NeverStarted;
+            }
+            Ending::SpawnFailed(_) if self.is_to_blame_for_start(origin, hook) => {
+                ended.if_it_failed = Omission::CannotRun;
+            }
+            _ => {}
+        }
+        ended.trace.outcome = Some(outcome);
+    }
+
     fn fold_turn(&self, turn: Over<'_, 'a>, batch: &Batch, fold: &mut Fold<'a>) {
         match turn {
-            Over::Skipped(step) => self.skip(step, fold),
+            Over::Skipped(step, omission) => fold.omit_step(batch.origin.config, step, omission),
             Over::Ran { ended, exports_file } => {
                 let hook = ended.trace.hook;
                 fold.add(*ended);
@@ -208,70 +240,9 @@ impl<'a> Engine<'a> {
             }
         }
     }
-
-    /// Records a hook that matched and did not run.
-    fn skip(&self, step: &Step, fold: &mut Fold) {
-        let hook = step.hook;
-        fold.skipped(hook);
-        match step.status {
-            Status::Untrusted => fold.not_judged(self.config.unapproved_notice(hook, None)),
-            Status::Changed => fold.changed(self.config.unapproved_notice(hook, step.detail.as_deref())),
-            Status::Unsupported => {
-                let why = step.detail.as_deref().unwrap_or("hookrun cannot run its kind");
-                let notice = hook_notice(Code::Unsupported, hook, &format!("was skipped: {why}"));
-                if judge::why_no_model(self.config, hook).is_some() {
-                    fold.not_judged(notice);
-                } else {
-                    // Loading has left the notice.
-                    fold.fail_if_closed(notice.message);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn report_lost_approvals(&self, plan: &Plan, fold: &mut Fold) {
-        // A hook that was edited has a notice of its own.
-        let edited = plan.steps.iter().filter(|step| step.status == Status::Changed);
-        let edited_files: HashSet<&Path> = edited.map(|step| step.hook.path()).collect();
-        for lost in &plan.lost_approvals {
-            if !edited_files.contains(lost.source.as_path()) {
-                fold.changed(self.config.lost_notice(lost));
-            }
-        }
-    }
-
-    fn report_left_out(&self, step: &Step<'a>, parts: &[Part], fold: &mut Fold<'a>) {
-        let hook = step.hook;
-        match step.miss {
-            Some(Miss::Undecided) => {
-                let matcher = shorten(hook.selector.text.as_deref().unwrap_or_default(), 80);
-                let what =
-                    format!("was skipped: its matcher '{matcher}' is too costly to decide for this call. Simplify it");
-                fold.not_judged(hook_notice(Code::BadMatcher, hook, &what));
-            }
-            Some(Miss::OutOfTime) => {
-                fold.not_judged(hook_notice(RunCode::Timeout, hook, "was not matched before the deadline"));
-            }
-            Some(Miss::Matcher) => {
-                if let Some(notice) = fold.call.tool.as_ref().and_then(|tool| dead_matcher_notice(hook, tool, parts)) {
-                    fold.notice(notice);
-                }
-            }
-            _ => {}
-        }
-        if self.options.traces {
-            let why = match step.miss {
-                Some(Miss::Matcher) => LeftOutBy::Matcher,
-                Some(Miss::Condition) => LeftOutBy::Condition,
-                _ => LeftOutBy::Other(step.status),
-            };
-            fold.left_out.push(LeftOut { hook, why });
-        }
-    }
 }
 
 /// The index of each part that a step has a turn for. With no tool, or when it is skipped, it has one turn.
-fn part_indexes(step: &Step) -> Vec<usize> {
-    if step.parts.is_empty() || step.status != Status::Active { vec![0] } else { step.parts.clone() }
+pub(super) fn part_indexes(step: &Step) -> Vec<usize> {
+    if step.parts.is_empty() || !step.runs() { vec![0] } else { step.parts.clone() }
 }

@@ -6,8 +6,8 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::fold::{Ended, Fold};
-use super::plan::{Circumstances, Miss, Query, plan_call};
-use super::{Options, payload};
+use super::plan::{Circumstances, Query, Step, plan_call};
+use super::{Omission, Options, payload};
 use crate::base::files::canonicalize;
 use crate::base::json::{Json, Wire};
 use crate::base::model::{Answer, Decision, Ending, Environment, Event, Fault, Outcome, Project, Status, Verdict};
@@ -50,16 +50,16 @@ fn patch_call(config: &Config) -> Call {
 }
 
 /// The parts that each hook runs for, or what left it out.
-fn matches(config: &Config, call: &Call, circumstances: Circumstances) -> Vec<Result<Vec<usize>, Miss>> {
+fn matches(config: &Config, call: &Call, circumstances: Circumstances) -> Vec<Result<Vec<usize>, Omission>> {
     let plan = plan_call(config, &config.dialects[0], Query::of(call, false), circumstances);
-    plan.steps.into_iter().map(|step| step.miss.map_or(Ok(step.parts), Err)).collect()
+    plan.steps.into_iter().map(|step| step.omission.map_or(Ok(step.parts), Err)).collect()
 }
 
 #[test]
 fn a_plan_says_what_left_each_hook_out() {
     with_groups(json!([group("Bash", "a"), group("Read", "b"), group_if("Bash(git *)")]), |config| {
         let planned = matches(config, &shell_call(config, "ls"), Circumstances::default());
-        assert_eq!(planned, [Ok(vec![0]), Err(Miss::Matcher), Err(Miss::Condition)]);
+        assert_eq!(planned, [Ok(vec![0]), Err(Omission::Matcher), Err(Omission::Condition)]);
         let after = call(config, Event::POST_TOOL_USE, "Bash", json!({"command": "ls"}));
         assert_eq!(matches(config, &after, Circumstances::default()), []);
     });
@@ -79,7 +79,7 @@ fn a_matcher_with_the_callers_own_name_runs_only_for_a_call_that_guards_cannot_r
         let planned =
             |input| matches(config, &call(config, Event::PRE_TOOL_USE, "execute", input), Circumstances::default());
         assert_eq!(planned(json!({"sql": "DROP"})), [Ok(vec![1]), Ok(vec![0]), Ok(vec![0])]);
-        assert_eq!(planned(json!({"command": "ls"})), [Err(Miss::Matcher), Ok(vec![0]), Ok(vec![0])]);
+        assert_eq!(planned(json!({"command": "ls"})), [Err(Omission::Matcher), Ok(vec![0]), Ok(vec![0])]);
     });
 }
 
@@ -89,7 +89,7 @@ fn a_shell_guard_is_for_powershell_too_except_under_its_own_agent() {
         let push = call(config, Event::PRE_TOOL_USE, "PowerShell", json!({"command": "git push origin"}));
         assert_eq!(matches(config, &push, Circumstances::default()), [Ok(vec![0]), Ok(vec![0])]);
         let at_home = Circumstances { as_own_agent: true, ..Circumstances::default() };
-        assert_eq!(matches(config, &push, at_home), [Err(Miss::Matcher), Err(Miss::Condition)]);
+        assert_eq!(matches(config, &push, at_home), [Err(Omission::Matcher), Err(Omission::Condition)]);
     });
 }
 
@@ -98,7 +98,7 @@ fn after_the_deadline_no_pattern_or_rule_is_tested() {
     with_groups(json!([group("Bash", "a"), group("^B.*h$", "b"), group_if("Bash(ls *)")]), |config| {
         let late = Circumstances { deadline: Some(Instant::now()), ..Circumstances::default() };
         let planned = matches(config, &shell_call(config, "ls"), late);
-        assert_eq!(planned, [Ok(vec![0]), Err(Miss::OutOfTime), Err(Miss::OutOfTime)]);
+        assert_eq!(planned, [Ok(vec![0]), Err(Omission::NeverStarted), Err(Omission::NeverStarted)]);
     });
 }
 
@@ -107,7 +107,7 @@ fn of_equal_hooks_the_last_that_matches_runs() {
     with_groups(json!([group("Bash", "a"), group("", "b"), group("", "a"), group("Read", "b")]), |config| {
         let call = shell_call(config, "ls");
         let plan = plan_call(config, &config.dialects[0], Query::of(&call, false), Circumstances::default());
-        let statuses: Vec<Status> = plan.steps.iter().map(|step| step.status).collect();
+        let statuses: Vec<Status> = plan.steps.iter().map(Step::status).collect();
         assert_eq!(statuses, [Status::Duplicate, Status::Active, Status::Active, Status::NoMatch]);
     });
 }
@@ -161,7 +161,7 @@ fn the_strongest_verdict_wins_with_all_its_reasons() {
 #[test]
 fn a_deny_always_has_a_reason_and_never_an_input() {
     let decision = fold_ls(vec![vec![rewriting("pwd"), Answer { verdict: Verdict::Deny, ..Answer::default() }]]);
-    assert_eq!(decision.reason.as_deref(), Some("Hook PreToolUse ('guard') denied it"));
+    assert!(decision.reason.unwrap().ends_with("settings.json:1 denied it"));
     assert!(decision.updated_input.is_none());
 }
 

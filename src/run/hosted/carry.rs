@@ -36,8 +36,12 @@ impl Fitting<'_> {
             self.decision.reason.get_or_insert_with(|| "a hook wants you to confirm this".into());
             return;
         }
-        let why = self.decision.reason.as_deref().unwrap_or("no reason given");
-        let reason = format!("a hook wants the user to confirm this, and {} cannot ask: {why}", self.agent);
+        let why = self.decision.reason.as_deref().unwrap_or("A hook wants the user to confirm this");
+        let reason = format!(
+            "{}. {} cannot ask for a confirmation, so the call is denied",
+            why.trim_end_matches('.'),
+            self.agent
+        );
         self.decision.deny(reason);
     }
 
@@ -68,7 +72,9 @@ impl Fitting<'_> {
         if self.event.event.is_before_tool() && self.decision.decision != Verdict::Deny {
             self.decision.deny(why.clone());
         }
-        self.note(format!("a hook wanted to end the turn, which {} cannot do here: {why}", self.agent));
+        // The reason to end a turn is for the user alone.
+        let message = format!("a hook wanted to end the turn, which {} cannot do here: {why}", self.agent);
+        self.decision.notices.push(Notice::new(RunCode::NotCarried, message, Path::new("")));
     }
 
     fn fit_verdict(&mut self) {
@@ -131,6 +137,6 @@ impl Fitting<'_> {
     }
 
     fn note(&mut self, message: String) {
-        self.decision.notices.push(Notice::new(RunCode::NotCarried, message, Path::new("")));
+        self.decision.notices.push(Notice::plain(RunCode::NotCarried, message, Path::new("")));
     }
 }

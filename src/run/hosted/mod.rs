@@ -1,18 +1,24 @@
 //! One call from a host: from its payload to the decision that it will act on.
 
 mod carry;
+mod variables;
+pub use variables::without_outside_steering;
 pub mod own_files;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
+
+use serde::de::IgnoredAny;
 
 use crate::agent;
 use crate::agent::HOSTS;
+use crate::base::document::Document;
 use crate::base::files::canonicalize;
 use crate::base::json::Object;
 use crate::base::model::{Decision, Environment, Error, ErrorCode, Event, Notice, Project};
 use crate::contract::host::event::time_for_hooks;
-use crate::contract::host::{Host, HostEvent, Incoming, Registered};
+use crate::contract::host::{Ability, Host, HostEvent, Incoming, Registered};
 use crate::contract::output::NESTED;
 use crate::run::engine::{Engine, Firing, payload};
 use crate::run::load::{Config, LoadScope, Location, Request};
@@ -158,8 +164,28 @@ impl HostCall {
         own_files::load_own(self.recipient.host, &self.start, request)
     }
 
+    /// The hooks that the host is sure to run by itself, if a guard in `config` could be the twin of one.
+    pub fn load_possible_twins<'a>(&self, config: &Config<'a>) -> Result<Option<Config<'a>>, Error> {
+        let request = config.request();
+        let mut refusing = config.running().filter(|loaded| request.lets_refuse(loaded.dialect));
+        if !refusing.any(|loaded| loaded.hooks().any(|hook| hook.can_run() && hook.fires_on(self.event))) {
+            return Ok(None);
+        }
+        let mut own = self.load_own_files(Request { trust_project: true, ..request.clone() })?;
+        for file in own.dialects.iter_mut().flat_map(|loaded| &mut loaded.files) {
+            let mut withheld = (self.recipient.host.withheld)(file, config.environment).into_iter();
+            // The host may drop a file for any fault, and for a comment.
+            let is_strict_json = |document: &Rc<Document>| serde_json::from_str::<IgnoredAny>(&document.text).is_ok();
+            let is_sound = file.findings.iter().all(|finding| finding.loss.is_none())
+                && file.document.as_ref().is_some_and(|document| document.is_toml() || is_strict_json(document));
+            file.hooks.retain(|_| withheld.next().flatten().is_none() && is_sound);
+        }
+        Ok(Some(own))
+    }
+
     /// Runs the hooks. The decision has only what the host can act on.
-    pub fn decide<'a>(&self, engine: &Engine<'a>) -> Result<Firing<'a>, Error> {
+    pub fn decide<'a>(&self, mut engine: Engine<'a>) -> Result<Firing<'a>, Error> {
+        engine.options.cannot_ask = !self.recipient.event.can(Ability::Ask);
         let mut firing = engine.decide(self.event, self.payload.clone())?;
         carry::fit(self.recipient.host, &self.recipient.event, &firing.call, &mut firing.decision);
         Ok(firing)

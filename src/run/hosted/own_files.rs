@@ -17,6 +17,7 @@ use crate::run::load::{Config, LoadScope, Request};
 /// Loads the request's files and the host's dialect, without the files that the host loads when started in `start`.
 pub fn load_others<'a>(host: &Host, start: &Path, mut request: Request<'a>) -> Result<Config<'a>, Error> {
     let Some(dialect) = host.dialect else { return Config::load(request) };
+    request.refusing.retain(|other| *other != dialect);
     // The ordinary case costs nothing: at the root, the host reads all that hookrun could find of its dialect.
     let is_at_the_root = request.project.folders == [start] && main_checkout_for(host, &request.project).is_none();
     if is_at_the_root && request.named.is_empty() && request.profile_files.is_empty() {
@@ -39,6 +40,7 @@ pub fn load_own<'a>(host: &Host, start: &Path, mut request: Request<'a>) -> Resu
         return load_own(host, &main_start, Request { project, ..request });
     }
     request.dialects = vec![dialect];
+    request.refusing.clear();
     let mut config = Config::load(request.clone())?;
     let own = OwnFiles::find(host, dialect, start, &request, &config)?;
     config.leave_to_host(|source| !own.contains(source));
@@ -104,7 +106,14 @@ impl OwnFiles {
         }
         let discover = |project: Project| {
             let request = request.clone();
-            Config::load(Request { dialects: vec![dialect], named: &[], trust_project: true, project, ..request })
+            Config::load(Request {
+                dialects: vec![dialect],
+                refusing: Vec::new(),
+                named: &[],
+                trust_project: true,
+                project,
+                ..request
+            })
         };
         let discovered = if request.named.is_empty() { None } else { Some(discover(request.project.clone())?) };
 

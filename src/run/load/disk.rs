@@ -44,12 +44,19 @@ pub fn discover(dialect: &'static Dialect, config: &Config, request: &Request, t
     let mut disk = Disk::new(dialect, config, request, trusts_project);
     (dialect.discover)(&mut disk);
     let is_selected = request.selects(dialect);
-    if is_selected && !request.dialects.contains(&dialect) {
+    if is_selected && !request.dialects.contains(&dialect) && !request.lets_refuse(dialect) {
         // They stay in the list, so that their approvals do not count as lost.
         for file in &mut disk.files {
             file.switch_off("its dialect is selected only for the profile's files");
         }
+    }
+    if is_selected && !request.dialects.contains(&dialect) {
         disk.seen.clear();
+    }
+    if request.policy.leaves_out(dialect) {
+        for file in disk.files.iter_mut().filter(|file| file.source.trust == Trust::Needed) {
+            file.switch_off("the project's policy leaves its dialect out");
+        }
     }
     disk.add_profile_files();
     // One notice serves all the dialects.
@@ -112,6 +119,7 @@ impl<'a> Disk<'a> {
         let document = Document::from_bytes(&source.path, bytes);
         let mut file = ConfigFile::read(source, document, options);
         for hook in &mut file.hooks {
+            hook.is_off_in_its_file = hook.is_switched_off();
             let can_run = hook.off.is_none() && self.request.event.is_none_or(|event| hook.fires_on(event));
             if can_run && hook.is_registration() {
                 hook.off = Some("it registers hookrun, so its agent runs it and hookrun does not".into());
@@ -246,7 +254,9 @@ impl Files for Disk<'_> {
     }
 
     fn is_selected(&self, dialect: &Dialect) -> bool {
-        self.request.dialects.contains(&dialect)
+        let request = self.request;
+        // A host runs its own dialect by itself, so the policy counts too.
+        request.dialects.contains(&dialect) || request.refusing.contains(&dialect) || request.policy.selects(dialect)
     }
 
     fn source(&self, path: PathBuf, scope: Scope) -> Source {

@@ -10,9 +10,13 @@ mod request;
 mod unread;
 mod walk;
 
-use std::path::PathBuf;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
-pub use approval::{ApprovalState, Change, FileChange, LostApproval, Proposal, Review, Section, revoke};
+pub use approval::{
+    ApprovalState, AwaitingTrust, Change, Consent, FileChange, LostApproval, Proposal, Review, Section, revoke,
+};
 use approval::{Approvals, Comparisons};
 pub use command::TypedCommand;
 pub use named::Named;
@@ -20,10 +24,15 @@ pub use project::Location;
 pub use request::{LoadScope, Request};
 pub use walk::{Excludes, whole_project};
 
+use super::policy::{Policy, covered_files};
+use super::trust::{Checkout, Guard, SkippedUnrunnable, Store, unrunnable_digest};
 use crate::agent;
 use crate::base::document::{Finding, Impact};
 use crate::base::model::{Environment, Error, Notice, Project};
-use crate::contract::{ConfigFile, Dialect, FileStatus, Hook, LaunchContext, Settings, Source, Trust};
+use crate::contract::{ConfigFile, Dialect, FileStatus, Handler, Hook, LaunchContext, Owner, Settings, Source, Trust};
+
+/// Whatever a judge starts inherits it, which is how hookrun knows that it runs inside one.
+pub const JUDGE_KIND_VARIABLE: &str = "HOOKRUN_JUDGE_KIND";
 
 /// The hooks and settings of one project, as every command sees them.
 pub struct Config<'a> {
@@ -33,9 +42,16 @@ pub struct Config<'a> {
     pub dialects: Vec<DialectFiles>,
     /// Why the trust store gave no approvals.
     pub store_notice: Option<Notice>,
+    /// Its unapproved hooks are left out with no question, since the call is not in its project.
+    pub runs_only_approved: bool,
+    /// The project files of the project where hookrun was started, if the agent has moved out of it.
+    left_behind: Option<Box<Config<'a>>>,
     request: Request<'a>,
     approvals: Approvals,
     comparisons: Comparisons,
+    /// The files that the policy's `covers` names.
+    covered: Vec<PathBuf>,
+    skipped_unrunnable: OnceCell<SkippedUnrunnable>,
     /// The project files that the host loads by itself.
     left_to_host: Vec<PathBuf>,
 }
@@ -64,9 +80,58 @@ impl<'a> Config<'a> {
         } else {
             Approvals::for_call(&request.project, request.environment)
         };
-        let mut config = Self::discover(request, approvals);
+        let mut config = Self::discover(request, approvals)?;
         config.choose_states();
+        if let Some(project) = config.project.left_behind.clone() {
+            config.left_behind = Some(Box::new(config.load_left_behind(*project)?));
+        }
         Ok(config)
+    }
+
+    fn load_left_behind(&self, project: Project) -> Result<Self, Error> {
+        let request = &self.request;
+        let policy = Policy::read(request.policy.flags.clone(), &project, self.environment, request.trust_project)?;
+        let mut left = Self::load(Request { project, ..request.clone() }.under(policy))?;
+        left.runs_only_approved = true;
+        let folders = left.project.folders.clone();
+        left.leave_out(|source| source.trust != Trust::Needed || !folders.contains(&source.folder), true);
+        if Checkout::at_root(&left.project).shared_root() == Checkout::at_root(&self.project).shared_root() {
+            left.switch_off_copies_of(self);
+        }
+        Ok(left)
+    }
+
+    /// The worktrees of a repository have the same hooks, and one copy of each is enough.
+    fn switch_off_copies_of(&mut self, other: &Self) {
+        let copy_key = |hook: &Hook, root: &Path| {
+            let path = hook.path().strip_prefix(root).unwrap_or(hook.path()).to_owned();
+            (path, Guard::of(hook), hook.handler.describe())
+        };
+        let mut running = BTreeSet::new();
+        for loaded in other.running() {
+            let runs = |hook: &&Hook| matches!(other.hook_approval(loaded, hook), ApprovalState::Approved);
+            let in_project = loaded.hooks().filter(|hook| hook.source.trust == Trust::Needed && hook.can_run());
+            for hook in in_project.filter(runs) {
+                running.insert(copy_key(hook, &other.project.root));
+                running.insert(copy_key(hook, &self.project.root));
+            }
+        }
+        for hook in self.dialects.iter_mut().flat_map(|loaded| &mut loaded.files).flat_map(|file| &mut file.hooks) {
+            if running.contains(&copy_key(hook, &self.project.root)) {
+                hook.switch_off("its copy in the agent's worktree runs");
+            }
+        }
+    }
+
+    /// This config, and that of the project where hookrun was started. Guards follow the agent wherever it moves.
+    pub fn with_start_project(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.left_behind.as_deref())
+    }
+
+    /// Whether any skill has hooks. A call loads only those of the skills that are in use.
+    pub fn has_skill_hooks(&self) -> bool {
+        let Ok(all) = Self::load(Request { scope: LoadScope::Thorough, ..self.request.clone() }) else { return true };
+        all.selected().flat_map(DialectFiles::hooks).any(|hook| matches!(hook.source.owner, Some(Owner::Skill(_))))
     }
 
     fn empty(request: Request<'a>, approvals: Approvals) -> Self {
@@ -78,18 +143,25 @@ impl<'a> Config<'a> {
             request,
             approvals,
             comparisons: Comparisons::default(),
+            runs_only_approved: false,
+            left_behind: None,
+            covered: Vec::new(),
+            skipped_unrunnable: OnceCell::new(),
             left_to_host: Vec::new(),
         }
     }
 
-    fn discover(request: Request<'a>, approvals: Approvals) -> Self {
+    fn discover(request: Request<'a>, approvals: Approvals) -> Result<Self, Error> {
         let mut config = Self::empty(request, approvals);
+        if let Some(globs) = config.request.policy.choices.covers.as_ref().filter(|_| config.approvals.has_any()) {
+            config.covered = covered_files(globs, &config.project.root)?;
+        }
         config.dialects = config.read_dialects();
-        config
+        Ok(config)
     }
 
     fn read_dialects(&self) -> Vec<DialectFiles> {
-        let is_set = |variable| self.environment.get(variable).is_some_and(|value| value == "1");
+        let is_set = |variable| self.environment.is_switched_on(variable);
         let mut dialects = Vec::new();
         for dialect in agent::DIALECTS {
             if self.request.reads(dialect) {
@@ -103,10 +175,18 @@ impl<'a> Config<'a> {
     /// Leaves files to the host that hookrun runs in, which loads them by itself and needs no approval for them.
     /// Their settings still reach the hooks of the other files.
     pub fn leave_to_host(&mut self, is_left: impl Fn(&Source) -> bool) {
+        // The host applies its own rules too, so hookrun does only on request.
+        self.leave_out(is_left, self.request.policy.choices.permissions != Some(true));
+    }
+
+    fn leave_out(&mut self, is_left: impl Fn(&Source) -> bool, with_rules: bool) {
         for file in self.dialects.iter_mut().flat_map(|loaded| &mut loaded.files) {
             if is_left(&file.source) {
                 file.hooks.clear();
                 file.findings.clear();
+                if with_rules {
+                    file.rules.clear();
+                }
                 if file.source.trust == Trust::Needed {
                     self.left_to_host.push(file.source.path.clone());
                 }
@@ -124,14 +204,51 @@ impl<'a> Config<'a> {
         self.dialects.iter().filter(|loaded| loaded.is_selected)
     }
 
+    /// The selected dialects, and those whose guards may refuse.
+    pub fn running(&self) -> impl Iterator<Item = &DialectFiles> {
+        self.dialects.iter().filter(|loaded| loaded.is_selected || self.request.lets_refuse(loaded.dialect))
+    }
+
     /// The faults that come with every call.
-    pub fn noticed(&self) -> impl Iterator<Item = &Finding> {
-        let files = self.selected().flat_map(|loaded| &loaded.files).filter(|file| !file.is_off);
-        files.flat_map(|file| &file.findings).filter(|finding| finding.impact != Impact::Quiet)
+    pub fn noticed(&self) -> Vec<&Finding> {
+        let mut noticed = Vec::new();
+        for file in self.selected().flat_map(|loaded| &loaded.files) {
+            if file.findings.is_empty() || file.is_off || self.request.only_refuses(&file.source) {
+                continue;
+            }
+            let skipped = file.hooks.iter().filter(|hook| hook.is_unsupported() && self.is_skipped_unrunnable(hook));
+            let quiet: HashSet<usize> = skipped.map(|hook| hook.span.start).collect();
+            let is_told = |finding: &&Finding| finding.impact != Impact::Quiet && !quiet.contains(&finding.span.start);
+            noticed.extend(file.findings.iter().filter(is_told));
+        }
+        noticed
+    }
+
+    /// Why hookrun cannot run a hook that its own agent would run.
+    pub fn why_unrunnable(&self, hook: &Hook) -> Option<String> {
+        match &hook.handler {
+            Handler::Unsupported { kind, .. } if hook.runs_only_in_its_agent() => {
+                Some(format!("hookrun cannot run {}'s `{kind}` handlers", hook.dialect().title))
+            }
+            Handler::Prompt(_) if self.environment.path(JUDGE_KIND_VARIABLE).is_some() => {
+                Some("it needs a model, and hookrun starts no judge from inside a judge".into())
+            }
+            Handler::Prompt(_) if self.request.judge().is_none() => {
+                Some("it needs a model; name a command that asks one with --judge".into())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the user chose to go without a hook that hookrun cannot run.
+    pub fn is_skipped_unrunnable(&self, hook: &Hook) -> bool {
+        let read = || Store::folder(self.environment).map(|folder| SkippedUnrunnable::read(&folder));
+        self.skipped_unrunnable.get_or_init(|| read().unwrap_or_default()).has(&unrunnable_digest(hook))
     }
 
     pub fn notices(&self) -> Vec<Notice> {
-        self.noticed().map(Finding::notice).chain(self.store_notice.clone()).collect()
+        let faults = self.noticed().into_iter().map(Finding::notice);
+        faults.chain(self.store_notice.clone()).chain(self.policy_fault_notice()).collect()
     }
 
     /// How a hook would start outside any call.

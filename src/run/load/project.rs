@@ -29,6 +29,19 @@ impl Location {
     }
 
     pub fn project(&self) -> Result<Project, Error> {
+        let mut project = self.project_of_start()?;
+        let has_moved = |here: &PathBuf| !project.folders.contains(here);
+        if self.root.is_none() && self.cwd.is_some() && current_folder().as_ref().is_ok_and(has_moved) {
+            let mut left = Self::default().project_of_start()?;
+            left.add_folders_down_to(&project.start);
+            left.folders.retain(|folder| !project.folders.contains(folder));
+            left.start = project.start.clone();
+            project.left_behind = Some(Box::new(left));
+        }
+        Ok(project)
+    }
+
+    fn project_of_start(&self) -> Result<Project, Error> {
         let named_root = self.root.as_deref().map(existing_root).transpose()?;
         let start = self.start(named_root.as_deref())?;
         let checkout = match &named_root {
@@ -38,7 +51,7 @@ impl Location {
         let root = match (named_root, &checkout) {
             (Some(root), _) => root,
             (None, Some(checkout)) => checkout.top.clone(),
-            (None, None) => start.folder.clone(),
+            (None, None) => root_without_git(&start.folder),
         };
 
         let mut project = Project::new(root, start.folder);
@@ -68,9 +81,14 @@ impl Location {
     pub fn root_above(folder: &Path) -> PathBuf {
         match GitCheckout::around(folder) {
             Some(checkout) => checkout.outermost().top,
-            None => folder.to_owned(),
+            None => root_without_git(folder),
         }
     }
+}
+
+/// A jj repository need not have a `.git`.
+fn root_without_git(folder: &Path) -> PathBuf {
+    folder.ancestors().find(|above| above.join(".jj").is_dir()).unwrap_or(folder).to_owned()
 }
 
 /// A root that is not there would load no guards, so it is an error.

@@ -8,7 +8,7 @@ use super::Checkout;
 use crate::contract::{Field, Hook, Owner, Source};
 
 /// The user's consent to one hook or one setting. Its paths are keys, as [`Checkout::key`] makes them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Approval {
     pub dialect: String,
     /// The file that has the hook or the setting.
@@ -31,6 +31,9 @@ pub struct Approval {
     /// A profile named its file. Calls without that profile do not read it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub from_profile: bool,
+    /// The user chose to go without it. It does not run, and nothing is said of it until it changes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_skipped: bool,
     /// It was given under format 1 of the store, which covered fewer files, and is still checked by those rules.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_format_1: bool,
@@ -43,6 +46,9 @@ pub struct Guard {
     pub event: String,
     pub matcher: Option<String>,
     pub condition: Option<String>,
+    /// Nobody waits for the hook, so its loss leaves no call unguarded.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_async: bool,
 }
 
 /// All that is approved on one branch.
@@ -53,6 +59,9 @@ pub struct State {
 }
 
 impl Approval {
+    /// In place of a dialect's name.
+    pub const OF_POLICY: &str = "hookrun";
+
     /// One that covers no files and guards no calls yet.
     pub fn new(source: &Source, checkout: &Checkout, label: String, digest: String) -> Self {
         Self {
@@ -61,22 +70,33 @@ impl Approval {
             folder: checkout.key(&source.folder),
             label,
             digest,
-            files: BTreeMap::new(),
-            guards: Vec::new(),
             owner: source.owner.clone(),
             owner_alias: source.owner_alias.clone(),
             from_profile: source.from_profile,
-            is_format_1: false,
+            ..Self::default()
         }
+    }
+
+    /// One for a key of the project's policy file.
+    pub fn of_policy(file_name: &str, label: String, digest: String) -> Self {
+        Self { dialect: Self::OF_POLICY.into(), source: file_name.into(), label, digest, ..Self::default() }
     }
 }
 
 impl Guard {
+    /// The `event` of a permission rule, whose text is the `condition`.
+    pub const RULE: &str = "permissions.deny";
+
+    pub fn of_every_call(event: &str) -> Self {
+        Self { event: event.to_owned(), matcher: None, condition: None, is_async: false }
+    }
+
     pub fn of(hook: &Hook) -> Self {
         Self {
             event: hook.event.name.to_owned(),
             matcher: hook.selector.text.clone(),
             condition: hook.field(Field::Condition).map(str::to_owned),
+            is_async: hook.is_async,
         }
     }
 }
@@ -92,6 +112,24 @@ impl State {
 
     pub fn iter(&self) -> impl Iterator<Item = &Approval> {
         self.approvals.values()
+    }
+
+    /// Whether this state has all the guards of `other`, as they are there or edited.
+    pub fn has_guards_of(&self, other: &Self) -> bool {
+        let mut unmatched: Vec<&Approval> = self.guards_not_in(other).collect();
+        for guard in other.guards_not_in(self) {
+            let is_its_edit = |own: &&Approval| {
+                own.source == guard.source && (own.label == guard.label || own.guards == guard.guards)
+            };
+            let Some(index) = unmatched.iter().position(is_its_edit) else { return false };
+            unmatched.swap_remove(index);
+        }
+        true
+    }
+
+    fn guards_not_in<'s>(&'s self, other: &'s Self) -> impl Iterator<Item = &'s Approval> {
+        let is_guard = |approval: &&Approval| !approval.is_skipped && !approval.guards.is_empty();
+        self.iter().filter(is_guard).filter(move |own| other.get(&own.digest).filter(is_guard).is_none())
     }
 
     pub(super) fn insert(&mut self, approval: Approval) {

@@ -18,14 +18,18 @@ pub struct Checkout {
 impl Checkout {
     /// The checkouts that hold the project's folders, each after those around it.
     pub fn all_of(project: &Project) -> Vec<Self> {
-        let git = GitCheckout::around(&project.root);
-        let mut all = vec![Self { root: project.root.clone(), main_checkout: project.main_checkout.clone(), git }];
+        let mut all = vec![Self::at_root(project)];
         for folder in project.folders.iter().filter(|folder| **folder != project.root) {
             if let Some(git) = GitCheckout::at(folder) {
                 all.push(Self { root: folder.clone(), main_checkout: git.main_checkout(), git: Some(git) });
             }
         }
         all
+    }
+
+    pub fn at_root(project: &Project) -> Self {
+        let git = GitCheckout::around(&project.root);
+        Self { root: project.root.clone(), main_checkout: project.main_checkout.clone(), git }
     }
 
     /// A checkout that may have been at a folder which is now gone.
@@ -47,7 +51,7 @@ impl Checkout {
     }
 
     /// The folder that stands for `root` in all worktrees.
-    pub(super) fn shared_root(&self) -> PathBuf {
+    pub fn shared_root(&self) -> PathBuf {
         match (&self.main_checkout, &self.git) {
             (Some(main), _) => main.clone(),
             (None, Some(git)) => git.moved_to(&git.shared_top(), &self.root),

@@ -2,6 +2,7 @@
 
 mod approval;
 mod checkout;
+pub mod dotenv;
 mod files;
 mod store;
 mod terms;
@@ -9,5 +10,8 @@ mod terms;
 pub use approval::{Approval, Guard, State};
 pub use checkout::Checkout;
 pub use files::{FileContents, FileHashes, NamedFiles};
-pub use store::{Choice, Store, Texts, Unusable, Update};
-pub use terms::{FileVariables, describe_hook, describe_setting, hook_digest, setting_digest};
+pub use store::{Choice, SkippedUnrunnable, Store, Texts, Unusable, Update};
+pub use terms::{
+    FileVariables, describe_hook, describe_setting, hook_digest, policy_digest, rule_digest, setting_digest,
+    unrunnable_digest,
+};

@@ -62,6 +62,21 @@ pub fn describe_setting(setting: &Setting) -> Vec<String> {
     terms.lines.unwrap_or_default()
 }
 
+/// It names no project, so that a user's hook has the same one everywhere.
+pub fn unrunnable_digest(hook: &Hook) -> String {
+    let covered = Terms { lines: None }.hook(hook, &FileVariables::none());
+    sha256(&json!([hook.dialect().name, hook.path().to_string_lossy(), covered]))
+}
+
+/// A file may have hundreds of rules, and every call looks each one up. So this is no hash.
+pub fn rule_digest(file_key: &str, rule: &str) -> String {
+    format!("rule {file_key} {rule}")
+}
+
+pub fn policy_digest(text: &str) -> String {
+    sha256(&json!(["policy", text]))
+}
+
 fn digest(source: &Source, checkout: &Checkout, covered: Value) -> String {
     let place = json!([source.dialect.name, checkout.key(&source.path), checkout.key(&source.folder)]);
     sha256(&Value::Array(vec![place, covered]))

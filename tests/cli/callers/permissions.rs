@@ -39,7 +39,7 @@ fn deny_and_ask_rules_vote_in_any_spelling_with_no_approval() {
         (bash("echo ${ echo ${ git  push; }; }"), "deny"),
         (bash("echo \"${ echo git push; }\" '${ git push; }'"), "none"),
     ] {
-        assert_eq!(world.fire("PreToolUse", payload.clone()).gist(), "none");
+        assert_eq!(world.fire("PreToolUse --dialect jan", payload.clone()).gist(), "none");
         assert_eq!(
             world.fire("PreToolUse --permissions --dialect jan", payload.clone()).decision(),
             decision,
@@ -78,9 +78,10 @@ fn the_deadline_cuts_rules_short_with_a_notice() {
 fn rules_that_could_not_judge_leave_a_notice() {
     let world = world_with_rules();
     let unreadable = call("shell", json!({"cmd": "git push origin"}));
-    assert_eq!(world.fire("PreToolUse --permissions", unreadable).gist(), "none notices=missing-input");
+    assert_eq!(world.fire("PreToolUse --permissions", unreadable).gist(), "ask reason=… notices=missing-input");
     let undeclared = call("terminal", json!({"command": "git push origin"}));
-    assert_eq!(world.fire("PreToolUse --permissions", undeclared).gist(), "none notices=undeclared-tool");
+    let run = world.fire("PreToolUse", undeclared);
+    assert_eq!((run.decision(), run.column("notices", "code")), ("deny".into(), vec!["undeclared-tool".into()]));
     world.write(".claude/settings.json", "{");
     assert_eq!(world.fire_ls("--permissions --dialect jan").gist(), "none notices=syntax");
 }
@@ -96,7 +97,7 @@ fn a_rule_that_cannot_be_read_is_reported_where_rules_vote() {
         json!(["Bash(ls *)"]),
     ] {
         world.write_json("~/.claude/settings.json", json!({"permissions": permissions}));
-        assert_eq!(world.fire_ls("--fail-closed").gist(), "none", "{permissions}");
+        assert_eq!(world.fire_ls("--fail-closed --dialect jan").gist(), "none", "{permissions}");
         assert_eq!(world.fire_ls("--permissions").gist(), "none notices=bad-setting", "{permissions}");
         assert_eq!(world.fire_ls("--permissions --fail-closed --dialect jan").decision(), "deny", "{permissions}");
     }

@@ -30,7 +30,10 @@ fn a_standard_key_that_the_tool_does_not_read_is_not_shown_to_guards() {
     world.give("claude", &[hook(spy("claude"))]);
     fire(&world, call("run_command", json!({"cmd": "rm -r x", "command": "ls"})));
     assert_eq!(world.seen("claude")["tool_input"], json!({"command": "rm -r x"}));
-    assert_eq!(fire(&world, call("run_command", json!({"command": "ls"}))).gist(), "none notices=missing-input");
+    assert_eq!(
+        fire(&world, call("run_command", json!({"command": "ls"}))).gist(),
+        "ask reason=… notices=missing-input"
+    );
 }
 
 #[test]
@@ -103,7 +106,7 @@ fn its_files_load_beside_the_others_and_the_projects_need_approval() {
     world.write("~/.myagent/hooks.json", config("claude", &[hook(mark("user"))]));
     world.write(".myagent/hooks.json", config("claude", &[hook(DENY)]));
     let run = fire(&world, bash("ls"));
-    assert_eq!((run.gist(), world.marks()), ("none notices=untrusted".into(), vec!["user".to_owned()]));
+    assert_eq!((run.gist(), world.marks()), ("ask reason=… notices=untrusted".into(), vec!["user".to_owned()]));
     assert_has(&run.notices(), "--profile");
     world.run(&format!("trust --yes {}", profile_flag())).exits(0);
     assert_eq!(world.fire_ls("").gist(), "none");
@@ -129,7 +132,7 @@ fn a_fault_is_an_error_with_its_line_and_the_right_word() {
     let world = World::new();
     for (text, expected) in [
         ("name = 'a'", "p.toml:1: a profile starts with `version = 1`"),
-        ("version = 2\nlater = 1", "p.toml:1: this hookrun reads profiles with `version = 1`"),
+        ("version = 2\nlater = 1", "p.toml:1: this hookrun reads a profile with `version = 1`"),
         ("version = '1'", "a number without quotes"),
         ("version = 1\n[tool.a]", "p.toml:2: `tool` is not a key here; the nearest is `tools`"),
         ("version = 1\n[tools.a]\nas = 'Bsh'", "p.toml:3: `Bsh` is not a tool of Claude Code; the nearest is `Bash`"),
@@ -200,8 +203,8 @@ fn a_name_that_differs_from_a_declared_one_in_case_or_separators_gets_a_notice()
     world.give("claude", &[hook(DENY).matching("Bash")]);
     for name in ["do_sh", "doSh", "do-sh"] {
         let run = fire(name);
-        assert_eq!(run.gist(), "none notices=undeclared-tool", "{name}");
-        assert_has(&run.notices(), "The nearest name there is 'dosh'");
+        assert_eq!(run.gist(), "deny reason=NO notices=undeclared-tool", "{name}");
+        assert_has(&run.notices(), "The nearest name in the profile is 'dosh'");
     }
     for name in ["doshs", "DOSH", "mcp__do__sh"] {
         assert_eq!(fire(name).gist(), "none", "{name}");

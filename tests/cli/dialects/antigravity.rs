@@ -56,7 +56,7 @@ fn one_file_may_serve_both_agents_and_neither_part_is_lost_in_silence() {
     world.write_json(".agents/hooks.json", both);
     assert_eq!(world.fire_ls("--dialect agents,antigravity --trust-project").gist(), "none");
     assert_eq!(world.marks(), ["named", "agents"]);
-    for flags in [FLAGS, "--trust-project"] {
+    for flags in [FLAGS, "--trust-project --dialect agents"] {
         let run = world.fire_ls(flags);
         assert_eq!(run.gist(), "none notices=foreign-format");
         assert_eq!(run.outcomes(), ["ok"]);

@@ -60,14 +60,14 @@ fn a_projects_plugin_needs_approval_and_its_removal_asks() {
     let world = World::new();
     install_plugin(&world);
     world.write_json(".claude/settings.json", json!({"enabledPlugins": {"p@m": true}}));
-    assert_eq!(world.fire_ls("").gist(), "none notices=untrusted");
+    assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=untrusted");
     world.trust();
     assert_eq!(world.fire_ls("").gist(), "deny reason=NO");
     world.write_json(".claude/settings.json", json!({"enabledPlugins": {"p@m": false}}));
     let run = world.fire_ls("");
     assert_eq!(run.decision(), "ask");
     assert_eq!(run.column("notices", "code"), ["changed"]);
-    assert_has(&run.notices(), "The setting 'p@m' in .claude/settings.json was approved");
+    assert_has(&world.list("").notices(), "The setting 'p@m' in .claude/settings.json was approved");
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn a_matcher_that_cannot_be_decided_does_not_match_and_says_so() {
     let world = World::new();
     world.give("claude", &[hook(DENY).matching(r"^((?=a)a+)+\1b$")]);
     let tool = call(&format!("{}b!", "a".repeat(60)), json!({}));
-    assert_eq!(world.fire("PreToolUse", tool.clone()).gist(), "none notices=bad-matcher");
+    assert_eq!(world.fire("PreToolUse", tool.clone()).gist(), "ask reason=… notices=bad-matcher");
     assert_eq!(world.fire("PreToolUse --fail-closed", tool).decision(), "deny");
 }
 
@@ -231,7 +231,10 @@ fn a_handler_that_hookrun_cannot_run_is_listed_and_noticed() {
     assert_eq!(world.list("").statuses(), ["unsupported"; 3]);
     assert_eq!(world.fire_ls("--fail-closed").gist(), "none notices=unsupported");
     let edit = call("Edit", json!({"file_path": "a", "old_string": "a", "new_string": "b"}));
-    assert_eq!(world.fire("PreToolUse", edit.clone()).gist(), "none notices=unsupported,unsupported,unsupported");
+    assert_eq!(
+        world.fire("PreToolUse", edit.clone()).gist(),
+        "ask reason=… notices=unsupported,unsupported,unsupported"
+    );
     assert_eq!(world.fire("PreToolUse --fail-closed", edit).decision(), "deny");
 }
 

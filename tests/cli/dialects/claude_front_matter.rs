@@ -170,7 +170,7 @@ fn a_file_whose_name_cannot_be_read_is_reported_to_each_subagent_that_it_may_be_
     assert_eq!(fire_in_subagent(&world, "other").gist(), "none");
     std::fs::remove_file(&path).unwrap();
     std::os::unix::fs::symlink("gone.md", path).unwrap();
-    assert_eq!(fire_in_subagent(&world, "other").gist(), "none notices=unreadable");
+    assert_eq!(fire_in_subagent(&world, "other").gist(), "ask reason=… notices=unreadable");
 }
 
 #[test]

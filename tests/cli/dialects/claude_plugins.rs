@@ -57,7 +57,7 @@ fn a_variable_names_plugin_folders() {
 fn a_plugin_in_a_projects_skills_folder_needs_approval_and_may_be_off_by_default() {
     let world = World::new();
     write_plugin(&world, ".claude/skills/p", json!({}));
-    assert_eq!(world.fire_ls("").gist(), "none notices=untrusted");
+    assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=untrusted");
     assert_eq!(world.fire_ls("--trust-project").gist(), "deny reason=NO");
     write_plugin(&world, ".claude/skills/p", json!({"defaultEnabled": false}));
     assert_eq!(world.fire_ls("--trust-project").gist(), "none");

@@ -26,10 +26,10 @@ fn a_block_after_a_tool_takes_the_results_place() {
 }
 
 #[test]
-fn hooks_load_from_toml_too_and_only_when_asked_for() {
+fn hooks_load_from_toml_too() {
     let world = World::new();
     world.write("~/.codex/config.toml", toml::to_string(&settings("codex", &[hook(DENY).matching("Bash")])).unwrap());
-    assert_eq!(world.fire_ls("").gist(), "none");
+    assert_eq!(world.fire_ls("--dialect claude").gist(), "none");
     assert_eq!(world.fire_ls("--dialect codex").gist(), "deny reason=NO");
 }
 

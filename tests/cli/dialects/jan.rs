@@ -212,7 +212,7 @@ fn with_no_home_the_store_in_the_checkout_needs_approval() {
     let world = World::new();
     world.write(".jan/agent/agent.toml", config("jan", &[hook(JAN_DENY)]));
     let run = world.hookrun("fire PreToolUse").stdin(bash("ls").to_string()).env("HOME", "").run();
-    assert_eq!(run.gist(), "none notices=unreadable,untrusted");
+    assert_eq!(run.gist(), "ask reason=… notices=unreadable,untrusted");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn a_deny_is_in_each_hosts_form() {
 
 #[test]
 fn an_ask_is_a_deny_where_the_host_cannot_ask() {
-    let cannot = |agent: &str| format!("a hook wants the user to confirm this, and {agent} cannot ask: R");
+    let cannot = |agent: &str| format!("R. {agent} cannot ask for a confirmation, so the call is denied");
     let in_cursor = cannot("Cursor");
     check(
         hook(say(json!({"decision": "ask", "reason": "R"}))),
@@ -133,9 +133,13 @@ fn a_notice_reaches_the_user_or_else_the_model() {
             ("gemini", json!({"systemMessage": notice})),
             ("cursor", json!({"user_message": notice})),
             ("pi", json!({"decision": "none", "message": notice})),
-            ("copilot", json!({"additionalContext": notice, "systemMessage": notice})),
         ],
     );
+    let world = World::new();
+    let file = world
+        .give("claurst", &[hook(format!("echo sk-secret >&2; {}; exit 1", say(json!({"systemMessage": "mine"}))))]);
+    let for_model = answer(&world, "copilot", "PreToolUse", bash("ls"))["additionalContext"].clone();
+    assert_eq!(for_model, format!("hookrun: The PreToolUse hook at {}:8 failed (exit)", file.display()));
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn in_a_subfolder_it_runs_what_the_host_does_not_read_from_there() {
     for (dialect, path) in files {
         world.write(path, config(dialect, &[hook(mark(path))]));
     }
-    assert_eq!(marks_from(&world, "claude", "web", ""), [".claude/settings.json"]);
+    assert_eq!(marks_from(&world, "claude", "web", "--dialect jan"), [".claude/settings.json"]);
     assert_eq!(marks_from(&world, "gemini", "web", "--dialect jan"), [".gemini/settings.json"]);
     assert!(marks_from(&world, "codex", "web", "--dialect codex").is_empty());
 }

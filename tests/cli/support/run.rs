@@ -136,7 +136,9 @@ impl Run {
             };
             if !texts.is_empty() {
                 let text = texts.join(",");
-                let is_own = text.contains("Hook ") || text.contains("a hook") || text.starts_with("--");
+                let is_own =
+                    [" hook at ", "a hook", "--no-rewrite", "fail-closed: "].iter().any(|own| text.contains(own))
+                        || self.column("notices", "for_model").iter().any(|notice| text.contains(notice));
                 gist += &format!(" {}={}", key.trim_start_matches("updated_"), if is_own { "…" } else { &text });
             }
         }

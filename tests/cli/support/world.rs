@@ -39,6 +39,7 @@ impl World {
         let project = root.join(path);
         fs::create_dir_all(&home).unwrap();
         fs::create_dir_all(project.join(".git")).unwrap();
+        fs::write(project.join(".git/HEAD"), "ref: refs/heads/main\n").unwrap();
         Self { _folder: folder, root, home, project }
     }
 

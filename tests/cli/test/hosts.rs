@@ -28,7 +28,7 @@ fn the_hosts_own_hooks_run_once_beside_the_others_and_the_strictest_answer_wins(
     let logged = world.run("log log --format json");
     assert_eq!(logged.column("calls", "decision"), ["deny"]);
     assert_eq!(logged.column("calls", "host"), ["codex"]);
-    assert_eq!(decision_in(&world, "claude", "")["decision"], "allow");
+    assert_eq!(decision_in(&world, "claude", "--dialect claude")["decision"], "allow");
 }
 
 #[test]

@@ -7,9 +7,15 @@ use crate::support::*;
 #[test]
 fn only_a_yes_to_the_question_approves() {
     let world = guarded();
-    for (answer, code, status) in [("\n", 1, "untrusted"), ("no\n", 1, "untrusted"), (" Yes\n", 0, "active")] {
+    for (answer, code, status) in [
+        ("\n", 1, "untrusted"),
+        ("no\n", 1, "untrusted"),
+        ("s\n", 0, "skipped"),
+        ("\n", 0, "skipped"),
+        (" Yes\n", 0, "active"),
+    ] {
         let (shown, exit) = super::terminal::in_terminal(&world, "trust", answer);
-        assert_has(&shown, "Approve them? [y/N]");
+        assert_has(&shown, "Approve them (y), ");
         assert_eq!(exit, Some(code));
         assert_eq!(world.list("").statuses(), [status]);
     }

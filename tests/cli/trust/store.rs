@@ -61,7 +61,7 @@ fn a_damaged_store_trusts_nothing_says_so_and_can_be_replaced() {
             std::fs::write(path, "{").unwrap();
         }
         let run = world.fire_ls("");
-        assert_eq!(run.gist(), "none notices=untrusted,untrusted");
+        assert_eq!(run.gist(), "ask reason=… notices=untrusted,untrusted");
         assert_has(&run.notices(), "damaged");
         world.run("trust --check").exits(1);
         world.trust();
@@ -73,10 +73,10 @@ fn a_damaged_store_trusts_nothing_says_so_and_can_be_replaced() {
 fn a_store_from_a_later_release_is_neither_overwritten_nor_deleted() {
     let world = approved();
     let index = index_of(&world, &world.project);
-    std::fs::write(&index, r#"{"version": 3}"#).unwrap();
+    std::fs::write(&index, r#"{"version": 4}"#).unwrap();
     for command in ["trust --yes", "trust --revoke"] {
         assert_has(&world.run(command).exits(1).stderr, "Upgrade");
-        assert_eq!(std::fs::read_to_string(&index).unwrap(), r#"{"version": 3}"#);
+        assert_eq!(std::fs::read_to_string(&index).unwrap(), r#"{"version": 4}"#);
         assert_eq!(state_files(&world).len(), 2);
     }
     assert_eq!(world.fire_ls("--fail-closed").decision(), "deny");

@@ -72,7 +72,7 @@ impl<'a> Check<'a> {
         let supplies = self.supplies()?;
         for supply in &supplies {
             self.check_sources(&supply.config);
-            for loaded in supply.config.selected() {
+            for loaded in supply.config.running() {
                 for step in plan(&supply.config, loaded, Query::default()).steps {
                     if self.seen.insert(HookPlace::of(step.hook)) {
                         self.check_hook(&step, &supplies);
@@ -98,7 +98,7 @@ impl<'a> Check<'a> {
                 self.gaps.add_fault(finding, self.situation);
             }
         }
-        for loaded in config.selected() {
+        for loaded in config.running() {
             for lost in config.lost_approvals(loaded) {
                 // An edited hook has lost its approval too, and gets its gap as a hook.
                 let is_edited = |hook: &Hook| {
@@ -147,24 +147,29 @@ impl<'a> Check<'a> {
     fn check_hook(&mut self, step: &Step, supplies: &[Supply]) {
         let hook = step.hook;
         let path = self.situation.show(hook.path());
-        match step.status {
+        match step.status() {
             Status::Active | Status::Untrusted | Status::Changed => {}
             Status::Unsupported => {
                 let why = step.detail.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
                 let message = format!("hookrun cannot run {} in {path}{why}", hook.label());
                 return self.gaps.add(GapCode::Unsupported, message, self.unsupported_help(hook));
             }
-            Status::Disabled | Status::NoMatch | Status::PlanMode | Status::Duplicate | Status::NotSelected => return,
+            Status::Skipped
+            | Status::Disabled
+            | Status::NoMatch
+            | Status::PlanMode
+            | Status::Duplicate
+            | Status::NotSelected => return,
         }
 
         // An approval matters only once something would run the hook.
         let runners = self.runners(hook, supplies);
         let Some(first) = runners.first() else { return self.not_supplied(hook) };
         let trust = format!("`{}`", supplies[0].config.trust_command(&self.situation.project.start));
-        if step.status == Status::Untrusted {
+        if step.status() == Status::Untrusted {
             let message = format!("Waiting for approval: {{hooks}} in {path}");
             self.gaps.add(GapCode::Untrusted, message, format!("Run {trust}"));
-        } else if step.status == Status::Changed {
+        } else if step.status() == Status::Changed {
             let message = format!("Changed since the approval: {{hooks}} in {path}");
             self.gaps.add(GapCode::Changed, message, format!("Look it over with {trust}"));
         } else if let Some(Owner::Skill(skill)) = &hook.source.owner {
@@ -296,7 +301,7 @@ impl<'a> Check<'a> {
 
 impl<'a> Supply<'a> {
     fn new(entries: Vec<&'a Entry>, config: Config<'a>) -> Self {
-        let hooks = config.selected().flat_map(|loaded| loaded.hooks()).map(HookPlace::of).collect();
+        let hooks = config.running().flat_map(|loaded| loaded.hooks()).map(HookPlace::of).collect();
         Self { entries, config, hooks }
     }
 }

@@ -19,7 +19,7 @@ use crate::command::shared::page::{
     DOUBTFUL, FAINT, HEADING, Page, paint, verdict_style, visible, visible_lines, width_of,
 };
 use crate::contract::{Handler, Hook};
-use crate::run::engine::{LeftOutBy, Trace};
+use crate::run::engine::{Omission, Trace};
 
 /// A longer payload or stream is cut; `--format json` and `fire` give the decision whole.
 const LONGEST_SHOWN: usize = 2000;
@@ -117,9 +117,8 @@ impl Page {
     /// A matcher that misses is no surprise once some hook has run.
     fn left_out(&self, trial: &Trial) -> String {
         let none_matched = trial.decision.hooks.is_empty();
-        let mut hooks: Vec<_> =
-            trial.left_out().filter(|hook| none_matched || hook.why != LeftOutBy::Matcher).collect();
-        hooks.sort_by_key(|hook| hook.why != LeftOutBy::Condition);
+        let mut hooks: Vec<_> = trial.left_out().filter(|hook| none_matched || hook.why != Omission::Matcher).collect();
+        hooks.sort_by_key(|hook| hook.why != Omission::Condition);
         let mut body = String::new();
         for left_out in hooks.iter().take(MOST_LEFT_OUT) {
             let hook = left_out.hook;

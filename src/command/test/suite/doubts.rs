@@ -61,7 +61,7 @@ pub fn doubts(trial: &Trial) -> Vec<String> {
 }
 
 fn has_lost_hooks(config: &Config) -> bool {
-    config.noticed().any(|finding| finding.impact == Impact::Lost)
+    config.noticed().iter().any(|finding| finding.impact == Impact::Lost)
 }
 
 /// A shell exits 2 when its script is missing or cannot be read, and that looks like a deny.

@@ -181,7 +181,7 @@ impl Results {
         for loaded in config.selected() {
             for step in plan(config, loaded, Query::default()).steps {
                 let hook = step.hook;
-                if step.status == Status::Active && self.known_hooks.insert(HookPlace::of(hook)) {
+                if step.status() == Status::Active && self.known_hooks.insert(HookPlace::of(hook)) {
                     self.unreached.push(Unreached {
                         dialect: hook.dialect().name,
                         event: hook.event.event.0,

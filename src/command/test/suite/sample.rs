@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::agent;
 use crate::base::json::{Json, Object};
-use crate::base::model::{Event, join_relative};
+use crate::base::model::text::{closest, nearest};
+use crate::base::model::{Error, ErrorCode, Event, join_relative};
 use crate::contract::{Only, Subject};
 use crate::run::caller::Caller;
 use crate::tool::{DeclaredTool, Kind, Vocabulary};
@@ -116,7 +117,8 @@ pub struct Sample<'a> {
 }
 
 impl Sample<'_> {
-    pub fn payload(&self) -> Object {
+    /// An error names a key that the tool does not have, with which a guard would judge the sample's own value.
+    pub fn payload(&self) -> Result<Object, Error> {
         let mut payload = json!({
             "session_id": "00000000-0000-4000-8000-000000000000",
             "cwd": self.cwd.to_string_lossy(),
@@ -133,12 +135,38 @@ impl Sample<'_> {
             };
         }
         for assignment in self.assignments {
-            match self.declared {
-                Some(declared) => assignment.for_declared(declared).apply(&mut payload),
-                None => assignment.apply(&mut payload),
-            }
+            let assignment = self.declared.map_or_else(|| assignment.clone(), |tool| assignment.for_declared(tool));
+            self.check_key(&assignment, &payload)?;
+            assignment.apply(&mut payload);
         }
-        Json::from(payload).as_object().unwrap_or_default()
+        Ok(Json::from(payload).as_object().unwrap_or_default())
+    }
+
+    fn check_key(&self, assignment: &Assignment, payload: &Value) -> Result<(), Error> {
+        let Some(input) = payload["tool_input"].as_object() else { return Ok(()) };
+        let (key, is_of_tool) = match assignment.keys.as_slice() {
+            [first, key, ..] if first == "tool_input" => (key.as_str(), true),
+            [key] if payload.get(key).is_none() => (key.as_str(), false),
+            _ => return Ok(()),
+        };
+        let all_keys = agent::FALLBACK
+            .spec_for(self.event)
+            .and_then(|spec| agent::FALLBACK.keys_below(spec, "tool_input", self.tool));
+        let all_keys = all_keys.filter(|_| {
+            self.declared.is_none() && self.hosts_tools.is_none_or(|own| std::ptr::eq(own, &agent::FALLBACK.tools))
+        });
+        let known: Vec<&str> = input.keys().map(String::as_str).chain(all_keys.iter().flatten().copied()).collect();
+        // Where not all of the tool's keys are known, only a slip of one that is known counts.
+        let meant = if is_of_tool && all_keys.is_some() {
+            closest(key, known.clone()).map(|found| found.0)
+        } else {
+            nearest(key, known.clone())
+        };
+        match meant.filter(|_| !known.contains(&key)) {
+            Some(meant) => Err(ErrorCode::Payload
+                .because(format!("--set: {} has no key `{key}`; the nearest is `{meant}`", self.tool))),
+            None => Ok(()),
+        }
     }
 
     /// The sample of the tool that does the same job, in the declared tool's keys.

@@ -7,10 +7,10 @@ use super::code::HookCode;
 use super::doubts::SHELL_MESSAGE;
 use crate::agent;
 use crate::base::model::text::{non_blank, shorten};
-use crate::base::model::{Answer, Outcome, Status, Verdict};
+use crate::base::model::{Answer, Outcome, Verdict};
 use crate::contract::output::Printed;
 use crate::contract::{Call, Run};
-use crate::run::engine::{LeftOut, LeftOutBy, Trace};
+use crate::run::engine::{LeftOut, Omission, Trace};
 
 const STREAM_NAMES: [&str; 3] = ["/dev/stdin", "/dev/stdout", "/dev/stderr"];
 
@@ -22,17 +22,17 @@ const BASH_COMMANDS: [&str; 11] =
 pub fn why_left_out(left_out: &LeftOut) -> String {
     let hook = left_out.hook;
     match left_out.why {
-        LeftOutBy::Condition => {
+        Omission::Condition => {
             format!("its `if` rule {} does not match this call", shorten(hook.condition().unwrap_or_default(), 200))
         }
-        LeftOutBy::Matcher => match &hook.selector.text {
+        Omission::Matcher => match &hook.selector.text {
             Some(matcher) => format!("its matcher '{}' does not match this call", shorten(matcher, 200)),
             None => format!("{} does not fire for this call", hook.event.name),
         },
-        LeftOutBy::Other(Status::Duplicate) => "it is a duplicate of a hook that runs".to_owned(),
-        LeftOutBy::Other(status) => match &hook.off {
+        Omission::Duplicate => "it is a duplicate of a hook that runs".to_owned(),
+        other => match &hook.off {
             Some(why) => format!("it is switched off: {why}"),
-            None => format!("its status is {status}"),
+            None => format!("its status is {}", other.status()),
         },
     }
 }

@@ -7,14 +7,14 @@ use crate::base::json::Json;
 use crate::base::model::text::non_blank;
 use crate::base::model::{Answer, HookOutcome, RunCode, Verdict};
 use crate::contract::Hook;
-use crate::run::engine::Trace;
+use crate::run::engine::{Omission, Trace};
 use crate::tool::Part;
 
 impl<'a> Fold<'a> {
-    pub fn add(&mut self, Ended { trace, part_index }: Ended<'a>) {
+    pub fn add(&mut self, Ended { trace, part_index, if_it_failed }: Ended<'a>) {
         let Trace { hook, answer, .. } = &trace;
         self.repeats.start_run_of(hook);
-        self.add_run(&trace);
+        self.add_run(&trace, if_it_failed);
         self.add_verdict(hook, answer, part_index);
         if let (Some(input), Some(part)) = (&answer.input, &trace.part) {
             self.add_rewrite(hook, part, input);
@@ -29,10 +29,20 @@ impl<'a> Fold<'a> {
         }
     }
 
-    fn add_run(&mut self, trace: &Trace<'a>) {
+    fn add_run(&mut self, trace: &Trace<'a>, if_it_failed: Omission) {
         let hook = trace.hook;
+        if !hook.is_async {
+            self.first_guard.get_or_insert(hook.path());
+        }
         if let Some(fault) = &trace.answer.fault {
-            self.not_judged(hook_notice(fault.code, hook, &fault.what));
+            let mut notice = hook_notice(fault.code, hook, &fault.what);
+            if trace.answer.tells_model_of_fault {
+                notice.for_model = notice.message.clone();
+            } else if if_it_failed == Omission::Failed {
+                // The fault may quote the hook's output.
+                notice.for_model = hook_notice(fault.code, hook, "failed").for_model;
+            }
+            self.omit_hook(hook, if_it_failed, notice);
         }
         if trace.outcome.as_ref().is_some_and(|outcome| outcome.stdout.truncated || outcome.stderr.truncated) {
             let what = format!("printed more than {} KiB; the rest was dropped", hook.dialect().streams.cap >> 10);
@@ -56,7 +66,7 @@ impl<'a> Fold<'a> {
                 self.dialect.allow_reasons.push(reason);
             }
             Verdict::Deny if answer.reason.is_none() => {
-                self.add_vote(Verdict::Deny, Some(&format!("{} denied it", hook.label())));
+                self.add_vote(Verdict::Deny, Some(&format!("{} denied it", hook.place())));
             }
             Verdict::Ask | Verdict::Deny => self.add_vote(answer.verdict, answer.reason.as_deref()),
         }
@@ -73,10 +83,11 @@ impl<'a> Fold<'a> {
             tool.with_input(input).map_err(|why| format!("gave a rewrite that cannot be used: {why}"))
         });
         match rewritten {
-            // A hook that gives one part back unchanged has not undone its rewrite of another spelling of that part.
+            // A hook may run twice for one file, once by a link and once by the link's target. If one run rewrites
+            // the input and the other returns it unchanged, keep the rewrite.
             Ok(same) if same.input.is_same(&tool.input) && self.dialect.allowed_parts.len() > 1 => {}
             Ok(tool) => self.next_tool = Some(tool),
-            Err(why) => self.add_vote(Verdict::Deny, Some(&format!("{} {why}", hook.label()))),
+            Err(why) => self.add_vote(Verdict::Deny, Some(&format!("{} {why}", hook.place()))),
         }
     }
 
@@ -86,7 +97,7 @@ impl<'a> Fold<'a> {
         decision.feedback.extend(repeats.if_new(Role::Feedback, answer.feedback.as_deref()));
         decision.messages.extend(repeats.if_new(Role::Message, answer.message.as_deref()));
         if let (Some(why), None) = (&answer.halt, &decision.halt) {
-            decision.halt = Some(non_blank(why).unwrap_or_else(|| format!("{} ended the turn", hook.label())));
+            decision.halt = Some(non_blank(why).unwrap_or_else(|| format!("{} ended the turn", hook.place())));
         }
     }
 }

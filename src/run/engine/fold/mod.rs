@@ -3,20 +3,25 @@
 //! Each dialect's runs are added between `begin_dialect` and `end_dialect`, and `finish` gives the decision.
 
 mod answer;
+mod omitted;
 mod repeats;
 mod run;
 mod votes;
 
 use std::mem;
+use std::path::Path;
 
+use omitted::Unjudged;
 use repeats::Repeats;
 pub use run::{Ended, hook_notice};
 use votes::Votes;
 
+use super::omission::Consequence;
 use super::{Firing, LeftOut, Options, Trace};
 use crate::base::json::Json;
 use crate::base::model::{Decision, Event, Notice, Verdict};
 use crate::contract::{Call, Hook};
+use crate::run::load::AwaitingTrust;
 use crate::tool::{ToolCall, result_text};
 
 /// The field of `extra` that widens what the agent may do, and so stands or falls with an `allow`.
@@ -36,8 +41,15 @@ pub struct Fold<'a> {
     next_result: Option<Json>,
     dialect: DialectState,
     repeats: Repeats<'a>,
-    /// Why the call was not fully judged. `--fail-closed` denies with these.
-    failures: Vec<String>,
+    /// What did not judge the call, with the words for the model.
+    unjudged: Vec<Unjudged>,
+    waiting: AwaitingTrust,
+    /// The most that a waiting hook costs.
+    cost_of_waiting: Consequence,
+    /// The file of the first hook that the call waited for.
+    pub first_guard: Option<&'a Path>,
+    /// The same, of the hooks that saw an undeclared tool only as it was recognised.
+    pub first_guard_of_recognised: Option<&'a Path>,
     once_hooks_done: Vec<&'a Hook>,
     traces: Vec<Trace<'a>>,
 }
@@ -65,7 +77,11 @@ impl<'a> Fold<'a> {
             next_result: None,
             dialect: DialectState::default(),
             repeats: Repeats::default(),
-            failures: Vec::new(),
+            unjudged: Vec::new(),
+            waiting: AwaitingTrust::default(),
+            cost_of_waiting: Consequence::Nothing,
+            first_guard: None,
+            first_guard_of_recognised: None,
             once_hooks_done: Vec::new(),
             traces: Vec::new(),
         }
@@ -73,11 +89,6 @@ impl<'a> Fold<'a> {
 
     pub fn has_denied(&self) -> bool {
         self.votes.strongest() == Verdict::Deny
-    }
-
-    /// The file of the first hook that matched.
-    pub fn first_matched_source(&self) -> Option<&str> {
-        self.decision.hooks.first().map(|run| run.source.as_str())
     }
 
     /// The tool call as the caller made it.
@@ -140,31 +151,6 @@ impl<'a> Fold<'a> {
         }
     }
 
-    /// Gives `--fail-closed` a reason to deny.
-    pub fn fail_if_closed(&mut self, why: String) {
-        if self.failures.last() != Some(&why) {
-            self.failures.push(why);
-        }
-    }
-
-    /// A notice that some guard has not judged the call.
-    pub fn not_judged(&mut self, notice: Notice) {
-        self.fail_if_closed(notice.message.clone());
-        self.notice(notice);
-    }
-
-    /// Editing a guard must not be a way to switch it off.
-    pub fn changed(&mut self, notice: Notice) {
-        if self.call.event == Event::PRE_TOOL_USE {
-            self.votes.add(Verdict::Ask, Some(notice.message.clone()));
-        }
-        self.not_judged(notice);
-    }
-
-    pub fn skipped(&mut self, hook: &Hook) {
-        self.decision.hooks.push(run::skipped_entry(hook));
-    }
-
     /// The tool's input, if it is no longer `before`.
     fn input_changed_from(&self, before: &Json) -> Option<&Json> {
         let now = &self.call.tool.as_ref()?.input;
@@ -172,9 +158,11 @@ impl<'a> Fold<'a> {
     }
 
     pub fn finish(mut self) -> Firing<'a> {
+        self.add_waiting_notice();
         if self.call.event.is_stop() && self.decision.halt.is_some() {
             self.votes = Votes::default();
         } else if !self.has_denied() {
+            self.vote_for_the_unjudged();
             self.add_own_denials();
         }
         let verdict = self.votes.strongest();
@@ -192,11 +180,6 @@ impl<'a> Fold<'a> {
     /// The denials that no hook gave.
     fn add_own_denials(&mut self) {
         let event = self.call.event;
-        if self.options.fail_closed && event.is_gate() {
-            for why in mem::take(&mut self.failures) {
-                self.votes.add(Verdict::Deny, Some(format!("--fail-closed: {why}")));
-            }
-        }
         if self.options.no_rewrite && self.updated_input().is_some() {
             self.votes.add(Verdict::Deny, Some("--no-rewrite: a hook rewrote the tool's input".into()));
         }

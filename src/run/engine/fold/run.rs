@@ -3,7 +3,7 @@
 use crate::base::json::Wire;
 use crate::base::model::{Answer, Ending, HookOutcome, HookRun, Notice, RunCode, Verdict, milliseconds};
 use crate::contract::Hook;
-use crate::run::engine::Trace;
+use crate::run::engine::{Omission, Trace};
 use crate::tool::Part;
 
 /// A run that is over, or that nobody waits for.
@@ -11,11 +11,14 @@ pub struct Ended<'a> {
     pub trace: Trace<'a>,
     /// The index of the part that it judged.
     pub(super) part_index: usize,
+    /// What a fault in its answer counts as.
+    pub if_it_failed: Omission,
 }
 
 impl<'a> Ended<'a> {
     pub fn new(hook: &'a Hook, part: Option<Part>, part_index: usize, payload: Wire) -> Self {
-        Self { trace: Trace { hook, part, payload, outcome: None, answer: Answer::default() }, part_index }
+        let trace = Trace { hook, part, payload, outcome: None, answer: Answer::default() };
+        Self { trace, part_index, if_it_failed: Omission::Failed }
     }
 
     /// Frees what the fold does not read.
@@ -61,7 +64,8 @@ pub fn entry(Trace { hook, outcome, answer, .. }: &Trace) -> HookRun {
     }
 }
 
-/// `what` follows the hook's name: "exited 3".
+/// `what` follows the hook's name: "was skipped". The model may read it too.
 pub fn hook_notice(code: impl ToString, hook: &Hook, what: &str) -> Notice {
-    Notice::new(code, format!("{} {what}", hook.label()), hook.path())
+    let notice = Notice::new(code, format!("{} {what}", hook.label()), hook.path());
+    Notice { for_model: format!("{} {what} ({})", hook.place(), notice.code), ..notice }
 }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::Step;
-use crate::base::model::{Scope, Status};
+use crate::base::model::Scope;
 use crate::contract::DuplicateKey;
+use crate::run::engine::Omission;
 
 #[derive(PartialEq, Eq, Hash)]
 struct SameRun<'a> {
@@ -15,7 +16,7 @@ struct SameRun<'a> {
 
 /// Of equal hooks the last definition runs, unless an earlier one is managed.
 pub fn mark(steps: &mut [Step]) {
-    let active: Vec<usize> = (0..steps.len()).filter(|&index| steps[index].status == Status::Active).collect();
+    let active: Vec<usize> = (0..steps.len()).filter(|&index| steps[index].runs()).collect();
     if active.len() < 2 {
         return;
     }
@@ -34,6 +35,6 @@ pub fn mark(steps: &mut [Step]) {
         }
     }
     for index in duplicates {
-        steps[index].status = Status::Duplicate;
+        steps[index].omission = Some(Omission::Duplicate);
     }
 }

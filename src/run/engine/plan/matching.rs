@@ -6,6 +6,7 @@ use std::time::Instant;
 use super::{Circumstances, Query};
 use crate::contract::{Dialect, EventSpec, Only, Subject};
 use crate::matcher::{Matcher, Rule, Undecided};
+use crate::run::engine::Omission;
 use crate::run::engine::rules::RuleTarget;
 use crate::tool::{Key, Kind, Part};
 
@@ -17,29 +18,6 @@ pub struct Filter<'f> {
     pub condition: Option<&'f str>,
     /// The project folder of the hook's file.
     pub folder: &'f Path,
-}
-
-/// Why a hook does not match. Of the reasons for the parts of one call, the last in this list is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Miss {
-    OwnerNotActive,
-    Tool,
-    Matcher,
-    Condition,
-    /// Its matcher ran into a limit.
-    Undecided,
-    OutOfTime,
-}
-
-impl Miss {
-    pub(super) fn explanation(self) -> Option<&'static str> {
-        match self {
-            Self::OwnerNotActive => Some("its skill or subagent is not in use"),
-            Self::Tool => Some("the event does not fire for this tool"),
-            Self::Condition => Some("its `if` rule does not hold"),
-            Self::Matcher | Self::Undecided | Self::OutOfTime => None,
-        }
-    }
 }
 
 /// The call as a dialect's hooks see it.
@@ -96,17 +74,17 @@ impl<'s> Subjects<'s> {
     }
 
     /// The indexes of the parts that match. With no tool there are none.
-    pub fn matching(&self, filter: Filter) -> Result<Vec<usize>, Miss> {
+    pub fn matching(&self, filter: Filter) -> Result<Vec<usize>, Omission> {
         if self.translated.is_empty() {
             return self.test(filter, None).map(|()| Vec::new());
         }
         let mut matching = Vec::new();
-        let mut miss = Miss::Tool;
+        let mut miss = Omission::OtherTool;
         for (index, target) in self.translated.iter().enumerate() {
             match self.test(filter, Some(target)) {
                 Ok(()) => matching.push(index),
                 // A part that cannot be decided may be the one that the hook is meant for.
-                Err(Miss::OutOfTime) => return Err(Miss::OutOfTime),
+                Err(Omission::NeverStarted) => return Err(Omission::NeverStarted),
                 Err(why) => miss = miss.max(why),
             }
         }
@@ -117,24 +95,28 @@ impl<'s> Subjects<'s> {
         if matching.is_empty() { Err(miss) } else { Ok(matching) }
     }
 
-    fn test(&self, filter: Filter, target: Option<&RuleTarget>) -> Result<(), Miss> {
+    fn test(&self, filter: Filter, target: Option<&RuleTarget>) -> Result<(), Omission> {
         let part = target.map(|target| target.part);
         if part.is_some_and(|part| !fires_for(filter.event, part)) {
-            return Err(Miss::Tool);
+            return Err(Omission::OtherTool);
         }
         if !matches!(filter.matcher, Matcher::All | Matcher::Names(_)) {
             self.check_time()?;
         }
         match self.test_matcher(filter, part) {
             Ok(true) => self.test_condition(filter, target),
-            Ok(false) => Err(Miss::Matcher),
-            Err(Undecided) => Err(Miss::Undecided),
+            Ok(false) => Err(Omission::Matcher),
+            Err(Undecided) => Err(Omission::Undecided),
         }
     }
 
     /// Only patterns and rules can take long. A hook that needs neither is listed as one that was not reached.
-    fn check_time(&self) -> Result<(), Miss> {
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) { Err(Miss::OutOfTime) } else { Ok(()) }
+    fn check_time(&self) -> Result<(), Omission> {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Omission::NeverStarted)
+        } else {
+            Ok(())
+        }
     }
 
     fn test_matcher(&self, Filter { event, matcher, .. }: Filter, part: Option<&Part>) -> Result<bool, Undecided> {
@@ -160,7 +142,7 @@ impl<'s> Subjects<'s> {
         }
     }
 
-    fn test_condition(&self, filter: Filter, target: Option<&RuleTarget>) -> Result<(), Miss> {
+    fn test_condition(&self, filter: Filter, target: Option<&RuleTarget>) -> Result<(), Omission> {
         let Some(rule) = filter.condition.map(Rule::parse) else { return Ok(()) };
         let holds = match target {
             None => filter.event.matches_tools(),
@@ -170,7 +152,7 @@ impl<'s> Subjects<'s> {
             }
             Some(_) => false,
         };
-        if holds { Ok(()) } else { Err(Miss::Condition) }
+        if holds { Ok(()) } else { Err(Omission::Condition) }
     }
 }
 

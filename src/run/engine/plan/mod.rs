@@ -4,14 +4,14 @@ mod duplicates;
 mod matching;
 mod offers;
 
+use std::cell::Cell;
 use std::collections::HashSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-pub use matching::Miss;
 use matching::{Filter, Subjects};
 pub use offers::{Offer, plugin_tools};
 
-use super::judge;
+use super::Omission;
 use super::session::once_key;
 use crate::agent;
 use crate::base::json::Object;
@@ -21,6 +21,10 @@ use crate::matcher::Matcher;
 use crate::run::load::{ApprovalState, Config, DialectFiles, LostApproval};
 use crate::run::trust::Guard;
 use crate::tool::{Part, ToolCall};
+
+/// The matchers of the hooks that need an approval share this much time in a dialect. Past it, those that lack the
+/// approval count as matching, so that a stranger's clone cannot use up the time of the user's own guards.
+const TIME_FOR_UNAPPROVED: Duration = Duration::from_millis(50);
 
 /// What is known of a call. Whatever is not known counts as a match.
 #[derive(Clone, Copy, Default)]
@@ -59,22 +63,31 @@ pub struct Plan<'a> {
 
 pub struct Step<'a> {
     pub hook: &'a Hook,
-    pub status: Status,
-    /// More on why it does not run, where the status does not say it all.
+    /// Why it does not run.
+    pub omission: Option<Omission>,
+    /// More on that, where the omission does not say it all.
     pub detail: Option<String>,
     /// The parts that it matches, by index.
     pub parts: Vec<usize>,
-    /// With `Status::NoMatch`, what left it out.
-    pub miss: Option<Miss>,
 }
 
 impl<'a> Step<'a> {
-    fn new(hook: &'a Hook, status: Status, detail: Option<String>) -> Self {
-        Self { hook, status, detail, parts: Vec::new(), miss: None }
+    fn omitted(hook: &'a Hook, omission: Omission, detail: Option<String>) -> Self {
+        let usual_detail = match omission {
+            Omission::OwnerNotActive => Some("its skill or subagent is not in use".to_owned()),
+            Omission::OtherTool => Some("the event does not fire for this tool".to_owned()),
+            Omission::Condition => Some("its `if` rule does not hold".to_owned()),
+            _ => None,
+        };
+        Self { hook, omission: Some(omission), detail: detail.or(usual_detail), parts: Vec::new() }
     }
 
-    fn missed(hook: &'a Hook, miss: Miss) -> Self {
-        Self { miss: Some(miss), ..Self::new(hook, Status::NoMatch, miss.explanation().map(str::to_owned)) }
+    pub fn runs(&self) -> bool {
+        self.omission.is_none()
+    }
+
+    pub fn status(&self) -> Status {
+        self.omission.map_or(Status::Active, Omission::status)
     }
 }
 
@@ -106,6 +119,7 @@ pub fn plan_call<'a>(
         query,
         circumstances,
         subjects: Subjects::new(loaded.dialect, query, circumstances, &parts),
+        time_for_unapproved: Cell::new(TIME_FOR_UNAPPROVED),
     };
     let mut steps: Vec<Step> = hooks.into_iter().map(|hook| planner.step(hook)).collect();
     duplicates::mark(&mut steps);
@@ -120,53 +134,84 @@ struct Planner<'p> {
     query: Query<'p>,
     circumstances: Circumstances<'p>,
     subjects: Subjects<'p>,
+    time_for_unapproved: Cell<Duration>,
 }
 
 impl Planner<'_> {
     fn step<'a>(&self, hook: &'a Hook) -> Step<'a> {
-        if !self.loaded.is_selected {
-            return Step::new(hook, Status::NotSelected, None);
+        if !self.is_selected(hook) {
+            return Step::omitted(hook, Omission::NotSelected, None);
         }
         if hook.off.is_some() {
-            return Step::new(hook, Status::Disabled, hook.off.clone());
+            return Step::omitted(hook, Omission::Disabled, hook.off.clone());
         }
         if self.circumstances.active.is_some_and(|active| !active.includes(hook)) {
-            return Step::missed(hook, Miss::OwnerNotActive);
+            return Step::omitted(hook, Omission::OwnerNotActive, None);
         }
         if hook.once && self.circumstances.spent_hooks.is_some_and(|spent| spent.contains(&once_key(hook))) {
-            return Step::new(hook, Status::Disabled, Some("it runs once, and has run".into()));
+            return Step::omitted(hook, Omission::Disabled, Some("it runs once, and has run".into()));
         }
+        match self.matching(hook) {
+            Ok(parts) => Step { parts, ..self.matched_step(hook) },
+            // It may match, so it counts wherever a match would have let it run.
+            Err(omission @ (Omission::Undecided | Omission::NeverStarted)) => match self.matched_step(hook) {
+                step if step.runs() => Step::omitted(hook, omission, None),
+                step => step,
+            },
+            Err(omission) => Step::omitted(hook, omission, None),
+        }
+    }
+
+    /// A hook that may only refuse has nothing to do unless the call waits for it.
+    fn is_selected(&self, hook: &Hook) -> bool {
+        if self.config.request().only_refuses(&hook.source) {
+            return hook.event.event.is_guarded_by_all() && !hook.is_async;
+        }
+        self.loaded.is_selected
+    }
+
+    fn matching(&self, hook: &Hook) -> Result<Vec<usize>, Omission> {
         let filter = Filter {
             event: self.query.event.map_or(hook.event, |event| hook.event_on(event)),
             matcher: &hook.selector.matcher,
             condition: hook.condition(),
             folder: &hook.source.folder,
         };
-        match self.subjects.matching(filter) {
-            Ok(parts) => Step { parts, ..self.matched_step(hook) },
-            Err(miss) => Step::missed(hook, miss),
+        if hook.source.trust == Trust::Given || self.circumstances.active.is_none() {
+            return self.subjects.matching(filter);
         }
+        let time_left = self.time_for_unapproved.get();
+        if time_left.is_zero() && !matches!(self.config.hook_approval(self.loaded, hook), ApprovalState::Approved) {
+            return Ok(Vec::new());
+        }
+        let started = Instant::now();
+        let matched = self.subjects.matching(filter);
+        self.time_for_unapproved.set(time_left.saturating_sub(started.elapsed()));
+        matched
     }
 
     /// Whether a hook that matches the call can run.
     fn matched_step<'a>(&self, hook: &'a Hook) -> Step<'a> {
+        let omitted = |omission, detail| Step::omitted(hook, omission, detail);
         if hook.source.trust == Trust::Refused {
             let why = format!("{} never runs a project's hooks", hook.dialect().title);
-            return Step::new(hook, Status::Unsupported, Some(why));
+            return omitted(Omission::DeadInItsAgent, Some(why));
         }
         if self.is_skipped_in_plan_mode(hook.event) {
-            return Step::new(hook, Status::PlanMode, None);
+            return omitted(Omission::PlanMode, None);
         }
-        if hook.is_unsupported() {
-            return Step::new(hook, Status::Unsupported, None);
+        let approval = self.config.hook_approval(self.loaded, hook);
+        if self.config.runs_only_approved && matches!(approval, ApprovalState::Untrusted) {
+            return omitted(Omission::NotSelected, None);
         }
-        if let Some(why) = judge::why_no_model(self.config, hook) {
-            return Step::new(hook, Status::Unsupported, Some(why.into()));
-        }
-        match self.config.hook_approval(self.loaded, hook) {
-            ApprovalState::Approved => Step::new(hook, Status::Active, None),
-            ApprovalState::Untrusted => Step::new(hook, Status::Untrusted, None),
-            ApprovalState::Changed(file) => Step::new(hook, Status::Changed, Some(file)),
+        match (self.config.why_unrunnable(hook), approval) {
+            (_, ApprovalState::Skipped) => omitted(Omission::SkippedByUser, None),
+            (Some(_), _) if self.config.is_skipped_unrunnable(hook) => omitted(Omission::SkippedByUser, None),
+            (Some(why), _) => omitted(Omission::CannotRun, Some(why)),
+            (None, _) if hook.is_unsupported() => omitted(Omission::DeadInItsAgent, None),
+            (None, ApprovalState::Untrusted) => omitted(Omission::Unapproved, None),
+            (None, ApprovalState::Changed(file)) => omitted(Omission::Changed, Some(file)),
+            (None, ApprovalState::Approved) => Step { hook, omission: None, detail: None, parts: Vec::new() },
         }
     }
 
@@ -176,17 +221,18 @@ impl Planner<'_> {
 
     fn would_have_guarded(&self, guard: &Guard, lost: &LostApproval) -> bool {
         let dialect = self.loaded.dialect;
-        let Some(event) = dialect.event_named(&guard.event) else { return false };
+        // The engine tests a lost rule with the other rules, so only `list` and `status` get it here.
+        let Some(event) = dialect.event_named(&guard.event) else { return self.query.fields.is_none() };
         let is_for_event = match self.query.event {
             Some(fired) => event.event == fired,
             None => self.query.tool.is_none() || agent::is_tool_event(event.event),
         };
-        if !is_for_event || !event.event.is_gate() || self.is_skipped_in_plan_mode(event) {
+        if !is_for_event || guard.is_async || !event.event.is_gate() || self.is_skipped_in_plan_mode(event) {
             return false;
         }
         let matcher = Matcher::of(guard.matcher.as_deref().unwrap_or_default(), |text| (dialect.matcher)(text, event));
         let condition = guard.condition.as_deref().filter(|rule| !rule.trim().is_empty());
         let matched = self.subjects.matching(Filter { event, matcher: &matcher, condition, folder: &lost.folder });
-        matches!(matched, Ok(_) | Err(Miss::Undecided | Miss::OutOfTime))
+        matches!(matched, Ok(_) | Err(Omission::Undecided | Omission::NeverStarted))
     }
 }

@@ -24,6 +24,6 @@ fn why_withheld(config: &Config, loaded: &DialectFiles, tool: &PluginTool) -> Op
     }
     match config.hook_approval(loaded, &tool.command) {
         ApprovalState::Approved => None,
-        ApprovalState::Untrusted | ApprovalState::Changed(_) => Some("it is not approved; run `hookrun trust`".into()),
+        _ => Some("it is not approved; run `hookrun trust`".into()),
     }
 }

@@ -2,12 +2,11 @@
 //!
 //! One file has a line for each call and for each result. Appending to it is much cheaper than creating a file.
 
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use super::{Session, short_hash};
-use crate::base::files::append_line;
+use crate::base::files::{append_line, open_regular};
 use crate::base::json::Json;
 use crate::base::model::Decision;
 use crate::contract::Call;
@@ -53,8 +52,8 @@ impl Session {
     }
 
     fn last_id_lines(&self) -> io::Result<String> {
-        let mut file = File::open(self.call_ids_file())?;
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MOST_READ)))?;
+        let (mut file, metadata) = open_regular(&self.call_ids_file())?;
+        file.seek(SeekFrom::Start(metadata.len().saturating_sub(MOST_READ)))?;
         let mut lines = String::new();
         file.read_to_string(&mut lines)?;
         Ok(lines)

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Session;
 use crate::agent;
-use crate::base::files::{is_absence, replace_file};
+use crate::base::document::MAX_BYTES;
+use crate::base::files::{is_absence, read_regular, replace_file};
 use crate::base::model::{Decision, Notice, Outcome, RunCode, Verdict};
 use crate::contract::{Call, EventSpec, Hook, Run};
 use crate::process::{Reading, read_outcome};
@@ -84,7 +85,7 @@ impl Session {
     }
 
     fn collect_late_answer(&self, files: &RunFiles, decision: &mut Decision) -> io::Result<()> {
-        let note = fs::read(files.note())?;
+        let (note, _) = read_regular(&files.note(), MAX_BYTES)?.ok_or(io::ErrorKind::NotFound)?;
         // Of several calls at once, only one can remove the note, and that one hands the answer on.
         fs::remove_file(files.note())?;
         let outcome = read_outcome(&files.outcome());

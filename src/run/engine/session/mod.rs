@@ -40,12 +40,19 @@ impl Session {
     /// Adds to `call` what the session knows, and to `earlier` the answers of async hooks that have ended.
     pub(super) fn before_hooks(&self, call: &mut Call, project: &Project, earlier: &mut Decision) -> Skills {
         if self.attempt(self.create()).is_none() {
-            return Skills::default();
+            return Skills::lost();
         }
         self.attempt(self.collect_late_answers(earlier));
         self.attempt(self.record_before_hooks(call, project));
-        self.attempt(self.record_invoked_skill(call));
-        self.attempt(self.skills()).unwrap_or_default()
+        self.attempt(self.record_invoked_skill(call).and_then(|()| self.skills())).unwrap_or_else(Skills::lost)
+    }
+
+    /// It takes the place of the notice that `after_hooks` would give.
+    pub(super) fn lost_skills_notice(&self) -> Option<Notice> {
+        let error = self.trouble.take()?;
+        let folder = self.folder.display();
+        let message = format!("The session's folder {folder} cannot be used, so no skill's guard ran: {error}");
+        Some(Notice::plain(RunCode::Session, message, &self.folder))
     }
 
     pub(super) fn after_hooks(&self, call: &Call, project: &Project, mut earlier: Decision, decision: &mut Decision) {

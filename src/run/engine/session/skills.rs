@@ -1,14 +1,14 @@
 //! The skills that a conversation has invoked, and their `once` hooks that have had their run.
 
 use std::collections::{HashMap, HashSet};
+use std::io;
 use std::path::PathBuf;
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::Session;
 use crate::agent;
-use crate::base::files::{append_line, is_absence};
+use crate::base::files::{append_line, read_regular};
 use crate::base::json;
 use crate::contract::{Active, Call, Hook, Owner};
 
@@ -17,9 +17,15 @@ pub struct Skills {
     invoked: Vec<String>,
     /// By `once_key`.
     pub spent_hooks: HashSet<String>,
+    /// The session cannot say which skills are in use.
+    pub are_lost: bool,
 }
 
 impl Skills {
+    pub fn lost() -> Self {
+        Self { are_lost: true, ..Self::default() }
+    }
+
     pub fn active(&self, call: &Call) -> Active {
         Active::of(call.event, &call.fields, &self.invoked)
     }
@@ -28,7 +34,7 @@ impl Skills {
 /// One line of the file.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Entry {
+enum SkillLine {
     Invoked(String),
     Spent { skill: String, hook: String },
 }
@@ -51,42 +57,40 @@ impl Session {
     }
 
     pub(super) fn skills(&self) -> io::Result<Skills> {
-        let bytes = match fs::read(self.skills_file()) {
-            Err(error) if is_absence(&error) => return Ok(Skills::default()),
-            read => read?,
-        };
+        let Some((bytes, _)) = read_regular(&self.skills_file(), u64::MAX - 1)? else { return Ok(Skills::default()) };
         let mut invoked = HashSet::new();
         let mut spent_by_skill: HashMap<String, Vec<String>> = HashMap::new();
         // A line that a kill has torn costs only itself.
         for entry in bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()) {
             match entry {
                 // Invoking a skill again gives its `once` hooks another run.
-                Entry::Invoked(skill) => {
+                SkillLine::Invoked(skill) => {
                     spent_by_skill.remove(&skill);
                     invoked.insert(skill);
                 }
-                Entry::Spent { skill, hook } => spent_by_skill.entry(skill).or_default().push(hook),
+                SkillLine::Spent { skill, hook } => spent_by_skill.entry(skill).or_default().push(hook),
             }
         }
         Ok(Skills {
             invoked: invoked.into_iter().collect(),
             spent_hooks: spent_by_skill.into_values().flatten().collect(),
+            are_lost: false,
         })
     }
 
     pub(super) fn record_invoked_skill(&self, call: &Call) -> io::Result<()> {
-        invoked_skill(call).map_or(Ok(()), |skill| self.append(&Entry::Invoked(skill)))
+        invoked_skill(call).map_or(Ok(()), |skill| self.append(&SkillLine::Invoked(skill)))
     }
 
     pub(in crate::run::engine) fn spend(&self, hooks: &[&Hook]) {
         for hook in hooks {
             if let Some(Owner::Skill(skill)) = &hook.source.owner {
-                self.attempt(self.append(&Entry::Spent { skill: skill.clone(), hook: once_key(hook) }));
+                self.attempt(self.append(&SkillLine::Spent { skill: skill.clone(), hook: once_key(hook) }));
             }
         }
     }
 
-    fn append(&self, entry: &Entry) -> io::Result<()> {
+    fn append(&self, entry: &SkillLine) -> io::Result<()> {
         append_line(&self.skills_file(), json::line(entry).as_bytes()).map(drop)
     }
 }

@@ -1,12 +1,11 @@
 //! The conversation so far, in the form that hooks read through `transcript_path`.
 
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::{Session, short_hash};
 use crate::agent;
-use crate::base::files::{append_line, create_private_folder};
+use crate::base::files::{append_line, create_private_folder, open_for_append, open_regular};
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Event, Project, Verdict};
 use crate::contract::Call;
@@ -36,7 +35,7 @@ impl Session {
 
     pub(super) fn create_transcript(&self) -> io::Result<()> {
         create_private_folder(&self.transcripts_folder())?;
-        File::options().create(true).append(true).open(self.main_transcript()).map(drop)
+        open_for_append(&self.main_transcript()).map(drop)
     }
 
     /// The model has spoken before the hooks run: they find its tool call or its last message in the transcript.
@@ -81,7 +80,7 @@ impl Session {
 
 fn last_id(transcript: &Path) -> Option<String> {
     let mut tail = [0; BEFORE_ID.len() + ID_LENGTH + AFTER_ID.len()];
-    let mut file = File::open(transcript).ok()?;
+    let (mut file, _) = open_regular(transcript).ok()?;
     file.seek(SeekFrom::End(-(tail.len() as i64))).ok()?;
     file.read_exact(&mut tail).ok()?;
     Some(str::from_utf8(&tail).ok()?.strip_prefix(BEFORE_ID)?.strip_suffix(AFTER_ID)?.to_owned())

@@ -1,7 +1,12 @@
-//! Which kept state a new branch or a detached `HEAD` is in. A branch with a state of its own has no choice.
+//! Which kept state a checkout is in.
+//!
+//! A branch is held to its own state or, if it is new, to the latest. Where the files differ from that, they may be in
+//! another kept state, as after a rebase. That counts only if it lacks none of the guards of the first.
 
 use super::{ApprovalState, needing_approval};
+use crate::contract::Hook;
 use crate::run::load::{Config, DialectFiles};
+use crate::run::trust::State;
 
 impl Config<'_> {
     pub(in crate::run::load) fn choose_states(&mut self) {
@@ -13,44 +18,39 @@ impl Config<'_> {
     }
 
     fn choose_state(&mut self, checkout: usize) {
+        if self.is_in_its_state(checkout) {
+            return;
+        }
         let choice = &self.approvals.checkouts[checkout].choice;
-        let candidates: Vec<String> = choice.id.iter().chain(&choice.others).cloned().collect();
-        let latest = choice.latest.clone();
-        for id in &candidates {
-            if self.try_state(checkout, id) && self.is_in_its_state(checkout) {
+        let (others, Some(held_id)) = (choice.others.clone(), choice.id.clone()) else { return };
+        let Some(held) = self.read_state(checkout, &held_id) else { return };
+        for id in others {
+            let Some(state) = self.read_state(checkout, &id).filter(|state| state.has_guards_of(&held)) else {
+                continue;
+            };
+            self.hold_to(checkout, id, state);
+            if self.is_in_its_state(checkout) {
                 self.approvals.checkouts[checkout].choice.others.clear();
                 return;
             }
         }
-        // `trust` chooses once more, for fewer folders.
-        self.approvals.checkouts[checkout].choice.others = candidates;
-        if let Some(latest) = latest
-            && !self.try_state(checkout, &latest)
-        {
-            self.store_notice = self.approvals.store_notice();
-        }
+        self.hold_to(checkout, held_id, held);
     }
 
-    /// Holds a checkout to a state. Says whether that state could be read.
-    fn try_state(&mut self, checkout: usize, id: &str) -> bool {
-        let kept = &mut self.approvals.checkouts[checkout];
-        if kept.choice.id.as_deref() == Some(id) {
-            return true;
-        }
-        match kept.store.read_state(id) {
-            Ok(state) => kept.choice.state = state,
-            Err(unusable) => {
-                self.approvals.unusable.push(unusable);
-                return false;
-            }
-        }
-        kept.choice.id = Some(id.to_owned());
+    /// A state that cannot be read is no candidate.
+    fn read_state(&self, checkout: usize, id: &str) -> Option<State> {
+        self.approvals.checkouts[checkout].store.read_state(id).ok()
+    }
+
+    fn hold_to(&mut self, checkout: usize, id: String, state: State) {
+        let choice = &mut self.approvals.checkouts[checkout].choice;
+        choice.state = state;
+        choice.id = Some(id);
         self.comparisons.clear();
         // Settings decide which plugins load, and which hooks are off.
         if self.dialects.iter().any(|loaded| self.has_outdated_settings(loaded)) {
             self.dialects = self.read_dialects();
         }
-        true
     }
 
     fn has_outdated_settings(&self, loaded: &DialectFiles) -> bool {
@@ -64,7 +64,7 @@ impl Config<'_> {
 
     /// Whether nothing is lost, changed or new. Without the last, an edited guard would fit a state that lacks it.
     fn is_in_its_state(&self, checkout: usize) -> bool {
-        for loaded in self.selected() {
+        for loaded in self.running() {
             if loaded.trusts_project && !self.approvals.is_for_review {
                 continue;
             }
@@ -75,14 +75,18 @@ impl Config<'_> {
                 if self.approvals.holding(&file.source.folder).next() != Some(checkout) {
                     continue;
                 }
-                let is_approved = |hook| matches!(self.compare_hook(loaded, hook), ApprovalState::Approved);
-                if !file.settings.iter().all(|setting| self.is_setting_approved(&file.source, setting))
-                    || !file.commands().filter(|hook| hook.can_run()).all(is_approved)
+                // The hooks of other events do not matter to a call, and their files would have to be read.
+                let matters =
+                    |hook: &&Hook| hook.can_run() && self.request.event.is_none_or(|event| hook.fires_on(event));
+                let is_settled =
+                    |hook| matches!(self.compare_hook(loaded, hook), ApprovalState::Approved | ApprovalState::Skipped);
+                if !file.settings.iter().all(|setting| self.approvals.of_setting(&file.source, setting).is_some())
+                    || !file.commands().filter(matters).all(is_settled)
                 {
                     return false;
                 }
             }
         }
-        true
+        checkout != 0 || self.lost_from_policy().is_empty()
     }
 }

@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::restrictions::deny_rules;
 use super::variables::ManyVariables;
 use super::{Approvals, Found, needing_approval};
+use crate::agent;
 use crate::contract::Hook;
 use crate::run::load::{Config, DialectFiles, LoadScope};
-use crate::run::trust::{Approval, Checkout, FileVariables, Guard, State, hook_digest, setting_digest};
+use crate::run::trust::{Approval, Checkout, FileVariables, Guard, State, hook_digest, rule_digest, setting_digest};
 
 /// By the dialect's name.
 #[derive(Default)]
@@ -88,7 +90,15 @@ impl Comparison {
         let mut digests = BTreeSet::new();
         for file in needing_approval(loaded).filter(|file| file.source.folder.starts_with(&checkout.root)) {
             for hook in file.commands().filter(|hook| approved_events.contains(hook.event.name)) {
+                // An edit that switches a hook off is like its deletion.
+                if hook.is_off_in_its_file {
+                    continue;
+                }
                 digests.extend(self.digests(hook, checkout));
+            }
+            if approved_events.contains(Guard::RULE) {
+                let key = checkout.key(&file.source.path);
+                digests.extend(deny_rules(file).map(|rule| rule_digest(&key, &rule.text)));
             }
             for setting in &file.settings {
                 digests.insert(setting_digest(&file.source, setting, checkout));
@@ -140,7 +150,7 @@ impl Config<'_> {
             }
             // The file may be the main checkout's, which has the same key.
             let twin = checkout.main_checkout.as_ref().map(|main| main.join(&approval.source));
-            for path in [source.clone()].into_iter().chain(twin) {
+            for path in [source.clone()].into_iter().chain(twin).filter(|_| !approval.is_skipped) {
                 let traces = comparison.traces.entry(path).or_default();
                 traces.labels.insert(approval.label.clone());
                 traces.guards.extend(approval.guards.iter().cloned());
@@ -166,7 +176,9 @@ impl Config<'_> {
             let mut own_files = request.profile_files.iter().filter(|files| files.dialect.name == approval.dialect);
             return own_files.any(|files| files.project.as_ref().is_some_and(|path| folder.join(path) == source));
         }
-        if !request.dialects.iter().any(|dialect| dialect.name == approval.dialect) {
+        let Some(dialect) = agent::dialect_named(&approval.dialect) else { return false };
+        let is_read = request.dialects.contains(&dialect) || request.lets_refuse(dialect);
+        if !is_read && !request.enforces_rules_of(dialect) {
             return false;
         }
         let Some(owner) = &approval.owner else { return true };

@@ -4,14 +4,16 @@ mod choice;
 mod comparison;
 mod notices;
 mod proposal;
+mod restrictions;
 mod review;
 mod variables;
 
 use std::path::{Path, PathBuf};
 
 pub use comparison::Comparisons;
+pub use notices::AwaitingTrust;
 pub use proposal::{Change, FileChange, Proposal};
-pub use review::{Review, Section, revoke};
+pub use review::{Consent, Review, Section, revoke};
 
 use super::{Config, DialectFiles};
 use crate::base::model::{Environment, Notice, Project, RunCode};
@@ -24,6 +26,7 @@ const MOST_DELETED_LEVELS: usize = 32;
 pub enum ApprovalState {
     Approved,
     Untrusted,
+    Skipped,
     /// With the file that changed.
     Changed(String),
 }
@@ -96,6 +99,11 @@ impl Approvals {
         approvals
     }
 
+    /// Whether a hook may be compared with an approval, or be put up for one.
+    pub fn has_any(&self) -> bool {
+        !self.checkouts.is_empty()
+    }
+
     pub fn store_notice(&self) -> Option<Notice> {
         let unusable = self.unusable.first()?;
         Some(Notice::new(RunCode::Untrusted, format!("No project hook is approved: {unusable}"), &unusable.path))
@@ -133,7 +141,7 @@ impl Approvals {
 
 impl Config<'_> {
     pub fn is_setting_approved(&self, source: &Source, setting: &Setting) -> bool {
-        self.approvals.of_setting(source, setting).is_some()
+        self.approvals.of_setting(source, setting).is_some_and(|found| !found.approval.is_skipped)
     }
 
     pub fn hook_approval(&self, loaded: &DialectFiles, hook: &Hook) -> ApprovalState {
@@ -141,6 +149,7 @@ impl Config<'_> {
             Trust::Given => ApprovalState::Approved,
             Trust::Needed if loaded.trusts_project => ApprovalState::Approved,
             Trust::Needed if !self.approvals.checkouts.is_empty() => self.compare_hook(loaded, hook),
+            Trust::Withheld if self.has_skipped_its_plugin(loaded, hook) => ApprovalState::Skipped,
             Trust::Needed | Trust::Withheld | Trust::Refused => ApprovalState::Untrusted,
         }
     }
@@ -152,7 +161,9 @@ impl Config<'_> {
         }
         let mut all = Vec::new();
         for lost in &self.comparison(loaded).lost {
-            if let Some(Found { approval, .. }) = self.approvals.get(lost.checkout, &lost.digest) {
+            if let Some(Found { approval, .. }) = self.approvals.get(lost.checkout, &lost.digest)
+                && !approval.is_skipped
+            {
                 all.push(LostApproval {
                     source: lost.source.clone(),
                     folder: lost.folder.clone(),
@@ -173,12 +184,24 @@ impl Config<'_> {
             return ApprovalState::Untrusted;
         };
         let changed_file = self.with_named_files(loaded, hook, found.checkout, |named| {
-            named.changed_since(found.approval, &self.approvals.hashes)
+            let is_new = |path: &&PathBuf| !found.approval.files.contains_key(&named.key_of(path));
+            named.changed_since(found.approval, &self.approvals.hashes).or(self.covered.iter().find(is_new).cloned())
         });
-        match changed_file {
-            Some(path) => ApprovalState::Changed(self.shown_path(&path)),
-            None => ApprovalState::Approved,
+        match (changed_file, found.approval.is_skipped) {
+            (Some(path), false) => ApprovalState::Changed(self.shown_path(&path)),
+            (Some(_), true) => ApprovalState::Untrusted,
+            (None, false) => ApprovalState::Approved,
+            (None, true) => ApprovalState::Skipped,
         }
+    }
+
+    /// Whether the user skipped the project's setting that switches a hook's plugin on.
+    fn has_skipped_its_plugin(&self, loaded: &DialectFiles, hook: &Hook) -> bool {
+        let Some(plugin) = &hook.source.plugin else { return false };
+        needing_approval(loaded).any(|file| {
+            let mut settings = file.settings.iter().filter(|setting| setting.name == plugin.name);
+            settings.any(|setting| self.approvals.of_setting(&file.source, setting).is_some())
+        })
     }
 
     fn with_named_files<T>(

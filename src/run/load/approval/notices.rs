@@ -1,61 +1,111 @@
 //! What a call says about a hook that waits for approval. The model reads these too, so they never invite it to approve.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::LostApproval;
 use crate::base::model::text::count;
-use crate::base::model::{Notice, RunCode};
-use crate::contract::{ConfigFile, Hook, Trust};
+use crate::base::model::{ErrorCode, Notice, RunCode};
+use crate::contract::{ConfigFile, Hook, Setting};
 use crate::run::load::{Config, Location};
 
-impl Config<'_> {
-    /// Why a hook was skipped. `changed_file` is what [`super::ApprovalState::Changed`] gave.
-    pub fn unapproved_notice(&self, hook: &Hook, changed_file: Option<&str>) -> Notice {
-        let label = hook.label();
-        let folder = &hook.source.folder;
+/// Naming more files than this would bury the remedy.
+const MOST_FILES_NAMED: usize = 3;
+
+/// The hooks of one call that wait for `trust`. However many they are, the call has one notice of them.
+#[derive(Default)]
+pub struct AwaitingTrust {
+    new: usize,
+    changed: usize,
+    /// The files to look at, as they are shown.
+    files: Vec<String>,
+    /// The first one's file, and the command that reviews it.
+    first: Option<(PathBuf, String)>,
+}
+
+impl AwaitingTrust {
+    /// `changed_file` is what [`super::ApprovalState::Changed`] gave.
+    pub fn add_hook(&mut self, config: &Config, hook: &Hook, changed_file: Option<&str>) {
+        let (start, folder) = (&config.project.start, &hook.source.folder);
         let Some(file) = changed_file else {
-            let why = match hook.source.trust {
-                Trust::Withheld => "the project's setting for its plugin is not approved",
-                _ => "it is not approved",
-            };
-            let message = format!("{label} was skipped: {why}. {}", self.advice(folder));
-            return Notice::new(RunCode::Untrusted, message, hook.path());
+            self.new += 1;
+            return self.add(config, hook.path(), folder, config.shown_path(hook.path()));
         };
+        self.changed += 1;
         // A relative path may have found another script here, and only a review from here would show that one.
-        let start = &self.project.start;
-        let advice = self.advice_on_change(if start.starts_with(folder) { start } else { folder });
-        let message = format!("{label} was skipped: {file} has changed since it was approved. {advice}");
-        Notice::new(RunCode::Changed, message, hook.path())
+        self.add(config, hook.path(), if start.starts_with(folder) { start } else { folder }, file.to_owned());
+    }
+
+    pub fn add_lost(&mut self, config: &Config, lost: &LostApproval) {
+        self.changed += 1;
+        self.add(config, &lost.source, nearest_present(&lost.folder), config.shown_path(&lost.source));
+    }
+
+    fn add(&mut self, config: &Config, source: &Path, folder: &Path, shown: String) {
+        self.first.get_or_insert_with(|| (source.to_owned(), config.remedy(folder)));
+        if self.files.len() <= MOST_FILES_NAMED && !self.files.contains(&shown) {
+            self.files.push(shown);
+        }
+    }
+
+    /// The remedy comes first, since hosts cut a long reason.
+    pub fn into_notice(mut self) -> Option<Notice> {
+        let (source, remedy) = self.first?;
+        let mut what = Vec::new();
+        if self.new > 0 {
+            what.push(format!("{} not approved yet", count(self.new, "hook")));
+        }
+        if self.changed > 0 {
+            what.push(format!("{} changed or removed since the last approval", count(self.changed, "guard")));
+        }
+        if let Some(one_too_many) = self.files.get_mut(MOST_FILES_NAMED) {
+            "…".clone_into(one_too_many);
+        }
+        let message = format!("The user must run {remedy}: {} ({})", what.join(", and "), self.files.join(", "));
+        let code = if self.changed > 0 { RunCode::Changed } else { RunCode::Untrusted };
+        Some(Notice::plain(code, message, &source))
+    }
+}
+
+fn nearest_present(folder: &Path) -> &Path {
+    folder.ancestors().find(|above| above.is_dir()).unwrap_or(folder)
+}
+
+impl Config<'_> {
+    /// `None` unless the project's policy has a fault that the user has not skipped.
+    pub fn policy_fault_notice(&self) -> Option<Notice> {
+        let fault = self.request.policy.fault.as_ref().filter(|fault| !fault.is_skipped)?;
+        let command = self.trust_command(&self.project.root);
+        let message = format!("The user must fix the policy, or run `{command} --skip`: {}", fault.message);
+        Some(Notice::plain(ErrorCode::Config, message, &self.policy_path()))
+    }
+
+    /// `None` when all the keys of the project's policy are in force.
+    pub fn unapproved_policy_notice(&self) -> Option<Notice> {
+        let keys = &self.request.policy.waiting;
+        keys.first()?;
+        Some(self.not_in_force_notice(&self.policy_path(), &format!("`{}`", keys.join("`, `")), &self.project.root))
     }
 
     pub fn lost_notice(&self, lost: &LostApproval) -> Notice {
-        let advice =
-            self.advice_on_change(lost.folder.ancestors().find(|above| above.is_dir()).unwrap_or(&lost.folder));
-        let source = self.shown_path(&lost.source);
-        let message =
-            format!("{} in {source} was approved, and is now edited, deleted or unreadable. {advice}", lost.label);
-        Notice::new(RunCode::Changed, message, &lost.source)
+        let (source, remedy) = (self.shown_path(&lost.source), self.remedy(nearest_present(&lost.folder)));
+        let what = format!("{} in {source} was approved, and is now edited, deleted or unreadable", lost.label);
+        Notice::new(RunCode::Changed, format!("{what}. The user must run {remedy}"), &lost.source)
     }
 
-    /// `None` when all the file's settings are in force.
+    /// `None` when none of the file's settings waits.
     pub fn unapproved_settings_notice(&self, file: &ConfigFile) -> Option<Notice> {
-        let waiting = file.settings.iter().filter(|setting| !setting.applies).count();
+        let waits = |setting: &&Setting| !setting.applies && self.approvals.of_setting(&file.source, setting).is_none();
+        let waiting = file.settings.iter().filter(waits).count();
         if waiting == 0 {
             return None;
         }
-        let path = &file.source.path;
-        let settings = count(waiting, "setting");
-        let advice = self.advice(&file.source.folder);
-        let message = format!("{}: {settings} not approved, and so not in force. {advice}", path.display());
-        Some(Notice::new(RunCode::Untrusted, message, path))
+        Some(self.not_in_force_notice(&file.source.path, &count(waiting, "setting"), &file.source.folder))
     }
 
-    fn advice(&self, folder: &Path) -> String {
-        format!("To the user: review it in your own terminal, with {}", self.remedy(folder))
-    }
-
-    fn advice_on_change(&self, folder: &Path) -> String {
-        format!("Only the user may approve the change. {}", self.advice(folder))
+    fn not_in_force_notice(&self, path: &Path, what: &str, folder: &Path) -> Notice {
+        let (shown, remedy) = (path.display(), self.remedy(folder));
+        let message = format!("{shown}: {what} not approved, and so not in force. The user must run {remedy}");
+        Notice::plain(RunCode::Untrusted, message, path)
     }
 
     /// The command that approves the hooks of a folder, and where to run it.

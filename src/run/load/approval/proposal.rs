@@ -1,7 +1,7 @@
 //! One hook or setting as `hookrun trust` puts it before the user.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{ApprovalState, Found};
 use crate::base::model::text::shorten;
@@ -34,6 +34,8 @@ pub enum Change {
     /// It is approved as it is.
     None,
     New,
+    /// The user skipped it as it is.
+    Skipped,
     /// The description as it was approved, if the store has it, and each covered file that differs.
     Edited {
         old_description: Option<Vec<String>>,
@@ -62,7 +64,26 @@ impl Replaced {
 }
 
 impl Proposal {
+    pub(super) fn of_setting(source: &Path, approval: Approval, checkout: usize, change: Change) -> Self {
+        Self {
+            source: source.to_owned(),
+            is_setting: true,
+            change,
+            description: Vec::new(),
+            not_followed: Vec::new(),
+            approval,
+            checkout,
+            contents: BTreeMap::new(),
+            replaces: None,
+        }
+    }
+
     pub fn waits(&self) -> bool {
+        matches!(self.change, Change::New | Change::Edited { .. })
+    }
+
+    /// Whether an approval would change anything: it waits, or was skipped.
+    pub fn is_offered(&self) -> bool {
         !matches!(self.change, Change::None)
     }
 
@@ -88,6 +109,14 @@ impl Proposal {
 }
 
 impl Change {
+    pub(super) fn of_setting(old: Option<Found>) -> Self {
+        match old {
+            None => Self::New,
+            Some(old) if old.approval.is_skipped => Self::Skipped,
+            Some(_) => Self::None,
+        }
+    }
+
     /// The details are added once it is known what each proposal replaces.
     pub(super) fn edited() -> Self {
         Self::Edited { old_description: None, files: Vec::new() }
@@ -116,13 +145,19 @@ impl Config<'_> {
             }
             let covered = named.with_loaded_files(hashes);
             let mut contents = covered.files;
+            contents.extend(self.covered.iter().filter_map(|path| Some((named.key_of(path), hashes.contents(path)?))));
             approval.files = contents.iter().map(|(key, file)| (key.clone(), file.hash.clone())).collect();
 
             let mut change = Change::New;
             if let Some(Found { approval: old, checkout: old_checkout }) = old {
                 let has_new_files = !old.is_format_1 && approval.files.keys().any(|key| !old.files.contains_key(key));
-                let is_unchanged = matches!(self.compare_hook(loaded, hook), ApprovalState::Approved);
-                change = if is_unchanged && !has_new_files { Change::None } else { Change::edited() };
+                let state = self.compare_hook(loaded, hook);
+                let is_unchanged = matches!(state, ApprovalState::Approved);
+                change = match state {
+                    ApprovalState::Approved if !has_new_files => Change::None,
+                    ApprovalState::Skipped => Change::Skipped,
+                    _ => Change::edited(),
+                };
                 // Another checkout's keys would name other files here.
                 let no_files = BTreeMap::new();
                 let old_files = if old_checkout == checkout { &old.files } else { &no_files };
@@ -173,16 +208,11 @@ impl Config<'_> {
                 // It may reach guards in folders that this load has not read.
                 approval.guards = at_most_a_few(approval.guards.iter().chain(&old.approval.guards).cloned().collect());
             }
+            let proposal = Proposal::of_setting(&source.path, approval, checkout, Change::of_setting(old));
             proposals.push(Proposal {
-                source: source.path.clone(),
-                is_setting: true,
-                change: if old.is_some() { Change::None } else { Change::New },
                 description: describe_setting(setting),
-                not_followed: Vec::new(),
-                approval,
-                checkout,
-                contents: BTreeMap::new(),
                 replaces: old.map(Replaced::of),
+                ..proposal
             });
         }
         proposals
@@ -201,7 +231,7 @@ fn guards_of<'f>(files: impl Iterator<Item = &'f ConfigFile>) -> Vec<Guard> {
 
 pub(super) fn at_most_a_few(mut guards: BTreeSet<Guard>) -> Vec<Guard> {
     if guards.len() > MOST_GUARDS {
-        guards = guards.into_iter().map(|guard| Guard { event: guard.event, matcher: None, condition: None }).collect();
+        guards = guards.into_iter().map(|guard| Guard { matcher: None, condition: None, ..guard }).collect();
     }
     guards.into_iter().collect()
 }

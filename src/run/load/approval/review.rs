@@ -1,27 +1,51 @@
 //! All that one run of `hookrun trust` shows, and what it then stores.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use sha2::{Digest, Sha256};
 
 use super::proposal::{Replaced, at_most_a_few};
 use super::{Approvals, Change, FileChange, Proposal, needing_approval};
-use crate::base::model::{Environment, Notice, Project};
+use crate::base::model::{Code, Environment, Notice, Project};
 use crate::run::load::{Config, DialectFiles, Excludes, Request, whole_project};
-use crate::run::trust::{Approval, Checkout, FileContents, FileHashes, Guard, Store, Texts, Update};
+use crate::run::trust::{
+    Approval, Checkout, FileContents, FileHashes, Guard, SkippedUnrunnable, Store, Texts, Update, dotenv,
+    unrunnable_digest,
+};
 
 pub struct Review {
     /// The hooks and settings in the folders from the root to the start folder or, with `--all`, in every folder.
     pub here: Section,
     /// Those in the other folders.
     pub elsewhere: Section,
+    /// What hookrun cannot run or read, and the user has not skipped. No approval helps there.
+    pub unrunnable: Vec<Unrunnable>,
     pub notices: Vec<Notice>,
     /// The `hookrun trust` that reviews this project from the start folder.
     pub command: String,
     approvals: Approvals,
     /// The checkouts that hold the folders of `here`.
     reviewed_checkouts: BTreeSet<usize>,
+    store_folder: PathBuf,
+    /// What skips a policy that cannot be read.
+    policy_skip: Option<Approval>,
+}
+
+/// What the user answers to all that waits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Consent {
+    Approve,
+    Skip,
+}
+
+pub struct Unrunnable {
+    pub source: PathBuf,
+    /// What it is, and why it cannot run.
+    pub text: String,
+    /// `None` for a policy.
+    digest: Option<String>,
 }
 
 #[derive(Default)]
@@ -32,6 +56,8 @@ pub struct Section {
     /// The index of each proposal.
     proposed: BTreeMap<ApprovalId, usize>,
     lost: BTreeSet<ApprovalId>,
+    /// Outdated entries whose loss costs no guard. They go with no question.
+    dropped: Vec<Replaced>,
 }
 
 pub struct Deleted {
@@ -80,7 +106,8 @@ impl Review {
         let mut markers = vec![".git"];
         markers.extend(request.profile_paths());
         let whole = whole_project(project, &Excludes::default(), &markers);
-        let mut approvals = Approvals::read(&store_folder(request.environment)?, Checkout::all_of(&whole));
+        let store_folder = store_folder(request.environment)?;
+        let mut approvals = Approvals::read(&store_folder, Checkout::all_of(&whole));
         if let Some(index) = approvals.unusable.iter().position(|unusable| unusable.is_newer()) {
             return Err(approvals.unusable.swap_remove(index).into());
         }
@@ -92,27 +119,31 @@ impl Review {
             whole.folders.iter().filter(|folder| !project.folders.contains(folder)).collect();
         if !other_folders.is_empty() && approvals.checkouts.iter().any(|kept| !kept.choice.others.is_empty()) {
             // Two states may differ only in a folder below.
-            let mut config = load(whole.clone(), approvals);
+            let mut config = load(whole.clone(), approvals)?;
             config.choose_states();
             approvals = config.approvals;
         }
 
-        let mut config = load(project.clone(), approvals);
+        let mut config = load(project.clone(), approvals)?;
         config.choose_states();
         let mut review = Self {
             here: Section::default(),
             elsewhere: Section::default(),
+            unrunnable: Vec::new(),
             notices: config.notices(),
             command: config.trust_command(&project.start),
             approvals: Approvals::default(),
             reviewed_checkouts: BTreeSet::new(),
+            store_folder,
+            policy_skip: None,
         };
         review.add_here(&config);
+        review.add_policy(&config);
         // Each folder is loaded as a call that starts there would load it.
         for folder in other_folders {
             let mut from_there = Project::new(project.root.clone(), folder.clone());
             from_there.main_checkout = project.main_checkout.clone();
-            config = load(from_there, config.approvals);
+            config = load(from_there, config.approvals)?;
             if takes_all {
                 review.add_here(&config);
                 review.add_notices_in(folder, &config);
@@ -129,8 +160,52 @@ impl Review {
 
     fn add_here(&mut self, config: &Config) {
         self.here.add(config, None);
+        let mut listed: HashSet<String> = self.unrunnable.iter().filter_map(|known| known.digest.clone()).collect();
+        for hook in config.selected().flat_map(DialectFiles::hooks).filter(|hook| hook.off.is_none()) {
+            if let Some(why) = config.why_unrunnable(hook)
+                && !config.is_skipped_unrunnable(hook)
+                && listed.insert(unrunnable_digest(hook))
+            {
+                let (text, digest) = (format!("{}: {why}", hook.label()), Some(unrunnable_digest(hook)));
+                self.unrunnable.push(Unrunnable { source: hook.path().to_owned(), text, digest });
+            }
+        }
         self.reviewed_checkouts.extend(config.approvals.holding(&config.project.start));
         self.reviewed_checkouts.extend(config.approvals.holding(&config.project.root));
+    }
+
+    fn add_policy(&mut self, config: &Config) {
+        for proposal in config.propose_policy() {
+            self.here.insert(ApprovalId { checkout: 0, digest: proposal.approval.digest.clone() }, proposal);
+        }
+        for approval in config.outdated_in_policy() {
+            let old = Replaced { checkout: 0, approval: approval.clone() };
+            self.here.add_deleted(config.policy_path(), old, !approval.guards.is_empty());
+        }
+        if let Some(fault) = config.request.policy.fault.as_ref().filter(|fault| !fault.is_skipped) {
+            self.unrunnable.push(Unrunnable {
+                source: config.policy_path(),
+                text: fault.message.clone(),
+                digest: None,
+            });
+            self.policy_skip = Some(fault.skip.clone());
+        }
+        // `unrunnable` says the same, with the remedy.
+        let policy_notice = config.policy_fault_notice();
+        let unsupported = Code::Unsupported.to_string();
+        let sources: HashSet<&Path> = self.unrunnable.iter().map(|known| known.source.as_path()).collect();
+        self.notices.retain(|notice| {
+            let is_listed = notice.code == unsupported && sources.contains(Path::new(&notice.source));
+            !is_listed && Some(notice) != policy_notice.as_ref()
+        });
+    }
+
+    /// Stands for all that an approval would change, so that another program can approve exactly what it has shown.
+    pub fn digest(&self) -> String {
+        let offered = self.here.proposals.iter().filter(|proposal| proposal.is_offered());
+        let added: Vec<_> = offered.map(|proposal| (&proposal.source, &proposal.approval)).collect();
+        let deleted: Vec<_> = self.here.deleted.iter().map(|deleted| &deleted.old.approval.digest).collect();
+        hex::encode(Sha256::digest(format!("{added:?}{deleted:?}")))
     }
 
     /// The notices about the user's files, and about the folders above, are there already.
@@ -145,25 +220,31 @@ impl Review {
     }
 
     /// Stores the present state as the branch's own. That is worth doing even if nothing waits, since the branch may
-    /// only have matched another's state, which that one's next approval replaces.
-    pub fn approve(self) -> anyhow::Result<()> {
+    /// only have matched another's state, which that one's next approval replaces. With no answer, skips stay.
+    pub fn store(self, consent: Option<Consent>) -> anyhow::Result<()> {
         let mut updates: BTreeMap<usize, Update> =
             self.reviewed_checkouts.iter().map(|index| (*index, Update::default())).collect();
-        for Deleted { old, .. } in self.here.deleted {
+        for old in self.here.deleted.into_iter().map(|deleted| deleted.old).chain(self.here.dropped) {
             updates.entry(old.checkout).or_default().removed.push(old.approval.digest);
         }
-        for proposal in self.here.proposals {
+        for mut proposal in self.here.proposals {
+            proposal.approval.is_skipped = proposal.is_offered() && consent != Some(Consent::Approve);
             if let Some(old) = proposal.replaces {
                 updates.entry(old.checkout).or_default().removed.push(old.approval.digest);
             }
             let update = updates.entry(proposal.checkout).or_default();
             update.texts.insert(proposal.approval.digest.clone(), serde_json::to_string(&proposal.description)?);
-            for FileContents { hash, text } in proposal.contents.into_values() {
+            for (name, FileContents { hash, text }) in proposal.contents {
                 if let Some(text) = text {
-                    update.texts.entry(hash).or_insert_with(|| text.to_string());
+                    update.texts.entry(hash).or_insert_with(|| dotenv::without_values(&name, &text).into_owned());
                 }
             }
             update.added.push(proposal.approval);
+        }
+        if consent == Some(Consent::Skip) && !self.unrunnable.is_empty() {
+            updates.entry(0).or_default().added.extend(self.policy_skip);
+            let digests = self.unrunnable.into_iter().filter_map(|unrunnable| unrunnable.digest);
+            SkippedUnrunnable::add(&self.store_folder, digests).context("cannot write the trust store")?;
         }
         // Innermost first, so that an approval which moves to a submodule is never in neither store.
         for (index, kept) in self.approvals.checkouts.into_iter().enumerate().rev() {
@@ -195,9 +276,17 @@ impl Section {
                     && !is_shown
                     && self.lost.insert(id)
                 {
-                    self.deleted.push(Deleted { source: lost.source.clone(), old: Replaced::of(found) });
+                    self.add_deleted(lost.source.clone(), Replaced::of(found), !found.approval.is_skipped);
                 }
             }
+        }
+    }
+
+    fn add_deleted(&mut self, source: PathBuf, old: Replaced, needs_consent: bool) {
+        if needs_consent {
+            self.deleted.push(Deleted { source, old });
+        } else {
+            self.dropped.push(old);
         }
     }
 
@@ -212,7 +301,8 @@ impl Section {
                     self.insert(id, proposal);
                 }
             }
-            for proposal in config.propose_settings(loaded, file, checkout) {
+            let settings = config.propose_settings(loaded, file, checkout);
+            for proposal in settings.into_iter().chain(config.propose_rules(file, checkout)) {
                 let id = ApprovalId { checkout, digest: proposal.approval.digest.clone() };
                 if shown.and_then(|shown| shown.get(&id)).is_none() {
                     self.insert(id, proposal);
@@ -281,7 +371,8 @@ fn changed_files(proposal: &Proposal, old: &Approval, texts: &Texts) -> Vec<File
             None => FileContents::absent(),
         };
         if old.hash != new.hash {
-            changes.push(FileChange { name: key.clone(), old, new: new.clone() });
+            let text = new.text.as_ref().map(|text| dotenv::without_values(key, text).into());
+            changes.push(FileChange { name: key.clone(), old, new: FileContents { hash: new.hash.clone(), text } });
         }
     }
     changes

@@ -126,6 +126,10 @@ impl<'a> NamedFiles<'a> {
         self.files.iter().all(|file| approval.files.contains_key(&key_below(self.base, &file.path)))
     }
 
+    pub fn key_of(&self, path: &Path) -> String {
+        key_below(self.base, path)
+    }
+
     pub fn path_of(&self, key: &str) -> PathBuf {
         path_below(self.base, key)
     }

@@ -8,6 +8,7 @@
 //! In format 1, `ID.json` held the approvals themselves, and each worktree had its own. Such a file is read as it is,
 //! and the next `trust` in its checkout converts it.
 
+mod unrunnable;
 mod write;
 
 use std::collections::BTreeMap;
@@ -17,14 +18,16 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+pub use unrunnable::SkippedUnrunnable;
 pub use write::Update;
 
-use super::{Approval, Checkout, State};
+use super::{Approval, Checkout, State, dotenv};
 use crate::base::files::read_regular;
 use crate::base::git::GitCheckout;
 use crate::base::model::Environment;
 
-const VERSION: u64 = 2;
+/// Format 3 has the files of format 2. An earlier release would take its skipped hooks for approved ones.
+const VERSION: u64 = 3;
 const RETRIES: usize = 3;
 const LARGEST_FILE: u64 = 256 << 20;
 
@@ -70,10 +73,8 @@ pub struct Choice {
     pub state: State,
     /// That state's name in the store. One of format 1 has none.
     pub id: Option<String>,
-    /// On a new branch or a detached `HEAD`, the other kept states that it may be in.
+    /// The other kept states that it may be in: the latest or, on a new branch or a detached `HEAD`, any.
     pub others: Vec<String>,
-    /// The state to hold it to if it is in none of them.
-    pub latest: Option<String>,
     /// Approvals that count too, and whose loss does not. A worktree's store of format 1 knows nothing of the files
     /// that it shares with the main checkout.
     pub shared: State,
@@ -164,20 +165,18 @@ impl Store {
             };
             return Ok(Choice { state, shared, ..Choice::default() });
         }
-        let Some(id) = own.clone().or(latest.clone()) else {
+        let Some(id) = own.clone().or(latest) else {
             return Ok(Choice { state: format_1.unwrap_or_default(), ..Choice::default() });
         };
 
+        let is_known_branch = own.is_some() && head.is_some_and(|head| head.is_branch);
         let mut others = Vec::new();
-        let is_held_to_its_own = own.is_some() && head.is_some_and(|head| head.is_branch);
-        if !is_held_to_its_own {
-            for branch in branches {
-                if branch.state != id && !others.contains(&branch.state) {
-                    others.push(branch.state);
-                }
+        for branch in branches.into_iter().take(if is_known_branch { 1 } else { usize::MAX }) {
+            if branch.state != id && !others.contains(&branch.state) {
+                others.push(branch.state);
             }
         }
-        Ok(Choice { state: self.read_state(&id)?, id: Some(id), others, latest, shared: State::default(), own })
+        Ok(Choice { state: self.read_state(&id)?, id: Some(id), others, shared: State::default(), own })
     }
 
     pub fn read_state(&self, id: &str) -> Result<State, Unusable> {
@@ -188,7 +187,14 @@ impl Store {
 
     /// The texts only explain a change, so their loss costs nothing but the diff.
     pub fn read_texts(&self, id: &str) -> Texts {
-        read_json(&self.texts_path(id)).ok().flatten().unwrap_or_default()
+        let mut texts: Texts = read_json(&self.texts_path(id)).ok().flatten().unwrap_or_default();
+        // Format 2 kept dotenv files whole.
+        for (name, hash) in self.read_state(id).unwrap_or_default().iter().flat_map(|approval| &approval.files) {
+            if let Some(text) = texts.get_mut(hash) {
+                *text = dotenv::without_values(name, text).into_owned();
+            }
+        }
+        texts
     }
 
     /// The store that a linked worktree had to itself in format 1.
@@ -272,7 +278,7 @@ fn read_index(path: &Path, root: &Path) -> Result<Option<Index>, Unusable> {
     }
     let is_whole = match index.version {
         1 => index.approvals.is_some(),
-        2 => index.approvals.is_none() && !index.branches.is_empty(),
+        2 | 3 => index.approvals.is_none() && !index.branches.is_empty(),
         _ => false,
     };
     if is_whole { Ok(Some(index)) } else { Err(Unusable::damaged(path, "its contents do not fit its version")) }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{Branch, Choice, Head, Index, StateFile, Store, Texts, VERSION, index_path, read_index, state_of};
-use crate::base::files::{create_private_folder, is_absence, replace_file};
+use crate::base::files::{create_private_folder, is_absence, open_for_append, replace_file};
 use crate::base::git::GitCheckout;
 use crate::run::trust::{Approval, State};
 
@@ -28,7 +28,7 @@ impl Store {
     /// Applies `update` to the state in `choice`, and keeps the result as the state of the branch that is checked out.
     pub fn save(&self, choice: Choice, update: Update) -> anyhow::Result<()> {
         let cannot_write = || format!("cannot write the trust store {}", self.index_path.display());
-        let _lock = self.lock().with_context(cannot_write)?;
+        let _lock = lock(&self.folder).with_context(cannot_write)?;
         let index = usable_index(&self.index_path, &self.shared_root)?;
         self.save_locked(index, choice, update).with_context(cannot_write)
     }
@@ -67,10 +67,8 @@ impl Store {
         texts.extend(update.texts);
 
         let new_id = self.write_state(&state, texts)?;
-        if own.as_ref() != Some(&new_id) {
-            branches.retain(|branch| branch.name != head.name);
-            branches.insert(0, Branch { name: head.name, state: new_id });
-        }
+        branches.retain(|branch| branch.name != head.name);
+        branches.insert(0, Branch { name: head.name, state: new_id });
         branches.truncate(MOST_BRANCHES);
         let project = self.shared_root.to_string_lossy().into_owned();
         let index = Index { version: VERSION, project, branches, approvals: None };
@@ -88,6 +86,12 @@ impl Store {
 
     /// The approvals of an index of format 1 become one state.
     fn branches_of(&self, mut index: Index) -> io::Result<Vec<Branch>> {
+        if index.version == 2 {
+            // Reading drops the values of dotenv files.
+            for Branch { state: id, .. } in &index.branches {
+                replace_file(&self.texts_path(id), &json_text(&self.read_texts(id))?).or_else(ignore_absence)?;
+            }
+        }
         let Some(state) = index.take_format_1() else { return Ok(index.branches) };
         let name = self.name_for_format_1(&self.shared_root);
         Ok(vec![Branch { name, state: self.write_state(&state, Texts::new())? }])
@@ -142,7 +146,7 @@ impl Store {
             roots.extend(git.linked_worktrees().iter().map(|top| git.moved_to(top, &self.checkout.root)));
         }
 
-        let _lock = self.lock().with_context(cannot_remove)?;
+        let _lock = lock(&self.folder).with_context(cannot_remove)?;
         for root in &roots {
             usable_index(&index_path(&self.folder, root), root)?;
         }
@@ -155,13 +159,14 @@ impl Store {
             _ => Ok(had_any),
         }
     }
+}
 
-    fn lock(&self) -> io::Result<File> {
-        create_private_folder(&self.folder)?;
-        let file = File::create(self.folder.join("lock"))?;
-        file.lock()?;
-        Ok(file)
-    }
+/// Opening to append never waits, whatever is at the path.
+pub(super) fn lock(store_folder: &Path) -> io::Result<File> {
+    create_private_folder(store_folder)?;
+    let file = open_for_append(&store_folder.join("lock"))?;
+    file.lock()?;
+    Ok(file)
 }
 
 /// A damaged index counts as none, and may be replaced. One of a later format is an error, so that it is left alone.
@@ -172,7 +177,11 @@ fn usable_index(path: &Path, root: &Path) -> anyhow::Result<Option<Index>> {
     }
 }
 
-fn json_text(value: &impl Serialize) -> io::Result<String> {
+fn ignore_absence(error: io::Error) -> io::Result<()> {
+    if is_absence(&error) { Ok(()) } else { Err(error) }
+}
+
+pub(super) fn json_text(value: &impl Serialize) -> io::Result<String> {
     Ok(serde_json::to_string(value)? + "\n")
 }
 

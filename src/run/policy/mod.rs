@@ -1,0 +1,156 @@
+//! The choices that hold for a call, from the flags and from the policy files of the project, the user and the machine.
+//!
+//! A flag beats a file, and the nearer file beats the farther. There are three exceptions. `fail_closed` stands
+//! wherever it is set. No other file loosens the machine's. And a project leaves out only its own hooks and rules.
+
+mod covers;
+mod file;
+
+pub use covers::covered_files;
+pub use file::{ALL_DIALECTS, Choices, PolicyOwner, PolicyTerm};
+
+use super::trust::{Approval, Checkout, State, Store, policy_digest};
+use crate::base::model::{Environment, Error, Project};
+use crate::contract::Dialect;
+
+#[derive(Clone, Default)]
+pub struct Policy {
+    pub flags: Choices,
+    /// The choices for the hooks and rules of the user and of the machine.
+    pub choices: Choices,
+    /// The project's own files run only for these dialects.
+    pub dialects_of_project: Option<Vec<String>>,
+    pub drops_rules_of_project: bool,
+    /// What the project's file holds, whether or not it is approved.
+    pub terms: Vec<PolicyTerm>,
+    /// The keys of those that wait for `trust`.
+    pub waiting: Vec<&'static str>,
+    /// The project's file cannot be read, and has never been approved.
+    pub fault: Option<PolicyFault>,
+}
+
+#[derive(Clone)]
+pub struct PolicyFault {
+    pub message: String,
+    /// What the store holds once the user has chosen to go without the file.
+    pub skip: Approval,
+    pub is_skipped: bool,
+}
+
+impl Policy {
+    /// With `trusts_project`, the project's file needs no approval.
+    pub fn read(
+        flags: Choices,
+        project: &Project,
+        environment: &Environment,
+        trusts_project: bool,
+    ) -> Result<Self, Error> {
+        let read = |owner: PolicyOwner| match owner.path(&project.root, environment) {
+            Some(path) => Choices::read(&path),
+            None => Ok(None),
+        };
+        let machine = read(PolicyOwner::Machine)?.unwrap_or_default();
+        let outer = read(PolicyOwner::User)?.unwrap_or_default().or(machine.clone());
+        let mut policy = Self { flags: flags.clone(), ..Self::default() };
+        let mut own = match read(PolicyOwner::Project) {
+            Ok(Some(own)) => policy.approved_part(own, project, environment, trusts_project),
+            Ok(None) => Choices::default(),
+            Err(error) => {
+                policy.fault = Some(PolicyFault::of(error, project, environment)?);
+                Choices::default()
+            }
+        };
+        if flags.dialects.is_none() && own.dialects.is_some() {
+            policy.dialects_of_project = joined(own.dialects.clone(), &machine.dialects);
+        }
+        // The user's hooks run as they would without the project's list, and also for the dialects that it adds.
+        own.dialects = outer.dialects.as_ref().and_then(|_| joined(outer.dialects.clone(), &own.dialects));
+        if own.permissions == Some(false) {
+            own.permissions = None;
+            policy.drops_rules_of_project = flags.permissions.is_none() && machine.permissions != Some(true);
+        }
+        policy.choices = flags.or(held_to(machine, own.or(outer)));
+        Ok(policy)
+    }
+
+    fn approved_part(
+        &mut self,
+        mut own: Choices,
+        project: &Project,
+        environment: &Environment,
+        trusts_project: bool,
+    ) -> Choices {
+        self.terms = own.terms();
+        if trusts_project || !self.terms.iter().any(PolicyTerm::needs_approval) {
+            return own;
+        }
+        let state = held_state(project, environment);
+        for term in self.terms.iter().filter(|term| term.needs_approval()) {
+            let approval = state.get(&term.approval().digest);
+            if approval.is_none() {
+                self.waiting.push(term.key);
+            }
+            if approval.is_none_or(|approval| approval.is_skipped) {
+                own.forget(term.key);
+            }
+        }
+        own
+    }
+
+    pub fn fails_closed(&self) -> bool {
+        self.choices.fail_closed == Some(true)
+    }
+
+    /// Whether the hooks of a dialect run in full, on every event.
+    pub fn selects(&self, dialect: &Dialect) -> bool {
+        let is_chosen = self.choices.dialects.as_ref().map_or(dialect.by_default, |names| lists(names, dialect));
+        is_chosen || self.dialects_of_project.as_ref().is_some_and(|names| lists(names, dialect))
+    }
+
+    /// Whether the project's policy leaves the project's own files of a dialect out.
+    pub fn leaves_out(&self, dialect: &Dialect) -> bool {
+        self.dialects_of_project.as_ref().is_some_and(|names| !lists(names, dialect))
+    }
+}
+
+impl PolicyFault {
+    /// A stranger's file must not lock the user out. Once a policy has been approved, its fault is an error.
+    fn of(error: Error, project: &Project, environment: &Environment) -> Result<Self, Error> {
+        let state = held_state(project, environment);
+        if state.iter().any(|approval| approval.dialect == Approval::OF_POLICY && !approval.is_skipped) {
+            return Err(error);
+        }
+        let bytes = file::bytes_of(&project.root.join(PolicyOwner::PROJECT_FILE)).ok().flatten().unwrap_or_default();
+        let digest = policy_digest(&String::from_utf8_lossy(&bytes));
+        let skip = Approval::of_policy(PolicyOwner::PROJECT_FILE, "The policy".into(), digest);
+        let is_skipped = state.get(&skip.digest).is_some();
+        Ok(Self { message: error.message, skip: Approval { is_skipped: true, ..skip }, is_skipped })
+    }
+}
+
+/// What is approved at the project's root, on this branch.
+fn held_state(project: &Project, environment: &Environment) -> State {
+    let store = Store::folder(environment).map(|folder| Store::new(&folder, Checkout::at_root(project)));
+    store.and_then(|store| store.read().ok()).unwrap_or_default().state
+}
+
+/// `choices`, tightened to the machine's wherever they are looser.
+fn held_to(machine: Choices, choices: Choices) -> Choices {
+    let standing = Choices {
+        dialects: machine.dialects.as_ref().and_then(|_| joined(choices.dialects.clone(), &machine.dialects)),
+        permissions: machine.permissions.filter(|votes| *votes),
+        record: machine.record.filter(|records| *records),
+        judge: machine.judge,
+        transcript: machine.transcript,
+        ..Choices::default()
+    };
+    standing.or(choices)
+}
+
+fn joined(names: Option<Vec<String>>, more: &Option<Vec<String>>) -> Option<Vec<String>> {
+    Some(names.into_iter().chain(more.clone()).flatten().collect())
+}
+
+fn lists(names: &[String], dialect: &Dialect) -> bool {
+    names.iter().any(|name| name == dialect.name || name == ALL_DIALECTS)
+}
