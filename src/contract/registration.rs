@@ -11,9 +11,21 @@ const POWERSHELL_FALLBACK: &str = "; if (-not $?) {";
 
 /// Whether a command is `hookrun fire --host …` and does no other work, by whatever path and behind whatever wrapper.
 pub fn is_registration(command: &str) -> bool {
-    let commands = Script::parse(without_powershell_syntax(command)).unwrap_or_default().commands;
+    registered_words(command).is_some()
+}
+
+/// The words of a registration's call, without the tests, the redirections and the fallback around it. A word that
+/// the shell expands is given as it is written.
+pub fn registered_words(command: &str) -> Option<Vec<String>> {
+    // PowerShell writes a quote inside quotes twice.
+    let command = if command.starts_with("& '") { command.replace("''", r"'\''") } else { command.to_owned() };
+    let text = without_powershell_syntax(&command);
+    let commands = Script::parse(text).ok()?.commands;
     let working: Vec<&Command> = commands.iter().filter(|command| does_work(command)).collect();
-    matches!(working.as_slice(), [only] if calls_hookrun_as_a_hook(only))
+    let [call] = working.as_slice() else { return None };
+    let words = call.words.iter().skip_while(|word| word.is("exec"));
+    let as_text = |word: &Word| word.literal().unwrap_or_else(|| text[word.span.clone()].to_owned());
+    calls_hookrun_as_a_hook(call).then(|| words.map(as_text).collect())
 }
 
 /// The call itself reads the same in PowerShell as in a POSIX shell.
@@ -44,7 +56,7 @@ fn calls_hookrun_as_a_hook(command: &Command) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::is_registration;
+    use super::*;
 
     #[test]
     fn every_form_that_install_writes_is_a_registration() {
@@ -57,6 +69,14 @@ mod tests {
         ] {
             assert!(is_registration(command), "{command}");
         }
+    }
+
+    #[test]
+    fn the_call_is_found_in_either_shell() {
+        let in_sh = "{ '/a b/hookrun' fire --host=pi 2>/dev/null || { exit 2; }; }";
+        assert_eq!(registered_words(in_sh).unwrap(), ["/a b/hookrun", "fire", "--host=pi"]);
+        let in_powershell = r"& 'C:\Ann O''Neil\hookrun.exe' fire --host=pi; if (-not $?) { exit 2 }";
+        assert_eq!(registered_words(in_powershell).unwrap(), [r"C:\Ann O'Neil\hookrun.exe", "fire", "--host=pi"]);
     }
 
     #[test]

@@ -83,6 +83,8 @@ pub enum Field {
     LoopLimit,
     /// A key of a group: its event's hooks run one at a time.
     Sequential,
+    /// What the agent shows while the hook runs.
+    StatusMessage,
     /// Known, and of no concern to a run.
     Ignored,
     /// hookrun honours this timeout; the agent does not.

@@ -94,7 +94,7 @@ fn a_registration_of_the_first_release_is_replaced_where_it_stands() {
     world.run("install codex").exits(0);
     let groups = &settings_in(&world, ".codex/hooks.json")["hooks"]["PreToolUse"];
     let commands: Vec<&Value> = groups.as_array().unwrap().iter().map(|group| &group["hooks"][0]["command"]).collect();
-    assert_eq!(commands, ["hookrun fire --host codex PreToolUse", "true"]);
+    assert_eq!(commands, [registered_with_fallback("hookrun fire --host codex PreToolUse").as_str(), "true"]);
 }
 
 #[test]
@@ -254,4 +254,9 @@ fn it_says_when_the_host_will_not_run_the_file_or_there_is_nothing_to_run() {
         assert_has(&world.run("install claude").stdout, obstacle);
     }
     world.run("install claude --dialect claude").exits(1);
+}
+
+fn registered_with_fallback(call: &str) -> String {
+    let missing = "hookrun is missing or failed, so this is blocked. Install hookrun and put it on PATH.";
+    format!("{{ {call} || {{ echo '{missing}' >&2; exit 2; }}; }}")
 }

@@ -1,14 +1,19 @@
 //! Claude Code's settings files and their switches.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 pub use super::plugins::config_folder;
 use super::{front_matter, http, plugins};
 use crate::base::document::{Entry, Format, Impact, Node, Scalar};
 use crate::base::json::{Object, Type};
-use crate::base::model::{Code, Environment, Platform, Scope, Verdict, join_relative};
+use crate::base::model::{Code, Scope, SystemFolder, Verdict, join_relative};
 use crate::contract::{ConfigFile, Files, Loss, Reader, Setting, SettingKind, Settings, Source, apply_by_folder};
+
+pub const SYSTEM: SystemFolder = SystemFolder {
+    linux: "/etc/claude-code",
+    macos: "/Library/Application Support/ClaudeCode",
+    windows: r"C:\Program Files\ClaudeCode",
+};
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 const DISABLE_ALL: &str = "disableAllHooks";
@@ -28,16 +33,8 @@ const OTHER_SETTINGS: [(&str, Type); 9] = [
     ("enabledMcpjsonServers", Type::Array),
 ];
 
-fn managed_folder(environment: &Environment) -> PathBuf {
-    environment.system_path(match environment.platform() {
-        Platform::Linux => "/etc/claude-code",
-        Platform::MacOs => "/Library/Application Support/ClaudeCode",
-        Platform::Windows => r"C:\Program Files\ClaudeCode",
-    })
-}
-
 pub fn discover(files: &mut dyn Files) {
-    let managed = managed_folder(files.environment());
+    let managed = SYSTEM.path(files.environment());
     files.add(managed.join("managed-settings.json"), Scope::Managed);
     for path in files.json_children(&managed.join("managed-settings.d")) {
         files.add(path, Scope::Managed);

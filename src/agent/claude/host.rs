@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::CLAUDE;
-use super::files::config_folder;
+use super::files::{SYSTEM, config_folder};
 use crate::agent::shared::reply::{NestedAnswer, denial, joined};
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::{Decision, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
 use crate::contract::host::event::on;
-use crate::contract::host::{GateField, Host, HostEvent, Installer, Layout, Method, OnWindows, SettingsFile};
+use crate::contract::host::{Host, HostEvent, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing};
 use crate::contract::{Call, ProjectFiles};
 use crate::tool::result_text;
 
@@ -42,12 +42,13 @@ pub static HOST: Host = Host {
         settings_folders: &[".claude"],
         user_folder: config_folder,
         user_file: "settings.json",
+        system_file: Some((SYSTEM, "managed-settings.d/hookrun.json")),
         method: Method::Settings(SettingsFile {
             layout: Layout::Groups,
             command_key: "command",
             timeout_key: "timeout",
             timeout_units_per_second: 1,
-            gate_field: Some(GateField::OnFailure),
+            when_missing: WhenMissing::NeedsOnFailure,
             on_windows: OnWindows::Arguments,
             reads_reason_from_stderr: true,
         }),

@@ -54,7 +54,7 @@ pub static CLAUDE: Dialect = Dialect {
             ("asyncRewake", Field::Ignored),
             ("rewakeMessage", Field::Ignored),
             ("rewakeSummary", Field::Ignored),
-            ("statusMessage", Field::Ignored),
+            ("statusMessage", Field::StatusMessage),
             ("once", Field::Ignored),
         ],
         command_keys: Schema::ONE_COMMAND,

@@ -8,8 +8,11 @@ use serde_json::Value;
 use super::CODEX;
 use crate::agent::shared::one_or_many;
 use crate::base::document::{Impact, Node, Scalar};
-use crate::base::model::{Code, Environment, Platform, Scope, join_relative, normalize};
+use crate::base::model::{Code, Environment, Scope, SystemFolder, join_relative, normalize};
 use crate::contract::{ConfigFile, Files, Hook, Loss, Plugin, Reader, SettingKind, Settings, Source, apply_by_folder};
+
+pub const SYSTEM: SystemFolder =
+    SystemFolder { linux: "/etc/codex", macos: "/etc/codex", windows: r"C:\ProgramData\OpenAI\Codex" };
 
 pub const MANIFEST: &str = ".codex-plugin/plugin.json";
 const ONLY_MANAGED: &str = "allow_managed_hooks_only";
@@ -22,10 +25,7 @@ pub fn home(environment: &Environment) -> Option<PathBuf> {
 }
 
 pub fn discover(files: &mut dyn Files) {
-    let system = files.environment().system_path(match files.environment().platform() {
-        Platform::Linux | Platform::MacOs => "/etc/codex",
-        Platform::Windows => r"C:\ProgramData\OpenAI\Codex",
-    });
+    let system = SYSTEM.path(files.environment());
     for name in ["requirements.toml", "hooks.json", "config.toml"] {
         files.add(system.join(name), Scope::Managed);
     }

@@ -1,5 +1,6 @@
 //! hookrun as a hook of Codex. Observed in version 0.177.3.
 
+use super::files::SYSTEM;
 use super::{CODEX, approval, home};
 use crate::agent::shared::mcp;
 use crate::agent::shared::reply::{NestedAnswer, denial, for_model, new_result, replacement_as_text};
@@ -8,7 +9,9 @@ use crate::base::model::{Decision, Event};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
 use crate::contract::host::event::on;
-use crate::contract::host::{Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile};
+use crate::contract::host::{
+    Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing,
+};
 
 pub static HOST: Host = Host {
     name: "codex",
@@ -37,12 +40,13 @@ pub static HOST: Host = Host {
         settings_folders: &[".codex"],
         user_folder: home,
         user_file: "hooks.json",
+        system_file: Some((SYSTEM, "hooks.json")),
         method: Method::Settings(SettingsFile {
             layout: Layout::Groups,
             command_key: "command",
             timeout_key: "timeout",
             timeout_units_per_second: 1,
-            gate_field: None,
+            when_missing: WhenMissing::GoesAhead,
             on_windows: OnWindows::PowerShellUnder("commandWindows"),
             reads_reason_from_stderr: true,
         }),

@@ -50,7 +50,7 @@ pub static CODEX: Dialect = Dialect {
             ("command_windows", Field::WindowsCommand),
             ("timeout", Field::Timeout),
             ("async", Field::Async),
-            ("statusMessage", Field::Ignored),
+            ("statusMessage", Field::StatusMessage),
             ("additionalContextLimit", Field::Ignored),
         ],
         command_keys: |platform| match platform {

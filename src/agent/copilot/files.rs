@@ -7,9 +7,15 @@ use crate::agent::claude::CLAUDE;
 use crate::agent::shared::{mention_front_matter, mention_plugins};
 use crate::base::document::{Document, Entry, Impact, Node};
 use crate::base::json::Type;
-use crate::base::model::{Code, Environment, Event, Platform, Scope, join_relative};
+use crate::base::model::{Code, Environment, Event, Scope, SystemFolder, join_relative};
 use crate::contract::{
     ConfigFile, Files, Hook, Loss, Reader, Settings, Source, Written, apply_by_folder, has_ending, is_companion,
+};
+
+pub const SYSTEM: SystemFolder = SystemFolder {
+    linux: "/etc/github-copilot/policy.d",
+    macos: "/etc/github-copilot/policy.d",
+    windows: r"C:\ProgramData\GitHub\Copilot\policy.d",
 };
 
 const DISABLE_ALL: &str = "disableAllHooks";
@@ -23,10 +29,7 @@ pub fn home(environment: &Environment) -> Option<PathBuf> {
 }
 
 pub fn discover(files: &mut dyn Files) {
-    let policy = files.environment().system_path(match files.environment().platform() {
-        Platform::Linux | Platform::MacOs => "/etc/github-copilot/policy.d",
-        Platform::Windows => r"C:\ProgramData\GitHub\Copilot\policy.d",
-    });
+    let policy = SYSTEM.path(files.environment());
     for path in files.json_children(&policy) {
         files.add(path, Scope::Managed);
     }

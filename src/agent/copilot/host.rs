@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::files::SYSTEM;
 use super::{COPILOT, home};
 use crate::agent::claude;
 use crate::agent::shared::mcp;
@@ -13,7 +14,7 @@ use crate::base::model::{Decision, Environment, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
 use crate::contract::host::event::on;
 use crate::contract::host::{
-    Borrowed, Host, HostEvent, Incoming, Installer, Layout, Method, Obstacle, OnWindows, SettingsFile,
+    Borrowed, Host, HostEvent, Incoming, Installer, Layout, Method, Obstacle, OnWindows, SettingsFile, WhenMissing,
 };
 use crate::contract::{ConfigFile, ProjectFiles};
 
@@ -62,12 +63,13 @@ pub static HOST: Host = Host {
         settings_folders: &[".github/hooks", ".github/copilot"],
         user_folder: home,
         user_file: "hooks/hookrun.json",
+        system_file: Some((SYSTEM, "hookrun.json")),
         method: Method::Settings(SettingsFile {
             layout: Layout::VersionedHandlers,
             command_key: "bash",
             timeout_key: "timeoutSec",
             timeout_units_per_second: 1,
-            gate_field: None,
+            when_missing: WhenMissing::BlocksTools,
             on_windows: OnWindows::PowerShellUnder("powershell"),
             reads_reason_from_stderr: false,
         }),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::CURSOR;
+use super::{CURSOR, SYSTEM};
 use crate::agent::claude;
 use crate::agent::shared::mcp;
 use crate::agent::shared::paths::without_slash_before_drive;
@@ -13,7 +13,7 @@ use crate::contract::host::Ability::{Ask, Block, Context, Feedback, ReplaceResul
 use crate::contract::host::Registered::{Never, WhenNeeded};
 use crate::contract::host::event::on;
 use crate::contract::host::{
-    Borrowed, GateField, Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile,
+    Borrowed, Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing,
 };
 use crate::contract::{Call, ProjectFiles};
 
@@ -57,12 +57,13 @@ pub static HOST: Host = Host {
         settings_folders: &[".cursor"],
         user_folder: |environment| Some(environment.home()?.join(".cursor")),
         user_file: "hooks.json",
+        system_file: Some((SYSTEM, "hooks.json")),
         method: Method::Settings(SettingsFile {
             layout: Layout::VersionedHandlers,
             command_key: "command",
             timeout_key: "timeout",
             timeout_units_per_second: 1,
-            gate_field: Some(GateField::FailClosed),
+            when_missing: WhenMissing::NeedsFailClosed,
             on_windows: OnWindows::PowerShell,
             reads_reason_from_stderr: true,
         }),

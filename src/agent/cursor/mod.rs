@@ -9,7 +9,7 @@ mod payload;
 use std::path::Path;
 
 use crate::agent::shared::mention_plugins;
-use crate::base::model::{Event, Platform, Scope, join_relative, normalize};
+use crate::base::model::{Event, Scope, SystemFolder, join_relative, normalize};
 use crate::contract::{
     CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Files, Launch, LaunchContext, Layout, LintFacts,
     Loss, Manifest, Only, Plugin, ProjectFiles, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, WindowsShell,
@@ -18,6 +18,12 @@ use crate::contract::{
 use crate::matcher::{Flavor, Matcher};
 use crate::process::{Linger, Reading, Streams};
 use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, tool};
+
+pub const SYSTEM: SystemFolder = SystemFolder {
+    linux: "/etc/cursor",
+    macos: "/Library/Application Support/Cursor",
+    windows: r"C:\ProgramData\Cursor",
+};
 
 const SHELL: Only = Only::Kinds(&[Kind::Shell]);
 const SUBAGENT: Subject = Subject::Key("agent_type", &[]);
@@ -132,11 +138,7 @@ static EVENTS: &[EventSpec] = &[
 ];
 
 fn discover(files: &mut dyn Files) {
-    let managed = files.environment().system_path(match files.environment().platform() {
-        Platform::Linux => "/etc/cursor",
-        Platform::MacOs => "/Library/Application Support/Cursor",
-        Platform::Windows => r"C:\ProgramData\Cursor",
-    });
+    let managed = SYSTEM.path(files.environment());
     files.add(managed.join("hooks.json"), Scope::Managed);
     // Cursor has the project's before the user's, but a project that is the home folder must load as the user's.
     let home = files.environment().home().and_then(|home| files.real_path(home));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{GEMINI, home, real_path};
+use super::{GEMINI, SYSTEM, home, real_path};
 use crate::agent::shared::mcp;
 use crate::agent::shared::reply::{NestedAnswer, denial, for_model, for_user, joined, new_result, replacement_as_text};
 use crate::base::json::Object;
@@ -10,7 +10,9 @@ use crate::base::model::{Decision, Event, Verdict};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
 use crate::contract::host::event::on;
-use crate::contract::host::{Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile};
+use crate::contract::host::{
+    Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing,
+};
 
 pub static HOST: Host = Host {
     name: "gemini",
@@ -34,12 +36,13 @@ pub static HOST: Host = Host {
         settings_folders: &[".gemini"],
         user_folder: home,
         user_file: "settings.json",
+        system_file: Some((SYSTEM, "settings.json")),
         method: Method::Settings(SettingsFile {
             layout: Layout::Groups,
             command_key: "command",
             timeout_key: "timeout",
             timeout_units_per_second: 1000,
-            gate_field: None,
+            when_missing: WhenMissing::BlocksTools,
             on_windows: OnWindows::PowerShell,
             reads_reason_from_stderr: true,
         }),

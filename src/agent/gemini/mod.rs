@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use crate::agent::shared::insert_at;
 use crate::base::document::Node;
 use crate::base::json::{Json, Object, Type};
-use crate::base::model::{Environment, Event, Platform, Scope};
+use crate::base::model::{Environment, Event, Scope, SystemFolder};
 use crate::contract::{
     CommandHandler, ConfigFile, DEFAULT_CAP, Dialect, Effect, EventSpec, Fallback, Field, Files, Launch, LaunchContext,
     Layout, LintFacts, Loss, Manifest, PayloadContext, PayloadKey, ProjectFiles, Reader, Schedule, Schema, Settings,
@@ -21,6 +21,12 @@ use crate::matcher::{Flavor, Matcher};
 use crate::process::{Language, Linger, Reading, Streams};
 use crate::shell::Script;
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
+
+pub const SYSTEM: SystemFolder = SystemFolder {
+    linux: "/etc/gemini-cli",
+    macos: "/Library/Application Support/GeminiCli",
+    windows: r"C:\ProgramData\gemini-cli",
+};
 
 const FOLDER_VARIABLES: [&str; 3] = ["GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"];
 const SEARCH: &[(Key, &str)] = &[(Key::Folder, "dir_path")];
@@ -155,11 +161,7 @@ pub fn home(environment: &Environment) -> Option<PathBuf> {
 }
 
 fn discover(files: &mut dyn Files) {
-    let system = files.environment().system_path(match files.environment().platform() {
-        Platform::Linux => "/etc/gemini-cli",
-        Platform::MacOs => "/Library/Application Support/GeminiCli",
-        Platform::Windows => r"C:\ProgramData\gemini-cli",
-    });
+    let system = SYSTEM.path(files.environment());
     files.add(system.join("system-defaults.json"), Scope::User);
     let home = files.require_home(home(files.environment()));
     if let Some(home) = &home {

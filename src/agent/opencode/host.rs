@@ -32,6 +32,7 @@ pub static HOST: Host = Host {
         settings_folders: &[".opencode"],
         user_folder: |environment| Some(environment.xdg_folder("XDG_CONFIG_HOME", ".config")?.join("opencode")),
         user_file: "plugins/hookrun.js",
+        system_file: None,
         method: Method::PluginFile(include_str!("plugin.mjs")),
         next_step: "Restart OpenCode.",
     },

@@ -37,6 +37,7 @@ pub static HOST: Host = Host {
         settings_folders: &[".pi"],
         user_folder: home,
         user_file: "extensions/hookrun.js",
+        system_file: None,
         method: Method::PluginFile(include_str!("plugin.mjs")),
         next_step: "Restart pi. It loads a project's extensions only once you trust the project, with /trust.",
     },

@@ -7,8 +7,14 @@ use serde_json::Value;
 use crate::agent::gemini::extensions;
 use crate::agent::shared::mention_front_matter;
 use crate::base::document::Node;
-use crate::base::model::{Environment, Platform, Scope, join_relative, normalize};
+use crate::base::model::{Environment, Scope, SystemFolder, join_relative, normalize};
 use crate::contract::{ConfigFile, Files, Manifest, Plugin, Reader, Settings, Source, apply_by_folder};
+
+pub const SYSTEM: SystemFolder = SystemFolder {
+    linux: "/etc/qwen-code",
+    macos: "/Library/Application Support/QwenCode",
+    windows: r"C:\ProgramData\qwen-code",
+};
 
 pub const MANIFEST: &str = "qwen-extension.json";
 const DISABLE_ALL: &str = "disableAllHooks";
@@ -18,11 +24,7 @@ pub fn home(environment: &Environment) -> Option<PathBuf> {
 }
 
 pub fn discover(files: &mut dyn Files) {
-    let system = files.environment().system_path(match files.environment().platform() {
-        Platform::Linux => "/etc/qwen-code",
-        Platform::MacOs => "/Library/Application Support/QwenCode",
-        Platform::Windows => r"C:\ProgramData\qwen-code",
-    });
+    let system = SYSTEM.path(files.environment());
     files.add(system.join("system-defaults.json"), Scope::User);
     let home = files.require_home(home(files.environment()));
     if let Some(home) = &home {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::files::SYSTEM;
 use super::{QWEN, home};
 use crate::agent::shared::reply::{NestedAnswer, denial, for_model};
 use crate::base::json::Object;
@@ -9,7 +10,7 @@ use crate::base::model::{Decision, Event};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Rewrite};
 use crate::contract::host::{
-    Ability, Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, event,
+    Ability, Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing, event,
 };
 
 pub static HOST: Host = Host {
@@ -39,12 +40,13 @@ pub static HOST: Host = Host {
         settings_folders: &[".qwen"],
         user_folder: home,
         user_file: "settings.json",
+        system_file: Some((SYSTEM, "settings.json")),
         method: Method::Settings(SettingsFile {
             layout: Layout::Groups,
             command_key: "command",
             timeout_key: "timeout",
             timeout_units_per_second: 1,
-            gate_field: None,
+            when_missing: WhenMissing::GoesAhead,
             on_windows: OnWindows::PowerShellByName,
             reads_reason_from_stderr: true,
         }),

@@ -45,7 +45,7 @@ pub static QWEN: Dialect = Dialect {
             ("async", Field::Async),
             ("env", Field::Env),
             ("shell", Field::Shell),
-            ("statusMessage", Field::Ignored),
+            ("statusMessage", Field::StatusMessage),
             ("sequential", Field::Sequential),
         ],
         command_keys: Schema::ONE_COMMAND,

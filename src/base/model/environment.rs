@@ -140,6 +140,23 @@ impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment 
     }
 }
 
+/// A machine-wide folder, on each system.
+pub struct SystemFolder {
+    pub linux: &'static str,
+    pub macos: &'static str,
+    pub windows: &'static str,
+}
+
+impl SystemFolder {
+    pub fn path(&self, environment: &Environment) -> PathBuf {
+        environment.system_path(match environment.platform {
+            Platform::Linux => self.linux,
+            Platform::MacOs => self.macos,
+            Platform::Windows => self.windows,
+        })
+    }
+}
+
 /// Joins a relative path that is written with `/`, so that the result has only this system's separator.
 pub fn join_relative(folder: &Path, relative: &str) -> PathBuf {
     let mut path = folder.to_owned();

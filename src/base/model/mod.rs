@@ -15,7 +15,7 @@ pub mod text;
 pub use answer::*;
 pub use code::*;
 pub use decision::*;
-pub use environment::{Environment, join_relative};
+pub use environment::{Environment, SystemFolder, join_relative};
 pub use error::*;
 pub use event::*;
 pub use outcome::{Captured, Ending, Outcome};

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::{Entry, Registration};
 use crate::base::json::Json;
 use crate::base::model::Decision;
-use crate::contract::host::{GateField, Layout, OnWindows, SettingsFile};
+use crate::contract::host::{Layout, OnWindows, SettingsFile, WhenMissing};
 
 /// It has no quote and no `//`, so that every shell and every host's file takes it as it is.
 const MISSING: &str = "hookrun is missing or failed, so this is blocked. Install hookrun and put it on PATH.";
@@ -53,10 +53,10 @@ pub fn handler(file: &SettingsFile, registration: &Registration, entry: &Entry) 
 
     set(file.timeout_key, (entry.timeout.as_secs() * file.timeout_units_per_second).into());
     if entry.event.event.is_gate() {
-        match file.gate_field {
-            Some(GateField::OnFailure) => set("onFailure", "block".into()),
-            Some(GateField::FailClosed) => set("failClosed", true.into()),
-            None => {}
+        match file.when_missing {
+            WhenMissing::NeedsOnFailure => set("onFailure", "block".into()),
+            WhenMissing::NeedsFailClosed => set("failClosed", true.into()),
+            WhenMissing::BlocksTools | WhenMissing::GoesAhead => {}
         }
     }
     handler.into()
@@ -77,7 +77,8 @@ struct Fallback {
 impl<'a> Command<'a> {
     fn new(file: &SettingsFile, registration: &'a Registration, entry: &'a Entry) -> Self {
         let mut command = Self { program: &registration.program.word, arguments: &entry.arguments, on_failure: None };
-        if !registration.fails_closed() || !entry.event.event.is_gate() {
+        let has_fallback = registration.fails_closed() || file.when_missing == WhenMissing::GoesAhead;
+        if !has_fallback || !entry.event.event.is_gate() {
             return command;
         }
         let mut fallback = Fallback { stdout: None, exit_code: 2 };
@@ -106,7 +107,9 @@ impl<'a> Command<'a> {
         let call = shell_words::join(self.words());
         let Some(fallback) = &self.on_failure else { return call };
         let answer = fallback.stdout.as_ref().map(|json| format!("echo '{json}'; ")).unwrap_or_default();
-        format!("{call} || {{ {answer}echo '{MISSING}' >&2; exit {}; }}", fallback.exit_code)
+        let command = format!("{call} || {{ {answer}echo '{MISSING}' >&2; exit {}; }}", fallback.exit_code);
+        // Cursor appends the payload as a here-document, which would otherwise go to the fallback alone.
+        format!("{{ {command}; }}")
     }
 
     fn for_powershell(&self) -> String {

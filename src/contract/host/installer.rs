@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::base::model::Environment;
+use crate::base::model::{Environment, SystemFolder};
 use crate::contract::ProjectFiles;
 
 pub struct Installer {
@@ -16,6 +16,9 @@ pub struct Installer {
     pub user_folder: fn(&Environment) -> Option<PathBuf>,
     /// Below `user_folder`.
     pub user_file: &'static str,
+    /// A file that it reads for every user of the machine.
+    #[expect(dead_code)]
+    pub system_file: Option<(SystemFolder, &'static str)>,
     pub method: Method,
     /// What the user must still do after `install`.
     pub next_step: &'static str,
@@ -33,18 +36,23 @@ pub struct SettingsFile {
     pub command_key: &'static str,
     pub timeout_key: &'static str,
     pub timeout_units_per_second: u64,
-    /// The field that makes the host itself block a gate when its hook fails.
-    pub gate_field: Option<GateField>,
+    pub when_missing: WhenMissing,
     pub on_windows: OnWindows,
     /// Whether exit 2 with a reason on stderr blocks. If not, the reason must be in the host's JSON.
     pub reads_reason_from_stderr: bool,
 }
 
-pub enum GateField {
-    /// `"onFailure": "block"`
-    OnFailure,
-    /// `"failClosed": true`
-    FailClosed,
+/// What the host does on a gate when its hook cannot be started.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WhenMissing {
+    /// It blocks a tool call, and lets a prompt through.
+    BlocksTools,
+    /// It blocks if the handler has `"onFailure": "block"`.
+    NeedsOnFailure,
+    /// It blocks if the handler has `"failClosed": true`.
+    NeedsFailClosed,
+    /// The command itself has to block.
+    GoesAhead,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 pub use event::{Ability, HostEvent, Registered};
 pub use incoming::Incoming;
-pub use installer::{GateField, Installer, Layout, Method, OnWindows, SettingsFile};
+pub use installer::{Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing};
 
 use super::{Call, ConfigFile, Dialect, Source};
 use crate::base::git::root_for_host;

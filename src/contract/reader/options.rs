@@ -38,6 +38,7 @@ impl Reader<'_> {
                 return hook.add_field(field, Scalar::Unlimited, &node.span);
             }
             _ if self.is_absent(node) => return,
+            Field::StatusMessage if node.kind() == Type::String => (true, "a string"),
             Field::Async | Field::FailClosed => (node.kind() == Type::Boolean, "true or false"),
             Field::Condition | Field::Cwd | Field::Name => (node.kind() == Type::String, "a string"),
             Field::OnFailure => (matches!(node.as_str(), Some("block" | "continue")), r#""block" or "continue""#),

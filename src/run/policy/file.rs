@@ -10,9 +10,15 @@ use crate::agent;
 use crate::base::document::{MAX_BYTES, Node};
 use crate::base::files::read_regular;
 use crate::base::json::Type;
-use crate::base::model::{Environment, Error, ErrorCode, Event, Platform, Span};
+use crate::base::model::{Environment, Error, ErrorCode, Event, Span, SystemFolder};
 use crate::contract::own_file::{self, KeyFault, check_top, fault, flag, one_of, text, texts};
 use crate::run::trust::{Approval, Guard, policy_digest};
+
+const SYSTEM: SystemFolder = SystemFolder {
+    linux: "/etc/hookrun",
+    macos: "/Library/Application Support/hookrun",
+    windows: r"C:\ProgramData\hookrun",
+};
 
 /// In a list of dialects, it stands for every one.
 pub const ALL_DIALECTS: &str = "all";
@@ -56,12 +62,10 @@ impl PolicyOwner {
 
     /// `None` for a user with no home folder.
     pub fn path(self, root: &Path, environment: &Environment) -> Option<PathBuf> {
-        let folder = match (self, environment.platform()) {
-            (Self::Project, _) => return Some(root.join(Self::PROJECT_FILE)),
-            (Self::User, _) => environment.xdg_folder("XDG_CONFIG_HOME", ".config")?.join("hookrun"),
-            (Self::Machine, Platform::Linux) => environment.system_path("/etc/hookrun"),
-            (Self::Machine, Platform::MacOs) => environment.system_path("/Library/Application Support/hookrun"),
-            (Self::Machine, Platform::Windows) => environment.system_path(r"C:\ProgramData\hookrun"),
+        let folder = match self {
+            Self::Project => return Some(root.join(Self::PROJECT_FILE)),
+            Self::User => environment.xdg_folder("XDG_CONFIG_HOME", ".config")?.join("hookrun"),
+            Self::Machine => SYSTEM.path(environment),
         };
         Some(folder.join("policy.toml"))
     }

@@ -227,7 +227,7 @@ fn field_term(field: Field) -> Option<FieldTerm> {
         Field::Type | Field::Command | Field::Program | Field::Args | Field::WindowsCommand | Field::Env => None,
         // It is kept as `Timeout`.
         Field::UnreadTimeout => None,
-        Field::Ignored => None,
+        Field::StatusMessage | Field::Ignored => None,
     }
 }
 

@@ -13,7 +13,7 @@ use crate::base::git::root_for_host;
 use crate::base::model::{Environment, Error, Project, join_relative};
 use crate::command::registration::{FAIL_CLOSED, Place, Program, install_command, passed_on, plugin_file};
 use crate::contract::host::{Host, HostEvent, Method};
-use crate::contract::{ConfigFile, Hook};
+use crate::contract::{ConfigFile, Hook, registered_words};
 use crate::run::hosted::own_files::{main_checkout_for, reads_registration_in};
 
 /// The registration of one event in one file.
@@ -138,7 +138,7 @@ impl Finder<'_> {
 
     fn entry_of(&self, hook: &Hook) -> Option<Entry> {
         let event = agent::host_event(self.host, hook.event.name).ok()?;
-        let words = words_of_call(&hook.command()?.as_typed())?;
+        let words = registered_words(&hook.command()?.as_typed())?;
         let entry = new_entry(self.host, hook.path(), event, words, hook.timeout)?;
         Some(Entry { merges_with_equal: hook.duplicate_key().is_some(), ..entry })
     }
@@ -245,26 +245,6 @@ fn new_entry(
     })
 }
 
-/// The words of the one command that starts hookrun, without the tests and the fallback around it.
-fn words_of_call(command: &str) -> Option<Vec<String>> {
-    // PowerShell writes a quote inside quotes twice.
-    let command = if command.starts_with("& '") { command.replace("''", r"'\''") } else { command.to_owned() };
-    let mut call: Vec<String> = Vec::new();
-    for word in shell_words::split(&command).ok()? {
-        let is_operator = matches!(word.as_str(), "||" | "&&" | ";" | "&" | "exec");
-        if !is_operator {
-            call.push(word.trim_end_matches(';').to_owned());
-        }
-        if is_operator || word.ends_with(';') {
-            if call.iter().any(|word| word == "fire") {
-                break;
-            }
-            call.clear();
-        }
-    }
-    Some(call)
-}
-
 fn unread_registration(host: &'static Host, project: &Project) -> Option<Unread> {
     let unread =
         project.folders.iter().map(PathBuf::as_path).filter(|folder| !reads_registration_in(host, folder, project));
@@ -282,18 +262,5 @@ fn text_of(path: &Path) -> String {
     match read_regular(path, MAX_BYTES) {
         Ok(Some((bytes, _))) => encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
         _ => String::new(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::words_of_call;
-
-    #[test]
-    fn the_call_is_found_in_either_shell() {
-        let in_sh = "command -v hookrun || exit 2; '/a b/hookrun' fire Stop || { exit 2; }";
-        assert_eq!(words_of_call(in_sh).unwrap(), ["/a b/hookrun", "fire", "Stop"]);
-        let in_powershell = r"& 'C:\Ann O''Neil\hookrun.exe' fire Stop; if (-not $?) { exit 2 }";
-        assert_eq!(words_of_call(in_powershell).unwrap(), [r"C:\Ann O'Neil\hookrun.exe", "fire", "Stop"]);
     }
 }
