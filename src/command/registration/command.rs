@@ -187,7 +187,8 @@ mod tests {
             ("codex", "commandWindows"),
             ("copilot", "powershell"),
         ] {
-            assert_eq!(on_windows(host, SPACED, "--dialect jan,agents")[key], expected, "{host}");
+            let handler = on_windows(host, SPACED, "--dialect jan,agents");
+            assert_eq!(handler[key].as_str().unwrap().split(';').next(), Some(expected), "{host}");
         }
         assert_eq!(on_windows("qwen", SPACED, "")["shell"], "powershell");
     }
