@@ -63,7 +63,7 @@ pub enum Linger {
 }
 
 /// What a job's standard streams are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Connection {
     #[default]
     Pipes,

@@ -1,19 +1,32 @@
 //! The helper that takes over a running job which has asked not to be waited for. It keeps reading the job's output,
 //! since the job would otherwise die of a broken pipe, and kills it at its timeout.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use super::message::{Message, MessageReader};
+use serde::{Deserialize, Serialize};
+
 use super::supervisor::leave_outcome;
 use super::{async_streams, detached_command};
+use crate::base::json;
 use crate::process::batch::Batch;
 use crate::process::os::Child;
 use crate::process::output::Output;
 use crate::process::run::Run;
 
 pub const ROLE: &str = "__adopt";
+
+#[derive(Serialize, Deserialize)]
+struct RunningJob {
+    identity: [u64; 2],
+    time_left: Duration,
+    cap: usize,
+    outcome_file: Option<OsString>,
+    stdout: Vec<u8>,
+    stderr: Vec<u8>,
+}
 
 /// After an error the job is still this process's to wait for.
 pub fn hand_over(run: &mut Run, time_left: Duration, outcome_file: Option<&Path>) -> io::Result<()> {
@@ -22,30 +35,25 @@ pub fn hand_over(run: &mut Run, time_left: Duration, outcome_file: Option<&Path>
     let [stdout, stderr] = run.child.share_output()?;
     let mut helper = detached_command(ROLE)?.stdout(stdout).stderr(stderr).spawn()?;
 
-    let mut message = Message::default();
-    for number in run.child.identify_to(&helper)? {
-        message.number(number);
-    }
-    message.duration(time_left);
-    message.number(run.streams.cap as u64);
-    message.optional_path(outcome_file.as_deref());
-    message.bytes(&run.child.output().stdout.captured.bytes);
-    message.bytes(&run.child.output().stderr.captured.bytes);
-    helper.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?.write_all(message.as_bytes())
+    let job = RunningJob {
+        identity: run.child.identify_to(&helper)?,
+        time_left,
+        cap: run.streams.cap,
+        outcome_file: outcome_file.map(OsString::from),
+        stdout: run.child.output().stdout.captured.bytes.clone(),
+        stderr: run.child.output().stderr.captured.bytes.clone(),
+    };
+    helper.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?.write_all(json::line(&job).as_bytes())
 }
 
 pub fn serve() -> io::Result<()> {
-    let mut reader = MessageReader(io::stdin().lock());
-    let identity = [reader.number()?, reader.number()?];
-    let time_left = reader.duration()?;
-    let cap = reader.number()? as usize;
-    let outcome_file = reader.optional_path()?;
-    let mut output = Output::new(cap);
-    output.stdout.push(&reader.bytes()?);
-    output.stderr.push(&reader.bytes()?);
+    let job: RunningJob = serde_json::from_str(&io::stdin().lines().next().ok_or(io::ErrorKind::UnexpectedEof)??)?;
+    let mut output = Output::new(job.cap);
+    output.stdout.push(&job.stdout);
+    output.stderr.push(&job.stderr);
 
     let mut batch = Batch::new();
-    batch.add(outcome_file, Run::of(Child::adopt(identity, output)?, async_streams(cap), time_left));
+    batch.add(job.outcome_file, Run::of(Child::adopt(job.identity, output)?, async_streams(job.cap), job.time_left));
     while !batch.is_empty() {
         batch.advance(leave_outcome);
     }

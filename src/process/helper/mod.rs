@@ -8,7 +8,6 @@
 //! | `__http` | Makes one HTTP request; see `process::http` |
 
 mod adoption;
-mod message;
 mod outcome_file;
 mod supervisor;
 
@@ -39,7 +38,8 @@ pub fn serve_helper(arguments: &[OsString], environment: &Environment) -> bool {
     true
 }
 
-/// A helper that can outlive hookrun. It holds none of the caller's pipes, and reads its instructions on stdin.
+/// A helper that can outlive hookrun. It holds none of the caller's pipes, and reads its instructions on stdin,
+/// as lines of JSON. A path is an `OsString` there, since serde refuses a `PathBuf` that is not text.
 pub fn detached_command(role: &str) -> io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg(role).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());

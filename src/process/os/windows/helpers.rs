@@ -1,8 +1,5 @@
 //! What hookrun's helper processes need from the system.
 
-use std::borrow::Cow;
-use std::ffi::{OsStr, OsString};
-use std::os::windows::ffi::{OsStrExt, OsStringExt};
 use std::os::windows::io::RawHandle;
 use std::os::windows::process::CommandExt;
 use std::process::Command;
@@ -21,14 +18,4 @@ pub fn detach(command: &mut Command) {
         unsafe { SetHandleInformation(handle as RawHandle, HANDLE_FLAG_INHERIT, 0) };
     }
     command.creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP);
-}
-
-pub fn os_string_to_bytes(text: &OsStr) -> Cow<'_, [u8]> {
-    text.encode_wide().flat_map(u16::to_le_bytes).collect()
-}
-
-pub fn os_string_from_bytes(bytes: Vec<u8>) -> OsString {
-    let (pairs, _) = bytes.as_chunks();
-    let units: Vec<u16> = pairs.iter().copied().map(u16::from_le_bytes).collect();
-    OsString::from_wide(&units)
 }
