@@ -4,6 +4,7 @@ mod answer;
 pub mod extensions;
 pub mod host;
 mod real_path;
+mod redaction;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -177,10 +178,11 @@ fn discover(files: &mut dyn Files) {
 }
 
 fn read(reader: &mut Reader, root: &Node) {
-    if reader.settings_object(root)
-        && reader.file.source.plugin.is_none()
-        && let Some(config) = reader.typed(root, "hooksConfig", Type::Object)
-    {
+    if !reader.settings_object(root) || reader.file.source.plugin.is_some() {
+        return;
+    }
+    redaction::read(reader, root);
+    if let Some(config) = reader.typed(root, "hooksConfig", Type::Object) {
         reader.switch(config, "enabled");
         reader.list(config, "disabled");
     }
@@ -273,10 +275,9 @@ pub fn tool_response(context: &PayloadContext) -> Option<Json> {
 }
 
 fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
-    let mut launch = context
-        .launch(command, UnixShell::Bash, context.folder())
-        .with("GEMINI_SESSION_ID", context.session_id)
-        .with_each(&FOLDER_VARIABLES, context.folder());
+    let mut launch = context.launch(command, UnixShell::Bash, context.folder());
+    redaction::hide_variables(&mut launch.environment, context, command);
+    launch = launch.with("GEMINI_SESSION_ID", context.session_id).with_each(&FOLDER_VARIABLES, context.folder());
     if let Some(plugin) = &context.hook.source.plugin {
         launch = extensions::fill_in(launch, plugin, context);
     }

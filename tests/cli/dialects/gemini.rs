@@ -69,3 +69,36 @@ fn a_linked_extension_runs_with_its_settings_unless_it_is_disabled() {
     world.write_json("~/.gemini/extensions/extension-enablement.json", json!({"e": {"overrides": ["!/*"]}}));
     assert_eq!(world.list("--dialect gemini").statuses(), ["disabled"]);
 }
+
+/// The variables that a hook gets, of those that the test sets.
+fn variables_seen(redaction: Value, more: &[(&str, &str)]) -> String {
+    let world = World::new();
+    let hooks = settings("gemini", &[hook(r#": $NAMED_KEY; env >"$HOME/env""#)]);
+    let security = json!({"security": {"environmentVariableRedaction": redaction}});
+    world.write_json("~/.gemini/settings.json", plus(hooks, security));
+    let variables = [
+        ("PLAIN", "1"),
+        ("MINE", "1"),
+        ("my_token", "1"),
+        ("OK_KEY", "1"),
+        ("NAMED_KEY", "1"),
+        ("SITE", "https://a:b@c"),
+    ];
+    let mut fire = world.hookrun("fire PreToolUse --dialect gemini").stdin(bash("ls").to_string());
+    for (name, value) in variables.iter().chain(more) {
+        fire = fire.env(name, value);
+    }
+    assert_eq!(fire.run().outcomes(), ["ok"]);
+    let seen = world.read("~/env");
+    assert_has(&seen, "GEMINI_PROJECT_DIR=");
+    let names = variables.map(|(name, _)| name).into_iter();
+    names.filter(|name| seen.lines().any(|line| line.starts_with(&format!("{name}=")))).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn secret_variables_are_hidden_if_the_settings_ask_and_nearly_all_under_github_actions() {
+    let lists = json!({"allowed": ["ok_key"], "blocked": ["MINE"]});
+    assert_eq!(variables_seen(lists.clone(), &[]), "PLAIN MINE my_token OK_KEY NAMED_KEY SITE");
+    assert_eq!(variables_seen(plus(lists.clone(), json!({"enabled": true})), &[]), "PLAIN OK_KEY NAMED_KEY");
+    assert_eq!(variables_seen(lists, &[("GITHUB_SHA", "abc")]), "OK_KEY NAMED_KEY");
+}
