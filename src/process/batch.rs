@@ -13,13 +13,13 @@ pub const MOST_AT_ONCE: usize = 16;
 pub const TICK: Duration = Duration::from_millis(20);
 
 pub struct Batch<T> {
-    entries: Vec<Entry<T>>,
+    entries: Vec<Member<T>>,
     watchdog: Watchdog,
     /// Last, so that a fatal signal takes effect only when everything above has been cleaned up.
     _signals: os::DeferredSignals,
 }
 
-struct Entry<T> {
+struct Member<T> {
     label: T,
     run: Run,
 }
@@ -38,7 +38,7 @@ impl<T> Batch<T> {
     }
 
     pub fn add(&mut self, label: T, run: Run) {
-        self.entries.push(Entry { label, run });
+        self.entries.push(Member { label, run });
     }
 
     /// Waits, for a tick at most, until some job makes progress. Each job that has finished leaves the batch.

@@ -3,25 +3,11 @@
 use jsonc_parser::common::Range;
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, parse_to_ast};
 
-use super::json_tokens::Tokens;
+use super::json_tokens::{JSON_OPTIONS, Tokens};
 use super::{Entry, MAX_DEPTH, Node, Refusal, Value};
 use crate::base::model::{Code, Span};
-
-/// Comments and trailing commas have one reading. The other extensions could hide a slip.
-pub const JSON_OPTIONS: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
 
 pub(super) fn parse(text: &str) -> Result<Option<Node<'_>>, Refusal> {
     let mut builder = TreeBuilder { tokens: Tokens::new(text), items: Vec::new(), entries: Vec::new() };

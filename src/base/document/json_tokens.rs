@@ -4,10 +4,23 @@
 //! Those are read here, which is quicker. All the rest is left to the library's scanner.
 
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{Scanner, ScannerOptions};
+use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 
-use super::json::JSON_OPTIONS;
 use crate::base::model::Span;
+
+/// Comments and trailing commas have one reading. The other extensions could hide a slip.
+pub const JSON_OPTIONS: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
 
 const SCANNER_OPTIONS: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: JSON_OPTIONS.allow_single_quoted_strings,

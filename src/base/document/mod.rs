@@ -15,7 +15,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use finding::{Edit, Finding, Impact, Loss, Repair};
-pub use json::{JSON_OPTIONS, JsonExtension, liberties};
+pub use json::{JsonExtension, liberties};
+pub use json_tokens::JSON_OPTIONS;
 pub use node::{Entry, Node, Value};
 pub use scalar::Scalar;
 pub use toml::places_of_toml_key;
