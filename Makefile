@@ -1,6 +1,5 @@
 PREFIX ?= $(HOME)/.local
 BINARY := target/release/hookrun
-HOT_CODE := .packaging/hot-code.ld
 
 # Where the targets below install what they need.
 export TOOLS ?= target/tools
@@ -8,17 +7,15 @@ export TOOLS ?= target/tools
 ifeq ($(shell uname -s),Linux)
 # Loading shared libraries and relocating take as long as all the rest of a call. macOS allows neither to be skipped.
 LINK_FLAGS := -Ctarget-feature=+crt-static -Crelocation-model=static
-# The script puts the code of an ordinary call side by side. Only GNU ld reads it; without that, a call is a little slower.
-ifneq ($(shell command -v ld.bfd),)
-LINK_FLAGS += -Clink-arg=-fuse-ld=bfd -Clink-arg=-T$(HOT_CODE)
-endif
+# The script moves code that an ordinary call never runs out of its way. It needs lld or GNU ld, Rust's two defaults.
+LINK_FLAGS += -Clink-arg=-T.packaging/cold-code.ld
 endif
 
 CROSS := sh .packaging/cross.sh
 FOR_WINDOWS := --locked -Zbuild-std --target x86_64-pc-windows-gnu
 
-.PHONY: release install demo generate hot-code dist dist-all bench soak fuzz
-.PHONY: lint check-hot-code clippy-windows check-macos
+.PHONY: release install demo generate dist dist-all bench soak fuzz
+.PHONY: lint clippy-windows check-macos
 .PHONY: test test-all test-release test-windows test-dist test-dist-all test-hosts test-frameworks
 
 # Building and packaging
@@ -37,12 +34,6 @@ generate:
 	SNAPSHOTS=overwrite cargo test --locked --lib generated
 	SNAPSHOTS=overwrite cargo test --locked --test cli generated
 
-# Cargo does not watch the script, so the last line has it link again.
-hot-code:
-	cargo rustc --locked --release --bin hookrun -- $(LINK_FLAGS) -Cstrip=none
-	python3 -B tests/bench/hot_code.py write $(BINARY) $(HOT_CODE)
-	touch src/main.rs
-
 # The packages for this machine.
 dist: release $(TOOLS)/python/bin/wheel
 	sh .packaging/dist.sh $(BINARY)
@@ -56,9 +47,6 @@ dist-all: release $(TOOLS)/python/bin/wheel
 lint:
 	sh .ci/lint
 
-check-hot-code: release
-	python3 -B tests/bench/hot_code.py check $(BINARY)
-
 clippy-windows:
 	$(CROSS) cargo clippy $(FOR_WINDOWS) --all-targets -- -D warnings
 
@@ -70,9 +58,9 @@ check-macos:
 test:
 	cargo test --locked
 
-# Also the tests that need Python, Node, Go, jq, bash, zsh and fish.
+# The tests that `make test` leaves out, which need Python, Node, Go, jq, bash, zsh and fish.
 test-all:
-	cargo test --locked -- --include-ignored --skip soak
+	cargo test --locked -- --ignored --skip soak
 
 # The command-line tests against the program that is shipped, which is static and aborts on a panic.
 test-release: release
