@@ -29,6 +29,12 @@ pub fn hidden_url(url: &str) -> String {
     with_stars(url, in_url(rest))
 }
 
+/// The text with `***` wherever it has the value of a variable that is a secret by its name.
+pub fn without_variables<'a>(text: &str, variables: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let secret = variables.filter(|(name, value)| value.len() >= SHORTEST_VALUE && is_secret_name(name));
+    with_stars(text, secret.flat_map(|(_, value)| text.matches(value)).collect())
+}
+
 /// Whether the value of a variable, an option or a key with this name is a secret.
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase().replace('-', "_");

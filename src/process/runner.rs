@@ -9,7 +9,8 @@ use super::batch::{Batch, MOST_AT_ONCE, TICK};
 use super::helper::{self, Supervisor};
 use super::run::Run;
 use super::{Job, Task, os};
-use crate::base::model::{Ending, Outcome};
+use crate::base::model::{Ending, Environment, Outcome};
+use crate::base::secrets;
 
 pub struct Runner {
     /// No job that is waited for runs past this.
@@ -21,6 +22,7 @@ pub struct Runner {
 struct Started<T> {
     label: T,
     timeout: Duration,
+    environment: Environment,
     outcome_file: Option<PathBuf>,
 }
 
@@ -65,7 +67,7 @@ impl Runner {
             if batch.is_empty() {
                 return;
             }
-            batch.advance(|started, outcome| on_end(started.label, outcome));
+            batch.advance(|started, outcome| on_end(started.label, without_secrets(outcome, &started.environment)));
         }
     }
 
@@ -92,8 +94,9 @@ impl Runner {
         } else {
             match Run::start(job, task.connection, time_limit) {
                 Ok(run) => {
+                    let Job { timeout, environment, .. } = task.job.ok()?;
                     batch
-                        .add(Started { label: task.label, timeout: job.timeout, outcome_file: task.outcome_file }, run);
+                        .add(Started { label: task.label, timeout, environment, outcome_file: task.outcome_file }, run);
                     return None;
                 }
                 Err(error) => Err(error),
@@ -128,6 +131,16 @@ fn leave_running_if_asked<T>(started: &Started<T>, run: &mut Run) -> bool {
     }
     let time_left = started.timeout.saturating_sub(run.age());
     helper::hand_over(run, time_left, started.outcome_file.as_deref()).is_ok()
+}
+
+/// A job that fails often prints the token that it was refused, and its stderr goes into notices and logs. Exit 2 is
+/// no failure, and what it prints is a reason.
+fn without_secrets(mut outcome: Outcome, environment: &Environment) -> Outcome {
+    if !matches!(outcome.exit_code(), Some(0 | 2)) {
+        let variables = environment.iter().filter_map(|(name, value)| name.to_str().zip(value.to_str()));
+        outcome.stderr.bytes = secrets::without_variables(&outcome.stderr.text(), variables).into_bytes();
+    }
+    outcome
 }
 
 fn failure_to_start(job: &Job, error: &io::Error) -> Ending {

@@ -34,6 +34,8 @@ mod host;
 #[cfg(unix)]
 mod install;
 #[cfg(unix)]
+mod limits;
+#[cfg(unix)]
 mod list;
 #[cfg(unix)]
 mod matchers;
@@ -47,6 +49,8 @@ mod processes;
 mod repository;
 #[cfg(unix)]
 mod sandbox;
+#[cfg(unix)]
+mod secrets;
 #[cfg(unix)]
 mod soak;
 #[cfg(unix)]

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Document, Format, Node};
+use crate::base::json::Type;
 use crate::base::model::Span;
 use crate::base::secrets::{self, holds_secrets, is_secret_name};
 
@@ -16,7 +17,13 @@ impl Document {
             && !text.contains("\"hooks\"")
             && self.path.extension() != Some("json".as_ref());
         match self.parse() {
-            Ok(Some(root)) => add_secret_values(&root, false, &mut places),
+            Ok(Some(root)) => {
+                add_secret_values(&root, false, &mut places);
+                // In YAML, what follows an empty `headers` is likely to be its own, with too little indent.
+                if root.find_entry(&|entry| holds_secrets(&entry.key) && entry.node.kind() == Type::Null).is_some() {
+                    add_doubtful(text, &mut places);
+                }
+            }
             Err(_) if !is_script => add_doubtful(text, &mut places),
             _ => {}
         }
@@ -51,11 +58,14 @@ fn add_secret_values(node: &Node, is_secret: bool, places: &mut Vec<Span>) {
     }
 }
 
-/// With no tree, nothing says where the values below a key such as `headers` end. So all that follows it is in doubt,
+/// With no sound tree, nothing says where the values below a key such as `headers` end. So all that follows it is in doubt,
 /// but for the key that starts a line.
 fn add_doubtful(text: &str, places: &mut Vec<Span>) {
     let mut words = text.split(|c: char| !c.is_alphanumeric());
-    let Some(key) = words.find(|word| holds_secrets(word)) else { return };
+    let Some(key) = words.find(|word| holds_secrets(word) || is_secret_name(word) || matches!(*word, "args" | "url"))
+    else {
+        return;
+    };
     for line in text[secrets::place_of(key, text).end..].lines() {
         let value = line.split_once(": ").or(line.split_once(" = ")).filter(|(key, _)| !key.contains([':', '=']));
         places.push(secrets::place_of(value.map_or(line, |(_, value)| value), text));
