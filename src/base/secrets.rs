@@ -16,6 +16,8 @@ const TOKEN_PREFIXES: &str = "sk- sk_ ghp_ gho_ ghs_ ghu_ github_pat_ glpat- xox
 const SHORTEST_TOKEN: usize = 20;
 /// A shorter value, such as `1` or `false`, is a switch.
 const SHORTEST_VALUE: usize = 6;
+/// Each costs a search of the text.
+const MOST_KNOWN: usize = 256;
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
 
 /// The text with `***` in place of each secret. JSON stays valid, and hiding twice changes nothing.
@@ -29,10 +31,10 @@ pub fn hidden_url(url: &str) -> String {
     with_stars(url, in_url(rest))
 }
 
-/// The text with `***` wherever it has the value of a variable that is a secret by its name.
-pub fn without_variables<'a>(text: &str, variables: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let secret = variables.filter(|(name, value)| value.len() >= SHORTEST_VALUE && is_secret_name(name));
-    with_stars(text, secret.flat_map(|(_, value)| text.matches(value)).collect())
+/// Like `hidden`, and also wherever the text has one of these secrets, which are known from elsewhere.
+pub fn hidden_with(text: &str, known: &[&str]) -> String {
+    let long = known.iter().filter(|secret| secret.len() >= SHORTEST_VALUE).take(MOST_KNOWN);
+    with_stars(text, long.flat_map(|secret| text.matches(secret)).chain(found_in(text)).collect())
 }
 
 /// Whether the value of a variable, an option or a key with this name is a secret.

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use super::batch::{Batch, MOST_AT_ONCE, TICK};
 use super::helper::{self, Supervisor};
 use super::run::Run;
-use super::{Job, Task, os};
-use crate::base::model::{Ending, Environment, Outcome};
+use super::{Job, Program, Task, os};
+use crate::base::model::{Ending, Outcome};
 use crate::base::secrets;
 
 pub struct Runner {
@@ -21,8 +21,7 @@ pub struct Runner {
 /// What the runner remembers of a task while its job runs.
 struct Started<T> {
     label: T,
-    timeout: Duration,
-    environment: Environment,
+    job: Job,
     outcome_file: Option<PathBuf>,
 }
 
@@ -67,7 +66,7 @@ impl Runner {
             if batch.is_empty() {
                 return;
             }
-            batch.advance(|started, outcome| on_end(started.label, without_secrets(outcome, &started.environment)));
+            batch.advance(|started, outcome| on_end(started.label, without_secrets(outcome, &started.job)));
         }
     }
 
@@ -94,9 +93,7 @@ impl Runner {
         } else {
             match Run::start(job, task.connection, time_limit) {
                 Ok(run) => {
-                    let Job { timeout, environment, .. } = task.job.ok()?;
-                    batch
-                        .add(Started { label: task.label, timeout, environment, outcome_file: task.outcome_file }, run);
+                    batch.add(Started { label: task.label, job: task.job.ok()?, outcome_file: task.outcome_file }, run);
                     return None;
                 }
                 Err(error) => Err(error),
@@ -129,16 +126,20 @@ fn leave_running_if_asked<T>(started: &Started<T>, run: &mut Run) -> bool {
     if run.age() < TICK || run.is_sandboxed || !run.asks_to_be_left_running() {
         return false;
     }
-    let time_left = started.timeout.saturating_sub(run.age());
+    let time_left = started.job.timeout.saturating_sub(run.age());
     helper::hand_over(run, time_left, started.outcome_file.as_deref()).is_ok()
 }
 
 /// A job that fails often prints the token that it was refused, and its stderr goes into notices and logs. Exit 2 is
 /// no failure, and what it prints is a reason.
-fn without_secrets(mut outcome: Outcome, environment: &Environment) -> Outcome {
+fn without_secrets(mut outcome: Outcome, job: &Job) -> Outcome {
     if !matches!(outcome.exit_code(), Some(0 | 2)) {
-        let variables = environment.iter().filter_map(|(name, value)| name.to_str().zip(value.to_str()));
-        outcome.stderr.bytes = secrets::without_variables(&outcome.stderr.text(), variables).into_bytes();
+        let variables = job.environment.iter().filter(|(name, _)| name.to_str().is_some_and(secrets::is_secret_name));
+        let mut known: Vec<&str> = variables.filter_map(|(_, value)| value.to_str()).collect();
+        if let Program::Script { text, .. } = &job.program {
+            known.extend(secrets::found_in(text));
+        }
+        outcome.stderr.bytes = secrets::hidden_with(&outcome.stderr.text(), &known).into_bytes();
     }
     outcome
 }

@@ -61,6 +61,7 @@ fn handlers() -> Vec<Value> {
         "DEPLOY_TOKEN=@@ ./gone.sh --password=@@",
         "false \"http://SERVER/?access=@@\" $CLAUDE_PROJECT_DIR",
         "echo \"refused $AUDIT_KEY\" >&2; exit 1",
+        "DB_PASSWORD=@@ sh -c 'echo \"refused $DB_PASSWORD\" >&2; exit 1'",
         "cat \"$HOME/said\" >&2; exit 1",
     ] {
         handlers.push(json!({"type": "command", "command": command}));
@@ -95,6 +96,7 @@ fn commands() -> Vec<String> {
         ("list --plan --tool Bash", "human json"),
         ("validate", "human json github sarif"),
         ("validate --fix --dry-run", "human"),
+        ("test", "human"),
         ("test --expect ask", "human json junit github"),
         ("test --replay", "human json junit github"),
         ("status codex", "human json"),
