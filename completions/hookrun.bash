@@ -434,7 +434,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__install)
-            opts="-h --user --project --dry-run --fail-closed --dialect --trust-project --permissions --record --judge --profile --help claude codex gemini copilot opencode pi qwen cursor"
+            opts="-h --user --system --project --dry-run --fail-closed --dialect --permissions --record --judge --trust-project --profile --help claude codex gemini copilot opencode pi qwen cursor"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -648,7 +648,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__status)
-            opts="-h --project --format --help claude codex gemini copilot opencode pi qwen cursor"
+            opts="-h --project --scope --format --help claude codex gemini copilot opencode pi qwen cursor"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -659,6 +659,10 @@ _hookrun() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o plusdirs
                     fi
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -W "all project" -- "${cur}"))
                     return 0
                     ;;
                 --format)
@@ -953,7 +957,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__uninstall)
-            opts="-h --user --project --dry-run --help claude codex gemini copilot opencode pi qwen cursor"
+            opts="-h --user --system --project --dry-run --help claude codex gemini copilot opencode pi qwen cursor"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -497,7 +497,7 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l plan -d 'Plan m
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l bare -d 'Run no hooks'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -s h -l help -d 'Print help'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l project -d 'The project root [default: the git root above the current folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l dialect -d 'Whose hooks to run' -r -f -a "claude\t''
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l dialect -d 'Run exactly these agents\' hooks' -r -f -a "claude\t''
 claurst\t''
 jcode\t''
 codex\t''
@@ -511,18 +511,22 @@ jan\t''
 all\t''"
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l judge -d 'A command that answers `prompt` and `agent` hooks' -r
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l profile -d 'A profile that declares more tools or hook files' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l user -d 'Use the user\'s settings, not the project\'s'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l user -d 'Use the user\'s settings and policy, not the project\'s'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l system -d 'Use the machine\'s settings and policy, which hold for every user'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l dry-run -d 'Print each file as it would be, and change nothing'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l fail-closed -d 'Deny a tool call or a prompt that some hook could not judge, or when hookrun is missing'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l trust-project -d 'Run project hooks without approval'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l permissions -d 'Let the deny and ask rules in Claude Code\'s settings vote like hooks'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l fail-closed -d 'Deny a tool call or a prompt that some hook did not judge, even because it failed'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l permissions -d 'Let Claude Code\'s ask rules vote even in an agent that cannot ask, and with any --dialect'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l record -d 'Keep the calls in your history, for `hookrun log` and `test --replay`'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l trust-project -d 'Run project hooks without approval'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -s h -l help -d 'Print help'
 complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l project -d 'The project root [default: the git root above the current folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l user -d 'Use the user\'s settings, not the project\'s'
+complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l user -d 'Use the user\'s settings and policy, not the project\'s'
+complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l system -d 'Use the machine\'s settings and policy, which hold for every user'
 complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l dry-run -d 'Print each file as it would be, and change nothing'
 complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -s h -l help -d 'Print help'
 complete -c hookrun -n "__fish_hookrun_using_subcommand status" -l project -d 'The project root [default: the git root above the current folder]' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand status" -l scope -d '`project` is for CI: it checks only that each host of the policy is registered in the repository' -r -f -a "all\t''
+project\t''"
 complete -c hookrun -n "__fish_hookrun_using_subcommand status" -l format -d '`json` is for programs' -r -f -a "human\t''
 json\t''"
 complete -c hookrun -n "__fish_hookrun_using_subcommand status" -s h -l help -d 'Print help'

@@ -117,6 +117,11 @@ impl Source {
         written
     }
 
+    /// Whether it is one person's file in a project, which is not committed.
+    pub fn is_personal(&self) -> bool {
+        self.path.to_string_lossy().ends_with(".local.json")
+    }
+
     /// Whether the file's own agent loads it when it is started in `start`.
     pub fn is_read_by_its_agent(&self, start: &Path, project: &Project) -> bool {
         if self.from_profile || self.trust == Trust::Refused {
@@ -128,8 +133,7 @@ impl Source {
         match self.dialect.project_files {
             ProjectFiles::StartFolder => self.folder == start,
             ProjectFiles::StartFolderAndLocalAtRoot => {
-                let is_local = self.path.to_string_lossy().ends_with(".local.json");
-                self.folder == start || (is_local && self.folder == project.root)
+                self.folder == start || (self.is_personal() && self.folder == project.root)
             }
             ProjectFiles::Root => self.folder == project.root,
             ProjectFiles::RootToStart => start.starts_with(&self.folder),

@@ -49,26 +49,90 @@ fn what_it_writes_is_valid_for_the_host_and_goes_without_a_trace() {
         world.run("validate --strict").exits(0);
         assert_eq!(world.fire_ls("--dialect all --trust-project").gist(), "none");
         world.run(&format!("uninstall {hosts} {scope}")).exits(0);
+        // The store remembers that the policy was approved.
+        world.shell("rm -rf ~/.local").run().exits(0);
         assert_eq!(everything_in(&world), before);
     }
 }
 
 #[test]
-fn new_flags_replace_the_old_registration() {
+fn choices_go_into_the_policy_need_no_approval_and_stay() {
     let world = World::new();
-    world.run("install claude --fail-closed").exits(0);
-    world.run("install claude --dialect jan,agents --trust-project --permissions --record --judge 'ask me'").exits(0);
-    let flags = "--dialect jan,agents --trust-project --permissions --record --judge 'ask me'";
-    let command = format!("hookrun fire --host claude {flags} PreToolUse");
-    let expected = json!([{"hooks": [{"type": "command", "command": command, "timeout": 600, "onFailure": "block"}]}]);
-    assert_eq!(settings_in(&world, ".claude/settings.json")["hooks"]["PreToolUse"], expected);
+    world.run("install qwen").exits(0);
+    let registration = world.read(".qwen/settings.json");
+    world.run("install qwen --fail-closed --judge 'ask me'").exits(0);
+    world.run("install pi --dialect jan,agents --permissions --record").exits(0);
+    world.run("install").exits(0);
+    assert_eq!(world.read(".qwen/settings.json"), registration);
+    let expected = json!({
+        "version": 1, "hosts": ["qwen", "pi"], "fail_closed": true, "judge": "ask me", "dialects": ["jan", "agents"],
+        "permissions": true, "record": true,
+    });
+    assert_eq!(toml::from_str::<Value>(&world.read(".hookrun.toml")).unwrap(), expected);
+    world.run("trust --check").exits(0);
+    world.run("uninstall").exits(0);
+    assert!(!world.path(".hookrun.toml").exists());
+    assert_eq!(world.fire_ls("").gist(), "none");
 }
 
 #[test]
-fn it_warns_when_a_registration_loses_fail_closed() {
+fn a_persons_policy_keeps_its_comments_and_outlives_its_hosts() {
     let world = World::new();
-    assert_eq!(world.run("install codex pi --fail-closed").exits(0).stderr, "");
-    assert_eq!(world.run("install codex pi").exits(0).stderr.matches("no longer has --fail-closed").count(), 2);
+    let typed = "# ours\nversion = 1\nhosts = [\n  'pi', # first\n]\nrecord = false # why\n";
+    for typed in [typed.to_owned(), typed.replace('\n', "\r\n"), format!("\u{feff}{typed}")] {
+        world.write(".hookrun.toml", &typed);
+        world.run("install qwen").exits(0);
+        assert_has(&world.read(".hookrun.toml").replace('\r', ""), "  'pi', # first\n  \"qwen\",\n]");
+        world.run("uninstall qwen").exits(0);
+        assert_eq!(world.read(".hookrun.toml"), typed);
+    }
+    world.run("install --record").exits(0);
+    world.run("uninstall").exits(0);
+    assert_has(&world.read(".hookrun.toml"), "# first\n]\nrecord = true # why\n");
+}
+
+#[test]
+fn with_no_host_named_it_takes_those_that_it_finds() {
+    let world = World::new();
+    let install = || world.hookrun("install").env("PATH", world.path("~/tools")).run();
+    assert_has(&install().exits(1).stderr, "name some of claude, codex");
+    world.script("~/tools/qwen", "");
+    world.write("~/.codex/config.toml", "");
+    assert_has(&install().exits(0).stderr, "Found Codex and Qwen Code.");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_machines_registration_needs_no_approval_of_codexs() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY)]);
+    world.run("install codex --system --fail-closed").exits(0);
+    assert_has(&world.read("../system/etc/hookrun/policy.toml"), "fail_closed = true");
+    assert_has(&world.run("status").stdout, "Codex        yes");
+    assert_has(&world.run("install pi --system").exits(1).stderr, "no machine-wide file");
+}
+
+#[test]
+fn nothing_personal_changes_the_projects_registration() {
+    let world = World::new();
+    world.run("install codex cursor").exits(0);
+    let slow = [hook("true").with("timeout", 900), hook("true").on("SessionEnd")];
+    world.give("claude", &slow);
+    world.write(".claude/settings.local.json", config("claude", &slow));
+    assert_eq!(world.run("install").exits(0).stdout.matches("already").count(), 2);
+}
+
+#[test]
+fn it_says_when_an_edit_costs_an_approval_in_codex() {
+    let world = World::new();
+    let path = world.give("codex", &[hook("hookrun fire --host codex PreToolUse"), hook("true")]);
+    let hash = crate::status::CODEX_HASH_OF_TRUE;
+    world.write(
+        "~/.codex/config.toml",
+        format!("[hooks.state.'{}:pre_tool_use:1:0']\ntrusted_hash = '{hash}'", path.display()),
+    );
+    assert_eq!(world.run("install codex --user").exits(0).stderr, "");
+    assert_has(&world.run("uninstall codex --user").exits(0).stderr, "skips 1 other hook");
 }
 
 #[cfg(unix)]
@@ -82,7 +146,7 @@ fn a_global_npm_package_is_registered_by_name_in_a_shared_file() {
     let install = "hookrun install gemini && hookrun install gemini --user";
     let script = format!("mkdir ~/npm && ln -s ~/lib/hookrun/launcher.js ~/npm/hookrun && PATH=~/npm && {install}");
     assert_eq!(world.shell(&script).run().exits(0).stderr, "");
-    assert_eq!(handler(&world, FILE, "BeforeTool")["command"], "hookrun fire --host gemini BeforeTool");
+    assert_eq!(handler(&world, FILE, "BeforeTool")["command"], "hookrun fire --host gemini --deadline 600 BeforeTool");
     assert_has(&world.read("~/.gemini/settings.json"), "node_modules/native/hookrun");
 }
 
@@ -94,19 +158,31 @@ fn a_registration_of_the_first_release_is_replaced_where_it_stands() {
     world.run("install codex").exits(0);
     let groups = &settings_in(&world, ".codex/hooks.json")["hooks"]["PreToolUse"];
     let commands: Vec<&Value> = groups.as_array().unwrap().iter().map(|group| &group["hooks"][0]["command"]).collect();
-    assert_eq!(commands, [registered_with_fallback("hookrun fire --host codex PreToolUse").as_str(), "true"]);
+    assert_eq!(
+        commands,
+        [registered_with_fallback("hookrun fire --host codex --deadline 600 PreToolUse").as_str(), "true"]
+    );
+    assert_has(&world.read(".hookrun.toml"), "fail_closed = true");
+}
+
+#[test]
+fn a_flag_from_a_strangers_registration_still_waits_for_approval() {
+    let world = World::new();
+    world.write(".codex/hooks.json", config("codex", &[hook("hookrun fire --host codex --judge theirs PreToolUse")]));
+    world.run("install codex").exits(0);
+    assert_has(&world.run("trust --check").exits(1).stdout, "judge = \"theirs\"");
 }
 
 #[test]
 fn cursor_and_copilot_get_flat_handlers_and_a_version() {
     let world = World::new();
     world.run("install cursor copilot").exits(0);
-    let command = "hookrun fire --host cursor preToolUse";
+    let command = "hookrun fire --host cursor --deadline 600 preToolUse";
     let cursor = settings_in(&world, ".cursor/hooks.json");
-    assert_eq!(cursor["hooks"]["preToolUse"], json!([{"command": command, "timeout": 60, "failClosed": true}]));
-    let command = "hookrun fire --host copilot preToolUse";
+    assert_eq!(cursor["hooks"]["preToolUse"], json!([{"command": command, "timeout": 605, "failClosed": true}]));
+    let command = "hookrun fire --host copilot --deadline 600 preToolUse";
     let copilot = settings_in(&world, ".github/hooks/hookrun.json");
-    let expected = json!([{"type": "command", "bash": command, "powershell": command, "timeoutSec": 60}]);
+    let expected = json!([{"type": "command", "bash": command, "powershell": command, "timeoutSec": 605}]);
     assert_eq!(copilot["hooks"]["preToolUse"], expected);
     assert_eq!([&cursor["version"], &copilot["version"]], [1, 1]);
 }
@@ -115,7 +191,7 @@ fn cursor_and_copilot_get_flat_handlers_and_a_version() {
 fn cursors_rarer_events_are_registered_only_while_a_hook_needs_them() {
     let world = World::new();
     for (hooks, is_registered) in [(vec![hook("true").on("SessionEnd")], true), (vec![], false)] {
-        world.give("claude", &hooks);
+        world.write(".claude/settings.json", config("claude", &hooks));
         world.run("install cursor").exits(0);
         assert_eq!(world.read(".cursor/hooks.json").contains("sessionEnd"), is_registered);
     }
@@ -171,7 +247,7 @@ fn it_leaves_room_for_the_longest_hook_where_the_host_allows() {
     let room =
         |command: &str, timeout: u64| json!({"command": format!("hookrun fire --host {command}"), "timeout": timeout});
     assert_includes(&handler(&world, FILE, "AfterAgent"), room("gemini --deadline 2001 AfterAgent", 2_006_000));
-    assert_includes(&handler(&world, FILE, "BeforeTool"), room("gemini BeforeTool", 60_000));
+    assert_includes(&handler(&world, FILE, "BeforeTool"), room("gemini --deadline 600 BeforeTool", 605_000));
     assert_includes(&handler(&world, ".qwen/settings.json", "Stop"), room("qwen --deadline 994 Stop", 999));
 }
 
@@ -180,7 +256,7 @@ fn it_says_when_a_subfolder_is_not_covered_and_ends_with_the_status() {
     let world = World::new();
     world.write(".jcode/hooks.json", config("jcode", &[hook(DENY)]));
     let said = world.run("install gemini opencode pi --fail-closed").exits(0).stdout;
-    assert_has(&said, "`hookrun install gemini pi --user --fail-closed`");
+    assert_has(&said, "`hookrun install gemini pi --user`");
     assert!(said.ends_with(&world.run("status gemini opencode pi").exits(1).stdout), "{said}");
     assert!(!world.run("install opencode").stdout.contains("--user"));
 }

@@ -3,6 +3,8 @@
 use crate::host::add_worktree;
 use crate::support::*;
 
+/// What Codex keeps when the hook `true` on `PreToolUse` is approved.
+pub const CODEX_HASH_OF_TRUE: &str = "sha256:a7de97b60e1412f8e936f33ad7e97c04dfe69190d43e61d14c46265643383835";
 const NO_GAPS: [&str; 0] = [];
 
 /// The codes of one host's gaps, when it is started in `start`.
@@ -57,10 +59,17 @@ fn the_registrations_own_flags_count() {
     let world = with_project_guard();
     world.run("install gemini --trust-project").exits(0);
     assert_eq!(gaps(&world, "gemini"), NO_GAPS);
-    world.run("install gemini --dialect jan").exits(0);
+    let installed = world.read(".gemini/settings.json");
+    let with = |flags: &str| world.write(".gemini/settings.json", installed.replace("--trust-project", flags));
+    with("--dialect jan");
     assert_has(&world.run("status gemini").exits(0).stdout, "jcode are not selected");
-    world.write(".gemini/settings.json", world.read(".gemini/settings.json").replace("--dialect jan", "--later"));
-    assert_eq!(gaps(&world, "gemini"), ["unsupported"]);
+    with("--trust-project 2>/dev/null");
+    assert_eq!(gaps(&world, "gemini"), NO_GAPS);
+    for dead in ["--later", "--trust-project --bare", "--trust-project --project /"] {
+        with(dead);
+        assert_eq!(gaps(&world, "gemini"), ["not-registered"], "{dead}");
+        world.run("status --scope project").exits(1);
+    }
 }
 
 #[test]
@@ -78,7 +87,7 @@ fn the_hosts_own_hooks_need_nothing_but_the_right_start_folder() {
     world.write(".claude/settings.json", config("claude", &[hook(DENY)]));
     assert_eq!(gaps(&world, "claude"), NO_GAPS);
     let below = world.hookrun("status claude").cwd(world.path("packages/web")).run().exits(1);
-    assert_has(&below.stdout, "Claude Code  no      Started here, it does not read ../../.claude/settings.json.");
+    assert_has(&below.stdout, "Started here, it does not read ../../.claude/settings.json\n");
 
     world.trust();
     world.run("install claude").exits(0);
@@ -112,7 +121,7 @@ fn a_setting_that_switches_hooks_off_or_costs_the_file() {
         (
             "gemini",
             "~/.gemini/settings.json",
-            r#"{"hooksConfig": {"disabled": ["hookrun fire --host gemini BeforeTool"]}}"#,
+            r#"{"hooksConfig": {"disabled": ["hookrun fire --host gemini --deadline 600 BeforeTool"]}}"#,
         ),
         ("codex", "~/.codex/config.toml", "[features]\nhooks = false\n"),
         ("copilot", ".claude/settings.json", r#"{"disableAllHooks": true}"#),
@@ -134,14 +143,17 @@ fn codex_must_have_approved_each_entry() {
     assert_eq!(gaps(&world, "codex"), ["untrusted", "untrusted"]);
 
     let approve = |hash: &str| {
-        let entry =
-            |group| format!("[hooks.state.'{}:pre_tool_use:{group}:0']\ntrusted_hash = '{hash}'\n", path.display());
-        world.write("~/.codex/config.toml", entry(0) + &entry(1));
+        let entry = |group, hash| {
+            format!("[hooks.state.'{}:pre_tool_use:{group}:0']\ntrusted_hash = '{hash}'\n", path.display())
+        };
+        world.write("~/.codex/config.toml", entry(0, CODEX_HASH_OF_TRUE) + &entry(1, hash));
     };
     approve("sha256:36ed41203c2a3c5b36392badb3c3b57089faa9c03c4881a5157db8378800ce56");
     assert_eq!(gaps(&world, "codex"), NO_GAPS);
     approve("sha256:0");
     assert_eq!(gaps(&world, "codex"), ["changed"]);
+    world.write(".codex/hooks.json", world.read(".codex/hooks.json").replace("\"true\"", "\"false\""));
+    assert_eq!(gaps(&world, "codex"), ["changed", "changed"]);
 }
 
 #[test]
@@ -195,12 +207,12 @@ fn a_hook_in_front_matter_counts() {
 #[test]
 fn a_hook_that_asks_for_more_time_than_it_gets() {
     let world = World::new();
-    world.run("install gemini qwen").exits(0);
+    world.run("install gemini qwen --user").exits(0);
     world.give("claude", &[hook("true").on("Stop")]);
     assert_eq!(gaps(&world, "gemini"), NO_GAPS);
     world.give("claude", &[hook("true").on("Stop").with("timeout", 1200)]);
     assert_eq!(gaps(&world, "gemini"), ["time-limit"]);
-    world.run("install gemini qwen").exits(0);
+    world.run("install gemini qwen --user").exits(0);
     assert_eq!(gaps(&world, "gemini"), NO_GAPS);
     assert_eq!(gaps(&world, "qwen"), ["time-limit"]);
 }
@@ -223,9 +235,9 @@ fn copilot_and_cursor_run_claude_codes_files_too() {
     world.run("install copilot cursor --trust-project").exits(0);
     world.give("claude", &[hook("true")]);
     assert_eq!(gaps(&world, "copilot"), NO_GAPS);
-    assert_eq!(gaps(&world, "cursor"), ["twice"]);
+    assert_eq!(gaps(&world, "cursor"), NO_GAPS);
     world.write(".claude/settings.json", config("claude", &[hook(DENY)]));
-    assert_eq!(gaps(&world, "copilot"), ["twice"]);
+    assert_eq!(gaps(&world, "copilot"), NO_GAPS);
 }
 
 #[test]
@@ -234,7 +246,7 @@ fn a_registration_for_claude_code_serves_copilot() {
     world.run("install claude --trust-project").exits(0);
     assert_eq!(gaps(&world, "copilot"), NO_GAPS);
     world.run("install copilot --trust-project").exits(0);
-    assert_eq!(gaps(&world, "copilot"), ["twice"]);
+    assert_eq!(gaps(&world, "copilot"), NO_GAPS);
 
     world.run("uninstall copilot").exits(0);
     world.write("~/.copilot/settings.json", r#"{"disableAllHooks": true}"#);
@@ -270,11 +282,87 @@ fn copilot_runs_nothing_of_a_claude_file_that_it_drops() {
 }
 
 #[test]
-fn advice_to_install_keeps_the_registrations_flags() {
+fn a_fresh_clone_is_short_and_has_each_remedy_once() {
+    let world = with_project_guard();
+    world.run("install claude gemini copilot opencode pi qwen").exits(0);
+    let shown = world.run("status").exits(1).stdout;
+    assert!(shown.lines().count() <= 10 && shown.matches("hookrun trust").count() == 1, "{shown}");
+}
+
+#[test]
+fn the_check_for_ci_needs_nothing_of_this_machine() {
+    let world = with_project_guard();
+    let in_ci = || world.hookrun("status --scope project").env("PATH", "/nowhere").run();
+    assert_has(&in_ci().exits(1).stderr, "lists no host");
+    world.run("install codex gemini pi").exits(0);
+    world.run("install gemini --user").exits(0);
+    world.write("~/.codex/config.toml", "[features]\nhooks = false\n");
+    in_ci().exits(0);
+    world.write(
+        ".gemini/settings.json",
+        world.read(".gemini/settings.json").replace("\"BeforeTool\":", "\"AfterModel\":"),
+    );
+    assert_has(&in_ci().exits(1).stdout, "does not register hookrun for BeforeTool");
+}
+
+#[test]
+fn a_plugin_file_must_have_the_code_of_this_release_or_an_earlier_one() {
     let world = World::new();
-    world.run("install gemini --fail-closed --judge 'ask me'").exits(0);
-    world.give("jcode", &[hook("true").with("timeout", 1200)]);
-    assert_has(&world.run("status gemini").stdout, "`hookrun install gemini --fail-closed --judge 'ask me'`");
-    let below = world.hookrun("status gemini").cwd(world.path("web")).run();
-    assert_has(&below.stdout, "`hookrun install gemini --user --fail-closed`");
+    let path = ".pi/extensions/hookrun.js";
+    world.run("install pi").exits(0);
+    for text in [world.read(path), include_str!("../fixtures/plugin/pi-0.1.0.txt").to_owned()] {
+        world.write(path, text.replace("\n  ", "\n\t").replace('\n', "\r\n"));
+        assert_eq!(gaps(&world, "pi"), NO_GAPS);
+        world.write(path, text.replace("block: true", "block: false"));
+        assert_eq!(gaps(&world, "pi"), ["not-registered"]);
+    }
+}
+
+#[test]
+fn it_knows_when_a_host_last_called() {
+    let world = World::new();
+    world.run("install qwen").exits(0);
+    let last_call = || world.run("status qwen --format json").json()["agents"][0]["last_call"].clone();
+    world.run("test --host qwen --tool Bash").exits(0);
+    assert_eq!(last_call(), Value::Null);
+    world.fire("--host qwen PreToolUse", bash("ls"));
+    assert!(last_call().is_string());
+    assert_has(&world.run("status qwen").stdout, "last called hookrun here just now");
+}
+
+#[test]
+fn a_deny_rule_needs_a_registration_and_what_the_user_left_out_is_only_named() {
+    let world = with_project_guard();
+    world.run("trust --skip").exits(0);
+    world.write_json(
+        "~/.claude/settings.json",
+        json!({"permissions": {"deny": ["Read(.env)"], "ask": ["Bash(npm *)"]}}),
+    );
+    assert_eq!([gaps(&world, "opencode"), gaps(&world, "claude")], [vec!["not-registered"], vec![]]);
+    world.run("install opencode").exits(0);
+    let shown = world.run("status opencode").exits(0).stdout;
+    assert_has(&shown, "You skipped hooks in .jcode/hooks.json");
+    assert_has(&shown, "leaves out 1 ask rule");
+}
+
+#[test]
+fn an_edited_guard_is_a_gap_even_where_the_host_runs_it() {
+    let world = World::new();
+    world.script("guard.sh", DENY);
+    world.write(".claude/settings.json", config("claude", &[hook("./guard.sh")]));
+    world.run("install claude").exits(0);
+    assert_eq!(gaps(&world, "claude"), NO_GAPS);
+    world.trust();
+    world.script("guard.sh", "true");
+    assert_eq!(gaps(&world, "claude"), ["changed"]);
+}
+
+#[test]
+fn a_worktree_that_lacks_an_ignored_guard_has_a_gap() {
+    let world = with_project_guard();
+    add_worktree(&world);
+    std::fs::remove_dir_all(world.path("~/tree/.jcode")).unwrap();
+    assert_eq!(gaps_in(&world, "~/tree", "claude"), NO_GAPS);
+    world.write(".gitignore", ".jcode/\n");
+    assert_eq!(gaps_in(&world, "~/tree", "claude"), ["not-read-here"]);
 }

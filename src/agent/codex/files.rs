@@ -176,12 +176,16 @@ pub fn state_key(hook: &Hook) -> String {
         }
         None => hook.path().display().to_string(),
     };
-    let mut event = String::new();
-    for letter in hook.event.name.chars() {
-        if letter.is_ascii_uppercase() && !event.is_empty() {
-            event.push('_');
+    format!("{file}:{}:{}:{}", snake_case(hook.event.name), hook.position.group, hook.position.handler)
+}
+
+pub fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() && !snake.is_empty() {
+            snake.push('_');
         }
-        event.push(letter.to_ascii_lowercase());
+        snake.push(letter.to_ascii_lowercase());
     }
-    format!("{file}:{event}:{}:{}", hook.position.group, hook.position.handler)
+    snake
 }

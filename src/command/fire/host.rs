@@ -16,7 +16,7 @@ use crate::command::shared::output::Exit;
 use crate::contract::host::Host;
 use crate::process::Runner;
 use crate::run::engine::Engine;
-use crate::run::history::FailedCall;
+use crate::run::history::{FailedCall, note_call};
 use crate::run::hosted::{HostCall, Recipient, without_outside_steering};
 
 /// How long to wait for a payload that only tells which form a failure must have.
@@ -55,6 +55,7 @@ impl Hosted {
     ) -> Result<Decision, Error> {
         let Fire { sources, running, .. } = fire;
         let call = HostCall::read(self.0, fire.event.as_deref(), payload, sources.project.as_deref(), environment)?;
+        note_call(call.recipient.host.name, &call.project.root, environment);
         let request = running.request(sources, environment, call.project.clone(), call.event, &call.payload)?;
         // Watching the clock takes a thread, so only a deadline that was asked for covers the loading.
         let deadline = if running.deadline.is_some() { runner.deadline } else { None };

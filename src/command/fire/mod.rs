@@ -30,7 +30,7 @@ pub struct Fire {
     pub event: Option<String>,
     /// Serve as this agent's own hook: read its payload, and answer in its form
     #[arg(long, value_name = "AGENT", value_parser = host_names())]
-    host: Option<Hosted>,
+    pub host: Option<Hosted>,
     #[command(flatten)]
     pub sources: Sources,
     #[command(flatten)]

@@ -1,31 +1,58 @@
-//! `hookrun install` and `hookrun uninstall`.
+//! `hookrun install` and `hookrun uninstall`. Choices go into the policy, so that a registration stays as it is.
+
+mod target;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, bail};
 use clap::{Args, ValueHint};
+use target::{OwnedFiles, Target};
 
-use super::registration::{Edit, Place, Program, Registration};
-use super::shared::options::{Hosted, dialect_names, host_names};
+use super::registration::{Edit, Place, Program, Registration, parse_arguments, policy_file, scope_flag};
+use super::shared::options::{Format, dialect_names};
 use super::shared::output;
 use super::shared::output::Exit;
-use super::status::{self, Format};
+use super::shared::page::{Page, visible_lines};
+use super::status::{self, check};
 use crate::base::files::canonicalize;
-use crate::base::git::root_for_host;
+use crate::base::model::text::{count, joined_with_and};
 use crate::base::model::{Environment, Project};
-use crate::command::shared::page::{Page, visible_lines};
-use crate::command::status::report::Installed;
+use crate::contract::ProjectFiles;
 use crate::contract::host::Host;
-use crate::run::load::Location;
+use crate::run::caller::Profile;
+use crate::run::load::Request;
+use crate::run::policy::{Choices, Policy, PolicyOwner, approve_in_project};
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  hookrun install codex gemini --fail-closed")]
+#[command(after_help = "Examples:\n  hookrun install\n  hookrun install codex gemini --user")]
 pub struct Install {
     #[command(flatten)]
     target: Target,
-    #[command(flatten)]
-    passed_on: PassedOn,
+    /// Deny a tool call or a prompt that some hook did not judge, even because it failed
+    #[arg(long, help_heading = IN_POLICY)]
+    fail_closed: bool,
+    /// Run exactly these agents' hooks
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = dialect_names(), help_heading = IN_POLICY)]
+    dialect: Vec<String>,
+    /// Let Claude Code's ask rules vote even in an agent that cannot ask, and with any --dialect
+    #[arg(long, help_heading = IN_POLICY)]
+    permissions: bool,
+    /// Keep the calls in your history, for `hookrun log` and `test --replay`
+    #[arg(long, help_heading = IN_POLICY)]
+    record: bool,
+    /// A command that answers `prompt` and `agent` hooks
+    #[arg(long, value_name = "COMMAND", help_heading = IN_POLICY)]
+    judge: Option<String>,
+    /// Run project hooks without approval
+    #[arg(long, help_heading = IN_REGISTRATION)]
+    trust_project: bool,
+    /// A profile that declares more tools or hook files
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = IN_REGISTRATION)]
+    profile: Option<PathBuf>,
 }
+
+const IN_POLICY: &str = "Written to the policy";
+const IN_REGISTRATION: &str = "Written to the registration";
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun uninstall codex")]
@@ -34,189 +61,174 @@ pub struct Uninstall {
     target: Target,
 }
 
-#[derive(Args)]
-struct Target {
-    /// The agents
-    #[arg(value_name = "HOST", required = true, value_parser = host_names())]
-    hosts: Vec<Hosted>,
-    /// Use the user's settings, not the project's
-    #[arg(long)]
-    user: bool,
-    /// The project root [default: the git root above the current folder]
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "user")]
-    project: Option<PathBuf>,
-    /// Print each file as it would be, and change nothing
-    #[arg(long)]
-    dry_run: bool,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Passed on to every call")]
-struct PassedOn {
-    /// Deny a tool call or a prompt that some hook could not judge, or when hookrun is missing
-    #[arg(long)]
-    fail_closed: bool,
-    /// Whose hooks to run
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = dialect_names())]
-    dialect: Vec<String>,
-    /// Run project hooks without approval
-    #[arg(long)]
-    trust_project: bool,
-    /// Let the deny and ask rules in Claude Code's settings vote like hooks
-    #[arg(long)]
-    permissions: bool,
-    /// Keep the calls in your history, for `hookrun log` and `test --replay`
-    #[arg(long)]
-    record: bool,
-    /// A command that answers `prompt` and `agent` hooks
-    #[arg(long, value_name = "COMMAND")]
-    judge: Option<String>,
-    /// A profile that declares more tools or hook files
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    profile: Option<PathBuf>,
-}
-
-impl PassedOn {
-    fn flags(&self) -> anyhow::Result<Vec<String>> {
-        let mut flags = Vec::new();
-        if !self.dialect.is_empty() {
-            flags.extend(["--dialect".to_owned(), self.dialect.join(",")]);
-        }
-        let switches = [
-            ("--trust-project", self.trust_project),
-            ("--fail-closed", self.fail_closed),
-            ("--permissions", self.permissions),
-            ("--record", self.record),
-        ];
-        for (flag, is_set) in switches {
-            if is_set {
-                flags.push(flag.to_owned());
-            }
-        }
-        if let Some(judge) = &self.judge {
-            flags.extend(["--judge".to_owned(), judge.clone()]);
-        }
-        if let Some(profile) = &self.profile {
-            // A host runs its hooks in all sorts of folders.
-            let path =
-                canonicalize(profile).with_context(|| format!("cannot find the profile {}", profile.display()))?;
-            flags.extend(["--profile".to_owned(), path.display().to_string()]);
-        }
-        Ok(flags)
-    }
-}
-
 impl Install {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let project = self.target.project()?;
-        let places = self.target.places(&project, environment)?;
-        let program = Program::current(environment, !self.target.user)?;
-        let flags = self.passed_on.flags()?;
-        let fire: Vec<String> = ["fire".to_owned()].into_iter().chain(flags.clone()).collect();
-        let request = status::read_arguments(&fire, &project, environment).map_err(|why| anyhow!(why))?.request;
-
+        let files = self.target.files(&project, environment)?;
+        let is_shared = files.owner == PolicyOwner::Project;
+        let program = Program::current(environment, is_shared)?;
+        let new_choices = self.choices().or(choices_in_registrations(&files));
+        let policy = Policy { choices: new_choices.clone().or(files.choices.clone()), ..Policy::default() };
         // Every file is prepared first, so that a fault in one leaves them all as they were.
-        let mut registrations = Vec::new();
-        let mut edits = Vec::new();
-        for place in &places {
-            self.check_dialects(place.host)?;
-            let registration = Registration::new(place, program.clone(), &flags, request.clone())?;
-            edits.push(place.with(&registration)?);
-            registrations.push(registration);
+        let mut edits = vec![policy_file::with(&files.policy_path, &files.host_names(), &new_choices)?];
+        for place in &files.places {
+            self.check_dialects(place)?;
+            let request = Request::new(environment, project.clone()).under(policy.clone());
+            edits.push(place.with(&Registration::new(place, program.clone(), &self.own_flags(place)?, request)?)?);
         }
         if self.target.dry_run {
             return show_dry_run(&edits, environment);
         }
-
-        let page = output::page(environment);
-        for ((place, registration), edit) in places.iter().zip(&registrations).zip(&edits) {
-            edit.write()?;
-            let installed = Installed { place, registration, is_new: edit.changes_the_file() };
-            output::show(&page.installed(&installed))?;
+        write(&edits, &files, &project, environment)?;
+        if is_shared {
+            approve_in_project(Some(&self.choices()), &project, environment)?;
         }
-        output::show(&page.after_installing(&registrations, !self.target.user))?;
-        for warning in self.warnings(&program, &edits, &page) {
+        let page = output::page(environment);
+        output::show(&summary(&page, &files, &edits))?;
+        for warning in program.warnings(is_shared) {
             output::tell(&format!("hookrun: warning: {warning}"));
         }
-
-        let hosts: Vec<&Host> = places.iter().map(|place| place.host).collect();
-        let report = status::report_on(&hosts, &project, environment, Format::Human)?;
-        output::show(&page.status(&report))?;
+        if self.profile.is_some() && is_shared {
+            output::tell("hookrun: warning: the profile's path on this machine is in a file that the project shares.");
+        }
+        let hosts: Vec<&Host> = files.places.iter().map(|place| place.host).collect();
+        output::show(&page.status(&status::report_on(&hosts, &project, environment, Format::Human)?))?;
         Ok(Exit::Success)
     }
 
-    fn warnings(&self, program: &Program, edits: &[Edit], page: &Page) -> Vec<String> {
-        let is_file_shared = !self.target.user;
-        let mut warnings = program.warnings(is_file_shared);
-        if self.passed_on.profile.is_some() && is_file_shared {
-            warnings.push("the profile's path on this machine is now in a file that the project shares.".to_owned());
+    fn choices(&self) -> Choices {
+        Choices {
+            fail_closed: self.fail_closed.then_some(true),
+            dialects: (!self.dialect.is_empty()).then(|| self.dialect.clone()),
+            permissions: self.permissions.then_some(true),
+            record: self.record.then_some(true),
+            judge: self.judge.clone(),
+            ..Choices::default()
         }
-        for edit in edits.iter().filter(|edit| edit.drops_fail_closed()) {
-            let path = page.path(edit.path());
-            warnings.push(format!("the registration in {path} no longer has --fail-closed. Pass it again to keep it."));
+    }
+
+    /// The flags that no policy has. Those of the registration that is replaced stay.
+    fn own_flags(&self, place: &Place) -> anyhow::Result<Vec<String>> {
+        let earlier = place.registered_call().and_then(|call| parse_arguments(&call).ok()).map(|fire| &fire.sources);
+        let mut flags = Vec::new();
+        if self.trust_project || earlier.is_some_and(|earlier| earlier.trust_project) {
+            flags.push("--trust-project".to_owned());
         }
-        warnings
+        let mut profile = earlier.and_then(|earlier| earlier.profile.clone());
+        if let Some(named) = &self.profile {
+            Profile::read(named)?;
+            // A host runs its hooks in all sorts of folders.
+            profile = Some(canonicalize(named).with_context(|| format!("cannot find {}", named.display()))?);
+        }
+        flags.extend(profile.into_iter().flat_map(|path| ["--profile".to_owned(), path.display().to_string()]));
+        Ok(flags)
     }
 
     /// A project's registration is read only together with the project's own hooks, so it could add nothing to them.
-    fn check_dialects(&self, host: &Host) -> anyhow::Result<()> {
-        let is_the_hosts = |name: &String| host.dialect.is_some_and(|dialect| dialect.name == name);
-        let named = &self.passed_on.dialect;
-        if !self.target.user && !named.is_empty() && named.iter().all(is_the_hosts) {
-            bail!("{} runs its own hooks, so hookrun would have none to run; name other dialects", host.title);
+    fn check_dialects(&self, place: &Place) -> anyhow::Result<()> {
+        let is_the_hosts = |name: &String| place.host.dialect.is_some_and(|dialect| dialect.name == name);
+        if place.owner == PolicyOwner::Project && !self.dialect.is_empty() && self.dialect.iter().all(is_the_hosts) {
+            bail!("{} runs its own hooks, so hookrun would have none to run; name other dialects", place.host.title);
         }
         Ok(())
     }
 }
 
+/// The flags of the registrations that are replaced, where the policy makes no such choice yet.
+fn choices_in_registrations(files: &OwnedFiles) -> Choices {
+    let mut found = Choices::default();
+    for fire in files.places.iter().filter_map(|place| parse_arguments(&place.registered_call()?).ok()) {
+        let of_sources = fire.sources.choices(&Environment::default()).unwrap_or_default();
+        found = found.or(fire.running.choices()).or(of_sources);
+    }
+    for term in files.choices.terms().iter().filter(|term| term.needs_approval()) {
+        found.forget(term.key);
+    }
+    found
+}
+
+/// `edits` has the policy, and then each registration.
+fn summary(page: &Page, files: &OwnedFiles, edits: &[Edit]) -> String {
+    let mut text = String::new();
+    for (place, edit) in files.places.iter().zip(&edits[1..]) {
+        let path = page.path(&place.path);
+        if edit.changes_the_file() {
+            let next_step = if place.owner == PolicyOwner::Project { place.host.installer.next_step } else { "" };
+            text += &page.paragraph(format!("Registered hookrun in {path}. {next_step}").trim_end());
+        } else {
+            text += &page.paragraph(&format!("hookrun is registered in {path} already."));
+        }
+    }
+    if edits[0].changes_the_file() {
+        let advice = if files.owner == PolicyOwner::Project { "Commit these files." } else { "Restart the agents." };
+        text += &page.paragraph(&format!("Wrote the policy {}. {advice}", page.path(&files.policy_path)));
+    }
+    let misses_subfolders = |place: &&Place| place.host.installer.project_files == ProjectFiles::StartFolder;
+    let hosts: Vec<&Host> = files.places.iter().filter(misses_subfolders).map(|place| place.host).collect();
+    if files.owner == PolicyOwner::Project && !hosts.is_empty() {
+        let titles = joined_with_and(&hosts.iter().map(|host| host.title).collect::<Vec<_>>());
+        let names = hosts.iter().map(|host| host.name).collect::<Vec<_>>().join(" ");
+        let command = format!("hookrun install {names}{}", scope_flag(PolicyOwner::User));
+        text += &page.paragraph(&format!("To be guarded when started in a subfolder, {titles} also need `{command}`."));
+    }
+    text + "\n"
+}
+
 impl Uninstall {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
-        let places = self.target.places(&self.target.project()?, environment)?;
-        let edits = places.iter().map(Place::without_registration).collect::<anyhow::Result<Vec<_>>>()?;
+        let project = self.target.project()?;
+        let files = self.target.files(&project, environment)?;
+        let mut edits = vec![policy_file::without(&files.policy_path, &files.host_names())?];
+        for place in &files.places {
+            edits.push(place.without_registration()?);
+        }
         if self.target.dry_run {
             return show_dry_run(&edits, environment);
         }
+        write(&edits, &files, &project, environment)?;
         let page = output::page(environment);
-        for (place, edit) in places.iter().zip(&edits) {
-            edit.write()?;
-            let path = page.path(&place.path);
-            if edit.changes_the_file() {
-                output::print(&format!("Removed hookrun from {path}.\n"))?;
-            } else {
-                output::print(&format!("hookrun is not registered in {path}.\n"))?;
+        for (place, edit) in files.places.iter().zip(&edits[1..]) {
+            let what = if edit.changes_the_file() { "Removed hookrun from" } else { "hookrun is not registered in" };
+            output::print(&format!("{what} {}.\n", page.path(&place.path)))?;
+        }
+        if edits[0].new.is_none() {
+            output::print(&format!("Removed the policy {}.\n", page.path(&files.policy_path)))?;
+            if files.owner == PolicyOwner::Project {
+                approve_in_project(None, &project, environment)?;
             }
         }
         Ok(Exit::Success)
     }
 }
 
-impl Target {
-    fn project(&self) -> anyhow::Result<Project> {
-        Ok(Location::at(self.project.clone()).project()?)
+/// A host may know an approved hook by its place in the file. The user is told if an edit costs such an approval.
+fn write(edits: &[Edit], files: &OwnedFiles, project: &Project, environment: &Environment) -> anyhow::Result<()> {
+    let withheld = |place: &Place| check::withheld_hooks(place.host, project, environment);
+    let before: Vec<usize> = files.places.iter().map(withheld).collect();
+    for edit in edits {
+        edit.write()?;
     }
-
-    fn places(&self, project: &Project, environment: &Environment) -> anyhow::Result<Vec<Place>> {
-        let root = if self.project.is_some() { project.root.clone() } else { root_for_host(&project.start) };
-        let mut places: Vec<Place> = Vec::new();
-        for Hosted(host) in &self.hosts {
-            if places.iter().any(|place| place.host == *host) {
-                continue;
-            }
-            places.push(if self.user { Place::of_user(host, environment)? } else { Place::in_project(host, &root) });
+    for (place, before) in files.places.iter().zip(before) {
+        let lost = withheld(place).saturating_sub(before);
+        if lost > 0 {
+            let (title, path) = (place.host.title, place.path.display());
+            let hooks = count(lost, "other hook");
+            output::tell(&format!("hookrun: warning: {title} skips {hooks} in {path} until you approve each again."));
         }
-        Ok(places)
     }
+    Ok(())
 }
 
-/// Only the files' texts go to stdout, so that one can be piped on.
+/// Only the registrations' texts go to stdout, so that one can be piped on.
 fn show_dry_run(edits: &[Edit], environment: &Environment) -> anyhow::Result<Exit> {
     let page = output::page(environment);
-    for edit in edits {
+    for (index, edit) in edits.iter().enumerate() {
         let path = page.path(edit.path());
         match &edit.new {
             None => output::tell(&format!("{path} would be removed.")),
             // There is no file, and there would be none.
             Some(text) if text.is_empty() => {}
+            Some(text) if index == 0 => output::tell(&format!("{path} would be:\n{}", text.replace("\r\n", "\n"))),
             Some(text) => {
                 output::tell(&format!("{path} would be:"));
                 output::print(&visible_lines(&text.replace("\r\n", "\n")))?;

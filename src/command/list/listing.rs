@@ -12,7 +12,7 @@ use crate::base::document::Finding;
 use crate::base::files::find_program;
 use crate::base::model::{Code, Notice, OUTPUT_VERSION, Scope, Status, normalize};
 use crate::command::status::check::plugin_files;
-use crate::contract::{FileStatus, Handler, LaunchContext, Owner, PluginTool};
+use crate::contract::{Field, FileStatus, Handler, LaunchContext, Owner, PluginTool};
 use crate::run::engine::plan::{Query, Step, plan, plugin_tools};
 use crate::run::load::{Config, DialectFiles};
 use crate::shell::is_builtin;
@@ -64,6 +64,8 @@ pub struct ListedHook {
     pub skill: Option<String>,
     /// The file that the command starts with, if it is found.
     pub program: Option<String>,
+    /// What its agent shows while it runs.
+    pub status_message: Option<String>,
     pub status: Status,
     /// More on the status, for people.
     pub detail: Option<String>,
@@ -186,6 +188,7 @@ impl ListedHook {
             subagent: None,
             skill: None,
             program: program(context).as_deref().map(text),
+            status_message: hook.field(Field::StatusMessage).map(str::to_owned),
             status,
             detail,
             registration: None,

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Entry, Registration};
+use super::{RegisteredEvent, Registration};
 use crate::base::json::Json;
 use crate::base::model::Decision;
 use crate::contract::host::{Layout, OnWindows, SettingsFile, WhenMissing};
@@ -10,7 +10,7 @@ use crate::contract::host::{Layout, OnWindows, SettingsFile, WhenMissing};
 /// It has no quote and no `//`, so that every shell and every host's file takes it as it is.
 const MISSING: &str = "hookrun is missing or failed, so this is blocked. Install hookrun and put it on PATH.";
 
-pub fn handler(file: &SettingsFile, registration: &Registration, entry: &Entry) -> Value {
+pub fn handler(file: &SettingsFile, registration: &Registration, entry: &RegisteredEvent) -> Value {
     let mut handler = Map::new();
     let mut set = |key: &str, value: Value| {
         handler.insert(key.to_owned(), value);
@@ -75,9 +75,9 @@ struct Fallback {
 }
 
 impl<'a> Command<'a> {
-    fn new(file: &SettingsFile, registration: &'a Registration, entry: &'a Entry) -> Self {
+    fn new(file: &SettingsFile, registration: &'a Registration, entry: &'a RegisteredEvent) -> Self {
         let mut command = Self { program: &registration.program.word, arguments: &entry.arguments, on_failure: None };
-        let has_fallback = registration.fails_closed() || file.when_missing == WhenMissing::GoesAhead;
+        let has_fallback = registration.fails_closed || file.when_missing == WhenMissing::GoesAhead;
         if !has_fallback || !entry.event.event.is_gate() {
             return command;
         }
@@ -164,13 +164,12 @@ mod tests {
         let Method::Settings(file) = &host.installer.method else { panic!("{} has a plugin file", host.name) };
         let arguments: Vec<String> = format!("fire {flags}").split_whitespace().map(str::to_owned).collect();
         let event = host.event_for(Event::PRE_TOOL_USE);
-        let entry = Entry { event, arguments: arguments.clone(), timeout: Duration::from_secs(60) };
+        let entry = RegisteredEvent { event, arguments, timeout: Duration::from_secs(60) };
         let program = Program { word: program.to_owned() };
         let registration = Registration {
             host,
             program,
-            arguments,
-            dialects: Vec::new(),
+            fails_closed: flags.contains("--fail-closed"),
             entries: Vec::new(),
             platform: Platform::Windows,
         };

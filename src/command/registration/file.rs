@@ -1,17 +1,18 @@
-//! Changes the file that holds a registration.
+//! Changes a file that holds a registration or a policy.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, bail};
 
-use super::{FAIL_CLOSED, Place};
 use crate::base::document::{Document, Encoding, MAX_BYTES};
 use crate::base::files::{change_file, read_regular};
 
 /// A change to a file, which is not written yet.
-pub struct Edit<'a> {
-    place: &'a Place,
+pub struct Edit {
+    path: PathBuf,
+    /// The folders below this one go with the file, if they are empty.
+    base: PathBuf,
     /// The byte order mark, if the file has one.
     mark: &'static str,
     old: String,
@@ -19,40 +20,36 @@ pub struct Edit<'a> {
     pub new: Option<String>,
 }
 
-impl<'a> Edit<'a> {
+impl Edit {
     /// `change` gets the file's text, which is empty if there is no file.
     pub(super) fn of(
-        place: &'a Place,
+        path: &Path,
+        base: &Path,
         change: impl FnOnce(&str) -> anyhow::Result<Option<String>>,
     ) -> anyhow::Result<Self> {
-        let left_alone = || format!("{} is left as it was", place.path.display());
-        let read = read_regular(&place.path, MAX_BYTES).with_context(left_alone)?;
+        let left_alone = || format!("{} is left as it was", path.display());
+        let read = read_regular(path, MAX_BYTES).with_context(left_alone)?;
         let bytes = read.map(|(bytes, _)| bytes).unwrap_or_default();
-        let old = Document::new(&place.path, &bytes);
+        let old = Document::new(path, &bytes);
         let mark = match old.encoding {
             Encoding::Utf8 => "",
             Encoding::Utf8WithBom => "\u{feff}",
             Encoding::Utf16 | Encoding::Malformed => bail!("{}: it is not UTF-8", left_alone()),
         };
-        let is_json = place.path.extension().is_some_and(|ending| ending == "json");
+        let is_json = path.extension().is_some_and(|ending| ending == "json");
         if is_json && let Err(finding) = old.parse() {
             bail!("{}: line {}: {}", left_alone(), finding.line(), finding.message);
         }
         let new = change(&old.text).with_context(left_alone)?;
-        Ok(Self { place, mark, old: old.text.to_string(), new })
+        Ok(Self { path: path.to_owned(), base: base.to_owned(), mark, old: old.text.to_string(), new })
     }
 
     pub fn changes_the_file(&self) -> bool {
         self.new.as_ref() != Some(&self.old)
     }
 
-    /// Whether the file's registration had `--fail-closed`, and will not have it.
-    pub fn drops_fail_closed(&self) -> bool {
-        self.old.contains(FAIL_CLOSED) && !self.new.as_ref().is_some_and(|new| new.contains(FAIL_CLOSED))
-    }
-
     pub fn path(&self) -> &Path {
-        &self.place.path
+        &self.path
     }
 
     pub fn write(&self) -> anyhow::Result<()> {
@@ -63,11 +60,11 @@ impl<'a> Edit<'a> {
             Some(text) => self.replace(text),
             None => self.remove(),
         };
-        written.with_context(|| format!("cannot change {}", self.place.path.display()))
+        written.with_context(|| format!("cannot change {}", self.path.display()))
     }
 
     fn replace(&self, text: &str) -> io::Result<()> {
-        let path = &self.place.path;
+        let path = &self.path;
         if let Some(folder) = path.parent() {
             fs::create_dir_all(folder)?;
         }
@@ -75,17 +72,17 @@ impl<'a> Edit<'a> {
     }
 
     fn change_to(&self, text: Option<&str>) -> io::Result<()> {
-        change_file(&self.place.path, &format!("{}{}", self.mark, self.old), text)
+        change_file(&self.path, &format!("{}{}", self.mark, self.old), text)
     }
 
     fn remove(&self) -> io::Result<()> {
-        let Place { path, base, .. } = self.place;
+        let Self { path, base, .. } = self;
         // The user made the link, and may keep the file that it leads to under version control.
         if path.is_symlink() && path.extension().is_some_and(|ending| ending == "json") {
             return self.change_to(Some("{}\n"));
         }
         self.change_to(None)?;
-        for folder in path.ancestors().skip(1).take_while(|folder| folder != base) {
+        for folder in path.ancestors().skip(1).take_while(|folder| *folder != *base) {
             // This fails on a folder that holds anything else.
             if fs::remove_dir(folder).is_err() {
                 break;

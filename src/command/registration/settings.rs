@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Registration, command};
 use crate::base::document::{JSON_OPTIONS, JsonExtension, liberties};
 use crate::contract::host::{Layout, Registered, SettingsFile};
-use crate::contract::is_registration;
+use crate::contract::registered_words;
 
 /// The keys under which a handler may have its command.
 const COMMAND_KEYS: [&str; 3] = ["command", "bash", "powershell"];
@@ -147,14 +147,26 @@ fn handlers_of(group: &CstNode) -> Option<CstArray> {
 }
 
 fn is_own_handler(handler: &CstNode) -> bool {
-    let Some(handler) = handler.to_serde_value() else { return false };
-    let Some(command) = COMMAND_KEYS.iter().find_map(|key| handler[key].as_str()) else { return false };
+    handler.to_serde_value().is_some_and(|handler| call_of(&handler).is_some())
+}
+
+fn call_of(handler: &Value) -> Option<Vec<String>> {
+    let command = COMMAND_KEYS.iter().find_map(|key| handler[key].as_str())?;
     match handler["args"].as_array() {
         Some(arguments) => {
             let arguments = arguments.iter().filter_map(Value::as_str);
-            is_registration(&shell_words::join([command].into_iter().chain(arguments)))
+            registered_words(&shell_words::join([command].into_iter().chain(arguments)))
         }
-        None => is_registration(command),
+        None => registered_words(command),
+    }
+}
+
+/// The words of the first registration anywhere in a file's settings.
+pub fn first_call(value: &Value) -> Option<Vec<String>> {
+    match value {
+        Value::Array(items) => items.iter().find_map(first_call),
+        Value::Object(fields) => call_of(value).or_else(|| fields.values().find_map(first_call)),
+        _ => None,
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Logging {
     log: Option<PathBuf>,
     /// Keep the call in your history, for `hookrun log` and `test --replay` [env: HOOKRUN_RECORD=1]
     #[arg(long)]
-    record: bool,
+    pub record: bool,
 }
 
 impl Logging {

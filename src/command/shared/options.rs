@@ -102,7 +102,7 @@ impl Sources {
     }
 
     /// The choices of the flags and the variables. A profile's judge counts as a flag, and an empty one means none.
-    fn choices(&self, environment: &Environment) -> Result<Choices, Error> {
+    pub fn choices(&self, environment: &Environment) -> Result<Choices, Error> {
         let profile = self.read_profile(environment)?;
         let judge = self.judge.clone().or_else(|| environment.setting(JUDGE_VARIABLE));
         let judge = judge.or_else(|| profile?.judge.clone());
@@ -224,19 +224,23 @@ impl Running {
         Ok(Request { event: Some(event), active, ..request })
     }
 
+    pub fn choices(&self) -> Choices {
+        Choices {
+            fail_closed: self.fail_closed.then_some(true),
+            permissions: self.permissions.then_some(true),
+            record: self.logging.record.then_some(true),
+            ..Choices::default()
+        }
+    }
+
     pub fn request_for_any_event<'a>(
         &self,
         sources: &'a Sources,
         environment: &'a Environment,
         project: Project,
     ) -> Result<Request<'a>, Error> {
-        let choices = Choices {
-            fail_closed: self.fail_closed.then_some(true),
-            permissions: self.permissions.then_some(true),
-            ..Choices::default()
-        };
         let scope = if self.bare { LoadScope::Nothing } else { LoadScope::Runnable };
-        Ok(Request { scope, ..sources.request_with(choices, environment, project)? })
+        Ok(Request { scope, ..sources.request_with(self.choices(), environment, project)? })
     }
 
     pub fn engine<'a>(&self, config: &'a Config, runner: &'a Runner, caller: Caller) -> Result<Engine<'a>, Error> {

@@ -155,6 +155,10 @@ impl Page {
     }
 
     /// A title above its body, or nothing when the body is empty.
+    pub fn paragraph(&self, text: &str) -> String {
+        self.wrapped(&visible(text), 0) + "\n"
+    }
+
     pub fn section(&self, title: &str, body: String) -> String {
         if body.is_empty() { body } else { format!("{}\n{body}", paint(HEADING, title)) }
     }

@@ -5,48 +5,93 @@ pub mod report;
 
 use std::path::{Path, PathBuf};
 
-use check::{Arguments, Report, Situation};
-use clap::{Args, Parser, ValueHint};
+use anyhow::bail;
+use check::{Report, Situation};
+use clap::{Args, ValueEnum, ValueHint};
 
 pub use super::shared::options::Format;
 use super::shared::options::{Hosted, host_names};
 use super::shared::output;
 use super::shared::output::Exit;
-use super::{Cli, Command};
 use crate::agent;
-use crate::base::model::{Environment, Project};
+use crate::base::model::{Environment, ErrorCode, Project};
 use crate::contract::host::Host;
 use crate::run::load::Location;
+use crate::run::policy::{Choices, PolicyOwner};
 
 #[derive(Args)]
 #[command(
-    after_help = "Exit codes:\n  0 every hook holds, 1 there is a gap\n\nExample:\n  hookrun status claude codex"
+    after_help = "Exit codes:\n  0 every hook holds, 1 there is a gap\n\nExamples:\n  hookrun status\n  hookrun status --scope project"
 )]
 pub struct Status {
-    /// The agents [default: each that has a registration or a settings folder]
+    /// The agents [default: each that a policy lists, or that has a registration or a settings folder]
     #[arg(value_name = "HOST", value_parser = host_names())]
     hosts: Vec<Hosted>,
     /// The project root [default: the git root above the current folder]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     project: Option<PathBuf>,
+    /// `project` is for CI: it checks only that each host of the policy is registered in the repository
+    #[arg(long, value_enum, default_value_t)]
+    scope: Extent,
     /// `json` is for programs
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Extent {
+    #[default]
+    All,
+    Project,
+}
+
 impl Status {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let project = Location::at(self.project.clone()).project()?;
-        let mut hosts: Vec<&Host> = self.hosts.iter().map(|hosted| hosted.0).collect();
-        if hosts.is_empty() {
-            hosts.extend(agent::HOSTS.iter().filter(|host| check::has_traces(host, &project, environment)));
-        }
-        let report = report_on(&hosts, &project, environment, self.format)?;
+        let named: Vec<&Host> = self.hosts.iter().map(|hosted| hosted.0).collect();
+        let report = if self.scope == Extent::Project {
+            self.report_on_repository(named, project, environment)?
+        } else if named.is_empty() {
+            let listed = check::listed_hosts(&project, environment);
+            let is_in_use =
+                |host: &&'static Host| listed.contains(host) || check::has_traces(host, &project, environment);
+            let in_use: Vec<&Host> = agent::HOSTS.iter().copied().filter(is_in_use).collect();
+            report_on(&in_use, &project, environment, self.format)?
+        } else {
+            report_on(&named, &project, environment, self.format)?
+        };
         match self.format {
             Format::Human => output::show(&output::page(environment).status(&report))?,
             Format::Json => output::print_json(&report)?,
         }
         Ok(Exit::failure_if(report.agents.iter().any(|agent| !agent.holds)))
+    }
+
+    fn report_on_repository(
+        &self,
+        mut hosts: Vec<&'static Host>,
+        project: Project,
+        environment: &Environment,
+    ) -> anyhow::Result<Report> {
+        let policy_path = project.root.join(PolicyOwner::PROJECT_FILE);
+        let choices = Choices::read(&policy_path)?.unwrap_or_default();
+        if hosts.is_empty() {
+            hosts.extend(choices.hosts.iter().flatten().filter_map(|name| agent::host_named(name)));
+        }
+        if hosts.is_empty() {
+            let message =
+                format!("{} lists no host, so there is nothing to check; run `hookrun install`", policy_path.display());
+            bail!(ErrorCode::Config.because(message));
+        }
+        // No file can be below the policy's, so this machine's own files stay out.
+        let bare: Environment =
+            [Environment::HOME_VARIABLE, "HOOKRUN_SYSTEM_ROOT"].map(|name| (name, &policy_path)).into_iter().collect();
+        let at_root = Project::new(project.root.clone(), project.root.clone());
+        let show_path = shown_path(&project, environment, self.format);
+        let situation =
+            Situation { environment: &bare, project: &at_root, has_approvals: false, show_path: &show_path };
+        let agents: Result<Vec<_>, _> = hosts.into_iter().map(|host| check::in_repository(host, &situation)).collect();
+        Ok(Report::new(agents?))
     }
 }
 
@@ -56,30 +101,16 @@ pub fn report_on(
     environment: &Environment,
     format: Format,
 ) -> anyhow::Result<Report> {
-    let page = output::page(environment);
-    let show_path = |path: &Path| match format {
-        Format::Human => page.path_from(path, project),
-        Format::Json => path.display().to_string(),
-    };
-    let situation = Situation { environment, project, read_arguments, show_path: &show_path };
-    let mut agents = Vec::new();
-    for host in hosts {
-        agents.push(check::of(host, &situation)?);
-    }
-    Ok(Report::new(agents))
+    let situation =
+        Situation { environment, project, has_approvals: true, show_path: &shown_path(project, environment, format) };
+    let agents: Result<Vec<_>, _> = hosts.iter().map(|host| check::of(host, &situation)).collect();
+    Ok(Report::new(agents?))
 }
 
-/// Reads a registration's arguments, from `fire` on, as `fire` itself would.
-pub fn read_arguments<'a>(
-    words: &[String],
-    project: &Project,
-    environment: &'a Environment,
-) -> Result<Arguments<'a>, String> {
-    let words = ["hookrun"].into_iter().chain(words.iter().map(String::as_str));
-    let cli = Cli::try_parse_from(words).map_err(|usage| super::fire::host::first_line(&usage))?;
-    let Command::Fire(fire) = cli.command else { return Err("it does not run `fire`".into()) };
-    // The request borrows from the arguments, and the command is about to end.
-    let fire = Box::leak(Box::new(fire));
-    let request = fire.sources.request(environment, project.clone()).map_err(|error| error.message)?;
-    Ok(Arguments { request, deadline: fire.running.deadline })
+fn shown_path(project: &Project, environment: &Environment, format: Format) -> impl Fn(&Path) -> String {
+    let page = output::page(environment);
+    move |path| match format {
+        Format::Human => page.path_from(path, project),
+        Format::Json => path.display().to_string(),
+    }
 }

@@ -1,27 +1,28 @@
-//! What `status` and `install` say to a person.
+//! What `status` says to a person: a line for each agent, and then each remedy once, below the gaps that it closes.
 
 use std::path::{Path, PathBuf};
 
 use anstyle::Style;
+use jiff::Timestamp;
 
-use super::check::{Agent, Report};
-use crate::agent;
+use super::check::{Agent, Gap, Report};
 use crate::base::model::Project;
-use crate::base::model::text::{count, joined_with_and};
-use crate::command::registration::{Place, Registration, install_command, passed_on};
-use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, GOOD, Page, paint, visible};
-use crate::contract::ProjectFiles;
-use crate::contract::host::Host;
+use crate::base::model::text::count;
+use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, Page, paint, visible};
 
 /// The longest verdict is "partly".
 const VERDICT_WIDTH: usize = 6;
 const COLUMN_GAP: &str = "  ";
 
-pub struct Installed<'a> {
-    pub place: &'a Place,
-    pub registration: &'a Registration,
-    /// The file did not have this very registration before.
-    pub is_new: bool,
+/// The gaps that one remedy closes.
+struct Remedy<'a> {
+    help: &'a str,
+    gaps: Vec<SharedGap<'a>>,
+}
+
+struct SharedGap<'a> {
+    message: &'a str,
+    titles: Vec<&'a str>,
 }
 
 impl Page {
@@ -51,78 +52,72 @@ impl Page {
         for agent in &report.agents {
             let (style, verdict) = verdict(agent);
             let verdict = paint(style, format!("{verdict:VERDICT_WIDTH$}"));
-            let items = self.column_for(agent, indent);
-            let column = items.join(&format!("\n{:indent$}", ""));
-            text += &format!("{:title_width$}{COLUMN_GAP}{verdict}{COLUMN_GAP}{column}\n", agent.title);
+            text += &format!("{:title_width$}{COLUMN_GAP}{verdict}{COLUMN_GAP}{}\n", agent.title, summary(agent));
+            for note in notes(agent) {
+                text += &format!("{:indent$}{}\n", "", paint(FAINT, self.wrapped(&visible(&note), indent)));
+            }
+        }
+        for Remedy { help, gaps } in remedies(report) {
+            text += &format!("\n{}\n", paint(HEADING, self.wrapped(&visible(help), 0)));
+            for SharedGap { message, titles } in gaps {
+                let is_everywhere = titles.len() == report.agents.len();
+                let line = if is_everywhere { message.to_owned() } else { format!("{}: {message}", titles.join(", ")) };
+                text += &format!("  {}\n", self.wrapped(&visible(&line), 2));
+            }
         }
         text
     }
+}
 
-    fn column_for(&self, agent: &Agent, indent: usize) -> Vec<String> {
-        let gaps: Vec<String> =
-            agent.gaps.iter().map(|gap| visible(&format!("{}. {}", gap.message, gap.help))).collect();
-        let mut items = match gaps.as_slice() {
-            [] => vec![count(agent.running_hooks, "hook")],
-            [only] => vec![self.wrapped(only, indent)],
-            several => several.iter().map(|gap| format!("- {}", self.wrapped(gap, indent + 2))).collect(),
-        };
-        if !agent.unselected.is_empty() {
-            let dialects = agent.unselected.join(", ");
-            let note = format!("The hooks of {dialects} are not selected; `hookrun install --dialect` picks them");
-            items.push(paint(FAINT, self.wrapped(&note, indent)));
-        }
-        // Beside a gap, the reader has something to mend first.
-        if agent.holds && !agent.unknown.is_empty() {
-            let note = format!("hookrun cannot see {}", agent.unknown.join(", or "));
-            items.push(paint(FAINT, self.wrapped(&visible(&note), indent)));
-        }
-        items
+fn summary(agent: &Agent) -> String {
+    let Some(running) = agent.running_hooks else {
+        return if agent.holds { "registered" } else { "not registered as it should be" }.to_owned();
+    };
+    let called = match agent.last_call {
+        Some(time) => format!("last called hookrun here {}", ago(Timestamp::now().duration_since(time).as_secs())),
+        None if agent.registered_calls.is_empty() => return format!("runs {}", count(running, "hook")),
+        None => "has never called hookrun here".to_owned(),
+    };
+    format!("runs {}, and {called}", count(running, "hook"))
+}
+
+fn ago(seconds: i64) -> String {
+    let (length, unit) =
+        [(86_400, "day"), (3600, "hour")].into_iter().find(|(length, _)| seconds >= *length).unwrap_or((60, "minute"));
+    // The time is renewed only once a minute.
+    if seconds < 120 { "just now".to_owned() } else { format!("{} ago", count((seconds / length) as usize, unit)) }
+}
+
+/// Beside a gap, the reader has something to fix first.
+fn notes(agent: &Agent) -> Vec<String> {
+    let mut notes = agent.notes.clone();
+    if agent.holds && !agent.unknown.is_empty() {
+        notes.push(format!("hookrun cannot see {}", agent.unknown.join(", or ")));
     }
+    notes
+}
 
-    pub fn installed(&self, installed: &Installed) -> String {
-        let Installed { place, registration, is_new } = installed;
-        let path = self.path(&place.path);
-        if !is_new {
-            return self.paragraph(&format!("hookrun is registered in {path} already.")) + "\n";
+fn remedies(report: &Report) -> Vec<Remedy<'_>> {
+    let mut remedies: Vec<Remedy> = Vec::new();
+    for agent in &report.agents {
+        for Gap { message, help, .. } in &agent.gaps {
+            let remedy = match remedies.iter().position(|remedy| remedy.help == help) {
+                Some(index) => &mut remedies[index],
+                None => remedies.push_mut(Remedy { help, gaps: Vec::new() }),
+            };
+            match remedy.gaps.iter_mut().rfind(|gap| gap.message == message) {
+                Some(gap) => gap.titles.push(agent.title),
+                None => remedy.gaps.push(SharedGap { message, titles: vec![agent.title] }),
+            }
         }
-        let events = count(registration.entries.len(), "event");
-        let done = self.paragraph(&format!("Registered `{}` for {events} in {path}.", registration.describe()));
-        done + &self.paragraph(place.host.installer.next_step) + "\n"
     }
-
-    /// What holds for several of the hosts, said once.
-    pub fn after_installing(&self, registrations: &[Registration], is_for_project: bool) -> String {
-        let mut text = String::new();
-        let is_run = |name: &&str| registrations.iter().any(|registration| registration.dialects.contains(name));
-        let dialects: Vec<&str> = agent::DIALECTS.iter().map(|dialect| dialect.name).filter(is_run).collect();
-        if !dialects.is_empty() {
-            text +=
-                &self.paragraph(&format!("hookrun runs the hooks of {}; --dialect picks others.", dialects.join(", ")));
-        }
-
-        let mut hosts: Vec<&Host> = registrations.iter().map(|registration| registration.host).collect();
-        hosts.retain(|host| host.installer.project_files == ProjectFiles::StartFolder);
-        if is_for_project && !hosts.is_empty() {
-            let titles: Vec<&str> = hosts.iter().map(|host| host.title).collect();
-            let names: Vec<&str> = hosts.iter().map(|host| host.name).collect();
-            let command = install_command(&names, true, &passed_on(&registrations[0].arguments));
-            text += &self.paragraph(&format!(
-                "Started in a subfolder, {} will not read the project's file. To cover subfolders too, run `{command}`.",
-                joined_with_and(&titles)
-            ));
-        }
-        if text.is_empty() { text } else { text + "\n" }
-    }
-
-    fn paragraph(&self, text: &str) -> String {
-        self.wrapped(&visible(text), 0) + "\n"
-    }
+    remedies
 }
 
 fn verdict(agent: &Agent) -> (Style, &'static str) {
     if agent.holds {
         (GOOD, "yes")
-    } else if agent.running_hooks > 0 {
+    } else if agent.running_hooks > Some(0) {
         (DOUBTFUL, "partly")
     } else {
         (BAD, "no")

@@ -1,22 +1,14 @@
 //! `--host` assumes a registration with this run's flags. This compares that with the one that is really there.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::Tester;
 use super::suite::AssumedRegistration;
 use crate::base::files::canonicalize;
-use crate::command::registration::{FAIL_CLOSED, passed_on};
+use crate::command::registration::parse_arguments;
+use crate::command::shared::options::{Running, Sources};
 use crate::command::status::check::{Agent, GapCode};
 use crate::command::status::{Format, report_on};
-
-const PERMISSIONS: &str = "--permissions";
-
-/// A flag of a registration.
-struct Flag<'a> {
-    name: &'a str,
-    value: Option<&'a str>,
-}
 
 impl Tester<'_> {
     pub(super) fn show_assumed_registration(&self) -> anyhow::Result<()> {
@@ -39,57 +31,37 @@ impl Tester<'_> {
                 assumed.gaps.push(gap.clone());
             }
         }
-        let registered: Vec<Flag> = agent.registered_arguments.iter().flat_map(|words| flags_in(words)).collect();
-        for flag in &registered {
-            let text = shell_words::join([flag.name].into_iter().chain(flag.value));
-            if self.lacks(flag) && !assumed.flags_only_there.contains(&text) {
-                assumed.flags_only_there.push(text);
-            }
-        }
-        if agent.registered_arguments.is_empty() {
+        let Some(registered) = agent.registered_calls.first().and_then(|call| parse_arguments(call).ok()) else {
             return;
-        }
-        let running = &self.options.running;
-        for (name, is_set) in [(FAIL_CLOSED, running.fail_closed), (PERMISSIONS, running.permissions)] {
-            if is_set && !registered.iter().any(|flag| flag.name == name) {
-                assumed.flags_only_here.push(name.to_owned());
-            }
-        }
+        };
+        let there = self.flags_in_force(&registered.sources, &registered.running);
+        let here = self.flags_in_force(&self.options.sources, &self.options.running);
+        assumed.flags_only_there.extend(there.difference(&here).cloned());
+        let is_stricter = |flag: &&String| ["--fail-closed", "--permissions"].contains(&flag.as_str());
+        assumed.flags_only_here.extend(here.difference(&there).filter(is_stricter).cloned());
     }
 
-    /// Only the flags that can change a decision count.
-    fn lacks(&self, flag: &Flag) -> bool {
-        let sources = &self.options.sources;
-        let value = flag.value.unwrap_or_default();
-        match flag.name {
-            FAIL_CLOSED => !self.options.running.fail_closed,
-            PERMISSIONS => !self.options.running.permissions,
-            "--trust-project" => !sources.trust_project,
-            "--judge" => sources.judge.as_deref() != flag.value,
-            "--dialect" => {
-                let here: BTreeSet<&str> = sources.dialect.iter().map(String::as_str).collect();
-                here != value.split(',').collect()
-            }
-            "--profile" => {
-                let real = |path: &Path| canonicalize(path).ok();
-                sources.profile.as_deref().is_none_or(|path| real(path) != real(Path::new(value)))
-            }
-            _ => false,
-        }
+    /// The choices that can change a decision, from the flags or from a policy, each written as a flag.
+    fn flags_in_force(&self, sources: &Sources, running: &Running) -> BTreeSet<String> {
+        let request = self
+            .options
+            .sources
+            .project()
+            .and_then(|project| running.request_for_any_event(sources, self.environment, project));
+        let Ok(request) = request else { return BTreeSet::new() };
+        let choices = &request.policy.choices;
+        let with_value = |flag: &str, value: &str| shell_words::join([flag, value]);
+        let flags = [
+            request.policy.fails_closed().then(|| "--fail-closed".to_owned()),
+            (choices.permissions == Some(true)).then(|| "--permissions".to_owned()),
+            request.trust_project.then(|| "--trust-project".to_owned()),
+            request.judge().map(|judge| with_value("--judge", judge)),
+            choices
+                .dialects
+                .as_ref()
+                .map(|names| with_value("--dialect", &Vec::from_iter(BTreeSet::from_iter(names.clone())).join(","))),
+            request.profile.as_ref().and_then(|path| Some(with_value("--profile", canonicalize(path).ok()?.to_str()?))),
+        ];
+        flags.into_iter().flatten().collect()
     }
-}
-
-fn flags_in(arguments: &[String]) -> Vec<Flag<'_>> {
-    let mut flags: Vec<Flag> = Vec::new();
-    for word in passed_on(arguments) {
-        if word.starts_with("--") {
-            flags.push(match word.split_once('=') {
-                Some((name, value)) => Flag { name, value: Some(value) },
-                None => Flag { name: word, value: None },
-            });
-        } else if let Some(flag) = flags.last_mut() {
-            flag.value = Some(word);
-        }
-    }
-    flags
 }

@@ -17,7 +17,6 @@ pub struct Installer {
     /// Below `user_folder`.
     pub user_file: &'static str,
     /// A file that it reads for every user of the machine.
-    #[expect(dead_code)]
     pub system_file: Option<(SystemFolder, &'static str)>,
     pub method: Method,
     /// What the user must still do after `install`.

@@ -3,6 +3,7 @@
 //! A *log* is a file that the caller names. The *history* is hookrun's own folder, and its lines also hold the payload.
 
 mod folder;
+mod last_call;
 mod line;
 mod past;
 mod read;
@@ -13,6 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use folder::History;
+pub use last_call::{last_call, note_call};
 pub use line::Record;
 use line::{Line, Origin};
 pub use past::{PastCall, PastCalls, subject_of};

@@ -138,7 +138,7 @@ impl Choices {
     }
 
     /// Takes back one choice of those that wait for an approval.
-    pub(super) fn forget(&mut self, key: &str) {
+    pub fn forget(&mut self, key: &str) {
         match key {
             "dialects" => self.dialects = None,
             "permissions" => self.permissions = None,

@@ -9,7 +9,7 @@ mod file;
 pub use covers::covered_files;
 pub use file::{ALL_DIALECTS, Choices, PolicyOwner, PolicyTerm};
 
-use super::trust::{Approval, Checkout, State, Store, policy_digest};
+use super::trust::{Approval, Checkout, State, Store, Update, policy_digest};
 use crate::base::model::{Environment, Error, Project};
 use crate::contract::Dialect;
 
@@ -126,6 +126,23 @@ impl PolicyFault {
         let is_skipped = state.get(&skip.digest).is_some();
         Ok(Self { message: error.message, skip: Approval { is_skipped: true, ..skip }, is_skipped })
     }
+}
+
+/// Approves choices in the project's policy that the user has made on the command line. With `None`, the user has
+/// removed the policy.
+pub fn approve_in_project(made: Option<&Choices>, project: &Project, environment: &Environment) -> anyhow::Result<()> {
+    let Some(folder) = Store::folder(environment) else { return Ok(()) };
+    let store = Store::new(&folder, Checkout::at_root(project));
+    let choice = store.read()?;
+    let mut update = Update::default();
+    for term in made.iter().flat_map(|made| made.terms()).filter(|term| term.key != "version") {
+        update.added.push(term.approval());
+    }
+    if made.is_none() {
+        let of_policy = choice.state.iter().filter(|approval| approval.dialect == Approval::OF_POLICY);
+        update.removed.extend(of_policy.map(|approval| approval.digest.clone()));
+    }
+    if update.added.is_empty() && update.removed.is_empty() { Ok(()) } else { store.save(choice, update) }
 }
 
 /// What is approved at the project's root, on this branch.

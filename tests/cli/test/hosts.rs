@@ -124,7 +124,7 @@ fn the_report_says_that_it_assumes_a_registration_and_warns_where_there_is_none(
 fn flags_that_differ_from_the_registrations_are_named() {
     let world = World::new();
     world.give("claude", &[hook("exit 1")]);
-    world.run("install codex --fail-closed --record --dialect claude,jan").exits(0);
+    world.give("codex", &[hook("hookrun fire --host codex --fail-closed --record --dialect claude,jan PreToolUse")]);
     let report = |flags: &str| world.run(&format!("test --tool Bash --host codex {flags}")).exits(0).stdout;
     let other = report("--permissions");
     assert_eq!(other.matches("The registration has --fail-closed; pass it here too").count(), 1, "{other}");

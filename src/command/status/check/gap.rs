@@ -1,14 +1,18 @@
 //! The reasons why a hook does not hold.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Situation;
 use crate::base::document::Finding;
+use crate::base::model::Status;
 use crate::base::model::text::count;
 use crate::contract::host::Host;
+use crate::run::engine::plan::Step;
+use crate::run::load::{Config, LostApproval};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Gap {
@@ -62,6 +66,10 @@ impl Gaps {
         *hooks += 1;
     }
 
+    pub fn has(&self, code: GapCode) -> bool {
+        self.in_order.iter().any(|gap| gap.code == code)
+    }
+
     /// A fault in a file that costs one of its hooks, or all.
     pub fn add_fault(&mut self, finding: &Finding, situation: &Situation) {
         let path = situation.show(&finding.document.path);
@@ -74,6 +82,29 @@ impl Gaps {
         let path = situation.show(&finding.document.path);
         let message = format!("{} drops all of {path} at line {}: {}", host.title, finding.line(), finding.message);
         self.add(GapCode::HooksOff, message, finding.help.clone());
+    }
+
+    /// A hook that is not approved, or has changed since.
+    pub fn add_waiting(&mut self, config: &Config, step: &Step, situation: &Situation) {
+        let (code, what) = match step.status() {
+            Status::Changed => (GapCode::Changed, "Changed since the approval"),
+            _ => (GapCode::Untrusted, "Waiting for approval"),
+        };
+        self.add_for_trust(config, code, format!("{what}: {{hooks}} in {}", situation.show(step.hook.path())));
+    }
+
+    /// An edited hook has lost its approval too, and gets its gap as one of the `steps`.
+    pub fn add_lost(&mut self, config: &Config, lost: &[LostApproval], steps: &[Step], situation: &Situation) {
+        let edited: HashSet<&Path> =
+            steps.iter().filter(|step| step.status() == Status::Changed).map(|step| step.hook.path()).collect();
+        for lost in lost.iter().filter(|lost| !edited.contains(lost.source.as_path())) {
+            let message = format!("Something approved in {} is deleted or unreadable", situation.show(&lost.source));
+            self.add_for_trust(config, GapCode::Changed, message);
+        }
+    }
+
+    pub fn add_for_trust(&mut self, config: &Config, code: GapCode, message: String) {
+        self.add(code, message, format!("Run `{}`", config.trust_command(&config.project.start)));
     }
 
     /// The gaps that cost the most come first.

@@ -1,23 +1,29 @@
 //! Whether every hook holds in a host that is started in some folder. Nothing here runs a hook.
 
 mod gap;
+mod left_out;
 mod other_hooks;
 mod own_hooks;
 mod registrations;
 
 use std::path::Path;
-use std::time::Duration;
 
 use gap::Gaps;
 pub use gap::{Gap, GapCode};
+use jiff::Timestamp;
+pub use own_hooks::withheld_hooks;
 pub use registrations::{has_traces, plugin_files};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::base::model::{Environment, Error, OUTPUT_VERSION, Project};
-use crate::contract::host::Host;
-use crate::run::hosted::own_files;
+use crate::agent;
+use crate::base::model::{Environment, Error, ErrorCode, OUTPUT_VERSION, Project, Scope};
+use crate::command::registration::parse_arguments;
+use crate::contract::host::{Host, HostEvent, Registered};
+use crate::run::history::last_call;
+use crate::run::hosted::{own_files, without_outside_steering};
 use crate::run::load::{Config, LoadScope, Request};
+use crate::run::policy::{Choices, PolicyOwner};
 
 /// What `status` prints.
 #[derive(Serialize, JsonSchema)]
@@ -42,17 +48,41 @@ pub struct Agent {
     pub gaps: Vec<Gap>,
     /// What hookrun cannot see, such as a trust dialog. These are no gaps.
     pub unknown: Vec<String>,
+    /// What is left out by a choice, such as a hook that was skipped. These are no gaps either.
+    pub notes: Vec<String>,
+    /// When it last called hookrun in this project, to the minute. It is null if it never has.
+    #[schemars(with = "Option<String>")]
+    #[serde(serialize_with = "as_text")]
+    pub last_call: Option<Timestamp>,
     #[serde(skip)]
     pub title: &'static str,
-    /// How many hooks run here.
+    /// How many hooks run here. `None` when only the repository was checked.
     #[serde(skip)]
-    pub running_hooks: usize,
-    /// The dialects that have hooks here, and that no registration selects.
+    pub running_hooks: Option<usize>,
+    /// The program and the arguments of each registration that it reads from here.
     #[serde(skip)]
-    pub unselected: Vec<&'static str>,
-    /// The arguments, from `fire` on, of each registration that it reads from here.
-    #[serde(skip)]
-    pub registered_arguments: Vec<Vec<String>>,
+    pub registered_calls: Vec<Vec<String>>,
+}
+
+fn as_text<S: serde::Serializer>(time: &Option<Timestamp>, serializer: S) -> Result<S::Ok, S::Error> {
+    time.map(|time| format!("{time:.0}")).serialize(serializer)
+}
+
+impl Agent {
+    fn new(host: &'static Host, gaps: Gaps) -> Self {
+        let gaps = gaps.into_list();
+        Self {
+            name: host.name,
+            holds: gaps.is_empty(),
+            gaps,
+            unknown: Vec::new(),
+            notes: Vec::new(),
+            last_call: None,
+            title: host.title,
+            running_hooks: None,
+            registered_calls: Vec::new(),
+        }
+    }
 }
 
 /// Where the question is asked.
@@ -60,18 +90,10 @@ pub struct Situation<'a> {
     pub environment: &'a Environment,
     /// Its `start` is the folder where the host would be started.
     pub project: &'a Project,
-    /// Reads a registration's arguments, from `fire` on. An error says what is wrong with them.
-    pub read_arguments: ReadArguments,
+    /// False when only the repository is checked, which has nobody's approvals.
+    pub has_approvals: bool,
     /// Writes a path for a message.
     pub show_path: &'a dyn Fn(&Path) -> String,
-}
-
-pub type ReadArguments = for<'a> fn(&[String], &Project, &'a Environment) -> Result<Arguments<'a>, String>;
-
-/// What a registration's arguments ask for.
-pub struct Arguments<'a> {
-    pub request: Request<'a>,
-    pub deadline: Option<Duration>,
 }
 
 impl<'a> Situation<'a> {
@@ -87,8 +109,10 @@ impl<'a> Situation<'a> {
         own_files::load_own(host, &self.project.start, request)
     }
 
-    fn read(&self, arguments: &[String]) -> Result<Arguments<'a>, String> {
-        (self.read_arguments)(arguments, self.project, self.environment)
+    /// What a registration with this call loads. An error says what is wrong with its arguments.
+    fn request_of(&self, call: &[String]) -> Result<Request<'a>, Error> {
+        let fire = parse_arguments(call).map_err(|why| ErrorCode::Config.because(why))?;
+        fire.running.request_for_any_event(&fire.sources, self.environment, self.project.clone())
     }
 
     fn show(&self, path: &Path) -> String {
@@ -96,31 +120,61 @@ impl<'a> Situation<'a> {
     }
 }
 
+/// The hosts that any policy lists.
+pub fn listed_hosts(project: &Project, environment: &Environment) -> Vec<&'static Host> {
+    let mut hosts = Vec::new();
+    for owner in [PolicyOwner::Project, PolicyOwner::User, PolicyOwner::Machine] {
+        let choices = owner.path(&project.root, environment).and_then(|path| Choices::read(&path).ok()?);
+        hosts.extend(choices.unwrap_or_default().hosts.iter().flatten().filter_map(|name| agent::host_named(name)));
+    }
+    hosts
+}
+
 pub fn of(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
+    let environment = &without_outside_steering(host, situation.environment);
+    let situation = &Situation { environment, ..*situation };
     let mut gaps = Gaps::default();
     let mut unknown: Vec<String> = host.unseen.iter().map(|text| (*text).to_owned()).collect();
     let own_files = situation.load_own_files(host)?;
     let own = own_hooks::check(host, situation, &own_files, &mut gaps);
-    let registrations = registrations::find(host, situation, &own, &mut gaps, &mut unknown)?;
-
+    let mut registrations = registrations::find(host, situation, &own, &mut gaps)?;
+    registrations.look_for_programs(situation, &mut gaps, &mut unknown);
     let mut others = other_hooks::Check::new(host, situation, &registrations, &mut gaps);
     others.run()?;
-    let running_hooks = own.running + others.running_hooks;
-    let unselected = others.unselected;
-    for skill in others.skills {
+    let running_hooks = Some(own.running + others.running_hooks);
+    for skill in &others.skills {
         unknown.push(format!("whether it uses the skill '{skill}', whose hooks hookrun does not run there"));
     }
-
-    let gaps = gaps.into_list();
-    let registered_arguments = registrations.entries.into_iter().map(|entry| entry.arguments).collect();
+    let notes = others.notes();
+    if !registrations.entries.is_empty() {
+        own_hooks::check_approvals(host, situation, &mut gaps)?;
+    }
+    left_out::check_main_checkout(situation, &mut gaps)?;
     Ok(Agent {
-        name: host.name,
-        holds: gaps.is_empty(),
-        gaps,
         unknown,
-        title: host.title,
+        notes,
+        last_call: last_call(host.name, &situation.project.root, environment),
         running_hooks,
-        unselected,
-        registered_arguments,
+        registered_calls: registrations.entries.into_iter().map(|entry| entry.call).collect(),
+        ..Agent::new(host, gaps)
     })
+}
+
+/// Whether the repository itself registers hookrun for every event. `situation` must lead to none of this machine's files.
+pub fn in_repository(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
+    let mut gaps = Gaps::default();
+    let mut own_files = situation.load_own_files(host)?;
+    own_files.leave_to_host(|source| source.scope != Scope::Project || source.is_personal());
+    let own = own_hooks::check(host, situation, &own_files, &mut gaps);
+    let registrations = registrations::find(host, situation, &own, &mut gaps)?;
+    let has_entry = |event: &HostEvent| {
+        registrations.entries.iter().any(|entry| entry.written_for == host && entry.event.name == event.name)
+    };
+    let mut missing = host.events.iter().filter(|event| event.registered == Registered::Always && !has_entry(event));
+    if let Some(event) = missing.next() {
+        let which = if registrations.entries.is_empty() { String::new() } else { format!(" for {}", event.name) };
+        let message = format!("{} does not register hookrun{which}", host.installer.project_file);
+        gaps.add(GapCode::NotRegistered, message, "Run `hookrun install`, and commit the result");
+    }
+    Ok(Agent::new(host, gaps))
 }

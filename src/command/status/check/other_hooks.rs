@@ -1,20 +1,26 @@
-//! The hooks that only hookrun can bring to a host. Each is followed to the registration that would run it.
+//! The hooks and rules that only hookrun can bring to a host.
+//!
+//! Each file of registrations loads some hooks. A hook holds if exactly one of those files has an entry for its event,
+//! and if the hook can run there: it is approved, hookrun has its type, and it gets its time.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::gap::Gaps;
-use super::registrations::{Entry, Registrations};
-use super::{GapCode, Situation};
+use super::registrations::{FoundEntry, Registrations};
+use super::{GapCode, Situation, left_out, listed_hosts};
 use crate::base::document::Impact;
-use crate::base::model::{Code, Error, ErrorCode, Status};
+use crate::base::model::text::{count, joined_with_and};
+use crate::base::model::{Code, Error, Event, Scope, Status};
+use crate::command::registration::{LONGEST_DEFAULT, parse_arguments};
 use crate::contract::host::event::time_for_hooks;
-use crate::contract::host::{Host, HostEvent, Registered};
+use crate::contract::host::{Ability, Host, HostEvent, Registered};
 use crate::contract::{Handler, Hook, Owner};
+use crate::run::engine::Omission;
 use crate::run::engine::plan::{Query, Step, plan};
 use crate::run::hosted::own_files::reads_registration_in;
-use crate::run::load::{ApprovalState, Config};
+use crate::run::load::Config;
+use crate::run::policy::PolicyOwner;
 
 pub(super) struct Check<'a> {
     host: &'static Host,
@@ -24,9 +30,13 @@ pub(super) struct Check<'a> {
     /// Two registrations load the same hook, and it is counted once.
     seen: HashSet<HookPlace>,
     pub running_hooks: usize,
-    pub unselected: Vec<&'static str>,
     /// The skills that have hooks, which hookrun cannot run inside a host.
     pub skills: BTreeSet<String>,
+    /// The files with a hook that the user skipped.
+    skipped: BTreeSet<String>,
+    /// The dialects with a hook that is left out because they are not selected.
+    unselected: BTreeSet<&'static str>,
+    unused_ask_rules: usize,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -42,9 +52,9 @@ impl HookPlace {
     }
 }
 
-/// The entries of one file, and the hooks that their arguments load.
+/// The entries of one file, and what their arguments load.
 struct Supply<'a> {
-    entries: Vec<&'a Entry>,
+    entries: &'a [FoundEntry],
     config: Config<'a>,
     hooks: HashSet<HookPlace>,
 }
@@ -63,34 +73,70 @@ impl<'a> Check<'a> {
             gaps,
             seen: HashSet::new(),
             running_hooks: 0,
-            unselected: Vec::new(),
             skills: BTreeSet::new(),
+            skipped: BTreeSet::new(),
+            unselected: BTreeSet::new(),
+            unused_ask_rules: 0,
         }
     }
 
     pub fn run(&mut self) -> Result<(), Error> {
         let supplies = self.supplies()?;
-        for supply in &supplies {
-            self.check_sources(&supply.config);
-            for loaded in supply.config.running() {
-                for step in plan(&supply.config, loaded, Query::default()).steps {
-                    if self.seen.insert(HookPlace::of(step.hook)) {
-                        self.check_hook(&step, &supplies);
-                    }
+        for Supply { config, .. } in &supplies {
+            self.check_sources(config);
+            for loaded in &config.dialects {
+                let plan = plan(config, loaded, Query::default());
+                self.gaps.add_lost(config, &plan.lost_approvals, &plan.steps, self.situation);
+                for step in &plan.steps {
+                    self.check_hook(config, step, &supplies);
                 }
             }
         }
-        for loaded in supplies.iter().flat_map(|supply| &supply.config.dialects) {
-            let is_left_out = |hook: &Hook| hook.can_run() && !self.seen.contains(&HookPlace::of(hook));
-            let is_listed = self.unselected.contains(&loaded.dialect.name);
-            if Some(loaded.dialect) != self.host.dialect && !is_listed && loaded.hooks().any(is_left_out) {
-                self.unselected.push(loaded.dialect.name);
-            }
+        if let Some(supply) = supplies.first() {
+            self.check_rules(&supply.config);
         }
         Ok(())
     }
 
-    /// Finds the hooks that did not even load.
+    /// What is left out by a choice.
+    pub fn notes(self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if !self.skipped.is_empty() {
+            notes.push(format!("You skipped hooks in {}", joined_with_and(&Vec::from_iter(self.skipped))));
+        }
+        if !self.unselected.is_empty() {
+            let dialects = joined_with_and(&Vec::from_iter(self.unselected));
+            notes.push(format!("Some hooks of {dialects} are not selected; the policy's `dialects` picks them"));
+        }
+        if self.unused_ask_rules > 0 {
+            let rules = count(self.unused_ask_rules, "ask rule");
+            notes.push(format!("It cannot ask, which leaves out {rules}; `permissions = true` makes them deny"));
+        }
+        notes
+    }
+
+    /// With no registration, it loads what a plain `install` would run.
+    fn supplies(&self) -> Result<Vec<Supply<'a>>, Error> {
+        let mut supplies = Vec::new();
+        for entries in self.registrations.entries.chunk_by(|one, next| one.path == next.path) {
+            let first = &entries[0];
+            // Arguments that cannot be read have their gap already.
+            if parse_arguments(&first.call).is_ok() {
+                let mut request = self.situation.request_of(&first.call)?;
+                if first.written_for != self.host {
+                    request.dialects.extend(first.written_for.dialect);
+                }
+                supplies.push(Supply::new(entries, self.situation.load_for(self.host, request)?));
+            }
+        }
+        if self.registrations.entries.is_empty() {
+            let request = self.situation.request_of(&["fire".to_owned()])?;
+            supplies.push(Supply::new(&[], self.situation.load_for(self.host, request)?));
+        }
+        Ok(supplies)
+    }
+
+    /// Finds the hooks that did not even load, and what of the policy is not in force.
     fn check_sources(&mut self, config: &Config) {
         for finding in config.noticed() {
             // A handler that hookrun cannot run did load, and gets its gap as a hook.
@@ -98,80 +144,76 @@ impl<'a> Check<'a> {
                 self.gaps.add_fault(finding, self.situation);
             }
         }
-        for loaded in config.running() {
-            for lost in config.lost_approvals(loaded) {
-                // An edited hook has lost its approval too, and gets its gap as a hook.
-                let is_edited = |hook: &Hook| {
-                    hook.path() == lost.source
-                        && matches!(config.hook_approval(loaded, hook), ApprovalState::Changed(_))
-                };
-                if !lost.guards.is_empty() && !loaded.hooks().any(is_edited) {
-                    let path = self.situation.show(&lost.source);
-                    let message = format!("Something approved in {path} is now deleted or unreadable");
-                    self.gaps.add(GapCode::Changed, message, "Look it over with `hookrun trust`");
-                }
-            }
+        left_out::check_mentions(config, self.host, self.situation, self.gaps);
+        self.gaps.add_lost(config, &config.lost_from_policy(), &[], self.situation);
+        let policy = &config.request().policy;
+        if let Some(fault) = policy.fault.as_ref().filter(|fault| !fault.is_skipped) {
+            self.gaps.add(GapCode::Unsupported, fault.message.clone(), "Fix the policy");
+        }
+        if !policy.waiting.is_empty() {
+            let message = format!("Waiting for approval: `{}` in the policy", policy.waiting.join("`, `"));
+            self.gaps.add_for_trust(config, GapCode::Untrusted, message);
         }
     }
 
-    /// With no registration, it loads what a plain `install` would run.
-    fn supplies(&mut self) -> Result<Vec<Supply<'a>>, Error> {
-        let mut supplies = Vec::new();
-        for entries in self.registrations.entries.chunk_by(|one, next| one.path == next.path) {
-            let first = &entries[0];
-            match self.situation.read(&first.arguments) {
-                Ok(mut arguments) => {
-                    if first.written_for != self.host {
-                        arguments.request.dialects.extend(first.written_for.dialect);
-                    }
-                    let config = self.situation.load_for(self.host, arguments.request)?;
-                    supplies.push(Supply::new(entries.iter().collect(), config));
-                }
-                Err(why) => {
-                    let message = format!(
-                        "This hookrun cannot use the registration in {}: {why}",
-                        self.situation.show(&first.path)
-                    );
-                    let install = first.install_command(self.situation.environment);
-                    self.gaps.add(GapCode::Unsupported, message, format!("Update hookrun, or run `{install}` again"));
-                }
-            }
+    fn check_rules(&mut self, config: &Config) {
+        let gate = self.host.event_for(Event::PRE_TOOL_USE);
+        let rules = || config.dialects.iter().flat_map(|loaded| &loaded.files).flat_map(|file| &file.rules);
+        let votes = |cannot_ask| rules().filter(|rule| config.request().lets_vote(rule, cannot_ask)).count();
+        let voting = votes(!gate.can(Ability::Ask));
+        self.unused_ask_rules = votes(false) - voting;
+        let is_registered = self.registrations.entries.iter().any(|entry| entry.event.name == gate.name);
+        let is_listed = || listed_hosts(self.situation.project, self.situation.environment).contains(&self.host);
+        if !is_registered && voting > 0 {
+            self.not_registered(gate.name, &count(voting, "permission rule"));
+        } else if !is_registered
+            && !self.gaps.has(GapCode::NotRegistered)
+            && !self.gaps.has(GapCode::NotReadHere)
+            && is_listed()
+        {
+            self.not_registered(gate.name, "the policy");
         }
-        if self.registrations.entries.is_empty() {
-            let arguments = self.situation.read(&["fire".to_owned()]).map_err(|why| ErrorCode::Config.because(why))?;
-            supplies.push(Supply::new(Vec::new(), self.situation.load_for(self.host, arguments.request)?));
-        }
-        Ok(supplies)
     }
 
-    fn check_hook(&mut self, step: &Step, supplies: &[Supply]) {
+    fn check_hook(&mut self, config: &Config, step: &Step, supplies: &[Supply]) {
         let hook = step.hook;
+        if step.status() == Status::NotSelected {
+            if hook.can_run() && Some(hook.dialect()) != self.host.dialect {
+                self.unselected.insert(hook.dialect().name);
+            }
+            return;
+        }
+        if !self.seen.insert(HookPlace::of(hook)) {
+            return;
+        }
         let path = self.situation.show(hook.path());
         match step.status() {
-            Status::Active | Status::Untrusted | Status::Changed => {}
+            Status::Active | Status::Untrusted | Status::Changed => self.check_supply(config, step, supplies),
+            Status::Skipped => _ = self.skipped.insert(path),
             Status::Unsupported => {
                 let why = step.detail.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
-                let message = format!("hookrun cannot run {} in {path}{why}", hook.label());
-                return self.gaps.add(GapCode::Unsupported, message, self.unsupported_help(hook));
+                let help = match (step.omission, &hook.handler) {
+                    (Some(Omission::CannotRun), Handler::Prompt(_)) => "Run `hookrun install --judge COMMAND`",
+                    (Some(Omission::CannotRun), _) => "Make it a command, or go without it by `hookrun trust --skip`",
+                    _ => "Make it a command in a file that hookrun runs. `hookrun list` says more",
+                };
+                self.gaps.add(
+                    GapCode::Unsupported,
+                    format!("hookrun cannot run {} in {path}{why}", hook.label()),
+                    help,
+                );
             }
-            Status::Skipped
-            | Status::Disabled
-            | Status::NoMatch
-            | Status::PlanMode
-            | Status::Duplicate
-            | Status::NotSelected => return,
+            Status::Disabled | Status::NoMatch | Status::PlanMode | Status::Duplicate | Status::NotSelected => {}
         }
+    }
 
+    fn check_supply(&mut self, config: &Config, step: &Step, supplies: &[Supply]) {
+        let hook = step.hook;
         // An approval matters only once something would run the hook.
         let runners = self.runners(hook, supplies);
         let Some(first) = runners.first() else { return self.not_supplied(hook) };
-        let trust = format!("`{}`", supplies[0].config.trust_command(&self.situation.project.start));
-        if step.status() == Status::Untrusted {
-            let message = format!("Waiting for approval: {{hooks}} in {path}");
-            self.gaps.add(GapCode::Untrusted, message, format!("Run {trust}"));
-        } else if step.status() == Status::Changed {
-            let message = format!("Changed since the approval: {{hooks}} in {path}");
-            self.gaps.add(GapCode::Changed, message, format!("Look it over with {trust}"));
+        if !step.runs() {
+            self.gaps.add_waiting(config, step, self.situation);
         } else if let Some(Owner::Skill(skill)) = &hook.source.owner {
             // No host's payload says which skills are active.
             self.skills.insert(skill.clone());
@@ -179,128 +221,116 @@ impl<'a> Check<'a> {
             self.running_hooks += 1;
         }
         self.check_time(hook, first);
-        self.check_twice(hook, &runners);
-    }
-
-    fn unsupported_help(&self, hook: &Hook) -> String {
-        if !matches!(hook.handler, Handler::Prompt(_)) {
-            return "Make it a command in a file that hookrun runs. `hookrun list` says more".to_owned();
+        if let [one, other, ..] = runners.as_slice() {
+            let (first, second) = (self.situation.show(&one.path), self.situation.show(&other.path));
+            let message = format!("It runs {{hooks}} twice, through the registrations in {first} and {second}");
+            self.gaps.add(
+                GapCode::Twice,
+                message,
+                format!("Remove one of them, as with `{}`", one.command("uninstall")),
+            );
         }
-        let install = match self.registrations.entries.first() {
-            Some(entry) => entry.install_command(self.situation.environment),
-            None => format!("hookrun install {}", self.host.name),
-        };
-        format!("Run `{install} --judge COMMAND`")
     }
 
     /// One entry from each file that would run the hook.
-    fn runners<'s>(&self, hook: &Hook, supplies: &'s [Supply]) -> Vec<&'s Entry> {
+    fn runners<'s>(&self, hook: &Hook, supplies: &'s [Supply]) -> Vec<&'s FoundEntry> {
         let place = HookPlace::of(hook);
-        let mut runners: Vec<&Entry> = Vec::new();
+        // A host's second event for the same occasion, such as one for MCP calls, fires for only some tools.
+        let runs_it = |entry: &&FoundEntry| {
+            entry.event.runs(hook) && entry.event.name == self.host.event_for(entry.event.event).name
+        };
+        let mut runners: Vec<&FoundEntry> = Vec::new();
         for supply in supplies.iter().filter(|supply| supply.hooks.contains(&place)) {
-            let Some(entry) = supply.entries.iter().find(|entry| self.runs_on_every_call(entry, hook)) else {
-                continue;
-            };
-            let is_repeat =
-                runners.iter().any(|other| other.start == entry.start && other.arguments == entry.arguments);
-            if !(entry.merges_with_equal && is_repeat) {
+            let Some(entry) = supply.entries.iter().find(runs_it) else { continue };
+            if entry.merged_by.is_none() || runners.iter().all(|other| other.merged_by != entry.merged_by) {
                 runners.push(entry);
             }
         }
         runners
     }
 
-    /// A host's second event for the same occasion, such as one for MCP calls, fires for only some tools.
-    fn runs_on_every_call(&self, entry: &Entry, hook: &Hook) -> bool {
-        entry.event.runs(hook) && entry.event.name == self.host.event_for(entry.event.event).name
-    }
-
     fn not_supplied(&mut self, hook: &Hook) {
-        let Host { name, title, .. } = *self.host;
         let can_register = |event: &HostEvent| event.registered != Registered::Never && event.runs(hook);
         let has_event = self.host.events.iter().any(can_register);
-        let install_for_user = format!("Run `{}`", self.registrations.install_for_user(self.host));
         if Some(hook.dialect()) == self.host.dialect {
             let message = format!("Started here, it does not read {}", self.situation.show(hook.path()));
-            let help = if has_event {
-                install_for_user
-            } else {
-                format!("Start it in {}", self.situation.show(&hook.source.folder))
-            };
-            self.gaps.add(GapCode::NotReadHere, message, help);
-        } else if !has_event {
-            let message = format!("hookrun gets no {} from {title}, which leaves out {{hooks}}", hook.event.name);
-            self.gaps.add(GapCode::NoEvent, message, "Use another event, or do without it in this agent");
-        } else if let Some(entry) = self.registrations.entries.first() {
-            let install = entry.install_command(self.situation.environment);
-            let message = format!("hookrun is not registered for {}, which leaves out {{hooks}}", hook.event.name);
-            self.gaps.add(GapCode::NotRegistered, message, format!("Run `{install}` again"));
-        } else if let Some(unread) = &self.registrations.unread {
-            let message = format!("Started here, it does not read {}", self.situation.show(&unread.path));
-            self.gaps.add(GapCode::NotReadHere, message, install_for_user);
+            let start_there = || format!("Start it in {}", self.situation.show(&hook.source.folder));
+            self.gaps.add(
+                GapCode::NotReadHere,
+                message,
+                if has_event { self.install_for_user() } else { start_there() },
+            );
+        } else if has_event && hook.source.scope != Scope::Project && self.has_only_the_projects_registration() {
+            let message = format!("The project's registration lacks {}, which leaves out {{hooks}}", hook.event.name);
+            self.gaps.add(GapCode::NotRegistered, message, self.install_for_user());
+        } else if has_event {
+            self.not_registered(hook.event.name, "{hooks}");
         } else {
-            let message = "hookrun is not registered, which leaves out {hooks}";
-            let project = self.situation.project;
-            let would_be_read = reads_registration_in(self.host, &project.root, project);
-            let help = if would_be_read { format!("Run `hookrun install {name}`") } else { install_for_user };
-            self.gaps.add(GapCode::NotRegistered, message, help);
+            let message =
+                format!("hookrun gets no {} from {}, which leaves out {{hooks}}", hook.event.name, self.host.title);
+            self.gaps.add(GapCode::NoEvent, message, "Use another event, or do without it in this agent");
         }
     }
 
+    /// A whole registration of the project, which takes no account of the user's own hooks.
+    fn has_only_the_projects_registration(&self) -> bool {
+        let entries = &self.registrations.entries;
+        let usual_events = self.host.events.iter().filter(|event| event.registered == Registered::Always).count();
+        entries.len() >= usual_events && entries.iter().all(|entry| entry.owner == PolicyOwner::Project)
+    }
+
+    fn not_registered(&mut self, event: &str, what: &str) {
+        let project = self.situation.project;
+        if let Some(entry) = self.registrations.entries.first() {
+            let message = format!("hookrun is not registered for {event}, which leaves out {what}");
+            self.gaps.add(GapCode::NotRegistered, message, entry.reinstall());
+        } else if let Some(unread) = &self.registrations.unread {
+            let message = format!("Started here, it does not read {}", self.situation.show(unread));
+            self.gaps.add(GapCode::NotReadHere, message, self.install_for_user());
+        } else {
+            let would_be_read = reads_registration_in(self.host, &project.root, project);
+            let help = if would_be_read {
+                format!("Run `hookrun install {}`", self.host.name)
+            } else {
+                self.install_for_user()
+            };
+            self.gaps.add(GapCode::NotRegistered, format!("hookrun is not registered, which leaves out {what}"), help);
+        }
+    }
+
+    fn install_for_user(&self) -> String {
+        format!("Run `hookrun install {} --user`", self.host.name)
+    }
+
     /// Only a timeout that the hook's author wrote counts. Hardly any hook needs its agent's whole default.
-    fn check_time(&mut self, hook: &Hook, entry: &Entry) {
-        let granted = self.time_granted(entry);
-        if hook.written_timeout().is_none() || hook.is_async || hook.timeout <= granted {
+    fn check_time(&mut self, hook: &Hook, entry: &FoundEntry) {
+        if hook.written_timeout().is_none() || hook.is_async {
+            return;
+        }
+        let assumed = time_for_hooks(entry.written_for.event_for(entry.event.event).limit);
+        let deadline = parse_arguments(&entry.call).ok().and_then(|fire| fire.running.deadline);
+        let granted = deadline.unwrap_or(assumed).min(entry.timeout);
+        if hook.timeout <= granted {
             return;
         }
         let (asked, given) = (hook.timeout.as_secs_f64(), granted.as_secs_f64());
         let message = format!("{} has a timeout of {asked} s, and gets {given} s", hook.label());
-        let can_get_more = entry.event.longest_limit.is_none_or(|longest| entry.timeout < longest);
-        let help = if can_get_more {
-            format!("Run `{}` again", entry.install_command(self.situation.environment))
-        } else {
+        let help = if entry.event.longest_limit.is_some_and(|longest| entry.timeout >= longest) {
             format!("{} grants no more on this event. Shorten the hook, or make it async", self.host.title)
+        } else if entry.owner == PolicyOwner::Project
+            && hook.source.scope != Scope::Project
+            && granted >= LONGEST_DEFAULT
+        {
+            "Shorten the hook, since the project's registration makes room only for the project's own".to_owned()
+        } else {
+            entry.reinstall()
         };
         self.gaps.add(GapCode::TimeLimit, message, help);
-    }
-
-    fn time_granted(&self, entry: &Entry) -> Duration {
-        let assumed = time_for_hooks(entry.written_for.event_for(entry.event.event).limit);
-        let deadline = self.situation.read(&entry.arguments).ok().and_then(|arguments| arguments.deadline);
-        deadline.unwrap_or(assumed).min(entry.timeout)
-    }
-
-    fn check_twice(&mut self, hook: &Hook, runners: &[&Entry]) {
-        let agent = self.host.title;
-        if let [one, other, ..] = runners {
-            let (first, second) = (self.situation.show(&one.path), self.situation.show(&other.path));
-            let message = format!("It runs {{hooks}} twice, through the registrations in {first} and {second}");
-            let help = if one.merges_with_equal && other.merges_with_equal {
-                "Install both with the same options, and it runs them as one".to_owned()
-            } else {
-                format!("Remove one of them, as with `{}`", one.uninstall_command(self.situation.environment))
-            };
-            self.gaps.add(GapCode::Twice, message, help);
-        }
-        if let Some(borrowed) = &self.host.borrows
-            && borrowed.runs(&hook.source, self.situation.project)
-            && !self.registrations.dropped_files.contains(&hook.source.path)
-        {
-            let path = self.situation.show(hook.path());
-            let message = format!(
-                "It runs {{hooks}} in {path} twice: {agent} reads that file too, but with its own keys for a tool"
-            );
-            self.gaps.add(
-                GapCode::Twice,
-                message,
-                "That is harmless for a guard. Move any other hook to another agent's file",
-            );
-        }
     }
 }
 
 impl<'a> Supply<'a> {
-    fn new(entries: Vec<&'a Entry>, config: Config<'a>) -> Self {
+    fn new(entries: &'a [FoundEntry], config: Config<'a>) -> Self {
         let hooks = config.running().flat_map(|loaded| loaded.hooks()).map(HookPlace::of).collect();
         Self { entries, config, hooks }
     }

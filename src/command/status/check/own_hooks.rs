@@ -3,11 +3,13 @@
 use super::gap::Gaps;
 use super::{GapCode, Situation};
 use crate::base::document::{Finding, Impact};
-use crate::base::model::Code;
+use crate::base::model::{Code, Environment, Error, Project, Status};
 use crate::command::validate::lint;
 use crate::contract::host::{Host, Withheld};
 use crate::contract::{ConfigFile, FileStatus, Hook, Loss};
-use crate::run::load::Config;
+use crate::run::engine::plan::{Query, plan};
+use crate::run::hosted::own_files;
+use crate::run::load::{Config, LoadScope, Request};
 
 #[derive(Default)]
 pub(super) struct OwnHooks<'a> {
@@ -36,7 +38,7 @@ pub(super) fn check<'a>(host: &Host, situation: &Situation, own_files: &'a Confi
         let is_settings = file.source.path.file_name().is_some_and(|name| name == "settings.json");
         own.are_all_off |= is_settings && file.is_off;
         let is_read = check_faults(host, situation, file, gaps);
-        let withheld = (host.withheld)(file, situation.environment);
+        let withheld = if situation.has_approvals { (host.withheld)(file, situation.environment) } else { Vec::new() };
         for (index, hook) in file.hooks.iter().enumerate() {
             let withheld = withheld.get(index).copied().flatten();
             let is_working = is_read && check_hook(host, situation, hook, withheld, gaps);
@@ -96,4 +98,32 @@ fn check_hook(host: &Host, situation: &Situation, hook: &Hook, withheld: Option<
         }
     }
     false
+}
+
+/// How many of its own hooks the host holds back for want of an approval, apart from the registrations.
+pub fn withheld_hooks(host: &Host, project: &Project, environment: &Environment) -> usize {
+    let situation = Situation { environment, project, has_approvals: true, show_path: &|_| String::new() };
+    let Ok(own_files) = situation.load_own_files(host) else { return 0 };
+    let mut withheld = 0;
+    for file in own_files.selected().flat_map(|loaded| &loaded.files) {
+        let verdicts = file.hooks.iter().zip((host.withheld)(file, environment));
+        withheld += verdicts.filter(|(hook, verdict)| verdict.is_some() && !hook.is_registration()).count();
+    }
+    withheld
+}
+
+/// The host runs an edited guard of its own with no question, so only `status` can tell that it is not the approved one.
+pub(super) fn check_approvals(host: &Host, situation: &Situation, gaps: &mut Gaps) -> Result<(), Error> {
+    let request =
+        Request { scope: LoadScope::Thorough, ..Request::new(situation.environment, situation.project.clone()) };
+    let own_files = own_files::load_own(host, &situation.project.start, request)?;
+    for loaded in own_files.selected() {
+        let plan = plan(&own_files, loaded, Query::default());
+        for step in plan.steps.iter().filter(|step| step.status() == Status::Changed && step.hook.event.event.is_gate())
+        {
+            gaps.add_waiting(&own_files, step, situation);
+        }
+        gaps.add_lost(&own_files, &plan.lost_approvals, &plan.steps, situation);
+    }
+    Ok(())
 }
