@@ -38,22 +38,27 @@ pub(super) fn parse(text: &str) -> Result<Option<Node<'static>>, Refusal> {
     let key = keys.find(|key| key.get(1).is_some() || read.is_err() && text.starts_with(FENCE));
     let Some(key) = key.filter(|_| head.contains(FENCE)) else { return Ok(None) };
     read?;
-    Err(syntax(key.get_match().start(), "this `hooks` is inside another key, and must be at the top level"))
+    Err(syntax(
+        key.get_match().start(),
+        "this `hooks` is inside another key, or after the `---` that ends the front matter",
+    ))
 }
 
-/// What the author meant as front matter, at most: all up to the second `---` line, or up to an example in the body.
+/// What the author meant as front matter, at most: all up to the last `---` line before an example in the body.
 fn intended_head(text: &str) -> &str {
     let mut end = 0;
-    let mut fences = 0;
+    let mut fences = Vec::new();
     for line in text.split_inclusive(['\n', '\r']) {
-        fences += usize::from(line.trim() == FENCE);
-        let starts_example = line.starts_with("```") && !text.starts_with(FENCE) && !text[..end].trim_end().is_empty();
-        if fences == 2 || starts_example {
+        if line.trim() == FENCE {
+            fences.push(end);
+        }
+        let is_in_body = || if text.starts_with(FENCE) { fences.len() > 1 } else { !text[..end].trim_end().is_empty() };
+        if line.trim_start().starts_with("```") && is_in_body() {
             break;
         }
         end += line.len();
     }
-    &text[..end]
+    &text[..if fences.len() > 1 { fences[fences.len() - 1] } else { end }]
 }
 
 fn between_fences(text: &str) -> Result<Span, Refusal> {

@@ -147,7 +147,9 @@ impl Document {
         } else if line.contains('\u{a0}') {
             "Replace the no-break spaces on this line with ordinary ones"
         } else if self.format() == Format::FrontMatter && refusal.message.contains("---") {
-            "Put the front matter between two `---` lines, the first of them on line 1, with no other `---` between"
+            "Put a `---` on line 1, `hooks` in column 1 below it, and the next `---` on a line of its own after that"
+        } else if self.format() == Format::FrontMatter && self.text[..refusal.span.start].contains('\u{a0}') {
+            "Replace the no-break spaces above this line with ordinary ones"
         } else if self.format() == Format::FrontMatter {
             "Indent with spaces, start top-level keys in column 1, and put a value with `: ` or quotes in quotes"
         } else if line.starts_with("```") {

@@ -55,8 +55,8 @@ impl History {
 
     fn start_new_file(&self, current: &Path) -> io::Result<()> {
         let lock_path = self.folder.join("lock");
-        if !lock_path.exists() {
-            // Appending nothing creates the file, for its owner alone.
+        if !lock_path.is_file() {
+            // Appending nothing creates the file, for its owner alone. It never waits on a named pipe.
             append_line(&lock_path, b"")?;
         }
         let lock = File::options().write(true).open(lock_path)?;

@@ -121,6 +121,8 @@ fn whatever_hides_the_hooks_leaves_a_notice_and_a_finding_at_its_line() {
         (fenced(&format!("description: é\n {HOOKS}")), 3, "invalid YAML"),
         (fenced(&format!("metadata:\n {}\n", HOOKS.trim_end().replace('\n', "\n "))), 3, "inside another key"),
         (fenced(&HOOKS.replace("\n  ", "\n")), 3, "wrong place"),
+        (fenced(&format!("---\n{HOOKS}")), 3, "after the `---`"),
+        (fenced(&format!("description: |\n  a\n  ---\n  b\n{HOOKS}")), 6, "after the `---`"),
         (format!("# A comment\n{}", fenced(HOOKS)), 1, "on line 1"),
         (format!("```md\n{}```\n", fenced(HOOKS)), 1, "on line 1"),
         (format!("{HOOKS}---\n"), 1, "on line 1"),
