@@ -59,15 +59,16 @@ fn add_secret_values(node: &Node, is_secret: bool, places: &mut Vec<Span>) {
 }
 
 /// With no sound tree, nothing says where the values below a key such as `headers` end. So all that follows it is in doubt,
-/// but for the key that starts a line.
+/// but for the key that starts an entry.
 fn add_doubtful(text: &str, places: &mut Vec<Span>) {
     let mut words = text.split(|c: char| !c.is_alphanumeric());
     let Some(key) = words.find(|word| holds_secrets(word) || is_secret_name(word) || matches!(*word, "args" | "url"))
     else {
         return;
     };
-    for line in text[secrets::place_of(key, text).end..].lines() {
-        let value = line.split_once(": ").or(line.split_once(" = ")).filter(|(key, _)| !key.contains([':', '=']));
-        places.push(secrets::place_of(value.map_or(line, |(_, value)| value), text));
+    for entry in text[secrets::place_of(key, text).end..].split(['\n', ',', '{']) {
+        let pair = [": ", "\":", " = "].iter().find_map(|separator| entry.split_once(separator));
+        let value = pair.filter(|(key, _)| !key.contains([':', '='])).map_or(entry, |(_, value)| value);
+        places.push(secrets::place_of(value, text));
     }
 }

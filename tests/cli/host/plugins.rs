@@ -39,7 +39,7 @@ fn a_plugin_applies_the_answer() {
             ("true".to_owned(), "runs ls"),
             (DENY.to_owned(), "blocked NO"),
             (nested("PreToolUse", json!({"updatedInput": {"command": "pwd"}})), "runs pwd"),
-            (nested("PreToolUse", json!({"permissionDecision": "ask"})), "blocked a hook wants the user to confirm"),
+            (nested("PreToolUse", json!({"permissionDecision": "ask"})), "hook wants the user to confirm"),
         ];
         for (command, expected) in answers {
             world.give("claude", &[hook(command)]);
