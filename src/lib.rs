@@ -2,6 +2,7 @@
 
 mod agent;
 mod base;
+mod code;
 mod command;
 mod contract;
 #[cfg(test)]

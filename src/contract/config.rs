@@ -50,6 +50,8 @@ pub struct PermissionRule {
     pub text: String,
     /// Where it starts in the document.
     pub offset: usize,
+    /// Why it cannot be read. It then matches nothing.
+    pub fault: Option<Box<Finding>>,
 }
 
 impl PermissionRule {

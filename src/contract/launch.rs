@@ -7,7 +7,7 @@ use super::{CommandHandler, Field, Hook, HttpHandler, Settings, WindowsShell};
 use crate::base::files::find_program;
 use crate::base::model::{Environment, Project};
 use crate::process::{HttpRequest, Language, Program, Sandbox};
-use crate::shell::{Command, Script, SyntaxError};
+use crate::shell::{Script, SyntaxError};
 
 /// What a launch may depend on. Outside a call, the session's texts are empty.
 #[derive(Clone, Copy)]
@@ -97,7 +97,7 @@ impl Launch {
     pub fn script(&self) -> Result<Script, SyntaxError> {
         match &self.program {
             Program::Script { text, .. } => Script::parse(text),
-            Program::Direct(argv) => Ok(Script { commands: vec![Command::verbatim(argv)], ..Script::default() }),
+            Program::Direct(argv) => Ok(Script::verbatim(argv.iter().map(|word| word.to_str().unwrap_or_default()))),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Recognises a hook that only registers hookrun with an agent. The agent runs it; hookrun must not run itself.
 
-use crate::shell::{Command, Script, Word};
+use crate::shell::{Command, Runs, Script, Word};
 
 /// Commands around a registration that do no work of their own.
 const HARMLESS: [&str; 3] = ["command", "cd", "true"];
@@ -40,7 +40,7 @@ fn without_powershell_syntax(command: &str) -> &str {
 
 fn does_work(command: &Command) -> bool {
     let name = command.words.first().and_then(Word::literal).unwrap_or_default();
-    let only_reports = command.conditional && REPORTING.contains(&name.as_str());
+    let only_reports = command.place.runs != Runs::Always && REPORTING.contains(&name.as_str());
     let is_harmless = HARMLESS.contains(&name.as_str()) && !calls_hookrun_as_a_hook(command);
     !only_reports && !is_harmless
 }

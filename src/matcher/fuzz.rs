@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{CallSubject, Flavor, Pattern, Rule, RuleFolders, RulePath, javascript, shortcut};
+use super::{CallSubject, Flavor, Match, Pattern, Rule, RuleFolders, javascript, shortcut};
 
 /// A valid JavaScript regex must translate to valid syntax, and the shortcut must agree with the engine.
 pub fn regex(text: &str) {
@@ -18,13 +18,14 @@ pub fn regex(text: &str) {
 /// A command that an `if` rule surely matches must match the same permission rule too.
 pub fn rule(text: &str) {
     let (pattern, command) = text.split_once('\n').unwrap_or(("rm *", text));
-    let folder = RulePath { given: "/project".into(), resolved: "/project".into() };
-    let folders = RuleFolders { project: &folder, cwd: &folder, home: Some(&folder), resolve: &Path::to_owned };
+    let folder = Path::new("/project");
+    let folders =
+        RuleFolders { project: folder, cwd: folder, home: None, resolve: &Path::to_owned, is_folder: &|_| false };
     for subject in [CallSubject::command(command.to_owned()), CallSubject::powershell(command.to_owned())] {
         for tool in ["Bash", "Read", "Edit"] {
             let written = format!("{tool}({pattern})");
-            let as_permission = Rule::permission(&written).surely_matches(&subject, &folders);
-            let as_condition = Rule::parse(&written).surely_matches(&subject, &folders);
+            let as_permission = Rule::permission(&written).test(&subject, &folders) == Match::Yes;
+            let as_condition = Rule::parse(&written).test(&subject, &folders) == Match::Yes;
             assert!(as_permission || !as_condition || tool != "Bash");
         }
     }

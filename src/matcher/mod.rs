@@ -13,7 +13,7 @@ mod shortcut;
 
 pub use glob::{Glob, wildcard};
 pub use pattern::{Flavor, Pattern};
-pub use rule::{CallSubject, Rule, RuleFolders, RulePath};
+pub use rule::{CallSubject, Match, Rule, RuleFolders, RulePath};
 
 /// What a hook's `matcher` selects. Each dialect has its own way to make one from the text.
 #[derive(Debug)]

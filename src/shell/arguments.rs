@@ -1,87 +1,96 @@
 //! A program's arguments as options and operands, read as `getopt_long` reads them.
+//!
+//! The caller lists the options that take a value, without hyphens and with spaces between them: `"e f regexp"`. With
+//! `i?` the value is optional, and can only be the rest of the word, as in `sed -i.bak`. With `arg+` there are two.
 
-use super::{Part, Word};
-
-/// Which options of a program take a value.
-#[derive(Clone, Copy, Default)]
-pub(super) struct OptionSyntax {
-    pub short_valued: &'static str,
-    /// The letters whose value can only be the rest of their word, as in `sed -i.bak`.
-    pub short_attached: &'static str,
-    /// With spaces between them.
-    pub long_valued: &'static str,
-}
+use super::Word;
+use super::programs::is_listed;
 
 #[derive(Default)]
-pub(super) struct Arguments {
-    pub operands: Vec<Word>,
-    options: Vec<GivenOption>,
+pub struct Arguments<'w> {
+    pub operands: Vec<&'w Word>,
+    options: Vec<GivenOption<'w>>,
 }
 
-struct GivenOption {
-    /// Without its hyphens.
-    name: String,
+struct GivenOption<'w> {
+    name: &'w str,
     value: Option<Word>,
 }
 
-impl Arguments {
-    pub fn read(words: &[Word], syntax: OptionSyntax) -> Self {
+impl<'w> Arguments<'w> {
+    /// For a program that takes options anywhere among its operands.
+    pub fn read(mut words: &'w [Word], valued: &'static str) -> Self {
         let mut arguments = Self::default();
-        let mut words = words.iter();
-        while let Some(word) = words.next() {
-            let text = word.literal_head();
+        while let Some((word, rest)) = words.split_first() {
             if word.is("--") {
-                arguments.operands.extend(words.by_ref().cloned());
-            } else if let Some(long) = text.strip_prefix("--") {
-                let (name, value) = match long.split_once('=') {
-                    Some((name, _)) => (name, Some(without_start(word, "--=".len() + name.len()))),
-                    None if syntax.long_valued.split(' ').any(|valued| valued == long) => (long, words.next().cloned()),
-                    None => (long, None),
-                };
-                arguments.options.push(GivenOption { name: name.to_owned(), value });
-            } else if text.starts_with('-') && !word.is("-") {
-                arguments.add_short_options(word, syntax, &mut words);
+                arguments.operands.extend(rest);
+                break;
+            } else if is_option(word) {
+                words = arguments.add_options(word, rest, valued);
             } else {
-                arguments.operands.push(word.clone());
+                arguments.operands.push(word);
+                words = rest;
             }
         }
         arguments
     }
 
-    fn add_short_options(&mut self, word: &Word, syntax: OptionSyntax, later_words: &mut std::slice::Iter<Word>) {
-        for (index, letter) in word.literal_head().char_indices().skip(1) {
-            let name = letter.to_string();
-            let needs_value = syntax.short_valued.contains(letter);
-            if !needs_value && !syntax.short_attached.contains(letter) {
-                self.options.push(GivenOption { name, value: None });
-                continue;
+    /// Reads the options at the start of `words`, and returns the words after them.
+    pub(super) fn read_leading(&mut self, mut words: &'w [Word], valued: &'static str) -> &'w [Word] {
+        while let Some((word, rest)) = words.split_first().filter(|(word, _)| is_option(word)) {
+            if word.is("--") {
+                return rest;
             }
-            let rest = without_start(word, index + letter.len_utf8());
-            let value = if needs_value && rest.is("") { later_words.next().cloned() } else { Some(rest) };
-            self.options.push(GivenOption { name, value });
-            return;
+            words = self.add_options(word, rest, valued);
         }
+        words
     }
 
-    pub fn has(&self, names: &[&str]) -> bool {
-        self.options.iter().any(|option| names.contains(&option.name.as_str()))
+    fn add_options(&mut self, word: &'w Word, later: &'w [Word], valued: &'static str) -> &'w [Word] {
+        if let Some(long) = word.text.strip_prefix("--") {
+            let (written, attached) = long.split_once('=').map_or((long, None), |(name, value)| (name, Some(value)));
+            let is_cut_short = |name: &&str| written.len() > 1 && name.starts_with(written);
+            let name = if is_listed(written, valued) { Some(written) } else { valued.split(' ').find(is_cut_short) };
+            return match name {
+                Some(name) if name.ends_with('+') => later.get(2..).unwrap_or_default(),
+                Some(name) if attached.is_none() => self.add_with_next_word(name, later),
+                _ => {
+                    let value = attached.map(|value| word.with_text(value));
+                    self.options.push(GivenOption { name: name.unwrap_or(written), value });
+                    later
+                }
+            };
+        }
+        for (index, letter) in word.text.char_indices().skip(1) {
+            let (name, rest) = word.text[index..].split_at(letter.len_utf8());
+            let listed = valued.split(' ').find(|listed| listed.trim_end_matches('?') == name);
+            if listed == Some(name) && rest.is_empty() {
+                return self.add_with_next_word(name, later);
+            }
+            self.options.push(GivenOption { name, value: listed.map(|_| word.with_text(rest)) });
+            if listed.is_some() {
+                break;
+            }
+        }
+        later
     }
 
-    pub fn values(&self, names: &[&str]) -> Vec<Word> {
-        let named = self.options.iter().filter(|option| names.contains(&option.name.as_str()));
+    fn add_with_next_word(&mut self, name: &'w str, later: &'w [Word]) -> &'w [Word] {
+        self.options.push(GivenOption { name, value: later.first().cloned() });
+        later.get(1..).unwrap_or_default()
+    }
+
+    /// `names` has spaces between them.
+    pub fn has(&self, names: &str) -> bool {
+        self.options.iter().any(|option| is_listed(option.name, names))
+    }
+
+    pub fn values(&self, names: &str) -> Vec<Word> {
+        let named = self.options.iter().filter(|option| is_listed(option.name, names));
         named.filter_map(|option| option.value.clone()).collect()
     }
 }
 
-/// The word without the first `length` bytes of its `literal_head`.
-fn without_start(word: &Word, mut length: usize) -> Word {
-    let mut rest = word.clone();
-    for part in &mut rest.parts {
-        if let Part::Text { text, .. } = part {
-            let taken = length.min(text.len());
-            text.replace_range(..taken, "");
-            length -= taken;
-        }
-    }
-    rest
+fn is_option(word: &Word) -> bool {
+    word.text.starts_with('-') && !word.is("-")
 }

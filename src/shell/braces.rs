@@ -1,15 +1,10 @@
 //! Bash's brace expansion, which makes `push origin` of `{push,origin}` before anything else is expanded.
 
-use super::{Command, Part, Word, wrappers};
+use super::{Part, Word};
 
-/// A few braces can stand for millions of words. This bounds the bytes that are copied for one script.
+/// A few braces can stand for millions of words. This bounds the bytes that are copied for one.
 const MOST_BYTES: usize = 1 << 16;
 const LONGEST_SEQUENCE: usize = 256;
-
-/// Expands the braces of one script.
-pub struct Braces {
-    bytes_left: usize,
-}
 
 #[derive(Clone, Copy)]
 enum Piece<'a> {
@@ -25,80 +20,48 @@ struct Group<'a> {
     choices: Vec<Vec<Piece<'a>>>,
 }
 
-impl Default for Braces {
-    fn default() -> Self {
-        Self { bytes_left: MOST_BYTES }
-    }
-}
-
-impl Braces {
-    /// The program and arguments that bash runs. `None` for a command with no braces to expand.
-    pub fn expand_command(&mut self, command: &Command) -> Option<Command> {
-        if !command.words.iter().any(Word::has_brace_expansion) {
-            return None;
-        }
-        let mut words = Vec::new();
-        for word in &command.words {
-            words.extend(self.expand(word).unwrap_or_else(|| vec![word.clone()]));
-        }
-        Some(Command { wrapped_programs: wrappers::wrapped_programs(&words), words, ..Command::default() })
+impl Word {
+    /// Whether bash makes several words of it, as of `{a,b}` and `{1..3}`.
+    pub fn has_brace_expansion(&self) -> bool {
+        let has_unquoted = |piece: &str| {
+            self.parts.iter().any(|part| matches!(part, Part::Text { text, quoted: false } if text.contains(piece)))
+        };
+        self.text.contains('{') && has_unquoted("{") && has_unquoted("}") && (has_unquoted(",") || has_unquoted(".."))
     }
 
-    /// `None` for a word with no braces to expand, and for one that is past the bound.
-    pub fn expand(&mut self, word: &Word) -> Option<Vec<Word>> {
-        if !word.has_brace_expansion() {
-            return None;
+    /// `None` past the bound. `copied` counts the bytes that it took.
+    pub(super) fn expand_braces(&self, copied: &mut usize) -> Option<Vec<Word>> {
+        let mut pieces = Vec::new();
+        for part in &self.parts {
+            match part {
+                Part::Text { text, quoted: false } => pieces.extend(text.chars().map(Piece::Unquoted)),
+                _ => pieces.push(Piece::Other(part)),
+            }
         }
         let mut words = Vec::new();
-        let mut pending = vec![pieces_of(word)];
-        self.spend(&pending[0])?;
+        let mut pending = vec![pieces];
         while let Some(pieces) = pending.pop() {
             let Some(Group { open, close, choices }) = first_group(&pieces) else {
-                if !pieces.is_empty() {
-                    words.push(word_of(&pieces));
+                let mut word = Word { span: self.span.clone(), ..Word::default() };
+                for piece in pieces {
+                    match piece {
+                        Piece::Unquoted(character) => word.push_char(character, false),
+                        Piece::Other(part) => word.push(part.clone()),
+                    }
                 }
+                words.push(word);
                 continue;
             };
             for choice in choices.iter().rev() {
-                let chosen = [&pieces[..open], choice, &pieces[close + 1..]].concat();
-                self.spend(&chosen)?;
-                pending.push(chosen);
+                *copied += self.span.len();
+                if *copied > MOST_BYTES {
+                    return None;
+                }
+                pending.push([&pieces[..open], choice, &pieces[close + 1..]].concat());
             }
         }
         Some(words)
     }
-
-    fn spend(&mut self, pieces: &[Piece]) -> Option<()> {
-        let size = |piece: &Piece| match piece {
-            Piece::Other(Part::Text { text, .. }) => 1 + text.len(),
-            Piece::Other(Part::Variable(variable)) => 1 + variable.name.len(),
-            _ => 1,
-        };
-        self.bytes_left = self.bytes_left.checked_sub(1 + pieces.iter().map(size).sum::<usize>())?;
-        Some(())
-    }
-}
-
-fn pieces_of(word: &Word) -> Vec<Piece<'_>> {
-    let mut pieces = Vec::new();
-    for part in &word.parts {
-        match part {
-            Part::Text { text, quoted: false } => pieces.extend(text.chars().map(Piece::Unquoted)),
-            _ => pieces.push(Piece::Other(part)),
-        }
-    }
-    pieces
-}
-
-fn word_of(pieces: &[Piece]) -> Word {
-    let mut word = Word::default();
-    for &piece in pieces {
-        match piece {
-            Piece::Unquoted(character) => word.push_char(character, false),
-            Piece::Other(part) => word.parts.push(part.clone()),
-        }
-    }
-    word
 }
 
 /// The group that opens first.

@@ -1,132 +1,96 @@
 //! The files that a command reads and writes, as far as its arguments and redirections show them.
 
-use super::arguments::{Arguments, OptionSyntax};
-use super::{Command, Word};
+use super::{Arguments, Command, Word, is_listed, program_name};
 
 /// Each of their operands is a file or a folder that they read.
 const READERS: &str = "base64 cat cd cmp column comm cut diff expand file fmt fold head hexdump less ls md5sum more nl \
     numfmt od paste pr pushd rev sha1sum sha256sum sort stat strings tac tail tsort unexpand uniq wc xxd";
-/// The options with which readers name more files.
-const READ_OPTIONS: [&str; 3] = ["files0-from", "from-file", "to-file"];
 /// Each of their operands is a file or a folder that they change.
-const WRITERS: &str = "mkdir rm rmdir tee touch";
+const WRITERS: &str = "mkdir rm rmdir tee touch truncate unlink";
 
-const PLAIN: OptionSyntax = OptionSyntax { short_valued: "", short_attached: "", long_valued: "" };
-const COPY: OptionSyntax = OptionSyntax { short_valued: "tS", long_valued: "target-directory suffix", ..PLAIN };
-const GREP: OptionSyntax = OptionSyntax {
-    short_valued: "efABCmgt",
-    long_valued: "regexp file glob type exclude exclude-dir include context after-context before-context max-count",
-    ..PLAIN
-};
-const SED: OptionSyntax = OptionSyntax { short_valued: "efl", short_attached: "i", long_valued: "expression file" };
-const AWK: OptionSyntax = OptionSyntax { short_valued: "efFv", long_valued: "file", ..PLAIN };
-const JQ: OptionSyntax = OptionSyntax { short_valued: "f", ..PLAIN };
+const GREP_OPTIONS: &str = "e f A B C m g t regexp file glob type exclude exclude-dir include context after-context \
+    before-context max-count";
+
+/// What a command's arguments are to its program.
+#[derive(Default)]
+pub struct FileArguments {
+    pub read: Vec<Word>,
+    /// Written, deleted or moved.
+    pub changed: Vec<Word>,
+    /// Text to look for or to filter by, as the first operand of `grep` is.
+    pub patterns: Vec<Word>,
+}
 
 impl Command {
-    pub fn files_read(&self) -> Vec<Word> {
-        let words = self.arguments();
-        let mut files = match self.name().as_str() {
-            "cp" | "mv" => Transfer::of(words).sources,
-            "find" => find_folders(words),
-            "git" => git_files(words),
-            "grep" | "egrep" | "fgrep" | "rg" => Filter::of(words, GREP).files_read(),
-            "sed" => Filter::of(words, SED).files_read(),
-            "awk" | "gawk" => Filter::of(words, AWK).files_read(),
-            "jq" => Filter::of(words, JQ).files_read(),
-            name if is_listed(name, READERS) => {
-                let arguments = Arguments::read(words, PLAIN);
-                [arguments.values(&READ_OPTIONS), arguments.operands].concat()
-            }
-            _ => Vec::new(),
+    pub fn file_arguments(&self) -> FileArguments {
+        let mut files = match self.behind_runners() {
+            [program, words @ ..] => FileArguments::of(program_name(program.literal_tail()), words),
+            [] => FileArguments::default(),
         };
-        files.extend_from_slice(&self.inputs);
+        files.read.retain(|file| !file.is("-"));
+        files.read.extend_from_slice(&self.redirections.inputs);
+        files.changed.extend_from_slice(&self.redirections.outputs);
         files
-    }
-
-    pub fn files_written(&self) -> Vec<Word> {
-        let words = self.arguments();
-        let mut files = match self.name().as_str() {
-            "cp" => Transfer::of(words).targets,
-            "mv" => {
-                let Transfer { sources, targets } = Transfer::of(words);
-                [sources, targets].concat()
-            }
-            "sed" if Arguments::read(words, SED).has(&["i", "in-place"]) => Filter::of(words, SED).inputs,
-            name if is_listed(name, WRITERS) => Arguments::read(words, PLAIN).operands,
-            _ => Vec::new(),
-        };
-        files.extend_from_slice(&self.outputs);
-        files
-    }
-
-    /// The operands of `cd` or `pushd`. `None` for any other command.
-    pub fn folder_operands(&self) -> Option<Vec<Word>> {
-        let changes_folder = matches!(self.name().as_str(), "cd" | "pushd");
-        changes_folder.then(|| Arguments::read(self.arguments(), PLAIN).operands)
     }
 }
 
-/// The files of `cp` or `mv`.
-struct Transfer {
-    sources: Vec<Word>,
-    targets: Vec<Word>,
-}
-
-impl Transfer {
-    fn of(words: &[Word]) -> Self {
-        let mut arguments = Arguments::read(words, COPY);
-        let mut targets = arguments.values(&["t", "target-directory"]);
-        if targets.is_empty() {
-            targets.extend(arguments.operands.pop());
+impl FileArguments {
+    fn of(program: &str, words: &[Word]) -> Self {
+        let mut files = Self::default();
+        match program {
+            "cp" | "mv" | "ln" => {
+                let mut arguments = Arguments::read(words, "t S target-directory suffix");
+                files.changed = arguments.values("t target-directory");
+                if files.changed.is_empty() {
+                    files.changed.extend(arguments.operands.pop().cloned());
+                }
+                files.read.extend(arguments.operands.into_iter().cloned());
+                if program == "mv" {
+                    files.changed.extend_from_slice(&files.read);
+                }
+            }
+            // The folders come after the options about links, and before the first test.
+            "find" => {
+                let after_options = words.iter().skip_while(|word| is_listed(&word.text, "-H -L -P"));
+                files.read.extend(after_options.take_while(|word| !word.text.starts_with('-')).cloned());
+            }
+            "git" => match Arguments::default().read_leading(words, "C c") {
+                [verb, rest @ ..] if is_listed(&verb.text, "diff grep mv rm") => return Self::of(&verb.text, rest),
+                _ => {}
+            },
+            "grep" | "egrep" | "fgrep" | "rg" => return Self::of_filter(words, GREP_OPTIONS),
+            "sed" => return Self::of_filter(words, "e f l i? expression file"),
+            "awk" | "gawk" => return Self::of_filter(words, "e f F v file"),
+            "jq" => return Self::of_filter(words, "f indent arg+ argjson+"),
+            _ if is_listed(program, READERS) => {
+                let arguments = Arguments::read(words, "");
+                files.read = arguments.values("files0-from from-file to-file");
+                files.read.extend(arguments.operands.into_iter().cloned());
+            }
+            _ if is_listed(program, WRITERS) => {
+                files.changed.extend(Arguments::read(words, "").operands.into_iter().cloned());
+            }
+            _ => {}
         }
-        Self { sources: arguments.operands, targets }
-    }
-}
-
-/// The files of a program such as `grep` or `sed`, whose first operand is its pattern unless an option gives that.
-struct Filter {
-    pattern_files: Vec<Word>,
-    inputs: Vec<Word>,
-}
-
-impl Filter {
-    fn of(words: &[Word], syntax: OptionSyntax) -> Self {
-        let arguments = Arguments::read(words, syntax);
-        let pattern_files = arguments.values(&["f", "file"]);
-        let has_pattern = !pattern_files.is_empty() || !arguments.values(&["e", "regexp", "expression"]).is_empty();
-        let inputs = arguments.operands.into_iter().skip(if has_pattern { 0 } else { 1 }).collect();
-        Self { pattern_files, inputs }
+        files
     }
 
-    fn files_read(self) -> Vec<Word> {
-        [self.pattern_files, self.inputs].concat()
+    /// For a program such as `grep` or `sed`, whose first operand is its pattern unless an option gives that.
+    fn of_filter(words: &[Word], valued: &'static str) -> Self {
+        let arguments = Arguments::read(words, valued);
+        let mut files = Self {
+            read: arguments.values("f file"),
+            patterns: arguments.values("e regexp expression"),
+            changed: Vec::new(),
+        };
+        let mut operands = arguments.operands.iter().copied().cloned();
+        if files.read.is_empty() && files.patterns.is_empty() {
+            files.patterns.extend(operands.next());
+        }
+        if valued.contains("i?") && arguments.has("i in-place") {
+            files.changed.extend(operands.clone());
+        }
+        files.read.extend(operands);
+        files
     }
-}
-
-/// The folders come after the options about links, and before the first test.
-fn find_folders(words: &[Word]) -> Vec<Word> {
-    let after_options = words.iter().skip_while(|word| word.is("-H") || word.is("-L") || word.is("-P"));
-    after_options.take_while(|word| !is_option(word)).cloned().collect()
-}
-
-fn git_files(mut words: &[Word]) -> Vec<Word> {
-    while let [option, rest @ ..] = words
-        && is_option(option)
-    {
-        let takes_value = option.is("-C") || option.is("-c");
-        words = if takes_value { rest.get(1..).unwrap_or_default() } else { rest };
-    }
-    match words {
-        [subcommand, rest @ ..] if subcommand.is("diff") => Arguments::read(rest, PLAIN).operands,
-        [subcommand, rest @ ..] if subcommand.is("grep") => Filter::of(rest, GREP).files_read(),
-        _ => Vec::new(),
-    }
-}
-
-fn is_option(word: &Word) -> bool {
-    word.literal_head().starts_with('-')
-}
-
-fn is_listed(name: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == name)
 }

@@ -1,35 +1,66 @@
 //! The script or the code that a command gives to an interpreter.
 
-use super::programs::without_version;
-use super::{Command, Word, has_script_ending, is_interpreter, is_shell, program_name};
+use super::{Arguments, Command, HOLE, Language, Word, has_script_ending, program_name};
 
-/// These also run packages and tasks by name, so only an ending shows that an argument is a file.
-const RUNNERS: [&str; 10] = ["uv", "uvx", "bun", "bunx", "deno", "go", "npx", "pnpm", "poetry", "pipenv"];
-/// Options whose value may look like a script.
-const VALUED_OPTIONS: [&str; 8] = ["-r", "--require", "--import", "--loader", "-I", "--project", "--with", "--config"];
-/// After these, a relative path starts in another folder.
-const FOLDER_OPTIONS: [&str; 2] = ["--directory", "--cwd"];
-/// `uv run npx tsx x.ts` has two runners. No command that a person wrote has many more.
-const MOST_RUNNERS: usize = 4;
+/// The options with which Node, Bun and Deno load a file before the script.
+const PRELOADING: &str = "r require import loader preload";
+
+/// A command that runs code.
+pub struct Interpreter<'c> {
+    /// The program's name. It is `.`, `source` or `eval` where the shell itself runs the code.
+    pub name: &'c str,
+    /// `None` where only the script can tell, as for `uv run guard.py`.
+    pub language: Option<Language>,
+    pub code: GivenCode<'c>,
+    pub preloaded: Vec<Word>,
+    /// The arguments for the code.
+    pub arguments: &'c [Word],
+}
+
+pub enum GivenCode<'c> {
+    File(&'c Word),
+    Text(Word),
+    /// The name after Python's `-m`.
+    Module(Word),
+    Stdin,
+    /// It runs something that it finds by itself, as `bun test` does.
+    Other,
+}
+
+impl Interpreter<'_> {
+    /// Whether the code runs in the shell itself, and so shares its variables.
+    pub fn is_own_shell(&self) -> bool {
+        matches!(self.name, "." | "source" | "eval")
+    }
+}
 
 impl Command {
-    /// The file that an interpreter is told to run: `x.py` of `uv run x.py`, or a file that the shell sources.
-    pub fn interpreted_script(&self) -> Option<&Word> {
-        // The shell looks for a name without a slash on PATH.
-        if let Some(file) = self.sourced_file() {
-            let path = file.literal_tail();
-            return (path.contains('/') || has_script_ending(&path)).then_some(file);
+    pub fn interpreter(&self) -> Option<Interpreter<'_>> {
+        let words = self.behind_runners();
+        let (program, rest) = words.split_first()?;
+        let name = program_name(program.literal_tail());
+        let language =
+            if matches!(name, "." | "source" | "eval") { Some(Language::Shell) } else { Language::of_program(name) };
+        let mut found = Interpreter { name, language, code: GivenCode::Other, preloaded: Vec::new(), arguments: &[] };
+        match language {
+            Some(_) if name == "eval" => found.code = joined(rest),
+            Some(Language::PowerShell) => found.read_powershell(rest),
+            Some(language) => found.read(language, rest),
+            None if words.len() < self.innermost().len() && has_script_ending(name) => {
+                found = Interpreter { name: self.name(), code: GivenCode::File(program), arguments: rest, ..found };
+            }
+            // As in `"$PYTHON" guard.py`.
+            None if program.text.ends_with(HOLE) && has_script_ending(&rest.first()?.text) => {
+                found.read(Language::Other, rest);
+            }
+            None => return None,
         }
-        script_argument(self.innermost(), MOST_RUNNERS)
+        Some(found)
     }
 
-    /// The argument of `.` or `source`.
-    pub fn sourced_file(&self) -> Option<&Word> {
-        let program = self.innermost().first()?;
-        if !program.is(".") && !program.is("source") {
-            return None;
-        }
-        self.arguments().iter().find(|word| !word.is("--"))
+    /// The file that an interpreter is told to run, or that the shell sources.
+    pub fn interpreted_script(&self) -> Option<&Word> {
+        if let GivenCode::File(file) = self.interpreter()?.code { Some(file) } else { None }
     }
 
     /// The program, if it is given by a path, and the script that it interprets.
@@ -38,106 +69,83 @@ impl Command {
         program.into_iter().chain(self.interpreted_script())
     }
 
-    /// The text that a shell is given with `-c`.
-    pub fn inline_script(&self) -> Option<&Word> {
-        if !is_shell(&self.name()) {
-            return None;
-        }
-        self.argument_after(|option| short_options(option).contains('c'))
+    /// The text that an interpreter is given to run, as after `-c`.
+    pub fn inline_code(&self) -> Option<Word> {
+        if let GivenCode::Text(text) = self.interpreter()?.code { Some(text) } else { None }
     }
 
-    /// The text that a shell or an interpreter is given to run.
-    pub fn inline_code(&self) -> Option<&Word> {
-        let name = self.name();
-        if is_shell(&name) {
-            self.inline_script()
-        } else if is_interpreter(&name) {
-            self.argument_after(|option| matches!(option, "-c" | "-e" | "--eval"))
+    /// The text that a shell is given with `-c` or `eval`.
+    pub fn inline_script(&self) -> Option<Word> {
+        self.inline_code().filter(|_| self.interpreter().is_some_and(|found| found.language == Some(Language::Shell)))
+    }
+
+    /// Whether it starts a script, or gives an interpreter code to run.
+    pub fn runs_code(&self) -> bool {
+        // `/bin/true` is given by its path, and is no script.
+        let runs_a_file = self.files_run().next().is_some() && !matches!(self.name(), "true" | "false" | "echo");
+        runs_a_file || self.interpreter().is_some()
+    }
+}
+
+impl<'c> Interpreter<'c> {
+    fn read(&mut self, language: Language, words: &'c [Word]) {
+        let (valued, gives_text) = match language {
+            Language::Shell => ("o O rcfile", ""),
+            Language::Python => ("c m W X", "c"),
+            Language::JavaScript => ("e r eval require import loader preload config env-file project", "e eval"),
+            _ => ("e E r I", "e E"),
+        };
+        let mut options = Arguments::default();
+        let mut rest = options.read_leading(words, valued);
+        // These also run tasks and packages by name, so only an ending shows that a word is a file.
+        let runs_tasks = matches!(self.name, "bun" | "deno" | "go");
+        while let [first, _, ..] = rest {
+            let before = words[..words.len() - rest.len()].last().map_or("", |word| &word.text);
+            let may_be_a_value = before.len() > 2 && before.starts_with("--") && !before.contains('=');
+            let is_a_path = has_script_ending(&first.text) || first.text.contains(['/', HOLE]);
+            if !(runs_tasks && first.is("run")) && (is_a_path || !may_be_a_value || language == Language::Shell) {
+                break;
+            }
+            rest = options.read_leading(&rest[1..], valued);
+        }
+        if language == Language::JavaScript {
+            self.preloaded = options.values(PRELOADING);
+        }
+        self.arguments = rest.get(1..).unwrap_or_default();
+        let is_shell = language == Language::Shell;
+        self.code = if let Some(module) = options.values("m").pop() {
+            GivenCode::Module(module)
+        } else if let Some(text) = options.values(gives_text).into_iter().next() {
+            self.arguments = rest;
+            GivenCode::Text(text)
         } else {
-            None
-        }
-    }
-
-    fn argument_after(&self, is_wanted: impl Fn(&str) -> bool) -> Option<&Word> {
-        let arguments = self.arguments();
-        let option = arguments.iter().position(|word| word.literal().is_some_and(|text| is_wanted(&text)))?;
-        arguments.get(option + 1)
-    }
-}
-
-/// `words` are a program and its arguments.
-fn script_argument(words: &[Word], runners_left: usize) -> Option<&Word> {
-    let (program, arguments) = words.split_first()?;
-    let program = program.literal_tail();
-    let name = without_version(program_name(&program));
-    let is_runner = RUNNERS.contains(&name);
-    if !is_runner && !is_interpreter(name) {
-        return None;
-    }
-    if matches!(name, "pwsh" | "powershell") {
-        return powershell_script(arguments);
-    }
-    let mut follows_an_option = false;
-    let mut arguments = arguments.iter().enumerate();
-    while let Some((index, word)) = arguments.next() {
-        let text = word.literal_tail();
-        if word.literal().is_some() && text.starts_with('-') {
-            if FOLDER_OPTIONS.contains(&text.as_str()) || takes_code_from_elsewhere(name, &text) {
-                return None;
+            match rest.first() {
+                // These only check the syntax, or tell the version.
+                _ if options.has(if is_shell { "n version" } else { "c check version V" }) => GivenCode::Other,
+                Some(text) if options.has(if is_shell { "c" } else { "p print" }) => GivenCode::Text(text.clone()),
+                Some(task) if runs_tasks && !has_script_ending(&task.text) && !task.is("-") => GivenCode::Other,
+                Some(file) if !(file.is("-") || (is_shell && options.has("s"))) => GivenCode::File(file),
+                _ => GivenCode::Stdin,
             }
-            if takes_a_value(name, &text) {
-                arguments.next();
-            } else {
-                follows_an_option = true;
+        };
+    }
+
+    fn read_powershell(&mut self, words: &'c [Word]) {
+        for (index, word) in words.iter().enumerate() {
+            if word.is("-c") || word.text.eq_ignore_ascii_case("-command") {
+                self.code = joined(&words[index + 1..]);
+                return;
             }
-            continue;
-        }
-        if has_script_ending(&text) {
-            return Some(word);
-        }
-        if is_runner && is_interpreter(&text) {
-            return script_argument(&words[index + 1..], runners_left.checked_sub(1)?);
-        }
-        if is_runner && !follows_an_option && !matches!(text.as_str(), "run" | "exec") {
-            return None;
-        }
-        // A bare word after an option may be its value, as in `bash -o pipefail guard`.
-        if !is_runner && (!follows_an_option || text.contains('/')) {
-            return Some(word);
-        }
-        follows_an_option = false;
-    }
-    None
-}
-
-fn powershell_script(arguments: &[Word]) -> Option<&Word> {
-    for word in arguments {
-        let text = word.literal_tail().to_ascii_lowercase();
-        if matches!(text.as_str(), "-c" | "-command") {
-            return None;
-        }
-        if has_script_ending(&text) {
-            return Some(word);
+            if has_script_ending(&word.text) {
+                self.code = GivenCode::File(word);
+                self.arguments = &words[index + 1..];
+                return;
+            }
         }
     }
-    None
 }
 
-/// Whether the option makes the interpreter run inline code, a module or its stdin, in place of a script.
-fn takes_code_from_elsewhere(interpreter: &str, option: &str) -> bool {
-    let letters: &[char] = if is_shell(interpreter) { &['c', 's'] } else { &['c', 'e', 'm', 'p', 'E'] };
-    short_options(option).contains(letters) || matches!(option, "-" | "--eval" | "--print")
-}
-
-fn takes_a_value(interpreter: &str, option: &str) -> bool {
-    let is_pythons_isolated_mode = interpreter == "python" && option == "-I";
-    VALUED_OPTIONS.contains(&option) && !is_shell(interpreter) && !is_pythons_isolated_mode
-}
-
-/// The letters of `-abc`. Any other word has none.
-fn short_options(word: &str) -> &str {
-    match word.strip_prefix('-') {
-        Some(letters) if !letters.starts_with('-') => letters,
-        _ => "",
-    }
+/// Words that are code once they are joined with spaces.
+fn joined(words: &[Word]) -> GivenCode<'_> {
+    words.first().map_or(GivenCode::Other, |first| GivenCode::Text(first.with_text(Word::join(words))))
 }

@@ -1,4 +1,4 @@
-//! The names of builtins, shells and interpreters.
+//! The names of builtins and interpreters, and the endings of scripts.
 
 /// The builtins and reserved words of dash and bash together.
 const BUILTINS: &str = "! . : [ [[ ]] { } alias bg bind break builtin caller case cd chdir command compgen complete \
@@ -7,52 +7,59 @@ const BUILTINS: &str = "! . : [ [[ ]] { } alias bg bind break builtin caller cas
     readarray readonly return select set shift shopt source suspend test then time times trap true type typeset \
     ulimit umask unalias unset until wait while";
 
-const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ksh"];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    Shell,
+    PowerShell,
+    Python,
+    /// With TypeScript, which the same programs run.
+    JavaScript,
+    /// One that hookrun does not read.
+    Other,
+}
 
-/// Programs other than POSIX shells that run a script.
-const INTERPRETERS: [&str; 17] = [
-    "python",
-    "py",
-    "pypy",
-    "node",
-    "nodejs",
-    "ruby",
-    "perl",
-    "php",
-    "lua",
-    "bun",
-    "deno",
-    "tsx",
-    "ts-node",
-    "uv",
-    "go",
-    "pwsh",
-    "powershell",
-];
+impl Language {
+    /// The language that an interpreter runs. Its name may have a folder and a version, as `bin/python3.12` has.
+    pub fn of_program(path: &str) -> Option<Self> {
+        Some(match program_name(path).trim_end_matches(|last: char| last.is_ascii_digit() || last == '.') {
+            "sh" | "bash" | "dash" | "zsh" | "ksh" => Self::Shell,
+            "pwsh" | "powershell" => Self::PowerShell,
+            "python" | "py" | "pypy" => Self::Python,
+            "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" => Self::JavaScript,
+            "ruby" | "perl" | "php" | "lua" | "go" => Self::Other,
+            _ => return None,
+        })
+    }
 
-const SCRIPT_ENDINGS: [&str; 30] = [
-    "sh", "bash", "zsh", "ksh", "fish", "nu", "py", "pyw", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "rb",
-    "pl", "php", "lua", "go", "ps1", "psm1", "cmd", "bat", "vbs", "jq", "awk", "sed", "rego",
-];
+    pub fn of_ending(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "sh" | "bash" | "zsh" | "ksh" => Self::Shell,
+            "ps1" | "psm1" => Self::PowerShell,
+            "py" | "pyw" => Self::Python,
+            "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" => Self::JavaScript,
+            "fish" | "nu" | "rb" | "pl" | "php" | "lua" | "go" | "cmd" | "bat" | "vbs" => Self::Other,
+            "jq" | "awk" | "sed" | "rego" => Self::Other,
+            _ => return None,
+        })
+    }
+}
+
+/// Whether a list with spaces between its names has this one.
+pub fn is_listed(name: &str, list: &str) -> bool {
+    list.contains(name) && list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == name.as_bytes())
+}
 
 pub fn is_builtin(name: &str) -> bool {
-    BUILTINS.split(' ').any(|builtin| builtin == name)
+    is_listed(name, BUILTINS)
 }
 
 /// Whether the program reads POSIX shell.
 pub fn is_shell(name: &str) -> bool {
-    SHELLS.contains(&name)
-}
-
-/// Whether the program runs scripts. Shells count, and so does a name with a version, such as `python3.12`.
-pub fn is_interpreter(name: &str) -> bool {
-    let name = without_version(program_name(name));
-    is_shell(name) || INTERPRETERS.contains(&name)
+    Language::of_program(name) == Some(Language::Shell)
 }
 
 pub fn has_script_ending(path: &str) -> bool {
-    let Some((_, ending)) = path.rsplit_once('.') else { return false };
-    SCRIPT_ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(ending))
+    Language::of_ending(path).is_some()
 }
 
 /// A program's name without its folder, and without Windows' `.exe`.
@@ -62,9 +69,4 @@ pub fn program_name(path: &str) -> &str {
         Some((stem, ending)) if ending.eq_ignore_ascii_case("exe") => stem,
         _ => name,
     }
-}
-
-/// `python` of `python3.12`.
-pub(super) fn without_version(name: &str) -> &str {
-    name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.')
 }

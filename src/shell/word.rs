@@ -1,11 +1,21 @@
-//! One word of a command, after its quotes are read and before anything is expanded.
+//! One word of a command, after its quotes are read.
+
+use std::rc::Rc;
 
 use crate::base::model::{Environment, Span};
+
+/// Stands in a text for a piece that is known only when the code runs.
+pub const HOLE: char = '\u{fffc}';
 
 #[derive(Clone, Debug, Default)]
 pub struct Word {
     pub span: Span,
+    /// Without quotes, and with a `HOLE` for each expansion. In a `Flow`, the known ones are filled in.
+    pub text: String,
+    /// How it is written. A word of a `Flow` has none.
     pub parts: Vec<Part>,
+    /// It has a `*`, `?` or `[` outside quotes.
+    pub is_pattern: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -14,10 +24,11 @@ pub enum Part {
         text: String,
         quoted: bool,
     },
+    /// Also `$(…)`, whose output is read as a variable with a name that no script can use.
     Variable(Variable),
     /// A leading `~` that stands for the home folder.
     Home,
-    /// Known only when the command runs: a substitution, arithmetic, or an expansion such as `${x%y}`.
+    /// Known only when the command runs: arithmetic, or an expansion such as `${x%y}`.
     Computed,
 }
 
@@ -26,37 +37,52 @@ pub struct Variable {
     pub name: String,
     pub span: Span,
     pub quoted: bool,
-    /// Written `${NAME:-…}` or alike, so the author knows that it may be unset.
-    pub has_fallback: bool,
+    /// The function that it is read in, as an index into the script's.
+    pub function: Option<usize>,
+    /// What follows the operator in `${NAME:-…}` or alike, whose author knows that the variable may be unset.
+    pub fallback: Option<Rc<Word>>,
 }
 
-impl Part {
-    pub fn text(&self) -> Option<&str> {
-        if let Self::Text { text, .. } = self { Some(text) } else { None }
+impl Variable {
+    pub fn is_substitution(&self) -> bool {
+        self.name.starts_with('(')
     }
 }
 
 impl Word {
     /// A word that no shell will read, such as an item of `args`.
     pub fn verbatim(text: &str) -> Self {
-        Self { span: 0..0, parts: vec![Part::Text { text: text.to_owned(), quoted: true }] }
+        let mut word = Self::default();
+        word.push_text(text, true);
+        word
     }
 
-    /// The word without its quotes, if nothing in it expands.
+    /// Another text at the same place.
+    pub fn with_text(&self, text: impl Into<String>) -> Self {
+        Self { span: self.span.clone(), text: text.into(), parts: Vec::new(), is_pattern: self.is_pattern }
+    }
+
+    /// The texts of several words, with spaces between them.
+    pub fn join<'w>(words: impl IntoIterator<Item = &'w Self>) -> String {
+        words.into_iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.text.contains(HOLE)
+    }
+
+    /// The text, if all of it is known.
     pub fn literal(&self) -> Option<String> {
-        self.parts.iter().map(Part::text).collect()
+        self.is_known().then(|| self.text.clone())
     }
 
-    /// Whether `literal` would give `text`.
     pub fn is(&self, text: &str) -> bool {
-        let mut rest = text;
-        for part in &self.parts {
-            match part.text().and_then(|piece| rest.strip_prefix(piece)) {
-                Some(after) => rest = after,
-                None => return false,
-            }
-        }
-        rest.is_empty()
+        self.text == text
+    }
+
+    /// The text after the last hole: `/guard.sh` of `$(find_root)/guard.sh`.
+    pub fn literal_tail(&self) -> &str {
+        self.text.rsplit(HOLE).next().unwrap_or_default()
     }
 
     /// The word as if it were quoted, if all that it expands is in `environment`.
@@ -73,37 +99,27 @@ impl Word {
         Some(expanded)
     }
 
-    /// The text before the first expansion: `--file=` of `--file=$name`.
-    pub fn literal_head(&self) -> String {
-        self.parts.iter().map_while(Part::text).collect()
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.parts.iter().filter_map(|part| if let Part::Variable(variable) = part { Some(variable) } else { None })
     }
 
-    /// The text after the last expansion: `/guard.sh` of `$(git rev-parse --show-toplevel)/guard.sh`.
-    pub fn literal_tail(&self) -> String {
-        let last_expansion = self.parts.iter().rposition(|part| part.text().is_none());
-        let start = last_expansion.map_or(0, |index| index + 1);
-        self.parts[start..].iter().filter_map(Part::text).collect()
+    /// The variable that it consists of, quotes and a final line break aside.
+    pub fn lone_variable(&self) -> Option<&Variable> {
+        let is_one_hole = self.text.strip_prefix(HOLE).is_some_and(|rest| matches!(rest, "" | "\n"));
+        self.variables().next().filter(|variable| is_one_hole && !variable.is_substitution())
     }
 
-    pub fn has_unquoted(&self, characters: &[char]) -> bool {
-        self.unquoted_texts().any(|text| text.contains(characters))
-    }
-
-    /// Whether bash makes several words of it, as of `{a,b}` and `{1..3}`.
-    pub fn has_brace_expansion(&self) -> bool {
-        self.has_unquoted(&['{'])
-            && self.has_unquoted(&['}'])
-            && self.unquoted_texts().any(|text| text.contains(',') || text.contains(".."))
-    }
-
-    fn unquoted_texts(&self) -> impl Iterator<Item = &str> {
-        self.parts.iter().filter_map(|part| match part {
-            Part::Text { text, quoted: false } => Some(text.as_str()),
-            _ => None,
-        })
+    pub(super) fn push(&mut self, part: Part) {
+        if let Part::Text { text, quoted } = &part {
+            return self.push_text(text, *quoted);
+        }
+        self.text.push(HOLE);
+        self.parts.push(part);
     }
 
     pub(super) fn push_text(&mut self, more: &str, is_quoted: bool) {
+        self.text.push_str(more);
+        self.is_pattern |= !is_quoted && more.contains(['*', '?', '[']);
         match self.parts.last_mut() {
             Some(Part::Text { text, quoted }) if *quoted == is_quoted => text.push_str(more),
             _ => self.parts.push(Part::Text { text: more.to_owned(), quoted: is_quoted }),
@@ -113,4 +129,13 @@ impl Word {
     pub(super) fn push_char(&mut self, character: char, is_quoted: bool) {
         self.push_text(character.encode_utf8(&mut [0; 4]), is_quoted);
     }
+}
+
+/// Whether a variable can have this name.
+pub fn is_name(text: &str) -> bool {
+    !text.is_empty() && !text.starts_with(|first: char| first.is_ascii_digit()) && text.chars().all(is_name_char)
+}
+
+pub(super) fn is_name_char(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }

@@ -1,157 +1,134 @@
-//! Programs that run the rest of their arguments as a command, such as `env` and `timeout 5`.
+//! Programs that run the rest of their arguments as a command: wrappers such as `env` and `timeout 5`, and runners
+//! such as `npx` and `uv run`, which also decide where the program is found.
 
-use super::{Command, Word, program_name};
+use super::programs::is_listed;
+use super::{Arguments, Command, Word, program_name};
 
-struct Wrapper {
-    name: &'static str,
-    /// The letters of its options that take a value.
-    short_valued: &'static str,
-    /// Its long options that take a value, with spaces between them.
-    long_valued: &'static str,
-    /// How many arguments of its own follow its options, such as the duration of `timeout`.
-    operands: usize,
-}
-
-const fn wrapper(name: &'static str, short_valued: &'static str, long_valued: &'static str) -> Wrapper {
-    Wrapper { name, short_valued, long_valued, operands: 0 }
-}
-
-impl Wrapper {
-    const fn with_operand(self) -> Self {
-        Self { operands: 1, ..self }
-    }
-}
-
-/// Claude Code's rules look behind these.
-const WRAPPERS: [Wrapper; 28] = [
-    wrapper("builtin", "", ""),
-    wrapper("chrt", "TPD", "sched-runtime sched-period sched-deadline").with_operand(),
-    wrapper("command", "", ""),
-    wrapper("coproc", "", ""),
-    wrapper("doas", "auC", ""),
-    wrapper("env", "uCSaP", "unset chdir split-string argv0"),
-    wrapper("exec", "a", ""),
-    wrapper("flock", "wEc", "timeout wait conflict-exit-code command").with_operand(),
-    wrapper("ionice", "cnpPu", "class classdata pid pgid uid"),
-    wrapper("ltrace", "aADeFlnopsuwx", "align config debug indent library output where"),
-    wrapper("nice", "n", "adjustment"),
-    wrapper("nocorrect", "", ""),
-    wrapper("noglob", "", ""),
-    wrapper("nohup", "", ""),
-    wrapper("nsenter", "tSGW", "target setuid setgid"),
-    wrapper("pkexec", "u", "user"),
-    wrapper("sandbox-exec", "fnpD", ""),
-    wrapper("script", "cBEIOTmo", "command echo log-in log-io log-out log-timing output-limit").with_operand(),
-    wrapper("setsid", "", ""),
-    wrapper("stdbuf", "ioe", "input output error"),
-    wrapper("strace", "abeEIoOpPsSuUX", "attach env output signal status string-limit trace trace-path user"),
-    wrapper(
+/// Each with its options that take a value. Claude Code's rules look behind these.
+const WRAPPERS: [(&str, &str); 21] = [
+    ("builtin command coproc nocorrect noglob nohup setsid taskset", ""),
+    ("chrt", "T P D sched-runtime sched-period sched-deadline"),
+    ("doas", "a u C"),
+    ("env", "u C S a P unset chdir split-string argv0"),
+    ("exec", "a"),
+    ("flock", "w E c timeout wait conflict-exit-code command"),
+    ("ionice", "c n p P u class classdata pid pgid uid"),
+    ("ltrace", "a A D e F l n o p s u w x align config debug indent library output where"),
+    ("nice", "n adjustment"),
+    ("nsenter", "t S G W target setuid setgid"),
+    ("pkexec", "u user"),
+    ("sandbox-exec", "f n p D"),
+    ("script", "c B E I O T m o command echo log-in log-io log-out log-timing output-limit"),
+    ("stdbuf", "i o e input output error"),
+    ("strace", "a b e E I o O p P s S u U X attach env output signal status string-limit trace trace-path user"),
+    (
         "sudo",
-        "ugCDhpRrtTU",
-        "user group close-from chdir host prompt chroot role type command-timeout other-user",
+        "u g C D h p R r t T U user group close-from chdir host prompt chroot role type command-timeout other-user",
     ),
-    wrapper("taskset", "", "").with_operand(),
-    wrapper("time", "fo", "format output"),
-    wrapper("timeout", "sk", "signal kill-after").with_operand(),
-    wrapper("unshare", "RwSG", "root wd setuid setgid map-user map-group propagation setgroups"),
-    wrapper("watch", "nq", "interval equexit"),
-    wrapper("xargs", "IJnPLdaRsSE", "arg-file delimiter max-args max-procs max-chars process-slot-var"),
+    ("time", "f o format output"),
+    ("timeout", "s k signal kill-after"),
+    ("unshare", "R w S G root wd setuid setgid map-user map-group propagation setgroups"),
+    ("watch", "n q interval equexit"),
+    ("xargs", "I J n P L d a R s S E arg-file delimiter max-args max-procs max-chars process-slot-var"),
 ];
+/// These take one operand of their own before the program, such as a duration.
+const WITH_OPERAND: &str = "chrt flock script taskset timeout";
+
+const RUNNERS: &str = "npx bunx pnpx uvx";
+/// These run a program only after a word such as `run`.
+const PACKAGE_MANAGERS: &str = "uv poetry pipenv pdm pipx npm pnpm yarn";
+const RUNNER_OPTIONS: &str = "p w C package prefix filter with with-requirements from python project directory cwd \
+    env-file extra group index";
 
 /// What a wrapper's arguments tell it to run.
-enum Wrapped {
-    /// The program is this many words after the wrapper's name.
-    Program(usize),
-    /// A command line in one argument, as in `flock file -c 'a; b'`.
+enum Wrapped<'w> {
+    Program(&'w [Word]),
+    /// A command line, as in `flock file -c 'a; b'`.
     Text(String),
     Nothing,
 }
 
-/// The index of the program behind each wrapper at the start of `words`.
-pub(super) fn wrapped_programs(words: &[Word]) -> Vec<usize> {
-    let mut programs = Vec::new();
-    let mut start = 0;
-    while let Wrapped::Program(offset) = unwrap(&words[start..]) {
-        start += offset;
-        programs.push(start);
-    }
-    programs
-}
-
 impl Command {
+    pub(super) fn of_words(words: Vec<Word>) -> Self {
+        let mut wrapped_programs = Vec::new();
+        let mut rest = words.as_slice();
+        while let Wrapped::Program(inner) = unwrap(rest) {
+            wrapped_programs.push(words.len() - inner.len());
+            rest = inner;
+        }
+        Self { words, wrapped_programs, ..Self::default() }
+    }
+
+    /// The command's words, then those of the command behind each wrapper.
+    pub fn layers(&self) -> impl Iterator<Item = &[Word]> {
+        let starts = [0].into_iter().chain(self.wrapped_programs.iter().copied());
+        starts.map(|start| &self.words[start..])
+    }
+
+    /// The program that does the work and its arguments, also behind runners: `tsx x.ts` of `env npx -y tsx x.ts`.
+    pub fn behind_runners(&self) -> &[Word] {
+        let mut words = self.innermost();
+        while let Some(inner) = run_by_runner(words) {
+            words = inner;
+        }
+        words
+    }
+
     /// The command line that its last wrapper is given as text, as by `env -S 'a b'` or `watch 'a | b'`.
     pub fn wrapped_text(&self) -> Option<String> {
-        match unwrap(self.innermost()) {
-            Wrapped::Text(text) => Some(text),
-            Wrapped::Program(_) | Wrapped::Nothing => None,
+        if let Wrapped::Text(text) = unwrap(self.innermost()) { Some(text) } else { None }
+    }
+
+    /// Whether a wrapper or a runner is told to change the folder before it starts the program.
+    pub fn moves_first(&self) -> bool {
+        let before = &self.words[..self.words.len() - self.behind_runners().len()];
+        before
+            .iter()
+            .any(|word| is_listed(word.text.split('=').next().unwrap_or_default(), "-C --chdir --directory --cwd"))
+    }
+}
+
+fn unwrap(words: &[Word]) -> Wrapped<'_> {
+    let Some((program, mut rest)) = words.split_first() else { return Wrapped::Nothing };
+    let name = program_name(program.literal_tail());
+    let Some((_, valued)) = WRAPPERS.iter().find(|(names, _)| is_listed(name, names)) else { return Wrapped::Nothing };
+    let mut options = Arguments::default();
+    rest = options.read_leading(rest, valued);
+    if is_listed(name, WITH_OPERAND) {
+        rest = options.read_leading(rest.get(1..).unwrap_or_default(), valued);
+    }
+    while rest.first().is_some_and(|word| word.is("-") || (word.text.contains('=') && name != "watch")) {
+        rest = options.read_leading(&rest[1..], valued);
+    }
+    let text = match name {
+        "env" => options.values("S split-string"),
+        "flock" | "script" => options.values("c command"),
+        _ => Vec::new(),
+    };
+    let has_text = rest.first().is_some_and(|word| name == "watch" && word.text.contains([' ', ';', '|', '&', '=']));
+    if has_text || !text.is_empty() {
+        return Wrapped::Text(Word::join(text.iter().chain(rest)));
+    }
+    let only_looks_it_up = name == "command" && options.has("v V");
+    if rest.is_empty() || only_looks_it_up { Wrapped::Nothing } else { Wrapped::Program(rest) }
+}
+
+fn run_by_runner(words: &[Word]) -> Option<&[Word]> {
+    let (program, rest) = words.split_first()?;
+    let name = program_name(program.literal_tail());
+    if !is_listed(name, RUNNERS) && !is_listed(name, PACKAGE_MANAGERS) {
+        return None;
+    }
+    let mut rest = Arguments::default().read_leading(rest, RUNNER_OPTIONS);
+    let first = &rest.first()?.text;
+    if is_listed(name, PACKAGE_MANAGERS) {
+        // Node's package managers take the name of a task after `run`, and two of them run a program without it.
+        let is_nodes = is_listed(name, "npm pnpm yarn");
+        if is_listed(first, if is_nodes { "exec dlx" } else { "run" }) {
+            rest = Arguments::default().read_leading(&rest[1..], RUNNER_OPTIONS);
+        } else if !is_nodes || super::Language::of_program(first).is_none() {
+            return None;
         }
     }
-}
-
-fn unwrap(words: &[Word]) -> Wrapped {
-    let Some(program) = words.first().map(Word::literal_tail) else { return Wrapped::Nothing };
-    let name = program_name(&program);
-    let Some(wrapper) = WRAPPERS.iter().find(|wrapper| wrapper.name == name) else { return Wrapped::Nothing };
-    let mut operands_left = wrapper.operands;
-    let mut index = 1;
-    while let Some(word) = words.get(index) {
-        let text = word.literal_head();
-        if name == "command" && text.starts_with('-') && text.contains(['v', 'V']) {
-            // It only looks the program up.
-            return Wrapped::Nothing;
-        } else if let Some(option) = wrapper.valued_option(&text) {
-            let has_own_value = !option.attached_value.is_empty() || word.literal().is_none();
-            index += if has_own_value { 1 } else { 2 };
-            if matches!((name, option.name), ("env", "S" | "split-string") | ("flock" | "script", "c" | "command")) {
-                return if has_own_value {
-                    joined(option.attached_value, &words[index..])
-                } else {
-                    joined("", &words[index - 1..])
-                };
-            }
-        } else if name == "watch" && text.contains([' ', ';', '|', '&']) {
-            return joined("", &words[index..]);
-        } else if text.starts_with('-') || text.contains('=') {
-            index += 1;
-        } else if operands_left > 0 {
-            operands_left -= 1;
-            index += 1;
-        } else {
-            return Wrapped::Program(index);
-        }
-    }
-    Wrapped::Nothing
-}
-
-/// The words as one command line, in which `${_}` stands for whatever is not known.
-fn joined(start: &str, words: &[Word]) -> Wrapped {
-    let mut line = start.to_owned();
-    for word in words {
-        line.push(' ');
-        line.extend(word.parts.iter().map(|part| part.text().unwrap_or("${_}")));
-    }
-    Wrapped::Text(line)
-}
-
-struct ValuedOption<'a> {
-    name: &'a str,
-    /// The value, when it is in the same word.
-    attached_value: &'a str,
-}
-
-impl Wrapper {
-    /// Reads an argument as `getopt_long` does: short options may be joined, and a long one may be cut short.
-    fn valued_option<'a>(&self, argument: &'a str) -> Option<ValuedOption<'a>> {
-        if let Some(long) = argument.strip_prefix("--") {
-            let (written, attached_value) = long.split_once('=').unwrap_or((long, ""));
-            if written.is_empty() {
-                return None;
-            }
-            let name = self.long_valued.split(' ').find(|name| name.starts_with(written))?;
-            return Some(ValuedOption { name, attached_value });
-        }
-        let letters = argument.strip_prefix('-')?;
-        let index = letters.find(|letter| self.short_valued.contains(letter))?;
-        Some(ValuedOption { name: &letters[index..=index], attached_value: &letters[index + 1..] })
-    }
+    if rest.is_empty() { None } else { Some(rest) }
 }

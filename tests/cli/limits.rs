@@ -91,7 +91,7 @@ fn a_command_that_is_too_much_to_read_may_match_a_rule() {
 
     world.write_json(SETTINGS, json!({"permissions": {"deny": ["Read(.env)"]}}));
     let files: String = (0..50_000).map(|number| format!(" f{number}")).collect();
-    assert_ne!(capped(&world, "fire PreToolUse", bash(&format!("cat{files}"))).decision(), "none");
+    assert_ne!(capped(&world, "fire PreToolUse", bash(&format!("cat{files} .env"))).decision(), "none");
 }
 
 #[test]

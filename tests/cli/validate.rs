@@ -1,5 +1,6 @@
 //! `generated` runs the example of each code. These are the edges: what must be found, and what must not.
 
+mod code;
 mod fix;
 mod forms;
 mod scripts;
@@ -304,7 +305,7 @@ fn scripts_are_found_behind_interpreters_and_wrappers() {
             (hook("sh ~/nope.sh"), "warning missing-script"),
             (hook("\"$(git rev-parse --show-toplevel)/nope.sh\""), "error missing-script"),
             (in_project("node --import tsx/esm @guard.sh"), ""),
-            (in_project("(cd @sub && true); ./guard.sh"), ""),
+            (in_project("(cd @sub && true); ./guard.sh"), "warning relative-path"),
             (in_project("@bare.py"), "error not-executable"),
             (in_project("@unclosed.sh"), "warning shell-syntax"),
             (in_project("@reads-env.sh"), "warning unknown-variable"),
@@ -371,7 +372,7 @@ fn a_guards_answer_is_judged_by_its_own_dialect() {
             (in_project("@hard.sh && exit 0"), ""),
             (hook("sh -c 'echo Blocked >&2; exit 1'"), "error no-block"),
             (hook("echo {\"decision\":\"block\"}"), "error no-block"),
-            (hook("true || { echo Blocked >&2; exit 1; }").on("Stop"), "error no-block"),
+            (hook("grep -q x || { echo Blocked >&2; exit 1; }").on("Stop"), "error no-block"),
             (in_project("python3 @soft.py"), "error no-block"),
         ],
     );

@@ -68,6 +68,7 @@ impl Page {
             lines.push(format!("with the present contents of {}", files.join(", ")));
         }
         lines.extend(proposal.not_followed.iter().map(|what| format!("could not follow {what}")));
+        lines.extend(proposal.not_covered.iter().map(|what| format!("does not cover {what}")));
         let text = lines.iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n  ");
 
         self.labelled([(DOUBTFUL, change_word(proposal).to_owned(), text)]) + &differences(proposal, shown_diffs)

@@ -20,14 +20,14 @@ use crate::base::document::Finding;
 use crate::base::model::{Code, Environment, ErrorCode, Platform, Scope, Severity};
 use crate::command::shared::page::Page;
 use crate::contract::Source;
-use crate::run::load::{Config, Excludes, Named, Request, whole_project};
+use crate::run::load::{Config, Excludes, LoneScript, Named, Request, whole_project};
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Validate {
-    /// The files to check [default: every hook file in the project, and your own]
+    /// The hook files or scripts to check [default: every hook file in the project, and your own]
     #[arg(value_name = "[DIALECT:]FILE", value_hint = ValueHint::FilePath)]
-    files: Vec<Named>,
+    files: Vec<String>,
     /// Mend the faults that have one right answer, then report the rest
     #[arg(long)]
     fix: bool,
@@ -90,7 +90,10 @@ impl Validate {
             output::show(&page.explanation(code, reference::entry(code)))?;
             return Ok(Exit::Success);
         }
-        let named = [self.files.as_slice(), &self.sources.config].concat();
+        let scripts: Vec<LoneScript> = self.files.iter().filter_map(|file| LoneScript::named(file)).collect();
+        let files = self.files.iter().filter(|file| LoneScript::named(file).is_none());
+        let mut named: Vec<Named> = files.flat_map(|file| file.parse()).collect();
+        named.extend_from_slice(&self.sources.config);
         if named.iter().any(Named::is_folder) {
             let message = "a folder was named in place of a file; to check a project, use --project";
             bail!(ErrorCode::Config.because(message));
@@ -102,6 +105,17 @@ impl Validate {
         let mut request = Request { named: &named, ..self.sources.survey(&environment)? };
         let root = request.project.root.clone();
         let excludes = Excludes::new(&root, &self.exclude)?;
+        if !scripts.is_empty() {
+            if !named.is_empty() || self.fix {
+                bail!(ErrorCode::Config.because("a script is checked by itself, without hook files and without --fix"));
+            }
+            let mut config = Config::load(request)?;
+            LoneScript::load_all(&scripts, &mut config);
+            let mut review = lint::review_only(&config, &|_| true);
+            // Any other is about the command that was made up to start it.
+            review.findings.retain(|finding| !finding.document.text.is_empty() || finding.code == Code::CrlfScript);
+            return self.finish(review, &root, &page);
+        }
         if named.is_empty() {
             request.project = whole_project(&request.project, &excludes, &request.profile_paths());
         }
@@ -123,8 +137,16 @@ impl Validate {
             let message = format!("found no hook file for {}; `hookrun list` shows where it looked", root.display());
             bail!(ErrorCode::Config.because(message));
         }
+        self.finish(review, &root, &page)
+    }
+
+    fn finish(&self, mut review: Review, root: &Path, page: &Page) -> anyhow::Result<Exit> {
         review.findings.retain(|finding| !self.allow.contains(&finding.code));
-        self.print(&review, &root, &page)?;
+        for (path, why) in &review.unread {
+            let line = format!("Not read: {}, since {why}.", page.path(path));
+            if self.format == Format::Human { output::show(&(line + "\n"))? } else { output::tell(&line) }
+        }
+        self.print(&review, root, page)?;
         let fails = review.findings.iter().any(|finding| finding.severity == Severity::Error || self.strict);
         Ok(Exit::failure_if(fails))
     }

@@ -68,8 +68,8 @@ impl Reader<'_> {
 
     /// Reads the list under `key`, whose permission rules all give one verdict.
     ///
-    /// What cannot be read is kept as a rule that matches nothing, with a quiet finding at the same offset. By that,
-    /// a call for which rules vote can tell that one was lost.
+    /// What cannot be read is kept as a rule that matches nothing, with its fault. By that, a call for which rules vote
+    /// can tell that one was lost.
     pub fn permission_rules(&mut self, parent: &Node, key: &str, verdict: Verdict) {
         let Some(rules) = parent.get(key) else { return };
         if rules.kind() != Type::Array {
@@ -86,15 +86,17 @@ impl Reader<'_> {
             };
             let help = "Write it like \"Bash(git push *)\"";
             self.report(Impact::Quiet, Code::BadSetting, &item.span, message, help).costs("It matches no call");
+            self.blame_last_rule();
         }
     }
 
     /// Reports a value of the wrong type where permission rules belong.
     pub fn misshapen_rules(&mut self, key: &str, node: &Node, wanted: Type) {
+        self.mistyped_setting(key, node, wanted);
         if node.kind() != Type::Null {
             self.add_rule(node, "", Verdict::Deny);
+            self.blame_last_rule();
         }
-        self.mistyped_setting(key, node, wanted);
     }
 
     /// Reports a setting of the wrong type, over which the agent drops the file.
@@ -110,7 +112,15 @@ impl Reader<'_> {
             verdict,
             text: text.to_owned(),
             offset: node.span.start,
+            fault: None,
         });
+    }
+
+    /// Gives the latest rule the latest finding as its fault.
+    fn blame_last_rule(&mut self) {
+        if let Some(rule) = self.file.rules.last_mut() {
+            rule.fault = self.file.findings.last().cloned().map(Box::new);
+        }
     }
 
     fn bad_setting(&mut self, key: &str, node: &Node, wanted: &str) {

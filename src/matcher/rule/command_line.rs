@@ -3,75 +3,122 @@
 use std::cell::OnceCell;
 
 use super::command_pattern::CommandPattern;
-use super::path::{PathPattern, RuleFolders};
+use super::path::{RuleFolders, RulePath, comparable};
 use super::posix::PosixCommands;
-use super::shell_files::{Access, NamedFiles};
 use super::{Match, RuleKind};
-use crate::shell::{powershell, program_name};
+use crate::shell::{LONGEST_READ, NamedPaths, ShellLine, powershell, program_name};
 
-/// The commands of a longer text would take too much memory.
-const LONGEST_READ: usize = 1 << 20;
+/// Following a path's links costs system calls. Any more paths are tested as they are written.
+const MOST_RESOLVED: usize = 10_000;
+
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    Read,
+    Write,
+}
 
 #[derive(Default)]
 pub struct CommandLine {
     text: String,
     is_powershell: bool,
-    reading: OnceCell<Reading>,
-    files_read: OnceCell<NamedFiles>,
-    files_written: OnceCell<NamedFiles>,
+    parsed: OnceCell<ParsedLine>,
+    /// By `RuleKind`.
+    commands: [OnceCell<PosixCommands>; 2],
+    /// By `Access`.
+    files: [OnceCell<CommandFiles>; 2],
 }
 
-enum Reading {
-    Posix(Box<PosixCommands>),
+enum ParsedLine {
+    Posix(ShellLine),
     PowerShell(powershell::Line),
-    /// It is too long, too deeply nested, or not valid.
-    Unreadable,
+}
+
+pub(super) struct CommandFiles {
+    pub paths: Vec<RulePath>,
+    /// The command may reach files that its text does not show, as through `$name` or `*`.
+    pub may_have_more: bool,
+    /// The text that could not be read and the folder that it starts in, as paths are compared.
+    pub unread: Option<String>,
 }
 
 impl CommandLine {
-    pub(super) fn posix(text: String) -> Self {
-        Self { text, is_powershell: false, ..Self::default() }
+    pub(super) fn new(text: String, is_powershell: bool) -> Self {
+        Self { text, is_powershell, ..Self::default() }
     }
 
-    pub(super) fn powershell(text: String) -> Self {
-        Self { text, is_powershell: true, ..Self::default() }
-    }
-
-    fn reading(&self) -> &Reading {
-        self.reading.get_or_init(|| {
-            if self.text.len() > LONGEST_READ {
-                Reading::Unreadable
-            } else if self.is_powershell {
-                Reading::PowerShell(powershell::parse(&self.text))
-            } else {
-                PosixCommands::read(&self.text).map_or(Reading::Unreadable, |read| Reading::Posix(Box::new(read)))
+    fn parsed(&self, folders: &RuleFolders) -> &ParsedLine {
+        self.parsed.get_or_init(|| {
+            if self.is_powershell {
+                return ParsedLine::PowerShell(powershell::parse(
+                    &self.text[..self.text.floor_char_boundary(LONGEST_READ)],
+                ));
             }
+            ParsedLine::Posix(ShellLine::read(&self.text, folders.cwd, folders.home, folders.is_folder))
         })
     }
 
-    pub(super) fn test(&self, written_pattern: &str, kind: RuleKind) -> Match {
-        let pattern = CommandPattern::new(written_pattern);
-        match self.reading() {
-            Reading::Posix(commands) => commands.test(&pattern, kind),
-            Reading::PowerShell(line) => test_powershell(written_pattern, line),
-            // Padding a command, or ending it with a syntax error, must not get it past a permission rule.
-            Reading::Unreadable if pattern.occurs_in(&self.text) => Match::Yes,
-            Reading::Unreadable => Match::Maybe,
+    fn unread(&self, folders: &RuleFolders) -> &str {
+        match self.parsed(folders) {
+            ParsedLine::Posix(line) => &line.unread,
+            ParsedLine::PowerShell(_) if self.text.len() > LONGEST_READ => &self.text,
+            ParsedLine::PowerShell(_) => "",
         }
     }
 
-    pub(super) fn test_files(&self, access: Access, pattern: &PathPattern, folders: &RuleFolders) -> Match {
-        let cell = match access {
-            Access::Read => &self.files_read,
-            Access::Write => &self.files_written,
+    pub(super) fn test(&self, written_pattern: &str, kind: RuleKind, folders: &RuleFolders) -> Match {
+        let pattern = CommandPattern::new(written_pattern);
+        let found = match self.parsed(folders) {
+            ParsedLine::Posix(line) => {
+                self.commands[kind as usize].get_or_init(|| PosixCommands::of(line, kind)).test(&pattern, kind)
+            }
+            ParsedLine::PowerShell(line) => test_powershell(written_pattern, line),
         };
-        let files = cell.get_or_init(|| match self.reading() {
-            Reading::Posix(commands) => NamedFiles::of_posix(commands.script(), access, folders),
-            Reading::PowerShell(line) => NamedFiles::of_powershell(line, access, folders),
-            Reading::Unreadable => NamedFiles::unknown(),
-        });
-        files.test(pattern)
+        match self.unread(folders) {
+            "" => found,
+            // Padding a command, or ending it with a syntax error, must not get it past a permission rule.
+            unread if pattern.occurs_in(unread) => Match::Yes,
+            _ => found.max(Match::Maybe),
+        }
     }
+
+    pub(super) fn files(&self, access: Access, folders: &RuleFolders) -> &CommandFiles {
+        self.files[access as usize].get_or_init(|| self.named_files(access, folders))
+    }
+
+    fn named_files(&self, access: Access, folders: &RuleFolders) -> CommandFiles {
+        let named = match (self.parsed(folders), access) {
+            (ParsedLine::Posix(line), Access::Read) => line.files_read(),
+            (ParsedLine::Posix(line), Access::Write) => line.files_changed(),
+            (ParsedLine::PowerShell(line), _) => powershell_files(line, access, folders),
+        };
+        let mut paths = Vec::new();
+        for path in named.sure.iter().chain(&named.partly_known) {
+            let is_resolved = paths.len() < MOST_RESOLVED;
+            paths.push(if is_resolved { folders.both_ways(path) } else { RulePath::new(path, path) });
+        }
+        let unread = Some(self.unread(folders)).filter(|unread| !unread.is_empty());
+        let unread = unread.map(|text| comparable(&format!("{}\n{text}", folders.cwd.display())));
+        CommandFiles { paths, may_have_more: named.may_have_more, unread }
+    }
+}
+
+/// The list is never complete, since PowerShell reaches files in many more ways than through its common commands.
+fn powershell_files(line: &powershell::Line, access: Access, folders: &RuleFolders) -> NamedPaths {
+    let mut paths = NamedPaths { may_have_more: true, ..NamedPaths::default() };
+    for words in &line.commands {
+        let named = match access {
+            Access::Read => powershell::files_read(words),
+            Access::Write => powershell::files_written(words),
+        };
+        for file in named {
+            let file = file.replace('\\', "/");
+            match file.strip_prefix("~/") {
+                Some(in_home) => paths.sure.extend(folders.home.map(|home| home.join(in_home))),
+                None => paths.sure.push(folders.cwd.join(file)),
+            }
+        }
+    }
+    paths
 }
 
 /// PowerShell ignores letter case, and an alias such as `rm` is the same as its command.

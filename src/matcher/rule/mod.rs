@@ -1,25 +1,25 @@
 //! Claude Code's rules, such as `Bash(git push *)` and `Edit(src/**)`: a hook's `if`, or a permission rule.
 //!
-//! A rule is tested in one of two strengths. An `if` rule only narrows where a hook runs, so whatever cannot be told
-//! counts as a match (`may_match`). A permission rule denies by itself, so it needs a real one (`surely_matches`).
+//! An `if` rule only narrows where a hook runs, so any `Match` but `No` will do for it. A permission rule denies by
+//! itself, so it needs a `Yes`.
 
 mod command_line;
 mod command_pattern;
-mod constants;
 mod domain;
 mod path;
 mod path_glob;
 mod posix;
-mod shell_files;
 
-use command_line::CommandLine;
+use std::cell::OnceCell;
+
+use command_line::{Access, CommandLine};
 use command_pattern::CommandPattern;
 use path::PathPattern;
 pub use path::{RuleFolders, RulePath};
-use shell_files::Access;
 
 use super::wildcard;
 use crate::base::json::Object;
+use crate::base::model::Platform;
 
 const SHELL_TOOLS: [&str; 2] = ["Bash", "Monitor"];
 const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
@@ -27,14 +27,15 @@ const SEARCH_TOOLS: [&str; 2] = ["Grep", "Glob"];
 /// The inputs that a pattern is tested against, which `Tool(key:value)` therefore cannot name.
 const MAIN_INPUTS: [&str; 5] = ["command", "file_path", "notebook_path", "path", "url"];
 
-#[derive(Debug)]
+/// It keeps its paths once it has been tested, so it serves one call.
 pub struct Rule<'a> {
     pub tool: &'a str,
     /// The text in parentheses. Without it, the rule is for every call of the tool.
     pub pattern: Option<&'a str>,
     kind: RuleKind,
-    /// The patterns of later rules such as `Read(!public.key)`, without the `!`.
-    exceptions: Vec<&'a str>,
+    /// The later rules of its list that are written as `Read(!public.key)` is.
+    exceptions: &'a [Rule<'a>],
+    paths: OnceCell<PathPattern>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +47,7 @@ enum RuleKind {
 /// What a rule's pattern is tested against. Make one for a call, and test every rule with it.
 pub enum CallSubject {
     /// Made by `CallSubject::command` or `CallSubject::powershell`.
-    Command(CommandLine),
+    Command(Box<CommandLine>),
     File(RulePath),
     /// A call of `Grep` or `Glob`. Their own rules are about the pattern, and `Read` rules are about the folder.
     Search {
@@ -63,19 +64,21 @@ pub enum CallSubject {
 impl CallSubject {
     /// The command is parsed once, when the first rule needs it.
     pub fn command(text: String) -> Self {
-        Self::Command(CommandLine::posix(text))
+        Self::Command(Box::new(CommandLine::new(text, false)))
     }
 
     pub fn powershell(text: String) -> Self {
-        Self::Command(CommandLine::powershell(text))
+        Self::Command(Box::new(CommandLine::new(text, true)))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Match {
+pub enum Match {
     No,
     /// It depends on something that is known only when the call runs.
     Maybe,
+    /// A part of the command could not be read, and its text holds the names that a rule for files is about.
+    Unread,
     Yes,
 }
 
@@ -103,7 +106,7 @@ impl<'a> Rule<'a> {
             Some((tool, pattern)) => (tool, Some(pattern)),
             None => (text, None),
         };
-        Self { tool, pattern, kind, exceptions: Vec::new() }
+        Self { tool, pattern, kind, exceptions: &[], paths: OnceCell::new() }
     }
 
     /// Whether a text starts as a rule with a pattern and is none, as `Bash(ls *` and `Bash (ls *)`. People also put
@@ -115,12 +118,13 @@ impl<'a> Rule<'a> {
         is_name && Rule::permission(text).tool != name
     }
 
-    /// Takes in the exceptions among the rules that follow this one in its list, as `.gitignore` does.
-    pub fn followed_by(mut self, later_rules: impl IntoIterator<Item = &'a str>) -> Self {
-        for later in later_rules.into_iter().map(Self::permission).filter(|later| later.tool == self.tool) {
-            self.exceptions.extend(later.pattern.and_then(|pattern| pattern.strip_prefix('!')));
-        }
-        self
+    pub fn is_exception(&self) -> bool {
+        self.kind == RuleKind::Permission && self.pattern.is_some_and(|pattern| pattern.starts_with('!'))
+    }
+
+    /// Takes in the exceptions that follow this rule in its list, as `.gitignore` does.
+    pub fn followed_by(self, exceptions: &'a [Self]) -> Self {
+        Self { exceptions, ..self }
     }
 
     /// Whether the rule is about the tool that Claude Code calls `name`.
@@ -148,14 +152,6 @@ impl<'a> Rule<'a> {
         }
     }
 
-    pub fn may_match(&self, subject: &CallSubject, folders: &RuleFolders) -> bool {
-        self.test(subject, folders) != Match::No
-    }
-
-    pub fn surely_matches(&self, subject: &CallSubject, folders: &RuleFolders) -> bool {
-        self.test(subject, folders) == Match::Yes
-    }
-
     /// Whether a permission rule of the form `Agent(model:opus)` matches a tool's input.
     pub fn matches_input(&self, input: &Object) -> bool {
         let Some((key, wanted)) = self.pattern.and_then(|pattern| pattern.split_once(':')) else { return false };
@@ -163,19 +159,50 @@ impl<'a> Rule<'a> {
         !MAIN_INPUTS.contains(&key) && input.given(key).is_some_and(|value| wildcard(wanted.trim(), &value.to_text()))
     }
 
-    fn test(&self, subject: &CallSubject, folders: &RuleFolders) -> Match {
+    pub fn test(&self, subject: &CallSubject, folders: &RuleFolders) -> Match {
         let Some(pattern) = self.pattern else { return Match::Yes };
-        let paths = || PathPattern::new(pattern, &self.exceptions, self.kind, folders);
         match (subject, self.tool) {
-            (CallSubject::Command(line), "Read") => line.test_files(Access::Read, &paths(), folders),
-            (CallSubject::Command(line), "Edit") => line.test_files(Access::Write, &paths(), folders),
-            (CallSubject::Command(line), _) => line.test(pattern, self.kind),
-            (CallSubject::File(path), _) | (CallSubject::Search { folder: path, .. }, "Read") => paths().test(path),
+            _ if self.is_exception() => Match::No,
+            (CallSubject::Command(line), "Read") => self.test_files(line, Access::Read, folders),
+            (CallSubject::Command(line), "Edit") => self.test_files(line, Access::Write, folders),
+            (CallSubject::Command(line), _) => line.test(pattern, self.kind, folders),
+            (CallSubject::File(path), _) | (CallSubject::Search { folder: path, .. }, "Read") => {
+                self.test_path(path, folders)
+            }
             (CallSubject::Search { pattern: text, .. } | CallSubject::Name(text), _) => {
                 CommandPattern::new(pattern).matches(text).into()
             }
             (CallSubject::Url(url), _) => domain::test(pattern, url),
             (CallSubject::Unknown, _) => Match::Maybe,
         }
+    }
+
+    fn test_files(&self, line: &CommandLine, access: Access, folders: &RuleFolders) -> Match {
+        let files = line.files(access, folders);
+        let least = match &files.unread {
+            Some(text) if self.paths(folders).occurs_in(text) => Match::Unread,
+            None if !files.may_have_more => Match::No,
+            _ => Match::Maybe,
+        };
+        files.paths.iter().map(|path| self.test_path(path, folders)).fold(least, Match::max)
+    }
+
+    fn test_path(&self, path: &RulePath, folders: &RuleFolders) -> Match {
+        let mut found = Match::No;
+        for spelling in path.spellings() {
+            let lifts_it = |other: &Self| other.tool == self.tool && other.paths(folders).test(spelling) == Match::Yes;
+            let result = self.paths(folders).test(spelling);
+            if result > found && !self.exceptions.iter().any(lifts_it) {
+                found = result;
+            }
+        }
+        found
+    }
+
+    fn paths(&self, folders: &RuleFolders) -> &PathPattern {
+        self.paths.get_or_init(|| {
+            let pattern = self.pattern.unwrap_or_default();
+            PathPattern::new(&pattern[usize::from(self.is_exception())..], self.kind, folders, Platform::CURRENT)
+        })
     }
 }

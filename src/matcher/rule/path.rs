@@ -1,6 +1,7 @@
 //! Rules such as `Edit(src/**)`. They match as a line of `.gitignore` does, in any letter case.
 //!
-//! Paths are compared as lists of names. On Windows the drive's letter is the first name, so `C:\a` is `//c/a`.
+//! Paths are compared as texts in which each name follows a slash. On Windows the drive's letter is the first name, so
+//! `C:\a` is `/c/a`.
 
 use std::path::{Path, PathBuf};
 
@@ -10,80 +11,71 @@ use super::path_glob::PathGlob;
 use super::{Match, RuleKind};
 use crate::base::model::Platform;
 
-/// An absolute path in both of its spellings. A rule matches if it matches either.
-#[derive(Clone, Debug)]
-pub struct RulePath {
-    pub given: PathBuf,
-    /// With every symbolic link followed.
-    pub resolved: PathBuf,
-}
+/// An absolute path as it is given, and with its symbolic links followed. A rule matches if it matches either.
+pub struct RulePath(Vec<String>);
 
-/// The folders that a pattern can start from, and how paths below them are linked.
+/// The folders that a pattern can start from, and what a rule may ask of the disk.
 #[derive(Clone, Copy)]
 pub struct RuleFolders<'a> {
     /// The folder that the rule's settings file is for.
-    pub project: &'a RulePath,
-    pub cwd: &'a RulePath,
-    pub home: Option<&'a RulePath>,
-    /// Follows the symbolic links in a path that a shell command names.
+    pub project: &'a Path,
+    pub cwd: &'a Path,
+    pub home: Option<&'a Path>,
+    /// Follows the symbolic links in a path.
     pub resolve: &'a dyn Fn(&Path) -> PathBuf,
+    pub is_folder: &'a dyn Fn(&Path) -> bool,
 }
 
-/// A path from the root, each name as [`comparable`] gives it.
-type Names = Vec<String>;
-
-pub(super) struct PathPattern {
-    /// A pattern with backslashes has two readings on Windows.
-    readings: Vec<AnchoredGlob>,
-    exceptions: Vec<AnchoredGlob>,
-    platform: Platform,
-}
+/// A pattern with backslashes has two readings on Windows.
+pub(super) struct PathPattern(Vec<AnchoredGlob>);
 
 struct AnchoredGlob {
     glob: PathGlob,
     /// The folders that it may start from. There are none for `~/` without a home folder.
-    starts: Vec<Names>,
+    starts: Vec<String>,
     /// It is also tried from the root, for a path that is in none of `starts`.
     reaches_outside: bool,
 }
 
-impl PathPattern {
-    pub fn new(pattern: &str, exceptions: &[&str], kind: RuleKind, folders: &RuleFolders) -> Self {
-        Self::on_platform(Platform::CURRENT, pattern, exceptions, kind, folders)
-    }
-
-    fn on_platform(
-        platform: Platform,
-        pattern: &str,
-        exceptions: &[&str],
-        kind: RuleKind,
-        folders: &RuleFolders,
-    ) -> Self {
-        let read = |patterns: &[&str]| -> Vec<AnchoredGlob> {
-            let spellings = patterns.iter().flat_map(|pattern| spellings(pattern, platform));
-            spellings.map(|pattern| AnchoredGlob::new(&pattern, kind, folders, platform)).collect()
-        };
-        let is_an_exception = kind == RuleKind::Permission && pattern.starts_with('!');
-        let readings = if is_an_exception { Vec::new() } else { read(&[pattern]) };
-        Self { readings, exceptions: read(exceptions), platform }
-    }
-
-    pub fn test(&self, path: &RulePath) -> Match {
-        self.test_spelling(&path.given).max(self.test_spelling(&path.resolved))
-    }
-
-    fn test_spelling(&self, path: &Path) -> Match {
-        let path = names(path, self.platform);
-        if self.exceptions.iter().any(|exception| exception.test(&path) == Match::Yes) {
-            return Match::No;
+impl RulePath {
+    pub fn new(given: &Path, resolved: &Path) -> Self {
+        let mut spellings = vec![normal_form(given, Platform::CURRENT)];
+        if resolved.as_os_str() != given.as_os_str() {
+            spellings.push(normal_form(resolved, Platform::CURRENT));
         }
-        self.readings.iter().map(|reading| reading.test(&path)).max().unwrap_or(Match::No)
+        Self(spellings)
+    }
+
+    pub(super) fn spellings(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl RuleFolders<'_> {
+    pub fn both_ways(&self, path: &Path) -> RulePath {
+        RulePath::new(path, &(self.resolve)(path))
+    }
+}
+
+impl PathPattern {
+    pub fn new(pattern: &str, kind: RuleKind, folders: &RuleFolders, platform: Platform) -> Self {
+        let spellings = spellings(pattern, platform);
+        Self(spellings.iter().map(|pattern| AnchoredGlob::new(pattern, kind, folders, platform)).collect())
+    }
+
+    pub fn test(&self, path: &str) -> Match {
+        self.0.iter().map(|reading| reading.test(path)).max().unwrap_or(Match::No)
+    }
+
+    /// Whether a text has every name that the pattern spells out.
+    pub fn occurs_in(&self, text: &str) -> bool {
+        self.0.iter().any(|reading| reading.glob.occurs_in(text))
     }
 }
 
 /// macOS opens the same file in any letter case, and whether `é` is one character or `e` and an accent.
-fn comparable(text: &str) -> String {
-    text.to_lowercase().nfc().collect()
+pub(super) fn comparable(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
 }
 
 /// The pattern in lower case and with forward slashes. On Windows a backslash may be a separator or an escape.
@@ -108,15 +100,15 @@ fn spellings(pattern: &str, platform: Platform) -> Vec<String> {
 
 impl AnchoredGlob {
     fn new(pattern: &str, kind: RuleKind, folders: &RuleFolders, platform: Platform) -> Self {
-        let starts = |folders: &[&RulePath]| -> Vec<Names> {
-            let paths = folders.iter().flat_map(|folder| [&folder.given, &folder.resolved]);
-            let mut starts: Vec<Names> = paths.map(|path| names(path, platform)).collect();
-            starts.dedup();
-            starts
+        let starts = |paths: &[&Path]| -> Vec<String> {
+            let mut paths: Vec<PathBuf> =
+                paths.iter().flat_map(|path| [path.into(), (folders.resolve)(path)]).collect();
+            paths.dedup();
+            paths.iter().map(|path| normal_form(path, platform)).collect()
         };
         let anchored = |pattern, starts| Self { glob: PathGlob::new(pattern), starts, reaches_outside: false };
         if let Some(absolute) = pattern.strip_prefix("//") {
-            return anchored(absolute, vec![Names::new()]);
+            return anchored(absolute, vec![String::new()]);
         }
         if let Some(in_home) = pattern.strip_prefix("~/") {
             return anchored(in_home, starts(folders.home.as_slice()));
@@ -136,22 +128,25 @@ impl AnchoredGlob {
         anchored(pattern, starts)
     }
 
-    fn test(&self, path: &[String]) -> Match {
+    fn test(&self, path: &str) -> Match {
         if self.starts.is_empty() {
             return Match::Maybe;
         }
-        let insides: Vec<&[String]> = self.starts.iter().filter_map(|start| path.strip_prefix(&start[..])).collect();
-        if insides.is_empty() && self.reaches_outside {
+        if !self.glob.may_match(path) {
+            return Match::No;
+        }
+        let inside = |start: &String| path.strip_prefix(start).filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        let mut insides = self.starts.iter().filter_map(inside).peekable();
+        if insides.peek().is_none() && self.reaches_outside {
             return self.glob.matches(path).into();
         }
-        insides.iter().any(|inside| self.glob.matches(inside)).into()
+        insides.any(|inside| self.glob.matches(inside)).into()
     }
 }
 
 /// The path is split as text, and not with `Path`, so that the tests for Windows run on every system.
-fn names(path: &Path, platform: Platform) -> Names {
+fn normal_form(path: &Path, platform: Platform) -> String {
     let mut text = comparable(&path.to_string_lossy());
-    let mut names = Names::new();
     if platform.is_windows() {
         text = text.replace('\\', "/");
         let prefixes = ["//?/unc/", "//?/", "//./", "/"];
@@ -161,20 +156,20 @@ fn names(path: &Path, platform: Platform) -> Names {
             None => plain.to_owned(),
         };
     }
+    let mut normal = String::with_capacity(text.len());
     for name in text.split('/') {
         match name {
             "" | "." => {}
-            ".." if platform.is_windows() && names.len() == 1 => {}
-            ".." => _ = names.pop(),
+            ".." if platform.is_windows() && normal.rfind('/') == Some(0) => {}
+            ".." => normal.truncate(normal.rfind('/').unwrap_or(0)),
             // Windows opens the same file for `a`, `a. ` and the stream `a::$DATA`.
             _ if platform.is_windows() => {
-                let file = name.split(':').next().unwrap_or(name);
-                names.push(file.trim_end_matches(['.', ' ']).to_owned());
+                normal.extend(["/", name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' '])]);
             }
-            _ => names.push(name.to_owned()),
+            _ => normal.extend(["/", name]),
         }
     }
-    names
+    normal
 }
 
 /// `c` and `/a` of `c:/a`.
@@ -190,10 +185,8 @@ mod tests {
 
     #[test]
     fn windows_has_backslashes_drives_and_more_names_for_one_file() {
-        let unlinked = |path: &str| RulePath { given: path.into(), resolved: path.into() };
-        let project = unlinked(r"C:\Work\App");
-        let home = unlinked(r"C:\Users\me");
-        let folders = RuleFolders { project: &project, cwd: &project, home: Some(&home), resolve: &Path::to_owned };
+        let (project, home) = (Path::new(r"C:\Work\App"), Some(Path::new(r"C:\Users\me")));
+        let folders = RuleFolders { project, cwd: project, home, resolve: &Path::to_owned, is_folder: &|_| true };
         for (pattern, path, matches) in [
             ("infra/**", r"c:\work\app\INFRA\a", true),
             ("infra/**", "C:/Work/App/infra/a", true),
@@ -212,8 +205,12 @@ mod tests {
             ("C:/Secrets/**", r"D:\Secrets\a", false),
             (r"\\server\share\**", r"\\?\UNC\server\share\a", true),
         ] {
-            let parsed = PathPattern::on_platform(Platform::Windows, pattern, &[], RuleKind::Condition, &folders);
-            assert_eq!(parsed.test(&unlinked(path)), matches.into(), "{pattern} on {path}");
+            let parsed = PathPattern::new(pattern, RuleKind::Condition, &folders, Platform::Windows);
+            assert_eq!(
+                parsed.test(&normal_form(path.as_ref(), Platform::Windows)),
+                matches.into(),
+                "{pattern} on {path}"
+            );
         }
     }
 }

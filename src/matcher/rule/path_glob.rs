@@ -3,7 +3,11 @@
 use std::str::Chars;
 
 /// A pattern for the names of a path, from the folder that it is anchored at.
-pub struct PathGlob(Vec<Piece<Vec<Piece<Character>>>>);
+pub struct PathGlob {
+    pieces: Vec<Piece<Vec<Piece<Character>>>>,
+    /// The runs of plain characters in its names. One that starts or ends a name has a slash there.
+    literals: Vec<String>,
+}
 
 /// A path is matched name by name, and a name character by character, in the same way.
 enum Piece<T> {
@@ -21,18 +25,44 @@ enum Character {
 impl PathGlob {
     pub fn new(pattern: &str) -> Self {
         let mut pieces = Vec::new();
+        let mut plain = String::from("/");
         for name in pattern.split('/').filter(|name| !matches!(*name, "" | ".")) {
-            pieces.push(if name == "**" { Piece::AnyNumber } else { Piece::One(name_pattern(name)) });
+            let characters = name_pattern(name);
+            for piece in &characters {
+                plain.push(if let Piece::One(Character::Exactly(character)) = piece { *character } else { '\0' });
+            }
+            plain.push_str("/\0/");
+            pieces.push(if name == "**" { Piece::AnyNumber } else { Piece::One(characters) });
         }
         // A pattern that matches a folder covers all that is in it.
         pieces.push(Piece::AnyNumber);
-        Self(pieces)
+        let literals = plain.split('\0').filter(|run| !matches!(*run, "" | "/")).map(str::to_owned).collect();
+        Self { pieces, literals }
     }
 
-    pub fn matches(&self, names: &[String]) -> bool {
-        matches_all(&self.0, names, |pattern, name| {
+    /// A quick test that rules out most paths.
+    pub fn may_match(&self, path: &str) -> bool {
+        self.literals.iter().all(|run| path.contains(run.trim_end_matches('/')))
+    }
+
+    /// Each name of `path` follows a slash.
+    pub fn matches(&self, path: &str) -> bool {
+        let names: Vec<&str> = path.split('/').skip(1).collect();
+        matches_all(&self.pieces, &names, |pattern, name| {
             let characters: Vec<char> = name.chars().collect();
             matches_all(pattern, &characters, |wanted, character| wanted.matches(*character))
+        })
+    }
+
+    /// Whether a text that is no path has each literal. `process.env` does not have the name `.env`.
+    pub fn occurs_in(&self, text: &str) -> bool {
+        let is_in_a_name = |character: char| character.is_alphanumeric() || character == '_';
+        self.literals.iter().all(|run| {
+            text.match_indices(run.trim_matches('/')).any(|(start, found)| {
+                let starts_too_late = run.starts_with('/') && text[..start].ends_with(is_in_a_name);
+                let ends_too_early = run.ends_with('/') && text[start + found.len()..].starts_with(is_in_a_name);
+                !starts_too_late && !ends_too_early
+            })
         })
     }
 }

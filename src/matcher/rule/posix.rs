@@ -1,142 +1,107 @@
 //! The commands that a line of POSIX shell or bash runs, as the texts that a rule's pattern is tested against.
 
+use std::collections::BTreeSet;
+
 use super::command_pattern::CommandPattern;
-use super::constants::{Constants, constants};
 use super::{Match, RuleKind};
-use crate::shell::{Braces, Command, Part, Script, Word};
+use crate::shell::{Command, HOLE, Part, ShellLine, Word};
 
 /// Each wrapper costs a copy of the command's text. Past this many, only the innermost command is looked at.
 const MOST_WRAPPERS: usize = 8;
-/// How far a command line that is given to a wrapper as text is followed.
-const DEEPEST_WRAPPED_TEXT: usize = 3;
 
+/// Each text is a program and its arguments, joined by single spaces.
+#[derive(Default)]
 pub struct PosixCommands {
-    script: Script,
-    text: String,
-    invocations: Vec<Invocation>,
-    /// It may run commands that are not among `invocations`.
+    /// As they are written, without their quotes, and as they are expanded.
+    texts: BTreeSet<String>,
+    /// For each command that has a piece which is known only when it runs, the text before that.
+    certain_starts: BTreeSet<String>,
+    /// It may run commands that are not among these.
     is_incomplete: bool,
-}
-
-/// A program with its arguments. Each text has the words joined by single spaces.
-struct Invocation {
-    as_written: String,
-    /// Without quotes, and with the variables that the line itself sets filled in.
-    unquoted: String,
-    /// Where the program's file name starts in `unquoted`.
-    name_start: usize,
-    /// The start of `unquoted` that is certain, if something after it is known only when it runs.
-    certain_start: Option<String>,
+    /// Claude Code does not look into these forms, and runs a hook whatever they hold.
+    has_for_or_heredoc: bool,
+    has_substitution: bool,
 }
 
 impl PosixCommands {
-    pub fn read(text: &str) -> Option<Self> {
-        let script = Script::parse(text).ok()?;
-        let mut commands = Self {
-            script: Script::default(),
-            text: text.trim().to_owned(),
-            invocations: Vec::new(),
-            is_incomplete: false,
-        };
-        commands.add_script(&script, text, 0, &mut Braces::default());
-        commands.script = script;
-        Some(commands)
-    }
-
-    pub fn script(&self) -> &Script {
-        &self.script
-    }
-
-    fn add_script(&mut self, script: &Script, text: &str, depth: usize, braces: &mut Braces) {
-        self.is_incomplete |= script.may_hide_commands;
-        let constants = constants(script);
-        for command in script.commands.iter().filter(|command| !command.words.is_empty()) {
-            // The words of a substitution are invocations of their own, and need no copy for each level around them.
-            let text = if command.inner.is_empty() { Some(text) } else { None };
-            self.add_command(command, text, &constants);
-            if let Some(expanded) = braces.expand_command(command) {
-                self.add_command(&expanded, None, &constants);
+    /// An `if` rule sees what Claude Code sees. A permission rule also sees through runners, `sh -c` and `eval`, and
+    /// takes `/bin/rm` for `rm`.
+    pub fn of(line: &ShellLine, kind: RuleKind) -> Self {
+        let mut commands = Self::default();
+        let is_permission = kind == RuleKind::Permission;
+        for part in line.parts.iter().filter(|part| is_permission || !part.is_inline) {
+            let script = &part.script;
+            commands.is_incomplete |= script.may_hide_commands;
+            commands.has_for_or_heredoc |= script.has_for_or_heredoc;
+            for command in &script.commands {
+                commands.add_written(command, &part.text);
+                // It does read `"$(cat <<'END' …)"`, in which models write commit messages.
+                commands.has_substitution |= command.substituted && command.redirections.here_text.is_none();
             }
-            if let Some(inner_text) = command.wrapped_text() {
-                match Script::parse(&inner_text) {
-                    Ok(inner) if depth < DEEPEST_WRAPPED_TEXT => {
-                        self.add_script(&inner, &inner_text, depth + 1, braces)
-                    }
-                    _ => self.is_incomplete = true,
+            for step in &part.steps {
+                for words in layers(&step.command) {
+                    commands.add(words, is_permission);
                 }
             }
         }
+        if is_permission {
+            for words in line.commands() {
+                commands.add(words, true);
+            }
+            // A pattern may be about a whole line, as `curl * | sh` is.
+            commands.texts.extend(line.parts.iter().map(|part| part.text.trim().to_owned()));
+        }
+        commands
     }
 
-    fn add_command(&mut self, command: &Command, text: Option<&str>, constants: &Constants) {
-        for words in command.layers().take(MOST_WRAPPERS) {
-            self.invocations.push(Invocation::new(words, text, constants));
+    fn add(&mut self, words: &[Word], also_by_file_name: bool) {
+        let text = Word::join(words);
+        if also_by_file_name && let Some(slash) = words[0].text.rfind('/') {
+            self.texts.insert(text[slash + 1..].to_owned());
         }
-        if command.layers().nth(MOST_WRAPPERS).is_some() {
-            self.invocations.push(Invocation::new(command.innermost(), text, constants));
-            self.is_incomplete = true;
+        self.texts.insert(text);
+    }
+
+    fn add_written(&mut self, command: &Command, text: &str) {
+        self.is_incomplete |= command.layers().nth(MOST_WRAPPERS).is_some();
+        for words in layers(command) {
+            let unquoted: Vec<String> = words.iter().map(without_quotes).collect();
+            if let Some((index, head)) =
+                words.iter().enumerate().find_map(|(index, word)| Some((index, certain_head(word, index == 0)?)))
+            {
+                self.certain_starts
+                    .insert(unquoted[..index].iter().map(|word| format!("{word} ")).collect::<String>() + head);
+            }
+            self.texts.insert(unquoted.join(" "));
+            // A substitution has commands of its own, and needs no copy for each level around it.
+            if !words.iter().flat_map(Word::variables).any(|variable| variable.is_substitution()) {
+                let written: Vec<&str> = words.iter().filter_map(|word| text.get(word.span.clone())).collect();
+                self.texts.insert(written.join(" "));
+            }
         }
     }
 
     pub fn test(&self, pattern: &CommandPattern, kind: RuleKind) -> Match {
-        // Only a permission rule matches `/bin/rm` as `rm`, and a whole line such as `a && b`.
-        let is_permission = kind == RuleKind::Permission;
-        if is_permission && pattern.matches(&self.text) {
+        if self.texts.iter().any(|text| pattern.matches(text)) {
             return Match::Yes;
         }
-        let mut has_doubt = self.is_incomplete || (!is_permission && self.is_too_complex_for_claude_code(pattern));
-        for invocation in &self.invocations {
-            if pattern.matches(&invocation.as_written)
-                || pattern.matches(&invocation.unquoted)
-                || (is_permission && pattern.matches(&invocation.unquoted[invocation.name_start..]))
-            {
-                return Match::Yes;
-            }
-            has_doubt |= invocation.certain_start.as_ref().is_some_and(|start| pattern.could_match_after(start));
-        }
+        let is_too_complex = self.has_for_or_heredoc || (self.has_substitution && !pattern.names_only_a_program());
+        let has_doubt = self.is_incomplete
+            || (kind == RuleKind::Condition && is_too_complex)
+            || self.certain_starts.iter().any(|start| pattern.could_match_after(start));
         if has_doubt { Match::Maybe } else { Match::No }
-    }
-
-    /// Claude Code does not look into these forms, and runs the hook whatever they hold.
-    fn is_too_complex_for_claude_code(&self, pattern: &CommandPattern) -> bool {
-        // It does read `"$(cat <<'END' …)"`, in which models write commit messages.
-        let substitutes = |command: &Command| command.substituted && command.here_text.is_none();
-        self.script.has_for_loop
-            || self.script.has_expanding_heredoc
-            || (!pattern.names_only_a_program() && self.script.commands.iter().any(substitutes))
     }
 }
 
-impl Invocation {
-    /// `text` is the script that `words` are from, if they are to be kept as written too.
-    fn new(words: &[Word], text: Option<&str>, constants: &Constants) -> Self {
-        let mut unquoted = String::new();
-        let mut name_start = 0;
-        let mut certain_start = None;
-        for (index, word) in words.iter().enumerate() {
-            if index > 0 {
-                unquoted.push(' ');
-            }
-            if certain_start.is_none() {
-                certain_start = certain_head(word, index == 0).map(|head| format!("{unquoted}{head}"));
-            }
-            push_unquoted(&mut unquoted, word, constants);
-            if index == 0 {
-                name_start = unquoted.rfind('/').map_or(0, |slash| slash + 1);
-            }
-        }
-        let written: Vec<&str> = words.iter().filter_map(|word| text?.get(word.span.clone())).collect();
-        let as_written = if text.is_some() { written.join(" ") } else { unquoted.clone() };
-        Self { as_written, unquoted, name_start, certain_start }
-    }
+fn layers(command: &Command) -> impl Iterator<Item = &[Word]> {
+    let wrappers = command.layers().count() - 1;
+    command.layers().take(wrappers.min(MOST_WRAPPERS)).chain([command.innermost()]).filter(|words| !words.is_empty())
 }
 
 /// The start of a word that is certain, if the rest of it is not.
-fn certain_head(word: &Word, is_program: bool) -> Option<String> {
-    let is_program_pattern = is_program && word.has_unquoted(&['*', '?', '[']) && !word.is("[") && !word.is("[[");
-    if word.has_brace_expansion() || is_program_pattern {
-        let head = word.literal_head();
-        return head.split(['{', '*', '?', '[']).next().map(str::to_owned);
+fn certain_head(word: &Word, is_program: bool) -> Option<&str> {
+    if word.has_brace_expansion() || (is_program && word.is_pattern && !word.is("[") && !word.is("[[")) {
+        return word.text.split(['{', '*', '?', '[', HOLE]).next();
     }
     // Rules write the home folder as `~` or `$HOME` too, so it is matched as it is written.
     let is_known = |part: &Part| match part {
@@ -144,19 +109,18 @@ fn certain_head(word: &Word, is_program: bool) -> Option<String> {
         Part::Variable(variable) => is_program && variable.name == "HOME",
         Part::Computed => false,
     };
-    if word.parts.iter().all(is_known) { None } else { Some(word.literal_head()) }
+    if word.parts.iter().all(is_known) { None } else { word.text.split(HOLE).next() }
 }
 
-fn push_unquoted(text: &mut String, word: &Word, constants: &Constants) {
+fn without_quotes(word: &Word) -> String {
+    let mut text = String::new();
     for part in &word.parts {
         match part {
             Part::Text { text: piece, .. } => text.push_str(piece),
             Part::Home => text.push('~'),
-            Part::Variable(variable) => match constants.get(variable.name.as_str()) {
-                Some(value) => text.push_str(value),
-                None => text.extend(["$", &variable.name]),
-            },
-            Part::Computed => text.push_str("$(…)"),
+            Part::Variable(variable) => text.extend(["$", &variable.name]),
+            Part::Computed => text.push(HOLE),
         }
     }
+    text
 }

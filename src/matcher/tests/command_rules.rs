@@ -1,11 +1,16 @@
-use super::Strength::{self, May, No, Sure};
 use super::strength;
+use crate::matcher::Match::{self, Maybe, No, Yes};
 use crate::matcher::{CallSubject, Rule};
 
 #[track_caller]
-fn check(rule: &Rule, expected: Strength, commands: &[&str]) {
+fn check(rule: &Rule, expected: Match, commands: &[&str]) {
     for command in commands {
-        assert_eq!(strength(rule, &CallSubject::command((*command).to_owned())), expected, "{rule:?} on {command:?}");
+        assert_eq!(
+            strength(rule, &CallSubject::command((*command).to_owned())),
+            expected,
+            "{:?} on {command:?}",
+            rule.pattern
+        );
     }
 }
 
@@ -58,12 +63,12 @@ fn a_command_is_seen_behind_wrappers() {
         "nsenter -t 1",
     ];
     for wrapper in wrappers {
-        check(&Rule::parse("Bash(rm -r *)"), Sure, &[&format!("{wrapper} rm -r x")]);
+        check(&Rule::parse("Bash(rm -r *)"), Yes, &[&format!("{wrapper} rm -r x")]);
         check(&Rule::parse("Bash(rm -r *)"), No, &[&format!("{wrapper} ls rm -r x")]);
     }
     let as_text =
         ["env -S 'rm x'", "env -S'rm' x", "env --split-string='rm x'", "flock f -c 'a; rm x'", "watch 'A=1 rm x'"];
-    check(&Rule::parse("Bash(rm *)"), Sure, &as_text);
+    check(&Rule::parse("Bash(rm *)"), Yes, &as_text);
 }
 
 #[test]
@@ -100,8 +105,8 @@ fn a_command_is_seen_wherever_it_runs() {
         "r\\\nm x",
         "X=rm; $X x",
     ];
-    check(&Rule::parse("Bash(rm *)"), Sure, &commands);
-    check(&Rule::permission("Bash(rm:*)"), Sure, &commands);
+    check(&Rule::parse("Bash(rm *)"), Yes, &commands);
+    check(&Rule::permission("Bash(rm:*)"), Yes, &commands);
 }
 
 #[test]
@@ -111,7 +116,6 @@ fn a_mention_is_no_match() {
         "ls # ; rm x",
         "rmdir x",
         "command -v rm",
-        "sh -c 'rm x'",
         "cat <<'E'\nrm x\n$(rm x)\nE",
         "ls $X {a,b} *",
         "echo $((1 + 2))",
@@ -129,25 +133,27 @@ fn a_mention_is_no_match() {
 fn what_is_known_only_at_run_time_may_match() {
     let commands =
         ["git {$X,x}", "git {01..02}", "g?t push", "$X push", "git $X", "git pu$X", r"$'\x67it' push", "(( x ))", "if"];
-    check(&Rule::parse("Bash(git push *)"), May, &commands);
-    check(&Rule::permission("Bash(git push *)"), May, &commands);
-    check(&Rule::parse("Bash(git push)"), May, &["git push $X"]);
-    check(&Rule::parse("Bash(git * --force)"), May, &["git push $X"]);
+    check(&Rule::parse("Bash(git push *)"), Maybe, &commands);
+    check(&Rule::permission("Bash(git push *)"), Maybe, &commands);
+    check(&Rule::parse("Bash(git push)"), Maybe, &["git push $X"]);
+    check(&Rule::parse("Bash(git * --force)"), Maybe, &["git push $X"]);
 }
 
 #[test]
 fn only_an_if_rule_matches_what_claude_code_does_not_look_into() {
     let commands = ["for a in b; do ls; done", "cat <<E\ngit push\nE", "echo $(date)"];
-    check(&Rule::parse("Bash(git push *)"), May, &commands);
+    check(&Rule::parse("Bash(git push *)"), Maybe, &commands);
     check(&Rule::permission("Bash(git push *)"), No, &commands);
     check(&Rule::parse("Bash(git *)"), No, &["echo $(date)"]);
 }
 
 #[test]
-fn only_a_permission_rule_matches_a_path_to_the_program_or_a_whole_line() {
-    for (rule, command) in [("Bash(rm *)", "/bin/rm x"), ("Bash(curl * | sh)", "curl a | sh")] {
+fn only_a_permission_rule_matches_a_path_to_the_program_a_whole_line_or_an_inner_shell() {
+    for (rule, command) in
+        [("Bash(rm *)", "/bin/rm x"), ("Bash(curl * | sh)", "curl a | sh"), ("Bash(rm *)", "sudo sh -c 'npx -y rm x'")]
+    {
         check(&Rule::parse(rule), No, &[command]);
-        check(&Rule::permission(rule), Sure, &[command]);
+        check(&Rule::permission(rule), Yes, &[command]);
     }
 }
 
@@ -162,7 +168,7 @@ fn a_pattern_has_stars_and_escapes() {
         ("Bash(git commit -m \"wip\")", "git commit -m \"wip\"", "git commit"),
         ("Bash(rm -rf ~/*)", "rm -rf ~/a", "rm -rf a"),
     ] {
-        check(&Rule::parse(rule), Sure, &[matching]);
+        check(&Rule::parse(rule), Yes, &[matching]);
         check(&Rule::parse(rule), No, &[other]);
     }
 }
@@ -171,8 +177,8 @@ fn a_pattern_has_stars_and_escapes() {
 fn no_limit_lets_a_command_through() {
     let rule = Rule::permission("Bash(git push *)");
     for padding in ["env ".repeat(20_000), "( ".repeat(100), "if\n".into(), " ".repeat(2 << 20)] {
-        check(&rule, Sure, &[&format!("{padding}git push origin")]);
-        check(&rule, May, &[&format!("{padding}legit push origin")]);
+        check(&rule, Yes, &[&format!("{padding}git push origin")]);
+        check(&rule, Maybe, &[&format!("{padding}legit push origin")]);
     }
 }
 
@@ -181,9 +187,9 @@ fn a_permission_rule_for_files_holds_in_the_shell() {
     let read = Rule::permission("Read(.env)");
     let reads =
         ["cat .env", "head -n 1 a/.env", "grep x .env", "grep -e x .env", "wc <.env", "cp .env b", "cat \"$PWD/.env\""];
-    check(&read, Sure, &reads);
-    check(&read, Sure, &[&format!("cat {}.env", "a ".repeat(5000))]);
-    check(&read, May, &["cat .en*", "cat $X"]);
+    check(&read, Yes, &reads);
+    check(&read, Yes, &[&format!("cat {}.env", "a ".repeat(5000))]);
+    check(&read, Maybe, &["cat .en*", "cat $X"]);
     check(&read, No, &["echo .env", "grep .env a", "cp a .env", "cat a"]);
     // On Windows, `/p` is a drive, and has nothing above it.
     if cfg!(unix) {
@@ -199,26 +205,26 @@ fn a_permission_rule_for_files_holds_in_the_shell() {
         "rm -r infra",
         "cd infra && touch a",
     ];
-    check(&edit, Sure, &edits);
+    check(&edit, Yes, &edits);
     check(&edit, No, &["cat infra/a", "sed s/a/b/ infra/a", "cp infra/a b", "cd a && touch infra/a", "ls >&2"]);
 }
 
 #[test]
 fn powershell_has_aliases_and_no_letter_case() {
     for (command, expected) in [
-        ("Remove-Item -Recurse x", Sure),
-        ("REMOVE-ITEM", Sure),
-        ("cd a; del x", Sure),
-        ("gci | % { rm $_ }", Sure),
-        ("if (Test-Path x) { ri x }", Sure),
-        ("$a = rm x", Sure),
-        ("& 'Remove-Item' x", Sure),
-        ("a 2>&1 && r`m x", Sure),
-        ("a <# b #>\r\nrm x", Sure),
-        ("& $program x", May),
-        ("& ('r' + 'm') x", May),
-        ("echo \"$(rm x)\"", May),
-        ("echo 'open", May),
+        ("Remove-Item -Recurse x", Yes),
+        ("REMOVE-ITEM", Yes),
+        ("cd a; del x", Yes),
+        ("gci | % { rm $_ }", Yes),
+        ("if (Test-Path x) { ri x }", Yes),
+        ("$a = rm x", Yes),
+        ("& 'Remove-Item' x", Yes),
+        ("a 2>&1 && r`m x", Yes),
+        ("a <# b #>\r\nrm x", Yes),
+        ("& $program x", Maybe),
+        ("& ('r' + 'm') x", Maybe),
+        ("echo \"$(rm x)\"", Maybe),
+        ("echo 'open", Maybe),
         ("echo 'a; rm ''x'''", No),
         ("echo a `\r\n rm x", No),
         ("echo @'\nrm x\n'@", No),
@@ -230,7 +236,7 @@ fn powershell_has_aliases_and_no_letter_case() {
         }
     }
     let push = Rule::parse("PowerShell(git push *)");
-    for (command, expected) in [(r"& 'C:\Git\GIT.EXE' push", Sure), ("git $verb", May), ("git pull $a", No)] {
+    for (command, expected) in [(r"& 'C:\Git\GIT.EXE' push", Yes), ("git $verb", Maybe), ("git pull $a", No)] {
         assert_eq!(strength(&push, &CallSubject::powershell(command.to_owned())), expected, "{command}");
     }
 }
@@ -238,12 +244,12 @@ fn powershell_has_aliases_and_no_letter_case() {
 #[test]
 fn a_permission_rule_for_files_holds_in_powershell() {
     for (rule, command, expected) in [
-        ("Read(.env)", r"Get-Content -Raw .\a\.env", Sure),
-        ("Read(.env)", "sls token .env", Sure),
-        ("Read(.env)", "echo .env", May),
-        ("Edit(infra/**)", r"Set-Content -Path infra\a -Value x", Sure),
-        ("Edit(infra/**)", "echo x >> infra/a", Sure),
-        ("Edit(infra/**)", "cp infra/a b", May),
+        ("Read(.env)", r"Get-Content -Raw .\a\.env", Yes),
+        ("Read(.env)", "sls token .env", Yes),
+        ("Read(.env)", "echo .env", Maybe),
+        ("Edit(infra/**)", r"Set-Content -Path infra\a -Value x", Yes),
+        ("Edit(infra/**)", "echo x >> infra/a", Yes),
+        ("Edit(infra/**)", "cp infra/a b", Maybe),
     ] {
         let subject = CallSubject::powershell(command.to_owned());
         assert_eq!(strength(&Rule::permission(rule), &subject), expected, "{rule} on {command}");
@@ -269,24 +275,44 @@ fn a_file_is_found_in_every_form_of_argument() {
         "x=.env; cat $x",
         "export x=.env; cat $x",
     ];
-    check(&Rule::permission("Read(.env)"), Sure, &reads);
+    check(&Rule::permission("Read(.env)"), Yes, &reads);
     check(&Rule::permission("Read(.env)"), No, &["grep -e .env y", "grep -ie.env y", "jq -e .env y", "git grep .env"]);
-    check(&Rule::permission("Read(secrets/**)"), Sure, &["cd secrets", "x=secrets; cat $x/a"]);
-    check(&Rule::permission("Read(~/notes)"), Sure, &["cd; cat notes"]);
+    check(&Rule::permission("Read(secrets/**)"), Yes, &["cd secrets", "x=secrets; cat $x/a"]);
+    check(&Rule::permission("Read(~/notes)"), Yes, &["cd; cat notes"]);
 
     let edit = Rule::permission("Edit(/infra/**)");
     let edits =
         ["sed -Ei s/a/b/ infra/a", "sed -ni.before p infra/a", "cp -t infra y", "cp --target-directory=infra y"];
-    check(&edit, Sure, &edits);
+    check(&edit, Yes, &edits);
     check(&edit, No, &["cp -t out infra/a"]);
 }
 
 #[test]
 fn a_subshells_change_of_folder_ends_with_it() {
     let edit = Rule::permission("Edit(/infra/**)");
-    check(&edit, Sure, &["(cd a && make); touch infra/a", "(cd infra; (cd /b); touch a)"]);
+    check(&edit, Yes, &["(cd a && make); touch infra/a", "(cd infra; (cd /b); touch a)"]);
     check(&edit, No, &["(cd infra); touch a", "(cd a; touch infra/a)"]);
-    check(&edit, May, &["cd -; touch a"]);
+    check(&edit, Maybe, &["cd -; touch a"]);
+}
+
+#[test]
+fn a_file_rule_holds_in_every_folder_that_a_command_may_run_in() {
+    let edit = Rule::permission("Edit(/infra/**)");
+    for start in ["pushd a && b && popd &&", "cd a; cd -;", "b && cd a;", "f() { cd a; };", "cd gone;", "cd a | b;"] {
+        check(&edit, Yes, &[&format!("{start} touch infra/a"), &format!("{start} rm infra/$x")]);
+    }
+    check(&edit, No, &["cd gone && touch infra/a", "mkdir gone; cd gone; touch infra/a", "f() { cd a; }; f; rm infra"]);
+    let reads = ["f=~/.ssh/a; cat \"$f\"", "for f in a ~/.ssh/a; do cat $f; done", "r() { cat $1; }; r ~/.ssh/a"];
+    check(&Rule::permission("Read(~/.ssh/**)"), Yes, &reads);
+}
+
+#[test]
+fn a_command_that_cannot_be_read_counts_where_it_names_the_file() {
+    let read = Rule::permission("Read(.env)");
+    let padding = "a;".repeat(300_000);
+    check(&read, Yes, &["cat .env\necho (a)", &format!("cat .env\n{padding}{padding}")]);
+    check(&read, Match::Unread, &["cat .env; echo (a)", "f=.env\ncat $f (", &format!("{padding}cat .env")]);
+    check(&read, Maybe, &["echo .env\necho (a)", "node -e process.env (", "cat .envrc ("]);
 }
 
 #[test]
@@ -302,9 +328,9 @@ fn braces_are_expanded_as_bash_expands_them() {
         "{sudo,git} push",
         "git {push,x} {1..9}{1..9}{1..9}{1..9}{1..9}{1..9}",
     ];
-    check(&rule, Sure, &pushes);
+    check(&rule, Yes, &pushes);
     // These run `git x push`, `git gi push` and `git {push,x}`, and the last is past the bound.
-    check(&rule, May, &["git {x,push}", "gi{t,} push", r"git {push\,x,y}", &format!("git {}", "{push,}".repeat(40))]);
+    check(&rule, Maybe, &["git {x,push}", "gi{t,} push", r"git {push\,x,y}", &format!("git {}", "{push,}".repeat(40))]);
     check(&rule, No, &["git '{push,x}'", "git {push}", "echo {git,push}"]);
-    check(&Rule::permission("Bash(echo a3 a2 b3 b2)"), Sure, &["echo {a,b}{3..2}"]);
+    check(&Rule::permission("Bash(echo a3 a2 b3 b2)"), Yes, &["echo {a,b}{3..2}"]);
 }

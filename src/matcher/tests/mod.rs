@@ -4,37 +4,25 @@ mod other_rules;
 mod path_rules;
 mod patterns;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{CallSubject, Rule, RuleFolders, RulePath};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Strength {
-    No,
-    May,
-    Sure,
-}
+use super::{CallSubject, Match, Rule, RuleFolders, RulePath};
 
 fn unlinked(path: &str) -> RulePath {
-    RulePath { given: PathBuf::from(path), resolved: PathBuf::from(path) }
+    RulePath::new(path.as_ref(), path.as_ref())
 }
 
-fn strength_in(rule: &Rule, subject: &CallSubject, folders: &RuleFolders) -> Strength {
-    match (rule.may_match(subject, folders), rule.surely_matches(subject, folders)) {
-        (false, false) => Strength::No,
-        (true, false) => Strength::May,
-        (true, true) => Strength::Sure,
-        (false, true) => panic!("{rule:?} surely matches, yet may not"),
+/// In the project `/p`, for a user whose home is `/home`. Every folder is there but `gone`.
+fn folders() -> RuleFolders<'static> {
+    RuleFolders {
+        project: Path::new("/p"),
+        cwd: Path::new("/p"),
+        home: Some(Path::new("/home")),
+        resolve: &Path::to_owned,
+        is_folder: &|path| !path.ends_with("gone"),
     }
 }
 
-/// In the project `/p`, for a user whose home is `/home`.
-fn strength(rule: &Rule, subject: &CallSubject) -> Strength {
-    let project = unlinked("/p");
-    let home = unlinked("/home");
-    strength_in(rule, subject, &RuleFolders { home: Some(&home), ..folders_without_home(&project) })
-}
-
-fn folders_without_home(project: &RulePath) -> RuleFolders<'_> {
-    RuleFolders { project, cwd: project, home: None, resolve: &Path::to_owned }
+fn strength(rule: &Rule, subject: &CallSubject) -> Match {
+    rule.test(subject, &folders())
 }

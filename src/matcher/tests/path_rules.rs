@@ -1,8 +1,8 @@
 use proptest::sample::select;
 
-use super::Strength::{May, No, Sure};
-use super::{folders_without_home, strength, strength_in, unlinked};
-use crate::matcher::{CallSubject, Rule, RulePath};
+use super::{folders, strength, unlinked};
+use crate::matcher::Match::{Maybe, No, Yes};
+use crate::matcher::{CallSubject, Rule, RuleFolders, RulePath};
 
 fn file(path: &str) -> CallSubject {
     CallSubject::File(unlinked(path))
@@ -33,48 +33,45 @@ fn a_pattern_is_read_as_gitignore_reads_it() {
         ("caf?/*", "/p/cafe\u{301}/a", "/p/cafes2/a"),
     ] {
         let rule = format!("Write({pattern})");
-        assert_eq!(strength(&Rule::parse(&rule), &file(matching)), Sure, "{rule} on {matching}");
+        assert_eq!(strength(&Rule::parse(&rule), &file(matching)), Yes, "{rule} on {matching}");
         assert_eq!(strength(&Rule::parse(&rule), &file(other)), No, "{rule} on {other}");
     }
 }
 
 #[test]
 fn a_permission_rule_takes_one_folder_at_any_depth_and_stays_in_the_project() {
-    assert_eq!(strength(&Rule::permission("Edit(infra/**)"), &file("/p/a/infra/b")), Sure);
+    assert_eq!(strength(&Rule::permission("Edit(infra/**)"), &file("/p/a/infra/b")), Yes);
     assert_eq!(strength(&Rule::permission("Edit(a/infra/**)"), &file("/p/b/a/infra/c")), No);
     assert_eq!(strength(&Rule::permission("Read(.env)"), &file("/elsewhere/.env")), No);
 }
 
 #[test]
 fn a_later_exception_lifts_a_permission_rule() {
-    let rule = Rule::permission("Read(*.key)").followed_by(["Read(!public.key)", "Edit(!secret.key)"]);
+    let exceptions = ["Read(!public.key)", "Edit(!secret.key)"].map(Rule::permission);
+    let rule = Rule::permission("Read(*.key)").followed_by(&exceptions);
     assert_eq!(strength(&rule, &file("/p/public.key")), No);
-    assert_eq!(strength(&rule, &file("/p/secret.key")), Sure);
+    assert_eq!(strength(&rule, &file("/p/secret.key")), Yes);
     assert_eq!(strength(&Rule::permission("Read(!public.key)"), &file("/p/!public.key")), No);
 }
 
 #[test]
 fn without_a_home_folder_a_rule_for_it_may_match() {
-    let project = unlinked("/p");
-    let folders = folders_without_home(&project);
-    assert_eq!(strength_in(&Rule::parse("Read(~/a)"), &file("/b"), &folders), May);
+    assert_eq!(Rule::parse("Read(~/a)").test(&file("/b"), &RuleFolders { home: None, ..folders() }), Maybe);
 }
 
 #[test]
 fn the_verdict_is_the_same_for_every_spelling_of_a_path() {
     // `/link` leads to the project `/p`, and in it `alias` leads to `infra`.
-    let project = RulePath { given: "/link".into(), resolved: "/p".into() };
-    let folders = folders_without_home(&project);
+    let folders = RuleFolders { project: "/link".as_ref(), resolve: &|_| "/p".into(), ..folders() };
     let separator = || select(vec!["/", "//", "/./", "/x/../"]);
     let folder = select(vec![("infra", "infra"), ("INFRA", "INFRA"), ("alias", "infra"), ("src", "src")]);
     let spelling = (select(vec!["/p", "/link"]), separator(), folder, separator(), "[a-z]{1,3}\\.tf");
     for (root, first, (folder, real_folder), second, name) in crate::samples(spelling, 500) {
         let given = format!("{root}{first}{folder}{second}{name}");
-        let path = RulePath { given: given.clone().into(), resolved: format!("/p/{real_folder}/{name}").into() };
-        let expected = if real_folder == "src" { No } else { Sure };
+        let subject = CallSubject::File(RulePath::new(given.as_ref(), format!("/p/{real_folder}/{name}").as_ref()));
+        let expected = if real_folder == "src" { No } else { Yes };
         for rule in ["Write(infra/**)", "Write(/infra/*.tf)", "Write(//p/infra)", "Write(**/infra/**)"] {
-            let subject = CallSubject::File(path.clone());
-            assert_eq!(strength_in(&Rule::parse(rule), &subject, &folders), expected, "{rule} on {given}");
+            assert_eq!(Rule::parse(rule).test(&subject, &folders), expected, "{rule} on {given}");
         }
     }
 }

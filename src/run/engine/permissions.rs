@@ -1,7 +1,8 @@
 //! Permission rules: the rules in an agent's settings that deny a call, or ask about it, with no hook.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::fold::Fold;
 use super::rules::RuleTarget;
@@ -9,32 +10,29 @@ use super::{Engine, Omission};
 use crate::agent;
 use crate::base::document::{Finding, Impact};
 use crate::base::model::text::shorten;
-use crate::base::model::{Notice, RunCode, Verdict};
-use crate::contract::{ConfigFile, Dialect, FileStatus, PermissionRule};
-use crate::matcher::Rule;
+use crate::base::model::{Code, Notice, RunCode, Verdict};
+use crate::contract::{Dialect, FileStatus, PermissionRule};
+use crate::matcher::{Match, Rule};
 use crate::process::Runner;
 use crate::run::load::{Config, DialectFiles, Request};
 use crate::run::trust::Guard;
 use crate::tool::{Kind, ToolCall};
 
-/// This many tests of a rule against a part are made whatever the time, so that rules still judge an ordinary call's
-/// rewrite after a slow hook has used up the deadline.
-const TESTS_PAST_DEADLINE: usize = 1000;
+/// Rules get this long whatever the time, so that they still judge an ordinary call's rewrite after a slow hook has used
+/// up the deadline.
+const LEAST_TIME: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Copy)]
-enum Strength {
-    NamesTheTool,
-    MayMatch,
-    SurelyMatches,
-}
+/// Of the rules that match one call, so many vote, the strictest first.
+const MOST_REASONS: usize = 10;
 
 /// Looks for the rules that match one call.
-struct Search<'c, 't> {
+struct RuleSearch<'c, 't> {
     tool: &'t ToolCall,
-    strength: Strength,
+    /// A rule that matches less surely is not found. With `No`, each that names the tool is.
+    least: Match,
     runner: &'t Runner,
-    tests_made: usize,
-    found: Vec<&'c PermissionRule>,
+    started: Instant,
+    found: Vec<(&'c PermissionRule, Match)>,
     /// The first rule that the deadline kept from being tested in full.
     not_reached: Option<&'c PermissionRule>,
 }
@@ -53,16 +51,23 @@ impl Engine<'_> {
     }
 
     fn vote_by_rules(&self, config: &Config, tool: &ToolCall, fold: &mut Fold) {
-        let search = self.search_rules(config, tool, Strength::SurelyMatches);
+        let mut search = self.search_rules(config, tool, Match::Unread);
         if let Some(rule) = search.not_reached {
             let message = "The deadline passed before every permission rule was tested against this call";
             fold.omit(Omission::NeverStarted, Notice::plain(RunCode::Timeout, message, &rule.source.path));
         }
-        for rule in search.found {
+        search.found.sort_by_key(|(rule, found)| Reverse((*found, rule.verdict)));
+        for (rule, found) in search.found.into_iter().take(MOST_REASONS) {
             let place = format!("{}:{}", rule.source.path.display(), rule.line());
             let text = shorten(&rule.text, 200);
-            let reason = format!("The rule {text} in permissions.{} matches this call ({place})", rule.verdict);
-            fold.votes.add_once(rule.verdict, reason);
+            let named = format!("The rule {text} in permissions.{}", rule.verdict);
+            if found == Match::Yes {
+                fold.votes.add_once(rule.verdict, format!("{named} matches this call ({place})"));
+            } else {
+                let message =
+                    format!("{named} may match ({place}): the command has a syntax error or is too large to read");
+                fold.omit(Omission::Undecided, Notice::plain(Code::BadMatcher, message, &rule.source.path));
+            }
         }
     }
 
@@ -78,7 +83,9 @@ impl Engine<'_> {
             let targets: Vec<RuleTarget> = parts.iter().map(|part| RuleTarget::new(tool, part)).collect();
             lost_rules.retain(|lost| {
                 let rule = Rule::permission(lost.guards[0].condition.as_deref().unwrap_or_default());
-                targets.iter().any(|target| target.is_named_by(&rule) && target.surely_matches(&rule, &lost.folder))
+                targets
+                    .iter()
+                    .any(|target| target.is_named_by(&rule) && target.test(&rule, &lost.folder) >= Match::Unread)
             });
             fold.omit_lost(config, &lost_rules, &[]);
         }
@@ -89,7 +96,8 @@ impl Engine<'_> {
         let request = self.config.request();
         for loaded in self.config.dialects.iter().filter(|loaded| request.enforces_rules_of(loaded.dialect)) {
             for file in &loaded.files {
-                let mut faults = if fold.call.event.is_before_tool() { faults_of_rules(file) } else { Vec::new() };
+                let rules = file.rules.iter().filter(|_| fold.call.event.is_before_tool());
+                let mut faults: Vec<&Finding> = rules.filter_map(|rule| rule.fault.as_deref()).collect();
                 if !loaded.is_selected && file.status == FileStatus::Invalid {
                     faults.extend(file.findings.iter().filter(|finding| finding.impact == Impact::Lost));
                 }
@@ -107,7 +115,7 @@ impl Engine<'_> {
             return;
         }
         let is_ruled = |config: &Config| {
-            let search = self.search_rules(config, tool, Strength::MayMatch);
+            let search = self.search_rules(config, tool, Match::Maybe);
             !search.found.is_empty() || search.not_reached.is_some()
         };
         if self.config.with_start_project().any(is_ruled)
@@ -119,8 +127,8 @@ impl Engine<'_> {
 
     /// The file of a rule that votes on calls of this tool.
     pub(super) fn source_of_rule_for(&self, tool: &ToolCall) -> Option<&Path> {
-        let rules = self.search_rules(self.config, tool, Strength::NamesTheTool).found;
-        rules.first().map(|rule| rule.source.path.as_path())
+        let rules = self.search_rules(self.config, tool, Match::No).found;
+        rules.first().map(|(rule, _)| rule.source.path.as_path())
     }
 
     /// Loads the rules now if their dialect was not selected. A call that no hook allows never pays for this.
@@ -135,13 +143,19 @@ impl Engine<'_> {
         Config::load(Request { dialects, trust_project: true, ..request }).ok()
     }
 
-    fn search_rules<'c, 't>(&'t self, config: &'c Config, tool: &'t ToolCall, strength: Strength) -> Search<'c, 't> {
-        let mut search =
-            Search { tool, strength, runner: self.runner, tests_made: 0, found: Vec::new(), not_reached: None };
+    fn search_rules<'c, 't>(&'t self, config: &'c Config, tool: &'t ToolCall, least: Match) -> RuleSearch<'c, 't> {
+        let mut search = RuleSearch {
+            tool,
+            least,
+            runner: self.runner,
+            started: Instant::now(),
+            found: Vec::new(),
+            not_reached: None,
+        };
         for loaded in &config.dialects {
             // Whether or not a rule votes, an `allow` must not skip it.
             let counts = |rule: &PermissionRule| {
-                matches!(strength, Strength::MayMatch) || config.request().lets_vote(rule, self.options.cannot_ask)
+                least == Match::Maybe || config.request().lets_vote(rule, self.options.cannot_ask)
             };
             search.test_rules_of(loaded, counts);
         }
@@ -149,7 +163,7 @@ impl Engine<'_> {
     }
 }
 
-impl<'c> Search<'c, '_> {
+impl<'c> RuleSearch<'c, '_> {
     fn test_rules_of(&mut self, loaded: &'c DialectFiles, counts: impl Fn(&PermissionRule) -> bool) {
         if loaded.files.iter().all(|file| file.rules.is_empty()) {
             return;
@@ -158,47 +172,32 @@ impl<'c> Search<'c, '_> {
         let parts = tool.parts_to_guard(&loaded.dialect.tools);
         let targets: Vec<RuleTarget> = parts.iter().map(|part| RuleTarget::new(tool, part)).collect();
         let usual_shell = loaded.dialect.tools.of_kind(Kind::Shell).map(|shell| shell.name);
-        for file in &loaded.files {
-            let exceptions: Vec<&PermissionRule> = file.rules.iter().filter(|rule| rule.text.contains("(!")).collect();
-            for written in file.rules.iter().filter(|rule| counts(rule)) {
-                let rule = with_exceptions(written, &exceptions);
+        for list in loaded.files.iter().flat_map(|file| file.rules.chunk_by(|one, other| one.verdict == other.verdict))
+        {
+            let rules = || list.iter().map(|written| (written, Rule::permission(&written.text)));
+            let exceptions: Vec<Rule> = rules().map(|(_, rule)| rule).filter(Rule::is_exception).collect();
+            let mut later_exceptions = exceptions.as_slice();
+            for (written, rule) in rules().filter(|(written, _)| counts(written)) {
+                if rule.is_exception() {
+                    later_exceptions = &later_exceptions[1..];
+                    continue;
+                }
+                if self.runner.is_out_of_time() && self.started.elapsed() > LEAST_TIME {
+                    self.not_reached.get_or_insert(written);
+                    return;
+                }
+                let rule = rule.followed_by(later_exceptions);
                 // A rule about shell commands is meant for PowerShell's too.
                 let is_shell_rule = tool.is_powershell() && usual_shell.is_some_and(|name| rule.names_tool(name));
                 for target in targets.iter().filter(|target| is_shell_rule || target.is_named_by(&rule)) {
-                    self.tests_made += 1;
-                    if self.tests_made > TESTS_PAST_DEADLINE && self.runner.is_out_of_time() {
-                        self.not_reached.get_or_insert(written);
-                        return;
-                    }
-                    if self.matches(&rule, target, &written.source.folder) {
-                        self.found.push(written);
+                    let found =
+                        if self.least == Match::No { Match::No } else { target.test(&rule, &written.source.folder) };
+                    if found >= self.least {
+                        self.found.push((written, found));
                         break;
                     }
                 }
             }
         }
     }
-
-    fn matches(&self, rule: &Rule, target: &RuleTarget, folder: &Path) -> bool {
-        match self.strength {
-            Strength::NamesTheTool => true,
-            Strength::MayMatch => target.may_match(rule, folder),
-            Strength::SurelyMatches => target.surely_matches(rule, folder),
-        }
-    }
-}
-
-/// A rule that cannot be read has a finding at its own offset.
-fn faults_of_rules(file: &ConfigFile) -> Vec<&Finding> {
-    if file.findings.is_empty() {
-        return Vec::new();
-    }
-    let offsets: HashSet<usize> = file.rules.iter().map(|rule| rule.offset).collect();
-    file.findings.iter().filter(|finding| offsets.contains(&finding.span.start)).collect()
-}
-
-/// `exceptions` are the rules such as `Read(!public.key)` in its file. Only those later in its own list count.
-fn with_exceptions<'r>(written: &'r PermissionRule, exceptions: &[&'r PermissionRule]) -> Rule<'r> {
-    let later = exceptions.iter().filter(|other| other.verdict == written.verdict && other.offset > written.offset);
-    Rule::permission(&written.text).followed_by(later.map(|other| other.text.as_str()))
 }

@@ -1,12 +1,11 @@
 //! Tests rules such as `Bash(git push *)` against one part of a call.
 
 use std::cell::OnceCell;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::base::model::normalize;
-use crate::matcher::{CallSubject, Rule, RuleFolders, RulePath};
-use crate::shell::Command;
+use crate::matcher::{CallSubject, Match, Rule, RuleFolders, RulePath};
+use crate::shell::{GivenCode, Language, Script};
 use crate::tool::{Key, Kind, Part, ToolCall};
 
 const PATTERN: Key = Key::Named("pattern");
@@ -15,28 +14,36 @@ const PATTERN: Key = Key::Named("pattern");
 pub struct RuleTarget<'a> {
     call: &'a ToolCall,
     pub part: &'a Part,
-    read: OnceCell<Box<Subjects>>,
-}
-
-struct Subjects {
     /// More than one when a path has several spellings, or a command is given to a shell.
-    subjects: Vec<CallSubject>,
-    cwd: RulePath,
-    home: Option<RulePath>,
+    subjects: OnceCell<Vec<CallSubject>>,
+    shell_folder: OnceCell<Option<PathBuf>>,
 }
 
 impl<'a> RuleTarget<'a> {
     pub fn new(call: &'a ToolCall, part: &'a Part) -> Self {
-        Self { call, part, read: OnceCell::new() }
+        Self { call, part, subjects: OnceCell::new(), shell_folder: OnceCell::new() }
     }
 
-    /// Whether a rule matches, or cannot be told not to. `folder` is the project folder of the rule's file.
+    /// `folder` is the project folder of the rule's file.
+    pub fn test(&self, rule: &Rule, folder: &Path) -> Match {
+        if self.matches_input(rule) {
+            return Match::Yes;
+        }
+        let places = &self.call.places;
+        let folders = RuleFolders {
+            project: folder,
+            cwd: self.shell_folder.get_or_init(|| self.shell_folder()).as_ref().unwrap_or(&places.cwd),
+            home: places.home.as_deref(),
+            resolve: &|path| if path.as_os_str() == places.root { path.to_owned() } else { places.resolve(path) },
+            is_folder: &Path::is_dir,
+        };
+        let subjects = self.subjects.get_or_init(|| self.read_subjects());
+        subjects.iter().map(|subject| rule.test(subject, &folders)).max().unwrap_or(Match::No)
+    }
+
+    /// Whether a rule matches, or cannot be told not to.
     pub fn may_match(&self, rule: &Rule, folder: &Path) -> bool {
-        self.matches_input(rule) || self.any_subject(folder, |subject, folders| rule.may_match(subject, folders))
-    }
-
-    pub fn surely_matches(&self, rule: &Rule, folder: &Path) -> bool {
-        self.matches_input(rule) || self.any_subject(folder, |subject, folders| rule.surely_matches(subject, folders))
+        self.test(rule, folder) != Match::No
     }
 
     pub fn is_named_by(&self, rule: &Rule) -> bool {
@@ -49,24 +56,13 @@ impl<'a> RuleTarget<'a> {
         may_name_a_key && self.part.input.as_object().is_some_and(|input| rule.matches_input(&input))
     }
 
-    fn any_subject(&self, folder: &Path, test: impl Fn(&CallSubject, &RuleFolders) -> bool) -> bool {
-        let read = self.read.get_or_init(|| Box::new(self.read_subjects()));
-        let project = RulePath { given: folder.to_owned(), resolved: folder.to_owned() };
-        let resolve = |path: &Path| self.call.places.resolve(path);
-        let folders = RuleFolders { project: &project, cwd: &read.cwd, home: read.home.as_ref(), resolve: &resolve };
-        read.subjects.iter().any(|subject| test(subject, &folders))
-    }
-
-    fn read_subjects(&self) -> Subjects {
-        let places = &self.call.places;
-        let both_ways = |given: PathBuf| RulePath { resolved: places.resolve(&given), given };
-        let cwd = both_ways(self.shell_folder().unwrap_or_else(|| places.cwd.clone()));
-        let home = places.home.clone().map(both_ways);
+    fn read_subjects(&self) -> Vec<CallSubject> {
         let Some(path) = self.path() else {
             let mut subjects = vec![self.text_subject().unwrap_or(CallSubject::Unknown)];
             subjects.extend(self.call.command_words().as_deref().and_then(script_in_list));
-            return Subjects { subjects, cwd, home };
+            return subjects;
         };
+        let both_ways = |given: PathBuf| RulePath::new(&given, &self.call.places.resolve(&given));
         let spellings = [path].into_iter().chain(self.part.path_through_link.clone());
         let subject = |path: RulePath| match self.part.kind() {
             Some(Kind::Glob | Kind::Grep) => {
@@ -74,7 +70,7 @@ impl<'a> RuleTarget<'a> {
             }
             _ => CallSubject::File(path),
         };
-        Subjects { subjects: spellings.map(both_ways).map(subject).collect(), cwd, home }
+        spellings.map(both_ways).map(subject).collect()
     }
 
     /// The folder that a shell call names to run in.
@@ -115,15 +111,13 @@ impl<'a> RuleTarget<'a> {
 
 /// A caller whose commands are lists writes the model's command as `["bash", "-lc", COMMAND]`.
 fn script_in_list(words: &[String]) -> Option<CallSubject> {
-    let command = Command::verbatim(&words.iter().map(OsString::from).collect::<Vec<_>>());
-    if let Some(script) = command.inline_script() {
-        return script.literal().map(CallSubject::command);
+    let script = Script::verbatim(words.iter().map(String::as_str));
+    let interpreter = script.commands[0].interpreter()?;
+    match (interpreter.language?, interpreter.code) {
+        (Language::Shell, GivenCode::Text(word)) => Some(CallSubject::command(word.text)),
+        (Language::PowerShell, GivenCode::Text(word)) => Some(CallSubject::powershell(word.text)),
+        _ => None,
     }
-    if !["pwsh", "powershell"].contains(&command.name().to_lowercase().as_str()) {
-        return None;
-    }
-    let option = words.iter().position(|word| word.eq_ignore_ascii_case("-command") || word == "-c")?;
-    Some(CallSubject::powershell(words[option + 1..].join(" ")))
 }
 
 /// The folder that a glob searches: `src/app/` of `src/app/**/*.ts`.

@@ -89,7 +89,10 @@ impl Work {
     fn of_script(hook: &Hook, launch: &Launch) -> Option<Self> {
         let script = launch.script().ok()?;
         let [command] = script.commands.as_slice() else { return None };
-        if !command.assignments.is_empty() || !command.inputs.is_empty() || !command.outputs.is_empty() {
+        if !command.assignments.is_empty()
+            || !command.redirections.inputs.is_empty()
+            || !command.redirections.outputs.is_empty()
+        {
             return None;
         }
         let file = command.files_run().last().or(command.words.first())?;

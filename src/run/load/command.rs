@@ -1,15 +1,17 @@
-//! A config of one command that the user typed, for `test`.
+//! A config of one command that the user typed, for `test`, or of one script, for `validate`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Config, DialectFiles};
 use crate::agent;
-use crate::base::document::Document;
-use crate::base::model::{Project, Scope};
+use crate::base::document::{Document, MAX_BYTES};
+use crate::base::files::read_regular;
+use crate::base::model::{Event, Project, Scope};
+use crate::code::ScriptFile;
 use crate::contract::{ConfigFile, Dialect, EventSpec, FileStatus, Handler, Hook, Selector, Source};
 use crate::process::{Language, Program};
-use crate::shell::Script;
+use crate::shell::{self, Script};
 
 const SOURCE: &str = "(command line)";
 
@@ -45,14 +47,21 @@ impl TypedCommand {
 
     /// Makes it the config's only hook.
     pub fn load(&self, config: &mut Config, dialect: &'static Dialect, event: &'static EventSpec) {
-        set_only_hook(config, dialect, event, self.posix_text(&config.project));
+        config.dialects =
+            vec![with_one_hook(&config.project, dialect, event, SOURCE.as_ref(), self.posix_text(&config.project))];
         // Which shell an agent uses on Windows depends on what is installed, so the hook's own launch is asked.
         let loaded = &config.dialects[0];
         let launch = config.launch_context(loaded, &loaded.files[0].hooks[0]).prepare();
         if let Ok(Program::Script { language, .. }) = launch.map(|launch| launch.program)
             && language != Language::Posix
         {
-            set_only_hook(config, dialect, event, windows_text(&self.words, language));
+            config.dialects = vec![with_one_hook(
+                &config.project,
+                dialect,
+                event,
+                SOURCE.as_ref(),
+                windows_text(&self.words, language),
+            )];
         }
     }
 
@@ -70,15 +79,57 @@ impl TypedCommand {
     }
 }
 
-fn set_only_hook(config: &mut Config, dialect: &'static Dialect, event: &'static EventSpec, script: String) {
-    let source = Source::new(dialect, SOURCE.into(), Scope::Explicit, &config.project.root);
+/// A script that no config names yet. It is taken for a guard of every tool call.
+pub struct LoneScript {
+    path: PathBuf,
+    dialect: &'static Dialect,
+    interpreter: String,
+}
+
+impl LoneScript {
+    /// `None` unless `[DIALECT:]FILE` names a script.
+    pub fn named(argument: &str) -> Option<Self> {
+        let prefixed = argument.split_once(':').and_then(|(name, path)| Some((agent::dialect_named(name)?, path)));
+        let path = std::path::absolute(prefixed.map_or(argument, |(_, path)| path)).ok()?;
+        let file = ScriptFile::new(&path, &read_regular(&path, MAX_BYTES).ok()??.0, true);
+        let by_ending = match shell::Language::of_ending(argument) {
+            Some(shell::Language::Shell) => Some("bash"),
+            Some(shell::Language::Python) => Some("python3"),
+            Some(shell::Language::JavaScript) => Some("node"),
+            other => other.map(|_| "env"),
+        };
+        let interpreter = file.interpreter().or(by_ending)?.to_owned();
+        let dialect =
+            prefixed.map(|(dialect, _)| dialect).or(agent::of_path(&path)).or(agent::dialect_named("claude"))?;
+        Some(Self { path, dialect, interpreter })
+    }
+
+    /// Makes them the config's only hooks.
+    pub fn load_all(scripts: &[Self], config: &mut Config) {
+        config.dialects.clear();
+        for Self { path, dialect, interpreter } in scripts {
+            let command = shell_words::join([interpreter, &*path.to_string_lossy()]);
+            let event = dialect.spec_for(Event::PRE_TOOL_USE);
+            config.dialects.extend(event.map(|event| with_one_hook(&config.project, dialect, event, path, command)));
+        }
+    }
+}
+
+fn with_one_hook(
+    project: &Project,
+    dialect: &'static Dialect,
+    event: &'static EventSpec,
+    path: &Path,
+    script: String,
+) -> DialectFiles {
+    let source = Source::new(dialect, path.into(), Scope::Explicit, &project.root);
     let mut file = ConfigFile::new(source, FileStatus::Loaded);
-    let document = Document::new(Path::new(SOURCE), b"");
+    let document = Document::new(path, b"");
     let mut hook = Hook::new(&file.source, &document, event, Rc::new(Selector::all()), Handler::script(script));
     // The user wants to see its answer, even on an event where the agent would not wait for one.
     hook.is_async = false;
     file.hooks.push(hook);
-    config.dialects = vec![DialectFiles { dialect, files: vec![file], is_selected: true, trusts_project: true }];
+    DialectFiles { dialect, files: vec![file], is_selected: true, trusts_project: true }
 }
 
 /// One word is shell text, unless it names a file. Several are a program and its arguments.

@@ -18,7 +18,7 @@ pub use approval::{
     ApprovalState, AwaitingTrust, Change, Consent, FileChange, LostApproval, Proposal, Review, Section, revoke,
 };
 use approval::{Approvals, Comparisons};
-pub use command::TypedCommand;
+pub use command::{LoneScript, TypedCommand};
 pub use named::Named;
 pub use project::Location;
 pub use request::{LoadScope, Request};

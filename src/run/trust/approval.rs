@@ -1,11 +1,15 @@
 //! An approval as the store holds it.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::Checkout;
 use crate::contract::{Field, Hook, Owner, Source};
+
+/// Raise it whenever the search for a hook's files may find more, so that those files void no earlier approval.
+pub const SEARCH_VERSION: u32 = 3;
 
 /// The user's consent to one hook or one setting. Its paths are keys, as [`Checkout::key`] makes them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +24,12 @@ pub struct Approval {
     pub digest: String,
     /// The hash of each project file that it covers.
     pub files: BTreeMap<String, String>,
+    /// For each large one of them, what shows without reading it that it is still that very file.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub stamps: BTreeMap<String, String>,
+    /// The `SEARCH_VERSION` that found them. The first two were not recorded.
+    #[serde(default)]
+    pub search: u32,
     /// The calls that go unguarded if it is lost: a hook's own, or those of the hooks that depend on a setting.
     pub guards: Vec<Guard>,
     /// The subagent or skill whose front matter has it. Other calls do not read that file.
@@ -34,7 +44,7 @@ pub struct Approval {
     /// The user chose to go without it. It does not run, and nothing is said of it until it changes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_skipped: bool,
-    /// It was given under format 1 of the store, which covered fewer files, and is still checked by those rules.
+    /// It was given under format 1 of the store, and is still checked by those rules.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_format_1: bool,
 }
@@ -56,6 +66,9 @@ pub struct Guard {
 pub struct State {
     /// By digest.
     approvals: BTreeMap<String, Approval>,
+    /// Their digests by their folder, since `trust` compares each folder of a project by itself.
+    by_folder: BTreeMap<String, BTreeSet<String>>,
+    gone_folders: OnceCell<Vec<String>>,
 }
 
 impl Approval {
@@ -73,8 +86,19 @@ impl Approval {
             owner: source.owner.clone(),
             owner_alias: source.owner_alias.clone(),
             from_profile: source.from_profile,
+            search: SEARCH_VERSION,
             ..Self::default()
         }
+    }
+
+    /// Whether it would have covered a file that the search finds since this version.
+    pub fn knew_search(&self, version: u32) -> bool {
+        version <= if self.is_format_1 { 1 } else { self.search.max(2) }
+    }
+
+    /// Whether a file that it lacks may have been there all along.
+    pub fn has_earlier_search(&self) -> bool {
+        !self.knew_search(SEARCH_VERSION)
     }
 
     /// One for a key of the project's policy file.
@@ -114,6 +138,16 @@ impl State {
         self.approvals.values()
     }
 
+    pub fn in_folder(&self, key: &str) -> impl Iterator<Item = &Approval> {
+        self.by_folder.get(key).into_iter().flatten().filter_map(|digest| self.get(digest))
+    }
+
+    /// The keys of the folders that had approvals and are deleted.
+    pub fn gone_folders(&self, checkout: &Checkout) -> &[String] {
+        self.gone_folders
+            .get_or_init(|| self.by_folder.keys().filter(|key| !checkout.path(key).is_dir()).cloned().collect())
+    }
+
     /// Whether this state has all the guards of `other`, as they are there or edited.
     pub fn has_guards_of(&self, other: &Self) -> bool {
         let mut unmatched: Vec<&Approval> = self.guards_not_in(other).collect();
@@ -133,6 +167,7 @@ impl State {
     }
 
     pub(super) fn insert(&mut self, approval: Approval) {
+        self.by_folder.entry(approval.folder.clone()).or_default().insert(approval.digest.clone());
         self.approvals.insert(approval.digest.clone(), approval);
     }
 

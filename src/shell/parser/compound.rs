@@ -1,184 +1,182 @@
 //! Commands that hold other commands: groups, `if`, loops, `case` and functions. Bash's `[[` and `((` are here too.
 
-use super::redirections::Redirections;
-use super::{Context, Parsed, Parser};
-use crate::shell::{Command, Join, Runs, Word, is_name};
+use super::{Parsed, Parser};
+use crate::shell::command::Placement;
+use crate::shell::tree::{CaseArm, Function, Node};
+use crate::shell::{Command, Join, Part, Redirections, Runs, Word, is_name};
 
 pub const OPENERS: [&str; 9] = ["if", "while", "until", "for", "select", "case", "{", "[[", "function"];
 pub const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 
 impl Parser<'_> {
-    pub fn compound_command(&mut self, pipeline_start: usize) -> Parsed {
-        let first_inside = self.script.commands.len();
-        let outer_context = self.context;
-        match self.keyword() {
+    pub fn compound_command(&mut self) -> Parsed<Node> {
+        let first = self.script.commands.len();
+        let body = match self.keyword() {
             "if" => self.if_clause()?,
             "while" | "until" => self.while_clause()?,
             "for" | "select" => self.for_clause()?,
             "case" => self.case_clause()?,
-            "{" => self.brace_group()?,
+            "{" => self.list_between("{", "}")?,
             "[[" => self.double_brackets()?,
             "function" => self.function_with_keyword()?,
             _ => self.parentheses()?,
-        }
-        self.context = outer_context;
+        };
         self.script.has_structure = true;
-        if let Some(first) = self.own_commands_from(first_inside).next()
-            && first.upstream.is_empty()
-        {
-            first.upstream = pipeline_start..first_inside;
-        }
-
-        let mut redirections = Redirections::default();
-        while self.redirection(&mut redirections)? {
+        let mut redirections: Option<Box<Redirections>> = None;
+        while self.is_at_redirection() {
+            self.redirection(redirections.get_or_insert_default())?;
             // After a file's name, `done` or `}` is an ordinary word, and no word may come here.
             self.skip_blanks();
             if CLOSERS.contains(&self.keyword()) {
                 return self.unexpected();
             }
         }
-        self.redirect_commands_from(first_inside, redirections);
-        Ok(())
+        let Some(redirections) = redirections else { return Ok(body) };
+        // As in `case x in esac >file`. The step for the redirections needs a command to belong to.
+        if self.script.commands.len() == first {
+            self.add_command(Command::default(), self.at, self.at);
+        }
+        Ok(Node::Redirected(Box::new(body), first, redirections))
     }
 
-    /// The commands from an index on, without those in their substitutions.
-    pub fn own_commands_from(&mut self, start: usize) -> impl Iterator<Item = &mut Command> {
-        let depth = self.context.substitution_depth;
-        self.script.commands[start..].iter_mut().filter(move |command| command.substitution_depth == depth)
-    }
-
-    fn brace_group(&mut self) -> Parsed {
-        self.expect_keyword("{")?;
-        self.non_empty_list()?;
-        self.expect_keyword("}")
+    fn list_between(&mut self, opener: &str, closer: &str) -> Parsed<Node> {
+        self.expect_keyword(opener)?;
+        let list = self.non_empty_list()?;
+        self.expect_keyword(closer)?;
+        Ok(list)
     }
 
     /// Reads a subshell, or `((…))`.
-    fn parentheses(&mut self) -> Parsed {
+    fn parentheses(&mut self) -> Parsed<Node> {
         let start = self.at;
         if let Some(end) = self.arithmetic_end()? {
-            let command = self.new_command();
             self.arithmetic(end)?;
             self.bashism(start, "`((…))`");
-            self.add_command(Command { span: self.span_from(start), ..command });
-            return Ok(());
+            return Ok(self.add_command(Command::default(), start, self.at));
         }
         self.eat("(");
         let first = self.script.commands.len();
-        self.non_empty_list()?;
+        let body = self.non_empty_list()?;
         self.script.subshells.push(first..self.script.commands.len());
-        self.expect_closing_parenthesis()
+        self.expect_closing_parenthesis()?;
+        Ok(Node::Subshell(Box::new(body)))
     }
 
-    fn if_clause(&mut self) -> Parsed {
+    fn if_clause(&mut self) -> Parsed<Node> {
         self.expect_keyword("if")?;
-        let in_else = self.context.runs.max(Runs::Otherwise);
-        loop {
-            self.condition()?;
-            self.expect_keyword("then")?;
-            self.context.runs = Runs::Sometimes;
-            self.non_empty_list()?;
-            self.context.runs = in_else;
-            if !self.eat_keyword("elif") {
-                break;
-            }
+        let mut arms = vec![self.condition_and_branch()?];
+        while self.eat_keyword("elif") {
+            arms.push(self.in_branch(Runs::Otherwise, Self::condition_and_branch)?);
         }
         if self.eat_keyword("else") {
-            self.non_empty_list()?;
+            arms.push((Node::default(), self.in_branch(Runs::Otherwise, Self::non_empty_list)?));
         }
-        self.expect_keyword("fi")
+        self.expect_keyword("fi")?;
+        Ok(Node::If(arms))
     }
 
-    fn condition(&mut self) -> Parsed {
-        let outer_context = self.context;
-        self.context.is_condition = true;
-        self.non_empty_list()?;
-        self.context = outer_context;
-        Ok(())
+    fn condition_and_branch(&mut self) -> Parsed<(Node, Node)> {
+        let condition = self.condition()?;
+        self.expect_keyword("then")?;
+        Ok((condition, self.in_branch(Runs::Sometimes, Self::non_empty_list)?))
     }
 
-    fn while_clause(&mut self) -> Parsed {
+    fn condition(&mut self) -> Parsed<Node> {
+        let was_condition = std::mem::replace(&mut self.place.is_condition, true);
+        let condition = self.non_empty_list();
+        self.place.is_condition = was_condition;
+        condition
+    }
+
+    fn while_clause(&mut self) -> Parsed<Node> {
+        let is_until = self.keyword() == "until";
         self.at += self.keyword().len();
-        self.condition()?;
-        self.loop_body()
+        let mut condition = self.condition()?;
+        if is_until {
+            condition = Node::Not(Box::new(condition));
+        }
+        let body = self.in_branch(Runs::Sometimes, |parser| parser.list_between("do", "done"))?;
+        Ok(Node::While(Box::new(condition), Box::new(body)))
     }
 
-    fn for_clause(&mut self) -> Parsed {
+    fn for_clause(&mut self) -> Parsed<Node> {
         let start = self.at;
         if self.eat_keyword("select") {
             self.bashism(start, "`select`");
         } else {
             self.expect_keyword("for")?;
         }
-        self.script.has_for_loop = true;
+        self.script.has_for_or_heredoc = true;
         self.skip_blanks();
         let header_start = self.at;
+        let mut name = "";
+        let mut values = vec![Word::default()];
+        values[0].push(Part::Computed);
         if let Some(end) = self.arithmetic_end()? {
             self.arithmetic(end)?;
             self.bashism(header_start, "`for ((…))`");
-            self.skip_blanks();
-            self.eat(";");
         } else {
-            self.loop_variable_and_values()?;
+            self.required_word()?;
+            name = &self.text[header_start..self.at];
+            if !is_name(name) {
+                return self.fail(header_start, "a loop needs the name of a variable here");
+            }
+            self.script.assigned.push(name.to_owned());
+            self.skip_blanks();
+            if !self.is_at(";") {
+                self.loop_values(&mut values)?;
+            }
+        }
+        self.skip_blanks();
+        if !self.text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n') {
+            self.eat(";");
         }
         self.skip_lines()?;
-        if self.keyword() == "{" {
+        let (opener, closer) = if self.keyword() == "{" { ("{", "}") } else { ("do", "done") };
+        if opener == "{" {
             self.bashism(start, "a loop with braces in place of `do`");
-            self.context.runs = Runs::Sometimes;
-            return self.brace_group();
         }
-        self.loop_body()
+        let body = self.in_branch(Runs::Sometimes, |parser| parser.list_between(opener, closer))?;
+        Ok(Node::For(name.to_owned(), values, Box::new(body)))
     }
 
-    fn loop_variable_and_values(&mut self) -> Parsed {
-        let start = self.at;
-        self.required_word()?;
-        let name = &self.text[start..self.at];
-        if !is_name(name) {
-            return self.fail(start, "a loop needs the name of a variable here");
-        }
-        self.script.assigned.push(name.to_owned());
-        self.skip_blanks();
-        if self.eat(";") {
-            return Ok(());
-        }
+    /// Reads `in a b`, if it comes next.
+    fn loop_values(&mut self, values: &mut Vec<Word>) -> Parsed {
         self.skip_lines()?;
         if self.eat_keyword("in") {
+            values.clear();
             self.skip_blanks();
-            while self.word()?.is_some() {
+            while let Some(value) = self.word()? {
+                values.push(value);
                 self.skip_blanks();
             }
-            self.eat(";");
         }
         Ok(())
     }
 
-    fn loop_body(&mut self) -> Parsed {
-        self.expect_keyword("do")?;
-        self.context.runs = Runs::Sometimes;
-        self.non_empty_list()?;
-        self.expect_keyword("done")
-    }
-
-    fn case_clause(&mut self) -> Parsed {
+    fn case_clause(&mut self) -> Parsed<Node> {
         self.expect_keyword("case")?;
-        self.required_word()?;
+        let subject = self.required_word()?;
         self.expect_keyword("in")?;
         self.skip_lines()?;
-        let in_default_arm = self.context.runs.max(Runs::Otherwise);
+        let mut arms = Vec::new();
         while self.keyword() != "esac" && !self.rest().is_empty() {
-            let is_default = self.case_patterns()?;
-            self.context.runs = if is_default { in_default_arm } else { Runs::Sometimes };
-            self.command_list()?;
+            let first_pattern = self.script.case_patterns.len();
+            let runs = if self.case_patterns()? { Runs::Otherwise } else { Runs::Sometimes };
+            let patterns = first_pattern..self.script.case_patterns.len();
+            let body = Node::List(self.in_branch(runs, Self::command_list)?);
             let start = self.at;
-            if self.eat(";;&") || self.eat(";&") {
+            let falls_through = self.eat(";;&") || self.eat(";&");
+            arms.push(CaseArm { patterns, body, falls_through });
+            if falls_through {
                 self.bashism(start, "`;&`");
             } else if !self.eat(";;") {
                 break;
             }
             self.skip_lines()?;
         }
-        self.expect_keyword("esac")
+        self.expect_keyword("esac")?;
+        Ok(Node::Case(Box::new(subject), arms))
     }
 
     /// Reads `a|b)`, and says whether one of the patterns is `*`.
@@ -187,7 +185,7 @@ impl Parser<'_> {
         self.eat("(");
         loop {
             let pattern = self.required_word()?;
-            matches_all |= pattern.is("*") && pattern.has_unquoted(&['*']);
+            matches_all |= pattern.is("*") && pattern.is_pattern;
             self.script.case_patterns.push(pattern);
             self.skip_blanks();
             if !self.eat("|") {
@@ -199,28 +197,26 @@ impl Parser<'_> {
     }
 
     /// Inside `[[ ]]`, operators and parentheses are ordinary text.
-    fn double_brackets(&mut self) -> Parsed {
+    fn double_brackets(&mut self) -> Parsed<Node> {
         let start = self.at;
-        let first_inner = self.script.commands.len();
-        let mut test = self.new_command();
-        test.words.extend(self.word()?);
+        let mut words = Vec::from_iter(self.word()?);
         self.bashism(start, "`[[ … ]]`");
         while !self.eat_keyword("]]") {
-            let is_regex = test.words.last().is_some_and(|word| word.is("=~"));
+            let is_regex = words.last().is_some_and(|word| word.is("=~"));
             let word = if is_regex { self.regex_word()? } else { self.word()? };
-            if let Some(word) = word {
-                test.words.push(word);
-            } else if self.next_char().is_none() {
-                return self.fail(start, "`[[` has no `]]`");
+            match word {
+                Some(word) => words.push(word),
+                None => match self.next_char() {
+                    Some('\n') => {}
+                    Some(operator) => words.push(Word::verbatim(&operator.to_string())),
+                    None => return self.fail(start, "`[[` has no `]]`"),
+                },
             }
         }
-        test.span = self.span_from(start);
-        test.inner = first_inner..self.script.commands.len();
-        self.add_command(test);
-        Ok(())
+        Ok(self.add_command(Command::of_words(words), start, self.at))
     }
 
-    fn function_with_keyword(&mut self) -> Parsed {
+    fn function_with_keyword(&mut self) -> Parsed<Node> {
         let start = self.at;
         self.expect_keyword("function")?;
         self.bashism(start, "`function`");
@@ -234,21 +230,24 @@ impl Parser<'_> {
         self.function_body(&name)
     }
 
-    pub fn function_body(&mut self, name: &Word) -> Parsed {
+    pub fn function_body(&mut self, name: &Word) -> Parsed<Node> {
         let index = self.script.functions.len();
-        self.script.functions.push(name.literal().unwrap_or_default());
-        self.script.function_spans.push(name.span.clone());
+        self.script.functions.push(Function {
+            name: name.text.clone(),
+            span: name.span.clone(),
+            body: Node::default(),
+        });
         self.script.has_structure = true;
         self.skip_lines()?;
 
-        let outer_context = self.context;
-        self.context = Context { runs: Runs::Always, is_condition: false, function: Some(index), ..outer_context };
+        let outer = self.place;
+        self.place = Placement { runs: Runs::Always, is_condition: false, function: Some(index), ..outer };
         self.list.join = Join::Sequence;
-        self.nested(|parser| parser.command(parser.script.commands.len()))?;
-        self.context = outer_context;
+        self.script.functions[index].body = self.in_branch(Runs::Always, |parser| parser.nested(Self::command))?;
+        self.place = Placement { branch: self.place.branch, ..outer };
         // An operator after the definition is not about the body's last command.
         self.list.last_command = None;
-        self.script.function_spans[index].end = self.place_in_script(self.at);
-        Ok(())
+        self.script.functions[index].span.end = self.place_in_script(self.at);
+        Ok(Node::Function(index))
     }
 }

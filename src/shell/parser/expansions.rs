@@ -1,8 +1,12 @@
 //! What follows a `$`: variables, command substitutions and arithmetic.
 
+use std::rc::Rc;
+
 use super::words::Quoting;
 use super::{Parsed, Parser};
-use crate::shell::{Part, Variable, Word, is_name_char};
+use crate::shell::tree::Node;
+use crate::shell::word::is_name_char;
+use crate::shell::{Part, Variable, Word};
 
 impl<'a> Parser<'a> {
     /// `start` is the position of the `$`.
@@ -10,12 +14,13 @@ impl<'a> Parser<'a> {
         while self.eat("\\\n") {}
         if let Some(end) = self.arithmetic_end()? {
             self.arithmetic(end)?;
-            word.parts.push(Part::Computed);
+            word.push(Part::Computed);
         } else if self.eat("(") {
             if self.is_at("(") {
                 self.bashism(start, "a subshell right after `$(`");
             }
-            self.command_substitution(word)?;
+            let name = self.command_substitution()?;
+            self.push_output(name, start, word, quoting);
         } else if ["{ ", "{\t", "{\n", "{|"].iter().any(|opener| self.is_at(opener)) {
             self.braced_substitution(start, word)?;
         } else if self.eat("{") {
@@ -25,7 +30,7 @@ impl<'a> Parser<'a> {
             self.c_string(start, word)?;
         } else if quoting == Quoting::None && self.is_at("\"") {
             // Bash drops the `$` of `$"…"`, and dash keeps it.
-            word.parts.push(Part::Computed);
+            word.push(Part::Computed);
         } else {
             self.script.may_hide_commands |= self.is_at("[");
             self.bare_variable(start, word, quoting);
@@ -34,29 +39,39 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the commands of `$(…)` or `<(…)`, and the closing parenthesis.
-    pub fn command_substitution(&mut self, word: &mut Word) -> Parsed {
+    pub fn command_substitution(&mut self) -> Parsed<String> {
         self.in_substitution(|parser| {
-            parser.command_list()?;
-            parser.expect_closing_parenthesis()
-        })?;
-        word.parts.push(Part::Computed);
-        Ok(())
+            let list = parser.command_list()?;
+            parser.expect_closing_parenthesis()?;
+            Ok(Node::List(list))
+        })
+    }
+
+    pub fn push_output(&self, name: String, start: usize, word: &mut Word, quoting: Quoting) {
+        let span = self.span_from(start);
+        word.push(Part::Variable(Variable {
+            name,
+            span,
+            quoted: quoting.is_quoted(),
+            function: self.place.function,
+            fallback: None,
+        }));
     }
 
     /// Reads `${ a; }` or `${| a; }`, which bash has had since 5.3.
     fn braced_substitution(&mut self, start: usize, word: &mut Word) -> Parsed {
         self.eat("{");
         self.eat("|");
-        let was_in_one = std::mem::replace(&mut self.context.is_in_braced_substitution, true);
-        self.in_substitution(|parser| parser.command_list().map(drop))?;
-        self.context.is_in_braced_substitution = was_in_one;
+        let was_in_one = std::mem::replace(&mut self.is_in_braced_substitution, true);
+        self.in_substitution(|parser| parser.command_list().map(Node::List))?;
+        self.is_in_braced_substitution = was_in_one;
         if !self.eat("}") {
             return self.fail(start, "a `${` is never closed");
         }
         self.bashism(start, "this form of `${…}`");
         // It is no subshell, so it can change the folder and the variables of the commands after it.
         self.script.may_hide_commands = true;
-        word.parts.push(Part::Computed);
+        word.push(Part::Computed);
         Ok(())
     }
 
@@ -73,9 +88,18 @@ impl<'a> Parser<'a> {
     pub fn arithmetic(&mut self, end: usize) -> Parsed {
         self.eat("((");
         self.script.may_hide_commands |= self.text[self.at..end].contains(|c: char| c.is_alphabetic() || c == '$');
+        self.note_computed(self.at, end);
         self.rest_as_word(end, Quoting::Heredoc { strips_tabs: false })?;
         self.eat("))");
         Ok(())
+    }
+
+    /// Arithmetic that assigns may change any variable that it names.
+    pub fn note_computed(&mut self, start: usize, end: usize) {
+        let text = &self.text[start..end];
+        if ["=", "++", "--"].iter().any(|operator| text.contains(operator)) {
+            self.script.computed.extend(text.split(|next| !is_name_char(next)).map(str::to_owned));
+        }
     }
 
     fn bare_variable(&mut self, start: usize, word: &mut Word, quoting: Quoting) {
@@ -84,8 +108,8 @@ impl<'a> Parser<'a> {
             word.push_char('$', quoting.is_quoted());
             return;
         }
-        let variable = self.add_variable(name, start, quoting, false);
-        word.parts.push(Part::Variable(variable));
+        let variable = self.add_variable(name, start, quoting, None);
+        word.push(Part::Variable(variable));
     }
 
     /// Reads what follows a `${`.
@@ -99,7 +123,11 @@ impl<'a> Parser<'a> {
 
         // Single quotes keep their meaning in a pattern, even between double quotes.
         let inner_quoting = if has_fallback && quoting.is_quoted() { Quoting::DoubleQuotes } else { Quoting::None };
-        self.pieces_until("}", start, &mut Word::default(), inner_quoting)?;
+        let mut rest = Word::default();
+        if has_fallback {
+            self.at += operator.len() - after_colon.len() + 1;
+        }
+        self.pieces_until("}", start, &mut rest, inner_quoting)?;
 
         if !has_fallback && !operator.starts_with(['}', '#', '%']) {
             self.bashism(start, "this form of `${…}`");
@@ -108,16 +136,26 @@ impl<'a> Parser<'a> {
         self.script.may_hide_commands |= name.is_empty() || operator.starts_with("@P");
         if after_colon.starts_with('=') {
             self.script.assigned.push(name.to_owned());
+            self.script.computed.insert(name.to_owned());
         }
-        let variable = self.add_variable(name, start, quoting, has_fallback);
-        let is_own_value = !is_length && (operator.starts_with('}') || after_colon.starts_with(['-', '=', '?']));
-        word.parts.push(if is_own_value { Part::Variable(variable) } else { Part::Computed });
+        // After `?` comes a message, and no value.
+        let fallback = if after_colon.starts_with('?') { Word::default() } else { rest };
+        let variable = self.add_variable(name, start, quoting, has_fallback.then(|| fallback.into()));
+        let is_whole = operator.starts_with('}') || operator.starts_with("[0]}") || operator.starts_with("[0]:-");
+        let is_own_value = !is_length && (is_whole || after_colon.starts_with(['-', '=', '?']));
+        word.push(if is_own_value { Part::Variable(variable) } else { Part::Computed });
         Ok(())
     }
 
-    fn add_variable(&mut self, name: &str, start: usize, quoting: Quoting, has_fallback: bool) -> Variable {
+    fn add_variable(&mut self, name: &str, start: usize, quoting: Quoting, fallback: Option<Rc<Word>>) -> Variable {
         let span = self.span_from(start);
-        let variable = Variable { name: name.to_owned(), span, quoted: quoting.is_quoted(), has_fallback };
+        let variable = Variable {
+            name: name.to_owned(),
+            span,
+            quoted: quoting.is_quoted(),
+            function: self.place.function,
+            fallback,
+        };
         self.script.variables.push(variable.clone());
         variable
     }
@@ -148,7 +186,7 @@ impl<'a> Parser<'a> {
                     Some('n') => word.push_char('\n', true),
                     Some('t') => word.push_char('\t', true),
                     Some(escaped @ ('\\' | '\'' | '"')) => word.push_char(escaped, true),
-                    _ => word.parts.push(Part::Computed),
+                    _ => word.push(Part::Computed),
                 },
                 Some(other) => word.push_char(other, true),
             }

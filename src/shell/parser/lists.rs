@@ -2,38 +2,50 @@
 
 use super::compound::{CLOSERS, OPENERS};
 use super::{Parsed, Parser};
+use crate::shell::tree::Node;
 use crate::shell::{Join, Runs};
 
 impl Parser<'_> {
-    /// Reads commands up to whatever closes the list, and returns how many there were.
-    pub fn command_list(&mut self) -> Parsed<usize> {
-        let mut count = 0;
-        loop {
+    /// Reads commands up to whatever closes the list.
+    pub fn command_list(&mut self) -> Parsed<Vec<(Join, Node)>> {
+        let mut items = Vec::new();
+        let outer_substitutions = self.substitutions.len();
+        let mut may_go_on = true;
+        while may_go_on {
+            let line_end = self.at;
             self.skip_lines()?;
-            if self.is_at_end_of_list() {
-                return Ok(count);
+            if self.depth == 0 && self.text[line_end..self.at].contains('\n') {
+                self.sound_length = self.at;
             }
-            self.nested(Self::and_or_list)?;
-            count += 1;
+            // Those of here-documents are read only after their line.
+            items.extend(self.substitutions.drain(outer_substitutions..));
+            if self.is_at_end_of_list() {
+                break;
+            }
+            let mut item = self.nested(Self::and_or_list)?;
             self.skip_blanks();
             if self.is_at_case_break() {
-                return Ok(count);
+                may_go_on = false;
             } else if self.eat(";") {
                 self.join_with(Join::Sequence);
             } else if self.eat("&") {
                 self.join_with(Join::Background);
-            } else if !self.is_at("\n") {
-                return Ok(count);
+                item = Node::Subshell(Box::new(item));
+            } else {
+                may_go_on = self.is_at("\n");
             }
+            items.push((Join::Sequence, item));
         }
+        Ok(items)
     }
 
-    pub fn non_empty_list(&mut self) -> Parsed {
-        if self.command_list()? == 0 { self.unexpected() } else { Ok(()) }
+    pub fn non_empty_list(&mut self) -> Parsed<Node> {
+        let items = self.command_list()?;
+        if items.is_empty() { self.unexpected() } else { Ok(Node::List(items)) }
     }
 
     fn is_at_end_of_list(&self) -> bool {
-        let closes_substitution = self.is_at(")") || (self.context.is_in_braced_substitution && self.is_at("}"));
+        let closes_substitution = self.is_at(")") || (self.is_in_braced_substitution && self.is_at("}"));
         self.rest().is_empty() || closes_substitution || self.is_at_case_break() || CLOSERS.contains(&self.keyword())
     }
 
@@ -41,56 +53,52 @@ impl Parser<'_> {
         self.is_at(";;") || self.is_at(";&")
     }
 
-    fn and_or_list(&mut self) -> Parsed {
-        let outer_runs = self.context.runs;
+    fn and_or_list(&mut self) -> Parsed<Node> {
+        let mut items = vec![(Join::Sequence, self.pipeline()?)];
         loop {
-            self.pipeline()?;
-            if self.eat("&&") {
-                self.join_with(Join::And);
+            let join = if self.eat("&&") {
+                Join::And
             } else if self.eat("||") {
-                self.join_with(Join::Or);
+                Join::Or
             } else {
-                break;
-            }
+                return Ok(Node::List(items));
+            };
+            self.join_with(join);
             self.skip_lines()?;
-            self.context.runs = Runs::Sometimes;
+            items.push((join, self.in_branch(Runs::Sometimes, Self::pipeline)?));
         }
-        self.context.runs = outer_runs;
-        Ok(())
     }
 
-    fn pipeline(&mut self) -> Parsed {
-        self.pipeline_prefixes();
-        let pipeline_start = self.script.commands.len();
+    fn pipeline(&mut self) -> Parsed<Node> {
+        let is_negated = self.pipeline_prefixes();
+        let mut stages = Vec::new();
         loop {
             self.skip_blanks();
             let stage_start = self.script.commands.len();
             let is_compound = self.is_at_compound();
-            self.command(pipeline_start)?;
+            stages.push(self.command()?);
             self.skip_blanks();
-            let is_piped = stage_start > pipeline_start || (self.is_at("|") && !self.is_at("||"));
-            if is_compound && is_piped {
+            let start = self.at;
+            let goes_on = !self.is_at("||") && self.eat("|");
+            if is_compound && (goes_on || stages.len() > 1) {
                 self.script.subshells.push(stage_start..self.script.commands.len());
             }
-            let start = self.at;
-            if self.is_at("||") || !self.eat("|") {
-                return Ok(());
+            if !goes_on {
+                break;
             }
             if self.eat("&") {
                 self.bashism(start, "`|&`");
             }
-            if is_compound {
-                for command in self.own_commands_from(stage_start) {
-                    command.stdout_redirected = true;
-                }
-            }
             self.join_with(Join::Pipe);
             self.skip_lines()?;
         }
+        let pipeline = if stages.len() == 1 { stages.remove(0) } else { Node::Pipeline(stages) };
+        Ok(if is_negated { Node::Not(Box::new(pipeline)) } else { pipeline })
     }
 
-    /// Reads each `!`, and bash's `time` and `coproc` where they are not followed by a simple command.
-    fn pipeline_prefixes(&mut self) {
+    /// Reads each `!`, and bash's `time` and `coproc` where they are not followed by a simple command. Says
+    /// whether the pipeline is negated.
+    fn pipeline_prefixes(&mut self) -> bool {
         let mut is_negated = false;
         loop {
             self.skip_blanks();
@@ -99,31 +107,36 @@ impl Parser<'_> {
                 if is_negated {
                     self.bashism(start, "a second `!`");
                 }
-                is_negated = true;
+                is_negated = !is_negated;
             } else if self.eat_keyword("time") || self.eat_keyword("coproc") {
                 self.eat_keyword("-p");
                 self.skip_blanks();
                 if !self.is_at_compound() && self.keyword() != "!" {
                     self.at = start;
-                    return;
+                    return is_negated;
                 }
                 self.bashism(start, "`time` or `coproc` before a compound command");
             } else {
-                return;
+                return is_negated;
             }
             self.script.has_structure = true;
         }
     }
 
-    /// `pipeline_start` is the index of the first command of the pipeline that this one is in.
-    pub fn command(&mut self, pipeline_start: usize) -> Parsed {
-        if self.is_at_compound() {
-            self.compound_command(pipeline_start)
+    /// Reads one command, and puts the substitutions in its words before it.
+    pub fn command(&mut self) -> Parsed<Node> {
+        let outer_substitutions = self.substitutions.len();
+        let command = if self.is_at_compound() {
+            self.compound_command()?
         } else if CLOSERS.contains(&self.keyword()) || matches!(self.keyword(), "in" | "!") {
-            self.unexpected()
+            return self.unexpected();
         } else {
-            self.simple_command(pipeline_start)
+            self.simple_command()?
+        };
+        if self.substitutions.len() == outer_substitutions {
+            return Ok(command);
         }
+        Ok(Node::List(self.substitutions.drain(outer_substitutions..).chain([(Join::Sequence, command)]).collect()))
     }
 
     pub fn is_at_compound(&self) -> bool {

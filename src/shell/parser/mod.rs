@@ -17,6 +17,8 @@ use std::mem;
 
 use redirections::Heredoc;
 
+use super::command::Placement;
+use super::tree::Node;
 use super::{Command, Join, Runs, Script, SyntaxError};
 use crate::base::model::Span;
 
@@ -24,6 +26,7 @@ const MAX_DEPTH: usize = 64;
 
 type Parsed<T = ()> = Result<T, SyntaxError>;
 
+#[derive(Default)]
 struct Parser<'a> {
     text: &'a str,
     /// The position in `text` of what is read next.
@@ -31,22 +34,18 @@ struct Parser<'a> {
     /// Between backquotes, `text` is a copy without the escapes. This has each position's place in the script.
     positions: Option<Vec<usize>>,
     script: Script,
-    context: Context,
+    place: Placement,
+    is_in_substitution: bool,
+    /// The `}` of `${ a; }` need not be a word of its own.
+    is_in_braced_substitution: bool,
     list: ListState,
+    /// The substitutions that are read and not yet in the tree.
+    substitutions: Vec<(Join, Node)>,
     depth: usize,
     /// How many more bytes may be scanned to tell `((…))` from two subshells.
     lookahead_left: usize,
-}
-
-/// What the constructs around a command mean for it.
-#[derive(Clone, Copy, Default)]
-struct Context {
-    runs: Runs,
-    is_condition: bool,
-    function: Option<usize>,
-    substitution_depth: usize,
-    /// The `}` of `${ a; }` need not be a word of its own.
-    is_in_braced_substitution: bool,
+    /// Where the last line ends that is a whole command.
+    sound_length: usize,
 }
 
 /// What one command leaves for the next. A substitution has a state of its own.
@@ -59,25 +58,27 @@ struct ListState {
     heredocs: Vec<Heredoc>,
 }
 
-pub fn parse(text: &str) -> Parsed<Script> {
-    let mut parser = Parser {
-        text,
-        at: 0,
-        positions: None,
-        script: Script::default(),
-        context: Context::default(),
-        list: ListState::default(),
-        depth: 0,
-        lookahead_left: text.len().saturating_mul(MAX_DEPTH),
-    };
-    parser.whole_text()?;
-    Ok(parser.script)
+impl Script {
+    /// Accepts POSIX `sh` and bash's common additions.
+    pub fn parse(text: &str) -> Parsed<Self> {
+        let mut parser = Parser { text, lookahead_left: text.len().saturating_mul(MAX_DEPTH), ..Parser::default() };
+        parser.script.root = parser.whole_text()?;
+        Ok(parser.script)
+    }
+
+    /// As much as a shell would run: after an error, the lines before it.
+    pub fn parse_sound_lines(text: &str) -> (Self, Option<SyntaxError>) {
+        match Self::parse(text) {
+            Ok(script) => (script, None),
+            Err(error) => (Self::parse(&text[..error.sound_length]).unwrap_or_default(), Some(error)),
+        }
+    }
 }
 
 impl Parser<'_> {
-    fn whole_text(&mut self) -> Parsed {
-        self.command_list()?;
-        if self.rest().is_empty() { Ok(()) } else { self.unexpected() }
+    fn whole_text(&mut self) -> Parsed<Node> {
+        let list = self.command_list()?;
+        if self.rest().is_empty() { Ok(Node::List(list)) } else { self.unexpected() }
     }
 
     /// Runs `parse` one level deeper, within a limit that keeps the stack from overflowing.
@@ -100,37 +101,45 @@ impl Parser<'_> {
         parsed
     }
 
-    /// Runs `parse` on the commands of a substitution.
-    fn in_substitution(&mut self, parse: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
-        let outer_list = mem::take(&mut self.list);
-        self.context.substitution_depth += 1;
-        let parsed = self.nested(parse);
-        self.context.substitution_depth -= 1;
-        self.list = outer_list;
+    /// Runs `parse` on commands that are on a path of their own, which is taken as often as `runs` says.
+    fn in_branch<T>(&mut self, runs: Runs, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outer_runs = self.place.runs;
+        self.place.runs = outer_runs.max(runs);
+        self.place.branch += 1;
+        let parsed = parse(self);
+        self.place.runs = outer_runs;
+        self.place.branch += 1;
         parsed
     }
 
-    /// A command that starts here, with all that its surroundings say about it.
-    fn new_command(&mut self) -> Command {
-        let Context { runs, is_condition, function, substitution_depth, .. } = self.context;
-        Command {
-            preceded_by: mem::take(&mut self.list.join),
-            conditional: runs != Runs::Always || function.is_some(),
-            runs,
-            is_condition,
-            function,
-            substituted: substitution_depth > 0,
-            substitution_depth,
-            ..Command::default()
-        }
+    /// Runs `parse` on the commands of a substitution, and returns the name under which words read its output.
+    fn in_substitution(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<Node>) -> Parsed<String> {
+        let outer_list = mem::take(&mut self.list);
+        let outer_place = self.place;
+        let name = format!("({}", self.place_in_script(self.at));
+        let was_in_one = mem::replace(&mut self.is_in_substitution, true);
+        let body = self.nested(parse)?;
+        self.is_in_substitution = was_in_one;
+        self.place = outer_place;
+        self.list = outer_list;
+        self.substitutions.push((Join::Sequence, Node::Substitution(name.clone(), Box::new(body))));
+        Ok(name)
     }
 
-    /// Returns the command's index.
-    fn add_command(&mut self, command: Command) -> usize {
+    /// `start` is where its text begins.
+    fn add_command(&mut self, command: Command, start: usize, end: usize) -> Node {
+        let span = self.place_in_script(start)..self.place_in_script(end);
         let index = self.script.commands.len();
-        self.script.commands.push(command);
+        let preceded_by = mem::take(&mut self.list.join);
+        self.script.commands.push(Command {
+            span,
+            place: self.place,
+            substituted: self.is_in_substitution,
+            preceded_by,
+            ..command
+        });
         self.list.last_command = Some(index);
-        index
+        Node::Command(index)
     }
 
     fn place_in_script(&self, position: usize) -> usize {
@@ -147,7 +156,7 @@ impl Parser<'_> {
     }
 
     fn fail<T>(&self, at: usize, message: impl Into<String>) -> Parsed<T> {
-        Err(SyntaxError { at: self.place_in_script(at), message: message.into() })
+        Err(SyntaxError { at: self.place_in_script(at), message: message.into(), sound_length: self.sound_length })
     }
 
     fn too_deep<T>(&self) -> Parsed<T> {

@@ -4,50 +4,37 @@ use std::mem;
 
 use super::words::Quoting;
 use super::{Parsed, Parser};
-use crate::shell::{Part, Word, is_name, is_name_char};
+use crate::shell::word::is_name_char;
+use crate::shell::{Redirections, Sink, Word, is_name};
 
 /// A longer operator comes before those that it starts with.
 const OPERATORS: [&str; 12] = ["&>>", "&>", "<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">"];
-
-/// The redirections of one command.
-#[derive(Default)]
-pub struct Redirections {
-    inputs: Vec<Word>,
-    outputs: Vec<Word>,
-    here_string: Option<Word>,
-    heredocs: Vec<Heredoc>,
-    stdout: Option<Destination>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Destination {
-    Stderr,
-    Elsewhere,
-}
 
 /// A here-document whose body is yet to be read.
 pub struct Heredoc {
     delimiter: String,
     is_quoted: bool,
     strips_tabs: bool,
-    /// The index of the command that reads it.
-    command: Option<usize>,
+    /// Its index in `Script::here_texts`.
+    index: usize,
 }
 
 impl Parser<'_> {
-    /// Reads a redirection if one comes next, and says whether it did.
-    pub fn redirection(&mut self, redirections: &mut Redirections) -> Parsed<bool> {
+    pub fn is_at_redirection(&mut self) -> bool {
         self.skip_blanks();
+        let descriptor = descriptor_at(self.rest());
+        match &self.rest().as_bytes()[descriptor.len()..] {
+            [b'<' | b'>', b'(', ..] => false,
+            [b'&', b'>', ..] => descriptor.is_empty(),
+            after => matches!(after, [b'<' | b'>', ..]),
+        }
+    }
+
+    pub fn redirection(&mut self, redirections: &mut Redirections) -> Parsed {
         let start = self.at;
         let descriptor = descriptor_at(self.rest());
         let after = &self.rest()[descriptor.len()..];
-        let Some(operator) = OPERATORS.into_iter().find(|operator| after.starts_with(operator)) else {
-            return Ok(false);
-        };
-        let is_process_substitution = after.starts_with("<(") || after.starts_with(">(");
-        if is_process_substitution || (operator.starts_with('&') && !descriptor.is_empty()) {
-            return Ok(false);
-        }
+        let operator = OPERATORS.into_iter().find(|operator| after.starts_with(operator)).unwrap_or_default();
         self.at += descriptor.len() + operator.len();
         if descriptor.starts_with('{') {
             self.bashism(start, "`{NAME}>`");
@@ -67,53 +54,33 @@ impl Parser<'_> {
             redirections.stdout = destination(operator, &target).or(redirections.stdout);
         }
         match operator {
-            "<<" | "<<-" => {
-                let heredoc = Heredoc::new(operator, &target, &self.text[target_start..self.at]);
-                self.script.has_expanding_heredoc |= !heredoc.is_quoted;
-                redirections.heredocs.push(heredoc);
+            "<<" | "<<-" | "<<<" => {
+                let index = self.script.here_texts.len();
+                if operator != "<<<" {
+                    let heredoc = Heredoc::new(operator, &target, &self.text[target_start..self.at], index);
+                    self.script.has_for_or_heredoc |= !heredoc.is_quoted;
+                    self.list.heredocs.push(heredoc);
+                }
+                redirections.here_text = Some(index);
+                self.script.here_texts.push(target);
             }
-            "<<<" => redirections.here_string = Some(target),
             "<" => redirections.inputs.push(target),
             "<>" => {
                 redirections.inputs.push(target.clone());
                 redirections.outputs.push(target);
             }
-            "<&" | ">&" if target.literal().is_none_or(|text| is_descriptor(&text)) => {}
+            "<&" | ">&" if !target.is_known() || is_descriptor(&target.text) => {}
             "<&" | ">&" => {
                 self.bashism(start, "`>&` before a file's name");
                 redirections.outputs.push(target);
             }
             _ => redirections.outputs.push(target),
         }
-        Ok(true)
+        Ok(())
     }
 
     fn is_at_numbered_redirection(&self) -> bool {
         matches!(self.rest().as_bytes(), [b'0'..=b'9', b'<' | b'>', ..])
-    }
-
-    /// Applies the redirections of one command, or of a compound command, whose commands start at this index.
-    pub fn redirect_commands_from(&mut self, start: usize, redirections: Redirections) {
-        if let Some(destination) = redirections.stdout {
-            for command in self.own_commands_from(start).filter(|command| !command.stdout_redirected) {
-                command.stdout_redirected = true;
-                command.stdout_to_stderr = destination == Destination::Stderr;
-            }
-        }
-        let depth = self.context.substitution_depth;
-        let commands = &mut self.script.commands;
-        let first = (start..commands.len()).find(|index| commands[*index].substitution_depth == depth);
-        if let Some(first) = first {
-            let command = &mut commands[first];
-            command.inputs.extend(redirections.inputs);
-            command.outputs.extend(redirections.outputs);
-            if command.here_text.is_none() {
-                command.here_text = redirections.here_string;
-            }
-        }
-        for heredoc in redirections.heredocs {
-            self.list.heredocs.push(Heredoc { command: first, ..heredoc });
-        }
     }
 
     /// Reads the bodies of the here-documents that the last line opened.
@@ -127,9 +94,7 @@ impl Parser<'_> {
                 self.rest_as_word(start + extent.body, Quoting::Heredoc { strips_tabs: heredoc.strips_tabs })?
             };
             self.at = start + extent.with_delimiter;
-            if let Some(index) = heredoc.command {
-                self.script.commands[index].here_text = Some(body);
-            }
+            self.script.here_texts[heredoc.index] = body;
         }
         Ok(())
     }
@@ -141,7 +106,7 @@ impl Parser<'_> {
             text.push_str(if strips_tabs { line.trim_start_matches('\t') } else { line });
         }
         self.at = end;
-        Word { span: self.span_from(start), parts: vec![Part::Text { text, quoted: true }] }
+        Word { span: self.span_from(start), ..Word::verbatim(&text) }
     }
 }
 
@@ -153,12 +118,12 @@ struct Extent {
 
 impl Heredoc {
     /// `written` is the text of `delimiter`, whose expansions are not carried out.
-    fn new(operator: &str, delimiter: &Word, written: &str) -> Self {
+    fn new(operator: &str, delimiter: &Word, written: &str, index: usize) -> Self {
         Self {
             delimiter: delimiter.literal().unwrap_or_else(|| written.replace(['\'', '"', '\\'], "")),
             is_quoted: written.replace("\\\n", "").contains(['\'', '"', '\\']),
             strips_tabs: operator == "<<-",
-            command: None,
+            index,
         }
     }
 
@@ -183,14 +148,14 @@ impl Heredoc {
 }
 
 /// Where a redirection sends stdout, if it moves it.
-fn destination(operator: &str, target: &Word) -> Option<Destination> {
+fn destination(operator: &str, target: &Word) -> Option<Sink> {
     let is_stream = |number, path| target.is(path) || (operator == ">&" && target.is(number));
     if operator.starts_with('<') || is_stream("1", "/dev/stdout") {
         None
     } else if is_stream("2", "/dev/stderr") {
-        Some(Destination::Stderr)
+        Some(Sink::Stderr)
     } else {
-        Some(Destination::Elsewhere)
+        Some(Sink::File)
     }
 }
 

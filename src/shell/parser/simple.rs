@@ -1,33 +1,29 @@
 //! A simple command: assignments, a program, its arguments, and redirections among them.
 
-use super::redirections::Redirections;
 use super::tokens::ends_word;
 use super::words::Quoting;
 use super::{Parsed, Parser};
-use crate::shell::{Command, Word, is_name, is_name_char, wrappers};
-
-/// Their arguments are the names of variables that they set.
-const INPUT_READERS: [&str; 4] = ["read", "getopts", "mapfile", "readarray"];
+use crate::shell::tree::Node;
+use crate::shell::word::is_name_char;
+use crate::shell::{Assignment, Command, HOLE, Part, Variable, Word, is_name};
 
 impl Parser<'_> {
-    pub fn simple_command(&mut self, pipeline_start: usize) -> Parsed {
+    pub fn simple_command(&mut self) -> Parsed<Node> {
         let start = self.at;
-        let first_inner = self.script.commands.len();
-        let mut command = self.new_command();
-        let mut redirections = Redirections::default();
-        let mut takes_assignments = true;
+        let mut command = Command::default();
         let mut end = start;
         loop {
-            if self.redirection(&mut redirections)? || (takes_assignments && self.assignment(&mut command)?) {
+            let takes_assignments = command.words.is_empty() || command.declares();
+            if self.is_at_redirection() {
+                self.redirection(&mut command.redirections)?;
+                self.script.has_structure = true;
+            } else if takes_assignments && self.assignment(&mut command)? {
                 self.script.has_structure = true;
             } else if let Some(word) = self.word()? {
                 if end == start && self.function_parentheses(start)? {
                     return self.function_body(&word);
                 }
                 command.words.push(word);
-                if command.words.len() == 1 {
-                    takes_assignments = command.declares();
-                }
             } else {
                 break;
             }
@@ -36,15 +32,12 @@ impl Parser<'_> {
         if end == start {
             return self.unexpected();
         }
-
-        command.span = self.place_in_script(start)..self.place_in_script(end);
-        command.upstream = pipeline_start..first_inner;
-        command.inner = first_inner..self.script.commands.len();
-        command.wrapped_programs = wrappers::wrapped_programs(&command.words);
-        self.record_variables_set_by(&command);
-        let index = self.add_command(command);
-        self.redirect_commands_from(index, redirections);
-        Ok(())
+        self.script.assigned.extend(command.variables_set().map(str::to_owned));
+        if command.starts_with(&["let"]) {
+            self.note_computed(start, end);
+        }
+        let Command { words, assignments, redirections, .. } = command;
+        Ok(self.add_command(Command { assignments, redirections, ..Command::of_words(words) }, start, end))
     }
 
     /// Reads the `()` of a function's definition, if it follows the word that starts at `name_start`.
@@ -62,19 +55,6 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    fn record_variables_set_by(&mut self, command: &Command) {
-        if command.starts_with_any(&INPUT_READERS) {
-            let names = command.words[1..].iter().filter_map(Word::literal).filter(|word| is_name(word));
-            self.script.assigned.extend(names);
-        }
-        if let [program, option, name, ..] = command.words.as_slice()
-            && program.is("printf")
-            && option.is("-v")
-        {
-            self.script.assigned.extend(name.literal());
-        }
-    }
-
     /// Reads `NAME=value`, `NAME+=value`, `NAME[key]=value` or `NAME=(a b)`, if one comes next.
     fn assignment(&mut self, command: &mut Command) -> Parsed<bool> {
         let start = self.at;
@@ -88,29 +68,40 @@ impl Parser<'_> {
         self.at += name.len();
         if subscript_length > 0 {
             self.rest_as_word(self.at + subscript_length, Quoting::None)?;
-            self.bashism(start, "an array");
         }
         let appends = self.eat("+");
         self.eat("=");
         self.script.assigned.push(name.to_owned());
 
-        let values = if self.eat("(") {
+        let is_array = self.eat("(");
+        if is_array || subscript_length > 0 {
             self.bashism(start, "an array");
-            self.array_items()?
-        } else {
-            if appends {
-                self.bashism(start, "`+=`");
-            }
-            let empty = Word { span: self.span_from(self.at), parts: Vec::new() };
-            vec![self.word()?.unwrap_or(empty)]
-        };
-        // Only the first item of an array is named, so that a long name is not copied for each.
-        let mut name = name;
-        for value in values {
-            command.assigned_names.push(name.to_owned());
-            command.assignments.push(value);
-            name = "";
+            self.script.computed.insert(name.to_owned());
+        } else if appends {
+            self.bashism(start, "`+=`");
         }
+        if is_array {
+            for (index, value) in self.array_items()?.into_iter().enumerate() {
+                command.assignments.push(Assignment { name: if index == 0 { name } else { "" }.to_owned(), value });
+            }
+            return Ok(true);
+        }
+        let mut value = self.word()?.unwrap_or(Word { span: self.span_from(self.at), ..Word::default() });
+        if appends {
+            let span = self.span_from(start);
+            value.parts.insert(
+                0,
+                Part::Variable(Variable {
+                    name: name.to_owned(),
+                    span,
+                    quoted: true,
+                    function: self.place.function,
+                    fallback: None,
+                }),
+            );
+            value.text.insert(0, HOLE);
+        }
+        command.assignments.push(Assignment { name: name.to_owned(), value });
         Ok(true)
     }
 

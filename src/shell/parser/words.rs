@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::tokens::ends_word;
-use super::{ListState, Parsed, Parser};
+use super::{Parsed, Parser};
 use crate::shell::{Part, Word};
 
 /// What is open around a piece of a word.
@@ -47,13 +47,14 @@ impl Parser<'_> {
         let mut word = Word::default();
         if self.is_at_home() {
             self.eat("~");
-            word.parts.push(Part::Home);
+            word.push(Part::Home);
         }
         while let Some(next) = self.rest().chars().next() {
             let piece_start = self.at;
             if self.eat("<(") || self.eat(">(") {
                 self.bashism(piece_start, "process substitution");
-                self.command_substitution(&mut word)?;
+                self.command_substitution()?;
+                word.push(Part::Computed);
             } else if ends_word(next) {
                 break;
             } else if matches!(next, '?' | '*' | '+' | '@' | '!') && self.rest()[1..].starts_with('(') {
@@ -202,13 +203,15 @@ impl Parser<'_> {
             at: 0,
             positions: Some(positions),
             script: mem::take(&mut self.script),
-            list: ListState::default(),
+            list: Default::default(),
+            substitutions: Vec::new(),
             ..*self
         };
-        inner.in_substitution(Parser::whole_text)?;
+        let name = inner.in_substitution(Parser::whole_text)?;
         self.script = inner.script;
         self.lookahead_left = inner.lookahead_left;
-        word.parts.push(Part::Computed);
+        self.substitutions.append(&mut inner.substitutions);
+        self.push_output(name, start, word, quoting);
         Ok(())
     }
 

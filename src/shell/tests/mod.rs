@@ -4,7 +4,7 @@ mod real_shell;
 use super::*;
 
 fn names(text: &str) -> Vec<String> {
-    Script::parse(text).unwrap().commands.iter().map(Command::name).collect()
+    Script::parse(text).unwrap().commands.iter().map(|command| command.name().to_owned()).collect()
 }
 
 #[test]
@@ -22,6 +22,7 @@ fn finds_the_script_behind_an_interpreter() {
     for (text, script) in [
         ("python3.11 -X utf8 a/b.py --flag c.py", Some("a/b.py")),
         ("uv run --with rich x.py", Some("x.py")),
+        ("node --title a b.js", Some("b.js")),
         ("bash -eu -o pipefail guard", Some("guard")),
         (". ./env", Some("./env")),
         ("uv run --script x.py", Some("x.py")),
@@ -95,29 +96,27 @@ fn an_operator_beside_a_compound_command_belongs_to_its_first_or_last_command() 
         let command = command(&script, name);
         assert_eq!((command.preceded_by, command.followed_by), (preceded_by, followed_by), "{name}");
     }
-    assert!(command(&script, "b").stdout_redirected && !command(&script, "c").stdout_redirected);
 }
 
 #[test]
 fn knows_when_a_command_runs() {
     let text = "if a; then b; else c; fi; case x in y) d;; *) e;; esac; g || h; if a; then f() { i; }; fi";
     let script = Script::parse(text).unwrap();
-    let with =
-        |runs| script.commands.iter().filter(|command| command.runs == runs).map(Command::name).collect::<String>();
+    let with = |runs| {
+        script.commands.iter().filter(|command| command.place.runs == runs).map(Command::name).collect::<String>()
+    };
     assert_eq!([with(Runs::Always), with(Runs::Otherwise), with(Runs::Sometimes)], ["agai", "ce", "bdh"]);
-    assert!(command(&script, "a").is_condition && !command(&script, "b").is_condition);
-    assert!(command(&script, "i").conditional);
-    assert_eq!(&text[script.function_spans[command(&script, "i").function.unwrap()].clone()], "f() { i; }");
+    assert!(command(&script, "a").place.is_condition && !command(&script, "b").place.is_condition);
+    assert_eq!(&text[script.functions[command(&script, "i").place.function.unwrap()].span.clone()], "f() { i; }");
 }
 
 #[test]
 fn keeps_here_documents_and_redirections() {
-    let script = Script::parse("a <<-E >&2; b <<'F' 2>log\n\t\"$x\"\n\tE\n$y\nF\n{ c; } <<<z <in").unwrap();
-    let environment = [("x", "1")].into_iter().collect();
-    let here_text = |name| command(&script, name).here_text.as_ref().and_then(|body| body.expand(&environment));
-    assert_eq!([here_text("a"), here_text("b"), here_text("c")].map(Option::unwrap), ["\"1\"\n", "$y\n", "z"]);
-    assert!(command(&script, "a").stdout_to_stderr && !command(&script, "b").stdout_redirected);
-    assert!(command(&script, "b").outputs[0].is("log") && command(&script, "c").inputs[0].is("in"));
+    let text = "x=1; a <<-E >&2; b <<'F' 2>log\n\t\"$x\"\n\tE\n$y\nF\n{ c; } <<<z >out; echo w | d";
+    let line = ShellLine::read(text, "/".as_ref(), None, &|_| true);
+    let steps = line.steps().filter(|step| step.command.name().len() == 1);
+    let streams: Vec<_> = steps.map(|step| (step.stdin.as_deref().unwrap(), step.stdout)).collect();
+    assert_eq!(streams, [("\"1\"\n", Sink::Stderr), ("$y\n", Sink::Stdout), ("z", Sink::File), ("w\n", Sink::Stdout)]);
 }
 
 #[test]

@@ -1,11 +1,13 @@
-//! The reader beside `sh -n`, which checks syntax and runs nothing. `sh` may be dash or bash.
+//! The reader beside `sh -n`, which may be dash or bash, and the flow beside bash.
 
+use std::path::Path;
 use std::process;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use crate::shell::Script;
+use crate::base::model::normalize;
+use crate::shell::{FlowStep, Script, ShellLine};
 
 fn sh_accepts(text: &str) -> bool {
     process::Command::new("/bin/sh").env_clear().args(["-nc", text]).output().unwrap().status.success()
@@ -174,4 +176,71 @@ fn agrees_on_damaged_scripts() {
         }
     }
     assert!(accepted > 200 && refused > 200, "only {accepted} valid and {refused} invalid scripts were compared");
+}
+
+/// A script whose `program` shows its folder and its arguments, and whose `choice` succeeds now and then.
+fn script_with_state() -> impl Strategy<Value = String> {
+    let simple = select(vec![
+        "program $x \"$y\"",
+        "program \"${x:-d}/$1\" $(echo $y)",
+        "program {a,b}$x \"$PWD\"",
+        "x=a",
+        "x='b c'",
+        "y=$x$y",
+        "y+=e",
+        "x=",
+        "cd a",
+        "cd ..",
+        "cd gone",
+        "cd -",
+        "pushd a",
+        "popd",
+        "choice",
+        "choice && exit",
+        "f g",
+        "set -- h; shift",
+    ]);
+    simple.prop_map(str::to_owned).prop_recursive(3, 12, 3, |inner| {
+        let form = select(vec![
+            "A; B",
+            "A; B; A",
+            "{ A; } && { B; }",
+            "{ A; } || { B; }",
+            "( A ); B",
+            "{ A; } | { B; }",
+            "! { A; }; B",
+            "if choice; then A; else B; fi",
+            "case $x in a) A;; *) B;; esac",
+            "for x in i j; do A; done; B",
+            "k() { local x=l; A; choice && return; B; }; k m",
+        ]);
+        (form, inner.clone(), inner).prop_map(|(form, a, b)| form.replace('A', "\0").replace('B', &b).replace('\0', &a))
+    })
+}
+
+#[test]
+fn every_command_that_bash_runs_is_a_step_with_the_same_folder_and_words() {
+    let scratch = tempfile::tempdir().unwrap();
+    let start = scratch.path().canonicalize().unwrap().join("a/a/a/a/a/a");
+    std::fs::create_dir_all(start.join("a/a")).unwrap();
+    let tools = "program() { local IFS='|'; echo \"$PWD|$*\" >&3; }; choice() { ((RANDOM % 2)); }; RANDOM=1; exec 3>&1 >/dev/null";
+    let mut compared = 0;
+    for script in crate::samples(script_with_state(), 200) {
+        let text = format!("x=; y=; set --; cd .; f() {{ program $1; cd a; }}; {script}; program $x $y");
+        let mut bash = process::Command::new("bash");
+        let ran =
+            bash.env_remove("BASH_ENV").current_dir(&start).args(["-c", &format!("{tools}; {text}")]).output().unwrap();
+        let line = ShellLine::read(&text, &start, None, &Path::is_dir);
+        let calls = line.steps().filter(|step| step.is_reached && step.command.name() == PROGRAM);
+        let shown = |step: &FlowStep| {
+            let words: Vec<&str> = step.command.arguments().iter().map(|word| &*word.text).collect();
+            format!("{}|{}", normalize(&start.join(&step.folder)).display(), words.join("|"))
+        };
+        let expected: Vec<String> = calls.map(shown).collect();
+        for real in String::from_utf8_lossy(&ran.stdout).lines().filter(|_| line.unread.is_empty()) {
+            assert!(expected.iter().any(|step| step == real), "{text}\nran {real}, and not one of {expected:#?}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 250, "only {compared} commands were compared");
 }

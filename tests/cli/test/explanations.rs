@@ -168,3 +168,12 @@ fn a_command_that_the_shell_lacks_is_not_taken_for_a_message() {
     assert_has(&report("no-such-program; exit 0", "--tool Bash"), "the shell could not find `no-such-program`");
     assert_has(&report("echo 'config: not found' >&2", "--tool Bash"), "nobody gets its text");
 }
+
+#[test]
+fn a_check_fails_if_its_agent_drops_the_file_of_the_hook_that_decided() {
+    let world = World::new();
+    let file = world.give("claude", &[hook(DENY)]);
+    world.run("test --tool Bash --expect deny").exits(0);
+    std::fs::write(&file, format!("// our policy\n{}", std::fs::read_to_string(&file).unwrap())).unwrap();
+    assert_has(&world.run("test --tool Bash --expect deny").exits(1).stdout, "Claude Code does not take comments");
+}

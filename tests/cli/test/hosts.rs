@@ -59,8 +59,9 @@ fn claude_code_gives_its_own_hooks_sockets() {
         let run = world.run(&format!("test {command} --tool Bash --host claude --expect deny")).exits(1);
         assert_has(&run.stdout, "a socket cannot be opened as /dev/stdin");
         assert_has(&world.run(&format!("test {command} --tool Bash")).stdout, "Try it with --host claude");
-        // There hookrun starts the hook, with pipes.
-        world.run(&format!("test {command} --tool Bash --host codex --expect deny")).exits(0);
+        // There hookrun starts the hook, with pipes, and it is still dead in its own agent.
+        let run = world.run(&format!("test {command} --tool Bash --host codex --expect deny")).exits(1);
+        assert_has(&run.stdout, "cannot work in Claude Code");
     }
 }
 

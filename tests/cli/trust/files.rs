@@ -218,7 +218,7 @@ fn javascript_imports_are_covered() {
         ("hooks/b.js", ""),
         ("hooks/c/index.js", ""),
         ("hooks/rules.json", "{}"),
-        ("shared/d.ts", "import type { E } from './e';\nexport const d: E = 1;"),
+        ("shared/d.ts", "import { E } from './e';\nimport type { F } from '../hooks/unused';\nexport const d: E = 1;"),
         ("shared/e.ts", ""),
         ("hooks/unused.js", ""),
     ];
@@ -313,7 +313,8 @@ fn trust_names_what_it_could_not_follow() {
     world.write("c.js", "require(name)\n");
     world.write(FILE, config("claude", &[hook("sh a.sh; python3 b.py; node c.js; python3 -m absent")]));
     let shown = world.trust().stdout;
-    for place in ["a.sh:2: . \"$1\"", "b.py:3: __import__(", "c.js:1: require(name)", "the module absent"] {
+    for place in ["a.sh:2: . \"$1\"", "b.py:3: __import__(", "c.js:1: require(name)", "the command: python3 -m absent"]
+    {
         assert_has(&shown, &format!("could not follow {place}"));
     }
 }
@@ -328,4 +329,89 @@ fn a_script_named_by_one_of_very_many_variables_is_covered() {
     assert_eq!(world.fire_ls("").decision(), "deny");
     world.script("guard.sh", "exit 0");
     assert_eq!(world.fire_ls("").decision(), "ask");
+}
+
+#[test]
+fn a_guards_data_is_covered_unless_it_changes_by_itself() {
+    for (guard, text) in [
+        ("h/g.sh", r#"cd "$(dirname "$0")"; grep -f rules.txt ignored.txt state.txt ../top.txt >state.txt"#),
+        (
+            "h/g.py",
+            "here = Path(__file__).parent\n(here / 'rules.txt').read_text()\nopen('top.txt')\n\
+             def load(name): return open(here / name)\nload('ignored.txt'), load('state.txt')\nopen('h/state.txt', 'w')",
+        ),
+        (
+            "h/g.js",
+            "const read = name => fs.readFileSync(path.join(__dirname, name));\nread('rules.txt'), read('../top.txt');\n\
+             fs.writeFileSync('h/state.txt', read('state.txt') + read('ignored.txt'));",
+        ),
+    ] {
+        let data = ["h/rules.txt", "h/ignored.txt", "h/state.txt", "top.txt"].map(|name| (name, ""));
+        let files = [&data[..], &[(guard, text), (".gitignore", "ignored.*")]].concat();
+        check_covered(hook(format!("./{guard}")), &files, &[guard, "h/rules.txt"]);
+        check_covered(hook(format!("./{guard}")).on("SessionStart"), &files, &[guard]);
+
+        let world = World::new();
+        for (path, text) in files {
+            world.write(path, text);
+        }
+        world.write(FILE, config("claude", &[hook(format!("./{guard}"))]));
+        let shown = world.trust().stdout;
+        for note in ["h/ignored.txt: git ignores", "h/state.txt: the guard also writes", "top.txt: it is outside"] {
+            assert_has(&shown, &format!("does not cover {note}"));
+        }
+    }
+}
+
+#[test]
+fn a_word_that_is_only_a_pattern_is_no_file() {
+    for command in [
+        "grep -q -e a.py",
+        "jq -r .tool_input.command | grep -q a.py && echo Do not run a.py >&2",
+        r#"case $(cat) in *a.py*) exit 2;; esac; [ "$(cat)" = a.py ]"#,
+        r#"python3 -c "import sys; sys.exit('a.py' in sys.stdin.read())""#,
+    ] {
+        check_covered(hook(command), &[("a.py", "")], &[]);
+    }
+    for command in
+        ["grep -q a.py; python3 a.py", "echo a.py | xargs python3", "python3 -c 'exec(open(\"a.py\").read())'"]
+    {
+        check_covered(hook(command), &[("a.py", "")], &["a.py"]);
+    }
+}
+
+#[test]
+fn typescript_is_followed_whatever_runs_it() {
+    for (guard, start) in [("g.ts", "#!/usr/bin/env ts-node"), ("g.ts", "#!/opt/runner"), ("g.tsx", "<a />;")] {
+        let files = [(guard, &*format!("{start}\nimport {{ a }} from './rules';")), ("rules.ts", "")];
+        check_covered(hook(format!("./{guard}")), &files, &[guard, "rules.ts"]);
+    }
+}
+
+#[test]
+fn an_edit_of_a_large_file_shows_though_its_size_and_its_time_are_kept() {
+    let world = World::new();
+    world.write("big.js", "a".repeat(2 << 20));
+    world.write(FILE, config("claude", &[hook("node big.js")]));
+    world.trust();
+    world.shell("touch big.js").run().exits(0);
+    assert_eq!(world.list("").statuses(), ["active"]);
+    world.trust();
+    world.shell("cp -p big.js old; printf b | dd of=big.js conv=notrunc; touch -r old big.js").run().exits(0);
+    assert_eq!(world.list("").statuses(), ["changed"]);
+}
+
+#[test]
+fn a_file_that_only_a_later_search_finds_voids_no_approval() {
+    let world = World::new();
+    world.write(FILE, config("claude", &[hook("pushd h && grep -f rules.txt; ./late.sh")]));
+    world.trust();
+    world.write("h/rules.txt", "");
+    assert_eq!(world.list("").statuses(), ["changed"]);
+    let forget = r#"for f in ~/.local/state/hookrun/trust/*/*.json; do sed 's/"search":3,//' "$f" >x; mv x "$f"; done"#;
+    world.shell(forget).run().exits(0);
+    assert_eq!(world.list("").statuses(), ["active"]);
+    world.run("trust --check").exits(0);
+    world.script("h/late.sh", "true");
+    assert_eq!(world.list("").statuses(), ["changed"]);
 }

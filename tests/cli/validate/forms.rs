@@ -9,6 +9,7 @@ use crate::support::*;
 
 fn check_forms(cases: &'static str) {
     let world = world();
+    world.write("lib.sh", "");
     let mut wrong = Vec::new();
     for case in cases.trim_start_matches("=== ").split("\n=== ") {
         let (heading, text) = case.split_once('\n').unwrap();

@@ -95,6 +95,7 @@ fn the_payload_is_utf_8_there_too() {
 fn a_shell_script_needs_an_attribute_that_keeps_its_line_endings() {
     let world = world();
     world.write(CLAUDE, config("claude", &[in_project("@guard.sh")]));
+    world.write(".gitattributes", "assets/** binary\n");
     assert_eq!(findings(&world, WINDOWS), "warning windows-line-endings");
     world.write(".gitattributes", "* text=auto eol=lf\n");
     assert_eq!(findings(&world, WINDOWS), "");

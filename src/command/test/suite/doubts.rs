@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Trial;
-use super::code::HookCode;
 use super::crash::interpreters_error;
-use crate::base::document::Impact;
+use crate::base::document::{Finding, Impact};
 use crate::base::model::text::shorten;
-use crate::base::model::{Outcome, RunCode, Verdict};
-use crate::command::validate::lint;
+use crate::base::model::{Code, Outcome, RunCode, Severity, Verdict};
+use crate::code::HookCode;
+use crate::command::validate::lint::review_hook;
 use crate::run::engine::Trace;
 use crate::run::load::Config;
 use crate::shell::is_shell;
@@ -37,6 +37,15 @@ const OTHER_FAULTS: [&str; 6] = [
 /// `sh -n`, also as a list of arguments: `["bash", "-n"]`.
 static SYNTAX_CHECK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"sh['", \[]+-n\b"#).expect("it is a valid regex"));
 
+const STARTUP_FAULTS: [Code; 6] = [
+    Code::MissingScript,
+    Code::CrlfScript,
+    Code::BackslashPath,
+    Code::ConflictMarker,
+    Code::ModuleType,
+    Code::ShellSyntax,
+];
+
 const LONGEST_QUOTE: usize = 300;
 
 /// Each reason why the trial does not show what the hooks would make of the call.
@@ -44,7 +53,7 @@ pub fn doubts(trial: &Trial) -> Vec<String> {
     let mut doubts = Vec::new();
     for round in trial.rounds() {
         for trace in &round.firing.traces {
-            doubts.extend(why_it_judged_nothing(round.config, trace));
+            doubts.extend(why_it_proves_nothing(round.config, trace, trial.decision.decision));
         }
     }
     // A hook that runs for each file of a patch fails in the same way for each.
@@ -64,26 +73,47 @@ fn has_lost_hooks(config: &Config) -> bool {
     config.noticed().iter().any(|finding| finding.impact == Impact::Lost)
 }
 
-/// A shell exits 2 when its script is missing or cannot be read, and that looks like a deny.
-fn why_it_judged_nothing(config: &Config, trace: &Trace) -> Option<String> {
+/// A shell exits 2 when its script is missing or cannot be read, and that looks like a deny. And hookrun may give a
+/// hook what its own agent does not, such as a stdin that can be opened by name.
+fn why_it_proves_nothing(config: &Config, trace: &Trace, decision: Verdict) -> Option<String> {
     let outcome = trace.outcome.as_ref()?;
-    if outcome.exit_code() == Some(0) {
+    let has_failed = outcome.exit_code() != Some(0);
+    let has_decided = decision != Verdict::None && trace.answer.verdict == decision;
+    if !has_failed && !has_decided {
         return None;
     }
     let label = trace.hook.label();
-    if let Some(finding) = lint::broken_command(config, trace.hook) {
+    let review = review_hook(config, trace.hook);
+    let is_sure = |finding: &&Finding| finding.severity == Severity::Error;
+    // A file of the command that may be there on other machines is missing on this one.
+    let is_in_the_command =
+        |finding: &&Finding| finding.code == Code::MissingScript && finding.document.path == trace.hook.path();
+    let mut startup_faults =
+        review.findings.iter().filter(|finding| has_failed && STARTUP_FAULTS.contains(&finding.code));
+    if let Some(finding) = startup_faults.find(|finding| is_sure(finding) || is_in_the_command(finding)) {
         return Some(format!("{label} could not start, so its exit code proves nothing: {}", finding.message));
     }
     if outcome.never_started() {
         return Some(format!("{label} could not start"));
     }
-    trace.hook.command()?;
-    let code = HookCode::of(config, trace.hook);
-    if let Some(message) = shells_own_error(&code, outcome).or_else(|| silenced_syntax_error(&code, outcome)) {
-        return Some(format!("{label} was stopped by the shell, so its exit code proves nothing: {message}"));
+    if has_failed && trace.hook.command().is_some() {
+        if let Some(message) =
+            shells_own_error(&review.code, outcome).or_else(|| silenced_syntax_error(&review.code, outcome))
+        {
+            return Some(format!("{label} was stopped by the shell, so its exit code proves nothing: {message}"));
+        }
+        if let Some(message) = interpreters_error(trace, outcome) {
+            let message = shorten(&message, LONGEST_QUOTE);
+            return Some(format!("{label} was stopped by its interpreter, so its exit code proves nothing: {message}"));
+        }
     }
-    let message = shorten(&interpreters_error(trace, outcome)?, LONGEST_QUOTE).into_owned();
-    Some(format!("{label} was stopped by its interpreter, so its exit code proves nothing: {message}"))
+    let fault = review.findings.iter().find(is_sure).filter(|_| has_decided)?;
+    Some(format!(
+        "{label} cannot work in {}: {}. {}",
+        trace.hook.dialect().title,
+        fault.message_with_cost(),
+        fault.help
+    ))
 }
 
 /// The line in which a shell says that it could not run the hook's own code. After `2>&1`, that is on stdout.
@@ -111,18 +141,25 @@ fn shells_own_error(code: &HookCode, outcome: &Outcome) -> Option<String> {
 /// A sound guard may run `sh -n` on a file or a command that the agent wrote, and pass the complaint on.
 fn is_the_hooks_code(code: &HookCode, script: &Path) -> bool {
     let name = script.file_name().unwrap_or_default().to_string_lossy();
-    if code.texts().any(|text| SYNTAX_CHECK.is_match(text)) {
-        return code.files.iter().any(|file| file.path.ends_with(name.as_ref()));
+    let is_its_file = code.files().any(|file| file.path().ends_with(name.as_ref()));
+    let mut texts = code.units.iter().map(|unit| &unit.source.text);
+    if texts.clone().any(|text| SYNTAX_CHECK.is_match(text)) {
+        return is_its_file;
     }
     // A shell gives its own name for a script that is in no file.
-    is_shell(&name) || code.mentions(&name)
+    is_its_file || is_shell(&name) || texts.any(|text| text.contains(name.as_ref()))
 }
 
 /// After `2>/dev/null`, only the script itself shows why the shell exited 2.
 fn silenced_syntax_error(code: &HookCode, outcome: &Outcome) -> Option<String> {
     let is_silent = outcome.stdout.bytes.is_empty() && outcome.stderr.bytes.is_empty();
-    if !is_silent || outcome.exit_code() != Some(2) || !code.mentions("/dev/null") {
+    if !is_silent
+        || outcome.exit_code() != Some(2)
+        || !code.units.iter().any(|unit| unit.source.text.contains("/dev/null"))
+    {
         return None;
     }
-    code.files.iter().find_map(|file| Some(format!("{}: {}", file.path.display(), file.syntax_error()?)))
+    code.units.iter().find_map(|unit| {
+        Some(format!("{}: {}", unit.file.as_ref()?.path().display(), unit.source.shell_error.as_ref()?.message))
+    })
 }

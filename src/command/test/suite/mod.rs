@@ -1,7 +1,6 @@
 //! What `test` needs besides the engine: cases, sample payloads, variations, and the judging of a run.
 
 mod cases;
-mod code;
 mod crash;
 mod doubts;
 mod registration;

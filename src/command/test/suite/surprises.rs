@@ -3,11 +3,10 @@
 //! What an agent would do with other output is found by asking its decoder.
 
 use super::Trial;
-use super::code::HookCode;
 use super::doubts::SHELL_MESSAGE;
-use crate::agent;
 use crate::base::model::text::{non_blank, shorten};
-use crate::base::model::{Answer, Outcome, Verdict};
+use crate::base::model::{Answer, Code, Outcome, Verdict};
+use crate::command::validate::lint::review_hook;
 use crate::contract::output::Printed;
 use crate::contract::{Call, Run};
 use crate::run::engine::{LeftOut, Omission, Trace};
@@ -55,16 +54,9 @@ pub fn surprises(trial: &Trial, trace: &Trace) -> Vec<String> {
 
 /// Without `--host` a hook gets pipes, so it may pass here and fail in its own agent.
 fn works_only_with_pipes(trial: &Trial, trace: &Trace) -> Option<String> {
-    if trial.host.is_some() {
-        return None;
-    }
-    let home = agent::HOSTS.iter().find(|host| host.gives_sockets && host.dialect == Some(trace.hook.dialect()))?;
-    let code = HookCode::of(trial.through_hookrun.config, trace.hook);
-    let name = STREAM_NAMES.into_iter().find(|name| code.mentions(name))?;
-    Some(format!(
-        "it names {name}, which cannot be opened where {} runs the hook itself. Try it with --host {}",
-        home.title, home.name
-    ))
+    let findings = review_hook(trial.through_hookrun.config, trace.hook).findings;
+    let finding = findings.into_iter().find(|finding| trial.host.is_none() && finding.code == Code::StreamPath)?;
+    Some(format!("{}. Try it with --host {}", finding.message, trace.hook.dialect().name))
 }
 
 fn context_too_long(trace: &Trace) -> Option<String> {

@@ -1,74 +1,169 @@
-//! One piece of code that a hook runs: its command, a script, or the code after `-c`.
+//! One piece of code that a hook runs, with its part in the hook: whether it gets the payload, and whether it answers.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
 
 use super::script::facts::Facts;
-use super::script::shell::Shell;
-use super::script::{Reading, ScriptFile};
+use super::script::shell::{Input, ShellFacts};
+use super::script::{Analysis, Scripts};
 use crate::base::document::Document;
 use crate::base::model::Span;
-use crate::shell::Command;
+use crate::code::{HookCode, Link, LinkKind, Unit};
+use crate::contract::LaunchContext;
+use crate::shell::{Command, FlowStep, Sink};
 
 /// In a longer command, a finding points at all of it, since each search would take too long.
 const LONGEST_SEARCHED: usize = 16 << 10;
 
-pub struct Body {
-    pub reading: Rc<Reading>,
+pub struct Body<'c> {
+    pub unit: &'c Unit,
+    scripts: &'c Scripts,
+    analysis: OnceCell<Rc<Analysis>>,
     /// For messages.
     pub name: String,
-    /// The program that runs it, without its folder.
-    pub runner: String,
-    pub file: Option<Rc<ScriptFile>>,
     /// The file that holds its text.
     pub document: Rc<Document>,
     /// Where the document has that text, in quotes and with escapes. `None` when it is the whole document.
     pub quoted_at: Option<Span>,
-    /// `None` for the hook's own command.
-    pub started_by: Option<Start>,
-    /// It is written in the hook's config, and not in a script file.
-    pub is_in_config: bool,
+    /// `None` for the hook's own command, and for a library.
+    pub started_by: Option<Start<'c>>,
+    /// A script sources or imports it, or Python or JavaScript starts it. What it does then depends on how it is
+    /// called, so it is only checked for whether it can run.
+    pub is_library: bool,
+    /// It is a module of a body that is no library, or of such a module.
+    pub is_imported: bool,
     /// Its stdin is the payload.
     pub gets_payload: bool,
     /// Its stdout is the hook's.
     pub answers: bool,
     pub has_arguments: bool,
+    /// For each command, whether any path through the hook leads to it.
+    taken: Vec<bool>,
+    is_taken: bool,
 }
 
-/// The command that starts a body.
-#[derive(Clone, Copy)]
-pub struct Start {
-    /// An index into the hook's bodies.
-    pub body: usize,
-    /// An index into that body's commands.
-    pub command: usize,
+/// The shell command that starts a body.
+pub struct Start<'c> {
+    pub parent: Rc<Body<'c>>,
+    pub step: &'c FlowStep,
 }
 
-impl Body {
+/// One for each unit.
+pub fn bodies<'c>(code: &'c HookCode, context: &LaunchContext, scripts: &'c Scripts) -> Vec<Rc<Body<'c>>> {
+    let mut is_started = vec![false; code.units.len()];
+    for link in code.links.iter().filter(|link| code.step(link).is_none_or(|step| step.is_reached)) {
+        is_started[link.unit.unwrap_or(0)] = true;
+    }
+    let mut bodies: Vec<Rc<Body>> = Vec::new();
+    for (index, unit) in code.units.iter().enumerate() {
+        let mut body = Body {
+            unit,
+            scripts,
+            analysis: OnceCell::new(),
+            name: "the command".into(),
+            document: context.hook.document.clone(),
+            quoted_at: Some(context.hook.span.clone()),
+            started_by: None,
+            is_library: false,
+            is_imported: false,
+            gets_payload: true,
+            answers: true,
+            has_arguments: false,
+            taken: vec![unit.flow.is_cut; unit.source.script.commands.len()],
+            is_taken: true,
+        };
+        for step in &unit.flow.steps {
+            body.taken[step.index] |= step.is_reached;
+        }
+        if let Some(link) = unit.link.map(|link| &code.links[link]) {
+            let parent = &bodies[link.from];
+            body.is_taken = parent.is_taken && is_started[index];
+            body.name = format!("the {} code", unit.runner);
+            (body.document, body.quoted_at) = (parent.document.clone(), Some(parent.locate(&link.at)));
+            body.take_part(parent, link, code.step(link));
+        }
+        if let Some(file) = &unit.file {
+            body.name = file.path().strip_prefix(&context.project.root).unwrap_or(file.path()).display().to_string();
+            (body.document, body.quoted_at) = (file.document.clone(), None);
+        }
+        bodies.push(body.into());
+    }
+    bodies
+}
+
+impl<'c> Body<'c> {
+    fn take_part(&mut self, parent: &Rc<Self>, link: &Link, step: Option<&'c FlowStep>) {
+        let is_run = (link.kind == LinkKind::Starts && link.runner != "eval")
+            || (link.kind == LinkKind::Sources && parent.unit.is_in_config);
+        let Some(step) = step.filter(|_| is_run && !parent.is_library && parent.shell().is_some()) else {
+            self.is_library = true;
+            self.is_imported = link.kind == LinkKind::Imports && (!parent.is_library || parent.is_imported);
+            return;
+        };
+        let arguments =
+            step.command.interpreter().map_or(step.command.arguments(), |interpreter| interpreter.arguments);
+        let is_here_text = self.unit.file.is_none() && step.command.inline_code().is_none();
+        self.has_arguments = link.kind == LinkKind::Sources || is_here_text || !arguments.is_empty();
+        let is_fed_the_payload = [Input::Inherited, Input::Payload(Vec::new())].contains(parent.input_of(step.index));
+        self.gets_payload = parent.gets_payload && is_fed_the_payload && !is_here_text;
+        self.answers = parent.answers && step.stdout == Sink::Stdout;
+        self.started_by = Some(Start { parent: parent.clone(), step });
+    }
+
+    pub fn analysis(&self) -> &Analysis {
+        self.analysis.get_or_init(|| self.scripts.analysis(&self.unit.source))
+    }
+
     pub fn facts(&self) -> &Facts {
-        &self.reading.facts
+        &self.analysis().facts
     }
 
-    pub fn shell(&self) -> Option<&Shell> {
-        self.reading.shell.as_ref()
+    pub fn shell(&self) -> Option<&ShellFacts> {
+        self.analysis().shell.as_ref()
     }
 
-    /// Empty for any language but shell.
-    pub fn commands(&self) -> &[Command] {
-        self.shell().map_or(&[], |shell| &shell.script.commands)
+    /// As they are written. Empty for any language but shell.
+    pub fn commands(&self) -> &'c [Command] {
+        if self.unit.source.shell_error.is_none() { &self.unit.source.script.commands } else { &[] }
     }
 
-    pub fn path(&self) -> Option<&Path> {
-        Some(&self.file.as_ref()?.document.path)
+    pub fn input_of(&self, command: usize) -> &Input {
+        self.shell().and_then(|shell| shell.payload.inputs.get(&command)).unwrap_or(&Input::Other)
     }
 
-    pub fn text_at(&self, span: &Span) -> &str {
-        self.reading.text.get(span.clone()).unwrap_or_default()
+    pub fn path(&self) -> Option<&'c Path> {
+        Some(self.unit.file.as_ref()?.path())
+    }
+
+    pub fn text(&self) -> &'c str {
+        &self.unit.source.text
+    }
+
+    pub fn text_at(&self, span: &Span) -> &'c str {
+        self.text().get(span.clone()).unwrap_or_default()
     }
 
     /// Whether it is run by `sh`, which is dash on some systems and bash on others.
     pub fn is_under_sh(&self) -> bool {
-        matches!(self.runner.as_str(), "sh" | "dash")
+        matches!(self.unit.runner.as_str(), "sh" | "dash")
+    }
+
+    /// Each start above this body, the nearest first.
+    pub fn starts(&self) -> impl Iterator<Item = &Start<'c>> {
+        std::iter::successors(self.started_by.as_ref(), |start| start.parent.started_by.as_ref())
+    }
+
+    /// False for a command in a branch that this machine surely does not take.
+    pub fn takes(&self, command: usize) -> bool {
+        self.is_taken && self.taken.get(command) == Some(&true)
+    }
+
+    pub fn takes_place(&self, span: &Span) -> bool {
+        let commands = self.commands();
+        let next = commands.partition_point(|command| command.span.end <= span.start);
+        let is_inside = commands.get(next).is_some_and(|command| !span.is_empty() && command.span.start <= span.start);
+        if is_inside { self.takes(next) } else { self.is_taken }
     }
 
     /// The place in the document of a place in its text. Where escapes hide that, it is all of the text.

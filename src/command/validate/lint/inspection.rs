@@ -1,48 +1,79 @@
 //! One hook's command as it would start, with the code that it runs and the answers that this code can give.
 
+use std::rc::Rc;
+
 use super::body::Body;
 use super::script::endings::{EVENT_KEY, Ending, Form};
-use super::script::facts::HOLE;
+use super::script::facts::{Action, Facts};
 use super::script::shell::Input;
 use super::wording;
+use crate::base::files::find_program;
 use crate::base::model;
-use crate::base::model::{Answer, Environment, Outcome, Verdict};
+use crate::base::model::{Answer, Environment, Outcome, Platform, Verdict};
+use crate::code::program::library::Stream;
+use crate::code::{HookCode, Link, LinkKind};
 use crate::contract::{Call, Dialect, Hook, Launch, LaunchContext, Run};
 use crate::process::{Language, Program};
-use crate::shell::Runs;
+use crate::shell::{HOLE, Runs, Sink};
 
 pub struct Inspection<'a> {
     pub hook: &'a Hook,
     pub context: LaunchContext<'a>,
-    pub launch: Launch,
+    pub launch: &'a Launch,
+    pub code: &'a HookCode,
+    /// One for each unit of the code.
+    pub with_libraries: &'a [Rc<Body<'a>>],
     /// The hook's own command comes first.
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<&'a Body<'a>>,
     /// It runs code that could not be read, which may read the payload and may answer.
     pub has_unseen_code: bool,
-    pub judged: Vec<Judged>,
+    pub judged: Vec<Judged<'a>>,
 }
 
 /// What the hook's agent makes of one way in which a body ends.
-pub struct Judged {
-    /// An index into the bodies.
-    pub body: usize,
-    /// An index into that body's known endings.
-    ending: usize,
+pub struct Judged<'a> {
+    pub body: &'a Body<'a>,
+    pub ending: &'a Ending,
     pub answer: Answer,
 }
 
-impl Judged {
-    /// Whether the agent stops, asks, or tells the model that something is wrong.
+impl Judged<'_> {
     pub fn blocks(&self) -> bool {
         blocks(&self.answer)
     }
 }
 
+/// Whether the agent stops, asks, or tells the model that something is wrong.
 pub fn blocks(answer: &Answer) -> bool {
     matches!(answer.verdict, Verdict::Deny | Verdict::Ask) || answer.feedback.is_some() || answer.halt.is_some()
 }
 
-impl Inspection<'_> {
+impl<'a> Inspection<'a> {
+    /// Puts every ending to the dialect's own decoder.
+    pub fn new(context: LaunchContext<'a>, launch: &'a Launch, code: &'a HookCode, all: &'a [Rc<Body<'a>>]) -> Self {
+        let bodies: Vec<&Body> = all.iter().map(Rc::as_ref).filter(|body| !body.is_library).collect();
+        let has_unseen_code = bodies.iter().any(|body| body.facts().has_unseen_code)
+            || code.links.iter().any(|link| leads_to_unseen_code(link, code, all));
+        let mut inspection = Self {
+            hook: context.hook,
+            context,
+            launch,
+            code,
+            with_libraries: all,
+            bodies,
+            has_unseen_code,
+            judged: Vec::new(),
+        };
+        for body in inspection.bodies.clone() {
+            for ending in &body.analysis().endings.known {
+                if (body.has_arguments || !ending.needs_an_option) && (body.answers || ending.form == Form::Exit) {
+                    inspection.judged.push(Judged { body, ending, answer: inspection.judge(body, ending, None) });
+                }
+            }
+        }
+        inspection
+    }
+
     pub fn dialect(&self) -> &'static Dialect {
         self.hook.dialect()
     }
@@ -57,11 +88,21 @@ impl Inspection<'_> {
 
     /// Whether a body is a command for PowerShell or cmd, which is read as POSIX shell only to find its scripts.
     pub fn is_foreign(&self, body: &Body) -> bool {
-        body.started_by.is_none() && matches!(self.language(), Some(Language::PowerShell | Language::Cmd))
+        body.unit.link.is_none() && matches!(self.language(), Some(Language::PowerShell | Language::Cmd))
     }
 
     pub fn is_on_windows(&self) -> bool {
         self.context.environment.platform().is_windows()
+    }
+
+    /// Whether this machine surely lacks a program. It says nothing of another system's.
+    pub fn lacks(&self, name: &str) -> bool {
+        let changes_path =
+            self.bodies.iter().filter_map(|body| body.shell()).any(|shell| shell.assigned.contains("PATH"));
+        self.context.environment.platform() == Platform::CURRENT
+            && !changes_path
+            && !name.contains(HOLE)
+            && find_program(name.as_ref(), &self.launch.environment, &self.launch.cwd).is_none()
     }
 
     /// What the agent itself sets, whatever this machine's environment holds.
@@ -76,29 +117,14 @@ impl Inspection<'_> {
         launch.map(|launch| launch.environment).unwrap_or_default()
     }
 
-    pub fn ending(&self, judged: &Judged) -> &Ending {
-        &self.bodies[judged.body].reading.endings.known[judged.ending]
-    }
-
-    /// Puts every ending to the dialect's own decoder.
-    pub fn judge_endings(&mut self) {
-        let mut judged = Vec::new();
-        for (body_index, body) in self.bodies.iter().enumerate() {
-            for (index, ending) in body.reading.endings.known.iter().enumerate() {
-                let is_reached = body.has_arguments || !ending.needs_an_option;
-                if is_reached && (body.answers || ending.form == Form::Exit) {
-                    judged.push(Judged { body: body_index, ending: index, answer: self.judge(body, ending, None) });
-                }
-            }
-        }
-        self.judged = judged;
-    }
-
     pub fn judge(&self, body: &Body, ending: &Ending, call: Option<&Call>) -> Answer {
         // Another program, or a helper function, may give the reason.
         let may_write_stderr = ending.writes_stderr
             || self.has_unseen_code
-            || self.bodies.iter().any(|body| body.facts().uses_the_machine || body.reading.writes_stderr());
+            || self.bodies.iter().any(|body| {
+                body.facts().uses_the_machine
+                    || body.facts().steps.iter().any(|step| matches!(step.action, Action::Print(Stream::Stderr, _)))
+            });
         let stderr = if ending.exit != 0 && may_write_stderr { "a reason" } else { "" };
         let stdout = if body.answers { self.with_event_name(&ending.stdout) } else { String::new() };
         self.decode(ending.exit, &stdout, stderr, call)
@@ -129,48 +155,49 @@ impl Inspection<'_> {
     /// Whether it may answer in a way that its text does not show.
     pub fn may_answer_otherwise(&self) -> bool {
         let is_open = |body: &Body| {
-            let endings = &body.reading.endings;
+            let endings = &body.analysis().endings;
             endings.has_unknown_exit || (body.answers && endings.has_unknown_answer)
         };
-        self.has_unseen_code || self.bodies.iter().any(is_open)
+        self.has_unseen_code || self.bodies.iter().copied().any(is_open)
     }
 
     /// Whether it is there to stop some calls or prompts, whether or not it can.
     pub fn is_guard(&self) -> bool {
-        let is_meant_to_stop = |judged: &Judged| {
-            let ending = self.ending(judged);
-            !ending.handles_failure && (judged.blocks() || wording::is_refusal(ending))
-        };
+        let is_meant_to_stop =
+            |judged: &Judged| !judged.ending.handles_failure && (judged.blocks() || wording::is_refusal(judged.ending));
         self.hook.event.event.is_gate() && self.judged.iter().any(is_meant_to_stop)
     }
 
     /// Whether a body runs whenever the hook does.
     pub fn always_runs(&self, body: &Body) -> bool {
-        self.starts_of(body).all(|(parent, index)| parent.commands()[index].runs == Runs::Always)
-    }
-
-    /// Whether a body's stdin is the agent's own stream, and not a pipe from another command.
-    pub fn inherits_stdin(&self, body: &Body) -> bool {
-        let inherits = |parent: &Body, index: usize| {
-            parent.shell().is_some_and(|shell| shell.flow.inputs[index] == Input::Inherited)
-        };
-        self.starts_of(body).all(|(parent, index)| inherits(parent, index))
-    }
-
-    /// Each body above this one, with the index of its command that leads down to it.
-    fn starts_of(&self, body: &Body) -> impl Iterator<Item = (&Body, usize)> {
-        let starts = std::iter::successors(body.started_by, |start| self.bodies[start.body].started_by);
-        starts.map(|start| (&self.bodies[start.body], start.command))
+        body.starts().all(|start| start.step.runs == Runs::Always)
     }
 
     /// The bodies whose stdin is the payload.
-    pub fn payload_readers(&self) -> impl Iterator<Item = &Body> {
-        self.bodies.iter().filter(|body| body.gets_payload)
+    pub fn payload_readers(&self) -> impl Iterator<Item = &'a Body<'a>> {
+        self.bodies.iter().copied().filter(|body| body.gets_payload)
     }
 
     /// Whether it surely never reads the payload.
     pub fn ignores_stdin(&self) -> bool {
-        let reads = |body: &Body| body.facts().reads_stdin || body.reading.opens_stdin_by_path();
+        let reads = |body: &Body| {
+            body.facts().reads_stdin || body.facts().stream_paths.iter().any(|path| path.stream == Stream::Stdin)
+        };
         !self.has_unseen_code && !self.payload_readers().any(reads)
     }
+}
+
+/// Whether a link leads to code that is not judged, and that may read the payload or answer.
+fn leads_to_unseen_code(link: &Link, code: &HookCode, bodies: &[Rc<Body>]) -> bool {
+    let (from, to) = (&bodies[link.from], link.unit.map(|unit| &bodies[unit]));
+    if link.kind == LinkKind::Imports && (!from.is_library || from.is_imported) {
+        // A module that only holds rules and helpers leaves all of that to the script.
+        let is_inert = |facts: &Facts| {
+            !facts.reads_stdin && !facts.has_unseen_code && !facts.uses_the_machine && facts.steps.is_empty()
+        };
+        return !to.is_some_and(|module| is_inert(module.facts()));
+    }
+    let Some(step) = code.step(link).filter(|_| link.runs_code() && !from.is_library) else { return false };
+    let has_streams = *from.input_of(step.index) != Input::Other || step.stdout == Sink::Stdout;
+    to.is_none_or(|body| body.is_library) && (has_streams || link.kind == LinkKind::Sources || link.runner == "eval")
 }

@@ -1,6 +1,6 @@
 //! The checks that only `validate` makes. Loading has found the rest. No hook is run.
 //!
-//! `config` checks the files themselves. For a command, `walk` finds the scripts that it runs, `script` reads each into
+//! `config` checks the files themselves. For each piece of the code that a command runs, `script` works out its
 //! facts, and `code` judges those by the rules of the hook's dialect. `fix` applies the repairs that findings carry.
 
 mod body;
@@ -11,17 +11,18 @@ mod inspection;
 pub mod reference;
 mod report;
 mod script;
-mod walk;
 mod wording;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 
 pub use config::refused_syntax;
 use report::{Report, ScriptRepair};
 use script::Scripts;
 
-use crate::base::document::{Finding, Format};
-use crate::base::model::{Code, Severity};
+use crate::base::document::{Finding, Format, Loss};
+use crate::base::model::Code;
+use crate::code::HookCode;
 use crate::contract::{ConfigFile, FileStatus, Hook, Source};
 use crate::run::load::Config;
 
@@ -29,12 +30,14 @@ pub struct Review<'a> {
     pub files: Vec<&'a ConfigFile>,
     /// Those of each config file by place, followed by those in the scripts that it is the first to run.
     pub findings: Vec<Finding>,
+    /// The scripts that were not read, each with the reason.
+    pub unread: BTreeMap<PathBuf, &'static str>,
     script_repairs: Vec<ScriptRepair>,
 }
 
 /// Reviews the files that `is_wanted` picks.
 pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) -> Review<'a> {
-    let mut scripts = Scripts::default();
+    let scripts = Scripts::default();
     let mut report = Report::default();
     let mut files = Vec::new();
     for loaded in &config.dialects {
@@ -45,7 +48,7 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
             config::check(file, &mut duplicates, &mut report);
             add_findings_of_loading(file, &mut report);
             for hook in file.commands().filter(|hook| hook.command().is_some()) {
-                code::check(config.launch_context(loaded, hook), &mut scripts, &mut report);
+                code::check(config.launch_context(loaded, hook), &scripts, &mut report);
             }
             report.findings[first..].sort_by_cached_key(|finding| {
                 let path = &finding.document.path;
@@ -54,7 +57,7 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
             files.push(file);
         }
     }
-    Review { files, findings: report.distinct_findings(), script_repairs: report.script_repairs }
+    Review { files, findings: report.distinct_findings(), unread: report.unread, script_repairs: report.script_repairs }
 }
 
 fn add_findings_of_loading(file: &ConfigFile, report: &mut Report) {
@@ -92,15 +95,26 @@ fn counts(file: &ConfigFile) -> bool {
     file.status != FileStatus::Absent && !(file.is_off && file.source.plugin.is_some())
 }
 
-/// Why a hook's command fails before it has judged anything, if it does.
-pub fn broken_command(config: &Config, hook: &Hook) -> Option<Finding> {
-    hook.command()?;
-    let loaded = config.dialects.iter().find(|loaded| loaded.dialect == hook.dialect())?;
+/// What `validate` knows of one hook.
+#[derive(Default)]
+pub struct HookReview {
+    pub code: HookCode,
+    /// Its own, and those for which its agent drops its whole file.
+    pub findings: Vec<Finding>,
+}
+
+pub fn review_hook(config: &Config, hook: &Hook) -> HookReview {
+    let Some(loaded) = config.dialects.iter().find(|loaded| loaded.dialect == hook.dialect()) else {
+        return HookReview::default();
+    };
     let mut report = Report::default();
-    code::check(config.launch_context(loaded, hook), &mut Scripts::default(), &mut report);
-    report.findings.into_iter().find(|finding| match finding.code {
-        Code::MissingScript | Code::CrlfScript | Code::BackslashPath | Code::ConflictMarker | Code::ModuleType => true,
-        Code::ShellSyntax => finding.severity == Severity::Error,
-        _ => false,
-    })
+    let code = match hook.command() {
+        Some(_) => code::check(config.launch_context(loaded, hook), &Scripts::default(), &mut report),
+        None => HookCode::default(),
+    };
+    report.findings.extend(refused_syntax(&hook.document, hook.dialect()));
+    for file in loaded.files.iter().filter(|file| file.source.path == hook.path()) {
+        report.findings.extend(file.findings.iter().filter(|finding| finding.loss == Some(Loss::File)).cloned());
+    }
+    HookReview { code, findings: report.findings }
 }

@@ -1,7 +1,7 @@
 //! Gathers the findings of all hooks, so that each fault is reported once however many hooks have it.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::body::Body;
@@ -20,12 +20,16 @@ pub struct ScriptRepair {
 pub struct Report {
     pub findings: Vec<Finding>,
     pub script_repairs: Vec<ScriptRepair>,
-    excused: HashSet<Place>,
+    /// The scripts that were not read, each with the reason.
+    pub unread: BTreeMap<PathBuf, &'static str>,
+    /// The latest finding in a branch that is not taken.
+    dropped: Option<Finding>,
+    excused: HashSet<FindingPlace>,
     causes: HashSet<(Code, String)>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Place {
+struct FindingPlace {
     path: PathBuf,
     span: Span,
     code: Code,
@@ -36,7 +40,7 @@ impl Report {
         self.findings.push_mut(finding)
     }
 
-    /// An error at a piece of a body's text.
+    /// An error at a piece of a body's text. It is dropped if that is in a branch that is not taken.
     pub fn add(
         &mut self,
         body: &Body,
@@ -45,14 +49,26 @@ impl Report {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> &mut Finding {
-        self.push(Finding::error(code, &body.document, body.locate(span), message, help))
+        let finding = Finding::error(code, &body.document, body.locate(span), message, help);
+        if body.takes_place(span) { self.push(finding) } else { self.dropped.insert(finding) }
+    }
+
+    pub fn warn(
+        &mut self,
+        body: &Body,
+        code: Code,
+        span: &Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> &mut Finding {
+        self.add(body, code, span, message, help).warning()
     }
 
     /// Notes that a piece of a script works for this hook. A warning about it from another hook is then dropped,
     /// because a script may serve several events or agents.
     pub fn excuse(&mut self, body: &Body, code: Code, span: &Span) {
-        if !body.is_in_config {
-            self.excused.insert(Place { path: body.document.path.clone(), span: body.locate(span), code });
+        if !body.unit.is_in_config {
+            self.excused.insert(FindingPlace { path: body.document.path.clone(), span: body.locate(span), code });
         }
     }
 
@@ -64,9 +80,10 @@ impl Report {
     /// The findings in the order in which they came. Of several at one place, an error is kept before a warning.
     pub fn distinct_findings(&mut self) -> Vec<Finding> {
         let mut distinct: Vec<Finding> = Vec::new();
-        let mut positions: HashMap<Place, usize> = HashMap::new();
+        let mut positions: HashMap<FindingPlace, usize> = HashMap::new();
         for finding in self.findings.drain(..) {
-            let place = Place { path: finding.document.path.clone(), span: finding.span.clone(), code: finding.code };
+            let place =
+                FindingPlace { path: finding.document.path.clone(), span: finding.span.clone(), code: finding.code };
             if finding.severity == Severity::Warning && self.excused.contains(&place) {
                 continue;
             }

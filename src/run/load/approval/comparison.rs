@@ -1,6 +1,6 @@
 //! One dialect's files against the approvals. It is worked out once, and then serves each hook.
 
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -82,10 +82,10 @@ impl Comparison {
         traces.labels.contains(&hook.label()) || traces.guards.contains(&Guard::of(hook))
     }
 
-    /// The digests of the hooks and settings that `state` may have approved.
-    fn present_digests(&self, loaded: &DialectFiles, checkout: &Checkout, state: &State) -> BTreeSet<String> {
+    /// The digests of the hooks and settings that these approvals may be for.
+    fn present_digests(&self, loaded: &DialectFiles, checkout: &Checkout, approvals: &[&Approval]) -> BTreeSet<String> {
         // A file often has a registration of hookrun on a dozen other events, and hashing those would slow every call.
-        let guards = state.iter().flat_map(|approval| &approval.guards);
+        let guards = approvals.iter().flat_map(|approval| &approval.guards);
         let approved_events: BTreeSet<&str> = guards.map(|guard| guard.event.as_str()).collect();
         let mut digests = BTreeSet::new();
         for file in needing_approval(loaded).filter(|file| file.source.folder.starts_with(&checkout.root)) {
@@ -116,7 +116,7 @@ impl Config<'_> {
 
     fn compare(&self, loaded: &DialectFiles) -> Comparison {
         let mut comparison = Comparison { many_variables: ManyVariables::of(loaded), ..Comparison::default() };
-        let has_format_1 = self.approvals.checkouts.iter().any(|kept| kept.choice.has_format_1());
+        let has_format_1 = LazyCell::new(|| self.approvals.checkouts.iter().any(|kept| kept.choice.has_format_1()));
         for file in needing_approval(loaded).filter(|file| !file.settings.is_empty()) {
             let current = FileVariables::of(file);
             if !current.is_empty() {
@@ -133,11 +133,13 @@ impl Config<'_> {
     fn add_lost(&self, comparison: &mut Comparison, loaded: &DialectFiles, index: usize) {
         let checkout = self.approvals.checkout(index);
         let state = &self.approvals.checkouts[index].choice.state;
-        let mut approvals = state.iter().filter(|approval| approval.dialect == loaded.dialect.name).peekable();
-        if approvals.peek().is_none() {
+        let folders = self.folders_looked_in(checkout, state);
+        let approvals = folders.iter().flat_map(|key| state.in_folder(key));
+        let approvals: Vec<&Approval> = approvals.filter(|approval| approval.dialect == loaded.dialect.name).collect();
+        if approvals.is_empty() {
             return;
         }
-        let present = comparison.present_digests(loaded, checkout, state);
+        let present = comparison.present_digests(loaded, checkout, &approvals);
         let left_to_host: BTreeSet<String> = self.left_to_host.iter().map(|path| checkout.key(path)).collect();
         for approval in approvals {
             if present.contains(&approval.digest) || left_to_host.contains(&approval.source) {
@@ -145,7 +147,7 @@ impl Config<'_> {
             }
             let folder = checkout.path(&approval.folder);
             let source = checkout.path(&approval.source);
-            if !self.has_looked_in(&folder) || !self.has_looked_for(approval, &source, &folder) {
+            if !self.has_looked_for(approval, &source, &folder) {
                 continue;
             }
             // The file may be the main checkout's, which has the same key.
@@ -159,14 +161,14 @@ impl Config<'_> {
         }
     }
 
-    /// Whether a folder's hooks belong to this load.
-    fn has_looked_in(&self, folder: &Path) -> bool {
-        if self.project.folders.iter().any(|known| known == folder) {
-            return true;
-        }
-        let is_on_the_way = self.project.deleted_start.as_ref().is_some_and(|start| start.starts_with(folder));
+    /// The keys of the folders whose hooks belong to this load.
+    fn folders_looked_in(&self, checkout: &Checkout, state: &State) -> BTreeSet<String> {
+        let on_the_way = self.project.deleted_start.iter().flat_map(|start| start.ancestors());
+        let folders = self.project.folders.iter().map(PathBuf::as_path).chain(on_the_way);
+        let inside = folders.filter(|folder| folder.starts_with(&checkout.root));
         // Nobody can run `trust` in a deleted folder, so it settles those from wherever it is run.
-        is_on_the_way || (self.approvals.is_for_review && !folder.is_dir())
+        let gone = if self.approvals.is_for_review { state.gone_folders(checkout) } else { &[] };
+        inside.map(|folder| checkout.key(folder)).chain(gone.iter().cloned()).collect()
     }
 
     /// Whether this load would have read the approval's file if it were there.

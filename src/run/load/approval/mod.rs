@@ -216,7 +216,7 @@ impl Config<'_> {
         if let Some(files) = &narrowed {
             context.settings = Settings::reaching(files, &hook.source.folder);
         }
-        use_them(&NamedFiles::of(&context, self.approvals.checkout(checkout), &self.approvals.hashes))
+        use_them(&NamedFiles::of(&context, self.approvals.checkout(checkout)))
     }
 
     fn shown_path(&self, path: &Path) -> String {

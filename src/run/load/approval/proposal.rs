@@ -21,6 +21,8 @@ pub struct Proposal {
     pub description: Vec<String>,
     /// What its scripts load by a path that is not known until they run.
     pub not_followed: Vec<String>,
+    /// The data files that it reads and that are not covered, each with the reason.
+    pub not_covered: BTreeSet<String>,
     /// What the store will hold.
     pub approval: Approval,
     /// The index of the checkout whose store that is.
@@ -71,6 +73,7 @@ impl Proposal {
             change,
             description: Vec::new(),
             not_followed: Vec::new(),
+            not_covered: BTreeSet::new(),
             approval,
             checkout,
             contents: BTreeMap::new(),
@@ -99,7 +102,9 @@ impl Proposal {
             self.change = other.change;
         }
         self.approval.files.extend(other.approval.files);
+        self.approval.stamps.extend(other.approval.stamps);
         self.contents.extend(other.contents);
+        self.not_covered.extend(other.not_covered);
         for note in other.not_followed {
             if !self.not_followed.contains(&note) {
                 self.not_followed.push(note);
@@ -147,10 +152,13 @@ impl Config<'_> {
             let mut contents = covered.files;
             contents.extend(self.covered.iter().filter_map(|path| Some((named.key_of(path), hashes.contents(path)?))));
             approval.files = contents.iter().map(|(key, file)| (key.clone(), file.hash.clone())).collect();
+            approval.stamps =
+                contents.iter().filter_map(|(key, file)| Some((key.clone(), file.stamp.clone()?))).collect();
 
             let mut change = Change::New;
             if let Some(Found { approval: old, checkout: old_checkout }) = old {
-                let has_new_files = !old.is_format_1 && approval.files.keys().any(|key| !old.files.contains_key(key));
+                let has_new_files =
+                    !old.has_earlier_search() && approval.files.keys().any(|key| !old.files.contains_key(key));
                 let state = self.compare_hook(loaded, hook);
                 let is_unchanged = matches!(state, ApprovalState::Approved);
                 change = match state {
@@ -175,7 +183,8 @@ impl Config<'_> {
                 is_setting: false,
                 change,
                 description: describe_hook(hook),
-                not_followed: covered.not_followed,
+                not_followed: covered.not_followed.into_iter().collect(),
+                not_covered: covered.not_covered,
                 approval,
                 checkout,
                 contents,

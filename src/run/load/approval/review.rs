@@ -234,7 +234,7 @@ impl Review {
             }
             let update = updates.entry(proposal.checkout).or_default();
             update.texts.insert(proposal.approval.digest.clone(), serde_json::to_string(&proposal.description)?);
-            for (name, FileContents { hash, text }) in proposal.contents {
+            for (name, FileContents { hash, text, .. }) in proposal.contents {
                 if let Some(text) = text {
                     update.texts.entry(hash).or_insert_with(|| dotenv::without_values(&name, &text).into_owned());
                 }
@@ -366,13 +366,12 @@ fn changed_files(proposal: &Proposal, old: &Approval, texts: &Texts) -> Vec<File
     for (key, new) in &proposal.contents {
         let old = match old.files.get(key) {
             Some(hash) => FileContents::approved(hash, texts.get(hash)),
-            // Format 1 did not cover what a script loads, so such a file is not new.
-            None if old.is_format_1 => continue,
+            None if old.has_earlier_search() => continue,
             None => FileContents::absent(),
         };
         if old.hash != new.hash {
             let text = new.text.as_ref().map(|text| dotenv::without_values(key, text).into());
-            changes.push(FileChange { name: key.clone(), old, new: FileContents { hash: new.hash.clone(), text } });
+            changes.push(FileChange { name: key.clone(), old, new: FileContents { text, ..new.clone() } });
         }
     }
     changes

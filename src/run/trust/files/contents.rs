@@ -5,29 +5,37 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use crate::base::files::{change_stamp, is_executable, open_regular};
+use crate::base::files::{FileId, change_stamp, is_executable, open_regular};
+use crate::code::{ScriptCache, ScriptFile};
 
 /// In place of a hash, for a file that a script loads if it is there.
-pub const ABSENT: &str = "absent";
+const ABSENT: &str = "absent";
 /// It follows the hash of a file that may be run. A guard that may no longer be run is as dead as an edited one.
 const EXECUTABLE: &str = "+x";
 /// To read a larger file on every call would hold the agent up.
 const LARGEST_HASHED: u64 = 32 << 20;
 const LARGEST_TEXT: u64 = 1 << 20;
+/// A larger file is hashed only if its stamp has changed.
+const LARGEST_ALWAYS_HASHED: u64 = 128 << 10;
+/// Two changes within one tick of the system's clock get the same time.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 #[derive(Clone)]
 pub struct FileContents {
     pub hash: String,
     /// The bytes that were hashed, unless they are too many or are not text.
     pub text: Option<Rc<str>>,
+    /// For a large file, its `stamp` while those bytes were read.
+    pub stamp: Option<String>,
 }
 
 impl FileContents {
     pub fn absent() -> Self {
-        Self { hash: ABSENT.to_owned(), text: Some("".into()) }
+        Self { hash: ABSENT.to_owned(), text: Some("".into()), stamp: None }
     }
 
     /// A file as the store remembers it.
@@ -35,7 +43,7 @@ impl FileContents {
         if hash == ABSENT {
             return Self::absent();
         }
-        Self { hash: hash.to_owned(), text: text.map(|text| text.as_str().into()) }
+        Self { hash: hash.to_owned(), text: text.map(|text| text.as_str().into()), stamp: None }
     }
 
     pub fn is_absent(&self) -> bool {
@@ -57,6 +65,7 @@ impl FileContents {
 pub struct FileHashes {
     known: RefCell<BTreeMap<PathBuf, Option<FileContents>>>,
     keeps_texts: bool,
+    scripts: ScriptCache,
 }
 
 impl FileHashes {
@@ -65,8 +74,8 @@ impl FileHashes {
         Self { keeps_texts: true, ..Self::default() }
     }
 
-    pub(super) fn of(&self, path: &Path) -> Option<String> {
-        self.contents(path).map(|contents| contents.hash)
+    pub(super) fn script(&self, path: &Path) -> Option<Rc<ScriptFile>> {
+        self.scripts.file(path, || Some(ScriptFile::new(path, self.contents(path)?.text?.as_bytes(), true)))
     }
 
     /// `None` for anything but a file that can be read to its end.
@@ -75,9 +84,14 @@ impl FileHashes {
     }
 
     fn read(&self, path: &Path) -> Option<FileContents> {
+        let wants_stamp = self.keeps_texts && path.metadata().is_ok_and(|file| file.len() > LARGEST_ALWAYS_HASHED);
+        let first_stamp = if wants_stamp { stamp(path) } else { None };
+        if first_stamp.is_some() {
+            std::thread::sleep(CLOCK_TICK);
+        }
         let (file, metadata) = open_regular(path).ok()?;
         if metadata.len() > LARGEST_HASHED {
-            return Some(FileContents { hash: change_stamp(&metadata), text: None });
+            return Some(FileContents { hash: change_stamp(&metadata), text: None, stamp: None });
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
         file.take(LARGEST_HASHED + 1).read_to_end(&mut bytes).ok()?;
@@ -92,6 +106,15 @@ impl FileHashes {
                 text = Some(decoded.into());
             }
         }
-        Some(FileContents { hash, text })
+        Some(FileContents { hash, text, stamp: first_stamp.filter(|first| stamp(path).as_ref() == Some(first)) })
     }
+}
+
+/// Which file is at a path, and when it last changed. `None` where that does not show every edit: a program can set a
+/// file's times back on Windows, and some file systems count whole seconds.
+pub(super) fn stamp(path: &Path) -> Option<String> {
+    let metadata = open_regular(path).ok()?.1;
+    let time = change_stamp(&metadata);
+    let shows_every_edit = cfg!(unix) && !time.ends_with(".000000000");
+    shows_every_edit.then(|| format!("{time} {} {:?}", metadata.len(), FileId::of_path(path)))
 }

@@ -4,22 +4,14 @@
 //! load. A call then checks those files by their recorded paths, which cannot change unless a covered script does.
 
 mod contents;
-mod follow;
-mod interpreters;
-mod javascript;
+mod covered;
 mod named;
-mod python;
-mod python_path;
-mod shell;
-mod shell_values;
-mod subprocesses;
-mod syntax;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use contents::{FileContents, FileHashes};
-use named::Search;
+use named::PathSearch;
 
 use super::checkout::{key_below, path_below};
 use super::{Approval, Checkout};
@@ -36,22 +28,10 @@ pub struct NamedFiles<'a> {
     /// The folder that the keys of the files are relative to.
     base: &'a Path,
     checkout: &'a Checkout,
-    files: Vec<NamedFile>,
-}
-
-struct NamedFile {
-    path: PathBuf,
-    hash: String,
-    /// An approval of format 1 would have covered it, if it had been there.
-    is_in_format_1: bool,
-}
-
-/// All that an approval of a hook covers besides the hook's own fields.
-#[derive(Default)]
-pub struct CoveredFiles {
-    pub files: BTreeMap<String, FileContents>,
-    /// What a script loads by a path that is not known until it runs, each as `FILE:LINE: TEXT`.
-    pub not_followed: Vec<String>,
+    /// Each with the earliest version of the search that surely found it.
+    files: BTreeMap<PathBuf, u32>,
+    /// The hook is on an event that it can block.
+    is_guard: bool,
 }
 
 /// The folders whose files came with the project.
@@ -79,43 +59,39 @@ impl ProjectTree<'_> {
 }
 
 impl<'a> NamedFiles<'a> {
-    pub fn of(context: &LaunchContext<'a>, checkout: &'a Checkout, hashes: &FileHashes) -> Self {
+    pub fn of(context: &LaunchContext<'a>, checkout: &'a Checkout) -> Self {
         let folder = &context.hook.source.folder;
         let project = ProjectTree { root: &context.project.root, main_checkout: checkout.main_checkout.as_deref() };
         let launch = context.prepare().ok();
-        let mut files = Vec::new();
+        let mut search = PathSearch::new(folder);
         if let Some(command) = context.hook.command() {
-            for (path, is_in_format_1) in Search::run(command, launch.as_ref(), folder) {
-                let Some(path) = project.locate(path) else { continue };
-                let Some(hash) = hashes.of(&path) else { continue };
-                files.push(NamedFile { path, hash, is_in_format_1 });
-            }
+            search.add_command(&command.as_typed(), launch.as_ref(), project.root);
         }
+        let located = search.found.into_iter().filter_map(|(path, since)| Some((project.locate(path)?, since)));
+        let files: BTreeMap<PathBuf, u32> = located.filter(|(path, _)| path.is_file()).collect();
         // A command may name its scripts by their place in the main checkout, whichever worktree it runs in.
-        let is_elsewhere = |file: &NamedFile| !file.path.starts_with(&checkout.root);
+        let is_elsewhere = |path: &PathBuf| !path.starts_with(&checkout.root);
         let base = match project.main_checkout {
-            Some(main) if !files.is_empty() && files.iter().all(is_elsewhere) => main,
+            Some(main) if !files.is_empty() && files.keys().all(is_elsewhere) => main,
             _ => &checkout.root,
         };
-        Self { launch, folder, project, base, checkout, files }
+        Self { launch, folder, project, base, checkout, files, is_guard: context.hook.event.event.is_gate() }
     }
 
     /// A file that is not as it was approved.
     pub fn changed_since(&self, approval: &Approval, hashes: &FileHashes) -> Option<PathBuf> {
-        for file in &self.files {
-            let key = key_below(self.base, &file.path);
-            let is_changed = match approval.files.get(&key) {
-                Some(approved) => *approved != file.hash,
-                None if approval.is_format_1 => file.is_in_format_1 && file.path.starts_with(&self.checkout.root),
-                None => true,
-            };
-            if is_changed {
-                return Some(file.path.clone());
+        for (path, since) in &self.files {
+            // The first search did not look outside the checkout.
+            let since = if path.starts_with(&self.checkout.root) { *since } else { 2.max(*since) };
+            if !approval.files.contains_key(&self.key_of(path)) && approval.knew_search(since) {
+                return Some(path.clone());
             }
         }
         for (key, approved) in &approval.files {
             let path = self.path_of(key);
-            if hashes.of(&path).as_deref().unwrap_or(contents::ABSENT) != approved {
+            let is_untouched =
+                approval.stamps.get(key).is_some_and(|stamp| contents::stamp(&path).as_ref() == Some(stamp));
+            if !is_untouched && hashes.contents(&path).unwrap_or_else(FileContents::absent).hash != *approved {
                 return Some(path);
             }
         }
@@ -123,7 +99,7 @@ impl<'a> NamedFiles<'a> {
     }
 
     pub fn are_all_in(&self, approval: &Approval) -> bool {
-        self.files.iter().all(|file| approval.files.contains_key(&key_below(self.base, &file.path)))
+        self.files.keys().all(|path| approval.files.contains_key(&self.key_of(path)))
     }
 
     pub fn key_of(&self, path: &Path) -> String {
@@ -132,10 +108,5 @@ impl<'a> NamedFiles<'a> {
 
     pub fn path_of(&self, key: &str) -> PathBuf {
         path_below(self.base, key)
-    }
-
-    /// These files and all that they load.
-    pub fn with_loaded_files(&self, hashes: &FileHashes) -> CoveredFiles {
-        follow::covered_files(self, hashes)
     }
 }

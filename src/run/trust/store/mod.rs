@@ -4,10 +4,8 @@
 //! of each branch. A state is the file `ID/STATE.json`, where `STATE` is the hash of its contents, so a call reads two
 //! small files however many branches there are. The approved texts, which only `trust` reads, are in
 //! `ID/STATE.texts.json`.
-//!
-//! In format 1, `ID.json` held the approvals themselves, and each worktree had its own. Such a file is read as it is,
-//! and the next `trust` in its checkout converts it.
 
+pub mod format_1;
 mod unrunnable;
 mod write;
 
@@ -85,10 +83,6 @@ pub struct Choice {
 impl Choice {
     pub fn is_empty(&self) -> bool {
         self.state.is_empty() && self.shared.is_empty() && self.others.is_empty()
-    }
-
-    pub fn has_format_1(&self) -> bool {
-        self.state.iter().chain(self.shared.iter()).any(|approval| approval.is_format_1)
     }
 }
 
@@ -197,15 +191,6 @@ impl Store {
         texts
     }
 
-    /// The store that a linked worktree had to itself in format 1.
-    fn worktrees_format_1(&self) -> Result<Option<State>, Unusable> {
-        if self.checkout.root == self.shared_root {
-            return Ok(None);
-        }
-        let index = read_index(&index_path(&self.folder, &self.checkout.root), &self.checkout.root)?;
-        Ok(index.and_then(|mut index| index.take_format_1()))
-    }
-
     fn head(&self) -> Head {
         Head::of(self.checkout.git.as_ref(), &self.checkout.root)
     }
@@ -236,13 +221,6 @@ impl Head {
             // Each worktree gets a name of its own, so that two detached ones do not replace each other's state.
             None => Self { name: format!("HEAD in {}", root.display()), is_branch: false },
         }
-    }
-}
-
-impl Index {
-    fn take_format_1(&mut self) -> Option<State> {
-        let approvals = self.approvals.take()?.into_iter();
-        Some(approvals.map(|approval| Approval { is_format_1: true, ..approval }).collect())
     }
 }
 

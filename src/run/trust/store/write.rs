@@ -8,9 +8,8 @@ use anyhow::Context;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{Branch, Choice, Head, Index, StateFile, Store, Texts, VERSION, index_path, read_index, state_of};
+use super::{Branch, Choice, Index, StateFile, Store, Texts, VERSION, index_path, read_index, state_of};
 use crate::base::files::{create_private_folder, is_absence, open_for_append, replace_file};
-use crate::base::git::GitCheckout;
 use crate::run::trust::{Approval, State};
 
 const MOST_BRANCHES: usize = 32;
@@ -41,10 +40,8 @@ impl Store {
         };
         let worktrees_format_1 = self.worktrees_format_1();
         if let Ok(Some(state)) = &worktrees_format_1 {
-            let name = self.name_for_format_1(&self.checkout.root);
-            if name != head.name {
-                branches.push(Branch { name, state: self.write_state(state, Texts::new())? });
-            }
+            branches
+                .extend(Some(self.convert_format_1(state, &self.checkout.root)?).filter(|own| own.name != head.name));
         }
 
         let Choice { mut state, mut id, own: own_when_read, .. } = choice;
@@ -93,23 +90,11 @@ impl Store {
             }
         }
         let Some(state) = index.take_format_1() else { return Ok(index.branches) };
-        let name = self.name_for_format_1(&self.shared_root);
-        Ok(vec![Branch { name, state: self.write_state(&state, Texts::new())? }])
-    }
-
-    /// Format 1 did not record the branch. It is the present one, unless the user has switched since. The state then
-    /// gets a name that no branch has, so that the approval of this branch does not cost that of the earlier one.
-    fn name_for_format_1(&self, root: &Path) -> String {
-        let git = GitCheckout::around(root);
-        let head = Head::of(git.as_ref(), root);
-        if head.is_branch && git.is_some_and(|git| git.has_switched_since(&index_path(&self.folder, root))) {
-            return format!("an earlier branch in {}", root.display());
-        }
-        head.name
+        Ok(vec![self.convert_format_1(&state, &self.shared_root)?])
     }
 
     /// Gives the state's id. Of the texts, only those that it refers to are kept.
-    fn write_state(&self, state: &State, mut texts: Texts) -> io::Result<String> {
+    pub(super) fn write_state(&self, state: &State, mut texts: Texts) -> io::Result<String> {
         let contents = json_text(&StateFile { approvals: state.iter().cloned().collect() })?;
         // 128 bits tell the states apart, and keep the index short.
         let id = hex::encode(&Sha256::digest(&contents)[..16]);

@@ -1,28 +1,23 @@
 //! Answers that the agent drops, that nobody reads, or that do more than their author meant.
 
+use super::{Inspection, Judged, Report, wording};
 use crate::agent;
 use crate::base::json::Object;
 use crate::base::model;
 use crate::base::model::{Answer, Code, Event, Outcome, Verdict};
-use crate::command::validate::lint::body::Body;
-use crate::command::validate::lint::inspection::{Inspection, Judged};
-use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::body::{Body, Start};
 use crate::command::validate::lint::script::endings::{EVENT_KEY, Ending, Form};
-use crate::command::validate::lint::wording;
 use crate::contract::{Call, Field, Run};
-use crate::shell::{Runs, Word, is_shell};
+use crate::shell::{Runs, is_shell};
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
     if inspection.hook.is_async {
         return async_guard(inspection, report);
     }
-    for judged in &inspection.judged {
-        let body = &inspection.bodies[judged.body];
-        let ending = inspection.ending(judged);
-        match ending.form {
-            Form::Json | Form::JsonOnStderr => dropped_answer(inspection, body, ending, judged, report),
-            Form::Text | Form::Exit => {}
-        }
+    for judged in
+        inspection.judged.iter().filter(|judged| matches!(judged.ending.form, Form::Json | Form::JsonOnStderr))
+    {
+        dropped_answer(inspection, judged, report);
     }
     unread_text(inspection, report);
     allows_everything(inspection, report);
@@ -32,7 +27,8 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     }
 }
 
-fn dropped_answer(inspection: &Inspection, body: &Body, ending: &Ending, judged: &Judged, report: &mut Report) {
+fn dropped_answer(inspection: &Inspection, judged: &Judged, report: &mut Report) {
+    let Judged { body, ending, .. } = judged;
     let is_refusal = wording::is_refusal(ending);
     let code = if is_refusal { Code::NoBlock } else { Code::DroppedAnswer };
     let help = match (&judged.answer.fault, ending.form) {
@@ -50,7 +46,7 @@ fn dropped_answer(inspection: &Inspection, body: &Body, ending: &Ending, judged:
         return;
     }
     let has_other_ways = inspection.can_block() || inspection.may_answer_otherwise();
-    let is_one_of_several = !body.is_in_config && serves_others(inspection, body, ending);
+    let is_one_of_several = !body.unit.is_in_config && serves_others(inspection, body, ending);
     if is_one_of_several && (has_other_ways || !is_refusal || !inspection.hook.event.event.is_gate()) {
         return;
     }
@@ -64,7 +60,7 @@ fn dropped_answer(inspection: &Inspection, body: &Body, ending: &Ending, judged:
     let finding = report.add(body, code, &ending.span, message, help);
     if !is_refusal {
         finding.warning().costs("The answer has no effect");
-    } else if has_other_ways && !body.is_in_config {
+    } else if has_other_ways && !body.unit.is_in_config {
         finding.warning().costs("The agent goes ahead");
     } else {
         finding.costs("The agent goes ahead");
@@ -76,11 +72,11 @@ fn serves_others(inspection: &Inspection, body: &Body, ending: &Ending) -> bool 
     let own = inspection.dialect();
     let mut others = agent::DIALECTS.iter().filter(|other| **other != own && **other != agent::FALLBACK);
     let names_another_agent =
-        others.any(|other| body.reading.mentions(other.title.split(' ').next().unwrap_or_default()));
+        others.any(|other| body.analysis().mentions(other.title.split(' ').next().unwrap_or_default()));
     let event = format!("\"{}\"", inspection.hook.event.name);
     let is_for_another_event = ending.said.contains(EVENT_KEY)
         && !ending.said.contains(&event)
-        && body.reading.endings.known.iter().any(|other| other.said.contains(&event));
+        && body.analysis().endings.known.iter().any(|other| other.said.contains(&event));
     let reads_the_event =
         body.facts().keys.iter().flat_map(|read| &read.path).any(|key| wording::folded(key).contains("event"));
     let chooses_by_argument = body.has_arguments && !ending.said.contains(&event) && ending.runs != Runs::Always;
@@ -97,14 +93,13 @@ fn unread_text(inspection: &Inspection, report: &mut Report) {
     if matches!(inspection.hook.event.event, Event::PRE_COMPACT | Event::POST_COMPACT) {
         return;
     }
-    let texts = inspection.judged.iter().filter(|judged| inspection.ending(judged).form == Form::Text);
+    let texts = inspection.judged.iter().filter(|judged| judged.ending.form == Form::Text);
     let only_prints = !inspection.may_answer_otherwise()
         && inspection.bodies.iter().all(|body| !body.facts().uses_the_machine)
-        && inspection.judged.iter().all(|judged| inspection.ending(judged).form == Form::Text);
+        && inspection.judged.iter().all(|judged| judged.ending.form == Form::Text);
     let mut unread = None;
-    for judged in texts {
-        let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
-        if ending.exit == 0 && reaches_anyone(&judged.answer) {
+    for Judged { body, ending, answer } in texts {
+        if ending.exit == 0 && reaches_anyone(answer) {
             report.excuse(body, Code::UnreadText, &ending.span);
         } else if !wording::is_sentence(&ending.said) || ending.handles_failure {
             continue;
@@ -115,14 +110,13 @@ fn unread_text(inspection: &Inspection, report: &mut Report) {
         }
     }
     let Some((body, ending)) = unread else { return };
-    if !body.is_in_config && serves_others(inspection, body, ending) {
+    if !body.unit.is_in_config && serves_others(inspection, body, ending) {
         return;
     }
     let (title, event) = (inspection.dialect().title, inspection.hook.event.name);
     let message = format!("{title} does not pass on plain text that a {event} hook prints");
     report
-        .add(body, Code::UnreadText, &ending.span, message, how_to_be_read(inspection))
-        .warning()
+        .warn(body, Code::UnreadText, &ending.span, message, how_to_be_read(inspection))
         .costs("The model never reads it");
 }
 
@@ -145,8 +139,7 @@ fn is_lost_reason(inspection: &Inspection, ending: &Ending) -> bool {
 fn report_lost_reason(inspection: &Inspection, body: &Body, ending: &Ending, report: &mut Report) {
     let message = format!("with exit {}, {} takes the reason from stderr", ending.exit, inspection.dialect().title);
     report
-        .add(body, Code::UnreadText, &ending.span, message, "Print this on stderr")
-        .warning()
+        .warn(body, Code::UnreadText, &ending.span, message, "Print this on stderr")
         .costs("The model is not told why it was blocked");
 }
 
@@ -157,54 +150,56 @@ fn allows_everything(inspection: &Inspection, report: &mut Report) {
         return;
     }
     let has_no_opinion = |judged: &Judged| {
-        let ending = inspection.ending(judged);
-        ending.form == Form::Json && !ending.handles_failure && judged.answer.verdict == Verdict::None
+        judged.ending.form == Form::Json && !judged.ending.handles_failure && judged.answer.verdict == Verdict::None
     };
     // A guard that asks about some calls has chosen the ones that need no prompt.
     let asks = |judged: &Judged| judged.answer.verdict == Verdict::Ask;
     if inspection.judged.iter().any(|judged| has_no_opinion(judged) || asks(judged)) {
         return;
     }
-    for judged in inspection.judged.iter().filter(|judged| judged.answer.verdict == Verdict::Allow) {
-        let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
-        let is_the_rest = ending.runs != Runs::Sometimes && !body.reading.endings.has_silent_exit;
-        if is_the_rest && judged.answer.input.is_none() && inspection.always_runs(body) {
+    for Judged { body, ending, answer } in
+        inspection.judged.iter().filter(|judged| judged.answer.verdict == Verdict::Allow)
+    {
+        let is_the_rest = ending.runs != Runs::Sometimes && !body.analysis().endings.has_silent_exit;
+        if is_the_rest && answer.input.is_none() && inspection.always_runs(body) {
             let message = "every call that the hook does not refuse is answered with `allow`";
             report
-                .add(body, Code::AllowsEverything, &ending.span, message, "Print nothing to have no opinion")
-                .warning()
+                .warn(body, Code::AllowsEverything, &ending.span, message, "Print nothing to have no opinion")
                 .costs("Those calls skip every permission prompt");
         }
     }
 }
 
 fn login_shell(inspection: &Inspection, report: &mut Report) {
-    let answers_with_json = inspection.judged.iter().any(|judged| inspection.ending(judged).form == Form::Json);
-    let may_do_so = inspection.bodies.iter().any(|body| body.answers && body.reading.endings.has_unknown_answer);
+    let answers_with_json = inspection.judged.iter().any(|judged| judged.ending.form == Form::Json);
+    let may_do_so = inspection.bodies.iter().any(|body| body.answers && body.analysis().endings.has_unknown_answer);
     if !answers_with_json && !may_do_so {
         return;
     }
     let is_login_option = |option: &str| {
         option == "--login" || (option.starts_with('-') && !option.starts_with("--") && option.contains('l'))
     };
-    for body in inspection.bodies.iter().filter(|body| body.answers && is_shell(&body.runner)) {
-        let Some(start) = body.started_by else { continue };
-        let parent = &inspection.bodies[start.body];
-        let arguments = parent.commands()[start.command].arguments();
+    for body in inspection.bodies.iter().filter(|body| body.answers && is_shell(&body.unit.runner)) {
+        let Some(Start { parent, step }) = &body.started_by else { continue };
         let mut options =
-            arguments.iter().take_while(|word| word.literal_head().starts_with('-') || word.is("pipefail"));
-        let is_given_a_shell = is_shell(&parent.commands()[start.command].name());
-        let option = options.find(|word: &&Word| is_given_a_shell && is_login_option(&word.literal_head()));
-        let shebang = body.file.as_ref().and_then(|file| file.shebang.as_deref()).unwrap_or_default();
+            step.command.arguments().iter().take_while(|word| word.text.starts_with('-') || word.is("pipefail"));
+        let is_given_a_shell = is_shell(step.command.name());
+        let option = options.find(|word| is_given_a_shell && is_login_option(&word.text));
+        let shebang = body.unit.file.as_ref().and_then(|file| file.shebang.as_deref()).unwrap_or_default();
         let (holder, span) = match option {
-            Some(option) => (parent, option.span.clone()),
-            None if !is_given_a_shell && shebang.split(' ').any(is_login_option) => (body, 0..shebang.len() + 2),
+            Some(option) => (&**parent, option.span.clone()),
+            None if !is_given_a_shell && shebang.split(' ').any(is_login_option) => (*body, 0..shebang.len() + 2),
             None => continue,
         };
         let message = "a login shell runs the user's profile, which may print before the hook's JSON";
         report
-            .add(holder, Code::LoginShell, &span, message, "Remove the `l` option, and set what the script needs in it")
-            .warning()
+            .warn(
+                holder,
+                Code::LoginShell,
+                &span,
+                message,
+                "Remove the `l` option, and set what the script needs in it",
+            )
             .costs("Where a profile prints anything, the answer is dropped");
     }
 }
@@ -212,7 +207,7 @@ fn login_shell(inspection: &Inspection, report: &mut Report) {
 fn async_guard(inspection: &Inspection, report: &mut Report) {
     let hook = inspection.hook;
     let matcher = &hook.selector.matcher;
-    let refuses = |judged: &Judged| judged.blocks() || wording::is_refusal(inspection.ending(judged));
+    let refuses = |judged: &Judged| judged.blocks() || wording::is_refusal(judged.ending);
     let is_for_chosen_calls =
         hook.event.event.is_before_tool() && matcher.problem().is_none() && matcher.test("any_tool") == Ok(false);
     let may_be_a_guard = inspection.judged.iter().any(refuses) || is_for_chosen_calls;
@@ -231,20 +226,18 @@ fn endless_stop(inspection: &Inspection, report: &mut Report) {
     let call = Call::new(inspection.hook.event.event, fields, None);
     let may_end_early = |body: &Body| {
         let stops_on_failure = body.shell().is_some_and(|shell| shell.stops_on_failure);
-        stops_on_failure || body.reading.endings.has_early_exit || body.reading.text.contains("stop_hook_active")
+        stops_on_failure || body.analysis().endings.has_early_exit || body.text().contains("stop_hook_active")
     };
-    if inspection.has_unseen_code || inspection.bodies.iter().any(may_end_early) {
+    if inspection.has_unseen_code || inspection.bodies.iter().copied().any(may_end_early) {
         return;
     }
-    for judged in &inspection.judged {
-        let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
+    for Judged { body, ending, .. } in &inspection.judged {
         let is_certain = ending.form != Form::Text && ending.runs == Runs::Always && inspection.always_runs(body);
         let is_last_word = body.started_by.is_none() || inspection.bodies[0].commands().len() == 1;
         if is_certain && is_last_word && inspection.judge(body, ending, Some(&call)).verdict == Verdict::Deny {
             let help = "Exit 0 when the payload's `stop_hook_active` is true, or when the work is done";
             report
-                .add(body, Code::EndlessStop, &ending.span, "the hook blocks every stop", help)
-                .warning()
+                .warn(body, Code::EndlessStop, &ending.span, "the hook blocks every stop", help)
                 .costs("The agent is sent back to work again and again");
             return;
         }

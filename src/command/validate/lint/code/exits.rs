@@ -1,14 +1,11 @@
 //! Exit codes that do not block, and codes that block and are lost on their way to the agent.
 
+use super::{Body, Inspection, Judged, Report, wording};
 use crate::base::model::{Code, Span};
-use crate::command::validate::lint::body::{Body, Start};
-use crate::command::validate::lint::inspection::{Inspection, Judged, blocks};
-use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::inspection::blocks;
 use crate::command::validate::lint::script::endings::Form;
 use crate::command::validate::lint::script::facts::LossCause;
-use crate::command::validate::lint::script::shell::{Shell, runs_code};
-use crate::command::validate::lint::wording;
-use crate::shell::{Command, Join, Runs, Word};
+use crate::shell::{Command, Join, Runs, Word, program_name};
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
     let event = inspection.hook.event.event;
@@ -24,16 +21,11 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
 }
 
 fn harmless_exit(inspection: &Inspection, report: &mut Report) {
-    let is_candidate = |judged: &&Judged| {
-        let ending = inspection.ending(judged);
-        ending.form == Form::Exit && !ending.handles_failure && inspection.bodies[judged.body].answers
-    };
-    let is_plainly_meant = |judged: &&Judged| {
-        let ending = inspection.ending(judged);
-        ending.exit == 2 || wording::is_refusal(ending)
-    };
+    let is_candidate =
+        |judged: &&Judged| judged.ending.form == Form::Exit && !judged.ending.handles_failure && judged.body.answers;
+    let is_plainly_meant = |judged: &&Judged| judged.ending.exit == 2 || wording::is_refusal(judged.ending);
     let Some(judged) = inspection.judged.iter().rev().filter(is_candidate).max_by_key(is_plainly_meant) else { return };
-    let (body, ending) = (&inspection.bodies[judged.body], inspection.ending(judged));
+    let (body, ending) = (judged.body, judged.ending);
     let (dialect, event) = (inspection.dialect(), inspection.hook.event);
     let is_meant = is_plainly_meant(&judged);
     if inspection.may_answer_otherwise() && !wording::is_refusal(ending) {
@@ -45,8 +37,9 @@ fn harmless_exit(inspection: &Inspection, report: &mut Report) {
         return;
     }
     let judges_the_call = !inspection.ignores_stdin() && ending.runs != Runs::Always;
-    let may_be_meant =
-        event.event.is_gate() && (body.is_in_config || judges_the_call) && !wording::reports_own_failure(&ending.said);
+    let may_be_meant = event.event.is_gate()
+        && (body.unit.is_in_config || judges_the_call)
+        && !wording::reports_own_failure(&ending.said);
     if !is_meant && !may_be_meant {
         return;
     }
@@ -68,19 +61,19 @@ fn harmless_exit(inspection: &Inspection, report: &mut Report) {
 fn follows_a_failed_program(body: &Body, exit: &Span) -> bool {
     const TESTS: [&str; 7] = ["", "[", "[[", "test", "grep", "egrep", "jq"];
     let before = body.commands().iter().filter(|command| !command.substituted && command.span.end <= exit.start);
-    let failed = before.rev().find(|command| !matches!(command.name().as_str(), "echo" | "printf"));
-    failed.is_some_and(|command| command.followed_by == Join::Or && !TESTS.contains(&command.name().as_str()))
+    let failed = before.rev().find(|command| !command.is_printer());
+    failed.is_some_and(|command| command.followed_by == Join::Or && !TESTS.contains(&command.name()))
 }
 
 /// A script that says that it blocks, and exits 0.
 fn announced_block(inspection: &Inspection, report: &mut Report) {
     let (dialect, event) = (inspection.dialect(), inspection.hook.event);
-    let has_other_answers = inspection.judged.iter().any(|judged| inspection.ending(judged).form != Form::Text);
+    let has_other_answers = inspection.judged.iter().any(|judged| judged.ending.form != Form::Text);
     if has_other_answers || inspection.may_answer_otherwise() || !event.can_block() {
         return;
     }
     for body in inspection.bodies.iter().filter(|body| body.answers) {
-        let endings = &body.reading.endings.spoken_successes;
+        let endings = &body.analysis().endings.spoken_successes;
         if let Some(ending) = endings.iter().find(|ending| wording::announces_a_block(&ending.said)) {
             let message = format!("this says that it blocks, and exit 0 does not block under {}", dialect.title);
             let help = format!("To block, {}", (dialect.how_to_deny)(event.event));
@@ -99,54 +92,45 @@ struct Loss {
 const PASS_IT_ON: &str = "Let the guard be the last command, or pass its code on with `|| exit $?`";
 
 fn lost_exit(inspection: &Inspection, report: &mut Report) {
-    let blocking: Vec<&Judged> = inspection.judged.iter().filter(|judged| judged.blocks()).collect();
-    let blocks_by_its_output = |judged: &&Judged| {
-        let ending = inspection.ending(judged);
-        ending.form == Form::Json && blocks(&inspection.decode(0, &ending.stdout, "", None))
-    };
-    if blocking.iter().any(blocks_by_its_output) {
-        return;
-    }
-    let is_a_verdict = |judged: &&&Judged| {
-        let ending = inspection.ending(judged);
-        ending.form == Form::Exit && !ending.handles_failure && (ending.exit == 2 || wording::is_refusal(ending))
-    };
     let mut losses = Vec::new();
     let mut is_any_kept = false;
-    let mut last_body = None;
-    for judged in blocking.iter().filter(is_a_verdict) {
-        let body = &inspection.bodies[judged.body];
-        let exit = &inspection.ending(judged).span;
-        if let Some(loss) = lost_in_program(body, exit).or_else(|| lost_in_subshell(body, exit)) {
-            losses.push((body, body, loss));
-        } else if last_body != Some(judged.body) {
-            last_body = Some(judged.body);
-            match lost_on_the_way(inspection, body) {
-                Some((wrapper, loss)) => losses.push((body, wrapper, loss)),
-                None => is_any_kept = true,
-            }
+    for Judged { body, ending, .. } in inspection.judged.iter().filter(|judged| judged.blocks()) {
+        if ending.form == Form::Json && blocks(&inspection.decode(0, &ending.stdout, "", None)) {
+            return;
+        }
+        if ending.form != Form::Exit || ending.handles_failure || !(ending.exit == 2 || wording::is_refusal(ending)) {
+            continue;
+        }
+        let inside = lost_in_program(body, &ending.span).or_else(|| lost_in_subshell(body, &ending.span));
+        match inside.map(|loss| (*body, loss)).or_else(|| lost_on_the_way(inspection, body)) {
+            Some((wrapper, loss)) => losses.push((body, wrapper, loss)),
+            None => is_any_kept = true,
         }
     }
     for (guard, wrapper, loss) in losses {
         let message = format!("{} throws away the exit code by which {} blocks", loss.how, guard.name);
         let finding = report.add(wrapper, Code::NoBlock, &loss.span, message, loss.help).costs("The agent goes ahead");
-        if is_any_kept || inspection.may_answer_otherwise() {
+        // A program that is not there gives no answer of its own.
+        let next = wrapper.commands().iter().find(|command| command.span == loss.span);
+        let is_sure = next.is_some_and(|command| command.runs_code() && inspection.lacks(&command.innermost()[0].text));
+        if is_any_kept || (inspection.may_answer_otherwise() && !is_sure) {
             finding.warning();
         }
     }
 }
 
 /// Follows a body's exit code up through the scripts that started it.
-fn lost_on_the_way<'i>(inspection: &'i Inspection, mut body: &'i Body) -> Option<(&'i Body, Loss)> {
-    while let Some(Start { body: parent, command }) = body.started_by {
-        body = &inspection.bodies[parent];
+fn lost_on_the_way<'b>(inspection: &Inspection, body: &'b Body) -> Option<(&'b Body<'b>, Loss)> {
+    for start in body.starts() {
+        let wrapper = &*start.parent;
         // A wrapper that can block by itself may turn the guard's failure into its own answer.
-        let has_own_answer = inspection.judged.iter().any(|judged| judged.body == parent && judged.blocks());
-        if has_own_answer || inspection.is_foreign(body) || body.reading.endings.has_unknown_exit {
+        let has_own_answer =
+            inspection.judged.iter().any(|judged| std::ptr::eq(judged.body, wrapper) && judged.blocks());
+        if has_own_answer || inspection.is_foreign(wrapper) || wrapper.analysis().endings.has_unknown_exit {
             return None;
         }
-        if let Some(loss) = loss_after(body.shell()?, command) {
-            return Some((body, loss));
+        if let Some(loss) = loss_after(wrapper, start.step.index) {
+            return Some((wrapper, loss));
         }
     }
     None
@@ -169,15 +153,15 @@ fn lost_in_program(body: &Body, exit: &Span) -> Option<Loss> {
 
 /// An exit that ends only a subshell, as in `(exit 2) || true`, `jq … | while …; do exit 2; done` or `main | tee log`.
 fn lost_in_subshell(body: &Body, exit: &Span) -> Option<Loss> {
-    let (shell, commands) = (body.shell()?, body.commands());
+    let (script, commands) = (&body.unit.source.script, body.commands());
     // These run the last stage of a pipeline in the shell itself.
-    if body.runner == "zsh" || body.reading.mentions("lastpipe") {
+    if body.unit.runner == "zsh" || body.analysis().mentions("lastpipe") {
         return None;
     }
     let index = commands.iter().position(|command| command.span == *exit)?;
-    let last = match commands[index].function {
-        Some(function) => only_piped_call(shell, &shell.script.functions[function])?,
-        None => shell.script.subshells.iter().find(|inside| inside.contains(&index))?.end - 1,
+    let last = match commands[index].place.function {
+        Some(function) => only_piped_call(commands, &script.functions[function].name)?,
+        None => script.subshells.iter().find(|inside| inside.contains(&index))?.end - 1,
     };
     let exits_again = commands[last + 1..]
         .iter()
@@ -186,31 +170,30 @@ fn lost_in_subshell(body: &Body, exit: &Span) -> Option<Loss> {
         return None;
     }
     let help = "`exit` ends only a subshell there: add `|| exit $?` after it, with `set -o pipefail` if a pipe follows";
-    Some(Loss { help, ..loss_after(shell, last)? })
+    Some(Loss { help, ..loss_after(body, last)? })
 }
 
 /// The index of a function's only call, if its output goes into a pipe.
-fn only_piped_call(shell: &Shell, function: &str) -> Option<usize> {
-    let commands = &shell.script.commands;
+fn only_piped_call(commands: &[Command], function: &str) -> Option<usize> {
     let calls: Vec<usize> = (0..commands.len()).filter(|index| commands[*index].name() == function).collect();
     let [call] = calls[..] else { return None };
     (commands[call].followed_by == Join::Pipe).then_some(call)
 }
 
-fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
-    let commands = &shell.script.commands;
+/// What becomes of the exit code of a shell script's command.
+fn loss_after(body: &Body, index: usize) -> Option<Loss> {
+    let (shell, commands) = (body.shell()?, body.commands());
     // `output=$(guard)` has the guard's exit code.
-    let is_its_assignment =
-        |next: &Command| next.words.is_empty() && next.inner.end == index + 1 && !next.inner.is_empty();
+    let is_its_assignment = |next: &Command| next.words.is_empty() && next.span.contains(&commands[index].span.start);
     let index = if commands.get(index + 1).is_some_and(is_its_assignment) { index + 1 } else { index };
     let guard = &commands[index];
-    let replaces_the_shell = guard.words.first().is_some_and(|word| word.is("exec")) && guard.upstream.is_empty();
+    let replaces_the_shell = guard.starts_with(&["exec"]) && guard.preceded_by != Join::Pipe;
     let uses_the_code =
-        shell.script.variables.iter().any(|variable| matches!(variable.name.as_str(), "?" | "PIPESTATUS"));
-    if guard.substituted || guard.function.is_some() || replaces_the_shell || uses_the_code {
+        body.unit.source.script.variables.iter().any(|variable| matches!(variable.name.as_str(), "?" | "PIPESTATUS"));
+    if guard.substituted || guard.place.function.is_some() || replaces_the_shell || uses_the_code {
         return None;
     }
-    if guard.is_condition {
+    if guard.place.is_condition {
         return loss_in_condition(guard, &commands[index + 1..]);
     }
     if let Some(xargs) = guard.words.first().filter(|word| word.is("xargs")) {
@@ -218,7 +201,7 @@ fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
         return Some(Loss { span: xargs.span.clone(), how: "xargs", help });
     }
     // A failure skips whatever follows it with `&&`.
-    let mut later = commands[index + 1..].iter().filter(|later| !later.substituted && later.function.is_none());
+    let mut later = commands[index + 1..].iter().filter(|later| !later.substituted && later.place.function.is_none());
     let mut last = guard;
     while last.followed_by == Join::And || (last.followed_by == Join::Pipe && !std::ptr::eq(last, guard)) {
         last = later.next()?;
@@ -228,16 +211,23 @@ fn loss_after(shell: &Shell, index: usize) -> Option<Loss> {
             return Some(Loss { span: guard.span.clone(), how: "running it in the background", help: PASS_IT_ON });
         }
         Join::Pipe if !shell.has_pipefail => (later.next()?, "the pipe"),
-        // The other side may be the same guard from another place.
-        Join::Or => (later.next().filter(|next| !runs_code(next))?, "this `||`"),
-        Join::Sequence if !shell.stops_on_failure => (later.find(|next| next.runs == Runs::Always)?, "this command"),
+        Join::Or => (later.next().filter(|next| !may_be_the_same_guard(next, guard))?, "this `||`"),
+        Join::Sequence if !shell.stops_on_failure => {
+            (later.find(|next| next.place.runs == Runs::Always)?, "this command")
+        }
         _ => return None,
     };
     Some(Loss { span: next.span.clone(), how, help: PASS_IT_ON })
 }
 
+/// In `a || b`, the second may be the first from another place or under another interpreter.
+fn may_be_the_same_guard(next: &Command, guard: &Command) -> bool {
+    let file_name = |command: &Command| Some(program_name(command.files_run().last()?.literal_tail()).to_owned());
+    next.runs_code() && (file_name(next) == file_name(guard) || file_name(next).is_none_or(|name| name.is_empty()))
+}
+
 /// `if guard; then …`, unless what follows may give an answer of its own.
 fn loss_in_condition(guard: &Command, later: &[Command]) -> Option<Loss> {
-    let is_harmless = |command: &Command| matches!(command.name().as_str(), "echo" | "printf" | "exit" | "true" | ":");
+    let is_harmless = |command: &Command| matches!(command.name(), "echo" | "printf" | "exit" | "true" | ":");
     later.iter().all(is_harmless).then(|| Loss { span: guard.span.clone(), how: "testing it", help: PASS_IT_ON })
 }

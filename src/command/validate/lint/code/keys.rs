@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::wording::{are_synonyms, folded, names_a_part_of_the_call};
+use super::{Body, Inspection, Report};
 use crate::base::model::Code;
 use crate::base::model::text::nearest;
-use crate::command::validate::lint::body::Body;
-use crate::command::validate::lint::inspection::Inspection;
-use crate::command::validate::lint::report::Report;
 use crate::command::validate::lint::script::facts::KeyRead;
-use crate::command::validate::lint::wording::{are_synonyms, folded, names_a_part_of_the_call};
 use crate::contract::Only;
 use crate::matcher::Matcher;
 

@@ -2,11 +2,8 @@
 //!
 //! A block there is rightly used for feedback, so every sign must agree before this warns.
 
+use super::{Body, Inspection, Judged, Report, wording};
 use crate::base::model::{Code, Event};
-use crate::command::validate::lint::body::Body;
-use crate::command::validate::lint::inspection::Inspection;
-use crate::command::validate::lint::report::Report;
-use crate::command::validate::lint::wording;
 use crate::tool::Kind;
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
@@ -14,18 +11,16 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     if hook.event.event != Event::POST_TOOL_USE || !is_only_for_the_shell(inspection) || inspection.has_unseen_code {
         return;
     }
-    if inspection.ignores_stdin() || !inspection.bodies.iter().all(knows_only_the_call) {
+    if inspection.ignores_stdin() || !inspection.bodies.iter().copied().all(knows_only_the_call) {
         return;
     }
     let Some(earlier) = dialect.spec_for(Event::PRE_TOOL_USE) else { return };
-    for judged in inspection.judged.iter().filter(|judged| judged.blocks()) {
-        let ending = inspection.ending(judged);
+    for Judged { body, ending, .. } in inspection.judged.iter().filter(|judged| judged.blocks()) {
         if wording::announces_a_block(&ending.said) && !wording::speaks_of_a_result(&ending.said) {
             let message = format!("this says that it blocks, and {} comes after the command has run", hook.event.name);
             let help = format!("To stop the command, move the hook to {}", earlier.name);
             report
-                .add(&inspection.bodies[judged.body], Code::NoBlock, &ending.span, message, help)
-                .warning()
+                .warn(body, Code::NoBlock, &ending.span, message, help)
                 .costs("The command runs, and the model is only told afterwards");
             return;
         }

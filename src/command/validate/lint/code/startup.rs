@@ -2,46 +2,53 @@
 
 use std::path::Path;
 
+use super::{Body, Inspection, Report};
 use crate::base::document::MAX_BYTES;
 use crate::base::files::read_regular;
-use crate::base::model::Code;
-use crate::command::validate::lint::body::Body;
-use crate::command::validate::lint::inspection::Inspection;
-use crate::command::validate::lint::report::Report;
-use crate::command::validate::lint::script::Syntax;
-use crate::shell::SyntaxError;
+use crate::base::model::{Code, Span};
+use crate::shell::{Language, SyntaxError};
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
-    for body in inspection.bodies.iter().filter(|body| !inspection.is_foreign(body)) {
-        if let Some(span) = &body.reading.conflict_marker {
+    let is_read_as_written = |body: &Body| !inspection.is_foreign(body) && (!body.is_library || body.path().is_some());
+    for body in inspection.with_libraries.iter().filter(|body| is_read_as_written(body)) {
+        let source = &body.unit.source;
+        // A marker inside a string is no syntax error, and does no harm.
+        if let Some(span) = conflict_marker(&source.text).filter(|_| source.has_syntax_error()) {
             let message = format!("{} has the markers of a merge conflict", body.name);
             report
-                .add(body, Code::ConflictMarker, span, message, "Finish the merge")
+                .add(body, Code::ConflictMarker, &span, message, "Finish the merge")
                 .costs("The script fails with a syntax error");
-        } else if let Some(error) = &body.reading.shell_error {
+        } else if let Some(error) = &source.shell_error {
             syntax_error(body, error, report);
         } else if body.is_under_sh() && !inspection.is_on_windows() {
             bash_syntax(inspection, body, report);
-        } else if body.runner == "node" && body.reading.syntax == Syntax::JavaScript {
+        } else if body.unit.runner == "node" && source.language == Language::JavaScript {
             module_type(body, report);
         }
     }
 }
 
+fn conflict_marker(text: &str) -> Option<Span> {
+    let markers = text.match_indices("<<<<<<< ").chain(text.match_indices(">>>>>>> "));
+    let (start, _) = markers.filter(|(start, _)| *start == 0 || text[..*start].ends_with('\n')).min()?;
+    Some(start..start + "<<<<<<<".len())
+}
+
 fn syntax_error(body: &Body, error: &SyntaxError, report: &mut Report) {
-    let text = &body.reading.text;
+    let text = body.text();
     let start = text.floor_char_boundary(error.at);
     let span = start..text.ceil_char_boundary(start + 1);
     let message = format!("the shell cannot read {}: {}", body.name, error.message);
-    if body.started_by.is_none() {
+    if body.unit.link.is_none() {
         report
             .add(body, Code::ShellSyntax, &span, message, "Correct it; `sh -n -c COMMAND` checks one")
             .costs("The shell runs none of it and exits 2, which many agents take as a block");
-    } else if body.runner != "zsh" && body.file.as_ref().is_none_or(|file| file.shebang.is_some() || is_sh_file(body)) {
+    } else if body.unit.runner != "zsh"
+        && body.unit.file.as_ref().is_none_or(|file| file.shebang.is_some() || is_sh_file(body))
+    {
         // Only a warning, since whole scripts use corners of bash that this reader lacks.
         report
-            .add(body, Code::ShellSyntax, &span, message, "Check it with `bash -n`")
-            .warning()
+            .warn(body, Code::ShellSyntax, &span, message, "Check it with `bash -n`")
             .costs("The shell stops there with exit 2, which many agents take as a block");
     }
 }
@@ -51,11 +58,10 @@ fn is_sh_file(body: &Body) -> bool {
 }
 
 fn bash_syntax(inspection: &Inspection, body: &Body, report: &mut Report) {
-    let Some(shell) = body.shell() else { return };
-    let sources = shell.launches.iter().filter_map(|index| body.commands()[*index].words.first());
-    let source = sources.filter(|word| word.is("source")).map(|word| (word.span.clone(), "`source`")).next();
-    let Some((span, syntax)) = shell.script.bashisms.first().cloned().or(source) else { return };
-    let (message, help) = if body.started_by.is_none() {
+    let source = body.commands().iter().find(|command| command.starts_with(&["source"]));
+    let source = source.map(|command| (command.words[0].span.clone(), "`source`"));
+    let Some((span, syntax)) = body.unit.source.script.bashisms.first().cloned().or(source) else { return };
+    let (message, help) = if body.unit.link.is_none() {
         (
             format!("{syntax} is bash's, and {} runs this with sh", inspection.dialect().title),
             "Write it in POSIX sh, or move it to a script that starts with #!/bin/bash",
@@ -67,8 +73,7 @@ fn bash_syntax(inspection: &Inspection, body: &Body, report: &mut Report) {
         )
     };
     report
-        .add(body, Code::BashSyntax, &span, message, help)
-        .warning()
+        .warn(body, Code::BashSyntax, &span, message, help)
         .costs("It fails where sh is dash, as on Debian and Ubuntu");
 }
 

@@ -1,13 +1,12 @@
 //! Scripts that look for the call in the wrong place, or damage it on its way.
 
+use super::{Inspection, Report, wording};
 use crate::base::model::{Code, Span};
-use crate::command::validate::lint::body::Body;
-use crate::command::validate::lint::inspection::Inspection;
-use crate::command::validate::lint::report::Report;
-use crate::command::validate::lint::script::facts::{Stream, StreamPath};
-use crate::command::validate::lint::script::shell::{Input, lone_variable};
-use crate::command::validate::lint::wording;
-use crate::shell::{Command, Join, Word};
+use crate::code::program::library::Stream;
+use crate::command::validate::lint::body::{Body, Start};
+use crate::command::validate::lint::script::facts::StreamPath;
+use crate::command::validate::lint::script::shell::Input;
+use crate::shell::{Command, Join};
 
 /// So much of the line before a use of an argument shows what the argument is taken for.
 const LINE_START: usize = 80;
@@ -39,14 +38,13 @@ fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Repo
     if !inspection.ignores_stdin() || !(event.is_gate() || event.is_after_tool()) {
         return;
     }
-    let text = &body.reading.text;
+    let text = body.text();
     let before = body.text_at(&(text.floor_char_boundary(span.start.saturating_sub(LINE_START))..span.start));
     let line_start = before.rsplit('\n').next().unwrap_or_default();
-    let tests_a_file =
-        |command: &Command| command.words.iter().any(|word| word.is("-f") || word.is("-e") || word.is("-d"));
+    let tests_a_file = |command: &Command| command.has_argument(&["-f", "-e", "-d"]);
     let has_nothing_else = !inspection.bodies.iter().any(|body| body.facts().uses_the_machine)
         && !body.commands().iter().any(tests_a_file);
-    let is_taken_for_the_call = wording::speaks_of_the_call(line_start) || body.is_in_config;
+    let is_taken_for_the_call = wording::speaks_of_the_call(line_start) || body.unit.is_in_config;
     let must_be_the_call = inspection.is_guard() && has_nothing_else;
     if !is_taken_for_the_call && !must_be_the_call {
         return;
@@ -62,20 +60,21 @@ fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Repo
 }
 
 fn stream_paths(inspection: &Inspection, body: &Body, report: &mut Report) {
+    let inherits_stdin = body.starts().all(|start| start.step.stdin.is_none());
     let is_the_agents = |path: &&StreamPath| match path.stream {
         // A script that also reads stdin in another way has a fallback.
-        Stream::Stdin => inspection.inherits_stdin(body) && !body.facts().reads_stdin && !is_piped(body, &path.span),
+        Stream::Stdin => inherits_stdin && !body.facts().reads_stdin && !is_piped(body, &path.span),
         Stream::Stdout => body.answers,
         Stream::Stderr => true,
     };
     let Some(path) = body.facts().stream_paths.iter().find(is_the_agents) else { return };
-    let is_an_arguments_default = body.text_at(&path.span).starts_with('$');
+    let is_an_arguments_default = body.text_at(&path.span).contains("${1");
     if is_an_arguments_default && body.has_arguments {
         return;
     }
     let title = inspection.dialect().title;
     let message = format!("{} cannot be opened on Linux, because {title} gives a hook sockets as streams", path.path);
-    let help = match (path.stream, body.shell().is_some(), body.runner.starts_with("python")) {
+    let help = match (path.stream, body.shell().is_some(), body.unit.runner.starts_with("python")) {
         (Stream::Stdin, true, _) => "Leave the path out, since a command reads stdin by itself, as in `$(cat)`",
         (Stream::Stdin, false, true) => "Read `sys.stdin`",
         (Stream::Stdin, false, false) => "Read descriptor 0, as in `readFileSync(0, \"utf8\")`",
@@ -94,7 +93,7 @@ fn stream_paths(inspection: &Inspection, body: &Body, report: &mut Report) {
 /// Whether the command that fails to open a stream prints a guard's only refusal, or keeps the script from its exit.
 fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> bool {
     let (Some(shell), commands) = (body.shell(), body.commands()) else { return false };
-    let writes_there = |command: &Command| command.outputs.iter().any(|file| file.span == path.span);
+    let writes_there = |command: &Command| command.redirections.outputs.iter().any(|file| file.span == path.span);
     let Some(index) = commands.iter().position(writes_there) else { return false };
     let command = &commands[index];
     if !inspection.hook.event.event.is_gate() || inspection.may_answer_otherwise() {
@@ -105,70 +104,62 @@ fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> boo
     let next = if skips_the_next { commands.get(index + 1) } else { None };
     let is_lost = |span: &Span| *span == command.span || next.is_some_and(|next| next.span == *span);
     let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks());
-    inspection.can_block() && blocking.all(|judged| is_lost(&inspection.ending(judged).span))
+    inspection.can_block() && blocking.all(|judged| is_lost(&judged.ending.span))
 }
 
 /// Whether a place in a shell script is in a command whose stdin is a pipe or a here-document.
 fn is_piped(body: &Body, span: &Span) -> bool {
-    let holds_it = |command: &&Command| command.span.contains(&span.start);
-    body.commands()
-        .iter()
-        .find(holds_it)
-        .is_some_and(|command| !command.upstream.is_empty() || command.here_text.is_some())
+    body.unit.flow.steps.iter().any(|step| step.command.span.contains(&span.start) && step.stdin.is_some())
 }
 
 fn damaged_payload(body: &Body, report: &mut Report) {
     let Some(shell) = body.shell() else { return };
-    for command in shell.flow.payload_printers.iter().map(|index| &body.commands()[*index]) {
+    for command in shell.payload.printers.iter().map(|index| &body.commands()[*index]) {
         let Some((variable, options)) = command.arguments().split_last() else { continue };
-        let has_option = |option: &str| options.iter().any(|word: &Word| word.is(option));
-        let culprit = match command.name().as_str() {
+        let has_option = |option: &str| options.iter().any(|word| word.is(option));
+        let culprit = match command.name() {
             // `/bin/echo` is not the shell's own.
             "echo" if !command.innermost()[0].is("echo") && !has_option("-e") => continue,
             "printf" if options.is_empty() => "printf, in its format,".to_owned(),
             "echo" if has_option("-e") => "`echo -e`".to_owned(),
-            "echo" if (body.is_under_sh() || body.runner == "zsh") && !has_option("-E") => {
-                format!("{}'s echo", body.runner)
+            "echo" if (body.is_under_sh() || body.unit.runner == "zsh") && !has_option("-E") => {
+                format!("{}'s echo", body.unit.runner)
             }
             _ => continue,
         };
-        let name = lone_variable(variable).map_or("", |variable| &variable.name);
+        let name = variable.lone_variable().map_or("", |variable| &variable.name);
         let message = format!("{culprit} expands the escapes in the payload, such as \\n");
         report
-            .add(body, Code::DamagedPayload, &command.span, message, format!("Write `printf '%s' \"${name}\"`"))
-            .warning()
+            .warn(body, Code::DamagedPayload, &command.span, message, format!("Write `printf '%s' \"${name}\"`"))
             .costs(BROKEN_JSON);
         return;
     }
 }
 
 fn unescaping_read(body: &Body, report: &mut Report) {
-    let Some(index) = body.shell().and_then(|shell| shell.flow.unescaping_read) else { return };
+    let Some(index) = body.shell().and_then(|shell| shell.payload.unescaping_read) else { return };
     let message = "`read` removes the backslashes in the payload";
     report
-        .add(body, Code::DamagedPayload, &body.commands()[index].span, message, "Write `read -r`")
-        .warning()
+        .warn(body, Code::DamagedPayload, &body.commands()[index].span, message, "Write `read -r`")
         .costs(BROKEN_JSON);
 }
 
 fn spent_stdin(body: &Body, report: &mut Report) {
-    if let Some(index) = body.shell().and_then(|shell| shell.flow.second_reader) {
-        report_second_reader(body, &body.commands()[index], report);
+    if let Some(index) = body.shell().and_then(|shell| shell.payload.whole_readers.get(1)) {
+        report_second_reader(body, &body.commands()[*index], report);
     }
 }
 
 fn report_second_reader(body: &Body, reader: &Command, report: &mut Report) {
     let message = "an earlier command has read all of stdin";
-    report.add(body, Code::SpentStdin, &reader.span, message, READ_ONCE).warning().costs("This command gets nothing");
+    report.warn(body, Code::SpentStdin, &reader.span, message, READ_ONCE).costs("This command gets nothing");
 }
 
 /// Code that reads a stdin with no payload in it.
 fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut Report) {
-    let Some(start) = child.started_by else { return };
-    let parent = &inspection.bodies[start.body];
-    let Some(shell) = parent.shell() else { return };
-    let command = &parent.commands()[start.command];
-    let is_here_text = child.file.is_none() && command.here_text.is_some() && command.inline_script().is_none();
+    let Some(Start { parent, step }) = &child.started_by else { return };
+    let command = &step.command;
+    let is_here_text = child.unit.file.is_none() && command.inline_code().is_none();
     let facts = child.facts();
     let wants_the_payload = match child.shell() {
         Some(_) => is_here_text,
@@ -177,8 +168,8 @@ fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut Report) 
     if !facts.reads_stdin || !wants_the_payload {
         return;
     }
-    if child.file.is_none() && command.inline_code().is_none() {
-        let message = format!("{} takes its code from stdin, so the payload is not there", child.runner);
+    if is_here_text {
+        let message = format!("{} takes its code from stdin, so the payload is not there", child.unit.runner);
         let help = "Move the code to a file, or give it as an argument";
         let finding = report.add(parent, Code::SpentStdin, &command.words[0].span, message, help);
         if inspection.is_guard() && !parent.facts().reads_stdin {
@@ -188,8 +179,9 @@ fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut Report) 
         }
         return;
     }
-    let is_spent = shell.flow.first_reader.is_some_and(|first| first < start.command);
-    if is_spent && shell.flow.inputs[start.command] == Input::Inherited && command.function.is_none() {
+    let is_spent =
+        parent.shell().is_some_and(|shell| shell.payload.whole_readers.iter().any(|first| *first < step.index));
+    if is_spent && *parent.input_of(step.index) == Input::Inherited && command.place.function.is_none() {
         report_second_reader(parent, command, report);
     }
 }

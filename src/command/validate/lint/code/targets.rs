@@ -1,18 +1,16 @@
 //! The files and programs that a command names: whether they are there, and whether they can be run.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::base::files::{find_program, is_executable};
+use super::{Body, Inspection, Report, Scripts};
+use crate::base::files::is_executable;
 use crate::base::model::{Code, Platform, Scope, Span};
-use crate::command::validate::lint::body::Body;
-use crate::command::validate::lint::inspection::Inspection;
-use crate::command::validate::lint::report::{Report, ScriptRepair};
-use crate::command::validate::lint::script::{ScriptFile, Syntax};
-use crate::command::validate::lint::walk::{Target, is_on_a_drive};
+use crate::code::{Link, LinkKind, LinkTarget, ScriptFile};
+use crate::command::validate::lint::report::ScriptRepair;
 use crate::contract::Trust;
-use crate::shell::{Command, Join, Part, Word, has_script_ending, is_builtin, is_shell, program_name};
+use crate::shell::{Command, Join, Language, Word, is_builtin, is_on_a_drive};
 
 /// A build or an install makes these, so a fresh checkout lacks them.
 const MADE_FOLDERS: [&str; 7] = ["node_modules", ".venv", "venv", "target", "build", "dist", "vendor"];
@@ -21,12 +19,22 @@ const SAMPLE_FOLDERS: [&str; 4] = ["template", "example", "sample", "scaffold"];
 const MACOS_NOTIFIERS: [&str; 4] = ["osascript", "afplay", "terminal-notifier", "say"];
 const BUILDERS: [&str; 5] = ["make", "cargo", "go", "npm", "just"];
 
-pub fn check(inspection: &Inspection, targets: &[Target], report: &mut Report) {
-    let mut checker = Checker { inspection, report };
-    for (index, body) in inspection.bodies.iter().enumerate() {
-        if body.is_in_config && body.shell().is_some() {
-            let own: Vec<&Target> = targets.iter().filter(|target| target.start.body == index).collect();
-            checker.commands(body, &own);
+pub fn check(inspection: &Inspection, scripts: &Scripts, report: &mut Report) {
+    let mut checker = Checker { inspection, scripts, report };
+    // The places in the config that name a file to run, by the indexes of their unit and their command.
+    let mut places: HashMap<(usize, usize), Vec<&[Link]>> = HashMap::new();
+    for links in inspection.code.places().filter(|links| links[0].runs_code() || links[0].kind == LinkKind::Interprets)
+    {
+        let (first, body) = (&links[0], &inspection.with_libraries[links[0].from]);
+        match inspection.code.step(first) {
+            Some(step) if body.unit.is_in_config => places.entry((first.from, step.index)).or_default().push(links),
+            _ if !body.is_library => checker.named_by_script(body, links),
+            _ => {}
+        }
+    }
+    for (unit, body) in inspection.with_libraries.iter().enumerate().filter(|(_, body)| !body.is_library) {
+        if body.unit.is_in_config && body.shell().is_some() {
+            checker.commands(body, |command| places.get(&(unit, command)).map_or(&[], Vec::as_slice));
         } else {
             for program in &body.facts().needed_programs {
                 checker.program(body, &program.name, &program.span);
@@ -37,83 +45,112 @@ pub fn check(inspection: &Inspection, targets: &[Target], report: &mut Report) {
 
 struct Checker<'c> {
     inspection: &'c Inspection<'c>,
+    scripts: &'c Scripts,
     report: &'c mut Report,
 }
 
-/// Commands that are joined by `||`. One that is there makes the others optional.
+/// What one command needs, and this machine lacks.
 #[derive(Default)]
-struct Alternatives<'a> {
-    has_one_that_runs: bool,
-    missing_programs: Vec<&'a Word>,
-    missing_scripts: Vec<&'a Target>,
-    /// An earlier command may make the files that these run.
-    follow_a_build: bool,
+struct Lacks<'a> {
+    program: Option<&'a Word>,
+    files: Vec<&'a Link>,
 }
 
 impl Checker<'_> {
-    fn commands(&mut self, body: &Body, targets: &[&Target]) {
-        let Some(shell) = body.shell() else { return };
-        let functions: HashSet<&String> = shell.script.functions.iter().collect();
-        let mut alternatives = Alternatives::default();
+    /// Checks the commands of the config. Of those that are joined by `||`, one that is there makes the others optional.
+    fn commands<'l>(&mut self, body: &Body<'l>, places_of: impl Fn(usize) -> &'l [&'l [Link]]) {
+        let mut alternatives: Vec<Lacks> = Vec::new();
+        let mut has_one_that_runs = false;
+        let mut follows_a_build = false;
         let mut has_built = false;
-        let mut targets = targets.iter().copied().peekable();
-        for (index, command) in body.commands().iter().enumerate() {
-            let mut is_there = !is_builtin(&command.name()) && !command.words.is_empty();
-            let mut paths = command.innermost().first().into_iter().chain(command.interpreted_script());
-            let mangled =
-                paths.find(|word| has_bare_backslash(body.text_at(&word.span)) && !self.inspection.is_foreign(body));
-            if let Some(word) = mangled {
-                self.backslashes(body, word);
-            } else if let Some(program) = program_by_name(command)
-                && !functions.contains(&command.name())
-                && !shell.probed.contains(&command.name())
-                && !self.inspection.is_foreign(body)
-                && self.lacks(&command.name())
-            {
-                alternatives.missing_programs.push(program);
-                is_there = false;
-            }
-            while let Some(target) = targets.next_if(|target| target.start.command == index) {
-                let is_probed = shell.probed.contains(&target.word.literal_tail());
-                if mangled.is_none() && !self.target(body, target, is_probed) && !is_probed {
-                    alternatives.missing_scripts.push(target);
-                    is_there = false;
-                }
-            }
-            has_built |= BUILDERS.contains(&command.name().as_str());
-            if command.substituted {
+        for (index, command) in body.commands().iter().enumerate().filter(|(index, _)| body.takes(*index)) {
+            let lacks = self.command(body, command, places_of(index));
+            let is_there = lacks.program.is_none() && lacks.files.is_empty();
+            has_built |= BUILDERS.contains(&command.name());
+            has_one_that_runs |=
+                is_there && !command.substituted && !command.words.is_empty() && !is_builtin(command.name());
+            alternatives.extend((!is_there).then_some(lacks));
+            if command.substituted || (command.followed_by == Join::Or && body.takes(index + 1)) {
                 continue;
             }
-            alternatives.has_one_that_runs |= is_there;
-            if command.followed_by != Join::Or {
-                self.report_missing(body, &alternatives);
-                alternatives = Alternatives { follow_a_build: has_built, ..Alternatives::default() };
+            if !has_one_that_runs {
+                self.report_missing(body, &alternatives, follows_a_build);
             }
+            alternatives.clear();
+            (has_one_that_runs, follows_a_build) = (false, has_built);
         }
-        self.report_missing(body, &alternatives);
     }
 
-    fn report_missing(&mut self, body: &Body, alternatives: &Alternatives) {
-        if alternatives.has_one_that_runs {
+    fn command<'l>(&mut self, body: &Body, command: &'l Command, places: &[&'l [Link]]) -> Lacks<'l> {
+        let mut lacks = Lacks::default();
+        let is_posix = !self.inspection.is_foreign(body);
+        let mut paths = command.innermost().first().into_iter().chain(command.interpreted_script());
+        if let Some(word) = paths.find(|word| is_posix && has_bare_backslash(body.text_at(&word.span))) {
+            self.backslashes(body, word);
+            return lacks;
+        }
+        let name = command.name();
+        let is_function = body.unit.source.script.functions.iter().any(|function| function.name == name);
+        let is_on_path =
+            |word: &&Word| word.is_known() && !word.text.contains(['/', '\\']) && !is_builtin(name) && !is_function;
+        let program = command.innermost().first().filter(is_on_path);
+        lacks.program = program.filter(|word| is_posix && !is_probed(body, name) && self.inspection.lacks(&word.text));
+        for links in places {
+            for link in links.iter().filter(|link| !link.is_guess) {
+                self.file(body, link);
+            }
+            lacks.files.extend(self.missing(body, links));
+        }
+        lacks
+    }
+
+    /// The first of a word's values, if each is a file that is not there.
+    fn missing<'l>(&self, body: &Body, links: &'l [Link]) -> Option<&'l Link> {
+        let is_missing = |link: &Link| {
+            let LinkTarget::Missing(path) = &link.target else { return false };
+            // A `package.json` may say which file of a folder runs, and the hook may write the file first.
+            let is_a_package = Language::of_program(&link.runner) == Some(Language::JavaScript) && path.is_dir();
+            let is_written = self
+                .inspection
+                .code
+                .links
+                .iter()
+                .any(|other| other.kind == LinkKind::Writes && other.path() == Some(path));
+            !is_a_package && !is_written && !is_executable(path) && !is_probed(body, &link.written)
+        };
+        links.first().filter(|_| links.iter().all(is_missing))
+    }
+
+    /// A script's relative paths are mostly those of the project that it works on, so only its own parts are checked.
+    fn named_by_script(&mut self, body: &Body, links: &[Link]) {
+        let Some(link) = self.missing(body, links).filter(|link| link.is_needed && link.written.starts_with('/'))
+        else {
             return;
-        }
-        if let Some(program) = alternatives.missing_programs.first() {
-            self.program(body, &program.literal_tail(), &program.span);
-        }
-        if let Some(first) = alternatives.missing_scripts.first() {
-            let may_be_there = alternatives.follow_a_build
-                || alternatives.missing_scripts.iter().any(|target| self.depends_on_the_machine(target));
-            self.missing_script(body, first, may_be_there);
+        };
+        let source = &self.inspection.hook.source;
+        if link.path().is_some_and(|path| path.starts_with(source.plugin_root().unwrap_or(&source.folder))) {
+            let is_last = self.inspection.code.step(link).is_none_or(|step| step.index + 1 == body.commands().len());
+            let ends_the_hook = self.inspection.always_runs(body)
+                && (is_last || body.shell().is_some_and(|shell| shell.stops_on_failure));
+            self.missing_script(body, link, !ends_the_hook || self.depends_on_the_machine(body, link));
         }
     }
 
-    /// Whether this machine surely lacks a program. It says nothing of another system's.
-    fn lacks(&self, name: &str) -> bool {
-        let Inspection { launch, bodies, context, .. } = self.inspection;
-        let changes_path = bodies.iter().filter_map(Body::shell).any(|shell| shell.assigned.contains("PATH"));
-        context.environment.platform() == Platform::CURRENT
-            && !changes_path
-            && find_program(Path::new(name), &launch.environment, &launch.cwd).is_none()
+    fn report_missing(&mut self, body: &Body, alternatives: &[Lacks], follows_a_build: bool) {
+        if let Some(program) = alternatives.iter().find_map(|lacks| lacks.program) {
+            self.program(body, &program.text, &program.span);
+        }
+        let mut with_files = alternatives.iter().filter(|lacks| !lacks.files.is_empty());
+        let Some(first) = with_files.next() else { return };
+        let another_may_be_there =
+            with_files.any(|lacks| lacks.files.iter().all(|link| self.depends_on_the_machine(body, link)));
+        for link in &first.files {
+            self.missing_script(
+                body,
+                link,
+                follows_a_build || another_may_be_there || self.depends_on_the_machine(body, link),
+            );
+        }
     }
 
     /// A project's notification for its Mac users guards nothing, and checking it elsewhere says nothing of theirs.
@@ -126,7 +163,11 @@ impl Checker<'_> {
     }
 
     fn program(&mut self, body: &Body, name: &str, span: &Span) {
-        if self.is_notifier_for_macos(name) || !self.lacks(name) || !self.report.is_first(Code::MissingProgram, name) {
+        if !body.takes_place(span)
+            || self.is_notifier_for_macos(name)
+            || !self.inspection.lacks(name)
+            || !self.report.is_first(Code::MissingProgram, name)
+        {
             return;
         }
         let has_args = self.inspection.hook.command().is_some_and(|command| command.args.is_some());
@@ -136,30 +177,27 @@ impl Checker<'_> {
             "Replace the no-break spaces in it with ordinary ones".into()
         } else if self.inspection.launch.cwd.join(name).is_file() {
             format!("Give the path to it, as in ./{name}")
-        } else if name == "python" && !self.lacks("python3") {
+        } else if name == "python" && !self.inspection.lacks("python3") {
             "Write `python3`, which is there, or install `python` wherever the hook runs".into()
         } else {
             "Install it wherever the hook runs, or give its full path".into()
         };
         self.report
-            .add(body, Code::MissingProgram, span, format!("`{name}` is not on this machine's PATH"), help)
-            .warning()
+            .warn(body, Code::MissingProgram, span, format!("`{name}` is not on this machine's PATH"), help)
             .costs("Here every hook that needs it fails");
     }
 
-    /// Says whether the file is there.
-    fn target(&mut self, body: &Body, target: &Target, is_probed: bool) -> bool {
-        if target.follows_cd && !is_probed && !is_unexpanded(target) {
-            self.relative_path(body, target);
+    fn file(&mut self, body: &Body, link: &Link) {
+        let Some(path) = link.path() else { return };
+        let is_relative =
+            Path::new(&link.written).is_relative() && !is_on_a_drive(&link.written) && !is_unexpanded(link);
+        let has_moved = self.inspection.code.step(link).is_some_and(|step| !step.folder.is_empty());
+        if is_relative && !has_moved && self.inspection.dialect().lint.follows_cd && !is_probed(body, &link.written) {
+            self.relative_path(body, link);
         }
-        if let Some(file) = &target.file {
-            self.script_file(body, target, file);
-            return true;
+        if let Some(file) = self.scripts.file(path) {
+            self.script_file(body, link, &file);
         }
-        // Node and Python run a folder, and Node adds an ending.
-        let is_a_module = target.interpreter.as_deref().is_some_and(|name| !is_shell(name))
-            && (target.path.is_dir() || target.path.with_extension("js").is_file());
-        is_a_module || is_executable(&target.path)
     }
 
     fn shown(&self, path: &Path) -> String {
@@ -174,22 +212,22 @@ impl Checker<'_> {
             .costs("The script is not found, and the hook fails every time");
     }
 
-    fn missing_script(&mut self, body: &Body, target: &Target, may_be_there: bool) {
-        let written = target.written.to_string_lossy();
+    fn missing_script(&mut self, body: &Body, link: &Link, may_be_there: bool) {
+        let (written, Some(path)) = (&link.written, link.path()) else { return };
         let has_backslash = written.contains('\\') && !Platform::CURRENT.is_windows();
         if self.inspection.is_on_windows()
             && !Platform::CURRENT.is_windows()
-            && (has_backslash || is_on_a_drive(&written))
+            && (has_backslash || is_on_a_drive(written))
         {
             return;
         }
         // A folder that an install or a build has not made yet is one fact, however many scripts belong in it.
-        let missing_folder = target.path.ancestors().take_while(|path| !path.exists()).last().unwrap_or(&target.path);
+        let missing_folder = path.ancestors().take_while(|path| !path.exists()).last().unwrap_or(path);
         if may_be_there && !self.report.is_first(Code::MissingScript, &missing_folder.to_string_lossy()) {
             return;
         }
-        let problem = if target.path.exists() { "is not a file that can be read" } else { "does not exist" };
-        let help = if is_unexpanded(target) {
+        let problem = if path.exists() { "is not a file that can be read" } else { "does not exist" };
+        let help = if is_unexpanded(link) {
             "Its quotes keep the start of the path from expanding: put a variable in double quotes, and ~ in none"
         } else if has_backslash {
             "A backslash separates folders only on Windows; forward slashes work everywhere"
@@ -198,8 +236,8 @@ impl Checker<'_> {
         } else {
             "Correct the path, or add the script"
         };
-        let message = format!("{} {problem}", self.shown(&target.path));
-        let finding = self.report.add(body, Code::MissingScript, &target.word.span, message, help);
+        let message = format!("{} {problem}", self.shown(path));
+        let finding = self.report.add(body, Code::MissingScript, &link.at, message, help);
         if may_be_there {
             finding.warning().costs("The hook fails wherever the file is missing");
         } else {
@@ -207,34 +245,30 @@ impl Checker<'_> {
         }
     }
 
-    fn relative_path(&mut self, body: &Body, target: &Target) {
+    fn relative_path(&mut self, body: &Body, link: &Link) {
         let context = &self.inspection.context;
         let folder = context.hook.source.plugin_root().unwrap_or(context.folder());
         let variables = self.inspection.agents_variables();
-        let path = target.written.strip_prefix(".").unwrap_or(&target.written).display();
+        let path = link.written.trim_start_matches("./");
         let help = match variables.iter().filter(|(_, value)| *value == folder).last() {
             Some((root, _)) => format!("Write \"${}\"/{path}", root.to_string_lossy()),
             None => "Give its full path".into(),
         };
-        let message = format!("{} is found from the agent's current folder", target.written.display());
+        let message = format!("{} is found from the agent's current folder", link.written);
         self.report
-            .add(body, Code::RelativePath, &target.word.span, message, help)
-            .warning()
+            .warn(body, Code::RelativePath, &link.at, message, help)
             .costs("The hook fails once the agent has run `cd`");
     }
 
-    fn script_file(&mut self, body: &Body, target: &Target, file: &ScriptFile) {
-        let name = self.shown(&target.path);
-        let span = &target.word.span;
-        let is_run_as_a_program = target.interpreter.is_none();
+    fn script_file(&mut self, body: &Body, link: &Link, file: &ScriptFile) {
+        let name = self.shown(file.path());
+        let span = &link.at;
+        let is_run_as_a_program = link.runner.is_empty();
         if is_run_as_a_program && !self.inspection.is_foreign(body) {
-            self.program_file(body, target, file);
+            self.program_file(body, link, file);
         }
-        let runner = target.interpreter.as_deref().or(file.interpreter().map(program_name));
-        let is_shell_script = match runner {
-            Some(runner) => Syntax::of(runner, &target.path) == Syntax::Shell,
-            None => !is_other_language(&name),
-        };
+        let is_shell_script =
+            link.unit.is_some_and(|unit| self.inspection.code.units[unit].source.language == Language::Shell);
         let has_shebang = is_run_as_a_program && file.shebang.is_some();
         let breaks_the_first_line = file.first_line_has_crlf && (is_shell_script || has_shebang);
         let breaks_the_rest = file.most_lines_have_crlf && is_shell_script;
@@ -243,17 +277,17 @@ impl Checker<'_> {
             self.report
                 .add(body, Code::CrlfScript, span, message, "Save it with LF line endings")
                 .costs("The carriage return becomes part of each line's last word, and the hook fails");
-            self.report.script_repairs.push(ScriptRepair { path: target.path.clone(), code: Code::CrlfScript });
+            self.report.script_repairs.push(ScriptRepair { path: file.path().into(), code: Code::CrlfScript });
         }
     }
 
-    fn program_file(&mut self, body: &Body, target: &Target, file: &ScriptFile) {
-        let name = self.shown(&target.path);
-        let span = &target.word.span;
-        if !self.inspection.is_on_windows() && !is_executable(&target.path) {
+    fn program_file(&mut self, body: &Body, link: &Link, file: &ScriptFile) {
+        let name = self.shown(file.path());
+        let span = &link.at;
+        if !self.inspection.is_on_windows() && !is_executable(file.path()) {
             let (message, help) = (format!("{name} is not executable"), format!("Run `chmod +x {name}`"));
             self.report.add(body, Code::NotExecutable, span, message, help).costs("The hook fails with exit 126");
-            self.report.script_repairs.push(ScriptRepair { path: target.path.clone(), code: Code::NotExecutable });
+            self.report.script_repairs.push(ScriptRepair { path: file.path().into(), code: Code::NotExecutable });
         }
         match file.interpreter() {
             Some(interpreter) => self.program(body, interpreter, span),
@@ -268,14 +302,16 @@ impl Checker<'_> {
     }
 
     /// Whether a file that is missing here may well be there where the hook runs.
-    fn depends_on_the_machine(&self, target: &Target) -> bool {
+    fn depends_on_the_machine(&self, body: &Body, link: &Link) -> bool {
+        let Some(path) = link.path() else { return true };
         let source = &self.inspection.hook.source;
         let base = source.plugin_root().unwrap_or(&self.inspection.context.project.root);
-        let Ok(inside) = target.path.strip_prefix(base) else {
+        let Ok(inside) = path.strip_prefix(base) else {
             let is_personal = !matches!(source.scope, Scope::Explicit | Scope::Plugin) && source.trust == Trust::Given;
             // A plugin runs in other people's projects.
-            let is_in_the_project = target.path.starts_with(&self.inspection.context.project.root);
-            return is_in_the_project || (!is_personal && target.word.parts.iter().any(is_home));
+            let is_in_the_project = path.starts_with(&self.inspection.context.project.root);
+            return is_in_the_project
+                || (!is_personal && ["~", "HOME"].iter().any(|home| body.text_at(&link.at).contains(home)));
         };
         // A sample is made whole when it is copied into a project.
         let is_sample_folder =
@@ -286,30 +322,24 @@ impl Checker<'_> {
             return true;
         }
         // The user's hook runs in every project, and only some may have the script.
-        let is_beside_its_config = source.path.parent().is_some_and(|own| target.path.starts_with(own));
+        let is_beside_its_config = source.path.parent().is_some_and(|own| path.starts_with(own));
         let is_for_any_project = source.scope == Scope::User && !is_beside_its_config;
         is_for_any_project || inside.iter().any(|folder| MADE_FOLDERS.iter().any(|made| folder == *made))
     }
 }
 
-/// The program, if the shell looks for it on PATH.
-fn program_by_name(command: &Command) -> Option<&Word> {
-    let program = command.innermost().first()?;
-    let name = program.literal()?;
-    let is_a_path = name.contains(['/', '\\']) || command.files_run().any(|file| std::ptr::eq(file, program));
-    (!is_a_path && !is_builtin(&name)).then_some(program)
+/// Whether a script looks for a program or a file, and so means to do without it.
+fn is_probed(body: &Body, path: &str) -> bool {
+    let is_its_end = |probed: &String| probed == path || (probed.starts_with('/') && path.ends_with(probed));
+    body.shell().is_some_and(|shell| shell.probed.iter().any(is_its_end))
 }
 
-fn is_home(part: &Part) -> bool {
-    matches!(part, Part::Home) || matches!(part, Part::Variable(variable) if variable.name == "HOME")
-}
-
-fn is_unexpanded(target: &Target) -> bool {
-    target.written.to_string_lossy().starts_with(['$', '~'])
+fn is_unexpanded(link: &Link) -> bool {
+    link.written.starts_with(['$', '~'])
 }
 
 fn is_other_language(name: &str) -> bool {
-    has_script_ending(name) && !name.ends_with("sh")
+    Language::of_ending(name).is_some_and(|language| language != Language::Shell)
 }
 
 /// Whether a word has a backslash outside quotes, before what can only be the next name of a path.

@@ -1,18 +1,15 @@
 //! Variables that no agent sets, and folders that are left unquoted.
 
-use super::may_be_a_plugins;
+use super::wording::{are_synonyms, folded, is_a_name_for_the_call, names_a_part_of_the_call};
+use super::{Body, Inspection, Report, may_be_a_plugins};
 use crate::agent;
 use crate::base::document::{Edit, Finding, Repair};
 use crate::base::model::text::nearest;
 use crate::base::model::{Code, Environment, Severity, Span};
-use crate::command::validate::lint::body::Body;
 use crate::command::validate::lint::fix::replacing_string;
-use crate::command::validate::lint::inspection::Inspection;
-use crate::command::validate::lint::report::Report;
 use crate::command::validate::lint::script::facts::VariableRead;
-use crate::command::validate::lint::wording::{are_synonyms, folded, is_a_name_for_the_call, names_a_part_of_the_call};
 use crate::matcher::wildcard;
-use crate::shell::{Command, Part, Script, Variable};
+use crate::shell::{Command, Script, Variable, Word};
 
 /// Names that people expect an agent to set, besides those that start with an agent's name.
 const EXPECTED: [&str; 10] = [
@@ -36,8 +33,7 @@ const USERS_OWN: [&str; 6] = ["KEY", "TOKEN", "SECRET", "MODEL", "URL", "HOME"];
 const TOOL_NAMES: [&str; 7] = ["toolinput", "toolname", "toolarg", "toolparam", "tooloutput", "toolres", "userprompt"];
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
-    let uses_variables = |body: &Body| !body.facts().variables.is_empty();
-    if !inspection.bodies.iter().any(uses_variables) {
+    if inspection.bodies.iter().all(|body| body.facts().variables.is_empty()) {
         return;
     }
     let own = inspection.agents_variables();
@@ -47,11 +43,11 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
                 report.excuse(body, Code::UnknownVariable, &variable.span);
             } else if stands_for_the_call(inspection, body, &variable.name) {
                 call_variable(inspection, body, variable, report);
-            } else if !variable.is_optional && (body.is_in_config || !inspection.has_unseen_code) {
+            } else if !variable.is_optional && (body.unit.is_in_config || !inspection.has_unseen_code) {
                 other_variable(inspection, body, variable, &own, report);
             }
         }
-        if body.is_in_config && !inspection.is_foreign(body) {
+        if body.unit.is_in_config {
             unquoted_folders(inspection, body, &own, report);
         }
     }
@@ -60,7 +56,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
 fn is_set(inspection: &Inspection, own: &Environment, name: &str) -> bool {
     own.get(name).is_some()
         || inspection.dialect().lint.other_variables.iter().any(|pattern| wildcard(pattern, name))
-        || inspection.bodies.iter().filter_map(Body::shell).any(|shell| shell.assigned.contains(name))
+        || inspection.bodies.iter().copied().filter_map(Body::shell).any(|shell| shell.assigned.contains(name))
 }
 
 /// What follows an agent's name: `TOOL_INPUT` of `CLAUDE_TOOL_INPUT`.
@@ -91,7 +87,7 @@ fn stands_for_the_call(inspection: &Inspection, body: &Body, name: &str) -> bool
         }
         return matches!(name, "COMMAND" | "CMD" | "INPUT" | "PAYLOAD");
     }
-    (is_named_for_an_agent || (body.is_in_config && is_expected(name))) && names_a_part_of_the_call(stem(name))
+    (is_named_for_an_agent || (body.unit.is_in_config && is_expected(name))) && names_a_part_of_the_call(stem(name))
 }
 
 fn is_users_own(name: &str) -> bool {
@@ -104,7 +100,7 @@ fn is_expected(name: &str) -> bool {
 
 fn call_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, report: &mut Report) {
     let is_only_source = inspection.ignores_stdin();
-    let is_a_mere_option = body.is_in_config && variable.is_optional && !inspection.is_guard();
+    let is_a_mere_option = body.unit.is_in_config && variable.is_optional && !inspection.is_guard();
     if is_a_mere_option || (!is_only_source && has_another_source(inspection, body, variable)) {
         return;
     }
@@ -117,7 +113,7 @@ fn call_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, 
 
 /// Whether a hook that may read stdin can get from there what the variable stands for.
 fn has_another_source(inspection: &Inspection, body: &Body, variable: &VariableRead) -> bool {
-    if body.is_in_config {
+    if body.unit.is_in_config {
         return variable.is_optional;
     }
     let reads = || inspection.payload_readers().flat_map(|body| &body.facts().keys);
@@ -135,18 +131,17 @@ fn other_variable(
 ) {
     let name = &variable.name;
     let is_named_for_an_agent = after_agents_name(name).is_some() && !is_users_own(name);
-    if is_named_for_an_agent || (body.is_in_config && is_expected(name)) {
+    if is_named_for_an_agent || (body.unit.is_in_config && is_expected(name)) {
         let finding = report_unset(inspection, body, variable, &help_for(name, own), report);
         let mut files = body.commands().iter().flat_map(Command::files_run);
-        let is_in_a_path = body.is_in_config && files.any(|word| word.span.contains(&variable.span.start));
+        let is_in_a_path = body.unit.is_in_config && files.any(|word| word.span.contains(&variable.span.start));
         if is_in_a_path && !may_be_a_plugins(inspection.hook) {
             finding.costs("It is empty, so the script is not found").severity = Severity::Error;
         }
-    } else if body.is_in_config && is_withheld(inspection, name) {
+    } else if body.unit.is_in_config && is_withheld(inspection, name) {
         let message = format!("{} does not pass ${name} on to hooks", inspection.dialect().title);
         report
-            .add(body, Code::UnknownVariable, &variable.span, message, "Set it in the agent's settings for hooks")
-            .warning()
+            .warn(body, Code::UnknownVariable, &variable.span, message, "Set it in the agent's settings for hooks")
             .costs("It is empty");
     }
 }
@@ -176,16 +171,14 @@ fn report_unset<'r>(
     report: &'r mut Report,
 ) -> &'r mut Finding {
     let message = format!("{} does not set ${} for this hook", inspection.dialect().title, variable.name);
-    report.add(body, Code::UnknownVariable, &variable.span, message, help).warning().costs("It is empty")
+    report.warn(body, Code::UnknownVariable, &variable.span, message, help).costs("It is empty")
 }
 
 fn unquoted_folders(inspection: &Inspection, body: &Body, own: &Environment, report: &mut Report) {
-    let Some(shell) = body.shell() else { return };
-    let Some(first) = bare_folders(&shell.script, own).first().copied() else { return };
+    let Some(first) = bare_folders(&body.unit.source.script, own).first().copied() else { return };
     let name = &first.name;
     let finding = report
-        .add(body, Code::UnquotedRoot, &first.span, format!("${name} is not in quotes"), format!("Write \"${name}\""))
-        .warning()
+        .warn(body, Code::UnquotedRoot, &first.span, format!("${name} is not in quotes"), format!("Write \"${name}\""))
         .costs("The hook fails in a folder whose path has a space");
     finding.repair = quoting(inspection, own).map(|edit| Repair { edits: vec![edit] });
 }
@@ -195,17 +188,9 @@ fn bare_folders<'s>(script: &'s Script, own: &Environment) -> Vec<&'s Variable> 
     let is_folder =
         |name: &str| name != Environment::HOME_VARIABLE && own.path(name).is_some_and(|path| path.has_root());
     let splits_words = |command: &&Command| !command.declares() && command.name() != "[[";
-    let mut variables = Vec::new();
-    for word in script.commands.iter().filter(splits_words).flat_map(|command| &command.words) {
-        for part in &word.parts {
-            if let Part::Variable(variable) = part
-                && !variable.quoted
-                && is_folder(&variable.name)
-            {
-                variables.push(variable);
-            }
-        }
-    }
+    let words = script.commands.iter().filter(splits_words).flat_map(|command| &command.words);
+    let mut variables: Vec<&Variable> =
+        words.flat_map(Word::variables).filter(|read| !read.quoted && is_folder(&read.name)).collect();
     variables.sort_by_key(|variable| variable.span.start);
     variables
 }
@@ -217,9 +202,9 @@ fn quoting(inspection: &Inspection, own: &Environment) -> Option<Edit> {
     let mut spans: Vec<Span> = bare_folders(&script, own).iter().map(|variable| variable.span.clone()).collect();
     // Between single quotes, the script of `bash -c '…'` stands as it is.
     for word in script.commands.iter().filter_map(Command::inline_script) {
-        let code = word.literal().unwrap_or_default();
+        let code = &word.text;
         if written.get(word.span.clone()) == Some(&format!("'{code}'"))
-            && let Ok(inner) = Script::parse(&code)
+            && let Ok(inner) = Script::parse(code)
         {
             let start = word.span.start + 1;
             spans

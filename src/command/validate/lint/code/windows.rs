@@ -2,18 +2,14 @@
 
 use std::path::Path;
 
-use crate::base::files::read_regular;
+use super::wording::are_synonyms;
+use super::{Body, Report};
 use crate::base::model::{Code, Span};
-use crate::command::validate::lint::body::Body;
+use crate::code::{LinkKind, nearest_git_match};
 use crate::command::validate::lint::inspection::{Inspection, blocks};
-use crate::command::validate::lint::report::Report;
-use crate::command::validate::lint::script::Syntax;
 use crate::command::validate::lint::script::endings::Form;
-use crate::command::validate::lint::walk::{Target, is_on_a_drive};
-use crate::command::validate::lint::wording::are_synonyms;
-use crate::matcher::wildcard;
 use crate::process::Language;
-use crate::shell::{Command, Join, is_shell};
+use crate::shell::{self, FlowStep, Join, Sink, is_on_a_drive, is_shell};
 use crate::tool::{Kind, Tool};
 
 /// A script with one of these in it seems to deal with both separators.
@@ -24,15 +20,15 @@ const BOM_HANDLING: [&str; 6] = ["utf-8-sig", "utf_8_sig", "feff", "FEFF", ".tri
 const SH_SYNTAX: [&str; 8] = ["/dev/null", ">&2", "; then", "; do", "[ -", "[[ ", "command -v", "export "];
 const POWERSHELL_OWN: [&str; 6] = ["LASTEXITCODE", "HOME", "PWD", "PID", "ENV", "_"];
 
-pub fn check(inspection: &Inspection, targets: &[Target], report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut Report) {
     if !inspection.is_on_windows() {
         return;
     }
     missed_shell_tool(inspection, report);
-    let command = &inspection.bodies[0];
+    let command = inspection.bodies[0];
     unquoted_path(command, report);
     if inspection.is_foreign(command) {
-        foreign_shell(inspection, command, targets, report);
+        foreign_shell(inspection, command, report);
         lost_exit(inspection, command, report);
     }
     for body in &inspection.bodies {
@@ -89,12 +85,12 @@ struct Misreading {
     help: &'static str,
 }
 
-fn foreign_shell(inspection: &Inspection, body: &Body, targets: &[Target], report: &mut Report) {
+fn foreign_shell(inspection: &Inspection, body: &Body, report: &mut Report) {
     let is_powershell = inspection.language() == Some(Language::PowerShell);
     let misreading = quoted_program(inspection, body)
         .or_else(|| sh_syntax(body))
         .or_else(|| sh_variable(body, is_powershell))
-        .or_else(|| shell_script(targets));
+        .or_else(|| shell_script(inspection));
     let Some(Misreading { span, problem, help }) = misreading else { return };
     let shell = if is_powershell { "PowerShell" } else { "cmd" };
     let message = format!("on Windows {} runs this with {shell}, which {problem}", inspection.dialect().title);
@@ -126,7 +122,7 @@ fn sh_syntax(body: &Body) -> Option<Misreading> {
         words.any(|word| word.span.contains(&offset) && body.text_at(&word.span).starts_with(['"', '\'']))
     };
     let unquoted = |piece: &str| {
-        let start = body.reading.text.find(piece)?;
+        let start = body.text().find(piece)?;
         if is_quoted(start) { None } else { Some(start..start + piece.len()) }
     };
     // `NAME=value program`
@@ -151,9 +147,13 @@ fn sh_variable(body: &Body, is_powershell: bool) -> Option<Misreading> {
     })
 }
 
-fn shell_script(targets: &[Target]) -> Option<Misreading> {
-    let script = targets.iter().find(|target| target.interpreter.is_none() && has_ending(&target.path, "sh"))?;
-    let span = script.word.span.clone();
+fn shell_script(inspection: &Inspection) -> Option<Misreading> {
+    let mut programs = inspection
+        .code
+        .links
+        .iter()
+        .filter(|link| link.from == 0 && link.kind == LinkKind::Starts && link.runner.is_empty());
+    let span = programs.find(|link| link.path().is_some_and(|path| has_ending(path, "sh")))?.at.clone();
     Some(Misreading { span, problem: "cannot run a shell script".into(), help: "Write the hook in Python or Node" })
 }
 
@@ -167,8 +167,8 @@ fn lost_exit(inspection: &Inspection, command: &Body, report: &mut Report) {
     {
         return;
     }
-    let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks() && judged.body != 0);
-    if blocking.any(|judged| inspection.ending(judged).form == Form::Exit) {
+    let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks() && judged.body.started_by.is_some());
+    if blocking.any(|judged| judged.ending.form == Form::Exit) {
         let message =
             format!("on Windows {} runs this with PowerShell, which turns exit 2 into 1", inspection.dialect().title);
         report
@@ -179,10 +179,10 @@ fn lost_exit(inspection: &Inspection, command: &Body, report: &mut Report) {
 
 fn programs(inspection: &Inspection, body: &Body, report: &mut Report) {
     let Some(shell) = body.shell() else { return };
-    for command in shell.launches.iter().map(|index| &body.commands()[*index]) {
+    for command in body.commands() {
         let Some(program) = command.innermost().first() else { continue };
         let has_fallback = command.followed_by == Join::Or || command.preceded_by == Join::Or;
-        let (message, help) = if has_fallback || command.is_condition || shell.probed.contains(&command.name()) {
+        let (message, help) = if has_fallback || command.place.is_condition || shell.probed.contains(command.name()) {
             continue;
         } else if program.is("python3") {
             (
@@ -199,22 +199,19 @@ fn programs(inspection: &Inspection, body: &Body, report: &mut Report) {
         } else {
             continue;
         };
-        if report.is_first(Code::WindowsProgram, &command.name()) {
-            report
-                .add(body, Code::WindowsProgram, &program.span, message, help)
-                .warning()
-                .costs("The hook fails there");
+        if report.is_first(Code::WindowsProgram, command.name()) {
+            report.warn(body, Code::WindowsProgram, &program.span, message, help).costs("The hook fails there");
         }
     }
-    let is_left_running = |command: &&Command| command.followed_by == Join::Background && !command.stdout_redirected;
+    let is_left_running =
+        |step: &&FlowStep| step.command.followed_by == Join::Background && step.stdout == Sink::Stdout;
     if body.answers
         && !inspection.is_foreign(body)
-        && let Some(command) = body.commands().iter().find(is_left_running)
+        && let Some(FlowStep { command, .. }) = body.unit.flow.steps.iter().find(is_left_running)
     {
         let message = "this goes on in the background with the hook's stdout";
         report
-            .add(body, Code::HeldOutput, &command.span, message, "Add `>/dev/null 2>&1` before the `&`")
-            .warning()
+            .warn(body, Code::HeldOutput, &command.span, message, "Add `>/dev/null 2>&1` before the `&`")
             .costs("On Windows the agent waits until it ends");
     }
 }
@@ -224,60 +221,50 @@ fn line_endings(inspection: &Inspection, body: &Body, report: &mut Report) {
     let root = &inspection.context.project.root;
     let Some(path) = body.path().filter(|path| path.starts_with(root)) else { return };
     // PowerShell and cmd cannot run a shell script at all, which is another finding.
-    let cannot_start = body.started_by.is_some_and(|start| {
-        let parent = &inspection.bodies[start.body];
-        inspection.is_foreign(parent) && !is_shell(&parent.commands()[start.command].name())
-    });
-    if !is_shell(&body.runner) || cannot_start || !root.join(".git").exists() {
+    let cannot_start = body
+        .started_by
+        .as_ref()
+        .is_some_and(|start| inspection.is_foreign(&start.parent) && !is_shell(start.step.command.name()));
+    if body.unit.source.language != shell::Language::Shell || cannot_start || !root.join(".git").exists() {
         return;
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let keeps_lf = |line: &str| {
-        let pattern = line.split_whitespace().next().unwrap_or_default().rsplit('/').next().unwrap_or_default();
-        wildcard(pattern, &name) && ["eol=lf", "-text", "binary"].iter().any(|attribute| line.contains(attribute))
-    };
-    for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(root)) {
-        if let Ok(Some((bytes, _))) = read_regular(&folder.join(".gitattributes"), 1 << 20)
-            && String::from_utf8_lossy(&bytes).lines().any(keeps_lf)
-        {
-            return;
-        }
+    if nearest_git_match(path, root, ".gitattributes", pattern_that_keeps_lf) {
+        return;
     }
     let pattern = if has_ending(path, "sh") { "*.sh" } else { &name };
     if report.is_first(Code::WindowsLineEndings, pattern) {
         let message = format!("no .gitattributes keeps the line endings of {} as LF", body.name);
+        let help = format!("Add `{pattern} text eol=lf` to .gitattributes");
         report
-            .add(
-                body,
-                Code::WindowsLineEndings,
-                &(0..0),
-                message,
-                format!("Add `{pattern} text eol=lf` to .gitattributes"),
-            )
-            .warning()
+            .warn(body, Code::WindowsLineEndings, &(0..0), message, help)
             .costs("Git for Windows checks it out with CRLF, and the shell then fails");
     }
+}
+
+fn pattern_that_keeps_lf(line: &str) -> Option<&str> {
+    let mut words = line.split_whitespace();
+    words.next().filter(|_| words.any(|attribute| matches!(attribute, "eol=lf" | "-text" | "binary")))
 }
 
 fn separators(body: &Body, report: &mut Report) {
     let Some(span) = &body.facts().slash_test else { return };
     let reads_a_path =
         body.facts().keys.iter().filter_map(|read| read.path.last()).any(|key| are_synonyms(key, "path"));
-    if reads_a_path && !PATH_HANDLING.iter().any(|sign| body.reading.text.contains(sign)) {
+    if reads_a_path && !PATH_HANDLING.iter().any(|sign| body.text().contains(sign)) {
         let message = "this looks for `/` in a path, and on Windows the payload's paths have `\\`";
         report
-            .add(body, Code::WindowsPath, span, message, "Replace each `\\` in the path with `/` first")
-            .warning()
+            .warn(body, Code::WindowsPath, span, message, "Replace each `\\` in the path with `/` first")
             .costs("The test never matches there");
     }
 }
 
 fn encoding(inspection: &Inspection, body: &Body, report: &mut Report) {
     let has_any = |signs: &[&str]| {
-        let mut texts = inspection.bodies.iter().map(|body| &body.reading.text);
+        let mut texts = inspection.bodies.iter().map(|body| body.text());
         texts.any(|text| signs.iter().any(|sign| text.contains(sign)))
     };
-    let is_parsed_here = matches!(body.reading.syntax, Syntax::Python | Syntax::JavaScript);
+    let is_parsed_here = body.unit.source.tree.is_some();
     if let Some(read) = body.facts().keys.iter().find(|read| !read.path.is_empty())
         && is_parsed_here
         && inspection.dialect().windows.payload_has_bom
@@ -286,15 +273,14 @@ fn encoding(inspection: &Inspection, body: &Body, report: &mut Report) {
         let message = format!("on Windows {} starts the payload with a byte order mark", inspection.dialect().title);
         let span = body.facts().locale_read.as_ref().unwrap_or(&read.span);
         let help = "Drop it before parsing: read `sys.stdin.buffer` in Python, and call `trim()` in JavaScript";
-        report.add(body, Code::WindowsEncoding, span, message, help).warning().costs("The JSON does not parse there");
+        report.warn(body, Code::WindowsEncoding, span, message, help).costs("The JSON does not parse there");
     } else if let Some(span) = &body.facts().locale_read
         && !has_any(&ENCODING_HANDLING)
         && !has_any(&["-X utf8"])
     {
         let message = "on Windows Python decodes stdin by the code page, and the payload is UTF-8";
         report
-            .add(body, Code::WindowsEncoding, span, message, "Read `sys.stdin.buffer`")
-            .warning()
+            .warn(body, Code::WindowsEncoding, span, message, "Read `sys.stdin.buffer`")
             .costs("Text that is not ASCII is garbled there, or makes the script fail");
     }
 }

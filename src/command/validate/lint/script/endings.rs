@@ -1,10 +1,15 @@
 //! The ways in which a script can end: what it has printed by then, and its exit code.
+//!
+//! Each text that a step prints is one ending, with the exit code that follows it in its branch. Each exit with a code
+//! other than 0 is one too. So `echo '{"a":1}'; echo No >&2; exit 2` gives a `Json` ending and an `Exit` ending, both
+//! with that JSON on stdout and the code 2. The agent's own decoder then says what each would mean.
 
 use serde_json::Value;
 
-use super::facts::{Action, HOLE, Step, Stream, Text, holds_free_text};
+use super::facts::{Action, Step, Text, holds_free_text};
 use crate::base::model::Span;
-use crate::shell::Runs;
+use crate::code::program::library::Stream;
+use crate::shell::{HOLE, Runs};
 
 /// The key whose value the hook's event fills in, when the script computes it.
 pub const EVENT_KEY: &str = "hookEventName";
@@ -74,16 +79,17 @@ impl Endings {
         }
         let text = &printed.text;
         let (form, said) = match (classify(text), stream) {
-            (Printed::Json(json), Stream::Stdout) => (Form::Json, json),
-            (Printed::Json(json), _) => (Form::JsonOnStderr, json),
-            (Printed::Words, Stream::Stdout) => (Form::Text, text.to_owned()),
-            (Printed::Unknown, Stream::Stdout) => return self.has_unknown_answer = true,
-            _ => return,
+            (TextKind::Json(json), Stream::Stdout) => (Form::Json, json),
+            (TextKind::Json(json), _) => (Form::JsonOnStderr, json),
+            (TextKind::Words, Stream::Stdout) => (Form::Text, text.to_owned()),
+            (printed, _) => {
+                self.has_unknown_answer |= stream == Stream::Stdout && matches!(printed, TextKind::Unknown);
+                return;
+            }
         };
-        let exit = match after.iter().filter(|later| later.branch == step.branch).find_map(exit_code) {
-            Some(Some(code)) => code,
-            Some(None) => return self.has_unknown_answer = true,
-            None => 0,
+        let Some(exit) = exit_code_after(step, after) else {
+            self.has_unknown_answer = true;
+            return;
         };
         let stdout = match form {
             Form::Json => printed_before(step, before) + &said,
@@ -135,11 +141,14 @@ impl Ending {
     }
 }
 
-fn exit_code(step: &Step) -> Option<Option<i32>> {
-    match step.action {
-        Action::Exit(code) => Some(code),
-        Action::Print(..) => None,
+/// The code of the first exit that follows a step in its branch, or else 0. `None` if that code is not known.
+fn exit_code_after(step: &Step, after: &[Step]) -> Option<i32> {
+    for later in after.iter().filter(|later| later.branch == step.branch) {
+        if let Action::Exit(code) = later.action {
+            return code;
+        }
     }
+    Some(0)
 }
 
 fn is_on_stderr(step: &Step, other: &Step) -> bool {
@@ -159,9 +168,9 @@ fn printed_before(step: &Step, before: &[Step]) -> String {
             && stdout.len() < 1024
         {
             match classify(text) {
-                Printed::Json(json) => stdout += &json,
-                Printed::Words => stdout += text,
-                Printed::Nothing | Printed::Unknown => continue,
+                TextKind::Json(json) => stdout += &json,
+                TextKind::Words => stdout += text,
+                TextKind::Nothing | TextKind::Unknown => continue,
             }
             stdout.push('\n');
         }
@@ -169,7 +178,7 @@ fn printed_before(step: &Step, before: &[Step]) -> String {
     stdout
 }
 
-enum Printed {
+enum TextKind {
     Nothing,
     /// With a string in each hole.
     Json(String),
@@ -177,25 +186,25 @@ enum Printed {
     Unknown,
 }
 
-fn classify(text: &str) -> Printed {
+fn classify(text: &str) -> TextKind {
     let text = text.trim().trim_end_matches("\\n");
     if text.is_empty() {
-        return Printed::Nothing;
+        return TextKind::Nothing;
     }
     if text.starts_with([HOLE, '"', '}']) {
-        return Printed::Unknown;
+        return TextKind::Unknown;
     }
     if !text.starts_with('{') {
-        return Printed::Words;
+        return TextKind::Words;
     }
     let json = with_holes_quoted(text);
     match serde_json::from_str::<Value>(&json) {
-        Ok(value) if has_a_hole_that_counts(&value) => Printed::Unknown,
-        Ok(_) => Printed::Json(json),
+        Ok(value) if has_a_hole_that_counts(&value) => TextKind::Unknown,
+        Ok(_) => TextKind::Json(json),
         // It may be one line of an answer, or whole once its holes are filled.
-        Err(_) if text.contains(HOLE) && text.contains('"') => Printed::Unknown,
-        Err(_) if !text.ends_with('}') => Printed::Unknown,
-        Err(_) => Printed::Json(text.to_owned()),
+        Err(_) if text.contains(HOLE) && text.contains('"') => TextKind::Unknown,
+        Err(_) if !text.ends_with('}') => TextKind::Unknown,
+        Err(_) => TextKind::Json(text.to_owned()),
     }
 }
 

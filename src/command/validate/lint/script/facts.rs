@@ -3,10 +3,8 @@
 use std::collections::HashSet;
 
 use crate::base::model::Span;
-use crate::shell::Runs;
-
-/// Stands in a printed text for a piece that is known only when the script runs.
-pub const HOLE: char = '\u{fffc}';
+use crate::code::program::library::{Stream, stream_at};
+use crate::shell::{HOLE, Runs};
 
 #[derive(Default)]
 pub struct Facts {
@@ -58,7 +56,7 @@ pub struct VariableRead {
 /// A standard stream that is opened by its path.
 pub struct StreamPath {
     pub stream: Stream,
-    pub path: &'static str,
+    pub path: String,
     pub span: Span,
 }
 
@@ -79,13 +77,6 @@ pub enum LossCause {
 pub struct NeededProgram {
     pub name: String,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stream {
-    Stdin,
-    Stdout,
-    Stderr,
 }
 
 pub struct Step {
@@ -116,9 +107,9 @@ pub struct Text {
     pub chosen: Runs,
 }
 
-impl From<String> for Text {
-    fn from(text: String) -> Self {
-        Self { text, chosen: Runs::Always }
+impl Text {
+    pub fn hole() -> Self {
+        Self { text: HOLE.into(), chosen: Runs::Always }
     }
 }
 
@@ -151,42 +142,8 @@ impl Facts {
 
 impl StreamPath {
     pub fn of(text: &str, span: &Span) -> Option<Self> {
-        const PATHS: [(&str, Stream); 9] = [
-            ("/dev/stdin", Stream::Stdin),
-            ("/dev/fd/0", Stream::Stdin),
-            ("/proc/self/fd/0", Stream::Stdin),
-            ("/dev/stdout", Stream::Stdout),
-            ("/dev/fd/1", Stream::Stdout),
-            ("/proc/self/fd/1", Stream::Stdout),
-            ("/dev/stderr", Stream::Stderr),
-            ("/dev/fd/2", Stream::Stderr),
-            ("/proc/self/fd/2", Stream::Stderr),
-        ];
-        let (path, stream) = PATHS.into_iter().find(|(path, _)| *path == text)?;
-        Some(Self { stream, path, span: span.clone() })
+        Some(Self { stream: stream_at(text)?, path: text.to_owned(), span: span.clone() })
     }
-}
-
-/// One call of a function of the script. Functions are numbered.
-pub struct FunctionCall {
-    pub caller: Option<usize>,
-    pub callee: usize,
-    /// Counted from the start of the caller.
-    pub runs: Runs,
-}
-
-/// How often each of `count` functions runs.
-pub fn runs_of_functions(count: usize, calls: &[FunctionCall]) -> Vec<Runs> {
-    // Each round follows the calls one level down. A function that is deeper counts as running sometimes.
-    const ROUNDS: usize = 4;
-    let mut runs = vec![Runs::Sometimes; count];
-    for _ in 0..ROUNDS {
-        for call in calls {
-            let caller = call.caller.map_or(Runs::Always, |caller| runs[caller]);
-            runs[call.callee] = runs[call.callee].min(caller.max(call.runs));
-        }
-    }
-    runs
 }
 
 /// Keeps the work for each hook that runs a script bounded. No check needs more.

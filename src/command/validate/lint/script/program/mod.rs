@@ -1,33 +1,267 @@
-//! Reads Python and JavaScript: the syntax becomes a `Tree`, the tree gets `Values`, and those give the `Facts`.
+//! The facts of a Python, JavaScript or TypeScript program, from one walk over its `Tree`.
 
-mod javascript;
-mod library;
-mod python;
-mod reader;
+mod answer;
+mod input;
 mod texts;
-mod tree;
-mod values;
 
-use reader::facts;
+use std::collections::HashSet;
+
+use answer::{may_catch_an_exception, prints_plain_text};
+use input::terminal_tests;
 use texts::Texts;
-use values::Values;
 
-use super::facts::Facts;
+use super::facts::{Action, Facts, NeededProgram, Step, StreamPath};
+use crate::code::program::library::{self, Role};
+use crate::code::program::{self, Call, Kind, Node, NodeId, Tree, Value, Values};
+use crate::shell::{Language, Runs, is_builtin, is_listed};
 
-/// `None` when the text does not parse.
-pub fn python_facts(text: &str) -> Option<Facts> {
-    Some(facts(&python::parse(text)?))
-}
-
-/// `None` when the text does not parse.
-pub fn javascript_facts(text: &str) -> Option<Facts> {
-    Some(facts(&javascript::parse(text)?))
-}
+/// The methods that look for one text in another.
+const SEARCHES: &str = "includes startsWith endsWith startswith endswith test match search";
 
 /// The JSON of an object written as JavaScript writes one, which is how jq does too.
 pub fn object_literal(text: &str) -> Option<Vec<String>> {
-    let tree = javascript::parse(&format!("({text})"))?;
+    let tree = program::parse(&format!("({text})"), Language::JavaScript, "js").filter(|tree| tree.unread.is_none())?;
     let outermost = tree.nodes.iter().rposition(|node| node.span == (1..text.len() + 1))?;
     let choices = Texts::new(&Values::new(&tree)).serialized(outermost);
     Some(choices.into_iter().map(|choice| choice.value).collect())
+}
+
+/// How often each function runs. Each round follows the calls one level down, and a deeper function runs sometimes.
+fn function_runs(values: &Values) -> Vec<Runs> {
+    let mut runs = vec![Runs::Sometimes; values.callers.len()];
+    for _ in 0..4 {
+        for (function, callers) in values.callers.iter().enumerate() {
+            for call in callers.iter().map(|caller| values.tree.nodes[*caller].context) {
+                let caller_runs = call.function.map_or(Runs::Always, |caller| runs[caller]);
+                runs[function] = runs[function].min(caller_runs.max(call.runs));
+            }
+        }
+    }
+    runs
+}
+
+pub fn facts(tree: &Tree) -> Facts {
+    let values = Values::new(tree);
+    let mut reader = FactReader {
+        tree,
+        values: &values,
+        texts: Texts::new(&values),
+        function_runs: function_runs(&values),
+        set_variables: HashSet::new(),
+        terminal_tests: terminal_tests(tree),
+        looks_for_programs: false,
+        redirects_stdout: false,
+        catches_exceptions: tree.nodes.iter().any(may_catch_an_exception),
+        facts: Facts { import: tree.import.clone(), ..Facts::default() },
+    };
+    for (id, node) in tree.nodes.iter().enumerate() {
+        reader.node(id, node);
+    }
+    let FactReader { mut facts, set_variables, redirects_stdout, .. } = reader;
+    facts.variables.retain(|variable| !set_variables.contains(&variable.name));
+    if redirects_stdout {
+        facts.steps.retain(|step| !prints_plain_text(step));
+    }
+    facts
+}
+
+struct FactReader<'a> {
+    tree: &'a Tree,
+    values: &'a Values<'a>,
+    texts: Texts<'a>,
+    function_runs: Vec<Runs>,
+    /// The environment variables that the script sets.
+    set_variables: HashSet<String>,
+    terminal_tests: HashSet<NodeId>,
+    catches_exceptions: bool,
+    /// It has looked for a program, so it means to do without.
+    looks_for_programs: bool,
+    /// Somewhere it sends what it prints to another stream, which is done to keep its answer clean.
+    redirects_stdout: bool,
+    facts: Facts,
+}
+
+impl FactReader<'_> {
+    fn node(&mut self, id: NodeId, node: &Node) {
+        match &node.kind {
+            Kind::Member { object, key } => self.member(id, *object, key),
+            Kind::Call(call) => self.call(node, call),
+            Kind::Store { target, value } => self.store(node, *target, *value),
+            Kind::Contains { needle, haystack } => match self.tree.constant(*needle) {
+                Some(key) if self.is_whole_payload(*haystack) => self.key_read(*haystack, key, node),
+                _ => {
+                    self.whole_use(*haystack);
+                    self.slash_test(*haystack, *needle);
+                }
+            },
+            Kind::Search(items) if self.values.of(*items) != [Value::Stdin] => {
+                self.facts.reads_unknown_keys |= self.is_whole_payload(*items);
+                self.whole_use(*items);
+            }
+            Kind::Object(entries) => {
+                for entry in entries {
+                    // `{ input: process.stdin }` is for readline, which is followed.
+                    let is_the_stream =
+                        matches!(self.tree.kind(entry.value), Kind::Member { key, .. } if key == "stdin");
+                    if entry.name != "input" || !is_the_stream {
+                        self.whole_use(entry.value);
+                    }
+                }
+            }
+            Kind::List(items) => {
+                for item in items {
+                    self.whole_use(*item);
+                }
+            }
+            Kind::Return(value) if self.leaves_the_script(node, *value) => self.step(node, Action::Exit(Some(0))),
+            Kind::Statement(value) if node.context.function.is_none() => self.discarded_code(*value),
+            Kind::Throw(error) if !self.catches_exceptions => self.uncaught(node, *error),
+            _ => {}
+        }
+    }
+
+    fn runs(&self, node: &Node) -> Runs {
+        let function = node.context.function.map_or(Runs::Always, |function| self.function_runs[function]);
+        function.max(node.context.runs)
+    }
+
+    fn step(&mut self, node: &Node, action: Action) {
+        let has_nothing_to_judge = node.context.is_for_other_tools && matches!(action, Action::Exit(Some(0)));
+        self.facts.steps.push(Step {
+            action,
+            span: node.span.clone(),
+            runs: self.runs(node),
+            function: node.context.function,
+            branch: node.context.branch,
+            handles_failure: node.context.is_in_catch || has_nothing_to_judge,
+            needs_an_option: self.needs_an_option(node),
+        });
+    }
+
+    /// Whether a node is in the branch of an option, or in a function that only such branches call.
+    fn needs_an_option(&self, node: &Node) -> bool {
+        let callers = node.context.function.map_or(&[][..], |function| &self.values.callers[function]);
+        let is_for_an_option = |caller: &NodeId| self.tree.nodes[*caller].context.needs_an_option;
+        node.context.needs_an_option || (!callers.is_empty() && callers.iter().all(is_for_an_option))
+    }
+
+    fn store(&mut self, node: &Node, target: NodeId, value: NodeId) {
+        self.whole_use(value);
+        let Kind::Member { object, key } = self.tree.kind(target) else { return };
+        // The target was taken for a read a moment ago.
+        self.facts.keys.pop_if(|read| read.span == self.tree.nodes[target].span);
+        match self.values.global(*object).as_deref() {
+            Some("process") if key == "exitCode" => self.exit(node, Some(value)),
+            Some("sys") if key == "stdout" => self.redirects_stdout |= !self.wraps_stdout(value),
+            Some("console") if key == "log" => self.redirects_stdout = true,
+            Some(name) if library::role(name) == Role::Environment => _ = self.set_variables.insert(key.clone()),
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, node: &Node, call: &Call) {
+        let name = self.values.called_global(call);
+        let first = call.arguments.first().copied();
+        let is_own_function = call.method.is_none() && self.values.function_named_by(call.target).is_some();
+        let role = name.as_deref().map(library::role);
+        let only_passes_on = matches!(role, Some(Role::ParsesJson | Role::OpensFile | Role::ReadsItsArgument))
+            || name.as_deref() == Some("isinstance");
+        let joins_stdin = call.method.as_deref() == Some("join")
+            && first.is_some_and(|first| self.values.of(first) == [Value::Stdin]);
+        if !is_own_function
+            && !only_passes_on
+            && !joins_stdin
+            && !matches!(call.method.as_deref(), Some("get" | "push"))
+        {
+            for argument in call.arguments.iter().chain(call.keywords.iter().map(|keyword| &keyword.value)) {
+                self.whole_use(*argument);
+            }
+        }
+        match (call.method.as_deref(), first.and_then(|first| self.tree.constant(first))) {
+            (Some("get"), Some(key)) => self.key_read(call.target, key, node),
+            (Some(method), _) if !library::reads_or_cleans_text(method) && !matches!(method, "then" | "push") => {
+                self.whole_use(call.target);
+            }
+            _ => {}
+        }
+        if let Some(first) = first
+            && call.method.as_deref().is_some_and(|method| is_listed(method, SEARCHES))
+        {
+            self.slash_test(call.target, first);
+            self.slash_test(first, call.target);
+            self.slash_test(call.arguments[call.arguments.len() - 1], first);
+        }
+        self.note_how_stdin_is_read(node, call);
+        if let Some(name) = name {
+            self.library_call(node, &name, call);
+        }
+    }
+
+    fn library_call(&mut self, node: &Node, name: &str, call: &Call) {
+        let first = call.arguments.first().copied();
+        let constant = first.and_then(|first| self.values.constant(first));
+        let sliced = format!("{}.{}", name.trim_end_matches(".slice"), constant.unwrap_or_default());
+        let stream_path = constant.and_then(|path| StreamPath::of(path, &node.span));
+        match library::role(name) {
+            _ if library::role(&sliced) == Role::FirstArgument => {
+                _ = self.facts.first_argument.get_or_insert(node.span.clone())
+            }
+            _ if name == "contextlib.redirect_stdout" => self.redirects_stdout = true,
+            _ if name == "json.dump" => {
+                if let (Some(stream), Some(object)) = (call.arguments.get(1).and_then(|file| self.stream(*file)), first)
+                {
+                    self.print_step(node, stream, self.texts.serialized(object));
+                }
+            }
+            Role::Prints(stream) => self.print(node, stream, call),
+            Role::Exits => {
+                if name != "os._exit" {
+                    self.note_if_caught(node);
+                }
+                self.exit(node, first);
+            }
+            Role::GetsVariable => self.variable_read(constant.unwrap_or_default(), node),
+            Role::Imports if name == "require" && self.runs(node) == Runs::Always => {
+                _ = self.facts.require.get_or_insert(node.span.clone())
+            }
+            Role::RunsUnseenCode => self.facts.has_unseen_code = true,
+            Role::OpensFile if constant == Some("0") => self.facts.reads_stdin = true,
+            Role::OpensFile if stream_path.is_some() => self.facts.stream_paths.extend(stream_path),
+            Role::OpensFile | Role::UsesTheMachine => {
+                self.facts.uses_the_machine = true;
+                self.looks_for_programs |= name == "shutil.which";
+            }
+            Role::StartsProgram => {
+                self.facts.uses_the_machine = true;
+                self.facts.has_unseen_code |= name.starts_with("os.exec");
+                self.program(node, call);
+            }
+            _ => {}
+        }
+    }
+
+    fn program(&mut self, node: &Node, call: &Call) {
+        let Some(&first) = call.arguments.first() else { return };
+        // A child that inherits the streams may read the payload, and may answer.
+        let mentions_streams = call.arguments.iter().skip(1).any(|options| match self.tree.kind(*options) {
+            Kind::Object(entries) => entries.iter().any(|entry| entry.name == "stdio"),
+            _ => false,
+        });
+        self.facts.has_unseen_code |= mentions_streams;
+        let command = match self.tree.kind(first) {
+            Kind::List(words) => words.first().and_then(|word| self.tree.constant(*word)),
+            _ => self.tree.constant(first),
+        };
+        let name = command.and_then(|command| command.split(' ').next()).unwrap_or_default();
+        let is_plain_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        if is_plain_name
+            && !is_builtin(name)
+            && !self.looks_for_programs
+            && self.runs(node) == Runs::Always
+            && !node.context.is_in_try
+        {
+            let span = self.tree.nodes[first].span.clone();
+            self.facts.needed_programs.push(NeededProgram { name: name.to_owned(), span });
+        }
+    }
 }

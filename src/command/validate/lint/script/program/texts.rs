@@ -1,10 +1,16 @@
 //! The texts that an expression may print, with a `HOLE` for each piece that is not known.
+//!
+//! `answer = {"decision": "deny" if bad else "allow"}; print(json.dumps(answer))` may print two texts. Each is a
+//! `Choice`, which knows where the script spells it out, and so how often it is the one that is printed. An object
+//! that is changed in any way but by adding a key is a hole as a whole.
+
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value as Json};
 
-use super::tree::{Kind, Named, NodeId};
-use super::values::{Addition, Changes, Value, Values};
-use crate::command::validate::lint::script::facts::{HOLE, holds_free_text};
+use crate::code::program::{Kind, Named, NodeId, Value, Values};
+use crate::command::validate::lint::script::facts::holds_free_text;
+use crate::shell::HOLE;
 
 /// No answer is nested deeper, or has more keys in one object.
 const DEEPEST: usize = 4;
@@ -31,12 +37,60 @@ impl<T> Choice<T> {
 
 pub struct Texts<'v> {
     values: &'v Values<'v>,
-    changes: Changes,
+    /// For each object, the keys that are added to it later.
+    additions: HashMap<NodeId, Vec<Addition>>,
+    /// The objects that are changed in any other way.
+    changed: HashSet<NodeId>,
+}
+
+/// `answer["decision"] = "deny"`
+struct Addition {
+    entry: Named,
+    /// The branch that it is made in, and the place there.
+    branch: usize,
+    place: NodeId,
 }
 
 impl<'v> Texts<'v> {
     pub fn new(values: &'v Values) -> Self {
-        Self { values, changes: values.changes() }
+        let mut texts = Self { values, additions: HashMap::new(), changed: HashSet::new() };
+        for node in &values.tree.nodes {
+            match &node.kind {
+                Kind::Store { target, value } if texts.note_addition(*target, *value).is_none() => {
+                    texts.note_change(*target)
+                }
+                Kind::Call(call) => match (call.method.as_deref(), call.arguments.first()) {
+                    (Some("update" | "setdefault" | "pop"), _) => texts.note_change(call.target),
+                    (Some("assign"), Some(object)) => texts.note_change(*object),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        texts
+    }
+
+    /// `None` unless `target` is a new key of one known object.
+    fn note_addition(&mut self, target: NodeId, value: NodeId) -> Option<()> {
+        let tree = self.values.tree;
+        let Kind::Member { object, key } = tree.kind(target) else { return None };
+        let [Value::Literal(object)] = self.values.of(*object)[..] else { return None };
+        let Kind::Object(entries) = tree.kind(object) else { return None };
+        let entry = Named { name: key.clone(), value };
+        let addition = Addition { entry, branch: tree.nodes[target].context.branch, place: target };
+        let is_new = entries.iter().take(MOST_KEYS).all(|entry| entry.name != *key);
+        is_new.then(|| self.additions.entry(object).or_default().push(addition))
+    }
+
+    fn note_change(&mut self, mut part: NodeId) {
+        while let Kind::Member { object, .. } | Kind::Search(object) = self.values.tree.kind(part) {
+            part = *object;
+        }
+        for value in self.values.of(part) {
+            if let Value::Literal(object) = value {
+                self.changed.insert(object);
+            }
+        }
     }
 
     pub fn printed(&self, id: NodeId) -> Vec<Choice<String>> {
@@ -113,7 +167,7 @@ impl<'v> Texts<'v> {
         self.choices(id, |value| {
             let Value::Literal(literal) = value else { return None };
             match self.values.tree.kind(*literal) {
-                _ if depth == DEEPEST || self.changes.unknown.contains(literal) => None,
+                _ if depth == DEEPEST || self.changed.contains(literal) => None,
                 Kind::Text(text) if text.len() < LONGEST => Some(Choice::only(text.as_str().into())),
                 Kind::Scalar(text) => Some(Choice::only(text.parse().ok()?)),
                 Kind::Object(entries) if entries.len() <= MOST_KEYS => self.with_additions(*literal, entries, depth),
@@ -124,22 +178,15 @@ impl<'v> Texts<'v> {
 
     /// An object as it is by default, and as each branch that adds keys to it leaves it.
     fn with_additions(&self, object: NodeId, entries: &[Named], depth: usize) -> Option<Vec<Choice<Json>>> {
-        let additions = self.changes.additions.get(&object).map_or(&[][..], Vec::as_slice);
+        let additions = self.additions.get(&object).map_or(&[][..], Vec::as_slice);
         if additions.len() > MOST_KEYS || (depth > 1 && !additions.is_empty()) {
             return None;
         }
-        let branch_of = |id: NodeId| self.values.tree.nodes[id].context.branch;
+        let own_branch = self.values.tree.nodes[object].context.branch;
+        let (always, sometimes): (Vec<_>, Vec<_>) = additions.iter().partition(|added| added.branch == own_branch);
         let mut default = entries.to_vec();
-        let mut others: Vec<&Addition> = Vec::new();
-        for addition in additions {
-            if branch_of(addition.place) == branch_of(object) {
-                default.push(addition.entry.clone());
-            } else {
-                others.push(addition);
-            }
-        }
-        let branches: Vec<&[&Addition]> =
-            others.chunk_by(|one, other| branch_of(one.place) == branch_of(other.place)).collect();
+        default.extend(always.iter().map(|addition| addition.entry.clone()));
+        let branches: Vec<&[&Addition]> = sometimes.chunk_by(|one, other| one.branch == other.branch).collect();
         // Branches that start with the same key exclude each other. Others may each add a part of one answer.
         if branches.iter().any(|branch| branch[0].entry.name != branches[0][0].entry.name) {
             return None;

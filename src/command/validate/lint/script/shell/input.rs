@@ -1,30 +1,20 @@
-//! Follows the payload through a shell script: from stdin, into variables, and through pipes to jq.
+//! Follows the payload through a shell script: from stdin, into variables and functions, and through pipes to jq.
+//!
+//! The script's `Flow` does the following. A command that passes a part of the payload on is taken to print a *mark*,
+//! which is a hole that names the part. So in `call=$(cat); echo "$call" | jq .tool_input`, `cat` prints the mark of
+//! the whole payload, that mark becomes jq's stdin, and jq prints the mark of `tool_input`.
 
 use std::collections::{HashMap, HashSet};
 
 use super::jq::{self, Jq};
-use super::{commands_by_name, operands, runs_code};
 use crate::base::model::Span;
-use crate::command::validate::lint::script::facts::{Facts, KeyRead, Stream, StreamPath};
-use crate::shell::{Command, Join, Part, Runs, Script, Variable, Word};
+use crate::code::program::library::{Stream, stream_at};
+use crate::code::{SourceText, compares_texts, matches_pattern};
+use crate::command::validate::lint::script::facts::{Facts, KeyRead};
+use crate::shell::{Command, FlowStep, HOLE, Machine, Runs, Sink, Word, is_listed};
 
-/// These read stdin when they have no more operands than this.
-const FILTERS: [(&str, usize); 14] = [
-    ("cat", 0),
-    ("head", 1),
-    ("tail", 1),
-    ("wc", 0),
-    ("grep", 1),
-    ("egrep", 1),
-    ("rg", 1),
-    ("sed", 1),
-    ("awk", 1),
-    ("tr", usize::MAX),
-    ("tee", usize::MAX),
-    ("dd", usize::MAX),
-    ("read", usize::MAX),
-    ("mapfile", usize::MAX),
-];
+/// A mark is this character, then each key after the same character, and then a `HOLE`.
+const MARK: char = '\u{f8f2}';
 
 /// What a command gets on stdin.
 #[derive(Clone, PartialEq)]
@@ -36,252 +26,187 @@ pub enum Input {
     Other,
 }
 
+/// Each number is the index of a command.
 #[derive(Default)]
-pub struct Flow {
-    /// For each command.
-    pub inputs: Vec<Input>,
+pub struct PayloadUse {
+    pub inputs: HashMap<usize, Input>,
     /// The commands that print a variable with the payload into a JSON parser.
-    pub payload_printers: Vec<usize>,
+    pub printers: Vec<usize>,
     /// A `read` without `-r` whose variable goes into a JSON parser.
     pub unescaping_read: Option<usize>,
-    /// The first command that always runs, and reads all of stdin.
-    pub first_reader: Option<usize>,
-    /// A command that reads stdin after another has read all of it.
-    pub second_reader: Option<usize>,
+    /// The commands that always run, and read all of stdin.
+    pub whole_readers: Vec<usize>,
 }
 
-struct Tracker<'a> {
-    script: &'a Script,
-    text: &'a str,
-    /// The variables that hold the payload, or the value at a path in it.
-    holders: HashMap<&'a str, Vec<String>>,
-    inputs: Vec<Input>,
-    callers: HashMap<String, Vec<&'a Command>>,
-}
+/// A machine of which nothing is known, except that stdin has the payload.
+pub struct PayloadMachine;
 
-struct Filter {
-    text: String,
-    span: Span,
-}
-
-pub fn follow(script: &Script, text: &str, facts: &mut Facts) -> Flow {
-    let mut tracker =
-        Tracker { script, text, holders: HashMap::new(), inputs: Vec::new(), callers: commands_by_name(script) };
-    // Twice, since a function may use a variable that is set below it.
-    tracker.track();
-    tracker.track();
-    let mut flow = Flow::default();
-    // The starts of the uses of variables whose readers are known.
-    let mut followed = HashSet::new();
-    let mut unescaping_read = None;
-    for (index, command) in script.commands.iter().enumerate() {
-        let is_parser = Jq::of(command).is_some() || runs_code(command);
-        if tracker.inputs[index] == Input::Inherited && reads_stdin(command) {
-            facts.reads_stdin = true;
-            let is_certain = command.function.is_none() && command.runs == Runs::Always;
-            if reads_all_of_stdin(command) && is_certain {
-                match flow.first_reader {
-                    None => flow.first_reader = Some(index),
-                    Some(_) => flow.second_reader = flow.second_reader.or(Some(index)),
-                }
-            }
-            let has_raw_option = command
-                .arguments()
-                .iter()
-                .any(|word| word.literal_head().starts_with('-') && word.literal_head().contains('r'));
-            if command.name() == "read" && is_certain && !has_raw_option {
-                unescaping_read = Some(index);
-            }
-        }
-        tracker.note_reads(index, facts);
-        if is_parser && matches!(tracker.inputs[index], Input::Payload(_)) {
-            let is_a_copier = |before: &usize| matches!(script.commands[*before].name().as_str(), "tee" | "cat");
-            let source =
-                command.upstream.clone().rev().take(super::LONGEST_PIPELINE).find(|before| !is_a_copier(before));
-            let printer = source.filter(|before| is_printer(&script.commands[*before]));
-            let words = printer.map_or(command.here_text.as_slice(), |before| script.commands[before].arguments());
-            followed.extend(words.iter().filter_map(lone_variable).map(|variable| variable.span.start));
-            flow.payload_printers.extend(printer);
-            flow.unescaping_read = flow.unescaping_read.or(unescaping_read);
-        } else if command.words.iter().any(|word| word.is("-z") || word.is("-n")) && super::is_test(command) {
-            followed.extend(command.words.iter().filter_map(lone_variable).map(|variable| variable.span.start));
-        }
-    }
-    for variable in script.variables.iter().filter(|variable| !followed.contains(&variable.span.start)) {
-        if let Some(path) = tracker.holders.get(variable.name.as_str()) {
-            facts.keys.push(KeyRead { path: path.clone(), span: variable.span.clone(), is_used_whole: true });
-        }
-    }
-    flow.inputs = tracker.inputs;
-    flow
-}
-
-impl<'a> Tracker<'a> {
-    fn track(&mut self) {
-        self.inputs.clear();
-        let mut overwritten = Vec::new();
-        for command in &self.script.commands {
-            let input = self.input_of(command);
-            if command.name() == "read" && input == Input::Inherited && command.function.is_none() {
-                let name = command.words.last().and_then(|word| self.text.get(word.span.clone()));
-                self.holders.extend(name.map(|name| (name, Vec::new())));
-            }
-            self.inputs.push(input);
-            for (name, value) in command.named_assignments() {
-                match self.value_of(command, value) {
-                    Some(path) => _ = self.holders.insert(name, path),
-                    None if value.literal().is_none() => overwritten.push(name.as_str()),
-                    None => {}
-                }
-            }
-        }
-        for name in overwritten {
-            self.holders.remove(name);
-        }
+impl Machine for PayloadMachine {
+    fn output(&self, step: &FlowStep) -> Option<String> {
+        let Some(path) = passed_on(step) else { return jq::answers(step).filter(|texts| texts.len() == 1)?.pop() };
+        Some(path.iter().fold(MARK.to_string(), |mark, key| format!("{mark}{MARK}{key}")) + &HOLE.to_string())
     }
 
-    fn input_of(&self, command: &Command) -> Input {
-        let held = if let Some(word) = &command.here_text {
-            self.held_by(word)
-        } else if let Some(file) = command.inputs.first() {
-            is_stdin_path(file).then(Vec::new)
-        } else if let Some(before) = command.upstream.clone().last() {
-            self.output_of(before)
-        } else if command.preceded_by == Join::Pipe {
-            None
-        } else {
-            return Input::Inherited;
-        };
-        held.map_or(Input::Other, Input::Payload)
+    fn succeeds(&self, step: &FlowStep) -> Option<bool> {
+        step.folder_entered().map(|_| true).or_else(|| compares_texts(step))
     }
 
-    fn held_by(&self, word: &Word) -> Option<Vec<String>> {
-        self.holders.get(lone_variable(word)?.name.as_str()).cloned()
-    }
-
-    /// The part of the payload that an assignment's value is, if any.
-    fn value_of(&self, command: &Command, value: &Word) -> Option<Vec<String>> {
-        if let Some(path) = self.held_by(value) {
-            return Some(path);
-        }
-        // What comes after `||` is a fallback.
-        let is_inside = |index: &usize| value.span.contains(&self.script.commands[*index].span.start);
-        let mut inner = command.inner.clone().take(super::LONGEST_PIPELINE).filter(is_inside);
-        self.output_of(inner.find(|index| self.script.commands[*index].followed_by != Join::Pipe)?)
-    }
-
-    /// The part of the payload that a command prints, if that is all that it prints.
-    fn output_of(&self, index: usize) -> Option<Vec<String>> {
-        let command = &self.script.commands[index];
-        if is_printer(command) {
-            return self.held_by(command.arguments().last()?);
-        }
-        let mut path = self.payload_on_stdin(index)?;
-        if let Some(jq) = Jq::of(command) {
-            let filter = jq.filter?.literal().filter(|filter| jq.reads_stdin && jq::is_one_path(filter))?;
-            path.extend(jq::paths(&filter).pop()?.keys);
-            path.truncate(super::LONGEST_PIPELINE);
-            return Some(path);
-        }
-        let copies_stdin = match command.name().as_str() {
-            "cat" => operands(command).all(is_stdin_path),
-            name => name == "tee" || command.words.is_empty(),
-        };
-        copies_stdin.then_some(path)
-    }
-
-    fn payload_on_stdin(&self, index: usize) -> Option<Vec<String>> {
-        match self.inputs.get(index)? {
-            Input::Inherited => Some(Vec::new()),
-            Input::Payload(path) => Some(path.clone()),
-            Input::Other => None,
-        }
-    }
-
-    fn note_reads(&self, index: usize, facts: &mut Facts) {
-        let command = &self.script.commands[index];
-        let Some(start) = self.payload_on_stdin(index) else { return };
-        let is_inherited = self.inputs[index] == Input::Inherited;
-        if runs_code(command) || (is_inherited && !reads_stdin(command)) {
-            return;
-        }
-        // What it passes on is judged where that arrives.
-        let passes_on = (command.substituted || command.followed_by == Join::Pipe) && self.output_of(index).is_some();
-        // A function's stdin may be a pipe of its caller's.
-        let is_surely_the_payload = !is_inherited || command.function.is_none();
-        let filter = Jq::of(command).filter(|jq| jq.reads_stdin && is_surely_the_payload).and_then(|jq| jq.filter);
-        let filters = filter.and_then(|filter| self.filters(command, filter)).unwrap_or_default();
-        if filters.is_empty() && !passes_on && command.name() != "read" {
-            facts.keys.push(KeyRead { path: start.clone(), span: command.span.clone(), is_used_whole: true });
-        }
-        for filter in filters {
-            for path in jq::paths(&filter.text).into_iter().take(super::LONGEST_PIPELINE) {
-                let span = self.place_in(&filter.span, &path.written);
-                facts.keys.push(KeyRead { path: [start.clone(), path.keys].concat(), span, is_used_whole: !passes_on });
-            }
-        }
-    }
-
-    /// The filter itself or, in a helper such as `field() { jq -r "$1"; }`, what each call makes of it.
-    fn filters(&self, command: &Command, filter: &Word) -> Option<Vec<Filter>> {
-        if let Some(text) = filter.literal() {
-            return Some(vec![Filter { text, span: filter.span.clone() }]);
-        }
-        let callers = self.callers.get(&self.script.functions[command.function?])?;
-        if callers.len() > super::LONGEST_PIPELINE {
-            return None;
-        }
-        let mut filters = Vec::new();
-        for caller in callers {
-            let argument = caller.arguments().first()?;
-            let mut text = String::new();
-            for part in &filter.parts {
-                match part {
-                    Part::Variable(variable) if variable.name == "1" => text += &argument.literal()?,
-                    other => text += other.text()?,
-                }
-            }
-            filters.push(Filter { text, span: argument.span.clone() });
-        }
-        Some(filters)
-    }
-
-    fn place_in(&self, span: &Span, piece: &str) -> Span {
-        match self.text.get(span.clone()).and_then(|text| text.find(piece)) {
-            Some(offset) => span.start + offset..span.start + offset + piece.len(),
-            None => span.clone(),
-        }
+    fn matches(&self, pattern: &Word, text: &str) -> Option<bool> {
+        matches_pattern(pattern, text)
     }
 }
 
-/// The variable that a word consists of, quotes and a final line break aside.
-pub fn lone_variable(word: &Word) -> Option<&Variable> {
-    let mut parts = word.parts.iter().filter(|part| !matches!(part.text(), Some("" | "\n")));
-    match (parts.next(), parts.next()) {
-        (Some(Part::Variable(variable)), None) => Some(variable),
-        _ => None,
+/// The part of the payload that a text is, if it is one mark and nothing else.
+fn marked_path(text: &str) -> Option<Vec<String>> {
+    let keys =
+        text.trim_end_matches('\n').strip_prefix(MARK)?.strip_suffix(HOLE).filter(|keys| !keys.contains(HOLE))?;
+    Some(keys.split(MARK).skip(1).map(str::to_owned).collect())
+}
+
+/// The text with a plain hole for each mark.
+pub fn without_marks(text: &str) -> String {
+    let pieces: Vec<&str> = text.split(HOLE).map(|piece| piece.split(MARK).next().unwrap_or(piece)).collect();
+    pieces.join(&HOLE.to_string())
+}
+
+fn input_of(step: &FlowStep) -> Input {
+    match &step.stdin {
+        // It has `</dev/stdin`.
+        None if !step.command.redirections.inputs.is_empty() => Input::Payload(Vec::new()),
+        None => Input::Inherited,
+        Some(text) => marked_path(text).map_or(Input::Other, Input::Payload),
     }
 }
 
-fn is_printer(command: &Command) -> bool {
-    matches!(command.name().as_str(), "echo" | "printf")
+fn payload_on_stdin(step: &FlowStep) -> Option<Vec<String>> {
+    step.stdin.as_deref().map_or(Some(Vec::new()), marked_path)
 }
 
-fn is_stdin_path(word: &Word) -> bool {
-    let path = word.literal().and_then(|text| StreamPath::of(&text, &word.span));
-    word.is("-") || path.is_some_and(|path| path.stream == Stream::Stdin)
+/// The part of the payload that a command copies from its stdin, if that is all that it gives.
+fn passed_on(step: &FlowStep) -> Option<Vec<String>> {
+    let command = &step.command;
+    let mut path = payload_on_stdin(step)?;
+    if let Some(jq) = Jq::of(command) {
+        let filter = jq.filter.filter(|filter| jq.reads_stdin && filter.is_known() && jq::is_one_path(&filter.text))?;
+        path.extend(jq::paths(&filter.text).pop()?.keys);
+        return Some(path);
+    }
+    let copies_stdin = match command.name() {
+        "cat" => command.operands().all(|file| stream_at(&file.text) == Some(Stream::Stdin)),
+        name => matches!(name, "tee" | "read" | ""),
+    };
+    copies_stdin.then_some(path)
 }
 
 fn reads_stdin(command: &Command) -> bool {
     if let Some(jq) = Jq::of(command) {
-        return jq.reads_stdin && !operands(command).any(|word| word.is("/dev/stdin"));
+        return jq.reads_stdin && !command.has_argument(&["/dev/stdin"]);
     }
-    let name = command.name();
-    let names_stdin = command.arguments().iter().any(|word| word.is("-") || word.is("@-"));
-    let is_filter = FILTERS.iter().any(|(filter, most)| *filter == name && operands(command).count() <= *most);
-    is_filter || names_stdin || command.words.first().is_some_and(|word| word.is("xargs"))
+    // With more operands than this, it reads those files.
+    let most_operands = match command.name() {
+        "cat" | "wc" => Some(0),
+        name if is_listed(name, "head tail grep egrep rg sed awk") => Some(1),
+        name => is_listed(name, "tr tee dd read mapfile").then_some(usize::MAX),
+    };
+    most_operands.is_some_and(|most| command.operands().count() <= most)
+        || command.has_argument(&["-", "@-"])
+        || command.starts_with(&["xargs"])
 }
 
-fn reads_all_of_stdin(command: &Command) -> bool {
-    Jq::of(command).is_some_and(|jq| jq.filter.is_some()) || command.name() == "cat"
+/// Notes in `facts` what the script reads of the payload.
+pub fn follow(source: &SourceText, steps: &[FlowStep], facts: &mut Facts) -> PayloadUse {
+    let mut found = PayloadUse::default();
+    let called: HashSet<&str> = steps.iter().map(|step| step.command.name()).collect();
+    let mut printer = None;
+    let mut unescaping_read = None;
+    for step in steps {
+        let (command, input) = (&step.command, input_of(step));
+        if input == Input::Inherited && reads_stdin(command) {
+            facts.reads_stdin = true;
+            let is_certain = command.place.function.is_none() && step.runs == Runs::Always;
+            let reads_all = command.name() == "cat" || Jq::of(command).is_some_and(|jq| jq.filter.is_some());
+            if is_certain && reads_all && found.whole_readers.last() != Some(&step.index) {
+                found.whole_readers.push(step.index);
+            }
+            let is_raw = command.arguments().iter().any(|word| word.text.starts_with('-') && word.text.contains('r'));
+            if is_certain && command.name() == "read" && !is_raw {
+                unescaping_read = Some(step.index);
+            }
+        }
+        // A function that the script does not call may be given any stdin.
+        let is_called =
+            command.place.function.is_none_or(|index| called.contains(&*source.script.functions[index].name));
+        note_keys(step, is_called, &source.text, facts);
+        if matches!(input, Input::Payload(_)) && (Jq::of(command).is_some() || command.runs_code()) {
+            found.printers.extend(printer.take().filter(|_| command.redirections.here_text.is_none()));
+            found.unescaping_read = found.unescaping_read.or(unescaping_read);
+        } else if prints_payload(step) {
+            printer = Some(step.index);
+        } else if step.stdin.is_none() {
+            printer = None;
+        }
+        if !command.words.is_empty() {
+            found.inputs.entry(step.index).or_insert(input);
+        }
+    }
+    note_uses_of_variables(source, steps, facts);
+    found
+}
+
+fn prints_payload(step: &FlowStep) -> bool {
+    step.stdout == Sink::Captured
+        && step.command.is_printer()
+        && step.printed().is_some_and(|text| marked_path(&text).is_some())
+}
+
+/// Notes what one command reads of a payload on its stdin.
+fn note_keys(step: &FlowStep, is_called: bool, text: &str, facts: &mut Facts) {
+    let command = &step.command;
+    let Some(start) = payload_on_stdin(step) else { return };
+    let only_hands_it_on = command.runs_code() || command.name() == "read" || command.words.is_empty();
+    if only_hands_it_on || !(reads_stdin(command) || step.stdin.is_some() && command.place.function.is_none()) {
+        return;
+    }
+    // What it passes on is judged where that arrives.
+    let is_used_whole = step.stdout != Sink::Captured || passed_on(step).is_none();
+    let jq = Jq::of(command).filter(|jq| jq.reads_stdin && is_called);
+    match jq.and_then(|jq| jq.filter).filter(|filter| filter.is_known()) {
+        Some(filter) => {
+            for path in jq::paths(&filter.text) {
+                let span = place_of(&path.written, &filter.span, text);
+                facts.keys.push(KeyRead { path: [start.clone(), path.keys].concat(), span, is_used_whole });
+            }
+        }
+        None if is_used_whole => facts.keys.push(KeyRead { path: start, span: command.span.clone(), is_used_whole }),
+        None => {}
+    }
+}
+
+/// Where a piece of a filter is written: in the filter's word, or else where a function was given it.
+fn place_of(piece: &str, word: &Span, text: &str) -> Span {
+    let in_word = text.get(word.clone()).and_then(|written| Some(word.start + written.find(piece)?));
+    in_word.or_else(|| text.find(piece)).map_or(word.clone(), |start| start..start + piece.len())
+}
+
+/// A variable with a part of the payload counts as used whole, unless it is only piped on or tested for being empty.
+fn note_uses_of_variables(source: &SourceText, steps: &[FlowStep], facts: &mut Facts) {
+    let mut holders: HashMap<&str, Vec<String>> = HashMap::new();
+    let mut followed = HashSet::new();
+    for step in steps {
+        let (command, written) = (&step.command, &source.script.commands[step.index]);
+        for assignment in &command.assignments {
+            holders.extend(marked_path(&assignment.value.text).map(|path| (assignment.name.as_str(), path)));
+        }
+        if let (Some(name), Some(path)) = (command.variables_set().last(), payload_on_stdin(step)) {
+            holders.insert(name, path);
+        }
+        let only_passes = prints_payload(step) || (command.is_test() && command.has_argument(&["-z", "-n"]));
+        let words = written.words.iter().filter(|_| only_passes).chain(source.script.here_text(written));
+        followed.extend(words.filter_map(Word::lone_variable).map(|variable| variable.span.start));
+    }
+    for variable in source.script.variables.iter().filter(|variable| !followed.contains(&variable.span.start)) {
+        if let Some(path) = holders.get(variable.name.as_str()) {
+            facts.keys.push(KeyRead { path: path.clone(), span: variable.span.clone(), is_used_whole: true });
+        }
+    }
 }

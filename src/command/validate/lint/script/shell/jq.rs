@@ -1,7 +1,11 @@
-//! What a call of jq reads.
+//! What a call of jq reads, and what it prints.
 
-use super::LONGEST_PIPELINE;
-use crate::shell::{Command, Word};
+use crate::command::validate::lint::script::program::object_literal;
+use crate::shell::{Arguments, Command, FlowStep, HOLE, Word};
+
+/// A longer filter is not followed to its end, which keeps the work linear.
+const MOST_STAGES: usize = 32;
+const LONGEST_FILTER: usize = 4096;
 
 /// One call of jq.
 pub struct Jq<'a> {
@@ -18,34 +22,43 @@ pub struct FilterPath {
 
 impl<'a> Jq<'a> {
     pub fn of(command: &'a Command) -> Option<Self> {
-        if !matches!(command.name().as_str(), "jq" | "gojq" | "jaq") {
+        if !matches!(command.name(), "jq" | "gojq" | "jaq") {
             return None;
         }
-        let mut letters = String::new();
-        let mut operands = Vec::new();
-        let mut arguments = command.arguments().iter();
-        while let Some(word) = arguments.next() {
-            match word.literal().unwrap_or_default().as_str() {
-                "--arg" | "--argjson" | "--slurpfile" | "--rawfile" => _ = arguments.nth(1),
-                "--indent" => _ = arguments.next(),
-                "--null-input" => letters.push('n'),
-                "--slurp" | "--raw-input" | "--from-file" => letters.push('s'),
-                long if long.starts_with("--") => {}
-                short if short.starts_with('-') && short.len() > 1 => letters.push_str(short),
-                _ => operands.push(word),
+        let arguments = Arguments::read(command.arguments(), "indent arg+ argjson+ slurpfile+ rawfile+");
+        let has_files = arguments.operands.iter().skip(1).any(|file| !file.is("-") && !file.is("/dev/stdin"));
+        let filter = arguments.operands.first().filter(|_| !arguments.has("s R f slurp raw-input from-file"));
+        Some(Self { filter: filter.copied(), reads_stdin: !has_files && !arguments.has("n null-input") })
+    }
+}
+
+/// What jq prints for a filter such as `{decision: $word}`, with each `--arg` of one word filled in. With the filter
+/// `.`, it only lays out the answer that it is given.
+pub fn answers(step: &FlowStep) -> Option<Vec<String>> {
+    let jq = Jq::of(&step.command)?;
+    let mut filter = jq.filter?.text.trim().to_owned();
+    if filter == "." && jq.reads_stdin {
+        return Some(vec![step.stdin.clone().filter(|text| text.trim_start().starts_with('{'))?]);
+    }
+    if !filter.starts_with('{') || filter.len() > LONGEST_FILTER || filter.contains(HOLE) {
+        return None;
+    }
+    for words in step.command.arguments().windows(3).filter(|words| words[0].is("--arg")).take(MOST_STAGES) {
+        let (name, value) = (&words[1].text, &words[2].text);
+        if (1..32).contains(&value.len()) && value.chars().all(|character| character.is_ascii_alphanumeric()) {
+            for after in [',', '}', ' ', '\n'] {
+                filter = filter.replace(&format!("${name}{after}"), &format!("\"{value}\"{after}"));
             }
         }
-        let has_files = operands.iter().skip(1).any(|file| !file.is("-") && !file.is("/dev/stdin"));
-        let filter = if letters.contains(['s', 'R', 'f']) { None } else { operands.first().copied() };
-        Some(Self { filter, reads_stdin: !has_files && !letters.contains('n') })
     }
+    object_literal(&filter)
 }
 
 /// The paths that a filter looks up in its input. It is followed through each `|` for as long as the place is known.
 pub fn paths(filter: &str) -> Vec<FilterPath> {
     let mut paths = Vec::new();
     let mut place = FilterPath { keys: Vec::new(), written: String::new() };
-    for stage in stages(filter).into_iter().take(LONGEST_PIPELINE) {
+    for stage in stages(filter).into_iter().take(MOST_STAGES) {
         let mut found = lookups(stage);
         for path in &mut found {
             path.keys.splice(..0, place.keys.iter().cloned());

@@ -1,81 +1,233 @@
 //! What a shell script prints, and how it exits.
+//!
+//! The script's `Flow` has a step for each way in which a command may run, such as each call of its function. Here
+//! the steps of one command become one `Step`, which prints any of their texts.
 
 use std::collections::{HashMap, HashSet};
 
-use super::input::lone_variable;
-use super::is_test;
-use super::printer::Printer;
-use crate::command::validate::lint::script::facts::{Action, HOLE, MOST_OF_EACH, Step, Stream};
-use crate::shell::{Command, Join, Runs, Script};
+use super::input::without_marks;
+use super::jq::{self, Jq};
+use crate::code::SourceText;
+use crate::code::program::library::Stream;
+use crate::command::validate::lint::script::facts::{Action, MOST_OF_EACH, Step, Text};
+use crate::shell::{Command, FlowStep, HOLE, Join, Runs, Sink, Word, is_listed};
 
-/// A branch that one of these decides is about the machine, not about the call.
-const PRECONDITIONS: [&str; 7] = ["cd", "command", "which", "type", "hash", "source", "."];
-/// The failure of one of these is the script's own trouble.
-const FILE_TOOLS: [&str; 9] = ["mkdir", "mktemp", "touch", "cp", "mv", "rm", "ln", "chmod", "tee"];
-const FILE_TESTS: [&str; 6] = ["-d", "-e", "-f", "-r", "-w", "-x"];
-const BRANCH_WORDS: [&str; 7] = ["then", "else", "elif", "fi", "do", "done", "esac"];
+/// With more texts than this, only what they share is known.
+const MOST_TEXTS: usize = 12;
 
-/// `function_runs` says how often each of the script's functions runs.
-pub fn steps(script: &Script, text: &str, function_runs: &[Runs]) -> Vec<Step> {
-    let printer = Printer::new(script, function_runs);
-    let unused = unused_functions(script, text);
-    let mut has_moved_stdout = false;
-    let mut has_nothing_to_judge = false;
-    let captured = captured_functions(script);
+struct OutputReader<'a> {
+    source: &'a SourceText,
+    /// For each command, its steps.
+    steps: Vec<Vec<&'a FlowStep>>,
+    /// For each variable, the commands that assign it.
+    assigners: HashMap<&'a str, Vec<usize>>,
+    /// How often each word occurs in the text.
+    mentions: HashMap<&'a str, usize>,
+}
+
+/// What the test before a branch says of the commands in it.
+#[derive(Clone, Copy, Default)]
+struct Branch {
+    number: usize,
+    handles_failure: bool,
+    has_nothing_to_judge: bool,
+    needs_an_option: bool,
+}
+
+pub fn steps(source: &SourceText, flow: &[FlowStep]) -> Vec<Step> {
+    let reader = OutputReader::new(source, flow);
+    let (commands, functions) = (&source.script.commands, &source.script.functions);
+    let statuses = reader.status_variables();
+    // A function's name may be computed, as in `"check_$tool"`.
+    let computes_a_name = commands.iter().any(|command| command.words.first().is_some_and(|word| !word.is_known()));
     let mut steps: Vec<Step> = Vec::new();
-    let mut branch = 0;
-    let mut handles_failure = false;
-    let mut needs_an_option = false;
+    let mut branch = Branch::default();
+    let mut has_moved_stdout = false;
     // For each name that is called, whether every call needs an option.
-    let mut calls: HashMap<String, bool> = HashMap::new();
+    let mut calls: HashMap<&str, bool> = HashMap::new();
     let mut previous: Option<&Command> = None;
-    for command in script.commands.iter().filter(|command| !command.substituted) {
-        if let Some(previous) = previous
-            && starts_a_branch(previous, command, text)
-        {
-            branch += 1;
-            handles_failure = command.runs != Runs::Always && (is_precondition(previous) || is_tested_write(previous));
-            needs_an_option = starts_an_options_branch(previous, command, text);
-            has_nothing_to_judge = tests_for_a_call_to_judge(previous, text);
+    for (index, command) in commands.iter().enumerate().filter(|(_, command)| !command.substituted) {
+        if let Some(previous) = previous.replace(command).filter(|previous| starts_a_branch(previous, command)) {
+            branch = Branch::after(previous, command, &source.text, branch.number + 1);
         }
-        previous = Some(command);
-        *calls.entry(command.name()).or_insert(true) &= needs_an_option;
-        if steps.len() > MOST_OF_EACH {
-            break;
-        }
-        has_moved_stdout |= command.stdout_redirected && matches!(command.words.as_slice(), [word] if word.is("exec"));
-        if command.function.is_some_and(|function| unused.contains(&function)) {
+        *calls.entry(command.name()).or_insert(true) &= branch.needs_an_option;
+        has_moved_stdout |= command.name() == "exec" && command.redirections.stdout.is_some();
+        let function = command.place.function;
+        let is_unused = function.is_some_and(|index| reader.mentions.get(&*functions[index].name) == Some(&1));
+        if (is_unused && !computes_a_name) || steps.len() > MOST_OF_EACH {
             continue;
         }
-        let is_captured =
-            command.function.is_some_and(|function| captured.contains(script.functions[function].as_str()));
-        let action = match printer.action(command) {
-            Some(Action::Print(Stream::Stdout, _)) if is_captured => continue,
+        let action = match reader.action(index, &statuses) {
             Some(Action::Print(Stream::Stdout, _)) if has_moved_stdout => {
-                Action::Print(Stream::Stdout, vec![HOLE.to_string().into()])
+                Action::Print(Stream::Stdout, vec![Text::hole()])
             }
             Some(action) => action,
             None => continue,
         };
-        let mut runs = printer.runs(command);
-        // A status that is assigned may be replaced before the script exits with it.
-        if command.words.is_empty() {
-            runs = runs.max(Runs::Otherwise);
-        } else if command.name() == "trap" {
-            runs = Runs::Sometimes;
-        }
-        let span = command.span.clone();
-        let handles_failure = handles_failure || (has_nothing_to_judge && matches!(action, Action::Exit(Some(0))));
-        let step = Step { action, span, runs, function: command.function, branch, handles_failure, needs_an_option };
+        let runs = match command.name() {
+            // A status that is assigned may be replaced before the script exits with it.
+            "" => reader.runs(index).max(Runs::Otherwise),
+            "trap" => Runs::Sometimes,
+            _ => reader.runs(index),
+        };
+        let handles_failure =
+            branch.handles_failure || (branch.has_nothing_to_judge && matches!(action, Action::Exit(Some(0))));
+        let Branch { number: branch, needs_an_option, .. } = branch;
+        let step =
+            Step { action, span: command.span.clone(), runs, function, branch, handles_failure, needs_an_option };
         if !steps.last_mut().is_some_and(|last| continue_answer(last, &step)) {
             steps.push(step);
         }
     }
     for step in &mut steps {
-        let function = step.function.map(|function| &script.functions[function]);
-        step.needs_an_option |= function.is_some_and(|name| calls.get(name) == Some(&true));
+        step.needs_an_option |= step.function.is_some_and(|index| calls.get(&*functions[index].name) == Some(&true));
     }
     steps
+}
+
+impl<'a> OutputReader<'a> {
+    fn new(source: &'a SourceText, flow: &'a [FlowStep]) -> Self {
+        let commands = &source.script.commands;
+        let mut reader = Self {
+            source,
+            steps: vec![Vec::new(); commands.len()],
+            assigners: HashMap::new(),
+            mentions: HashMap::new(),
+        };
+        for step in flow.iter().filter(|step| step.command.span == commands[step.index].span) {
+            reader.steps[step.index].push(step);
+        }
+        for (index, steps) in reader.steps.iter_mut().enumerate() {
+            // Arguments that lead into another branch of a function are not printed in this one.
+            if steps.iter().any(|step| step.is_reached) {
+                steps.retain(|step| step.is_reached);
+            }
+            for assignment in &commands[index].assignments {
+                reader.assigners.entry(&assignment.name).or_default().push(index);
+            }
+        }
+        for word in source.text.split(|character: char| !character.is_alphanumeric() && character != '_') {
+            *reader.mentions.entry(word).or_default() += 1;
+        }
+        reader
+    }
+
+    fn runs(&self, command: usize) -> Runs {
+        self.steps[command].iter().map(|step| step.runs).min().unwrap_or(Runs::Sometimes)
+    }
+
+    /// The numbers that a word of a command may be. `None` if it may be anything else.
+    fn codes(&self, command: usize, word: impl Fn(&Command) -> Option<&Word>) -> Option<HashSet<i32>> {
+        self.steps[command].iter().map(|step| word(&step.command)?.text.parse().ok()).collect()
+    }
+
+    fn only_code(&self, command: usize, word: impl Fn(&Command) -> Option<&Word>) -> Option<i32> {
+        self.codes(command, word).filter(|codes| codes.len() == 1)?.into_iter().next()
+    }
+
+    /// With `status=1` and a later `exit $status`, the choice is made at the assignment, so the exit is placed there.
+    fn status_variables(&self) -> HashSet<&'a str> {
+        let mut names = HashSet::new();
+        for (index, exit) in
+            self.source.script.commands.iter().enumerate().filter(|(_, command)| command.name() == "exit")
+        {
+            if self.codes(index, |exit| exit.arguments().first()).is_some_and(|codes| codes.len() > 1) {
+                names.extend(exit.arguments().first().and_then(Word::lone_variable).map(|variable| &*variable.name));
+            }
+        }
+        names.retain(|name| self.assigners.get(name).is_some_and(|commands| commands.len() > 1));
+        names
+    }
+
+    fn action(&self, index: usize, statuses: &HashSet<&str>) -> Option<Action> {
+        let command = &self.source.script.commands[index];
+        let first = command.arguments().first();
+        match command.name() {
+            "exit" if first.and_then(Word::lone_variable).is_some_and(|code| statuses.contains(&*code.name)) => None,
+            "exit" => Some(Action::Exit(self.only_code(index, |exit| exit.arguments().first()))),
+            "" if statuses.contains(&*command.assignments.first()?.name) => {
+                Some(Action::Exit(self.only_code(index, |command| Some(&command.assignments.first()?.value))))
+            }
+            // It turns other exit codes into that one.
+            "trap" if first?.text.contains("exit 2") && command.has_argument(&["EXIT", "0"]) => {
+                Some(Action::Exit(Some(2)))
+            }
+            // The script ends with a function's code, if the call is its last command.
+            "return" if first?.is("2") => Some(Action::Exit(None)),
+            _ => self
+                .print(index, Sink::Stdout, Stream::Stdout)
+                .or_else(|| self.print(index, Sink::Stderr, Stream::Stderr)),
+        }
+    }
+
+    fn print(&self, index: usize, sink: Sink, stream: Stream) -> Option<Action> {
+        // The variables in it that have several values, each with the commands that assign it.
+        let command = &self.source.script.commands[index];
+        let variables = command.words.iter().chain(self.source.script.here_text(command)).flat_map(Word::variables);
+        let varying: Vec<(&str, &Vec<usize>)> = variables
+            .filter_map(|variable| {
+                Some((&*variable.name, self.assigners.get(&*variable.name).filter(|all| all.len() > 1)?))
+            })
+            .collect();
+        let mut texts: Vec<Text> = Vec::new();
+        for step in self.steps[index].iter().filter(|step| step.stdout == sink) {
+            for text in printed(step)?.iter().map(|text| without_marks(text.trim_end_matches('\n'))) {
+                // A text that is always given, and is not the only one, is a default.
+                let chosen = varying.first().map_or(step.runs, |(_, assigners)| self.when_assigned(assigners, &text));
+                let chosen = chosen.max(Runs::Otherwise);
+                match texts.iter().position(|earlier| earlier.text == text) {
+                    Some(earlier) => texts[earlier].chosen = texts[earlier].chosen.min(chosen),
+                    None if texts.len() <= MOST_TEXTS => texts.push(Text { text, chosen }),
+                    None => return Some(Action::Print(stream, vec![Text::hole()])),
+                }
+            }
+        }
+        // Another use of a variable may be a test that keeps some of its values from being printed.
+        let may_be_tested =
+            varying.iter().any(|(name, assigners)| self.mentions.get(name) > Some(&(assigners.len() + 1)));
+        if texts.len() == 1 || may_be_tested {
+            texts = vec![Text { text: shared_text(&texts)?, chosen: Runs::Always }];
+        }
+        (!texts.is_empty()).then_some(Action::Print(stream, texts))
+    }
+
+    /// When the assignment runs whose value is in a text.
+    fn when_assigned(&self, assigners: &[usize], text: &str) -> Runs {
+        let is_in_it = |index: &&usize| {
+            self.source.script.commands[**index].assignments.iter().any(|given| text.contains(&given.value.text))
+        };
+        assigners
+            .iter()
+            .take(MOST_TEXTS)
+            .filter(is_in_it)
+            .map(|index| self.runs(*index))
+            .max()
+            .unwrap_or(Runs::Sometimes)
+    }
+}
+
+/// `None` for a command that is not known to print.
+fn printed(step: &FlowStep) -> Option<Vec<String>> {
+    match Jq::of(&step.command) {
+        Some(_) => Some(jq::answers(step).unwrap_or(vec![HOLE.into()])),
+        // A `cat` after a pipe passes on what is judged where it is printed.
+        None => Some(vec![
+            step.printed().filter(|text| step.command.preceded_by != Join::Pipe || *text != HOLE.to_string())?,
+        ]),
+    }
+}
+
+/// The start and the end that texts have in common, with a hole where they differ.
+fn shared_text(texts: &[Text]) -> Option<String> {
+    let first = &texts.first()?.text;
+    let all = |holds: &dyn Fn(&str) -> bool| texts.iter().all(|other| holds(&other.text));
+    if all(&|other| other == first) {
+        return Some(first.clone());
+    }
+    let cuts: Vec<usize> = first.char_indices().map(|(index, _)| index).chain([first.len()]).collect();
+    let start = cuts[cuts.partition_point(|cut| all(&|other| other.starts_with(&first[..*cut]))) - 1];
+    let end = cuts[cuts.partition_point(|cut| *cut < start || !all(&|other| other.ends_with(&first[*cut..])))];
+    Some(format!("{}{HOLE}{}", &first[..start], &first[end..]))
 }
 
 /// Adds what `next` prints to an answer that `last` has opened and not closed. Says whether it did.
@@ -94,81 +246,51 @@ fn continue_answer(last: &mut Step, next: &Step) -> bool {
     true
 }
 
-/// The branch after `[ "$1" = --test ]`, or the arm `--test)`.
-fn starts_an_options_branch(previous: &Command, command: &Command, text: &str) -> bool {
-    let between = text.get(previous.span.end..command.span.start).unwrap_or_default();
-    if ["--test)", "--self-test)"].iter().any(|arm| between.trim_end().ends_with(arm)) {
-        return true;
-    }
-    let [subject, operator, option, ..] = previous.arguments() else { return false };
-    let is_negated = text.get(..previous.span.start).is_some_and(|before| before.trim_end().ends_with('!'));
-    let is_on_success = command.preceded_by == Join::And || (previous.is_condition && !command.is_condition);
-    is_test(previous)
-        && previous.function.is_none()
-        && previous.preceded_by != Join::Or
-        && is_on_success
-        && !is_negated
-        && lone_variable(subject).is_some_and(|variable| variable.name == "1")
-        && (operator.is("=") || operator.is("=="))
-        && option.literal_head().starts_with("--")
+/// The exit goes with the echo in `test && echo no && exit 2`, and in `jq -n … || echo no; exit 2`.
+fn starts_a_branch(previous: &Command, command: &Command) -> bool {
+    let follows_a_fallback = previous.preceded_by == Join::Or
+        && command.place.branch == previous.place.branch + 1
+        && command.place.runs == Runs::Sometimes;
+    let goes_with_it = previous.is_printer() && (command.preceded_by == Join::And || follows_a_fallback);
+    previous.place.branch != command.place.branch && !goes_with_it
 }
 
-/// Whether a command only writes to the disk, and the script asks whether that failed.
-fn is_tested_write(command: &Command) -> bool {
-    let name = command.name();
-    let prints_to_a_file = matches!(name.as_str(), "echo" | "printf" | "cat" | ":")
-        && command.outputs.iter().any(|file| !file.literal_head().starts_with("/dev/"));
-    (command.is_condition || command.followed_by == Join::Or)
-        && (prints_to_a_file || FILE_TOOLS.contains(&name.as_str()))
-}
-
-/// The functions whose name occurs only where they are defined.
-fn unused_functions(script: &Script, text: &str) -> HashSet<usize> {
-    let mut once = HashSet::new();
-    let mut again = HashSet::new();
-    for name in text.split(|character: char| !character.is_alphanumeric() && character != '_') {
-        if !once.insert(name) {
-            again.insert(name);
+impl Branch {
+    /// The branch that starts with `first`, where `test` is the command before it.
+    fn after(test: &Command, first: &Command, text: &str, number: usize) -> Self {
+        let written = text.get(test.span.clone()).unwrap_or_default().to_ascii_lowercase();
+        Self {
+            number,
+            handles_failure: first.place.runs != Runs::Always && is_about_the_machine(test),
+            has_nothing_to_judge: test.is_test()
+                && [" -z ", "$tool\"", "tool_name"].iter().any(|sign| written.contains(sign)),
+            needs_an_option: needs_an_option(test, first, text),
         }
     }
-    // A name may be computed, as in `"check_$tool"`.
-    let computes_a_name =
-        script.commands.iter().any(|command| command.words.first().is_some_and(|word| word.literal().is_none()));
-    let is_unused = |name: &str| !computes_a_name && once.contains(name) && !again.contains(name);
-    (0..script.functions.len()).filter(|index| is_unused(&script.functions[*index])).collect()
 }
 
-/// `[ -z "$command" ]`, or a test of the tool's name.
-fn tests_for_a_call_to_judge(command: &Command, text: &str) -> bool {
-    let written = text.get(command.span.clone()).unwrap_or_default().to_ascii_lowercase();
-    is_test(command) && (written.contains(" -z ") || written.contains("$tool\"") || written.contains("tool_name"))
+/// Whether a command looks for a file or a program, or is a write to the disk whose failure the script asks about.
+fn is_about_the_machine(command: &Command) -> bool {
+    let prints_to_a_file = is_listed(command.name(), "echo printf cat :")
+        && command.redirections.outputs.iter().any(|file| !file.text.starts_with("/dev/"));
+    let writes = prints_to_a_file || is_listed(command.name(), "mkdir mktemp touch cp mv rm ln chmod tee");
+    (writes && (command.place.is_condition || command.followed_by == Join::Or))
+        || (command.is_test() && command.has_argument(&["-d", "-e", "-f", "-r", "-w", "-x"]))
+        || command.starts_with(&["cd", "command", "which", "type", "hash", "source", "."])
 }
 
-/// The names that are called with their output going somewhere else than the script's stdout.
-fn captured_functions(script: &Script) -> HashSet<String> {
-    let is_captured = |command: &&Command| command.substituted || !reaches_stdout(command);
-    script.commands.iter().filter(is_captured).map(Command::name).collect()
-}
-
-pub fn reaches_stdout(command: &Command) -> bool {
-    !command.substituted && !command.stdout_redirected && command.followed_by != Join::Pipe
-}
-
-fn starts_a_branch(previous: &Command, command: &Command, text: &str) -> bool {
-    match command.preceded_by {
-        Join::Or => return true,
-        // In `test && echo no && exit 2`, the exit goes with the echo.
-        Join::And if !matches!(previous.name().as_str(), "echo" | "printf") => return true,
-        _ => {}
+/// Whether `first` starts the branch after `[ "$1" = --test ]`, or the arm `--test)`.
+fn needs_an_option(test: &Command, first: &Command, text: &str) -> bool {
+    let follows = |command: &Command, end: &str| {
+        text.get(..command.span.start).is_some_and(|before| before.trim_end().ends_with(end))
+    };
+    if follows(first, "--test)") || follows(first, "--self-test)") {
+        return true;
     }
-    let end = previous.span.end.max(previous.here_text.as_ref().map_or(0, |here| here.span.end));
-    let between = text.get(end..command.span.start).unwrap_or_default();
-    let mut lines = between.lines().map(|line| line.split('#').next().unwrap_or_default());
-    let has_keyword = |line: &str| line.split([' ', '\t', ';']).any(|word| BRANCH_WORDS.contains(&word));
-    previous.runs != command.runs || lines.any(|line| line.contains(['{', '}', '(', ')']) || has_keyword(line))
-}
-
-fn is_precondition(command: &Command) -> bool {
-    let tests_a_file = is_test(command) && command.words.iter().any(|word| FILE_TESTS.iter().any(|test| word.is(test)));
-    tests_a_file || command.words.first().is_some_and(|word| PRECONDITIONS.iter().any(|name| word.is(name)))
+    let [subject, operator, option, ..] = test.arguments() else { return false };
+    let is_on_success = first.preceded_by == Join::And || (test.place.is_condition && !first.place.is_condition);
+    let is_the_scripts_argument =
+        test.place.function.is_none() && subject.lone_variable().is_some_and(|variable| variable.name == "1");
+    let asks_for_one = (operator.is("=") || operator.is("==")) && option.text.starts_with("--") && !follows(test, "!");
+    test.is_test() && test.preceded_by != Join::Or && is_on_success && is_the_scripts_argument && asks_for_one
 }

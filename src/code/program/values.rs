@@ -1,14 +1,14 @@
 //! What each expression of a `Tree` may stand for. Order is ignored: a name has every value that it is ever given.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::library;
-use super::tree::{Call, Kind, Named, NodeId, Tree};
-use crate::command::validate::lint::script::facts::{Stream, StreamPath};
+use super::library::{self, Role, Stream};
+use super::tree::{Call, Kind, NodeId, Tree};
 
 /// An expression with more possible values than this is taken as unknown.
 const MOST_VALUES: usize = 8;
+const MOST_ORIGINS: usize = 64;
 /// A value is followed through this many names and calls.
 const DEEPEST: usize = 60;
 /// No check looks further into the payload, or into a library.
@@ -28,20 +28,6 @@ pub enum Value {
     /// The JSON text of this node.
     Serialized(NodeId),
     Function(usize),
-}
-
-#[derive(Default)]
-pub struct Changes {
-    /// For each object, the keys that are added to it.
-    pub additions: HashMap<NodeId, Vec<Addition>>,
-    /// The objects that are changed in any other way.
-    pub unknown: HashSet<NodeId>,
-}
-
-pub struct Addition {
-    object: NodeId,
-    pub entry: Named,
-    pub place: NodeId,
 }
 
 /// A name, with the function that declares it.
@@ -131,45 +117,29 @@ impl<'t> Values<'t> {
         }
     }
 
-    /// What the script does to its objects after it has spelt them out.
-    pub fn changes(&self) -> Changes {
-        let mut changes = Changes::default();
-        for node in &self.tree.nodes {
-            let mut object = match &node.kind {
-                Kind::Store { target, value } => {
-                    if let Some(addition) = self.addition(*target, *value) {
-                        changes.additions.entry(addition.object).or_default().push(addition);
-                        continue;
-                    }
-                    *target
-                }
-                Kind::Call(call) if call.method.as_deref().is_some_and(library::changes_its_object) => call.target,
-                Kind::Call(call) if call.method.as_deref() == Some("assign") && !call.arguments.is_empty() => {
-                    call.arguments[0]
-                }
-                _ => continue,
-            };
-            while let Kind::Member { object: outer, .. } | Kind::Search(outer) = self.tree.kind(object) {
-                object = *outer;
+    /// The expressions whose value a name, a parameter or a call of the script's own function has.
+    pub fn origins(&self, id: NodeId) -> Option<Vec<NodeId>> {
+        let node = &self.tree.nodes[id];
+        match &node.kind {
+            Kind::Name(name) => self
+                .assigned
+                .get(&self.variable(node.context.function, name))
+                .map(|ids| ids.iter().copied().take(MOST_ORIGINS + 1).collect()),
+            Kind::Either(alternatives) => Some(alternatives.clone()),
+            Kind::Call(call) if call.method.is_none() => {
+                Some(self.tree.functions[self.function_named_by(call.target)?].returns.clone())
             }
-            for value in self.of(object) {
-                if let Value::Literal(literal) = value {
-                    changes.unknown.insert(literal);
-                }
+            Kind::Parameter { function, position, name } if !self.callers[*function].is_empty() => {
+                let given = self.callers[*function].iter().filter_map(|caller| match self.tree.kind(*caller) {
+                    // A callback of a stream or a promise gets what that holds.
+                    Kind::Call(call) if call.method.is_some() => Some(call.target),
+                    Kind::Call(call) => call.arguments.get(*position).copied().or(call.keyword(name)),
+                    _ => None,
+                });
+                Some(given.collect())
             }
+            _ => None,
         }
-        changes
-    }
-
-    /// `answer["decision"] = "deny"`, where `answer` is one object, which lacks that key.
-    fn addition(&self, target: NodeId, value: NodeId) -> Option<Addition> {
-        let Kind::Member { object, key } = self.tree.kind(target) else { return None };
-        let [Value::Literal(object)] = self.of(*object)[..] else { return None };
-        let Kind::Object(entries) = self.tree.kind(object) else { return None };
-        if entries.iter().take(MOST_VALUES * MOST_VALUES).any(|entry| entry.name == *key) {
-            return None;
-        }
-        Some(Addition { object, entry: Named { name: key.clone(), value }, place: target })
     }
 
     fn variable(&self, mut function: Option<usize>, name: &'t str) -> Variable<'t> {
@@ -204,19 +174,18 @@ impl<'t> Values<'t> {
     }
 
     fn any_of(&self, ids: &[NodeId], depth: usize) -> Vec<Value> {
-        if ids.len() > MOST_VALUES * MOST_VALUES {
+        if ids.len() > MOST_ORIGINS {
             return vec![Value::Unknown];
         }
         ids.iter().flat_map(|id| self.at_depth(*id, depth)).collect()
     }
 
     fn evaluate(&self, id: NodeId, depth: usize) -> Vec<Value> {
-        let node = &self.tree.nodes[id];
-        match &node.kind {
-            Kind::Name(name) => match self.assigned.get(&self.variable(node.context.function, name)) {
-                Some(assigned) => self.any_of(assigned, depth),
-                None => vec![global(name.clone())],
-            },
+        if let Some(origins) = self.origins(id) {
+            return self.any_of(&origins, depth);
+        }
+        match self.tree.kind(id) {
+            Kind::Name(name) => vec![global(name.clone())],
             Kind::Module(name) => vec![global(library::module_name(name).to_owned())],
             Kind::Joined(parts) if self.any_of(parts, depth).contains(&Value::Stdin) => vec![Value::Stdin],
             Kind::Text(_) | Kind::Scalar(_) | Kind::Regex(_) | Kind::Joined(_) | Kind::Object(_) | Kind::List(_) => {
@@ -224,19 +193,9 @@ impl<'t> Values<'t> {
             }
             Kind::Member { object, key } => self.member(&self.at_depth(*object, depth), key),
             Kind::Call(call) => self.result(call, depth),
-            Kind::Either(alternatives) => self.any_of(alternatives, depth),
             Kind::Function(function) => vec![Value::Function(*function)],
-            Kind::Parameter { function, position, name } => self.parameter(*function, *position, name, depth),
             Kind::Search(items) if self.at_depth(*items, depth).contains(&Value::Stdin) => vec![Value::Stdin],
-            Kind::Store { .. }
-            | Kind::Statement(_)
-            | Kind::Return(_)
-            | Kind::Throw(_)
-            | Kind::Contains { .. }
-            | Kind::Search(_)
-            | Kind::Other => {
-                vec![Value::Unknown]
-            }
+            _ => vec![Value::Unknown],
         }
     }
 
@@ -297,19 +256,17 @@ impl<'t> Values<'t> {
         let Some(&first) = call.arguments.first() else { return vec![Value::Unknown] };
         let given = self.at_depth(first, depth);
         let constant = self.constant_among(&given).unwrap_or_default();
-        let is_stdin_path = StreamPath::of(constant, &(0..0)).is_some_and(|path| path.stream == Stream::Stdin);
         let is_stdin = given.contains(&Value::Stdin);
-        let value = match name {
-            "require" | "import" | "__import__" if !constant.is_empty() => {
-                global(library::module_name(constant).to_owned())
-            }
-            _ if library::parses_json(name) && is_stdin => Value::Payload(Vec::new()),
+        let names_stdin = constant == "0" || library::stream_at(constant) == Some(Stream::Stdin);
+        let value = match library::role(name) {
+            Role::Imports if !constant.is_empty() => global(library::module_name(constant).to_owned()),
+            Role::ParsesJson if is_stdin => Value::Payload(Vec::new()),
             // Some agents send a tool's input as JSON text.
-            _ if library::parses_json(name) && matches!(given.first(), Some(Value::Payload(_))) => return given,
-            _ if library::serializes_json(name) => Value::Serialized(first),
-            _ if library::opens_a_file(name) && (constant == "0" || is_stdin_path || is_stdin) => Value::Stdin,
-            "readline.createInterface" if self.has_stdin_as_input(first, depth) => Value::Stdin,
-            _ if library::reads_its_argument(name) && is_stdin => Value::Stdin,
+            Role::ParsesJson if matches!(given.first(), Some(Value::Payload(_))) => return given,
+            Role::SerializesJson => Value::Serialized(first),
+            Role::OpensFile if names_stdin || is_stdin => Value::Stdin,
+            Role::ReadsItsArgument if is_stdin => Value::Stdin,
+            _ if name == "readline.createInterface" && self.has_stdin_as_input(first, depth) => Value::Stdin,
             _ => Value::Unknown,
         };
         vec![value]
@@ -319,25 +276,10 @@ impl<'t> Values<'t> {
         let Kind::Object(entries) = self.tree.kind(options) else { return false };
         entries.iter().any(|entry| entry.name == "input" && self.at_depth(entry.value, depth) == [Value::Stdin])
     }
-
-    fn parameter(&self, function: usize, position: usize, name: &str, depth: usize) -> Vec<Value> {
-        let mut given = Vec::new();
-        for caller in &self.callers[function] {
-            let Kind::Call(call) = self.tree.kind(*caller) else { continue };
-            if call.method.is_some() {
-                // A callback of a stream or a promise gets what that holds.
-                given.push(call.target);
-            } else {
-                let by_name = call.keywords.iter().find(|keyword| keyword.name == name).map(|keyword| keyword.value);
-                given.extend(call.arguments.get(position).copied().or(by_name));
-            }
-        }
-        if self.callers[function].is_empty() { vec![Value::Unknown] } else { self.any_of(&given, depth) }
-    }
 }
 
 fn global(name: String) -> Value {
-    if library::is_stdin(&name) { Value::Stdin } else { Value::Global(name) }
+    if library::role(&name) == Role::Stream(Stream::Stdin) { Value::Stdin } else { Value::Global(name) }
 }
 
 fn global_among(values: &[Value]) -> Option<String> {

@@ -1,20 +1,21 @@
 //! How a script answers: what it prints, and how it exits.
 
 use super::FactReader;
-use crate::command::validate::lint::script::facts::{Action, HOLE, LossCause, LostExit, Step, Stream, Text};
-use crate::command::validate::lint::script::program::library;
-use crate::command::validate::lint::script::program::texts::Choice;
-use crate::command::validate::lint::script::program::tree::{Call, Kind, Node, NodeId};
-use crate::command::validate::lint::script::program::values::Value;
+use super::texts::Choice;
+use crate::code::program::library::{self, Role, Stream};
+use crate::code::program::{Call, Kind, Node, NodeId, Value};
+use crate::command::validate::lint::script::facts::{Action, LossCause, LostExit, Step, Text};
 use crate::command::validate::lint::wording;
-use crate::shell::Runs;
+use crate::shell::{HOLE, Runs};
 
 impl FactReader<'_> {
+    /// The stream that an expression names, as `sys.stderr` does.
+    pub(super) fn stream(&self, id: NodeId) -> Option<Stream> {
+        if let Role::Stream(stream) = library::role(&self.values.global(id)?) { Some(stream) } else { None }
+    }
+
     pub(super) fn print(&mut self, node: &Node, usual: Stream, call: &Call) {
-        let stream = match call.keywords.iter().find(|keyword| keyword.name == "file") {
-            Some(file) => self.values.global(file.value).and_then(|name| library::stream_named(&name)),
-            None => Some(usual),
-        };
+        let stream = call.keyword("file").map_or(Some(usual), |file| self.stream(file));
         if let (Some(stream), Some(first)) = (stream, call.arguments.first()) {
             self.print_step(node, stream, self.texts.printed(*first));
         }

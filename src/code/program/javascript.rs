@@ -1,15 +1,11 @@
-//! JavaScript's syntax as a `Tree`.
+//! The syntax of JavaScript and TypeScript as a `Tree`.
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{Builder, Call, Kind, Named, NodeId, Tree, children, is_assignment, unescape};
+use super::tree::{Builder, Call, Kind, Named, NodeId, children, is_assignment, unescape};
 use crate::shell::Runs;
 
-pub fn parse(text: &str) -> Option<Tree> {
-    Tree::parse(text, &tree_sitter_javascript::LANGUAGE.into(), lower)
-}
-
-fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
+pub fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
     let kind = match syntax.kind() {
         "identifier" | "shorthand_property_identifier" => Kind::Name(builder.text(syntax).to_owned()),
         "number" | "true" | "false" | "null" => Kind::Scalar(builder.text(syntax).to_owned()),
@@ -37,7 +33,14 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
         }
         "new_expression" => call(builder, syntax, "constructor"),
         "call_expression" => call(builder, syntax, "function"),
-        "import" => Kind::Name("import".into()),
+        "import" | "meta_property" => Kind::Name(builder.text(syntax).to_owned()),
+        // TypeScript's types say nothing of what a script does.
+        "as_expression" | "satisfies_expression" | "non_null_expression" => {
+            return syntax.named_child(0).map_or(0, |value| builder.node(value));
+        }
+        "import_statement" | "export_statement" if syntax.child(1).is_some_and(|word| word.kind() == "type") => {
+            Kind::Other
+        }
         "binary_expression" => binary(builder, syntax),
         "ternary_expression" => {
             builder.field(syntax, "condition");
@@ -56,6 +59,7 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
 fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
     match syntax.kind() {
         "import_statement" => import(builder, syntax),
+        "export_statement" if syntax.child_by_field_name("source").is_some() => import(builder, syntax),
         "function_declaration" | "function_expression" | "arrow_function" | "method_definition" => {
             return function(builder, syntax);
         }
@@ -133,9 +137,7 @@ fn object(builder: &mut Builder, syntax: Syntax) -> Kind {
 
 fn call(builder: &mut Builder, syntax: Syntax, callee_field: &str) -> Kind {
     let Some(callee) = syntax.child_by_field_name(callee_field) else { return Kind::Other };
-    let is_method = callee.kind() == "member_expression";
-    let target = if is_method { builder.field(callee, "object") } else { builder.node(callee) };
-    let method = is_method.then(|| builder.field_text(callee, "property").to_owned());
+    let Call { target, method, .. } = builder.callee(callee, "property");
 
     let outer = builder.context;
     builder.context.is_in_catch |= method.as_deref() == Some("catch");
@@ -173,7 +175,9 @@ fn binary(builder: &mut Builder, syntax: Syntax) -> Kind {
 
 fn import(builder: &mut Builder, syntax: Syntax) {
     builder.tree.import.get_or_insert(syntax.byte_range());
-    let source = syntax.child_by_field_name("source").map(|source| string(builder, source)).unwrap_or_default();
+    // TypeScript's `import a = require("b")` has it one level down.
+    let holder = children(syntax).into_iter().find(|child| child.kind() == "import_require_clause").unwrap_or(syntax);
+    let source = holder.child_by_field_name("source").map(|source| string(builder, source)).unwrap_or_default();
     let module = builder.add(syntax, Kind::Module(source));
     let clauses = children(syntax).into_iter().filter(|child| child.kind() == "import_clause");
     for imported in clauses.flat_map(children) {
@@ -219,6 +223,9 @@ fn assign(builder: &mut Builder, target: Option<Syntax>, value: NodeId, declares
                 builder.bind(builder.text(target), value, declares);
             }
             "member_expression" if builder.is_own_field(target) => builder.bind(builder.text(target), value, false),
+            "required_parameter" | "optional_parameter" => {
+                pending.extend(target.child_by_field_name("pattern").map(|pattern| (pattern, value)));
+            }
             "assignment_pattern" | "object_assignment_pattern" => {
                 let default = builder.field(target, "right");
                 let either = builder.add(target, Kind::Either(vec![value, default]));

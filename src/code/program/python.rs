@@ -2,12 +2,21 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{Builder, Call, Kind, Named, NodeId, Tree, children, is_assignment, unescape};
-use crate::command::validate::lint::script::facts::HOLE;
-use crate::shell::Runs;
+use super::tree::{Builder, Kind, Named, NodeId, Tree, children, is_assignment, unescape};
+use crate::shell::{HOLE, Runs};
 
 pub fn parse(text: &str) -> Option<Tree> {
-    Tree::parse(text, &tree_sitter_python::LANGUAGE.into(), lower)
+    // The parser looks past all the following comments at each one, so their lines are made blank.
+    let mut parsed = String::new();
+    for line in text.split_inclusive('\n') {
+        let is_comment = line.trim_start().starts_with('#') && !line.contains("\"\"\"") && !line.contains("'''");
+        if is_comment && line.ends_with('\n') {
+            parsed.extend(std::iter::repeat_n(' ', line.len() - 1).chain(['\n']));
+        } else {
+            parsed += line;
+        }
+    }
+    Tree::parse(text, &parsed, &tree_sitter_python::LANGUAGE.into(), lower)
 }
 
 fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
@@ -41,6 +50,10 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
         "conditional_expression" => conditional(builder, syntax),
         "binary_operator" if builder.field_text(syntax, "operator") == "+" => Kind::Joined(builder.each_child(syntax)),
         "binary_operator" if builder.field_text(syntax, "operator") == "%" => formatted(builder, syntax),
+        "binary_operator" if builder.field_text(syntax, "operator") == "/" => {
+            let slash = builder.add(syntax, Kind::Text("/".into()));
+            Kind::Joined(vec![builder.field(syntax, "left"), slash, builder.field(syntax, "right")])
+        }
         "raise_statement" => Kind::Throw(builder.inner(syntax)),
         "expression_statement" if !is_assignment(syntax) => Kind::Statement(builder.inner(syntax)),
         "comparison_operator" => comparison(builder, syntax),
@@ -162,18 +175,8 @@ fn dictionary(builder: &mut Builder, syntax: Syntax) -> Kind {
 }
 
 fn call(builder: &mut Builder, syntax: Syntax) -> Kind {
-    let mut call = match syntax.child_by_field_name("function") {
-        Some(callee) if callee.kind() == "attribute" => {
-            let method = Some(builder.field_text(callee, "attribute").to_owned());
-            Call { target: builder.field(callee, "object"), method, arguments: Vec::new(), keywords: Vec::new() }
-        }
-        _ => Call {
-            target: builder.field(syntax, "function"),
-            method: None,
-            arguments: Vec::new(),
-            keywords: Vec::new(),
-        },
-    };
+    let Some(callee) = syntax.child_by_field_name("function") else { return Kind::Other };
+    let mut call = builder.callee(callee, "attribute");
     let arguments = match syntax.child_by_field_name("arguments") {
         Some(list) if list.kind() == "argument_list" => children(list),
         generator => Vec::from_iter(generator),
@@ -214,14 +217,15 @@ fn import(builder: &mut Builder, syntax: Syntax) {
     let names: Vec<Syntax> = syntax.children_by_field_name("name", &mut syntax.walk()).collect();
     for imported in names {
         let alias = builder.field_text(imported, "alias");
-        let name = match alias {
-            // `import os.path` gives the name `os`.
-            "" => builder.text(imported).split('.').next().unwrap_or_default(),
-            _ => builder.field_text(imported, "name"),
-        };
-        let full_name = if from.is_empty() { name.to_owned() } else { format!("{from}.{name}") };
-        let module = builder.add(imported, Kind::Module(full_name));
-        builder.bind(if alias.is_empty() { name } else { alias }, module, true);
+        let name = if alias.is_empty() { builder.text(imported) } else { builder.field_text(imported, "name") };
+        let separator = if from.is_empty() || from.ends_with('.') { "" } else { "." };
+        let mut module = builder.add(imported, Kind::Module(format!("{from}{separator}{name}")));
+        // `import os.path` gives the name `os`.
+        let first_name = name.split('.').next().unwrap_or_default();
+        if alias.is_empty() && first_name != name {
+            module = builder.add(imported, Kind::Module(first_name.to_owned()));
+        }
+        builder.bind(if alias.is_empty() { first_name } else { alias }, module, true);
     }
 }
 

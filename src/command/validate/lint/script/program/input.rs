@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 
 use super::FactReader;
+use crate::code::program::library::{self, Role};
+use crate::code::program::{Call, Kind, Node, NodeId, Tree, Value};
 use crate::command::validate::lint::script::facts::{KeyRead, VariableRead, is_piece_of_a_path};
-use crate::command::validate::lint::script::program::library;
-use crate::command::validate::lint::script::program::tree::{Call, Kind, Node, NodeId, Tree};
-use crate::command::validate::lint::script::program::values::Value;
 
 impl FactReader<'_> {
     pub(super) fn member(&mut self, id: NodeId, object: NodeId, key: &str) {
@@ -15,9 +14,9 @@ impl FactReader<'_> {
         // A field that is read from outside its class is not followed.
         self.facts.reads_unknown_keys |= self.values.is_field_with_payload(key);
         let Some(name) = self.values.global(object) else { return };
-        if library::is_environment(&name) {
+        if library::role(&name) == Role::Environment {
             self.variable_read(key, node);
-        } else if library::is_first_argument(&format!("{name}.{key}")) {
+        } else if library::role(&format!("{name}.{key}")) == Role::FirstArgument {
             self.facts.first_argument.get_or_insert(node.span.clone());
         }
         self.facts.reads_stdin |= self.values.of(id) == [Value::Stdin] && !self.terminal_tests.contains(&id);
@@ -91,7 +90,7 @@ pub(super) fn terminal_tests(tree: &Tree) -> HashSet<NodeId> {
             Kind::Call(Call { target, method: Some(method), .. }) => (target, method),
             _ => continue,
         };
-        if library::asks_for_a_terminal(member) {
+        if member == "isTTY" || member == "isatty" {
             streams.insert(*stream);
         }
     }

@@ -19,7 +19,8 @@ pub struct Tree {
     pub functions: Vec<Function>,
     /// Where the first `import` statement of JavaScript is.
     pub import: Option<Span>,
-    is_too_deep: bool,
+    /// Where it has a syntax error, syntax that is newer than the parser, or nesting that is too deep.
+    pub unread: Option<usize>,
 }
 
 pub struct Node {
@@ -82,6 +83,12 @@ pub struct Call {
     pub keywords: Vec<Named>,
 }
 
+impl Call {
+    pub fn keyword(&self, name: &str) -> Option<NodeId> {
+        self.keywords.iter().find(|keyword| keyword.name == name).map(|keyword| keyword.value)
+    }
+}
+
 #[derive(Clone)]
 pub struct Named {
     pub name: String,
@@ -140,19 +147,17 @@ pub struct Builder<'a> {
 }
 
 impl Tree {
-    /// `None` when the text has a syntax error, or syntax that is newer than the parser.
-    pub fn parse(text: &str, language: &Language, lower: Lower) -> Option<Self> {
+    /// The parser is given `parsed`, which has each piece of code at the same place as `text`.
+    pub(super) fn parse(text: &str, parsed: &str, language: &Language, lower: Lower) -> Option<Self> {
         let mut parser = Parser::new();
         parser.set_language(language).ok()?;
-        let syntax = parser.parse(text, None)?;
-        if syntax.root_node().has_error() {
-            return None;
-        }
+        let syntax = parser.parse(parsed, None)?;
         let tree = Self::default();
         let mut builder =
             Builder { tree, context: Context::default(), resolved: Vec::new(), text, lower, depth: 0, branches: 0 };
         builder.node(syntax.root_node());
-        if builder.tree.is_too_deep { None } else { Some(builder.tree) }
+        let unread = builder.tree.unread.or(syntax.root_node().has_error().then_some(0));
+        Some(Self { unread, ..builder.tree })
     }
 
     pub fn kind(&self, id: NodeId) -> &Kind {
@@ -170,7 +175,7 @@ impl Tree {
 
 /// The named children, without comments.
 pub fn children(syntax: Syntax) -> Vec<Syntax> {
-    syntax.named_children(&mut syntax.walk()).filter(|child| !child.is_extra()).collect()
+    syntax.named_children(&mut syntax.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
 }
 
 impl<'a> Builder<'a> {
@@ -189,8 +194,11 @@ impl<'a> Builder<'a> {
 
     pub fn node(&mut self, syntax: Syntax) -> NodeId {
         if self.depth == DEEPEST {
-            self.tree.is_too_deep = true;
+            self.tree.unread.get_or_insert(syntax.start_byte());
             return self.add(syntax, Kind::Other);
+        }
+        if syntax.is_error() {
+            self.tree.unread.get_or_insert(syntax.start_byte());
         }
         self.depth += 1;
         let id = (self.lower)(self, syntax);
@@ -294,6 +302,13 @@ impl<'a> Builder<'a> {
 
     pub fn bind(&mut self, name: &str, value: NodeId, declares: bool) {
         self.tree.bindings.push(Binding { function: self.context.function, name: name.to_owned(), value, declares });
+    }
+
+    /// A call with no arguments yet. `name_field` is where the grammar has a method's name.
+    pub fn callee(&mut self, callee: Syntax, name_field: &str) -> Call {
+        let method = callee.child_by_field_name(name_field).map(|name| self.text(name).to_owned());
+        let target = if method.is_some() { self.field(callee, "object") } else { self.node(callee) };
+        Call { target, method, arguments: Vec::new(), keywords: Vec::new() }
     }
 
     /// `object[index]`

@@ -1,0 +1,28 @@
+//! Reads Python, JavaScript and TypeScript into one `Tree`. `values` says what its expressions may stand for, `library`
+//! what well-known functions do, and `references` what the text loads.
+
+mod javascript;
+pub mod library;
+mod python;
+mod references;
+mod tree;
+mod values;
+
+pub use library::is_plain_module;
+pub use references::{OWN_FOLDER, Reference, Referent, powershell_references, references};
+pub use tree::{Call, Kind, Named, Node, NodeId, Tree};
+pub use values::{Value, Values};
+
+use crate::shell::Language;
+
+/// `None` for any other language. TypeScript is told by its file's ending.
+pub fn parse(text: &str, language: Language, ending: &str) -> Option<Tree> {
+    let grammar = match (language, ending) {
+        (Language::Python, _) => return python::parse(text),
+        (Language::JavaScript, "js" | "mjs" | "cjs" | "jsx") => tree_sitter_javascript::LANGUAGE,
+        (Language::JavaScript, "tsx") => tree_sitter_typescript::LANGUAGE_TSX,
+        (Language::JavaScript, _) => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        _ => return None,
+    };
+    Tree::parse(text, text, &grammar.into(), javascript::lower)
+}
