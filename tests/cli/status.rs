@@ -366,3 +366,12 @@ fn a_worktree_that_lacks_an_ignored_guard_has_a_gap() {
     world.write(".gitignore", ".jcode/\n");
     assert_eq!(gaps_in(&world, "~/tree", "claude"), ["not-read-here"]);
 }
+
+#[test]
+fn a_plugins_module_is_a_gap_in_every_other_agent() {
+    let world = World::new();
+    world.write_json("~/.claude/skills/p/.claude-plugin/plugin.json", json!({"name": "p"}));
+    world.write_json("~/.claude/skills/p/hooks/hooks.json", json!({"modules": ["./register.js"]}));
+    assert_eq!([gaps(&world, "gemini"), gaps(&world, "claude")], [vec!["unsupported"], vec![]]);
+    assert_eq!(world.fire_ls("").gist(), "none");
+}

@@ -82,7 +82,16 @@ pub fn read(reader: &mut Reader, root: &Node) {
         }
         return;
     }
-    if !reader.settings_object(root) || reader.file.source.plugin.is_some() {
+    if !reader.settings_object(root) {
+        return;
+    }
+    if reader.file.source.plugin.is_some() {
+        // Nobody can say which calls a module is for, so calls get no notice of it.
+        if let Some(modules) = root.entry("modules").filter(|_| reader.options.only_event.is_none()) {
+            let message = "only Claude Code can run the hooks in a plugin's `modules`";
+            let help = "Write any guard among them as a command too";
+            reader.report(Impact::Notice, Code::Unsupported, &modules.key_span, message, help).warning();
+        }
         return;
     }
     reader.variables(root, "env");

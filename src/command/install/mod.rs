@@ -14,6 +14,7 @@ use super::shared::output;
 use super::shared::output::Exit;
 use super::shared::page::{Page, visible_lines};
 use super::status::{self, check};
+use crate::base::document::Document;
 use crate::base::files::canonicalize;
 use crate::base::model::text::{count, joined_with_and};
 use crate::base::model::{Environment, Project};
@@ -224,7 +225,8 @@ fn show_dry_run(edits: &[Edit], environment: &Environment) -> anyhow::Result<Exi
     let page = output::page(environment);
     for (index, edit) in edits.iter().enumerate() {
         let path = page.path(edit.path());
-        match &edit.new {
+        // The rest of the file is the user's own, and may hold secrets.
+        match &edit.new.as_ref().map(|text| Document::new(edit.path(), text.as_bytes()).masked_text()) {
             None => output::tell(&format!("{path} would be removed.")),
             // There is no file, and there would be none.
             Some(text) if text.is_empty() => {}

@@ -101,7 +101,10 @@ impl Page {
         let indent = heading.len();
         let mut report = format!("{}\n", paint(HEADING, format!("{heading}HOOK")));
         for hook in hooks {
-            let runs = figure(hook.runs, if hook.runs == 0 { DOUBTFUL } else { Style::new() });
+            let mut runs = figure(hook.runs, if hook.runs == 0 { DOUBTFUL } else { Style::new() });
+            if hook.runs == 0 && hook.run_by_host {
+                runs = "unknown".to_owned();
+            }
             let denied = figure(hook.denied, Style::new());
             let failed = figure(hook.failed, if hook.failed > 0 { BAD } else { Style::new() });
             let times = format!("{:>9} {:>9}", duration(hook.median_ms), duration(hook.max_ms));
@@ -109,7 +112,7 @@ impl Page {
             report += &format!("{runs} {denied} {failed} {times}  {command}\n");
             report += &format!("{:indent$}{}\n", "", paint(FAINT, self.wrapped(&self.hook_details(hook), indent)));
         }
-        let never_ran = hooks.iter().filter(|hook| hook.runs == 0).count();
+        let never_ran = hooks.iter().filter(|hook| hook.runs == 0 && !hook.run_by_host).count();
         report += &format!("\n{} over {}", count(hooks.len(), "hook"), count(calls, "call"));
         if never_ran > 0 {
             report += &format!("; {never_ran} never ran. `hookrun list` shows which are active.");
@@ -122,6 +125,9 @@ impl Page {
         match hook.line {
             Some(line) => details.push(format!("{}:{line}", self.path(&hook.source))),
             None => details.extend([self.path(&hook.source), "not among today's hooks".to_owned()]),
+        }
+        if hook.run_by_host {
+            details.push("also run by its own agent, unseen".to_owned());
         }
         if hook.skipped > 0 {
             details.push(format!("skipped {}", count(hook.skipped as usize, "time")));

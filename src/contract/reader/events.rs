@@ -1,6 +1,7 @@
 //! From the `hooks` key down to each handler: events, groups and matchers.
 
 use std::rc::Rc;
+use std::time::Instant;
 
 use super::{Reader, is_comment_key, repairs};
 use crate::base::document::{Entry, Finding, Impact, Node};
@@ -299,7 +300,8 @@ impl Reader<'_> {
 
     fn matcher(&mut self, written: &str, span: &Span, event: &EventSpec) -> Matcher {
         let matcher = Matcher::of(written, |text| (self.dialect().matcher)(text, event));
-        if let Some(problem) = matcher.problem()
+        if self.options.checks_matchers_until.is_none_or(|end| Instant::now() < end)
+            && let Some(problem) = matcher.problem()
             && event.subject != Subject::Ignored
         {
             let message = format!("matcher '{}' is not a valid {problem}", text::shorten(written, 80));

@@ -7,6 +7,7 @@ mod repairs;
 mod settings;
 
 use std::rc::Rc;
+use std::time::Instant;
 
 pub use repairs::is_slip_for;
 
@@ -32,6 +33,8 @@ pub struct ReadOptions {
     pub platform: Platform,
     /// The one event that will be fired. The hooks of other events are only checked for faults that give a notice.
     pub only_event: Option<Event>,
+    /// After this, a matcher is compiled only if a call needs it, and a faulty one gives no notice.
+    pub checks_matchers_until: Option<Instant>,
 }
 
 impl ConfigFile {

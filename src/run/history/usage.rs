@@ -26,6 +26,8 @@ pub struct HookUsage {
     pub failed: u64,
     /// The calls that it matched and did not run for.
     pub skipped: u64,
+    /// A host runs it by itself, where the history cannot see it. Its counts then say nothing of that host.
+    pub run_by_host: bool,
     /// Null when no run was timed. An async hook's runs are not.
     pub median_ms: Option<f64>,
     pub max_ms: Option<f64>,
@@ -35,6 +37,8 @@ pub struct HookUsage {
 #[derive(Default)]
 pub struct Usage {
     tallies: HashMap<HookKey, Tally>,
+    /// The hosts that the calls came from.
+    hosts: HashSet<String>,
 }
 
 /// It has no line number, which changes whenever the file is edited.
@@ -59,6 +63,7 @@ struct Durations(BTreeMap<u64, u64>);
 
 impl Usage {
     pub fn add_call(&mut self, call: LoggedCall) {
+        self.hosts.extend(call.host);
         for LoggedRun { dialect, source, command, outcome, duration_ms } in call.hooks {
             let event = event_of_hook(&dialect, &call.event);
             // An earlier release logged the command with its secrets.
@@ -72,11 +77,15 @@ impl Usage {
     pub fn add_configured(&mut self, config: &Config) {
         let dialects_that_ran: HashSet<String> = self.tallies.keys().map(|key| key.dialect.clone()).collect();
         for loaded in &config.dialects {
+            let mut hosts = self.hosts.iter().filter_map(|name| agent::host_named(name));
+            let is_a_hosts = hosts.any(|host| host.dialect == Some(loaded.dialect));
             if !loaded.is_selected && !dialects_that_ran.contains(loaded.dialect.name) {
                 continue;
             }
             for hook in loaded.hooks().filter(|hook| !hook.is_registration()) {
-                self.tallies.entry(HookKey::of(hook)).or_default().usage.line.get_or_insert(hook.line());
+                let usage = &mut self.tallies.entry(HookKey::of(hook)).or_default().usage;
+                usage.line.get_or_insert(hook.line());
+                usage.run_by_host = is_a_hosts;
             }
         }
     }

@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::fs::FileType;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use super::folders::{Folders, Presence};
-use super::{Config, DialectFiles, LoadScope, Request};
+use super::{Config, DialectFiles, LoadScope, Request, TIME_FOR_UNAPPROVED};
 use crate::agent;
 use crate::base::document::{Document, Finding, Impact, MAX_BYTES};
-use crate::base::files::{FileId, canonicalize, children_holding, is_absence, read_regular};
+use crate::base::files::{FileId, canonicalize, children_holding, is_absence, read_regular, read_text};
 use crate::base::model::{Code, Environment, Project, Scope};
 use crate::contract::{Active, ConfigFile, Dialect, FileStatus, Files, Owner, ReadOptions, Source, Trust};
 
@@ -23,17 +24,19 @@ pub struct Disk<'a> {
     trusts_project: bool,
     files: Vec<ConfigFile>,
     /// Each file that was read, with the project folders that have its hooks. `None` stands for all of them.
-    seen: HashMap<Reading, Vec<Option<PathBuf>>>,
+    seen: HashMap<ReadPurpose, Vec<Option<PathBuf>>>,
     /// The files and folders that were reported as out of reach.
     unreadable: HashSet<PathBuf>,
     folders: Folders,
     /// The dialect asked for a folder below the home folder, and there is no home.
     lacks_home: bool,
+    /// In a call, a stranger's matchers must not use up the time of the user's own guards.
+    end_of_checks: Option<Instant>,
 }
 
 /// One file, read for one purpose. Two plugins or skills may share a file, and each then has its hooks.
 #[derive(PartialEq, Eq, Hash)]
-struct Reading {
+struct ReadPurpose {
     file: FileId,
     plugin: Option<String>,
     owner: Option<Owner>,
@@ -78,6 +81,7 @@ impl<'a> Disk<'a> {
             unreadable: HashSet::new(),
             folders: Folders::default(),
             lacks_home: false,
+            end_of_checks: request.event.map(|_| Instant::now() + TIME_FOR_UNAPPROVED),
         }
     }
 
@@ -115,6 +119,7 @@ impl<'a> Disk<'a> {
             platform: self.environment().platform(),
             // Approvals are compared with every hook of a file, to find those that were deleted.
             only_event: if needs_approval { None } else { self.request.event },
+            checks_matchers_until: self.end_of_checks.filter(|_| needs_approval),
         };
         let document = Document::from_bytes(&source.path, bytes);
         let mut file = ConfigFile::read(source, document, options);
@@ -145,7 +150,7 @@ impl<'a> Disk<'a> {
         // Two project folders may link to one file, and each then has its hooks. The user's copy stands for all.
         let folder = (source.scope == Scope::Project).then(|| source.folder.clone());
         let plugin = source.plugin.as_ref().map(|plugin| plugin.name.clone());
-        let owners = self.seen.entry(Reading { file: id, plugin, owner: source.owner.clone() }).or_default();
+        let owners = self.seen.entry(ReadPurpose { file: id, plugin, owner: source.owner.clone() }).or_default();
         if owners.iter().any(|owner| owner.is_none() || *owner == folder) {
             return false;
         }
@@ -310,8 +315,7 @@ impl Files for Disk<'_> {
     }
 
     fn text_of(&self, path: &Path) -> Option<String> {
-        let (bytes, _) = read_regular(path, MAX_BYTES).ok()??;
-        Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        read_text(path, MAX_BYTES).ok()?
     }
 
     fn file_type(&self, path: &Path) -> Option<FileType> {

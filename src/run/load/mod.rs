@@ -13,6 +13,7 @@ mod walk;
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub use approval::{
     ApprovalState, AwaitingTrust, Change, Consent, FileChange, LostApproval, Proposal, Review, Section, revoke,
@@ -30,6 +31,10 @@ use crate::agent;
 use crate::base::document::{Finding, Impact};
 use crate::base::model::{Environment, Error, Notice, Project};
 use crate::contract::{ConfigFile, Dialect, FileStatus, Handler, Hook, LaunchContext, Owner, Settings, Source, Trust};
+
+/// The matchers of the hooks that need an approval share this much time in a dialect. Past it, those that lack the
+/// approval count as matching, so that a stranger's clone cannot use up the time of the user's own guards.
+pub const TIME_FOR_UNAPPROVED: Duration = Duration::from_millis(50);
 
 /// Whatever a judge starts inherits it, which is how hookrun knows that it runs inside one.
 pub const JUDGE_KIND_VARIABLE: &str = "HOOKRUN_JUDGE_KIND";

@@ -104,7 +104,7 @@ proptest! {
         let text = json!({"hooks": {"PreToolUse": groups, "BeforeTool": groups, "preToolUse": groups}}).to_string();
         let notices = |only_event| {
             let source = Source::new(dialect, "a.json".into(), Scope::User, Path::new("/"));
-            let options = ReadOptions { all: agent::DIALECTS, platform: Platform::Linux, only_event };
+            let options = ReadOptions { all: agent::DIALECTS, platform: Platform::Linux, only_event, checks_matchers_until: None };
             let file = ConfigFile::read(source, Document::new(Path::new("a.json"), text.as_bytes()), options);
             let noticed = file.findings.iter().filter(|finding| finding.impact != Impact::Quiet);
             noticed.map(|finding| finding.notice().message).collect::<Vec<_>>()

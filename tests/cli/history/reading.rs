@@ -140,3 +140,12 @@ fn a_hook_that_also_runs_after_a_failed_tool_has_one_row() {
     world.fire("PostToolUseFailure --record", plus(bash("ls"), json!({"error": "no"})));
     assert_eq!(world.run("log --by-hook --format json").column("hooks", "runs"), ["2"]);
 }
+
+#[test]
+fn a_hook_that_the_host_runs_by_itself_is_unknown_and_not_unused() {
+    let world = World::new();
+    world.give("claude", &[hook("true")]);
+    world.fire("--host claude --record PreToolUse", bash("ls"));
+    let shown = world.run("log --by-hook").exits(0).stdout;
+    assert!(shown.contains("unknown") && !shown.contains("never ran"), "{shown}");
+}

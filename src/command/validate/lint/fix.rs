@@ -93,7 +93,12 @@ fn mend_configs(config: &mut Config, findings: &[Finding], changes: &mut BTreeMa
     for finding in findings {
         by_document.entry(Rc::as_ptr(&finding.document)).or_default().push(finding);
     }
-    let options = ReadOptions { all: agent::DIALECTS, platform: config.environment.platform(), only_event: None };
+    let options = ReadOptions {
+        all: agent::DIALECTS,
+        platform: config.environment.platform(),
+        only_event: None,
+        checks_matchers_until: None,
+    };
     let mut has_changed = false;
     for file in config.dialects.iter_mut().flat_map(|loaded| &mut loaded.files) {
         let Some(document) = file.document.clone() else { continue };

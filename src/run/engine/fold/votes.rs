@@ -1,11 +1,15 @@
 //! The verdicts given on one call, of which the strongest wins.
 
+use std::collections::HashSet;
+
 use crate::base::model::Verdict;
 
 #[derive(Default)]
 pub struct Votes {
     votes: Vec<Vote>,
     strongest: Verdict,
+    /// The reasons that `add_once` was given.
+    given_once: HashSet<String>,
 }
 
 struct Vote {
@@ -21,7 +25,7 @@ impl Votes {
 
     /// Like `add`, for a voter that may be asked twice.
     pub fn add_once(&mut self, verdict: Verdict, reason: String) {
-        if !self.votes.iter().any(|vote| vote.reason.as_ref() == Some(&reason)) {
+        if self.given_once.insert(reason.clone()) {
             self.add(verdict, Some(reason));
         }
     }

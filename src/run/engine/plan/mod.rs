@@ -18,13 +18,9 @@ use crate::base::json::Object;
 use crate::base::model::{Event, Status};
 use crate::contract::{Active, Call, EventSpec, Hook, Trust};
 use crate::matcher::Matcher;
-use crate::run::load::{ApprovalState, Config, DialectFiles, LostApproval};
+use crate::run::load::{ApprovalState, Config, DialectFiles, LostApproval, TIME_FOR_UNAPPROVED};
 use crate::run::trust::Guard;
 use crate::tool::{Part, ToolCall};
-
-/// The matchers of the hooks that need an approval share this much time in a dialect. Past it, those that lack the
-/// approval count as matching, so that a stranger's clone cannot use up the time of the user's own guards.
-const TIME_FOR_UNAPPROVED: Duration = Duration::from_millis(50);
 
 /// What is known of a call. Whatever is not known counts as a match.
 #[derive(Clone, Copy, Default)]
