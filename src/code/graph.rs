@@ -1,5 +1,6 @@
 //! Pieces of code, and the links between them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -16,6 +17,7 @@ pub struct HookCode {
 }
 
 /// A text as it is run from one place. A script that is started in two ways is two units.
+#[derive(Default)]
 pub struct Unit {
     pub source: Rc<SourceText>,
     /// `None` for the hook's command, and for code that is written inside other code.
@@ -36,7 +38,7 @@ pub struct Unit {
 }
 
 /// A place that runs or opens something. One whose path has several values gives a link for each.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Link {
     pub from: usize,
     pub at: Span,
@@ -56,8 +58,9 @@ pub struct Link {
     pub unit: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LinkKind {
+    #[default]
     Starts,
     /// With `.` or `source`.
     Sources,
@@ -68,7 +71,7 @@ pub enum LinkKind {
     Writes,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum LinkTarget {
     File(PathBuf),
     Missing(PathBuf),
@@ -77,6 +80,7 @@ pub enum LinkTarget {
     /// A package that is installed, and is not known to leave the hook's streams alone.
     Package,
     /// It is known only when the hook runs.
+    #[default]
     Unknown,
 }
 
@@ -88,6 +92,10 @@ impl HookCode {
     /// The script files that were read, some of them more than once.
     pub fn files(&self) -> impl Iterator<Item = &ScriptFile> {
         self.units.iter().filter_map(|unit| unit.file.as_deref())
+    }
+
+    pub fn written_files(&self) -> HashSet<&Path> {
+        self.links.iter().filter(|link| link.kind == LinkKind::Writes).filter_map(Link::path).collect()
     }
 
     /// The links from one place in a text, in groups.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::GitignoreBuilder;
 
 use crate::base::document::MAX_BYTES;
-use crate::base::files::{is_executable, read_regular};
+use crate::base::files::{is_executable, read_text};
 use crate::matcher::wildcard;
 use crate::shell::{Language, has_script_ending};
 
@@ -69,9 +69,9 @@ pub(super) fn module_files(folder: &Path, name: &str) -> Vec<PathBuf> {
 /// `pattern_of` gives the pattern of each line that counts.
 pub fn nearest_git_match(path: &Path, root: &Path, name: &str, pattern_of: fn(&str) -> Option<&str>) -> bool {
     for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(root)) {
-        let Ok(Some((bytes, _))) = read_regular(&folder.join(name), MAX_BYTES) else { continue };
+        let Ok(Some(text)) = read_text(&folder.join(name), MAX_BYTES) else { continue };
         let mut builder = GitignoreBuilder::new(folder);
-        for pattern in encoding_rs::UTF_8.decode(&bytes).0.lines().filter_map(pattern_of) {
+        for pattern in text.lines().filter_map(pattern_of) {
             // Git skips a line that it cannot read.
             _ = builder.add_line(None, pattern);
         }

@@ -3,6 +3,7 @@
 //! Each unit's references become links, and each link to code that the caller wants read becomes a new unit. A path
 //! whose start is not known, as in `"${0%/*}/lib.sh"`, is looked for beside the script and in the folders above it.
 
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -12,11 +13,12 @@ use super::{HookCode, HookMachine, Link, LinkKind, LinkTarget, ScriptFile, Sourc
 use crate::base::files::canonicalize;
 use crate::base::model::normalize;
 use crate::process::{self, Program};
-use crate::shell::{Budget, Flow, HOLE, Join, Language, Runs, Script, Variables, program_name};
+use crate::shell::{Budget, Flow, HOLE, Join, Language, Runs, Script, program_name};
 
 /// Scripts start scripts, and may start themselves. A hook that a person wrote has far fewer units.
 const MOST_UNITS: usize = 1000;
 const MOST_UNITS_OF_A_FILE: usize = 16;
+const MOST_UNITS_OF_A_LIBRARY: usize = 3;
 const DEEPEST: usize = 64;
 
 pub struct CodeSearch<'a> {
@@ -41,23 +43,13 @@ impl CodeSearch<'_> {
                 (SourceText::new(&plain, Language::Shell, ""), String::new())
             }
             Program::Direct(argv) => {
-                let mut source = SourceText::new("", Language::Shell, "");
-                source.script = Script::verbatim(argv.iter().map(|word| word.to_str().unwrap_or_default()));
-                (source, String::new())
+                let script = Script::verbatim(argv.iter().map(|word| word.to_str().unwrap_or_default()));
+                (SourceText { script, ..SourceText::default() }, String::new())
             }
         };
-        let mut code = HookCode::default();
-        code.units.push(Unit {
-            source: source.into(),
-            file: None,
-            runner,
-            link: None,
-            folder: self.hook_folder.to_owned(),
-            is_in_config: true,
-            flow: Flow::default(),
-            variables: Variables::default(),
-            module_folders: Vec::new(),
-        });
+        let folder = self.hook_folder.to_owned();
+        let command = Unit { source: source.into(), runner, folder, is_in_config: true, ..Unit::default() };
+        let mut code = HookCode { units: vec![command], links: Vec::new() };
         let mut next = 0;
         let mut more_scripts = more_scripts.iter();
         loop {
@@ -67,7 +59,7 @@ impl CodeSearch<'_> {
             }
             let is_new = |path: &&PathBuf| code.files().all(|file| file.path() != *path);
             let Some(path) = more_scripts.find(is_new) else { return code };
-            let link = Link { target: LinkTarget::File(path.clone()), is_guess: true, ..Link::at(0, None, 0..0) };
+            let link = Link { target: LinkTarget::File(path.clone()), is_guess: true, ..Link::default() };
             self.add(&mut code, link, None);
         }
     }
@@ -86,10 +78,10 @@ impl CodeSearch<'_> {
         references.sort_by_key(|(_, reference)| reference.span.start);
         references.extend(source.references.iter().map(|reference| (None, reference.clone())));
         let stop = source.shell_error.as_ref().map(|error| error.at).or(unit.flow.is_cut.then_some(0));
-        code.links.extend(stop.map(|at| Link::at(index, None, at..at)));
+        code.links.extend(stop.map(|at| Link { from: index, at: at..at, ..Link::default() }));
 
         for (step, Reference { referent, span, runner, is_needed }) in references {
-            let link = Link { runner, is_needed, ..Link::at(index, step, span) };
+            let link = Link { from: index, step, at: span, runner, is_needed, ..Link::default() };
             match referent {
                 Referent::Path(kind, written) => self.add_files(code, Link { kind, written, ..link }),
                 Referent::Code(language, text) => self.add_inline(code, link, language, &text),
@@ -150,14 +142,11 @@ impl CodeSearch<'_> {
         let (candidates, is_guess) = self.candidates(code, &link, &link.written);
         let link = Link { is_guess, ..link };
         let is_pattern = link.written.contains('*') && link.runs_code();
+        let language = Language::of_program(&link.runner);
         let mut files = Vec::new();
         let has_a_name = link.written.rsplit_once(HOLE).is_none_or(|(_, tail)| tail.contains('/'));
-        for path in candidates.iter().filter(|_| has_a_name) {
-            files.extend(if is_pattern {
-                matching_files(path)
-            } else {
-                files_at(path, Language::of_program(&link.runner))
-            });
+        for path in if has_a_name { &candidates[..] } else { &[] } {
+            files.extend(if is_pattern { matching_files(path) } else { files_at(path, language) });
             if !files.is_empty() && is_guess {
                 break;
             }
@@ -211,12 +200,8 @@ impl CodeSearch<'_> {
         let Some(mut packages) = found.find(|files| !files.is_empty()) else { return code.links.push(link) };
         let main = LinkTarget::File(packages.remove(packages.len() - 1));
         if self.add(code, Link { target: main, is_guess: true, ..link.clone() }, None) {
-            for package in packages {
-                self.add(
-                    code,
-                    Link { kind: LinkKind::Imports, target: LinkTarget::File(package), ..link.clone() },
-                    None,
-                );
+            for target in packages.into_iter().map(LinkTarget::File) {
+                self.add(code, Link { kind: LinkKind::Imports, target, ..link.clone() }, None);
             }
         }
     }
@@ -232,8 +217,9 @@ impl CodeSearch<'_> {
             folders.extend(self.folders_at(code, link, "."));
         }
         for entry in lists.iter().flat_map(|list| std::env::split_paths(list)) {
-            let entry = entry.to_string_lossy();
-            folders.extend(self.folders_at(code, link, &entry).into_iter().filter(|_| entry != HOLE.to_string()));
+            if entry.as_os_str() != HOLE.to_string().as_str() {
+                folders.extend(self.folders_at(code, link, &entry.to_string_lossy()));
+            }
         }
         folders
     }
@@ -242,24 +228,11 @@ impl CodeSearch<'_> {
     fn add(&self, code: &mut HookCode, mut link: Link, inline: Option<SourceText>) -> bool {
         let file = if inline.is_none() && link.runs_code() { (self.open)(code, &link) } else { None };
         if let Some(unit) = self.unit_for(code, &link, file, inline) {
-            let twins: Vec<usize> =
-                (0..code.units.len()).filter(|index| Rc::ptr_eq(&code.units[*index].source, &unit.source)).collect();
-            let above: Vec<usize> =
-                std::iter::successors(Some(link.from), |index| Some(code.links[code.units[*index].link?].from))
-                    .collect();
-            let is_alike = |index: &&usize| {
-                let twin = &code.units[**index];
-                above.contains(index)
-                    || link.kind == LinkKind::Imports
-                    || (twin.variables == unit.variables && twin.runner == unit.runner)
-            };
-            link.unit = twins
-                .iter()
-                .find(is_alike)
-                .or(twins.get(if link.kind == LinkKind::Sources { 2 } else { MOST_UNITS_OF_A_FILE - 1 }))
-                .copied();
-            if link.unit.is_none() && (code.units.len() == MOST_UNITS || (above.len() > DEEPEST && unit.file.is_none()))
-            {
+            let starter = |index: &usize| Some(code.links[code.units[*index].link?].from);
+            let above: Vec<usize> = successors(Some(link.from), starter).collect();
+            link.unit = twin_of(&unit, link.kind, &code.units, &above);
+            let is_too_deep = above.len() > DEEPEST && unit.file.is_none();
+            if link.unit.is_none() && (code.units.len() == MOST_UNITS || is_too_deep) {
                 link.target = LinkTarget::Unknown;
             } else if link.unit.is_none() {
                 link.unit = Some(code.units.len());
@@ -283,13 +256,10 @@ impl CodeSearch<'_> {
         let mut folder = parent.folder.clone();
         let source = match &file {
             Some(file) => {
-                let told = if link.kind == LinkKind::Sources {
-                    Some(parent.source.language)
-                } else {
-                    Language::of_program(&runner)
-                };
+                let is_sourced = link.kind == LinkKind::Sources;
+                let told = if is_sourced { Some(parent.source.language) } else { Language::of_program(&runner) };
                 let is_data = file.path().extension().is_some_and(|ending| ending == "json" || ending == "node");
-                variables = variables.for_script(&file.path().to_string_lossy(), link.kind == LinkKind::Sources);
+                variables = variables.for_script(&file.path().to_string_lossy(), is_sourced);
                 folder = file.path().parent()?.to_owned();
                 if runner.is_empty() {
                     runner = file.interpreter().map_or(&*parent.runner, program_name).to_owned();
@@ -298,23 +268,14 @@ impl CodeSearch<'_> {
             }
             None => inline?.into(),
         };
-        if matches!(runner.as_str(), "." | "source" | "eval") || (link.kind == LinkKind::Imports && link.step.is_none())
-        {
+        let is_a_module = link.kind == LinkKind::Imports && link.step.is_none();
+        if is_a_module || matches!(runner.as_str(), "." | "source" | "eval") {
             runner = parent.runner.clone();
         }
-        let is_in_config = parent.is_in_config && file.is_none();
-        let module_folders = parent.module_folders.clone();
-        let mut unit = Unit {
-            source,
-            file,
-            runner,
-            link: Some(code.links.len()),
-            folder,
-            is_in_config,
-            flow: Flow::default(),
-            variables,
-            module_folders,
-        };
+        let mut unit =
+            Unit { source, file, runner, folder, variables, link: Some(code.links.len()), ..Unit::default() };
+        unit.is_in_config = parent.is_in_config && unit.file.is_none();
+        unit.module_folders = parent.module_folders.clone();
         if unit.source.language == Language::Python && link.kind != LinkKind::Imports {
             unit.module_folders = self.module_folders(code, link, unit.file.as_ref().map(|_| &unit));
         } else if unit.source.language == Language::Python && !unit.module_folders.contains(&unit.folder) {
@@ -325,21 +286,15 @@ impl CodeSearch<'_> {
     }
 }
 
-impl Link {
-    /// One that starts something which is not known.
-    fn at(from: usize, step: Option<usize>, at: crate::base::model::Span) -> Self {
-        let (written, runner) = Default::default();
-        Self {
-            from,
-            at,
-            step,
-            kind: LinkKind::Starts,
-            target: LinkTarget::Unknown,
-            written,
-            runner,
-            is_guess: false,
-            is_needed: false,
-            unit: None,
+/// An earlier unit of the same text that will do for a new one. `above` are the units that lead to the new one.
+fn twin_of(new: &Unit, kind: LinkKind, units: &[Unit], above: &[usize]) -> Option<usize> {
+    let mut room = if kind == LinkKind::Sources { MOST_UNITS_OF_A_LIBRARY } else { MOST_UNITS_OF_A_FILE };
+    for (index, twin) in units.iter().enumerate().filter(|(_, twin)| Rc::ptr_eq(&twin.source, &new.source)) {
+        room -= 1;
+        let starts_alike = twin.variables == new.variables && twin.runner == new.runner;
+        if starts_alike || kind == LinkKind::Imports || above.contains(&index) || room == 0 {
+            return Some(index);
         }
     }
+    None
 }

@@ -8,9 +8,7 @@ pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> V
     let (script, text) = (&source.script, &source.text);
     let command = &step.command;
     let mut found = Vec::new();
-    let mut add = |word: &Word, runner: &str, referent: Referent| {
-        found.push(Reference { span: word.span.clone(), runner: runner.to_owned(), is_needed: false, referent });
-    };
+    let mut add = |word: &Word, runner: &str, referent| found.push(Reference::new(referent, word.span.clone(), runner));
     let file = |kind: LinkKind, word: &Word| Referent::Path(kind, word.text.clone());
 
     let files = command.file_arguments();

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::program::{self, Reference, Tree};
+use super::program::{self, ProgramTree, Reference};
 use crate::base::document::Document;
 use crate::shell::{Language, Script, SyntaxError, program_name};
 
 /// A text, parsed in one language.
+#[derive(Default)]
 pub struct SourceText {
     pub text: String,
     pub language: Language,
@@ -17,7 +18,7 @@ pub struct SourceText {
     pub script: Script,
     pub shell_error: Option<SyntaxError>,
     /// For Python and JavaScript.
-    pub tree: Option<Tree>,
+    pub tree: Option<ProgramTree>,
     /// What a text in any language but shell loads.
     pub(super) references: Vec<Reference>,
 }

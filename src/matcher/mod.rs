@@ -12,7 +12,7 @@ mod rule;
 mod shortcut;
 
 pub use glob::{Glob, wildcard};
-pub use pattern::{Flavor, Pattern};
+pub use pattern::Pattern;
 pub use rule::{CallSubject, Match, Rule, RuleFolders, RulePath};
 
 /// What a hook's `matcher` selects. Each dialect has its own way to make one from the text.
@@ -26,6 +26,15 @@ pub enum Matcher {
     Any(Vec<Matcher>),
     /// Matches nothing. The text completes "not a valid …".
     Invalid(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavor {
+    /// Rust's syntax, which stands in for Go's too.
+    Rust,
+    JavaScript,
+    /// JavaScript, anchored at both ends.
+    JavaScriptWhole,
 }
 
 /// A pattern ran into its size or backtracking limit.

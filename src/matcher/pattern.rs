@@ -5,18 +5,9 @@ use std::cell::OnceCell;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::shortcut::{self, branches};
-use super::{Matcher, Undecided, is_name_char, javascript};
+use super::{Flavor, Matcher, Undecided, is_name_char, javascript};
 
 const BACKTRACK_LIMIT: usize = 1_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flavor {
-    /// Rust's syntax, which stands in for Go's too.
-    Rust,
-    JavaScript,
-    /// JavaScript, anchored at both ends.
-    JavaScriptWhole,
-}
 
 /// A regex that is searched for anywhere in the subject.
 #[derive(Debug)]
@@ -24,11 +15,11 @@ pub struct Pattern {
     written: String,
     flavor: Flavor,
     /// Boxed, because few patterns are ever compiled and every hook holds one.
-    engine: OnceCell<Box<Result<Engine, String>>>,
+    engine: OnceCell<Box<Result<CompiledRegex, String>>>,
 }
 
 #[derive(Debug)]
-enum Engine {
+enum CompiledRegex {
     /// Unicode classes make compiling ten times slower, and change nothing for an ASCII subject.
     Rust {
         for_ascii: Option<regex::bytes::Regex>,
@@ -59,12 +50,18 @@ impl Pattern {
 
     pub(super) fn test_compiled(&self, subject: &str) -> Result<bool, Undecided> {
         match self.engine().as_ref().map_err(|_| Undecided)? {
-            Engine::Rust { for_ascii: Some(regex), .. } if subject.is_ascii() => Ok(regex.is_match(subject.as_bytes())),
-            Engine::Rust { for_unicode, .. } => match for_unicode.get_or_init(|| regex::Regex::new(&self.written)) {
-                Ok(regex) => Ok(regex.is_match(subject)),
-                Err(_) => Err(Undecided),
-            },
-            Engine::JavaScript(regex) => regex.is_match(&*javascript::encode_subject(subject)).map_err(|_| Undecided),
+            CompiledRegex::Rust { for_ascii: Some(regex), .. } if subject.is_ascii() => {
+                Ok(regex.is_match(subject.as_bytes()))
+            }
+            CompiledRegex::Rust { for_unicode, .. } => {
+                match for_unicode.get_or_init(|| regex::Regex::new(&self.written)) {
+                    Ok(regex) => Ok(regex.is_match(subject)),
+                    Err(_) => Err(Undecided),
+                }
+            }
+            CompiledRegex::JavaScript(regex) => {
+                regex.is_match(&*javascript::encode_subject(subject)).map_err(|_| Undecided)
+            }
         }
     }
 
@@ -83,18 +80,18 @@ impl Pattern {
         regex::Regex::new(&self.written).err().map(|_| "it is too large to compile".into())
     }
 
-    fn engine(&self) -> &Result<Engine, String> {
+    fn engine(&self) -> &Result<CompiledRegex, String> {
         self.engine.get_or_init(|| Box::new(self.compile()))
     }
 
-    fn compile(&self) -> Result<Engine, String> {
+    fn compile(&self) -> Result<CompiledRegex, String> {
         let source = self.source()?;
         if self.flavor == Flavor::Rust {
             let for_ascii = regex::bytes::RegexBuilder::new(&source).unicode(false).build().ok();
-            return Ok(Engine::Rust { for_ascii, for_unicode: OnceCell::new() });
+            return Ok(CompiledRegex::Rust { for_ascii, for_unicode: OnceCell::new() });
         }
         match fancy_regex::RegexBuilder::new(&source).backtrack_limit(BACKTRACK_LIMIT).build() {
-            Ok(regex) => Ok(Engine::JavaScript(regex)),
+            Ok(regex) => Ok(CompiledRegex::JavaScript(regex)),
             Err(_) => Err("it is too large or too intricate to compile".into()),
         }
     }

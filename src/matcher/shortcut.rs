@@ -3,8 +3,8 @@
 //! It decides names, anchors, `.*` and one group of names, as in `^mcp__.*__(write|delete)$`. For any other branch it
 //! can still rule out a subject that lacks the branch's literal start.
 
-use super::Flavor;
 use super::glob::matches_pieces;
+use super::{Flavor, Undecided, any};
 
 /// `.` stops at these.
 const LINE_BREAKS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
@@ -72,15 +72,7 @@ pub fn branches(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn any_matches(results: impl Iterator<Item = Option<bool>>) -> Option<bool> {
-    let mut verdict = Some(false);
-    for result in results {
-        match result {
-            Some(true) => return Some(true),
-            Some(false) => {}
-            None => verdict = None,
-        }
-    }
-    verdict
+    any(results.map(|result| result.ok_or(Undecided))).ok()
 }
 
 fn test_branch(branch: &str, flavor: Flavor, subject: &str) -> Option<bool> {
@@ -92,7 +84,7 @@ fn test_branch(branch: &str, flavor: Flavor, subject: &str) -> Option<bool> {
     if !has_literal {
         return Some(false);
     }
-    if let Some(Group { before, names, after }) = first_group(branch) {
+    if let Some(NameGroup { before, names, after }) = first_group(branch) {
         let expanded = names.split('|').map(|name| format!("{before}{name}{after}"));
         return any_matches(expanded.map(|branch| test_wildcards(&branch, is_whole, subject)));
     }
@@ -121,7 +113,7 @@ fn literal_start(body: &str) -> &str {
     &body[..if last_is_repeated { length.saturating_sub(1) } else { length }]
 }
 
-struct Group<'a> {
+struct NameGroup<'a> {
     before: &'a str,
     /// With `|` between them.
     names: &'a str,
@@ -129,13 +121,13 @@ struct Group<'a> {
 }
 
 /// The branch's first group, if it holds only names and `.*` and is not repeated.
-fn first_group(branch: &str) -> Option<Group<'_>> {
+fn first_group(branch: &str) -> Option<NameGroup<'_>> {
     let (before, rest) = branch.split_once('(')?;
     let (inside, after) = rest.split_once(')')?;
     let names = inside.strip_prefix("?:").unwrap_or(inside);
     let is_plain = names.split('|').flat_map(|name| name.split(".*")).all(|piece| piece.chars().all(is_literal));
     let is_repeated = after.starts_with(['*', '+', '?', '{']);
-    (is_plain && !is_repeated && branch.len() <= LONGEST_EXPANDED).then_some(Group { before, names, after })
+    (is_plain && !is_repeated && branch.len() <= LONGEST_EXPANDED).then_some(NameGroup { before, names, after })
 }
 
 fn is_literal(character: char) -> bool {

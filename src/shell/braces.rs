@@ -7,17 +7,17 @@ const MOST_BYTES: usize = 1 << 16;
 const LONGEST_SEQUENCE: usize = 256;
 
 #[derive(Clone, Copy)]
-enum Piece<'a> {
+enum BracePiece<'a> {
     Unquoted(char),
     /// A quoted text or an expansion, in which braces and commas mean nothing.
     Other(&'a Part),
 }
 
 /// A pair of braces that expands.
-struct Group<'a> {
+struct BraceGroup<'a> {
     open: usize,
     close: usize,
-    choices: Vec<Vec<Piece<'a>>>,
+    choices: Vec<Vec<BracePiece<'a>>>,
 }
 
 impl Word {
@@ -34,19 +34,19 @@ impl Word {
         let mut pieces = Vec::new();
         for part in &self.parts {
             match part {
-                Part::Text { text, quoted: false } => pieces.extend(text.chars().map(Piece::Unquoted)),
-                _ => pieces.push(Piece::Other(part)),
+                Part::Text { text, quoted: false } => pieces.extend(text.chars().map(BracePiece::Unquoted)),
+                _ => pieces.push(BracePiece::Other(part)),
             }
         }
         let mut words = Vec::new();
         let mut pending = vec![pieces];
         while let Some(pieces) = pending.pop() {
-            let Some(Group { open, close, choices }) = first_group(&pieces) else {
+            let Some(BraceGroup { open, close, choices }) = first_group(&pieces) else {
                 let mut word = Word { span: self.span.clone(), ..Word::default() };
                 for piece in pieces {
                     match piece {
-                        Piece::Unquoted(character) => word.push_char(character, false),
-                        Piece::Other(part) => word.push(part.clone()),
+                        BracePiece::Unquoted(character) => word.push_char(character, false),
+                        BracePiece::Other(part) => word.push(part.clone()),
                     }
                 }
                 words.push(word);
@@ -65,15 +65,15 @@ impl Word {
 }
 
 /// The group that opens first.
-fn first_group<'a>(pieces: &[Piece<'a>]) -> Option<Group<'a>> {
+fn first_group<'a>(pieces: &[BracePiece<'a>]) -> Option<BraceGroup<'a>> {
     // For each brace that is still open: its own index, then those of its commas.
     let mut unclosed: Vec<Vec<usize>> = Vec::new();
     let mut first: Option<Vec<usize>> = None;
     for (index, piece) in pieces.iter().enumerate() {
         match (piece, unclosed.last_mut()) {
-            (Piece::Unquoted('{'), _) => unclosed.push(vec![index]),
-            (Piece::Unquoted(','), Some(marks)) => marks.push(index),
-            (Piece::Unquoted('}'), Some(_)) => {
+            (BracePiece::Unquoted('{'), _) => unclosed.push(vec![index]),
+            (BracePiece::Unquoted(','), Some(marks)) => marks.push(index),
+            (BracePiece::Unquoted('}'), Some(_)) => {
                 let mut marks = unclosed.pop()?;
                 let is_first = first.as_ref().is_none_or(|first| marks[0] < first[0]);
                 if is_first && (marks.len() > 1 || sequence(&pieces[marks[0] + 1..index]).is_some()) {
@@ -89,15 +89,15 @@ fn first_group<'a>(pieces: &[Piece<'a>]) -> Option<Group<'a>> {
         [open, close] => sequence(&pieces[open + 1..close])?,
         _ => marks.windows(2).map(|pair| pieces[pair[0] + 1..pair[1]].to_vec()).collect(),
     };
-    Some(Group { open: marks[0], close: *marks.last()?, choices })
+    Some(BraceGroup { open: marks[0], close: *marks.last()?, choices })
 }
 
 /// The items of `a..c` or `1..3`. A sequence with a step or with leading zeros is not read.
-fn sequence(inside: &[Piece]) -> Option<Vec<Vec<Piece<'static>>>> {
+fn sequence(inside: &[BracePiece]) -> Option<Vec<Vec<BracePiece<'static>>>> {
     let mut text = String::new();
     for piece in inside {
         match piece {
-            Piece::Unquoted(character) if character.is_ascii_alphanumeric() || *character == '.' => {
+            BracePiece::Unquoted(character) if character.is_ascii_alphanumeric() || *character == '.' => {
                 text.push(*character)
             }
             _ => return None,
@@ -111,7 +111,7 @@ fn sequence(inside: &[Piece]) -> Option<Vec<Vec<Piece<'static>>>> {
         ([b'0', _, ..], _) | (_, [b'0', _, ..]) => return None,
         _ => steps(from.parse().ok()?, to.parse().ok()?)?.iter().map(usize::to_string).collect(),
     };
-    Some(items.iter().map(|item| item.chars().map(Piece::Unquoted).collect()).collect())
+    Some(items.iter().map(|item| item.chars().map(BracePiece::Unquoted).collect()).collect())
 }
 
 fn steps(from: usize, to: usize) -> Option<Vec<usize>> {

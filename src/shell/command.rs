@@ -8,7 +8,7 @@ pub struct Command {
     pub span: Span,
     /// The program and its arguments. It is empty for `A=1`, `>file` and `((…))`.
     pub words: Vec<Word>,
-    pub assignments: Vec<Assignment>,
+    pub assignments: Vec<ShellAssignment>,
     pub redirections: Redirections,
     pub place: Placement,
     /// It is inside `$(…)`, backquotes or `<(…)`.
@@ -22,7 +22,7 @@ pub struct Command {
 
 /// A `NAME=value` word. An array has one for each item, and only the first has the name.
 #[derive(Clone, Debug)]
-pub struct Assignment {
+pub struct ShellAssignment {
     pub name: String,
     pub value: Word,
 }

@@ -6,8 +6,7 @@ use super::ShellLine;
 pub fn shell(text: &str) {
     for part in ShellLine::read(text, "/project".as_ref(), None, &|_| false).parts {
         let script = &part.script;
-        let mut spans: Vec<_> = script.functions.iter().map(|function| function.span.clone()).collect();
-        spans.extend(script.variables.iter().map(|variable| variable.span.clone()));
+        let mut spans: Vec<_> = script.variables.iter().map(|variable| variable.span.clone()).collect();
         spans.extend(script.bashisms.iter().map(|(span, _)| span.clone()));
         for step in &part.steps {
             let files = step.command.file_arguments();

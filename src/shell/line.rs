@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Budget, Flow, FlowStep, HOLE, Machine, Script, Variables, Word};
+use super::{Budget, Flow, FlowStep, GivenCode, HOLE, Language, Machine, Script, Variables, Word};
 use crate::base::model::normalize;
 
 /// The commands of a longer text would take too much memory.
 pub const LONGEST_READ: usize = 1 << 20;
 /// How far a command line is followed that is given to a shell or a wrapper as text.
 const DEEPEST_TEXT: usize = 4;
+/// What it costs of the budget to parse one byte of such a text.
+const PARSING_COST: usize = 4;
 
 /// A text, followed by each command line that it hands on, as with `bash -c`, `eval` or `env -S`.
 pub struct ShellLine {
@@ -24,6 +26,15 @@ pub struct LinePart {
     pub steps: Vec<FlowStep>,
     /// Another shell is given it, or `eval`.
     pub is_inline: bool,
+}
+
+/// A text that is yet to be read, with what it starts with.
+#[derive(Default)]
+struct HandedOn {
+    text: String,
+    variables: Variables,
+    is_inline: bool,
+    depth: usize,
 }
 
 /// What a call tells of the machine: the folder that it starts in, and the home folder.
@@ -58,37 +69,33 @@ impl ShellLine {
 
     pub fn on(text: &str, folder: &Path, machine: &dyn Machine) -> Self {
         let mut line = Self { parts: Vec::new(), unread: String::new(), folder: folder.to_owned() };
-        line.add(text, Variables::default(), false, 0, machine, &mut Budget::default());
+        line.add(HandedOn { text: text.to_owned(), ..HandedOn::default() }, machine, &mut Budget::default());
         line
     }
 
-    fn add(
-        &mut self,
-        text: &str,
-        start: Variables,
-        is_inline: bool,
-        depth: usize,
-        machine: &dyn Machine,
-        budget: &mut Budget,
-    ) {
+    fn add(&mut self, given: HandedOn, machine: &dyn Machine, budget: &mut Budget) {
+        let HandedOn { text, variables, is_inline, depth } = given;
+        if depth > DEEPEST_TEXT || (depth > 0 && !budget.spend(text.len() * PARSING_COST)) {
+            return self.unread.extend([&text, "\n"]);
+        }
         let mut length = text.len();
-        if length > LONGEST_READ || depth > DEEPEST_TEXT {
-            let start = if depth > DEEPEST_TEXT { "" } else { &text[..text.floor_char_boundary(LONGEST_READ)] };
-            length = start.rfind('\n').map_or(0, |end| end + 1);
+        if length > LONGEST_READ {
+            length = text[..text.floor_char_boundary(LONGEST_READ)].rfind('\n').map_or(0, |end| end + 1);
         }
         let (script, error) = Script::parse_sound_lines(&text[..length]);
-        let Flow { steps, is_cut, has_dropped_values } = Flow::of(&script, start, machine, budget);
+        let Flow { steps, is_cut, has_dropped_values } = Flow::of(&script, variables, machine, budget);
         let read = if is_cut || has_dropped_values { 0 } else { error.map_or(length, |error| error.sound_length) };
         let mut handed_on = Vec::new();
         for step in &steps {
-            let command = &step.command;
             let inline = step.inline_shell();
-            if let Some(text) = inline.clone().or_else(|| command.wrapped_text()) {
-                handed_on.push((text, step.passed_on.clone().unwrap_or_default(), is_inline || inline.is_some()));
+            let is_inline = is_inline || inline.is_some();
+            if let Some(text) = inline.or_else(|| step.command.wrapped_text()) {
+                let variables = step.passed_on.clone().unwrap_or_default();
+                handed_on.push(HandedOn { text, variables, is_inline, depth: depth + 1 });
             }
             // The lines that were read may set the folder and the variables for those that were not.
             if read < text.len() {
-                let values = command.assignments.iter().map(|assignment| assignment.value.text.clone());
+                let values = step.command.assignments.iter().map(|assignment| assignment.value.text.clone());
                 self.unread.extend(values.chain(step.folder_entered()).map(|text| text + "\n"));
             }
         }
@@ -96,8 +103,8 @@ impl ShellLine {
             self.unread.extend([&text[read..], "\n"]);
         }
         self.parts.push(LinePart { text: text[..length].to_owned(), script, steps, is_inline });
-        for (text, variables, is_inline) in handed_on {
-            self.add(&text, variables, is_inline, depth + 1, machine, budget);
+        for given in handed_on {
+            self.add(given, machine, budget);
         }
     }
 
@@ -153,10 +160,10 @@ pub struct NamedPaths {
 impl FlowStep {
     /// The text that it gives a shell to run: with `-c`, with `eval`, or on stdin.
     fn inline_shell(&self) -> Option<String> {
-        let interpreter = self.command.interpreter().filter(|found| found.language == Some(super::Language::Shell))?;
+        let interpreter = self.command.interpreter().filter(|found| found.language == Some(Language::Shell))?;
         match interpreter.code {
-            super::GivenCode::Text(word) => Some(word.text),
-            super::GivenCode::Stdin => self.stdin.clone(),
+            GivenCode::Text(word) => Some(word.text),
+            GivenCode::Stdin => self.stdin.clone(),
             _ => None,
         }
     }

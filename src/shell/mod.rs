@@ -21,7 +21,7 @@ mod word;
 mod wrappers;
 
 pub use arguments::Arguments;
-pub use command::{Assignment, Command, Join, Redirections, Runs, Sink};
+pub use command::{Command, Join, Redirections, Runs, ShellAssignment, Sink};
 pub use flow::{Budget, Flow, FlowStep, Machine, Variables, as_one_word, is_on_a_drive};
 pub use interpreters::GivenCode;
 pub use line::{LONGEST_READ, NamedPaths, ShellLine};

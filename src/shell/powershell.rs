@@ -31,7 +31,7 @@ const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
 const DOUBLE_QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 #[derive(Debug, Default)]
-pub struct Line {
+pub struct PowerShellLine {
     /// The words of each command, without their quotes.
     pub commands: Vec<Vec<String>>,
     /// It may run more: it calls a computed name, has code inside a string, or leaves a string open.
@@ -47,7 +47,7 @@ pub fn canonical_name(name: &str) -> String {
     }
 }
 
-/// The files that a common command reads. `words` are one of `Line::commands`.
+/// The files that a common command reads. `words` are one of `PowerShellLine::commands`.
 pub fn files_read(words: &[String]) -> Vec<&str> {
     match canonical_name(&words[0]).as_str() {
         "get-content" | "get-childitem" | "copy-item" | "move-item" => path_arguments(words, 0..1),
@@ -82,8 +82,14 @@ fn path_arguments(words: &[String], positions: Range<usize>) -> Vec<&str> {
     values.take(positions.end).skip(positions.start).flat_map(|list| list.split(',')).collect()
 }
 
-pub fn parse(text: &str) -> Line {
-    let mut reader = Reader { rest: text, word: None, words: Vec::new(), is_called: false, line: Line::default() };
+pub fn parse(text: &str) -> PowerShellLine {
+    let mut reader = PowerShellReader {
+        rest: text,
+        word: None,
+        words: Vec::new(),
+        is_called: false,
+        line: PowerShellLine::default(),
+    };
     while let Some(character) = reader.next_char() {
         reader.read(character);
     }
@@ -91,16 +97,16 @@ pub fn parse(text: &str) -> Line {
     reader.line
 }
 
-struct Reader<'a> {
+struct PowerShellReader<'a> {
     rest: &'a str,
     word: Option<String>,
     words: Vec<String>,
     /// The command follows `&` or `.`, which run whatever their operand evaluates to.
     is_called: bool,
-    line: Line,
+    line: PowerShellLine,
 }
 
-impl Reader<'_> {
+impl PowerShellReader<'_> {
     fn read(&mut self, character: char) {
         let starts_a_word = self.word.is_none();
         match character {

@@ -7,8 +7,9 @@ const BUILTINS: &str = "! . : [ [[ ]] { } alias bg bind break builtin caller cas
     readarray readonly return select set shift shopt source suspend test then time times trap true type typeset \
     ulimit umask unalias unset until wait while";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Language {
+    #[default]
     Shell,
     PowerShell,
     Python,

@@ -8,10 +8,10 @@ use crate::base::model::Span;
 
 #[derive(Debug, Default)]
 pub struct Script {
-    pub(super) root: Node,
+    pub(super) root: ShellNode,
     /// The leaves of the tree, in order of their ends. So a substitution's commands come before the one that holds it.
     pub commands: Vec<Command>,
-    pub functions: Vec<Function>,
+    pub functions: Vec<ShellFunction>,
     /// The body of each here-document, and the word after each `<<<`.
     pub here_texts: Vec<Word>,
     /// Every use of a variable.
@@ -34,26 +34,26 @@ pub struct Script {
 }
 
 #[derive(Debug)]
-pub(super) enum Node {
+pub(super) enum ShellNode {
     /// An index into `Script::commands`.
     Command(usize),
     /// Each item with the operator before it, which is `;`, `&&` or `||`. An empty list succeeds.
-    List(Vec<(Join, Node)>),
-    Pipeline(Vec<Node>),
-    Not(Box<Node>),
+    List(Vec<(Join, ShellNode)>),
+    Pipeline(Vec<ShellNode>),
+    Not(Box<ShellNode>),
     /// `( … )`, or a command in the background.
-    Subshell(Box<Node>),
+    Subshell(Box<ShellNode>),
     /// It comes before the command that holds it, whose words read its output as the variable of this name.
-    Substitution(String, Box<Node>),
+    Substitution(String, Box<ShellNode>),
     /// A compound command, the index of its first command, and its redirections.
-    Redirected(Box<Node>, usize, Box<Redirections>),
+    Redirected(Box<ShellNode>, usize, Box<Redirections>),
     /// Each condition with its branch. That of `else` is an empty list.
-    If(Vec<(Node, Node)>),
+    If(Vec<(ShellNode, ShellNode)>),
     Case(Box<Word>, Vec<CaseArm>),
     /// The variable, its values, and the body.
-    For(String, Vec<Word>, Box<Node>),
+    For(String, Vec<Word>, Box<ShellNode>),
     /// The condition and the body.
-    While(Box<Node>, Box<Node>),
+    While(Box<ShellNode>, Box<ShellNode>),
     /// The definition of one of `Script::functions`.
     Function(usize),
 }
@@ -62,17 +62,15 @@ pub(super) enum Node {
 pub(super) struct CaseArm {
     /// A part of `Script::case_patterns`.
     pub patterns: Range<usize>,
-    pub body: Node,
+    pub body: ShellNode,
     /// It ends in `;&` or `;;&`.
     pub falls_through: bool,
 }
 
 #[derive(Debug)]
-pub struct Function {
+pub struct ShellFunction {
     pub name: String,
-    /// From its name to the end of its body.
-    pub span: Span,
-    pub(super) body: Node,
+    pub(super) body: ShellNode,
 }
 
 #[derive(Debug)]
@@ -83,7 +81,7 @@ pub struct SyntaxError {
     pub sound_length: usize,
 }
 
-impl Default for Node {
+impl Default for ShellNode {
     fn default() -> Self {
         Self::List(Vec::new())
     }
@@ -93,7 +91,7 @@ impl Script {
     /// A program and arguments that no shell will read.
     pub fn verbatim<'w>(argv: impl IntoIterator<Item = &'w str>) -> Self {
         let command = Command::of_words(argv.into_iter().map(Word::verbatim).collect());
-        Self { root: Node::Command(0), commands: vec![command], ..Self::default() }
+        Self { root: ShellNode::Command(0), commands: vec![command], ..Self::default() }
     }
 
     /// The words, when the script is one program with its arguments and nothing else.

@@ -2,7 +2,7 @@
 //! such as `npx` and `uv run`, which also decide where the program is found.
 
 use super::programs::is_listed;
-use super::{Arguments, Command, Word, program_name};
+use super::{Arguments, Command, Language, Word, program_name};
 
 /// Each with its options that take a value. Claude Code's rules look behind these.
 const WRAPPERS: [(&str, &str); 21] = [
@@ -82,9 +82,8 @@ impl Command {
     /// Whether a wrapper or a runner is told to change the folder before it starts the program.
     pub fn moves_first(&self) -> bool {
         let before = &self.words[..self.words.len() - self.behind_runners().len()];
-        before
-            .iter()
-            .any(|word| is_listed(word.text.split('=').next().unwrap_or_default(), "-C --chdir --directory --cwd"))
+        let mut options = before.iter().filter_map(|word| word.text.split('=').next());
+        options.any(|option| is_listed(option, "-C --chdir --directory --cwd"))
     }
 }
 
@@ -126,7 +125,7 @@ fn run_by_runner(words: &[Word]) -> Option<&[Word]> {
         let is_nodes = is_listed(name, "npm pnpm yarn");
         if is_listed(first, if is_nodes { "exec dlx" } else { "run" }) {
             rest = Arguments::default().read_leading(&rest[1..], RUNNER_OPTIONS);
-        } else if !is_nodes || super::Language::of_program(first).is_none() {
+        } else if !is_nodes || Language::of_program(first).is_none() {
             return None;
         }
     }

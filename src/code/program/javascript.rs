@@ -1,25 +1,25 @@
-//! The syntax of JavaScript and TypeScript as a `Tree`.
+//! The syntax of JavaScript and TypeScript as a `ProgramTree`.
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{Builder, Call, Kind, Named, NodeId, children, is_assignment, unescape};
+use super::tree::{CallNode, NamedNode, NodeId, Shape, TreeBuilder, children, is_assignment, unescape};
 use crate::shell::Runs;
 
-pub fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
+pub fn lower(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     let kind = match syntax.kind() {
-        "identifier" | "shorthand_property_identifier" => Kind::Name(builder.text(syntax).to_owned()),
-        "number" | "true" | "false" | "null" => Kind::Scalar(builder.text(syntax).to_owned()),
-        "string" => Kind::Text(string(builder, syntax)),
-        "string_fragment" | "escape_sequence" => Kind::Text(unescape(builder.text(syntax))),
-        "template_string" => Kind::Joined(builder.each_child(syntax)),
-        "regex" => Kind::Regex(builder.field_text(syntax, "pattern").to_owned()),
+        "identifier" | "shorthand_property_identifier" => Shape::Name(builder.text(syntax).to_owned()),
+        "number" | "true" | "false" | "null" => Shape::Scalar(builder.text(syntax).to_owned()),
+        "string" => Shape::Text(string(builder, syntax)),
+        "string_fragment" | "escape_sequence" => Shape::Text(unescape(builder.text(syntax))),
+        "template_string" => Shape::Joined(builder.each_child(syntax)),
+        "regex" => Shape::Regex(builder.field_text(syntax, "pattern").to_owned()),
         "object" => object(builder, syntax),
-        "array" => Kind::List(builder.each_child(syntax)),
-        "member_expression" if builder.is_own_field(syntax) => Kind::Name(builder.text(syntax).to_owned()),
-        "throw_statement" => Kind::Throw(builder.inner(syntax)),
+        "array" => Shape::List(builder.each_child(syntax)),
+        "member_expression" if builder.is_own_field(syntax) => Shape::Name(builder.text(syntax).to_owned()),
+        "throw_statement" => Shape::Throw(builder.inner(syntax)),
         "member_expression" => {
             let key = builder.field_text(syntax, "property").to_owned();
-            Kind::Member { object: builder.field(syntax, "object"), key }
+            Shape::Member { object: builder.field(syntax, "object"), key }
         }
         "subscript_expression" => {
             let object = builder.field(syntax, "object");
@@ -29,34 +29,34 @@ pub fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
         "new_expression" if builder.field_text(syntax, "constructor") == "Promise" => {
             builder.resolved.push(Vec::new());
             builder.field(syntax, "arguments");
-            Kind::Either(builder.resolved.pop().unwrap_or_default())
+            Shape::Either(builder.resolved.pop().unwrap_or_default())
         }
         "new_expression" => call(builder, syntax, "constructor"),
         "call_expression" => call(builder, syntax, "function"),
-        "import" | "meta_property" => Kind::Name(builder.text(syntax).to_owned()),
+        "import" | "meta_property" => Shape::Name(builder.text(syntax).to_owned()),
         // TypeScript's types say nothing of what a script does.
         "as_expression" | "satisfies_expression" | "non_null_expression" => {
             return syntax.named_child(0).map_or(0, |value| builder.node(value));
         }
         "import_statement" | "export_statement" if syntax.child(1).is_some_and(|word| word.kind() == "type") => {
-            Kind::Other
+            Shape::Other
         }
         "binary_expression" => binary(builder, syntax),
         "ternary_expression" => {
             builder.field(syntax, "condition");
             let then = builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "consequence"));
             let otherwise = builder.in_branch(Runs::Otherwise, |builder| builder.field(syntax, "alternative"));
-            Kind::Either(vec![then, otherwise])
+            Shape::Either(vec![then, otherwise])
         }
-        "expression_statement" if !is_assignment(syntax) => Kind::Statement(builder.inner(syntax)),
-        "spread_element" => Kind::Search(builder.inner(syntax)),
+        "expression_statement" if !is_assignment(syntax) => Shape::Statement(builder.inner(syntax)),
+        "spread_element" => Shape::Search(builder.inner(syntax)),
         "parenthesized_expression" | "await_expression" | "template_substitution" => return builder.inner(syntax),
         _ => return statement(builder, syntax),
     };
     builder.add(syntax, kind)
 }
 
-fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
+fn statement(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     match syntax.kind() {
         "import_statement" => import(builder, syntax),
         "export_statement" if syntax.child_by_field_name("source").is_some() => import(builder, syntax),
@@ -67,15 +67,15 @@ fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
         "variable_declarator" => {
             let value = match syntax.child_by_field_name("value") {
                 Some(value) => builder.node(value),
-                None => builder.add(syntax, Kind::Either(Vec::new())),
+                None => builder.add(syntax, Shape::Either(Vec::new())),
             };
             assign(builder, syntax.child_by_field_name("name"), value, true);
         }
         "assignment_expression" | "augmented_assignment_expression" => {
             let mut value = builder.field(syntax, "right");
             if builder.field_text(syntax, "operator") == "+=" {
-                let before = builder.add(syntax, Kind::Other);
-                value = builder.add(syntax, Kind::Joined(vec![before, value]));
+                let before = builder.add(syntax, Shape::Other);
+                value = builder.add(syntax, Shape::Joined(vec![before, value]));
             }
             assign(builder, syntax.child_by_field_name("left"), value, false);
             return value;
@@ -86,7 +86,7 @@ fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
         }
         "for_in_statement" => {
             let items = builder.field(syntax, "right");
-            let item = builder.add(syntax, Kind::Search(items));
+            let item = builder.add(syntax, Shape::Search(items));
             assign(builder, syntax.child_by_field_name("left"), item, true);
             builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "body"));
         }
@@ -102,15 +102,15 @@ fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
         }
         _ => return builder.other(syntax),
     }
-    builder.add(syntax, Kind::Other)
+    builder.add(syntax, Shape::Other)
 }
 
-fn string(builder: &Builder, syntax: Syntax) -> String {
+fn string(builder: &TreeBuilder, syntax: Syntax) -> String {
     children(syntax).into_iter().map(|piece| unescape(builder.text(piece))).collect()
 }
 
 /// The key of a pair, unless it is computed.
-fn key_of(builder: &Builder, pair: Syntax) -> Option<String> {
+fn key_of(builder: &TreeBuilder, pair: Syntax) -> Option<String> {
     let key = pair.child_by_field_name("key")?;
     match key.kind() {
         "property_identifier" => Some(builder.text(key).to_owned()),
@@ -119,25 +119,25 @@ fn key_of(builder: &Builder, pair: Syntax) -> Option<String> {
     }
 }
 
-fn object(builder: &mut Builder, syntax: Syntax) -> Kind {
+fn object(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     let mut entries = Vec::new();
     let mut has_unknown_keys = false;
     for entry in children(syntax) {
         if let Some(name) = key_of(builder, entry) {
-            entries.push(Named { name, value: builder.field(entry, "value") });
+            entries.push(NamedNode { name, value: builder.field(entry, "value") });
         } else if entry.kind() == "shorthand_property_identifier" {
-            entries.push(Named { name: builder.text(entry).to_owned(), value: builder.node(entry) });
+            entries.push(NamedNode { name: builder.text(entry).to_owned(), value: builder.node(entry) });
         } else {
             builder.node(entry);
             has_unknown_keys = true;
         }
     }
-    if has_unknown_keys { Kind::Other } else { Kind::Object(entries) }
+    if has_unknown_keys { Shape::Other } else { Shape::Object(entries) }
 }
 
-fn call(builder: &mut Builder, syntax: Syntax, callee_field: &str) -> Kind {
-    let Some(callee) = syntax.child_by_field_name(callee_field) else { return Kind::Other };
-    let Call { target, method, .. } = builder.callee(callee, "property");
+fn call(builder: &mut TreeBuilder, syntax: Syntax, callee_field: &str) -> Shape {
+    let Some(callee) = syntax.child_by_field_name(callee_field) else { return Shape::Other };
+    let CallNode { target, method, .. } = builder.callee(callee, "property");
 
     let outer = builder.context;
     builder.context.is_in_catch |= method.as_deref() == Some("catch");
@@ -148,16 +148,16 @@ fn call(builder: &mut Builder, syntax: Syntax, callee_field: &str) -> Kind {
         && let Some(resolved) = builder.resolved.last_mut()
     {
         resolved.extend(&arguments);
-        return Kind::Other;
+        return Shape::Other;
     }
     // A list of the chunks of stdin stands for the chunks.
     if let (Some("push"), [item]) = (method.as_deref(), arguments.as_slice()) {
         builder.bind(builder.field_text(callee, "object"), *item, false);
     }
-    Kind::Call(Call { target, method, arguments, keywords: Vec::new() })
+    Shape::Call(CallNode { target, method, arguments, keywords: Vec::new() })
 }
 
-fn binary(builder: &mut Builder, syntax: Syntax) -> Kind {
+fn binary(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     let operator = builder.field_text(syntax, "operator");
     let left = builder.field(syntax, "left");
     let right = match operator {
@@ -165,20 +165,20 @@ fn binary(builder: &mut Builder, syntax: Syntax) -> Kind {
         _ => builder.field(syntax, "right"),
     };
     match operator {
-        "||" | "??" => Kind::Either(vec![left, right]),
-        "&&" => Kind::Either(vec![right]),
-        "+" => Kind::Joined(vec![left, right]),
-        "in" => Kind::Contains { needle: left, haystack: right },
-        _ => Kind::Other,
+        "||" | "??" => Shape::Either(vec![left, right]),
+        "&&" => Shape::Either(vec![right]),
+        "+" => Shape::Joined(vec![left, right]),
+        "in" => Shape::Contains { needle: left, haystack: right },
+        _ => Shape::Other,
     }
 }
 
-fn import(builder: &mut Builder, syntax: Syntax) {
+fn import(builder: &mut TreeBuilder, syntax: Syntax) {
     builder.tree.import.get_or_insert(syntax.byte_range());
     // TypeScript's `import a = require("b")` has it one level down.
     let holder = children(syntax).into_iter().find(|child| child.kind() == "import_require_clause").unwrap_or(syntax);
     let source = holder.child_by_field_name("source").map(|source| string(builder, source)).unwrap_or_default();
-    let module = builder.add(syntax, Kind::Module(source));
+    let module = builder.add(syntax, Shape::Module(source));
     let clauses = children(syntax).into_iter().filter(|child| child.kind() == "import_clause");
     for imported in clauses.flat_map(children) {
         if imported.kind() != "named_imports" {
@@ -189,18 +189,18 @@ fn import(builder: &mut Builder, syntax: Syntax) {
         for specifier in children(imported) {
             let name = builder.field_text(specifier, "name");
             let alias = builder.field_text(specifier, "alias");
-            let member = builder.add(specifier, Kind::Member { object: module, key: name.to_owned() });
+            let member = builder.add(specifier, Shape::Member { object: module, key: name.to_owned() });
             builder.bind(if alias.is_empty() { name } else { alias }, member, true);
         }
     }
 }
 
-fn function(builder: &mut Builder, syntax: Syntax) -> NodeId {
+fn function(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     let id = builder.function(syntax, |builder, function| {
         let mut parameters = syntax.child_by_field_name("parameters").map(children).unwrap_or_default();
         parameters.extend(syntax.child_by_field_name("parameter"));
         for (position, parameter) in parameters.into_iter().enumerate() {
-            let given = builder.add(parameter, Kind::Parameter { function, position, name: String::new() });
+            let given = builder.add(parameter, Shape::Parameter { function, position, name: String::new() });
             assign(builder, Some(parameter), given, true);
         }
         let body = builder.field(syntax, "body");
@@ -215,7 +215,7 @@ fn function(builder: &mut Builder, syntax: Syntax) -> NodeId {
 }
 
 /// Gives a value to a name, a member, or each name of a pattern such as `{ tool_input: { command } }`.
-fn assign(builder: &mut Builder, target: Option<Syntax>, value: NodeId, declares: bool) {
+fn assign(builder: &mut TreeBuilder, target: Option<Syntax>, value: NodeId, declares: bool) {
     let mut pending = Vec::from_iter(target.map(|target| (target, value)));
     while let Some((target, value)) = pending.pop() {
         match target.kind() {
@@ -228,14 +228,14 @@ fn assign(builder: &mut Builder, target: Option<Syntax>, value: NodeId, declares
             }
             "assignment_pattern" | "object_assignment_pattern" => {
                 let default = builder.field(target, "right");
-                let either = builder.add(target, Kind::Either(vec![value, default]));
+                let either = builder.add(target, Shape::Either(vec![value, default]));
                 pending.extend(target.child_by_field_name("left").map(|left| (left, either)));
             }
             "object_pattern" => {
                 for entry in children(target) {
                     let kind = match pattern_key(builder, entry) {
-                        Some(key) => Kind::Member { object: value, key },
-                        None => Kind::Search(value),
+                        Some(key) => Shape::Member { object: value, key },
+                        None => Shape::Search(value),
                     };
                     let member = builder.add(entry, kind);
                     pending.push((entry.child_by_field_name("value").unwrap_or(entry), member));
@@ -247,24 +247,24 @@ fn assign(builder: &mut Builder, target: Option<Syntax>, value: NodeId, declares
                     if item.kind() == "," {
                         position += 1;
                     } else if item.is_named() && !item.is_extra() {
-                        let member = builder.add(item, Kind::Member { object: value, key: position.to_string() });
+                        let member = builder.add(item, Shape::Member { object: value, key: position.to_string() });
                         pending.push((item, member));
                     }
                 }
             }
             "rest_pattern" => {
-                let unknown = builder.add(target, Kind::Other);
+                let unknown = builder.add(target, Shape::Other);
                 pending.extend(children(target).into_iter().map(|item| (item, unknown)));
             }
             _ => {
                 let stored = builder.node(target);
-                builder.add(target, Kind::Store { target: stored, value });
+                builder.add(target, Shape::Store { target: stored, value });
             }
         }
     }
 }
 
-fn pattern_key(builder: &Builder, entry: Syntax) -> Option<String> {
+fn pattern_key(builder: &TreeBuilder, entry: Syntax) -> Option<String> {
     match entry.kind() {
         "shorthand_property_identifier_pattern" => Some(builder.text(entry).to_owned()),
         "object_assignment_pattern" => Some(builder.field_text(entry, "left").to_owned()),

@@ -26,7 +26,7 @@ pub enum Stream {
 
 /// What a function does, or what an object is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum Purpose {
     Stream(Stream),
     Environment,
     FirstArgument,
@@ -46,32 +46,34 @@ pub enum Role {
     Other,
 }
 
-pub fn role(name: &str) -> Role {
+pub fn purpose(name: &str) -> Purpose {
     let is_nodes_opener = name.starts_with("fs.")
         && ["readFile", "readSync", "writeFile", "appendFile", "open", "create"].iter().any(|verb| name.contains(verb));
     match name {
-        "sys.stdin" | "process.stdin" | "Bun.stdin" | "Deno.stdin" => Role::Stream(Stream::Stdin),
-        "sys.stdout" => Role::Stream(Stream::Stdout),
-        "sys.stderr" => Role::Stream(Stream::Stderr),
-        "os.environ" | "process.env" | "Bun.env" => Role::Environment,
-        "sys.argv.1" | "process.argv.2" => Role::FirstArgument,
-        "os.getenv" | "os.environ.get" | "Deno.env.get" => Role::GetsVariable,
-        "json.load" | "json.loads" | "JSON.parse" => Role::ParsesJson,
-        "json.dumps" | "JSON.stringify" => Role::SerializesJson,
-        "Buffer.concat" | "String" | "str" | "io.TextIOWrapper" | "stream/consumers.text" => Role::ReadsItsArgument,
-        "open" | "io.open" | "os.read" | "os.fdopen" | "pathlib.Path" => Role::OpensFile,
-        "print" | "console.log" | "console.info" => Role::Prints(Stream::Stdout),
-        "sys.stdout.write" | "sys.stdout.buffer.write" | "process.stdout.write" => Role::Prints(Stream::Stdout),
-        "console.error" | "console.warn" | "sys.stderr.write" | "process.stderr.write" => Role::Prints(Stream::Stderr),
-        "sys.exit" | "exit" | "quit" | "os._exit" | "SystemExit" | "process.exit" | "Deno.exit" => Role::Exits,
-        "require" | "import" | "__import__" | "importlib.import_module" => Role::Imports,
-        "subprocess.run" | "subprocess.call" | "os.system" | "os.popen" | "Bun.spawn" => Role::StartsProgram,
-        "eval" | "exec" | "input" | "os.write" | "fs.writeSync" => Role::RunsUnseenCode,
-        _ if name.starts_with("child_process.") || name.starts_with("os.exec") => Role::StartsProgram,
-        _ if is_listed(name.rsplit('.').next().unwrap_or(name), STARTERS) => Role::StartsProgram,
-        _ if is_nodes_opener => Role::OpensFile,
-        _ if MACHINE_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix)) => Role::UsesTheMachine,
-        _ => Role::Other,
+        "sys.stdin" | "process.stdin" | "Bun.stdin" | "Deno.stdin" => Purpose::Stream(Stream::Stdin),
+        "sys.stdout" => Purpose::Stream(Stream::Stdout),
+        "sys.stderr" => Purpose::Stream(Stream::Stderr),
+        "os.environ" | "process.env" | "Bun.env" => Purpose::Environment,
+        "sys.argv.1" | "process.argv.2" => Purpose::FirstArgument,
+        "os.getenv" | "os.environ.get" | "Deno.env.get" => Purpose::GetsVariable,
+        "json.load" | "json.loads" | "JSON.parse" => Purpose::ParsesJson,
+        "json.dumps" | "JSON.stringify" => Purpose::SerializesJson,
+        "Buffer.concat" | "String" | "str" | "io.TextIOWrapper" | "stream/consumers.text" => Purpose::ReadsItsArgument,
+        "open" | "io.open" | "os.read" | "os.fdopen" | "pathlib.Path" => Purpose::OpensFile,
+        "print" | "console.log" | "console.info" => Purpose::Prints(Stream::Stdout),
+        "sys.stdout.write" | "sys.stdout.buffer.write" | "process.stdout.write" => Purpose::Prints(Stream::Stdout),
+        "console.error" | "console.warn" | "sys.stderr.write" | "process.stderr.write" => {
+            Purpose::Prints(Stream::Stderr)
+        }
+        "sys.exit" | "exit" | "quit" | "os._exit" | "SystemExit" | "process.exit" | "Deno.exit" => Purpose::Exits,
+        "require" | "import" | "__import__" | "importlib.import_module" => Purpose::Imports,
+        "subprocess.run" | "subprocess.call" | "os.system" | "os.popen" | "Bun.spawn" => Purpose::StartsProgram,
+        "eval" | "exec" | "input" | "os.write" | "fs.writeSync" => Purpose::RunsUnseenCode,
+        _ if name.starts_with("child_process.") || name.starts_with("os.exec") => Purpose::StartsProgram,
+        _ if is_listed(name.rsplit('.').next().unwrap_or(name), STARTERS) => Purpose::StartsProgram,
+        _ if is_nodes_opener => Purpose::OpensFile,
+        _ if MACHINE_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix)) => Purpose::UsesTheMachine,
+        _ => Purpose::Other,
     }
 }
 

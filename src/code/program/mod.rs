@@ -1,4 +1,4 @@
-//! Reads Python, JavaScript and TypeScript into one `Tree`. `values` says what its expressions may stand for, `library`
+//! Reads Python, JavaScript and TypeScript into one `ProgramTree`. `values` says what its expressions may stand for, `library`
 //! what well-known functions do, and `references` what the text loads.
 
 mod javascript;
@@ -10,13 +10,13 @@ mod values;
 
 pub use library::is_plain_module;
 pub use references::{OWN_FOLDER, Reference, Referent, powershell_references, references};
-pub use tree::{Call, Kind, Named, Node, NodeId, Tree};
-pub use values::{Value, Values};
+pub use tree::{CallNode, NamedNode, NodeId, ProgramTree, Shape, TreeNode};
+pub use values::{Meaning, Values};
 
 use crate::shell::Language;
 
 /// `None` for any other language. TypeScript is told by its file's ending.
-pub fn parse(text: &str, language: Language, ending: &str) -> Option<Tree> {
+pub fn parse(text: &str, language: Language, ending: &str) -> Option<ProgramTree> {
     let grammar = match (language, ending) {
         (Language::Python, _) => return python::parse(text),
         (Language::JavaScript, "js" | "mjs" | "cjs" | "jsx") => tree_sitter_javascript::LANGUAGE,
@@ -24,5 +24,5 @@ pub fn parse(text: &str, language: Language, ending: &str) -> Option<Tree> {
         (Language::JavaScript, _) => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         _ => return None,
     };
-    Tree::parse(text, text, &grammar.into(), javascript::lower)
+    ProgramTree::parse(text, text, &grammar.into(), javascript::lower)
 }

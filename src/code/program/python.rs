@@ -1,11 +1,11 @@
-//! Python's syntax as a `Tree`.
+//! Python's syntax as a `ProgramTree`.
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{Builder, Kind, Named, NodeId, Tree, children, is_assignment, unescape};
+use super::tree::{NamedNode, NodeId, ProgramTree, Shape, TreeBuilder, children, is_assignment, unescape};
 use crate::shell::{HOLE, Runs};
 
-pub fn parse(text: &str) -> Option<Tree> {
+pub fn parse(text: &str) -> Option<ProgramTree> {
     // The parser looks past all the following comments at each one, so their lines are made blank.
     let mut parsed = String::new();
     for line in text.split_inclusive('\n') {
@@ -16,23 +16,23 @@ pub fn parse(text: &str) -> Option<Tree> {
             parsed += line;
         }
     }
-    Tree::parse(text, &parsed, &tree_sitter_python::LANGUAGE.into(), lower)
+    ProgramTree::parse(text, &parsed, &tree_sitter_python::LANGUAGE.into(), lower)
 }
 
-fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
+fn lower(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     let kind = match syntax.kind() {
-        "identifier" => Kind::Name(builder.text(syntax).to_owned()),
-        "integer" | "float" => Kind::Scalar(builder.text(syntax).to_owned()),
-        "true" | "false" => Kind::Scalar(syntax.kind().to_owned()),
-        "none" => Kind::Scalar("null".into()),
+        "identifier" => Shape::Name(builder.text(syntax).to_owned()),
+        "integer" | "float" => Shape::Scalar(builder.text(syntax).to_owned()),
+        "true" | "false" => Shape::Scalar(syntax.kind().to_owned()),
+        "none" => Shape::Scalar("null".into()),
         "string" => string(builder, syntax),
-        "concatenated_string" => Kind::Joined(builder.each_child(syntax)),
+        "concatenated_string" => Shape::Joined(builder.each_child(syntax)),
         "dictionary" => dictionary(builder, syntax),
-        "list" | "tuple" => Kind::List(builder.each_child(syntax)),
-        "attribute" if builder.is_own_field(syntax) => Kind::Name(builder.text(syntax).to_owned()),
+        "list" | "tuple" => Shape::List(builder.each_child(syntax)),
+        "attribute" if builder.is_own_field(syntax) => Shape::Name(builder.text(syntax).to_owned()),
         "attribute" => {
             let key = builder.field_text(syntax, "attribute").to_owned();
-            Kind::Member { object: builder.field(syntax, "object"), key }
+            Shape::Member { object: builder.field(syntax, "object"), key }
         }
         "subscript" => {
             let object = builder.field(syntax, "value");
@@ -40,31 +40,31 @@ fn lower(builder: &mut Builder, syntax: Syntax) -> NodeId {
             return builder.subscript(syntax, object, index);
         }
         // `items[1:]` starts with `items[1]`.
-        "slice" if builder.text(syntax) == "1:" => Kind::Scalar("1".into()),
+        "slice" if builder.text(syntax) == "1:" => Shape::Scalar("1".into()),
         "call" => call(builder, syntax),
         "boolean_operator" => {
             let left = builder.field(syntax, "left");
             let right = builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "right"));
-            Kind::Either(vec![left, right])
+            Shape::Either(vec![left, right])
         }
         "conditional_expression" => conditional(builder, syntax),
-        "binary_operator" if builder.field_text(syntax, "operator") == "+" => Kind::Joined(builder.each_child(syntax)),
+        "binary_operator" if builder.field_text(syntax, "operator") == "+" => Shape::Joined(builder.each_child(syntax)),
         "binary_operator" if builder.field_text(syntax, "operator") == "%" => formatted(builder, syntax),
         "binary_operator" if builder.field_text(syntax, "operator") == "/" => {
-            let slash = builder.add(syntax, Kind::Text("/".into()));
-            Kind::Joined(vec![builder.field(syntax, "left"), slash, builder.field(syntax, "right")])
+            let slash = builder.add(syntax, Shape::Text("/".into()));
+            Shape::Joined(vec![builder.field(syntax, "left"), slash, builder.field(syntax, "right")])
         }
-        "raise_statement" => Kind::Throw(builder.inner(syntax)),
-        "expression_statement" if !is_assignment(syntax) => Kind::Statement(builder.inner(syntax)),
+        "raise_statement" => Shape::Throw(builder.inner(syntax)),
+        "expression_statement" if !is_assignment(syntax) => Shape::Statement(builder.inner(syntax)),
         "comparison_operator" => comparison(builder, syntax),
-        "dictionary_splat" | "list_splat" => Kind::Search(builder.inner(syntax)),
+        "dictionary_splat" | "list_splat" => Shape::Search(builder.inner(syntax)),
         "parenthesized_expression" | "await" | "interpolation" => return builder.inner(syntax),
         _ => return statement(builder, syntax),
     };
     builder.add(syntax, kind)
 }
 
-fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
+fn statement(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     match syntax.kind() {
         "import_statement" | "import_from_statement" => import(builder, syntax),
         "function_definition" | "lambda" => return function(builder, syntax),
@@ -80,7 +80,7 @@ fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
         "if_statement" => if_statement(builder, syntax),
         "for_statement" | "for_in_clause" => {
             let items = builder.field(syntax, "right");
-            let item = builder.add(syntax, Kind::Search(items));
+            let item = builder.add(syntax, Shape::Search(items));
             if let Some(target) = syntax.child_by_field_name("left") {
                 assign(builder, target, item);
             }
@@ -99,10 +99,10 @@ fn statement(builder: &mut Builder, syntax: Syntax) -> NodeId {
         }
         _ => return builder.other(syntax),
     }
-    builder.add(syntax, Kind::Other)
+    builder.add(syntax, Shape::Other)
 }
 
-fn string(builder: &mut Builder, syntax: Syntax) -> Kind {
+fn string(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     let pieces = children(syntax);
     let opening = pieces.first().map_or("", |start| builder.text(*start)).to_lowercase();
     let text_of = |written: &str| {
@@ -111,32 +111,32 @@ fn string(builder: &mut Builder, syntax: Syntax) -> Kind {
     };
     let is_content = |piece: &&Syntax| piece.kind() == "string_content";
     if pieces.iter().all(|piece| piece.kind() != "interpolation") {
-        return Kind::Text(pieces.iter().filter(is_content).map(|piece| text_of(builder.text(*piece))).collect());
+        return Shape::Text(pieces.iter().filter(is_content).map(|piece| text_of(builder.text(*piece))).collect());
     }
     let mut parts = Vec::new();
     for piece in pieces {
         match piece.kind() {
-            "string_content" => parts.push(builder.add(piece, Kind::Text(text_of(builder.text(piece))))),
+            "string_content" => parts.push(builder.add(piece, Shape::Text(text_of(builder.text(piece))))),
             "interpolation" => parts.push(builder.field(piece, "expression")),
             _ => {}
         }
     }
-    Kind::Joined(parts)
+    Shape::Joined(parts)
 }
 
 /// `"… %s …" % values`
-fn formatted(builder: &mut Builder, syntax: Syntax) -> Kind {
+fn formatted(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     let format = builder.field(syntax, "left");
     let values = builder.field(syntax, "right");
-    builder.add(syntax, Kind::Search(values));
+    builder.add(syntax, Shape::Search(values));
     match builder.tree.kind(format) {
-        Kind::Text(text) => Kind::Text(text.replace("%s", &HOLE.to_string()).replace("%d", &HOLE.to_string())),
-        _ => Kind::Other,
+        Shape::Text(text) => Shape::Text(text.replace("%s", &HOLE.to_string()).replace("%d", &HOLE.to_string())),
+        _ => Shape::Other,
     }
 }
 
 /// `sys.exit` raises an exception. This finds the clause of a `try` that catches it, and then lets the call through.
-fn exit_handler(builder: &Builder, syntax: Syntax) -> Option<usize> {
+fn exit_handler(builder: &TreeBuilder, syntax: Syntax) -> Option<usize> {
     const HARMLESS_STARTS: [&str; 5] = ["pass", "sys.exit(0)", "exit(0)", "log", "traceback."];
     for clause in children(syntax).into_iter().filter(|child| child.kind() == "except_clause") {
         let caught = builder.field_text(clause, "value");
@@ -155,7 +155,7 @@ fn exit_handler(builder: &Builder, syntax: Syntax) -> Option<usize> {
     None
 }
 
-fn dictionary(builder: &mut Builder, syntax: Syntax) -> Kind {
+fn dictionary(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     let mut entries = Vec::new();
     let mut has_unknown_keys = false;
     for entry in children(syntax) {
@@ -167,15 +167,15 @@ fn dictionary(builder: &mut Builder, syntax: Syntax) -> Kind {
         let key = builder.field(entry, "key");
         let value = builder.field(entry, "value");
         match builder.tree.constant(key) {
-            Some(name) => entries.push(Named { name: name.to_owned(), value }),
+            Some(name) => entries.push(NamedNode { name: name.to_owned(), value }),
             None => has_unknown_keys = true,
         }
     }
-    if has_unknown_keys { Kind::Other } else { Kind::Object(entries) }
+    if has_unknown_keys { Shape::Other } else { Shape::Object(entries) }
 }
 
-fn call(builder: &mut Builder, syntax: Syntax) -> Kind {
-    let Some(callee) = syntax.child_by_field_name("function") else { return Kind::Other };
+fn call(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+    let Some(callee) = syntax.child_by_field_name("function") else { return Shape::Other };
     let mut call = builder.callee(callee, "attribute");
     let arguments = match syntax.child_by_field_name("arguments") {
         Some(list) if list.kind() == "argument_list" => children(list),
@@ -184,57 +184,57 @@ fn call(builder: &mut Builder, syntax: Syntax) -> Kind {
     for argument in arguments {
         if argument.kind() == "keyword_argument" {
             let name = builder.field_text(argument, "name").to_owned();
-            call.keywords.push(Named { name, value: builder.field(argument, "value") });
+            call.keywords.push(NamedNode { name, value: builder.field(argument, "value") });
         } else {
             call.arguments.push(builder.node(argument));
         }
     }
     let is_a_dictionary = builder.field_text(syntax, "function") == "dict" && call.arguments.is_empty();
-    if is_a_dictionary { Kind::Object(call.keywords) } else { Kind::Call(call) }
+    if is_a_dictionary { Shape::Object(call.keywords) } else { Shape::Call(call) }
 }
 
-fn conditional(builder: &mut Builder, syntax: Syntax) -> Kind {
-    let [then, condition, otherwise] = children(syntax)[..] else { return Kind::Other };
+fn conditional(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+    let [then, condition, otherwise] = children(syntax)[..] else { return Shape::Other };
     builder.node(condition);
     let then = builder.in_branch(Runs::Sometimes, |builder| builder.node(then));
     let otherwise = builder.in_branch(Runs::Otherwise, |builder| builder.node(otherwise));
-    Kind::Either(vec![then, otherwise])
+    Shape::Either(vec![then, otherwise])
 }
 
-fn comparison(builder: &mut Builder, syntax: Syntax) -> Kind {
+fn comparison(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     let is_membership = builder.field_text(syntax, "operators").ends_with("in");
     match builder.each_child(syntax)[..] {
-        [needle, haystack] if is_membership => Kind::Contains { needle, haystack },
-        _ => Kind::Other,
+        [needle, haystack] if is_membership => Shape::Contains { needle, haystack },
+        _ => Shape::Other,
     }
 }
 
-fn import(builder: &mut Builder, syntax: Syntax) {
+fn import(builder: &mut TreeBuilder, syntax: Syntax) {
     let from = builder.field_text(syntax, "module_name");
     if !from.is_empty() {
-        builder.add(syntax, Kind::Module(from.to_owned()));
+        builder.add(syntax, Shape::Module(from.to_owned()));
     }
     let names: Vec<Syntax> = syntax.children_by_field_name("name", &mut syntax.walk()).collect();
     for imported in names {
         let alias = builder.field_text(imported, "alias");
         let name = if alias.is_empty() { builder.text(imported) } else { builder.field_text(imported, "name") };
         let separator = if from.is_empty() || from.ends_with('.') { "" } else { "." };
-        let mut module = builder.add(imported, Kind::Module(format!("{from}{separator}{name}")));
+        let mut module = builder.add(imported, Shape::Module(format!("{from}{separator}{name}")));
         // `import os.path` gives the name `os`.
         let first_name = name.split('.').next().unwrap_or_default();
         if alias.is_empty() && first_name != name {
-            module = builder.add(imported, Kind::Module(first_name.to_owned()));
+            module = builder.add(imported, Shape::Module(first_name.to_owned()));
         }
         builder.bind(if alias.is_empty() { first_name } else { alias }, module, true);
     }
 }
 
-fn function(builder: &mut Builder, syntax: Syntax) -> NodeId {
+fn function(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     let id = builder.function(syntax, |builder, function| {
         let parameters = syntax.child_by_field_name("parameters").map(children).unwrap_or_default();
         for (position, parameter) in parameters.into_iter().enumerate() {
             let name = builder.text(children(parameter).first().copied().unwrap_or(parameter));
-            let given = builder.add(parameter, Kind::Parameter { function, position, name: name.to_owned() });
+            let given = builder.add(parameter, Shape::Parameter { function, position, name: name.to_owned() });
             builder.bind(name, given, true);
             if let Some(default) = parameter.child_by_field_name("value") {
                 let default = builder.node(default);
@@ -249,32 +249,32 @@ fn function(builder: &mut Builder, syntax: Syntax) -> NodeId {
     id
 }
 
-fn assignment(builder: &mut Builder, syntax: Syntax, target_field: &str, value_field: &str) -> NodeId {
+fn assignment(builder: &mut TreeBuilder, syntax: Syntax, target_field: &str, value_field: &str) -> NodeId {
     let mut value = builder.field(syntax, value_field);
     let Some(target) = syntax.child_by_field_name(target_field) else { return value };
     if syntax.kind() == "augmented_assignment" {
-        let before = builder.add(target, Kind::Other);
-        value = builder.add(syntax, Kind::Joined(vec![before, value]));
+        let before = builder.add(target, Shape::Other);
+        value = builder.add(syntax, Shape::Joined(vec![before, value]));
     }
     assign(builder, target, value);
     value
 }
 
-fn assign(builder: &mut Builder, target: Syntax, value: NodeId) {
+fn assign(builder: &mut TreeBuilder, target: Syntax, value: NodeId) {
     match target.kind() {
         "identifier" => builder.bind(builder.text(target), value, true),
         "attribute" if builder.is_own_field(target) => builder.bind(builder.text(target), value, false),
         "attribute" | "subscript" => {
             let stored = builder.node(target);
-            builder.add(target, Kind::Store { target: stored, value });
+            builder.add(target, Shape::Store { target: stored, value });
         }
         _ => {
             // `_, command = sys.argv` reads the first argument.
-            let unpacks_arguments = matches!(builder.tree.kind(value), Kind::Member { key, .. } if key == "argv");
+            let unpacks_arguments = matches!(builder.tree.kind(value), Shape::Member { key, .. } if key == "argv");
             if unpacks_arguments && children(target).get(1).is_some_and(|second| second.kind() == "identifier") {
-                builder.add(target, Kind::Member { object: value, key: "1".into() });
+                builder.add(target, Shape::Member { object: value, key: "1".into() });
             }
-            let unknown = builder.add(target, Kind::Other);
+            let unknown = builder.add(target, Shape::Other);
             for name in children(target) {
                 builder.bind(builder.text(name), unknown, true);
             }
@@ -282,7 +282,7 @@ fn assign(builder: &mut Builder, target: Syntax, value: NodeId) {
     }
 }
 
-fn if_statement(builder: &mut Builder, syntax: Syntax) {
+fn if_statement(builder: &mut TreeBuilder, syntax: Syntax) {
     builder.consequence(syntax, "__name__ ==");
     let alternatives: Vec<Syntax> = syntax.children_by_field_name("alternative", &mut syntax.walk()).collect();
     for alternative in alternatives {

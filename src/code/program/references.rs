@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::library::{self, Role};
-use super::{Call, Kind, Node, NodeId, Tree, Values};
+use super::library::{self, Purpose};
+use super::{CallNode, NodeId, ProgramTree, Shape, TreeNode, Values};
 use crate::base::model::Span;
 use crate::code::LinkKind;
 use crate::shell::{HOLE, Language, Runs, has_script_ending, powershell};
@@ -37,6 +37,12 @@ pub enum Referent {
     Unknown,
 }
 
+impl Reference {
+    pub fn new(referent: Referent, span: Span, runner: &str) -> Self {
+        Self { referent, span, runner: runner.to_owned(), is_needed: false }
+    }
+}
+
 struct ReferenceReader<'t> {
     values: Values<'t>,
     is_python: bool,
@@ -44,48 +50,38 @@ struct ReferenceReader<'t> {
     found: Vec<Reference>,
 }
 
-pub fn references(tree: &Tree, language: Language) -> Vec<Reference> {
+pub fn references(tree: &ProgramTree, language: Language) -> Vec<Reference> {
     let is_python = language == Language::Python;
     let mut reader =
         ReferenceReader { values: Values::new(tree), is_python, steps_left: Cell::new(0), found: Vec::new() };
     for node in &tree.nodes {
         reader.steps_left.set(MOST_STEPS);
         let referents = match &node.kind {
-            Kind::Module(name) => vec![reader.import(name.clone())],
-            Kind::Call(call) => reader.call(call),
-            Kind::Store { target, value } if reader.is_search_path(*target) => reader.module_folders(*value),
+            Shape::Module(name) => vec![reader.import(name.clone())],
+            Shape::Call(call) => reader.call(call),
+            Shape::Store { target, value } if reader.is_search_path(*target) => reader.module_folders(*value),
             _ => continue,
         };
         reader.add(node, referents);
     }
     // A function may import a module after a line below it has added the folder.
     reader.found.sort_by_key(|reference| !matches!(reference.referent, Referent::ModuleFolder(_)));
-    let unread = tree.unread.map(|at| Reference {
-        referent: Referent::Unknown,
-        span: at..at,
-        runner: String::new(),
-        is_needed: false,
-    });
+    let unread = tree.unread.map(|at| Reference::new(Referent::Unknown, at..at, ""));
     reader.found.into_iter().chain(unread).collect()
 }
 
 impl ReferenceReader<'_> {
-    fn add(&mut self, node: &Node, referents: Vec<Referent>) {
+    fn add(&mut self, node: &TreeNode, referents: Vec<Referent>) {
         let context = node.context;
         let is_needed = context.function.is_none() && context.runs == Runs::Always && !context.is_in_try;
         for referent in referents {
             let runner = match referent {
                 Referent::Code(..) => "sh",
-                Referent::Path(LinkKind::Imports, _) => {
-                    if self.is_python {
-                        "python"
-                    } else {
-                        "node"
-                    }
-                }
+                Referent::Path(LinkKind::Imports, _) if self.is_python => "python",
+                Referent::Path(LinkKind::Imports, _) => "node",
                 _ => "",
             };
-            self.found.push(Reference { referent, span: node.span.clone(), runner: runner.to_owned(), is_needed });
+            self.found.push(Reference { is_needed, ..Reference::new(referent, node.span.clone(), runner) });
         }
     }
 
@@ -102,7 +98,7 @@ impl ReferenceReader<'_> {
         }
     }
 
-    fn call(&self, call: &Call) -> Vec<Referent> {
+    fn call(&self, call: &CallNode) -> Vec<Referent> {
         let name = self.name_of(call);
         let last_name = name.rsplit('.').next().unwrap_or_default();
         let argument = |index: usize| call.arguments.get(index).map_or(Vec::new(), |id| self.texts(*id));
@@ -110,18 +106,14 @@ impl ReferenceReader<'_> {
             |kind: LinkKind, paths: Vec<String>| paths.into_iter().map(|path| Referent::Path(kind, path)).collect();
         let access = |mode_index: usize| {
             let mode = call.arguments.get(mode_index).copied().or(call.keyword("mode"));
-            let mode = mode.and_then(|mode| self.values.constant(mode));
-            if mode.is_some_and(|mode| mode.contains(['w', 'a', 'x', '+'])) {
-                LinkKind::Writes
-            } else {
-                LinkKind::Reads
-            }
+            let mode = mode.and_then(|mode| self.values.constant(mode)).unwrap_or_default();
+            if mode.contains(['w', 'a', 'x', '+']) { LinkKind::Writes } else { LinkKind::Reads }
         };
         match last_name {
-            _ if library::role(&name) == Role::Imports => {
+            _ if library::purpose(&name) == Purpose::Imports => {
                 argument(0).into_iter().map(|name| self.import(name)).collect()
             }
-            _ if library::role(&name) == Role::StartsProgram => self.command_lines(call, last_name),
+            _ if library::purpose(&name) == Purpose::StartsProgram => self.command_lines(call, last_name),
             "spec_from_file_location" | "SourceFileLoader" => files(LinkKind::Imports, argument(1)),
             "run_path" => files(LinkKind::Imports, argument(0)),
             "exec" | "eval" if name == last_name => vec![Referent::Unknown],
@@ -144,14 +136,14 @@ impl ReferenceReader<'_> {
     }
 
     /// The full name of a library's function. For a method of any other object, it is a dot and the method's name.
-    fn name_of(&self, call: &Call) -> String {
+    fn name_of(&self, call: &CallNode) -> String {
         let method = || call.method.as_ref().map_or(String::new(), |method| format!(".{method}"));
         self.values.called_global(call).unwrap_or_else(method)
     }
 
     /// Also a slice of it, as in `sys.path[:0] = …`.
     fn is_search_path(&self, id: NodeId) -> bool {
-        let id = if let Kind::Search(list) = self.values.tree.kind(id) { *list } else { id };
+        let id = if let Shape::Search(list) = self.values.tree.kind(id) { *list } else { id };
         self.values.global(id).is_some_and(|name| name == "sys.path")
     }
 
@@ -165,9 +157,11 @@ impl ReferenceReader<'_> {
         match self.values.tree.kind(id) {
             _ if !self.takes_a_step() => None,
             // An item may be a list that is spread, as in `[*git, "status"]`.
-            Kind::List(items) => Some(items.iter().flat_map(|item| self.items(*item).unwrap_or(vec![*item])).collect()),
-            Kind::Search(list) => self.items(*list),
-            Kind::Joined(parts) => {
+            Shape::List(items) => {
+                Some(items.iter().flat_map(|item| self.items(*item).unwrap_or(vec![*item])).collect())
+            }
+            Shape::Search(list) => self.items(*list),
+            Shape::Joined(parts) => {
                 parts.iter().filter_map(|part| self.items(*part)).reduce(|one, other| [one, other].concat())
             }
             _ => self.values.origins(id)?.into_iter().find_map(|origin| self.items(origin)),
@@ -175,7 +169,7 @@ impl ReferenceReader<'_> {
     }
 
     /// What `subprocess.run` and its like start, written as a shell would take it.
-    fn command_lines(&self, call: &Call, function: &str) -> Vec<Referent> {
+    fn command_lines(&self, call: &CallNode, function: &str) -> Vec<Referent> {
         let Some(&first) = call.arguments.first() else { return Vec::new() };
         let more = call.arguments.get(1).and_then(|list| self.items(*list));
         let words = match self.items(first) {
@@ -202,18 +196,18 @@ impl ReferenceReader<'_> {
     fn texts(&self, id: NodeId) -> Vec<String> {
         let mut texts = match self.values.tree.kind(id) {
             _ if !self.takes_a_step() => Vec::new(),
-            Kind::Text(text) | Kind::Scalar(text) if text.len() <= 4096 => vec![text.clone()],
-            Kind::Joined(parts) => {
+            Shape::Text(text) | Shape::Scalar(text) if text.len() <= 4096 => vec![text.clone()],
+            Shape::Joined(parts) => {
                 parts.iter().fold(vec![String::new()], |start, part| joined(&start, "", &self.texts(*part)))
             }
-            Kind::Member { object, key } if key == "parent" => self.above(*object, 1),
-            Kind::Member { object, key } => match (self.values.tree.kind(*object), key.parse::<usize>()) {
-                (Kind::Member { object: path, key }, Ok(index @ ..16)) if key == "parents" => {
+            Shape::Member { object, key } if key == "parent" => self.above(*object, 1),
+            Shape::Member { object, key } => match (self.values.tree.kind(*object), key.parse::<usize>()) {
+                (Shape::Member { object: path, key }, Ok(index @ ..16)) if key == "parents" => {
                     self.above(*path, index + 1)
                 }
                 _ => self.well_known(id),
             },
-            Kind::Call(call) if self.values.origins(id).is_none() => self.result(call),
+            Shape::Call(call) if self.values.origins(id).is_none() => self.result(call),
             _ => match self.values.origins(id) {
                 Some(origins) => origins.iter().take(MOST_TEXTS + 1).flat_map(|origin| self.texts(*origin)).collect(),
                 None => self.well_known(id),
@@ -242,7 +236,7 @@ impl ReferenceReader<'_> {
     }
 
     /// What a function of the library makes of paths.
-    fn result(&self, call: &Call) -> Vec<String> {
+    fn result(&self, call: &CallNode) -> Vec<String> {
         let name = self.name_of(call);
         let mut pieces = Vec::from_iter(name.starts_with('.').then_some(call.target));
         pieces.extend(&call.arguments);
@@ -270,8 +264,7 @@ fn joined(starts: &[String], separator: &str, ends: &[String]) -> Vec<String> {
 /// Every word of PowerShell that is the path of a script counts as loading it.
 pub fn powershell_references(text: &str) -> Vec<Reference> {
     let line = powershell::parse(text);
-    let at =
-        |start: usize, referent| Reference { referent, span: start..start, runner: String::new(), is_needed: false };
+    let at = |start: usize, referent| Reference::new(referent, start..start, "");
     let mut found = Vec::from_iter(line.may_hide_commands.then(|| at(0, Referent::Unknown)));
     for word in line.commands.iter().flatten().filter(|word| has_script_ending(word)).take(MOST_STEPS) {
         let path = word.replace('\\', "/").replace("$PSScriptRoot", OWN_FOLDER).replace('$', &HOLE.to_string());

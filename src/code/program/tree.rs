@@ -8,28 +8,28 @@ use crate::shell::Runs;
 /// Code that is nested deeper is not read, which keeps it off the stack.
 const DEEPEST: usize = 150;
 
-/// An index into `Tree::nodes`.
+/// An index into `ProgramTree::nodes`.
 pub type NodeId = usize;
 
 #[derive(Default)]
-pub struct Tree {
+pub struct ProgramTree {
     /// Each node comes after those inside it.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<TreeNode>,
     pub bindings: Vec<Binding>,
-    pub functions: Vec<Function>,
+    pub functions: Vec<TreeFunction>,
     /// Where the first `import` statement of JavaScript is.
     pub import: Option<Span>,
     /// Where it has a syntax error, syntax that is newer than the parser, or nesting that is too deep.
     pub unread: Option<usize>,
 }
 
-pub struct Node {
-    pub kind: Kind,
+pub struct TreeNode {
+    pub kind: Shape,
     pub span: Span,
     pub context: Context,
 }
 
-pub enum Kind {
+pub enum Shape {
     Name(String),
     Text(String),
     /// A number, a boolean or null, as JSON writes it.
@@ -37,17 +37,17 @@ pub enum Kind {
     Regex(String),
     /// Texts put together, by a template or by `+`.
     Joined(Vec<NodeId>),
-    Object(Vec<Named>),
+    Object(Vec<NamedNode>),
     List(Vec<NodeId>),
     /// `object.key` or `object["key"]`
     Member {
         object: NodeId,
         key: String,
     },
-    Call(Call),
+    Call(CallNode),
     /// Any one of these, as from `or`, `??` or a conditional expression.
     Either(Vec<NodeId>),
-    /// An index into `Tree::functions`.
+    /// An index into `ProgramTree::functions`.
     Function(usize),
     Parameter {
         function: usize,
@@ -75,22 +75,22 @@ pub enum Kind {
     Other,
 }
 
-pub struct Call {
+pub struct CallNode {
     /// What is called or, with `method`, the object that has it.
     pub target: NodeId,
     pub method: Option<String>,
     pub arguments: Vec<NodeId>,
-    pub keywords: Vec<Named>,
+    pub keywords: Vec<NamedNode>,
 }
 
-impl Call {
+impl CallNode {
     pub fn keyword(&self, name: &str) -> Option<NodeId> {
         self.keywords.iter().find(|keyword| keyword.name == name).map(|keyword| keyword.value)
     }
 }
 
 #[derive(Clone)]
-pub struct Named {
+pub struct NamedNode {
     pub name: String,
     pub value: NodeId,
 }
@@ -103,7 +103,7 @@ pub struct Binding {
     pub declares: bool,
 }
 
-pub struct Function {
+pub struct TreeFunction {
     /// The function that it is written in.
     pub parent: Option<usize>,
     pub returns: Vec<NodeId>,
@@ -133,10 +133,10 @@ fn asks_for_an_option(condition: &str) -> bool {
 }
 
 /// Turns one language's syntax into nodes.
-pub type Lower = fn(&mut Builder, Syntax) -> NodeId;
+pub type Lower = fn(&mut TreeBuilder, Syntax) -> NodeId;
 
-pub struct Builder<'a> {
-    pub tree: Tree,
+pub struct TreeBuilder<'a> {
+    pub tree: ProgramTree,
     pub context: Context,
     /// For each `new Promise` that is being read, the values given to `resolve`.
     pub resolved: Vec<Vec<NodeId>>,
@@ -146,7 +146,7 @@ pub struct Builder<'a> {
     branches: usize,
 }
 
-impl Tree {
+impl ProgramTree {
     /// The parser is given `parsed`, which has each piece of code at the same place as `text`.
     pub(super) fn parse(text: &str, parsed: &str, language: &Language, lower: Lower) -> Option<Self> {
         let mut parser = Parser::new();
@@ -154,20 +154,20 @@ impl Tree {
         let syntax = parser.parse(parsed, None)?;
         let tree = Self::default();
         let mut builder =
-            Builder { tree, context: Context::default(), resolved: Vec::new(), text, lower, depth: 0, branches: 0 };
+            TreeBuilder { tree, context: Context::default(), resolved: Vec::new(), text, lower, depth: 0, branches: 0 };
         builder.node(syntax.root_node());
         let unread = builder.tree.unread.or(syntax.root_node().has_error().then_some(0));
         Some(Self { unread, ..builder.tree })
     }
 
-    pub fn kind(&self, id: NodeId) -> &Kind {
+    pub fn kind(&self, id: NodeId) -> &Shape {
         &self.nodes[id].kind
     }
 
     /// The text or the number that a node spells out.
     pub fn constant(&self, id: NodeId) -> Option<&str> {
         match self.kind(id) {
-            Kind::Text(text) | Kind::Scalar(text) => Some(text),
+            Shape::Text(text) | Shape::Scalar(text) => Some(text),
             _ => None,
         }
     }
@@ -178,7 +178,7 @@ pub fn children(syntax: Syntax) -> Vec<Syntax> {
     syntax.named_children(&mut syntax.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
 }
 
-impl<'a> Builder<'a> {
+impl<'a> TreeBuilder<'a> {
     pub fn text(&self, syntax: Syntax) -> &'a str {
         self.text.get(syntax.byte_range()).unwrap_or_default()
     }
@@ -187,15 +187,15 @@ impl<'a> Builder<'a> {
         syntax.child_by_field_name(field).map_or("", |child| self.text(child))
     }
 
-    pub fn add(&mut self, syntax: Syntax, kind: Kind) -> NodeId {
-        self.tree.nodes.push(Node { kind, span: syntax.byte_range(), context: self.context });
+    pub fn add(&mut self, syntax: Syntax, kind: Shape) -> NodeId {
+        self.tree.nodes.push(TreeNode { kind, span: syntax.byte_range(), context: self.context });
         self.tree.nodes.len() - 1
     }
 
     pub fn node(&mut self, syntax: Syntax) -> NodeId {
         if self.depth == DEEPEST {
             self.tree.unread.get_or_insert(syntax.start_byte());
-            return self.add(syntax, Kind::Other);
+            return self.add(syntax, Shape::Other);
         }
         if syntax.is_error() {
             self.tree.unread.get_or_insert(syntax.start_byte());
@@ -209,7 +209,7 @@ impl<'a> Builder<'a> {
     pub fn field(&mut self, syntax: Syntax, field: &str) -> NodeId {
         match syntax.child_by_field_name(field) {
             Some(child) => self.node(child),
-            None => self.add(syntax, Kind::Other),
+            None => self.add(syntax, Shape::Other),
         }
     }
 
@@ -224,14 +224,14 @@ impl<'a> Builder<'a> {
     /// Reads what is inside a form that has no meaning of its own here.
     pub fn other(&mut self, syntax: Syntax) -> NodeId {
         self.each_child(syntax);
-        self.add(syntax, Kind::Other)
+        self.add(syntax, Shape::Other)
     }
 
     /// Reads a form that only wraps a value, such as parentheses.
     pub fn inner(&mut self, syntax: Syntax) -> NodeId {
         match self.each_child(syntax).pop() {
             Some(last) => last,
-            None => self.add(syntax, Kind::Other),
+            None => self.add(syntax, Shape::Other),
         }
     }
 
@@ -284,12 +284,12 @@ impl<'a> Builder<'a> {
     pub fn function(&mut self, syntax: Syntax, read: impl FnOnce(&mut Self, usize)) -> NodeId {
         let outer = self.context;
         let index = self.tree.functions.len();
-        self.tree.functions.push(Function { parent: outer.function, returns: Vec::new() });
+        self.tree.functions.push(TreeFunction { parent: outer.function, returns: Vec::new() });
         self.branches += 1;
         self.context = Context { function: Some(index), branch: self.branches, runs: Runs::Always, ..outer };
         read(self, index);
         self.context = outer;
-        self.add(syntax, Kind::Function(index))
+        self.add(syntax, Shape::Function(index))
     }
 
     pub fn return_statement(&mut self, syntax: Syntax) -> NodeId {
@@ -297,7 +297,7 @@ impl<'a> Builder<'a> {
         if let Some(function) = self.context.function {
             self.tree.functions[function].returns.extend(value);
         }
-        self.add(syntax, Kind::Return(value))
+        self.add(syntax, Shape::Return(value))
     }
 
     pub fn bind(&mut self, name: &str, value: NodeId, declares: bool) {
@@ -305,17 +305,17 @@ impl<'a> Builder<'a> {
     }
 
     /// A call with no arguments yet. `name_field` is where the grammar has a method's name.
-    pub fn callee(&mut self, callee: Syntax, name_field: &str) -> Call {
+    pub fn callee(&mut self, callee: Syntax, name_field: &str) -> CallNode {
         let method = callee.child_by_field_name(name_field).map(|name| self.text(name).to_owned());
         let target = if method.is_some() { self.field(callee, "object") } else { self.node(callee) };
-        Call { target, method, arguments: Vec::new(), keywords: Vec::new() }
+        CallNode { target, method, arguments: Vec::new(), keywords: Vec::new() }
     }
 
     /// `object[index]`
     pub fn subscript(&mut self, syntax: Syntax, object: NodeId, index: NodeId) -> NodeId {
         let kind = match self.tree.constant(index) {
-            Some(key) => Kind::Member { object, key: key.to_owned() },
-            None => Kind::Search(object),
+            Some(key) => Shape::Member { object, key: key.to_owned() },
+            None => Shape::Search(object),
         };
         self.add(syntax, kind)
     }

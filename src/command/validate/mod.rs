@@ -45,7 +45,7 @@ pub struct Validate {
     exclude: Vec<String>,
     /// Whose files to check, when none is named
     #[arg(long, value_enum, default_value_t)]
-    scope: Extent,
+    scope: WhoseFiles,
     /// Check the hooks for this system [default: the one that hookrun runs on]
     #[arg(long, value_enum)]
     platform: Option<Platform>,
@@ -77,7 +77,7 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Extent {
+enum WhoseFiles {
     #[default]
     All,
     Project,
@@ -119,7 +119,7 @@ impl Validate {
         if named.is_empty() {
             request.project = whole_project(&request.project, &excludes, &request.profile_paths());
         }
-        let is_everyones = self.scope == Extent::All || !named.is_empty();
+        let is_everyones = self.scope == WhoseFiles::All || !named.is_empty();
         let has_wanted_path = |path: &Path| !excludes.covers(path) && (is_everyones || path.starts_with(&root));
         let is_wanted = |source: &Source| {
             has_wanted_path(&source.path) && (is_everyones || !matches!(source.scope, Scope::User | Scope::Managed))

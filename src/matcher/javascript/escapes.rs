@@ -2,19 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-use super::parser::{Parsed, Parser};
-use super::{Node, Reference, Unit};
+use super::{CodeUnit, NOTHING, Term, Translation, Translator, encode_unit};
 
-type Ranges = Vec<RangeInclusive<Unit>>;
+type Ranges = Vec<RangeInclusive<CodeUnit>>;
 
-const fn ascii(first: u8, last: u8) -> RangeInclusive<Unit> {
-    first as Unit..=last as Unit
+const fn ascii(first: u8, last: u8) -> RangeInclusive<CodeUnit> {
+    first as CodeUnit..=last as CodeUnit
 }
 
-pub const LINE_BREAKS: [RangeInclusive<Unit>; 3] = [ascii(b'\n', b'\n'), ascii(b'\r', b'\r'), 0x2028..=0x2029];
-const DIGITS: [RangeInclusive<Unit>; 1] = [ascii(b'0', b'9')];
-const WORD: [RangeInclusive<Unit>; 4] = [ascii(b'0', b'9'), ascii(b'A', b'Z'), ascii(b'_', b'_'), ascii(b'a', b'z')];
-const SPACES: [RangeInclusive<Unit>; 10] = [
+pub const LINE_BREAKS: [RangeInclusive<CodeUnit>; 3] = [ascii(b'\n', b'\n'), ascii(b'\r', b'\r'), 0x2028..=0x2029];
+const DIGITS: [RangeInclusive<CodeUnit>; 1] = [ascii(b'0', b'9')];
+const WORD: [RangeInclusive<CodeUnit>; 4] =
+    [ascii(b'0', b'9'), ascii(b'A', b'Z'), ascii(b'_', b'_'), ascii(b'a', b'z')];
+const SPACES: [RangeInclusive<CodeUnit>; 10] = [
     ascii(b'\t', b'\r'),
     ascii(b' ', b' '),
     0xA0..=0xA0,
@@ -26,10 +26,11 @@ const SPACES: [RangeInclusive<Unit>; 10] = [
     0x3000..=0x3000,
     0xFEFF..=0xFEFF,
 ];
-const BACKSPACE: Unit = 0x08;
+const BACKSPACE: CodeUnit = 0x08;
+const LAST_ASCII: CodeUnit = 0x7F;
 
 enum ClassMember {
-    Unit(Unit),
+    Unit(CodeUnit),
     /// `\d` and the like.
     Set(Ranges),
 }
@@ -43,25 +44,33 @@ impl ClassMember {
     }
 }
 
-impl Parser {
+impl Translator {
     /// Reads what follows a backslash outside a class.
-    pub fn escape(&mut self) -> Parsed<Node> {
-        if self.eat("b") {
-            return Ok(Node::Assertion(r"\b"));
-        }
-        if self.eat("B") {
-            return Ok(Node::Assertion(r"\B"));
-        }
-        if self.has_named_groups && self.eat("k") {
-            return Ok(Node::Backreference(Reference::Name(self.group_name()?)));
-        }
-        if let Some(number) = self.group_number() {
-            return Ok(Node::Backreference(Reference::Number(number)));
-        }
-        if let Some(ranges) = self.set_escape() {
-            return Ok(Node::Class { is_negated: false, ranges });
-        }
-        Ok(Node::Unit(self.unit_escape(|letter| letter.is_ascii_alphabetic())?))
+    pub fn escape(&mut self) -> Translation<Term> {
+        Ok(if self.eat("b") {
+            Term::assertion(r"\b")
+        } else if self.eat("B") {
+            Term::assertion(r"\B")
+        } else if self.has_named_groups && self.eat("k") {
+            let name = self.group_name()?;
+            let number = self.group_numbers.get(&name).copied();
+            self.names_used.push(name);
+            self.backreference(number)
+        } else if let Some(number) = self.group_number() {
+            self.backreference(Some(number))
+        } else if let Some(ranges) = self.set_escape() {
+            Term::character(write_class(false, &ranges))
+        } else {
+            Term::character(write_unit(self.unit_escape(|letter| letter.is_ascii_alphabetic())?))
+        })
+    }
+
+    /// In JavaScript, a reference to a group that has captured nothing matches the empty text.
+    fn backreference(&self, number: Option<usize>) -> Term {
+        Term::character(match number {
+            Some(number) if self.groups_closed.contains(&number) => format!(r"(?({number})\k<{number}>|)"),
+            _ => format!("(?:{NOTHING}|)"),
+        })
     }
 
     /// Reads the number of a group. A number that is no group's is left, to be read as an octal escape.
@@ -79,7 +88,7 @@ impl Parser {
     }
 
     /// Reads what follows a `[`.
-    pub fn class(&mut self) -> Parsed<Node> {
+    pub fn class(&mut self) -> Translation<String> {
         let is_negated = self.eat("^");
         let mut ranges = Ranges::new();
         while !self.eat("]") {
@@ -99,10 +108,10 @@ impl Parser {
                 }
             }
         }
-        Ok(Node::Class { is_negated, ranges })
+        Ok(write_class(is_negated, &ranges))
     }
 
-    fn class_member(&mut self) -> Parsed<ClassMember> {
+    fn class_member(&mut self) -> Translation<ClassMember> {
         if !self.eat("\\") {
             return Ok(ClassMember::Unit(self.next_unit().ok_or("a `[` is never closed")?));
         }
@@ -121,7 +130,7 @@ impl Parser {
     /// Reads the letter of `\d`, `\w` or `\s`, or of their opposites.
     fn set_escape(&mut self) -> Option<Ranges> {
         let letter = self.peek()?;
-        let set: &[RangeInclusive<Unit>] = match letter.to_ascii_lowercase() {
+        let set: &[RangeInclusive<CodeUnit>] = match letter.to_ascii_lowercase() {
             'd' => &DIGITS,
             'w' => &WORD,
             's' => &SPACES,
@@ -132,7 +141,7 @@ impl Parser {
     }
 
     /// Reads an escape that stands for one unit. `is_control_letter` says what may follow `\c`.
-    fn unit_escape(&mut self, is_control_letter: fn(char) -> bool) -> Parsed<Unit> {
+    fn unit_escape(&mut self, is_control_letter: fn(char) -> bool) -> Translation<CodeUnit> {
         if let Some(octal) = self.octal() {
             return Ok(octal);
         }
@@ -157,7 +166,7 @@ impl Parser {
     }
 
     /// Reads up to three octal digits, as long as they fit in a byte.
-    fn octal(&mut self) -> Option<Unit> {
+    fn octal(&mut self) -> Option<CodeUnit> {
         let mut value = self.digit(8)?;
         for _ in 0..2 {
             if value < 0o40
@@ -170,7 +179,7 @@ impl Parser {
     }
 
     /// Reads exactly this many digits, or none.
-    fn hexadecimal(&mut self, digits: usize) -> Option<Unit> {
+    fn hexadecimal(&mut self, digits: usize) -> Option<CodeUnit> {
         let start = self.at;
         let mut value = 0;
         for _ in 0..digits {
@@ -183,21 +192,44 @@ impl Parser {
         Some(value)
     }
 
-    fn digit(&mut self, radix: u32) -> Option<Unit> {
+    fn digit(&mut self, radix: u32) -> Option<CodeUnit> {
         let digit = self.peek()?.to_digit(radix)?;
         self.at += 1;
-        Unit::try_from(digit).ok()
+        CodeUnit::try_from(digit).ok()
     }
 }
 
 /// `set` is in order, and has neither the first unit nor the last.
-fn complement(set: &[RangeInclusive<Unit>]) -> Ranges {
+fn complement(set: &[RangeInclusive<CodeUnit>]) -> Ranges {
     let mut ranges = Ranges::new();
     let mut next = 0;
     for range in set {
         ranges.push(next..=range.start() - 1);
         next = range.end() + 1;
     }
-    ranges.push(next..=Unit::MAX);
+    ranges.push(next..=CodeUnit::MAX);
     ranges
+}
+
+pub fn write_unit(unit: CodeUnit) -> String {
+    let character = encode_unit(unit);
+    let is_plain = character.is_ascii_alphanumeric() || character == '_';
+    if is_plain { character.into() } else { format!(r"\x{{{:X}}}", u32::from(character)) }
+}
+
+pub fn write_class(is_negated: bool, ranges: &[RangeInclusive<CodeUnit>]) -> String {
+    if ranges.is_empty() {
+        return if is_negated { NOTHING.replace('^', "") } else { NOTHING.into() };
+    }
+    let mut text = String::from(if is_negated { "[^" } else { "[" });
+    for range in ranges {
+        // The units above ASCII are encoded far from it, so a range with both kinds is written as two.
+        let (first, last) = (*range.start(), *range.end());
+        for (first, last) in [(first, last.min(LAST_ASCII)), (first.max(LAST_ASCII + 1), last)] {
+            if first <= last {
+                text += &format!("{}-{}", write_unit(first), write_unit(last));
+            }
+        }
+    }
+    text + "]"
 }

@@ -12,7 +12,7 @@ use crate::shell::{LONGEST_READ, NamedPaths, ShellLine, powershell, program_name
 const MOST_RESOLVED: usize = 10_000;
 
 #[derive(Clone, Copy)]
-pub(super) enum Access {
+pub(super) enum FileAccess {
     Read,
     Write,
 }
@@ -24,13 +24,13 @@ pub struct CommandLine {
     parsed: OnceCell<ParsedLine>,
     /// By `RuleKind`.
     commands: [OnceCell<PosixCommands>; 2],
-    /// By `Access`.
+    /// By `FileAccess`.
     files: [OnceCell<CommandFiles>; 2],
 }
 
 enum ParsedLine {
     Posix(ShellLine),
-    PowerShell(powershell::Line),
+    PowerShell(powershell::PowerShellLine),
 }
 
 pub(super) struct CommandFiles {
@@ -49,9 +49,8 @@ impl CommandLine {
     fn parsed(&self, folders: &RuleFolders) -> &ParsedLine {
         self.parsed.get_or_init(|| {
             if self.is_powershell {
-                return ParsedLine::PowerShell(powershell::parse(
-                    &self.text[..self.text.floor_char_boundary(LONGEST_READ)],
-                ));
+                let start = &self.text[..self.text.floor_char_boundary(LONGEST_READ)];
+                return ParsedLine::PowerShell(powershell::parse(start));
             }
             ParsedLine::Posix(ShellLine::read(&self.text, folders.cwd, folders.home, folders.is_folder))
         })
@@ -81,14 +80,14 @@ impl CommandLine {
         }
     }
 
-    pub(super) fn files(&self, access: Access, folders: &RuleFolders) -> &CommandFiles {
+    pub(super) fn files(&self, access: FileAccess, folders: &RuleFolders) -> &CommandFiles {
         self.files[access as usize].get_or_init(|| self.named_files(access, folders))
     }
 
-    fn named_files(&self, access: Access, folders: &RuleFolders) -> CommandFiles {
+    fn named_files(&self, access: FileAccess, folders: &RuleFolders) -> CommandFiles {
         let named = match (self.parsed(folders), access) {
-            (ParsedLine::Posix(line), Access::Read) => line.files_read(),
-            (ParsedLine::Posix(line), Access::Write) => line.files_changed(),
+            (ParsedLine::Posix(line), FileAccess::Read) => line.files_read(),
+            (ParsedLine::Posix(line), FileAccess::Write) => line.files_changed(),
             (ParsedLine::PowerShell(line), _) => powershell_files(line, access, folders),
         };
         let mut paths = Vec::new();
@@ -103,12 +102,12 @@ impl CommandLine {
 }
 
 /// The list is never complete, since PowerShell reaches files in many more ways than through its common commands.
-fn powershell_files(line: &powershell::Line, access: Access, folders: &RuleFolders) -> NamedPaths {
+fn powershell_files(line: &powershell::PowerShellLine, access: FileAccess, folders: &RuleFolders) -> NamedPaths {
     let mut paths = NamedPaths { may_have_more: true, ..NamedPaths::default() };
     for words in &line.commands {
         let named = match access {
-            Access::Read => powershell::files_read(words),
-            Access::Write => powershell::files_written(words),
+            FileAccess::Read => powershell::files_read(words),
+            FileAccess::Write => powershell::files_written(words),
         };
         for file in named {
             let file = file.replace('\\', "/");
@@ -122,7 +121,7 @@ fn powershell_files(line: &powershell::Line, access: Access, folders: &RuleFolde
 }
 
 /// PowerShell ignores letter case, and an alias such as `rm` is the same as its command.
-fn test_powershell(written_pattern: &str, line: &powershell::Line) -> Match {
+fn test_powershell(written_pattern: &str, line: &powershell::PowerShellLine) -> Match {
     let lower_case = written_pattern.trim().to_lowercase();
     let (name, rest) = lower_case.split_at(lower_case.find([' ', ':']).unwrap_or(lower_case.len()));
     let pattern = CommandPattern::new(&(powershell::canonical_name(name) + rest));

@@ -12,7 +12,7 @@ mod posix;
 
 use std::cell::OnceCell;
 
-use command_line::{Access, CommandLine};
+use command_line::{CommandLine, FileAccess};
 use command_pattern::CommandPattern;
 use path::PathPattern;
 pub use path::{RuleFolders, RulePath};
@@ -163,8 +163,8 @@ impl<'a> Rule<'a> {
         let Some(pattern) = self.pattern else { return Match::Yes };
         match (subject, self.tool) {
             _ if self.is_exception() => Match::No,
-            (CallSubject::Command(line), "Read") => self.test_files(line, Access::Read, folders),
-            (CallSubject::Command(line), "Edit") => self.test_files(line, Access::Write, folders),
+            (CallSubject::Command(line), "Read") => self.test_files(line, FileAccess::Read, folders),
+            (CallSubject::Command(line), "Edit") => self.test_files(line, FileAccess::Write, folders),
             (CallSubject::Command(line), _) => line.test(pattern, self.kind, folders),
             (CallSubject::File(path), _) | (CallSubject::Search { folder: path, .. }, "Read") => {
                 self.test_path(path, folders)
@@ -177,7 +177,7 @@ impl<'a> Rule<'a> {
         }
     }
 
-    fn test_files(&self, line: &CommandLine, access: Access, folders: &RuleFolders) -> Match {
+    fn test_files(&self, line: &CommandLine, access: FileAccess, folders: &RuleFolders) -> Match {
         let files = line.files(access, folders);
         let least = match &files.unread {
             Some(text) if self.paths(folders).occurs_in(text) => Match::Unread,

@@ -4,13 +4,13 @@ use std::str::Chars;
 
 /// A pattern for the names of a path, from the folder that it is anchored at.
 pub struct PathGlob {
-    pieces: Vec<Piece<Vec<Piece<Character>>>>,
+    pieces: Vec<GlobPiece<Vec<GlobPiece<Character>>>>,
     /// The runs of plain characters in its names. One that starts or ends a name has a slash there.
     literals: Vec<String>,
 }
 
 /// A path is matched name by name, and a name character by character, in the same way.
-enum Piece<T> {
+enum GlobPiece<T> {
     /// `**` among names, and `*` among characters.
     AnyNumber,
     One(T),
@@ -29,13 +29,13 @@ impl PathGlob {
         for name in pattern.split('/').filter(|name| !matches!(*name, "" | ".")) {
             let characters = name_pattern(name);
             for piece in &characters {
-                plain.push(if let Piece::One(Character::Exactly(character)) = piece { *character } else { '\0' });
+                plain.push(if let GlobPiece::One(Character::Exactly(character)) = piece { *character } else { '\0' });
             }
             plain.push_str("/\0/");
-            pieces.push(if name == "**" { Piece::AnyNumber } else { Piece::One(characters) });
+            pieces.push(if name == "**" { GlobPiece::AnyNumber } else { GlobPiece::One(characters) });
         }
         // A pattern that matches a folder covers all that is in it.
-        pieces.push(Piece::AnyNumber);
+        pieces.push(GlobPiece::AnyNumber);
         let literals = plain.split('\0').filter(|run| !matches!(*run, "" | "/")).map(str::to_owned).collect();
         Self { pieces, literals }
     }
@@ -79,21 +79,21 @@ impl Character {
     }
 }
 
-fn name_pattern(text: &str) -> Vec<Piece<Character>> {
+fn name_pattern(text: &str) -> Vec<GlobPiece<Character>> {
     let mut pieces = Vec::new();
     let mut characters = text.chars();
     let mut may_have_class = true;
     while let Some(character) = characters.next() {
         pieces.push(match character {
-            '*' => Piece::AnyNumber,
-            '?' => Piece::One(Character::Any),
-            '\\' => Piece::One(Character::Exactly(characters.next().unwrap_or('\\'))),
+            '*' => GlobPiece::AnyNumber,
+            '?' => GlobPiece::One(Character::Any),
+            '\\' => GlobPiece::One(Character::Exactly(characters.next().unwrap_or('\\'))),
             '[' if may_have_class => {
                 let class = class(&mut characters);
                 may_have_class = class.is_some();
-                Piece::One(class.unwrap_or(Character::Exactly('[')))
+                GlobPiece::One(class.unwrap_or(Character::Exactly('[')))
             }
-            other => Piece::One(Character::Exactly(other)),
+            other => GlobPiece::One(Character::Exactly(other)),
         });
     }
     pieces
@@ -126,17 +126,17 @@ fn class_member(characters: &mut Chars) -> Option<char> {
 }
 
 /// After a mismatch only the latest `AnyNumber` takes one more item. Going back further could not help.
-fn matches_all<P, T>(pattern: &[Piece<P>], items: &[T], matches_one: impl Fn(&P, &T) -> bool) -> bool {
+fn matches_all<P, T>(pattern: &[GlobPiece<P>], items: &[T], matches_one: impl Fn(&P, &T) -> bool) -> bool {
     let mut piece = 0;
     let mut item = 0;
     let mut retry = None;
     while item < items.len() {
         match pattern.get(piece) {
-            Some(Piece::AnyNumber) => {
+            Some(GlobPiece::AnyNumber) => {
                 retry = Some((piece, item + 1));
                 piece += 1;
             }
-            Some(Piece::One(wanted)) if matches_one(wanted, &items[item]) => {
+            Some(GlobPiece::One(wanted)) if matches_one(wanted, &items[item]) => {
                 piece += 1;
                 item += 1;
             }
@@ -147,5 +147,5 @@ fn matches_all<P, T>(pattern: &[Piece<P>], items: &[T], matches_one: impl Fn(&P,
             }
         }
     }
-    pattern[piece..].iter().all(|piece| matches!(piece, Piece::AnyNumber))
+    pattern[piece..].iter().all(|piece| matches!(piece, GlobPiece::AnyNumber))
 }

@@ -66,11 +66,10 @@ impl PosixCommands {
         self.is_incomplete |= command.layers().nth(MOST_WRAPPERS).is_some();
         for words in layers(command) {
             let unquoted: Vec<String> = words.iter().map(without_quotes).collect();
-            if let Some((index, head)) =
-                words.iter().enumerate().find_map(|(index, word)| Some((index, certain_head(word, index == 0)?)))
-            {
-                self.certain_starts
-                    .insert(unquoted[..index].iter().map(|word| format!("{word} ")).collect::<String>() + head);
+            let mut heads = words.iter().enumerate().map(|(index, word)| (index, certain_head(word, index == 0)));
+            if let Some((index, Some(head))) = heads.find(|(_, head)| head.is_some()) {
+                let before: String = unquoted[..index].iter().map(|word| format!("{word} ")).collect();
+                self.certain_starts.insert(before + head);
             }
             self.texts.insert(unquoted.join(" "));
             // A substitution has commands of its own, and needs no copy for each level around it.

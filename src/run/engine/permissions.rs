@@ -177,9 +177,12 @@ impl<'c> RuleSearch<'c, '_> {
             let rules = || list.iter().map(|written| (written, Rule::permission(&written.text)));
             let exceptions: Vec<Rule> = rules().map(|(_, rule)| rule).filter(Rule::is_exception).collect();
             let mut later_exceptions = exceptions.as_slice();
-            for (written, rule) in rules().filter(|(written, _)| counts(written)) {
+            for (written, rule) in rules() {
                 if rule.is_exception() {
                     later_exceptions = &later_exceptions[1..];
+                    continue;
+                }
+                if !counts(written) {
                     continue;
                 }
                 if self.runner.is_out_of_time() && self.started.elapsed() > LEAST_TIME {

@@ -47,21 +47,16 @@ impl TypedCommand {
 
     /// Makes it the config's only hook.
     pub fn load(&self, config: &mut Config, dialect: &'static Dialect, event: &'static EventSpec) {
-        config.dialects =
-            vec![with_one_hook(&config.project, dialect, event, SOURCE.as_ref(), self.posix_text(&config.project))];
+        let project = config.project.clone();
+        let with_text = |text| vec![with_one_hook(&project, dialect, event, SOURCE.as_ref(), text)];
+        config.dialects = with_text(self.posix_text(&project));
         // Which shell an agent uses on Windows depends on what is installed, so the hook's own launch is asked.
         let loaded = &config.dialects[0];
         let launch = config.launch_context(loaded, &loaded.files[0].hooks[0]).prepare();
         if let Ok(Program::Script { language, .. }) = launch.map(|launch| launch.program)
             && language != Language::Posix
         {
-            config.dialects = vec![with_one_hook(
-                &config.project,
-                dialect,
-                event,
-                SOURCE.as_ref(),
-                windows_text(&self.words, language),
-            )];
+            config.dialects = with_text(windows_text(&self.words, language));
         }
     }
 

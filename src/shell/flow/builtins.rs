@@ -2,9 +2,11 @@
 
 use super::FlowStep;
 use super::expand::Picks;
-use super::state::{ARGUMENTS, BREAK, Ends, FOLDER, FOLDER_STACK, PREVIOUS_FOLDER, PRINTED, STDIN, State};
+use super::state::{
+    ARGUMENTS, BREAK, Ends, FOLDER, FOLDER_STACK, PREVIOUS_FOLDER, PRINTED, STDIN, ShellState, as_one_word, with_spaces,
+};
 use super::walk::{Around, Walker};
-use crate::shell::{Command, HOLE, Sink, Word, is_listed};
+use crate::shell::{Command, HOLE, Join, Sink, Word, is_listed};
 
 /// A function is walked for this many calls, and then once more with any arguments.
 const MOST_WALKS: usize = 32;
@@ -13,7 +15,7 @@ const SILENT: &str = " : [ [[ test true false cd set shift local export readonly
 
 impl Walker<'_> {
     /// Adds a step for each way in which a command may run.
-    pub fn run(&mut self, index: usize, written: &Command, state: State) -> Ends {
+    pub fn run(&mut self, index: usize, written: &Command, state: ShellState) -> Ends {
         let mut ends = Ends::of(state.unreached(), None);
         let mut picks = Picks::default();
         loop {
@@ -35,21 +37,20 @@ impl Walker<'_> {
                     ends
                 }
             };
-            let is_first = !ends.success.is_reached && !ends.failure.is_reached;
-            ends = match is_first {
-                true => Ends { success, failure },
-                false => {
-                    Ends { success: self.merge(ends.success, success), failure: self.merge(ends.failure, failure) }
-                }
-            };
+            if ends.success.is_reached || ends.failure.is_reached {
+                ends = Ends { success: self.merge(ends.success, success), failure: self.merge(ends.failure, failure) };
+            } else {
+                ends = Ends { success, failure };
+            }
             if !self.advance(&mut picks) {
                 return ends;
             }
         }
     }
 
-    fn run_function(&mut self, function: usize, step: FlowStep, mut state: State) -> State {
-        let mut inside = State { variables: state.variables.clone().with_arguments(&step.command.words[1..]), ..state };
+    fn run_function(&mut self, function: usize, step: FlowStep, mut state: ShellState) -> ShellState {
+        let mut inside =
+            ShellState { variables: state.variables.clone().with_arguments(&step.command.words[1..]), ..state };
         self.spend(inside.variables.0.len());
         let around = Around { stdout: step.stdout, is_fed: step.stdin.is_some(), runs: step.runs };
         self.set(&mut inside, STDIN, step.stdin.clone().unwrap_or_default());
@@ -70,7 +71,7 @@ impl Walker<'_> {
         end
     }
 
-    fn run_step(&mut self, step: &FlowStep, written: &Command, mut state: State, picks: &mut Picks) -> Ends {
+    fn run_step(&mut self, step: &FlowStep, written: &Command, mut state: ShellState, picks: &mut Picks) -> Ends {
         let command = &step.command;
         let name = if command.words.is_empty() || !command.name().is_empty() { command.name() } else { "?" };
         let is_in_doubt = self.has_run_unseen_code && command.is_test() && !written.words.iter().all(Word::is_known);
@@ -88,22 +89,17 @@ impl Walker<'_> {
             "shift" => {
                 let arguments = self.value(ARGUMENTS, &state, picks);
                 let is_known = command.arguments().is_empty() && !arguments.ends_with(HOLE);
-                let rest = arguments.splitn(3, BREAK).nth(2).unwrap_or_default();
-                self.set(
-                    &mut state,
-                    ARGUMENTS,
-                    if is_known { format!("{BREAK}{rest}") } else { format!("{BREAK}{HOLE}") },
-                );
+                let rest =
+                    if is_known { arguments.splitn(3, BREAK).nth(2).unwrap_or_default() } else { &HOLE.to_string() };
+                self.set(&mut state, ARGUMENTS, format!("{BREAK}{rest}"));
             }
-            "set"
-                if command
-                    .arguments()
-                    .first()
-                    .is_some_and(|first| first.is("--") || !first.text.starts_with(['-', '+'])) =>
-            {
-                let arguments = command.arguments();
-                state.variables = state.variables.with_arguments(&arguments[usize::from(arguments[0].is("--"))..]);
-            }
+            "set" => match command.arguments() {
+                [first, rest @ ..] if first.is("--") => state.variables = state.variables.with_arguments(rest),
+                all @ [first, ..] if !first.text.starts_with(['-', '+']) => {
+                    state.variables = state.variables.with_arguments(all)
+                }
+                _ => {}
+            },
             "unset" => {
                 for name in command.operands() {
                     self.set(&mut state, &name.text, String::new());
@@ -121,16 +117,14 @@ impl Walker<'_> {
         }
         let mut ends = Ends::of(state, succeeds);
         // `$(<file)` prints the file.
-        if step.stdout == Sink::Captured
-            && (!is_listed(name, SILENT)
-                || (name.is_empty() && !written.redirections.inputs.is_empty() && !written.span.is_empty()))
-        {
+        let prints_a_file = name.is_empty() && !written.redirections.inputs.is_empty() && !written.span.is_empty();
+        if step.stdout == Sink::Captured && (prints_a_file || !is_listed(name, SILENT)) {
             let output = self.machine.output(step).or_else(|| self.usual_output(step)).unwrap_or(HOLE.into());
             let printed = self.value(PRINTED, &ends.success, picks) + &output;
             self.spend(printed.len());
             self.set(&mut ends.success, PRINTED, printed);
             // A command that goes on to print more is taken to have worked.
-            if command.followed_by != crate::shell::Join::Or {
+            if command.followed_by != Join::Or {
                 self.copy(PRINTED, &ends.success.clone(), &mut ends.failure);
             }
         }
@@ -147,7 +141,13 @@ impl Walker<'_> {
         }
     }
 
-    fn change_folder(&mut self, step: &FlowStep, state: State, mut succeeds: Option<bool>, picks: &mut Picks) -> Ends {
+    fn change_folder(
+        &mut self,
+        step: &FlowStep,
+        state: ShellState,
+        mut succeeds: Option<bool>,
+        picks: &mut Picks,
+    ) -> Ends {
         let mut moved = state.clone();
         let stack = self.value(FOLDER_STACK, &state, picks);
         let folder = match (step.command.name(), step.folder_entered()) {
@@ -161,7 +161,7 @@ impl Walker<'_> {
             ("cd", None) => {
                 succeeds = Some(true);
                 let name = if step.command.has_argument(&["-"]) { PREVIOUS_FOLDER } else { "HOME" };
-                super::state::with_spaces(&self.value(name, &state, picks))
+                with_spaces(&self.value(name, &state, picks))
             }
             _ => HOLE.into(),
         };
@@ -175,12 +175,8 @@ impl Walker<'_> {
         self.set(&mut moved, FOLDER, if is_known || folder.contains(HOLE) { folder } else { HOLE.into() });
         let may_stay = is_known && succeeds != Some(true);
         // A script may still handle the failure, as with `cd "$x" || exit`.
-        let failure =
-            if may_stay || step.command.followed_by == crate::shell::Join::Or || step.command.place.is_condition {
-                state
-            } else {
-                state.unreached()
-            };
+        let is_handled = step.command.followed_by == Join::Or || step.command.place.is_condition;
+        let failure = if may_stay || is_handled { state } else { state.unreached() };
         Ends { success: moved, failure }
     }
 
@@ -189,7 +185,7 @@ impl Walker<'_> {
             ("pwd", _) => Some(self.absolute(&step.folder) + "\n"),
             ("dirname", [.., path]) if path.literal_tail().contains('/') || path.is_known() => {
                 let folder = path.text.trim_end_matches('/').rsplit_once('/').map_or(".", |(folder, _)| folder);
-                Some(super::as_one_word(folder) + "\n")
+                Some(as_one_word(folder) + "\n")
             }
             _ => step.printed(),
         }

@@ -1,10 +1,13 @@
 //! Expands the words of a command, once for each way to pick the values of its variables.
 
-use super::state::{ARGUMENTS, BREAK, FOLDER, PREVIOUS_FOLDER, STDIN, State, as_one_word, with_spaces};
+use std::path::Path;
+use std::rc::Rc;
+
+use super::state::{ARGUMENTS, BREAK, FOLDER, PREVIOUS_FOLDER, STDIN, ShellState, as_one_word, with_spaces};
 use super::walk::{MOST_VALUES, Walker};
 use super::{FlowStep, Variables};
 use crate::base::model::normalize;
-use crate::shell::{Assignment, Command, HOLE, Part, Redirections, Variable, Word};
+use crate::shell::{Command, HOLE, Part, Redirections, ShellAssignment, Variable, Word};
 
 /// What a step and a word cost in memory, besides their texts.
 const STEP_BYTES: usize = 200;
@@ -52,7 +55,13 @@ impl Walker<'_> {
     }
 
     /// The step, and the state with the command's assignments made.
-    pub fn step(&mut self, index: usize, written: &Command, state: &State, picks: &mut Picks) -> (FlowStep, State) {
+    pub fn step(
+        &mut self,
+        index: usize,
+        written: &Command,
+        state: &ShellState,
+        picks: &mut Picks,
+    ) -> (FlowStep, ShellState) {
         let words = match written.name() {
             "[[" => written.words.iter().map(|word| self.whole_word(word, state, picks)).collect(),
             _ => self.fields(&written.words, state, picks),
@@ -65,9 +74,11 @@ impl Walker<'_> {
         command.redirections = Redirections { inputs, outputs, here_text: *here_text, stdout: *stdout };
 
         let mut assigned = state.clone();
-        for Assignment { name, value } in &written.assignments {
+        for ShellAssignment { name, value } in &written.assignments {
             let text = self.text(value, &assigned, picks, false).trim_start_matches(BREAK).replace(BREAK, " ");
-            command.assignments.push(Assignment { name: name.clone(), value: value.with_text(with_spaces(&text)) });
+            command
+                .assignments
+                .push(ShellAssignment { name: name.clone(), value: value.with_text(with_spaces(&text)) });
             self.set(&mut assigned, name, text);
         }
         let stdin = match self.script.here_text(written) {
@@ -86,19 +97,20 @@ impl Walker<'_> {
             stdin,
             command,
         };
-        self.spend(STEP_BYTES);
+        // Whoever takes its words as paths puts the folder before each.
+        self.spend(STEP_BYTES + step.folder.len() * step.command.words.len());
         (step, assigned)
     }
 
     /// What the code that a step runs starts with: its folder, its arguments, and the variables that it inherits.
-    pub fn passed_on(&mut self, step: &FlowStep, state: &State) -> Variables {
+    pub fn passed_on(&mut self, step: &FlowStep, state: &ShellState) -> Variables {
         let command = &step.command;
         let interpreter = command.interpreter();
         let mut variables = state.variables.clone();
         self.spend(variables.0.len());
         // Code that is given as text may have been written in double quotes, where any variable expands.
         if !interpreter.as_ref().is_some_and(|found| found.is_own_shell()) && command.inline_script().is_none() {
-            std::rc::Rc::make_mut(&mut variables.0).retain(|name, _| {
+            Rc::make_mut(&mut variables.0).retain(|name, _| {
                 let is_for_this_command = command.assignments.iter().any(|assignment| *assignment.name == **name);
                 is_for_this_command || self.exported.contains(&**name) || self.machine.variable(name).is_some()
             });
@@ -120,7 +132,7 @@ impl Walker<'_> {
     }
 
     /// Every text that a word may have where it is not split.
-    pub fn texts(&mut self, word: &Word, state: &State) -> Vec<String> {
+    pub fn texts(&mut self, word: &Word, state: &ShellState) -> Vec<String> {
         let mut picks = Picks::default();
         let mut texts = vec![self.whole_word(word, state, &mut picks).text];
         while self.advance(&mut picks) {
@@ -129,8 +141,8 @@ impl Walker<'_> {
         texts
     }
 
-    /// The values of a `for` loop. If its words may expand in several ways, a hole stands for the choice.
-    pub fn items(&mut self, words: &[Word], state: &State) -> Vec<Word> {
+    /// The values of a `for` loop, for all the ways in which its words may expand.
+    pub fn items(&mut self, words: &[Word], state: &ShellState) -> Vec<Word> {
         let mut picks = Picks::default();
         let mut items = self.fields(words, state, &mut picks);
         while self.advance(&mut picks) {
@@ -139,12 +151,12 @@ impl Walker<'_> {
         items
     }
 
-    fn whole_word(&mut self, word: &Word, state: &State, picks: &mut Picks) -> Word {
+    fn whole_word(&mut self, word: &Word, state: &ShellState, picks: &mut Picks) -> Word {
         word.with_text(with_spaces(self.text(word, state, picks, false).trim_start_matches(BREAK)).replace(BREAK, " "))
     }
 
     /// The words that a program gets for these, after braces are expanded and values are split at blanks.
-    fn fields(&mut self, words: &[Word], state: &State, picks: &mut Picks) -> Vec<Word> {
+    fn fields(&mut self, words: &[Word], state: &ShellState, picks: &mut Picks) -> Vec<Word> {
         let mut fields = Vec::new();
         for word in words {
             let mut copied = 0;
@@ -169,7 +181,7 @@ impl Walker<'_> {
     }
 
     /// With `splits`, it has a `BREAK` for each blank in a value that is not quoted.
-    fn text(&mut self, word: &Word, state: &State, picks: &mut Picks, splits: bool) -> String {
+    fn text(&mut self, word: &Word, state: &ShellState, picks: &mut Picks, splits: bool) -> String {
         let mut text = String::new();
         for part in &word.parts {
             let piece = match part {
@@ -189,10 +201,12 @@ impl Walker<'_> {
         text
     }
 
-    fn variable(&mut self, variable: &Variable, state: &State, picks: &mut Picks) -> String {
+    fn variable(&mut self, variable: &Variable, state: &ShellState, picks: &mut Picks) -> String {
         let value = match variable.name.as_str() {
-            "PWD" => self.absolute(&self.value(FOLDER, state, picks)),
-            "OLDPWD" => self.absolute(&self.value(PREVIOUS_FOLDER, state, picks)),
+            "PWD" | "OLDPWD" => {
+                let folder = self.value(if variable.name == "PWD" { FOLDER } else { PREVIOUS_FOLDER }, state, picks);
+                self.absolute(&folder)
+            }
             "*" => self.value(ARGUMENTS, state, picks).trim_start_matches(BREAK).replace(BREAK, " "),
             name => match name.parse() {
                 Ok(position @ 1..) => {
@@ -218,14 +232,15 @@ impl Walker<'_> {
         picks.pick(&format!("{}:-", variable.name), &choices)
     }
 
-    pub fn value(&self, name: &str, state: &State, picks: &mut Picks) -> String {
-        picks.pick(name, &self.values(name, state))
+    pub fn value(&mut self, name: &str, state: &ShellState, picks: &mut Picks) -> String {
+        let value = picks.pick(name, &self.values(name, state));
+        if self.spend(value.len()) { value } else { HOLE.into() }
     }
 
     /// A folder as `pwd` prints it.
     pub fn absolute(&self, folder: &str) -> String {
         let start = self.machine.variable("PWD").unwrap_or(HOLE.into());
-        let path = std::path::Path::new(&start).join(folder);
+        let path = Path::new(&start).join(folder);
         let is_known = !folder.starts_with(HOLE) && path.has_root();
         if is_known { as_one_word(&normalize(&path).to_string_lossy()) } else { HOLE.into() }
     }

@@ -75,6 +75,14 @@ impl Default for Budget {
     }
 }
 
+impl Budget {
+    /// Says whether any is left.
+    pub(super) fn spend(&mut self, bytes: usize) -> bool {
+        self.0 = self.0.saturating_sub(bytes);
+        self.0 > 0
+    }
+}
+
 impl FlowStep {
     /// Where a path leads from this step's folder. Like that, it may be relative or have holes.
     pub fn path(&self, written: &str) -> String {

@@ -22,22 +22,22 @@ pub const BREAK: char = '\0';
 const KEPT_SPACE: &str = "\u{f8f0}";
 
 /// The texts that something may have.
-pub type Values = Rc<[String]>;
+pub type PossibleTexts = Rc<[String]>;
 
 /// The variables that a script has set or was given. A copy is cheap until it is changed.
 #[derive(Clone, Default, PartialEq)]
-pub struct Variables(pub(super) Rc<BTreeMap<Rc<str>, Values>>);
+pub struct Variables(pub(super) Rc<BTreeMap<Rc<str>, PossibleTexts>>);
 
 #[derive(Clone, PartialEq)]
-pub struct State {
+pub struct ShellState {
     pub variables: Variables,
     pub is_reached: bool,
 }
 
 /// The states after a command, by its exit code.
 pub struct Ends {
-    pub success: State,
-    pub failure: State,
+    pub success: ShellState,
+    pub failure: ShellState,
 }
 
 impl Variables {
@@ -75,12 +75,12 @@ impl Variables {
         path_from(&self.texts(FOLDER).pop().unwrap_or_default(), written)
     }
 
-    pub(super) fn set(&mut self, name: &str, values: Values) {
+    pub(super) fn set(&mut self, name: &str, values: PossibleTexts) {
         Rc::make_mut(&mut self.0).insert(name.into(), values);
     }
 }
 
-impl State {
+impl ShellState {
     pub fn unreached(&self) -> Self {
         Self { is_reached: false, ..self.clone() }
     }
@@ -88,7 +88,7 @@ impl State {
 
 impl Ends {
     /// `succeeds` is `None` for a command that may go either way.
-    pub fn of(state: State, succeeds: Option<bool>) -> Self {
+    pub fn of(state: ShellState, succeeds: Option<bool>) -> Self {
         let success = if succeeds == Some(false) { state.unreached() } else { state.clone() };
         Self { success, failure: if succeeds == Some(true) { state.unreached() } else { state } }
     }

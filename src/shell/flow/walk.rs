@@ -3,9 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::state::{ARGUMENTS, BREAK, Ends, FOLDER, FOLDER_STACK, PRINTED, STDIN, State, Values};
+use super::state::{
+    ARGUMENTS, BREAK, Ends, FOLDER, FOLDER_STACK, PRINTED, PossibleTexts, STDIN, ShellState, as_one_word,
+};
 use super::{Budget, Flow, Machine, Variables};
-use crate::shell::tree::{CaseArm, Node};
+use crate::shell::tree::{CaseArm, ShellNode};
 use crate::shell::{Command, HOLE, Join, Redirections, Runs, Script, Sink, Word};
 
 /// Past this many values of one variable, or ways to run one command, the others become holes.
@@ -20,14 +22,14 @@ pub struct Walker<'a> {
     pub flow: Flow,
     pub around: Around,
     /// The latest output of each substitution.
-    pub outputs: HashMap<&'a str, Values>,
+    pub outputs: HashMap<&'a str, PossibleTexts>,
     pub functions: HashMap<&'a str, usize>,
     /// The functions that are being walked, each with the variables that it has made `local`.
     pub calls: Vec<(usize, Vec<String>)>,
     /// How often each function has been walked.
     pub walks: Vec<usize>,
     /// The states at each `return`, `break` and `continue`, which go on at the end of their function or loop.
-    pub jumps: Vec<State>,
+    pub jumps: Vec<ShellState>,
     pub exported: HashSet<String>,
     /// The script has run code that may have set any variable, so no test of one is sure.
     pub has_run_unseen_code: bool,
@@ -61,7 +63,7 @@ impl Flow {
             has_run_unseen_code: false,
             depth: 0,
         };
-        let mut end = walker.walk_past(&script.root, State { variables, is_reached: true });
+        let mut end = walker.walk_past(&script.root, ShellState { variables, is_reached: true });
         // A trap or a computed name may call the other functions, with any arguments.
         end.is_reached = true;
         walker.set(&mut end, ARGUMENTS, format!("{BREAK}{HOLE}"));
@@ -78,12 +80,11 @@ impl Flow {
 impl<'a> Walker<'a> {
     /// Says whether the walk may go on.
     pub fn spend(&mut self, bytes: usize) -> bool {
-        self.budget.0 = self.budget.0.saturating_sub(bytes);
-        self.flow.is_cut |= self.budget.0 == 0;
+        self.flow.is_cut |= !self.budget.spend(bytes);
         !self.flow.is_cut
     }
 
-    fn walk(&mut self, node: &'a Node, state: State) -> Ends {
+    fn walk(&mut self, node: &'a ShellNode, state: ShellState) -> Ends {
         self.flow.is_cut |= self.depth == DEEPEST;
         if !self.spend(8) {
             return Ends::of(state, None);
@@ -95,32 +96,32 @@ impl<'a> Walker<'a> {
     }
 
     /// The state after a node, whatever its exit code.
-    fn walk_past(&mut self, node: &'a Node, state: State) -> State {
+    fn walk_past(&mut self, node: &'a ShellNode, state: ShellState) -> ShellState {
         let Ends { success, failure } = self.walk(node, state);
         self.merge(success, failure)
     }
 
-    fn walk_node(&mut self, node: &'a Node, state: State) -> Ends {
+    fn walk_node(&mut self, node: &'a ShellNode, state: ShellState) -> Ends {
         let after = match node {
-            Node::Command(index) => return self.run(*index, &self.script.commands[*index], state),
-            Node::List(items) => return self.list(items, state),
-            Node::Not(inner) => {
+            ShellNode::Command(index) => return self.run(*index, &self.script.commands[*index], state),
+            ShellNode::List(items) => return self.list(items, state),
+            ShellNode::Not(inner) => {
                 let Ends { success, failure } = self.walk(inner, state);
                 return Ends { success: failure, failure: success };
             }
-            Node::Redirected(body, first, redirections) => self.redirected(body, *first, redirections, state),
-            Node::Pipeline(stages) => self.pipeline(stages, state),
-            Node::Subshell(body) => self.subshell(body, state),
-            Node::Substitution(name, body) => {
+            ShellNode::Redirected(body, first, redirections) => self.redirected(body, *first, redirections, state),
+            ShellNode::Pipeline(stages) => self.pipeline(stages, state),
+            ShellNode::Subshell(body) => self.subshell(body, state),
+            ShellNode::Substitution(name, body) => {
                 let printed = self.capture(body, state.clone());
                 self.outputs.insert(name, printed.iter().map(|text| text.trim_end_matches('\n').to_owned()).collect());
                 state
             }
-            Node::If(arms) => self.if_clause(arms, state),
-            Node::Case(subject, arms) => self.case_clause(subject, arms, state),
-            Node::For(name, values, body) => self.for_loop(name, values, body, state),
-            Node::While(condition, body) => self.repeat(Some(condition), body, state),
-            Node::Function(index) => {
+            ShellNode::If(arms) => self.if_clause(arms, state),
+            ShellNode::Case(subject, arms) => self.case_clause(subject, arms, state),
+            ShellNode::For(name, values, body) => self.for_loop(name, values, body, state),
+            ShellNode::While(condition, body) => self.repeat(Some(condition), body, state),
+            ShellNode::Function(index) => {
                 self.functions.insert(&self.script.functions[*index].name, *index);
                 state
             }
@@ -128,7 +129,7 @@ impl<'a> Walker<'a> {
         Ends::of(after, None)
     }
 
-    fn list(&mut self, items: &'a [(Join, Node)], state: State) -> Ends {
+    fn list(&mut self, items: &'a [(Join, ShellNode)], state: ShellState) -> Ends {
         let mut ends = Ends::of(state, Some(true));
         for (join, node) in items {
             let Ends { success, failure } = ends;
@@ -146,7 +147,7 @@ impl<'a> Walker<'a> {
         ends
     }
 
-    fn if_clause(&mut self, arms: &'a [(Node, Node)], mut untaken: State) -> State {
+    fn if_clause(&mut self, arms: &'a [(ShellNode, ShellNode)], mut untaken: ShellState) -> ShellState {
         let mut after = untaken.unreached();
         for (condition, branch) in arms {
             let Ends { success, failure } = self.walk(condition, untaken);
@@ -157,18 +158,22 @@ impl<'a> Walker<'a> {
         self.merge(after, untaken)
     }
 
-    fn case_clause(&mut self, subject: &Word, arms: &'a [CaseArm], mut untaken: State) -> State {
+    fn case_clause(&mut self, subject: &Word, arms: &'a [CaseArm], mut untaken: ShellState) -> ShellState {
         let subjects = self.texts(subject, &untaken);
-        let subject = if let [only] = subjects.as_slice() { only.clone() } else { HOLE.into() };
+        let is_known = subjects.len() == 1 && !subjects[0].contains(HOLE) && !self.has_run_unseen_code;
         let mut after = untaken.unreached();
         let mut fallen = untaken.unreached();
         for arm in arms {
-            let is_sure = !subject.contains(HOLE) && !self.has_run_unseen_code;
-            let test = |pattern: &Word| match pattern.is("*") && pattern.is_pattern {
-                true => Some(true),
-                false => self.machine.matches(pattern, &subject).filter(|_| is_sure),
-            };
-            let results: Vec<Option<bool>> = self.script.case_patterns[arm.patterns.clone()].iter().map(test).collect();
+            let mut results = Vec::new();
+            for pattern in &self.script.case_patterns[arm.patterns.clone()] {
+                if pattern.is("*") && pattern.is_pattern {
+                    results.push(Some(true));
+                } else if is_known && self.spend(subjects[0].len()) {
+                    results.push(self.machine.matches(pattern, &subjects[0]));
+                } else {
+                    results.push(None);
+                }
+            }
             let matches = if results.contains(&None) { None } else { Some(results.contains(&Some(true))) };
             let Ends { success, failure } = Ends::of(untaken.clone(), matches);
             let start = self.merge(success, fallen);
@@ -180,7 +185,7 @@ impl<'a> Walker<'a> {
         self.merge(after, untaken)
     }
 
-    fn for_loop(&mut self, name: &str, values: &[Word], body: &'a Node, mut state: State) -> State {
+    fn for_loop(&mut self, name: &str, values: &[Word], body: &'a ShellNode, mut state: ShellState) -> ShellState {
         let first_jump = self.jumps.len();
         let items = self.items(values, &state);
         if items.is_empty() {
@@ -188,7 +193,7 @@ impl<'a> Walker<'a> {
         }
         for item in items {
             let is_one_round = item.is_known() && !item.is_pattern;
-            self.set(&mut state, name, super::state::as_one_word(&item.text));
+            self.set(&mut state, name, as_one_word(&item.text));
             state = if is_one_round { self.walk_past(body, state) } else { self.repeat(None, body, state) };
             state = self.after_jumps(first_jump, state);
         }
@@ -196,7 +201,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks a loop's body, and walks it again if it changes a variable, which from then on may have any value.
-    fn repeat(&mut self, condition: Option<&'a Node>, body: &'a Node, mut start: State) -> State {
+    fn repeat(&mut self, condition: Option<&'a ShellNode>, body: &'a ShellNode, mut start: ShellState) -> ShellState {
         let first_jump = self.jumps.len();
         let mut after = start.unreached();
         for _ in 0..2 {
@@ -222,7 +227,7 @@ impl<'a> Walker<'a> {
         self.after_jumps(first_jump, after)
     }
 
-    fn after_jumps(&mut self, first_jump: usize, mut state: State) -> State {
+    fn after_jumps(&mut self, first_jump: usize, mut state: ShellState) -> ShellState {
         for index in first_jump..self.jumps.len() {
             self.spend(8);
             state = self.merge(state, self.jumps[index].clone());
@@ -230,7 +235,7 @@ impl<'a> Walker<'a> {
         state
     }
 
-    pub fn call(&mut self, function: usize, state: State) -> State {
+    pub fn call(&mut self, function: usize, state: ShellState) -> ShellState {
         let first_jump = self.jumps.len();
         self.walks[function] += 1;
         self.calls.push((function, Vec::new()));
@@ -244,13 +249,13 @@ impl<'a> Walker<'a> {
     }
 
     /// Nothing that a subshell does outlasts it, except for what it prints.
-    fn subshell(&mut self, body: &'a Node, mut state: State) -> State {
+    fn subshell(&mut self, body: &'a ShellNode, mut state: ShellState) -> ShellState {
         let end = self.in_subshell(body, state.clone());
         self.copy(PRINTED, &end, &mut state);
         state
     }
 
-    fn in_subshell(&mut self, body: &'a Node, state: State) -> State {
+    fn in_subshell(&mut self, body: &'a ShellNode, state: ShellState) -> ShellState {
         let (around, first_jump) = (self.around, self.jumps.len());
         let Ends { success, failure } = self.walk(body, state);
         self.around = around;
@@ -259,7 +264,7 @@ impl<'a> Walker<'a> {
     }
 
     /// What a subshell prints when it succeeds.
-    fn capture(&mut self, body: &'a Node, mut state: State) -> Values {
+    fn capture(&mut self, body: &'a ShellNode, mut state: ShellState) -> PossibleTexts {
         let stdout = std::mem::replace(&mut self.around.stdout, Sink::Captured);
         self.set(&mut state, PRINTED, String::new());
         let end = self.in_subshell(body, state);
@@ -267,7 +272,7 @@ impl<'a> Walker<'a> {
         if end.is_reached { self.values(PRINTED, &end) } else { [HOLE.into()].into() }
     }
 
-    fn pipeline(&mut self, stages: &'a [Node], mut state: State) -> State {
+    fn pipeline(&mut self, stages: &'a [ShellNode], mut state: ShellState) -> ShellState {
         let around = self.around;
         let mut fed = state.clone();
         for stage in &stages[..stages.len() - 1] {
@@ -281,7 +286,13 @@ impl<'a> Walker<'a> {
         state
     }
 
-    fn redirected(&mut self, body: &'a Node, first: usize, redirections: &Redirections, state: State) -> State {
+    fn redirected(
+        &mut self,
+        body: &'a ShellNode,
+        first: usize,
+        redirections: &Redirections,
+        state: ShellState,
+    ) -> ShellState {
         let holder = Command { redirections: redirections.clone(), ..Command::default() };
         let around = self.around;
         self.run(first, &holder, state.clone());
@@ -298,7 +309,7 @@ impl<'a> Walker<'a> {
     }
 
     /// The state where two paths meet.
-    pub fn merge(&mut self, one: State, other: State) -> State {
+    pub fn merge(&mut self, one: ShellState, other: ShellState) -> ShellState {
         if one.is_reached != other.is_reached {
             return if one.is_reached { one } else { other };
         }
@@ -316,7 +327,7 @@ impl<'a> Walker<'a> {
         merged
     }
 
-    fn union(&mut self, one: &[String], other: &[String]) -> Values {
+    fn union(&mut self, one: &[String], other: &[String]) -> PossibleTexts {
         let mut values = one.to_vec();
         values.extend(other.iter().filter(|value| !one.contains(value)).cloned());
         if values.len() > MOST_VALUES {
@@ -328,30 +339,30 @@ impl<'a> Walker<'a> {
         values.into()
     }
 
-    pub fn values(&self, name: &str, state: &State) -> Values {
+    pub fn values(&self, name: &str, state: &ShellState) -> PossibleTexts {
         if let Some(values) = state.variables.0.get(name).or_else(|| self.outputs.get(name)) {
             return values.clone();
         }
         let value = match name {
             FOLDER | FOLDER_STACK | PRINTED | STDIN => String::new(),
             ARGUMENTS => format!("{BREAK}{HOLE}"),
-            _ => self.machine.variable(name).map_or(HOLE.into(), |value| super::state::as_one_word(&value)),
+            _ => self.machine.variable(name).map_or(HOLE.into(), |value| as_one_word(&value)),
         };
         [value].into()
     }
 
-    pub fn set(&mut self, state: &mut State, name: &str, value: String) {
+    pub fn set(&mut self, state: &mut ShellState, name: &str, value: String) {
         self.set_values(state, name, [value].into());
     }
 
-    pub fn set_values(&mut self, state: &mut State, name: &str, values: Values) {
+    pub fn set_values(&mut self, state: &mut ShellState, name: &str, values: PossibleTexts) {
         let is_shared = Rc::strong_count(&state.variables.0) > 1;
         if self.spend(if is_shared { state.variables.0.len() } else { 1 }) {
             state.variables.set(name, values);
         }
     }
 
-    pub fn copy(&mut self, name: &str, from: &State, to: &mut State) {
+    pub fn copy(&mut self, name: &str, from: &ShellState, to: &mut ShellState) {
         if from.variables.0.get(name) != to.variables.0.get(name) {
             self.set_values(to, name, self.values(name, from));
         }

@@ -1,15 +1,15 @@
 //! Commands that hold other commands: groups, `if`, loops, `case` and functions. Bash's `[[` and `((` are here too.
 
-use super::{Parsed, Parser};
+use super::{Parsed, ShellParser};
 use crate::shell::command::Placement;
-use crate::shell::tree::{CaseArm, Function, Node};
+use crate::shell::tree::{CaseArm, ShellFunction, ShellNode};
 use crate::shell::{Command, Join, Part, Redirections, Runs, Word, is_name};
 
 pub const OPENERS: [&str; 9] = ["if", "while", "until", "for", "select", "case", "{", "[[", "function"];
 pub const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 
-impl Parser<'_> {
-    pub fn compound_command(&mut self) -> Parsed<Node> {
+impl ShellParser<'_> {
+    pub fn compound_command(&mut self) -> Parsed<ShellNode> {
         let first = self.script.commands.len();
         let body = match self.keyword() {
             "if" => self.if_clause()?,
@@ -36,10 +36,10 @@ impl Parser<'_> {
         if self.script.commands.len() == first {
             self.add_command(Command::default(), self.at, self.at);
         }
-        Ok(Node::Redirected(Box::new(body), first, redirections))
+        Ok(ShellNode::Redirected(Box::new(body), first, redirections))
     }
 
-    fn list_between(&mut self, opener: &str, closer: &str) -> Parsed<Node> {
+    fn list_between(&mut self, opener: &str, closer: &str) -> Parsed<ShellNode> {
         self.expect_keyword(opener)?;
         let list = self.non_empty_list()?;
         self.expect_keyword(closer)?;
@@ -47,7 +47,7 @@ impl Parser<'_> {
     }
 
     /// Reads a subshell, or `((…))`.
-    fn parentheses(&mut self) -> Parsed<Node> {
+    fn parentheses(&mut self) -> Parsed<ShellNode> {
         let start = self.at;
         if let Some(end) = self.arithmetic_end()? {
             self.arithmetic(end)?;
@@ -59,47 +59,47 @@ impl Parser<'_> {
         let body = self.non_empty_list()?;
         self.script.subshells.push(first..self.script.commands.len());
         self.expect_closing_parenthesis()?;
-        Ok(Node::Subshell(Box::new(body)))
+        Ok(ShellNode::Subshell(Box::new(body)))
     }
 
-    fn if_clause(&mut self) -> Parsed<Node> {
+    fn if_clause(&mut self) -> Parsed<ShellNode> {
         self.expect_keyword("if")?;
         let mut arms = vec![self.condition_and_branch()?];
         while self.eat_keyword("elif") {
             arms.push(self.in_branch(Runs::Otherwise, Self::condition_and_branch)?);
         }
         if self.eat_keyword("else") {
-            arms.push((Node::default(), self.in_branch(Runs::Otherwise, Self::non_empty_list)?));
+            arms.push((ShellNode::default(), self.in_branch(Runs::Otherwise, Self::non_empty_list)?));
         }
         self.expect_keyword("fi")?;
-        Ok(Node::If(arms))
+        Ok(ShellNode::If(arms))
     }
 
-    fn condition_and_branch(&mut self) -> Parsed<(Node, Node)> {
+    fn condition_and_branch(&mut self) -> Parsed<(ShellNode, ShellNode)> {
         let condition = self.condition()?;
         self.expect_keyword("then")?;
         Ok((condition, self.in_branch(Runs::Sometimes, Self::non_empty_list)?))
     }
 
-    fn condition(&mut self) -> Parsed<Node> {
+    fn condition(&mut self) -> Parsed<ShellNode> {
         let was_condition = std::mem::replace(&mut self.place.is_condition, true);
         let condition = self.non_empty_list();
         self.place.is_condition = was_condition;
         condition
     }
 
-    fn while_clause(&mut self) -> Parsed<Node> {
+    fn while_clause(&mut self) -> Parsed<ShellNode> {
         let is_until = self.keyword() == "until";
         self.at += self.keyword().len();
         let mut condition = self.condition()?;
         if is_until {
-            condition = Node::Not(Box::new(condition));
+            condition = ShellNode::Not(Box::new(condition));
         }
         let body = self.in_branch(Runs::Sometimes, |parser| parser.list_between("do", "done"))?;
-        Ok(Node::While(Box::new(condition), Box::new(body)))
+        Ok(ShellNode::While(Box::new(condition), Box::new(body)))
     }
 
-    fn for_clause(&mut self) -> Parsed<Node> {
+    fn for_clause(&mut self) -> Parsed<ShellNode> {
         let start = self.at;
         if self.eat_keyword("select") {
             self.bashism(start, "`select`");
@@ -137,7 +137,7 @@ impl Parser<'_> {
             self.bashism(start, "a loop with braces in place of `do`");
         }
         let body = self.in_branch(Runs::Sometimes, |parser| parser.list_between(opener, closer))?;
-        Ok(Node::For(name.to_owned(), values, Box::new(body)))
+        Ok(ShellNode::For(name.to_owned(), values, Box::new(body)))
     }
 
     /// Reads `in a b`, if it comes next.
@@ -154,7 +154,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn case_clause(&mut self) -> Parsed<Node> {
+    fn case_clause(&mut self) -> Parsed<ShellNode> {
         self.expect_keyword("case")?;
         let subject = self.required_word()?;
         self.expect_keyword("in")?;
@@ -164,7 +164,7 @@ impl Parser<'_> {
             let first_pattern = self.script.case_patterns.len();
             let runs = if self.case_patterns()? { Runs::Otherwise } else { Runs::Sometimes };
             let patterns = first_pattern..self.script.case_patterns.len();
-            let body = Node::List(self.in_branch(runs, Self::command_list)?);
+            let body = ShellNode::List(self.in_branch(runs, Self::command_list)?);
             let start = self.at;
             let falls_through = self.eat(";;&") || self.eat(";&");
             arms.push(CaseArm { patterns, body, falls_through });
@@ -176,7 +176,7 @@ impl Parser<'_> {
             self.skip_lines()?;
         }
         self.expect_keyword("esac")?;
-        Ok(Node::Case(Box::new(subject), arms))
+        Ok(ShellNode::Case(Box::new(subject), arms))
     }
 
     /// Reads `a|b)`, and says whether one of the patterns is `*`.
@@ -197,7 +197,7 @@ impl Parser<'_> {
     }
 
     /// Inside `[[ ]]`, operators and parentheses are ordinary text.
-    fn double_brackets(&mut self) -> Parsed<Node> {
+    fn double_brackets(&mut self) -> Parsed<ShellNode> {
         let start = self.at;
         let mut words = Vec::from_iter(self.word()?);
         self.bashism(start, "`[[ … ]]`");
@@ -216,7 +216,7 @@ impl Parser<'_> {
         Ok(self.add_command(Command::of_words(words), start, self.at))
     }
 
-    fn function_with_keyword(&mut self) -> Parsed<Node> {
+    fn function_with_keyword(&mut self) -> Parsed<ShellNode> {
         let start = self.at;
         self.expect_keyword("function")?;
         self.bashism(start, "`function`");
@@ -230,13 +230,9 @@ impl Parser<'_> {
         self.function_body(&name)
     }
 
-    pub fn function_body(&mut self, name: &Word) -> Parsed<Node> {
+    pub fn function_body(&mut self, name: &Word) -> Parsed<ShellNode> {
         let index = self.script.functions.len();
-        self.script.functions.push(Function {
-            name: name.text.clone(),
-            span: name.span.clone(),
-            body: Node::default(),
-        });
+        self.script.functions.push(ShellFunction { name: name.text.clone(), body: ShellNode::default() });
         self.script.has_structure = true;
         self.skip_lines()?;
 
@@ -247,7 +243,6 @@ impl Parser<'_> {
         self.place = Placement { branch: self.place.branch, ..outer };
         // An operator after the definition is not about the body's last command.
         self.list.last_command = None;
-        self.script.functions[index].span.end = self.place_in_script(self.at);
-        Ok(Node::Function(index))
+        Ok(ShellNode::Function(index))
     }
 }

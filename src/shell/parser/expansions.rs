@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::words::Quoting;
-use super::{Parsed, Parser};
-use crate::shell::tree::Node;
+use super::{Parsed, ShellParser};
+use crate::shell::tree::ShellNode;
 use crate::shell::word::is_name_char;
 use crate::shell::{Part, Variable, Word};
 
-impl<'a> Parser<'a> {
+impl<'a> ShellParser<'a> {
     /// `start` is the position of the `$`.
     pub fn expansion(&mut self, start: usize, word: &mut Word, quoting: Quoting) -> Parsed {
         while self.eat("\\\n") {}
@@ -20,7 +20,7 @@ impl<'a> Parser<'a> {
                 self.bashism(start, "a subshell right after `$(`");
             }
             let name = self.command_substitution()?;
-            self.push_output(name, start, word, quoting);
+            word.push(Part::Variable(self.variable(&name, start, quoting)));
         } else if ["{ ", "{\t", "{\n", "{|"].iter().any(|opener| self.is_at(opener)) {
             self.braced_substitution(start, word)?;
         } else if self.eat("{") {
@@ -43,19 +43,14 @@ impl<'a> Parser<'a> {
         self.in_substitution(|parser| {
             let list = parser.command_list()?;
             parser.expect_closing_parenthesis()?;
-            Ok(Node::List(list))
+            Ok(ShellNode::List(list))
         })
     }
 
-    pub fn push_output(&self, name: String, start: usize, word: &mut Word, quoting: Quoting) {
-        let span = self.span_from(start);
-        word.push(Part::Variable(Variable {
-            name,
-            span,
-            quoted: quoting.is_quoted(),
-            function: self.place.function,
-            fallback: None,
-        }));
+    /// A use of a variable that ends here.
+    pub fn variable(&self, name: &str, start: usize, quoting: Quoting) -> Variable {
+        let (span, function) = (self.span_from(start), self.place.function);
+        Variable { name: name.to_owned(), span, quoted: quoting.is_quoted(), function, fallback: None }
     }
 
     /// Reads `${ a; }` or `${| a; }`, which bash has had since 5.3.
@@ -63,7 +58,7 @@ impl<'a> Parser<'a> {
         self.eat("{");
         self.eat("|");
         let was_in_one = std::mem::replace(&mut self.is_in_braced_substitution, true);
-        self.in_substitution(|parser| parser.command_list().map(Node::List))?;
+        self.in_substitution(|parser| parser.command_list().map(ShellNode::List))?;
         self.is_in_braced_substitution = was_in_one;
         if !self.eat("}") {
             return self.fail(start, "a `${` is never closed");
@@ -148,14 +143,7 @@ impl<'a> Parser<'a> {
     }
 
     fn add_variable(&mut self, name: &str, start: usize, quoting: Quoting, fallback: Option<Rc<Word>>) -> Variable {
-        let span = self.span_from(start);
-        let variable = Variable {
-            name: name.to_owned(),
-            span,
-            quoted: quoting.is_quoted(),
-            function: self.place.function,
-            fallback,
-        };
+        let variable = Variable { fallback, ..self.variable(name, start, quoting) };
         self.script.variables.push(variable.clone());
         variable
     }

@@ -1,13 +1,13 @@
 //! Commands joined by `;`, `&`, `&&`, `||` and `|`.
 
 use super::compound::{CLOSERS, OPENERS};
-use super::{Parsed, Parser};
-use crate::shell::tree::Node;
+use super::{Parsed, ShellParser};
+use crate::shell::tree::ShellNode;
 use crate::shell::{Join, Runs};
 
-impl Parser<'_> {
+impl ShellParser<'_> {
     /// Reads commands up to whatever closes the list.
-    pub fn command_list(&mut self) -> Parsed<Vec<(Join, Node)>> {
+    pub fn command_list(&mut self) -> Parsed<Vec<(Join, ShellNode)>> {
         let mut items = Vec::new();
         let outer_substitutions = self.substitutions.len();
         let mut may_go_on = true;
@@ -30,7 +30,7 @@ impl Parser<'_> {
                 self.join_with(Join::Sequence);
             } else if self.eat("&") {
                 self.join_with(Join::Background);
-                item = Node::Subshell(Box::new(item));
+                item = ShellNode::Subshell(Box::new(item));
             } else {
                 may_go_on = self.is_at("\n");
             }
@@ -39,9 +39,9 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    pub fn non_empty_list(&mut self) -> Parsed<Node> {
+    pub fn non_empty_list(&mut self) -> Parsed<ShellNode> {
         let items = self.command_list()?;
-        if items.is_empty() { self.unexpected() } else { Ok(Node::List(items)) }
+        if items.is_empty() { self.unexpected() } else { Ok(ShellNode::List(items)) }
     }
 
     fn is_at_end_of_list(&self) -> bool {
@@ -53,7 +53,7 @@ impl Parser<'_> {
         self.is_at(";;") || self.is_at(";&")
     }
 
-    fn and_or_list(&mut self) -> Parsed<Node> {
+    fn and_or_list(&mut self) -> Parsed<ShellNode> {
         let mut items = vec![(Join::Sequence, self.pipeline()?)];
         loop {
             let join = if self.eat("&&") {
@@ -61,7 +61,7 @@ impl Parser<'_> {
             } else if self.eat("||") {
                 Join::Or
             } else {
-                return Ok(Node::List(items));
+                return Ok(ShellNode::List(items));
             };
             self.join_with(join);
             self.skip_lines()?;
@@ -69,7 +69,7 @@ impl Parser<'_> {
         }
     }
 
-    fn pipeline(&mut self) -> Parsed<Node> {
+    fn pipeline(&mut self) -> Parsed<ShellNode> {
         let is_negated = self.pipeline_prefixes();
         let mut stages = Vec::new();
         loop {
@@ -92,8 +92,8 @@ impl Parser<'_> {
             self.join_with(Join::Pipe);
             self.skip_lines()?;
         }
-        let pipeline = if stages.len() == 1 { stages.remove(0) } else { Node::Pipeline(stages) };
-        Ok(if is_negated { Node::Not(Box::new(pipeline)) } else { pipeline })
+        let pipeline = if stages.len() == 1 { stages.remove(0) } else { ShellNode::Pipeline(stages) };
+        Ok(if is_negated { ShellNode::Not(Box::new(pipeline)) } else { pipeline })
     }
 
     /// Reads each `!`, and bash's `time` and `coproc` where they are not followed by a simple command. Says
@@ -124,7 +124,7 @@ impl Parser<'_> {
     }
 
     /// Reads one command, and puts the substitutions in its words before it.
-    pub fn command(&mut self) -> Parsed<Node> {
+    pub fn command(&mut self) -> Parsed<ShellNode> {
         let outer_substitutions = self.substitutions.len();
         let command = if self.is_at_compound() {
             self.compound_command()?
@@ -136,7 +136,9 @@ impl Parser<'_> {
         if self.substitutions.len() == outer_substitutions {
             return Ok(command);
         }
-        Ok(Node::List(self.substitutions.drain(outer_substitutions..).chain([(Join::Sequence, command)]).collect()))
+        Ok(ShellNode::List(
+            self.substitutions.drain(outer_substitutions..).chain([(Join::Sequence, command)]).collect(),
+        ))
     }
 
     pub fn is_at_compound(&self) -> bool {

@@ -18,7 +18,7 @@ use std::mem;
 use redirections::Heredoc;
 
 use super::command::Placement;
-use super::tree::Node;
+use super::tree::ShellNode;
 use super::{Command, Join, Runs, Script, SyntaxError};
 use crate::base::model::Span;
 
@@ -27,7 +27,7 @@ const MAX_DEPTH: usize = 64;
 type Parsed<T = ()> = Result<T, SyntaxError>;
 
 #[derive(Default)]
-struct Parser<'a> {
+struct ShellParser<'a> {
     text: &'a str,
     /// The position in `text` of what is read next.
     at: usize,
@@ -40,7 +40,7 @@ struct Parser<'a> {
     is_in_braced_substitution: bool,
     list: ListState,
     /// The substitutions that are read and not yet in the tree.
-    substitutions: Vec<(Join, Node)>,
+    substitutions: Vec<(Join, ShellNode)>,
     depth: usize,
     /// How many more bytes may be scanned to tell `((…))` from two subshells.
     lookahead_left: usize,
@@ -61,7 +61,8 @@ struct ListState {
 impl Script {
     /// Accepts POSIX `sh` and bash's common additions.
     pub fn parse(text: &str) -> Parsed<Self> {
-        let mut parser = Parser { text, lookahead_left: text.len().saturating_mul(MAX_DEPTH), ..Parser::default() };
+        let mut parser =
+            ShellParser { text, lookahead_left: text.len().saturating_mul(MAX_DEPTH), ..ShellParser::default() };
         parser.script.root = parser.whole_text()?;
         Ok(parser.script)
     }
@@ -75,10 +76,10 @@ impl Script {
     }
 }
 
-impl Parser<'_> {
-    fn whole_text(&mut self) -> Parsed<Node> {
+impl ShellParser<'_> {
+    fn whole_text(&mut self) -> Parsed<ShellNode> {
         let list = self.command_list()?;
-        if self.rest().is_empty() { Ok(Node::List(list)) } else { self.unexpected() }
+        if self.rest().is_empty() { Ok(ShellNode::List(list)) } else { self.unexpected() }
     }
 
     /// Runs `parse` one level deeper, within a limit that keeps the stack from overflowing.
@@ -113,7 +114,7 @@ impl Parser<'_> {
     }
 
     /// Runs `parse` on the commands of a substitution, and returns the name under which words read its output.
-    fn in_substitution(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<Node>) -> Parsed<String> {
+    fn in_substitution(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<ShellNode>) -> Parsed<String> {
         let outer_list = mem::take(&mut self.list);
         let outer_place = self.place;
         let name = format!("({}", self.place_in_script(self.at));
@@ -122,12 +123,12 @@ impl Parser<'_> {
         self.is_in_substitution = was_in_one;
         self.place = outer_place;
         self.list = outer_list;
-        self.substitutions.push((Join::Sequence, Node::Substitution(name.clone(), Box::new(body))));
+        self.substitutions.push((Join::Sequence, ShellNode::Substitution(name.clone(), Box::new(body))));
         Ok(name)
     }
 
     /// `start` is where its text begins.
-    fn add_command(&mut self, command: Command, start: usize, end: usize) -> Node {
+    fn add_command(&mut self, command: Command, start: usize, end: usize) -> ShellNode {
         let span = self.place_in_script(start)..self.place_in_script(end);
         let index = self.script.commands.len();
         let preceded_by = mem::take(&mut self.list.join);
@@ -139,7 +140,7 @@ impl Parser<'_> {
             ..command
         });
         self.list.last_command = Some(index);
-        Node::Command(index)
+        ShellNode::Command(index)
     }
 
     fn place_in_script(&self, position: usize) -> usize {

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::words::Quoting;
-use super::{Parsed, Parser};
+use super::{Parsed, ShellParser};
 use crate::shell::word::is_name_char;
 use crate::shell::{Redirections, Sink, Word, is_name};
 
@@ -19,7 +19,7 @@ pub struct Heredoc {
     index: usize,
 }
 
-impl Parser<'_> {
+impl ShellParser<'_> {
     pub fn is_at_redirection(&mut self) -> bool {
         self.skip_blanks();
         let descriptor = descriptor_at(self.rest());
@@ -111,7 +111,7 @@ impl Parser<'_> {
 }
 
 /// Lengths in bytes, from the start of a here-document's body.
-struct Extent {
+struct HeredocExtent {
     body: usize,
     with_delimiter: usize,
 }
@@ -128,7 +128,7 @@ impl Heredoc {
     }
 
     /// As in the shell, a body without its delimiter runs to the end of the text.
-    fn extent(&self, text: &str) -> Extent {
+    fn extent(&self, text: &str) -> HeredocExtent {
         let mut body = 0;
         let mut is_continued = false;
         for line in text.split_inclusive('\n') {
@@ -137,13 +137,13 @@ impl Heredoc {
                 content = content.trim_start_matches('\t');
             }
             if content == self.delimiter && !is_continued {
-                return Extent { body, with_delimiter: body + line.len() };
+                return HeredocExtent { body, with_delimiter: body + line.len() };
             }
             let closing_backslashes = content.len() - content.trim_end_matches('\\').len();
             is_continued = !self.is_quoted && closing_backslashes % 2 == 1;
             body += line.len();
         }
-        Extent { body, with_delimiter: body }
+        HeredocExtent { body, with_delimiter: body }
     }
 }
 

@@ -2,13 +2,13 @@
 
 use super::tokens::ends_word;
 use super::words::Quoting;
-use super::{Parsed, Parser};
-use crate::shell::tree::Node;
+use super::{Parsed, ShellParser};
+use crate::shell::tree::ShellNode;
 use crate::shell::word::is_name_char;
-use crate::shell::{Assignment, Command, HOLE, Part, Variable, Word, is_name};
+use crate::shell::{Command, HOLE, Part, ShellAssignment, Word, is_name};
 
-impl Parser<'_> {
-    pub fn simple_command(&mut self) -> Parsed<Node> {
+impl ShellParser<'_> {
+    pub fn simple_command(&mut self) -> Parsed<ShellNode> {
         let start = self.at;
         let mut command = Command::default();
         let mut end = start;
@@ -82,26 +82,18 @@ impl Parser<'_> {
         }
         if is_array {
             for (index, value) in self.array_items()?.into_iter().enumerate() {
-                command.assignments.push(Assignment { name: if index == 0 { name } else { "" }.to_owned(), value });
+                command
+                    .assignments
+                    .push(ShellAssignment { name: if index == 0 { name } else { "" }.to_owned(), value });
             }
             return Ok(true);
         }
         let mut value = self.word()?.unwrap_or(Word { span: self.span_from(self.at), ..Word::default() });
         if appends {
-            let span = self.span_from(start);
-            value.parts.insert(
-                0,
-                Part::Variable(Variable {
-                    name: name.to_owned(),
-                    span,
-                    quoted: true,
-                    function: self.place.function,
-                    fallback: None,
-                }),
-            );
+            value.parts.insert(0, Part::Variable(self.variable(name, start, Quoting::DoubleQuotes)));
             value.text.insert(0, HOLE);
         }
-        command.assignments.push(Assignment { name: name.to_owned(), value });
+        command.assignments.push(ShellAssignment { name: name.to_owned(), value });
         Ok(true)
     }
 

@@ -1,6 +1,6 @@
 //! Blanks, comments, operators and reserved words.
 
-use super::{Parsed, Parser};
+use super::{Parsed, ShellParser};
 
 /// The length of `function`, the longest reserved word.
 const LONGEST_KEYWORD: usize = 8;
@@ -11,7 +11,7 @@ pub fn ends_word(character: char) -> bool {
     matches!(character, ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')')
 }
 
-impl<'a> Parser<'a> {
+impl<'a> ShellParser<'a> {
     pub fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::tokens::ends_word;
-use super::{Parsed, Parser};
+use super::{Parsed, ShellParser};
 use crate::shell::{Part, Word};
 
 /// What is open around a piece of a word.
@@ -32,7 +32,7 @@ impl Quoting {
     }
 }
 
-impl Parser<'_> {
+impl ShellParser<'_> {
     pub fn required_word(&mut self) -> Parsed<Word> {
         self.skip_blanks();
         match self.word()? {
@@ -198,7 +198,7 @@ impl Parser<'_> {
             text.push(character);
             positions.resize(text.len(), position);
         }
-        let mut inner = Parser {
+        let mut inner = ShellParser {
             text: &text,
             at: 0,
             positions: Some(positions),
@@ -207,11 +207,11 @@ impl Parser<'_> {
             substitutions: Vec::new(),
             ..*self
         };
-        let name = inner.in_substitution(Parser::whole_text)?;
+        let name = inner.in_substitution(ShellParser::whole_text)?;
         self.script = inner.script;
         self.lookahead_left = inner.lookahead_left;
         self.substitutions.append(&mut inner.substitutions);
-        self.push_output(name, start, word, quoting);
+        word.push(Part::Variable(self.variable(&name, start, quoting)));
         Ok(())
     }
 

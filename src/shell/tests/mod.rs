@@ -107,7 +107,7 @@ fn knows_when_a_command_runs() {
     };
     assert_eq!([with(Runs::Always), with(Runs::Otherwise), with(Runs::Sometimes)], ["agai", "ce", "bdh"]);
     assert!(command(&script, "a").place.is_condition && !command(&script, "b").place.is_condition);
-    assert_eq!(&text[script.functions[command(&script, "i").place.function.unwrap()].span.clone()], "f() { i; }");
+    assert_eq!(script.functions[command(&script, "i").place.function.unwrap()].name, "f");
 }
 
 #[test]
@@ -125,4 +125,15 @@ fn positions_inside_nested_backquotes_are_those_of_the_script() {
     let script = Script::parse(text).unwrap();
     assert_eq!(&text[command(&script, "inner").span.clone()], "inner é");
     assert_eq!(&text[command(&script, "a").words[2].span.clone()], "after");
+}
+
+#[test]
+fn a_long_value_that_many_commands_share_uses_up_the_budget() {
+    let (long, many) = ("a;".repeat(10_000), "sh;".repeat(1000));
+    for text in
+        [format!("echo '{long}' | {{ {many} }}"), format!("cd '{long}'; {many}"), format!("{{ {many} }} <<<'{long}'")]
+    {
+        let line = ShellLine::read(&text, "/".as_ref(), None, &|_| true);
+        assert!(line.steps().count() < 1000 && line.unread.contains(&text));
+    }
 }

@@ -107,13 +107,8 @@ fn why_it_proves_nothing(config: &Config, trace: &Trace, decision: Verdict) -> O
             return Some(format!("{label} was stopped by its interpreter, so its exit code proves nothing: {message}"));
         }
     }
-    let fault = review.findings.iter().find(is_sure).filter(|_| has_decided)?;
-    Some(format!(
-        "{label} cannot work in {}: {}. {}",
-        trace.hook.dialect().title,
-        fault.message_with_cost(),
-        fault.help
-    ))
+    let (fault, title) = (review.findings.iter().find(is_sure)?, trace.hook.dialect().title);
+    has_decided.then(|| format!("{label} cannot work in {title}: {}. {}", fault.message_with_cost(), fault.help))
 }
 
 /// The line in which a shell says that it could not run the hook's own code. After `2>&1`, that is on stdout.
@@ -153,10 +148,8 @@ fn is_the_hooks_code(code: &HookCode, script: &Path) -> bool {
 /// After `2>/dev/null`, only the script itself shows why the shell exited 2.
 fn silenced_syntax_error(code: &HookCode, outcome: &Outcome) -> Option<String> {
     let is_silent = outcome.stdout.bytes.is_empty() && outcome.stderr.bytes.is_empty();
-    if !is_silent
-        || outcome.exit_code() != Some(2)
-        || !code.units.iter().any(|unit| unit.source.text.contains("/dev/null"))
-    {
+    let is_silenced = is_silent && code.units.iter().any(|unit| unit.source.text.contains("/dev/null"));
+    if !is_silenced || outcome.exit_code() != Some(2) {
         return None;
     }
     code.units.iter().find_map(|unit| {

@@ -175,3 +175,10 @@ fn delivers(answer: &Answer, text: &str) -> bool {
     let delivered = [&answer.reason, &answer.feedback, &answer.context, &answer.message, &answer.halt];
     delivered.into_iter().flatten().any(|delivered| delivered.contains(start))
 }
+
+#[test]
+fn a_missing_command_is_found_in_the_words_of_dash_and_of_bash() {
+    assert_eq!(missing_command("guard.sh: 3: jq: not found"), Some("jq"));
+    assert_eq!(missing_command("bash: -c: line 1: jq: command not found"), Some("jq"));
+    assert_eq!(missing_command("config: not found"), None);
+}

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::script::facts::Facts;
-use super::script::shell::{Input, ShellFacts};
+use super::script::shell::{ShellFacts, StdinSource};
 use super::script::{Analysis, Scripts};
 use crate::base::document::Document;
 use crate::base::model::Span;
@@ -27,7 +27,7 @@ pub struct Body<'c> {
     /// Where the document has that text, in quotes and with escapes. `None` when it is the whole document.
     pub quoted_at: Option<Span>,
     /// `None` for the hook's own command, and for a library.
-    pub started_by: Option<Start<'c>>,
+    pub started_by: Option<BodyStart<'c>>,
     /// A script sources or imports it, or Python or JavaScript starts it. What it does then depends on how it is
     /// called, so it is only checked for whether it can run.
     pub is_library: bool,
@@ -44,7 +44,7 @@ pub struct Body<'c> {
 }
 
 /// The shell command that starts a body.
-pub struct Start<'c> {
+pub struct BodyStart<'c> {
     pub parent: Rc<Body<'c>>,
     pub step: &'c FlowStep,
 }
@@ -105,10 +105,11 @@ impl<'c> Body<'c> {
             step.command.interpreter().map_or(step.command.arguments(), |interpreter| interpreter.arguments);
         let is_here_text = self.unit.file.is_none() && step.command.inline_code().is_none();
         self.has_arguments = link.kind == LinkKind::Sources || is_here_text || !arguments.is_empty();
-        let is_fed_the_payload = [Input::Inherited, Input::Payload(Vec::new())].contains(parent.input_of(step.index));
+        let is_fed_the_payload =
+            [StdinSource::Inherited, StdinSource::Payload(Vec::new())].contains(parent.input_of(step.index));
         self.gets_payload = parent.gets_payload && is_fed_the_payload && !is_here_text;
         self.answers = parent.answers && step.stdout == Sink::Stdout;
-        self.started_by = Some(Start { parent: parent.clone(), step });
+        self.started_by = Some(BodyStart { parent: parent.clone(), step });
     }
 
     pub fn analysis(&self) -> &Analysis {
@@ -128,8 +129,8 @@ impl<'c> Body<'c> {
         if self.unit.source.shell_error.is_none() { &self.unit.source.script.commands } else { &[] }
     }
 
-    pub fn input_of(&self, command: usize) -> &Input {
-        self.shell().and_then(|shell| shell.payload.inputs.get(&command)).unwrap_or(&Input::Other)
+    pub fn input_of(&self, command: usize) -> &StdinSource {
+        self.shell().and_then(|shell| shell.payload.inputs.get(&command)).unwrap_or(&StdinSource::Other)
     }
 
     pub fn path(&self) -> Option<&'c Path> {
@@ -150,7 +151,7 @@ impl<'c> Body<'c> {
     }
 
     /// Each start above this body, the nearest first.
-    pub fn starts(&self) -> impl Iterator<Item = &Start<'c>> {
+    pub fn starts(&self) -> impl Iterator<Item = &BodyStart<'c>> {
         std::iter::successors(self.started_by.as_ref(), |start| start.parent.started_by.as_ref())
     }
 

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::body::Body;
-use super::script::endings::{EVENT_KEY, Ending, Form};
-use super::script::facts::{Action, Facts};
-use super::script::shell::Input;
+use super::script::endings::{EVENT_KEY, EndingForm, ScriptEnding};
+use super::script::facts::{Facts, StepKind};
+use super::script::shell::StdinSource;
 use super::wording;
 use crate::base::files::find_program;
 use crate::base::model;
@@ -33,7 +33,7 @@ pub struct Inspection<'a> {
 /// What the hook's agent makes of one way in which a body ends.
 pub struct Judged<'a> {
     pub body: &'a Body<'a>,
-    pub ending: &'a Ending,
+    pub ending: &'a ScriptEnding,
     pub answer: Answer,
 }
 
@@ -66,7 +66,8 @@ impl<'a> Inspection<'a> {
         };
         for body in inspection.bodies.clone() {
             for ending in &body.analysis().endings.known {
-                if (body.has_arguments || !ending.needs_an_option) && (body.answers || ending.form == Form::Exit) {
+                if (body.has_arguments || !ending.needs_an_option) && (body.answers || ending.form == EndingForm::Exit)
+                {
                     inspection.judged.push(Judged { body, ending, answer: inspection.judge(body, ending, None) });
                 }
             }
@@ -117,13 +118,13 @@ impl<'a> Inspection<'a> {
         launch.map(|launch| launch.environment).unwrap_or_default()
     }
 
-    pub fn judge(&self, body: &Body, ending: &Ending, call: Option<&Call>) -> Answer {
+    pub fn judge(&self, body: &Body, ending: &ScriptEnding, call: Option<&Call>) -> Answer {
         // Another program, or a helper function, may give the reason.
         let may_write_stderr = ending.writes_stderr
             || self.has_unseen_code
             || self.bodies.iter().any(|body| {
                 body.facts().uses_the_machine
-                    || body.facts().steps.iter().any(|step| matches!(step.action, Action::Print(Stream::Stderr, _)))
+                    || body.facts().steps.iter().any(|step| matches!(step.action, StepKind::Print(Stream::Stderr, _)))
             });
         let stderr = if ending.exit != 0 && may_write_stderr { "a reason" } else { "" };
         let stdout = if body.answers { self.with_event_name(&ending.stdout) } else { String::new() };
@@ -198,6 +199,6 @@ fn leads_to_unseen_code(link: &Link, code: &HookCode, bodies: &[Rc<Body>]) -> bo
         return !to.is_some_and(|module| is_inert(module.facts()));
     }
     let Some(step) = code.step(link).filter(|_| link.runs_code() && !from.is_library) else { return false };
-    let has_streams = *from.input_of(step.index) != Input::Other || step.stdout == Sink::Stdout;
+    let has_streams = *from.input_of(step.index) != StdinSource::Other || step.stdout == Sink::Stdout;
     to.is_none_or(|body| body.is_library) && (has_streams || link.kind == LinkKind::Sources || link.runner == "eval")
 }

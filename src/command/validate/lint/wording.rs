@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::script::endings::{Ending, Form};
+use super::script::endings::{EndingForm, ScriptEnding};
 use super::script::facts::holds_free_text;
 
 fn regex(pattern: &str) -> Regex {
@@ -112,11 +112,11 @@ pub fn may_report_a_system_denial(text: &str) -> bool {
 }
 
 /// Whether the script means to stop something by ending this way.
-pub fn is_refusal(ending: &Ending) -> bool {
+pub fn is_refusal(ending: &ScriptEnding) -> bool {
     match ending.form {
-        Form::Json | Form::JsonOnStderr => is_refusing_answer(&ending.said),
-        Form::Exit => REFUSAL.is_match(&ending.said) || is_refusing_answer(&ending.said),
-        Form::Text => false,
+        EndingForm::Json | EndingForm::JsonOnStderr => is_refusing_answer(&ending.said),
+        EndingForm::Exit => REFUSAL.is_match(&ending.said) || is_refusing_answer(&ending.said),
+        EndingForm::Text => false,
     }
 }
 

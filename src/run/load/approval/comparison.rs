@@ -29,7 +29,7 @@ pub(super) struct Comparison {
     pub lost: Vec<Lost>,
     pub many_variables: Option<ManyVariables>,
     /// Of each file that sets variables.
-    variables: BTreeMap<PathBuf, Variables>,
+    variables: BTreeMap<PathBuf, DigestVariables>,
     /// What each file has lost, to recognise an edited hook by.
     traces: BTreeMap<PathBuf, Traces>,
 }
@@ -42,7 +42,7 @@ pub(super) struct Lost {
     pub folder: PathBuf,
 }
 
-struct Variables {
+struct DigestVariables {
     current: FileVariables,
     /// Only when there are approvals of that format.
     in_format_1: Option<FileVariables>,
@@ -65,7 +65,7 @@ impl Comparison {
     /// The two formats give a hook different digests only if its file sets variables.
     fn digests(&self, hook: &Hook, checkout: &Checkout) -> Vec<String> {
         let mut digests = vec![self.digest(hook, checkout)];
-        if let Some(Variables { in_format_1: Some(variables), .. }) = self.variables.get(hook.path()) {
+        if let Some(DigestVariables { in_format_1: Some(variables), .. }) = self.variables.get(hook.path()) {
             digests.push(hook_digest(hook, variables, checkout));
         }
         digests
@@ -121,7 +121,7 @@ impl Config<'_> {
             let current = FileVariables::of(file);
             if !current.is_empty() {
                 let in_format_1 = has_format_1.then(|| FileVariables::in_format_1(file));
-                comparison.variables.insert(file.source.path.clone(), Variables { current, in_format_1 });
+                comparison.variables.insert(file.source.path.clone(), DigestVariables { current, in_format_1 });
             }
         }
         for index in 0..self.approvals.checkouts.len() {

@@ -13,14 +13,14 @@ const ALWAYS_NEEDED: [&str; 5] = ["PATH", "PATHEXT", "HOME", "SHELL", "PYTHONPAT
 
 /// Where a setting is: the index of its file, then its index in that file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct SettingPlace {
     file: usize,
     setting: usize,
 }
 
 pub(super) struct ManyVariables {
-    by_name: HashMap<String, Vec<Place>>,
-    other_settings: Vec<Place>,
+    by_name: HashMap<String, Vec<SettingPlace>>,
+    other_settings: Vec<SettingPlace>,
 }
 
 impl ManyVariables {
@@ -33,7 +33,7 @@ impl ManyVariables {
         let mut many = Self { by_name: HashMap::new(), other_settings: Vec::new() };
         for (file, ConfigFile { settings, .. }) in loaded.files.iter().enumerate() {
             for (index, setting) in settings.iter().enumerate() {
-                let place = Place { file, setting: index };
+                let place = SettingPlace { file, setting: index };
                 if setting.group == SettingKind::Env {
                     many.by_name.entry(setting.name.clone()).or_default().push(place);
                 } else {
@@ -51,11 +51,11 @@ impl ManyVariables {
         texts.extend(hook.command().iter().flat_map(|command| &command.env).map(|(_, value)| value.clone()));
         let mentioned = texts.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
 
-        let mut places: BTreeSet<Place> = self.other_settings.iter().copied().collect();
+        let mut places: BTreeSet<SettingPlace> = self.other_settings.iter().copied().collect();
         for name in mentioned.chain(ALWAYS_NEEDED) {
             places.extend(self.by_name.get(name).into_iter().flatten());
         }
-        let places: Vec<Place> = places.into_iter().collect();
+        let places: Vec<SettingPlace> = places.into_iter().collect();
         let mut files = Vec::new();
         for in_one_file in places.chunk_by(|left, right| left.file == right.file) {
             let whole = &loaded.files[in_one_file[0].file];

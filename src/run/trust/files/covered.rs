@@ -75,7 +75,7 @@ impl Coverage<'_> {
             let path = self.named.project.locate(link.path()?.to_owned())?;
             let is_wanted =
                 !is_installed(&path) && (scripts.contains(&path) || self.is_part_of_hook(code, link, &path));
-            self.hashes.script(link.path().filter(|_| is_wanted)?)
+            if is_wanted { self.hashes.script(link.path()?) } else { None }
         };
         let scripts: Vec<PathBuf> = scripts.iter().filter(|path| is_code(path)).cloned().collect();
         CodeSearch { machine, hook_folder: self.named.folder, open: &open }.run(&launch.program, &scripts)
@@ -94,8 +94,7 @@ impl Coverage<'_> {
     }
 
     fn add(&mut self, code: &HookCode, is_posix: bool) {
-        let written: BTreeSet<&Path> =
-            code.links.iter().filter(|link| link.kind == LinkKind::Writes).filter_map(Link::path).collect();
+        let written = code.written_files();
         for link in code.links.iter().filter(|link| is_posix || link.from != 0) {
             let path = link.path().and_then(|path| self.named.project.locate(path.to_owned()));
             let is_there = matches!(link.target, LinkTarget::File(_));
@@ -106,12 +105,11 @@ impl Coverage<'_> {
                 }
                 // A file that appears there later would run unseen, unless the hook makes it itself.
                 Some(path) if link.runs_code() && !is_there => {
+                    let is_for_a_script =
+                        !code.units[link.from].is_in_config && self.is_part_of_hook(code, link, &path);
                     if path.is_dir() {
                         self.note_place(code, link);
-                    } else if !written.contains(&*path)
-                        && !code.units[link.from].is_in_config
-                        && self.is_part_of_hook(code, link, &path)
-                    {
+                    } else if is_for_a_script && !written.contains(&*path) {
                         self.cover(&path);
                     }
                 }

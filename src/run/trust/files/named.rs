@@ -33,51 +33,43 @@ impl<'a> PathSearch<'a> {
 
     /// `typed` is the command as its config has it.
     pub fn add_command(&mut self, typed: &str, launch: Option<&Launch>, project_root: &Path) {
-        let mut patterns = Vec::new();
-        let mut is_understood = false;
-        if let Some(launch) = launch {
-            let text = match &launch.program {
-                Program::Script { language: process::Language::Posix, text, .. } => Some(text.clone()),
-                Program::Direct(argv) => Some(shell_words::join(argv.iter().map(|word| word.to_string_lossy()))),
-                Program::Script { text, .. } => {
-                    self.add_words_of_any_shell(text, launch);
-                    None
-                }
-            };
-            let machine = HookMachine {
-                environment: &launch.environment,
-                folder: self.folder,
-                project_root,
-                decides_tests: false,
-            };
-            let line = ShellLine::on(text.as_deref().unwrap_or_default(), self.folder, &machine);
-            is_understood = text.is_some() && line.unread.is_empty();
-            let is_one_command = line.steps().count() == 1 && line.parts[0].script.bashisms.is_empty();
-            for part in &line.parts {
-                patterns.extend_from_slice(&part.script.case_patterns);
-                for step in &part.steps {
-                    let is_as_written = step.folder.is_empty() && !part.is_inline && part.script.assigned.is_empty();
-                    let since = if is_one_command {
-                        1
-                    } else if is_as_written {
-                        2
-                    } else {
-                        SEARCH_VERSION
-                    };
-                    let own_patterns = patterns_of(step, part.script.here_text(&step.command));
-                    self.add_step(step, &own_patterns, launch, since);
-                    patterns.extend(own_patterns);
-                }
-            }
-            if !is_understood {
+        let Some(launch) = launch else { return self.add_spelled_programs(typed, &[], 2) };
+        let text = match &launch.program {
+            Program::Script { language: process::Language::Posix, text, .. } => text.clone(),
+            Program::Direct(argv) => shell_words::join(argv.iter().map(|word| word.to_string_lossy())),
+            Program::Script { text, .. } => {
+                self.add_words_of_any_shell(text, launch);
                 self.add_words_of_any_shell(typed, launch);
+                return self.add_spelled_programs(typed, &[], 1);
+            }
+        };
+        let (environment, folder) = (&launch.environment, self.folder);
+        let line =
+            ShellLine::on(&text, folder, &HookMachine { environment, folder, project_root, decides_tests: false });
+        let mut patterns = self.add_line(&line, launch);
+        if !line.unread.is_empty() {
+            self.add_words_of_any_shell(typed, launch);
+            patterns.clear();
+        }
+        self.add_spelled_programs(typed, &patterns, 1);
+    }
+
+    /// The first search. It returns the words that are only patterns.
+    fn add_line(&mut self, line: &ShellLine, launch: &Launch) -> Vec<Word> {
+        let mut patterns = Vec::new();
+        // Version 1 read one plain command, and version 2 followed neither folders nor variables.
+        let is_one_command = line.steps().count() == 1 && line.parts[0].script.bashisms.is_empty();
+        for part in &line.parts {
+            patterns.extend_from_slice(&part.script.case_patterns);
+            for step in &part.steps {
+                let is_as_written = step.folder.is_empty() && !part.is_inline && part.script.assigned.is_empty();
+                let since = if is_as_written { 2 } else { SEARCH_VERSION };
+                let own_patterns = patterns_of(step, part.script.here_text(&step.command));
+                self.add_step(step, &own_patterns, launch, if is_one_command { 1 } else { since });
+                patterns.extend(own_patterns);
             }
         }
-        self.add_spelled_programs(
-            typed,
-            if is_understood { &patterns } else { &[] },
-            if launch.is_some() { 1 } else { 2 },
-        );
+        patterns
     }
 
     fn add(&mut self, path: &Path, since: u32) {
@@ -92,7 +84,8 @@ impl<'a> PathSearch<'a> {
             is_listed(command.name(), "tee touch rm") && files.changed.iter().any(|file| file.text == word.text)
         };
         let is_a_pattern = |word: &Word| patterns.iter().any(|pattern| pattern.span == word.span);
-        let preloaded = command.interpreter().map_or(Vec::new(), |interpreter| interpreter.preloaded);
+        let (language, preloaded) =
+            command.interpreter().map_or((None, Vec::new()), |found| (found.language, found.preloaded));
         let words = command.words.iter().filter(|word| !is_only_written(word) && !is_a_pattern(word));
         for word in words.chain(command.assignments.iter().map(|assignment| &assignment.value)) {
             // As in `--rules=rules.txt`.
@@ -103,15 +96,16 @@ impl<'a> PathSearch<'a> {
         for word in files.read.iter().chain(&preloaded) {
             self.add_from(self.folder, &step.path(&word.text), None, since.max(2));
         }
+        // Version 1 found what any command runs.
+        let run_since = if since > 2 { since } else { 1 };
         for word in command.files_run() {
-            let language = command.interpreter().and_then(|interpreter| interpreter.language);
-            self.add_from(&launch.cwd, &step.path(&word.text), None, if since > 2 { since } else { 1 });
+            self.add_from(&launch.cwd, &step.path(&word.text), None, run_since);
             self.add_from(&launch.cwd, &step.path(&word.text), language, since.max(2));
         }
         let program = command.innermost().first().filter(|word| !word.text.contains(['/', HOLE]));
         if let Some(path) = program.and_then(|name| find_program(name.text.as_ref(), &launch.environment, &launch.cwd))
         {
-            self.add(&path, if since > 2 { since } else { 1 });
+            self.add(&path, run_since);
         }
         if matches!(command.name(), "pwsh" | "powershell" | "cmd") {
             for word in command.arguments() {
@@ -136,11 +130,10 @@ impl<'a> PathSearch<'a> {
         let mut folder = self.folder.to_owned();
         for words in powershell::parse(text).commands {
             let written = powershell::files_written(&words);
+            let moves = is_listed(&powershell::canonical_name(&words[0]), "set-location pushd");
             for word in words.iter().filter(|word| !written.contains(&word.as_str())) {
-                let path = without_leading_variable(
-                    &word.rsplit(['=', '<']).next().unwrap_or(word).replace('\\', "/"),
-                    launch,
-                );
+                let value = word.rsplit(['=', '<']).next().unwrap_or(word);
+                let path = without_leading_variable(&value.replace('\\', "/"), launch);
                 self.add(&self.folder.join(&path), SEARCH_VERSION);
                 self.add(&folder.join(&path), SEARCH_VERSION);
                 // Windows finds `guard.cmd` by the name `guard`.
@@ -148,9 +141,7 @@ impl<'a> PathSearch<'a> {
                 for script in program.into_iter().chain(has_script_ending(&path).then(|| launch.cwd.join(&path))) {
                     self.add(&script, 2);
                 }
-                if is_listed(&powershell::canonical_name(&words[0]), "set-location pushd")
-                    && folder.join(&path).is_dir()
-                {
+                if moves && folder.join(&path).is_dir() {
                     folder.push(path);
                 }
             }
@@ -190,19 +181,16 @@ impl<'a> PathSearch<'a> {
 /// The words of a command that are text to it, and no path. Code in a language that `trust` reads is among them.
 fn patterns_of(step: &FlowStep, here_text: Option<&Word>) -> Vec<Word> {
     let command = &step.command;
-    let mut patterns = command.file_arguments().patterns;
     // These can run a program that their script names.
-    patterns.retain(|_| !is_listed(command.name(), "awk gawk"));
+    let mut patterns =
+        if is_listed(command.name(), "awk gawk") { Vec::new() } else { command.file_arguments().patterns };
     if command.is_printer() && matches!(step.stdout, Sink::Stdout | Sink::Stderr) {
         patterns.extend_from_slice(command.arguments());
     }
     let comparisons =
         command.words.windows(2).filter(|pair| command.is_test() && is_listed(&pair[0].text, "= == != =~"));
     patterns.extend(comparisons.map(|pair| pair[1].clone()));
-    if command
-        .interpreter()
-        .is_some_and(|found| matches!(found.language, Some(Language::Python | Language::JavaScript)))
-    {
+    if let Some(Language::Python | Language::JavaScript) = command.interpreter().and_then(|found| found.language) {
         patterns.extend(command.inline_code().or(here_text.cloned()));
     }
     patterns
@@ -215,15 +203,31 @@ fn pieces_of(text: &str) -> impl Iterator<Item = &str> {
 
 /// Fills in the `$env:ROOT`, `${ROOT}` or `%ROOT%` that a path starts with. If it is unknown, the rest is relative.
 fn without_leading_variable(path: &str, launch: &Launch) -> String {
-    let Some((first, rest)) =
-        path.split_once('/').filter(|(first, _)| first.is_empty() || first.starts_with(['$', '%']))
-    else {
+    let Some((first, rest)) = path.split_once('/') else { return path.to_owned() };
+    if !path.starts_with(['/', '$', '%']) {
         return path.to_owned();
-    };
+    }
     let name = first.trim_matches(['$', '%', '{', '}']);
     match launch.environment.text(name.rsplit(':').next().unwrap_or(name)) {
         Some(value) => format!("{value}/{rest}"),
         None if Path::new(path).exists() => path.to_owned(),
         None => rest.to_owned(),
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn each_path_has_the_first_version_that_found_it_and_a_pattern_has_none() {
+    let since = |command: &str, path: &str| {
+        let program = Program::Script { language: process::Language::Posix, shell: "sh".into(), text: command.into() };
+        let launch =
+            Launch { program, environment: Default::default(), cwd: "/p".into(), sandbox: None, data_folder: None };
+        let mut search = PathSearch::new(&launch.cwd);
+        search.add_command(command, Some(&launch), &launch.cwd);
+        search.found.get(Path::new(path)).copied()
+    };
+    assert_eq!(since("check --rules=a.txt", "/p/a.txt"), Some(1));
+    assert_eq!(since("jq . | grep -f a.txt", "/p/a.txt"), Some(2));
+    assert_eq!(since("d=h; cd $d && grep -f a.txt", "/p/h/a.txt"), Some(SEARCH_VERSION));
+    assert_eq!(since("grep -q setup.py && echo setup.py >&2", "/p/setup.py"), None);
 }

@@ -6,7 +6,7 @@
 use std::io;
 use std::path::Path;
 
-use super::{Branch, Choice, Head, Index, Store, Texts, Unusable, index_path, read_index};
+use super::{BranchState, Choice, Head, Store, StoreIndex, Texts, Unusable, index_path, read_index};
 use crate::base::files::is_executable;
 use crate::base::git::GitCheckout;
 use crate::run::trust::{Approval, State};
@@ -19,7 +19,7 @@ pub fn took_for_a_program(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending == *known)) || is_executable(path)
 }
 
-impl Index {
+impl StoreIndex {
     pub(super) fn take_format_1(&mut self) -> Option<State> {
         let approvals = self.approvals.take()?.into_iter();
         Some(approvals.map(|approval| Approval { is_format_1: true, ..approval }).collect())
@@ -45,12 +45,12 @@ impl Store {
     /// Makes the approvals of the checkout at `root` the state of a branch. That is the present one, unless the user
     /// has switched since. The state then gets a name that no branch has, so that the approval of this branch does not
     /// cost that of the earlier one.
-    pub(super) fn convert_format_1(&self, state: &State, root: &Path) -> io::Result<Branch> {
+    pub(super) fn convert_format_1(&self, state: &State, root: &Path) -> io::Result<BranchState> {
         let git = GitCheckout::around(root);
         let Head { mut name, is_branch } = Head::of(git.as_ref(), root);
         if is_branch && git.is_some_and(|git| git.has_switched_since(&index_path(&self.folder, root))) {
             name = format!("an earlier branch in {}", root.display());
         }
-        Ok(Branch { name, state: self.write_state(state, Texts::new())? })
+        Ok(BranchState { name, state: self.write_state(state, Texts::new())? })
     }
 }

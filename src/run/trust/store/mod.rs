@@ -33,19 +33,19 @@ const LARGEST_FILE: u64 = 256 << 20;
 pub type Texts = BTreeMap<String, String>;
 
 #[derive(Serialize, Deserialize)]
-struct Index {
+struct StoreIndex {
     version: u64,
     project: String,
     /// The latest approved first.
     #[serde(default)]
-    branches: Vec<Branch>,
+    branches: Vec<BranchState>,
     /// Only in format 1.
     #[serde(default, skip_serializing)]
     approvals: Option<Vec<Approval>>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Branch {
+struct BranchState {
     name: String,
     state: String,
 }
@@ -90,22 +90,22 @@ impl Choice {
 #[derive(Debug)]
 pub struct Unusable {
     pub path: PathBuf,
-    fault: Fault,
+    fault: StoreFault,
 }
 
 #[derive(Debug)]
-enum Fault {
+enum StoreFault {
     Damaged(String),
     Newer(u64),
 }
 
 impl Unusable {
     fn damaged(path: &Path, why: impl ToString) -> Self {
-        Self { path: path.to_owned(), fault: Fault::Damaged(why.to_string()) }
+        Self { path: path.to_owned(), fault: StoreFault::Damaged(why.to_string()) }
     }
 
     pub fn is_newer(&self) -> bool {
-        matches!(self.fault, Fault::Newer(_))
+        matches!(self.fault, StoreFault::Newer(_))
     }
 }
 
@@ -113,8 +113,8 @@ impl fmt::Display for Unusable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the trust store {} ", self.path.display())?;
         match &self.fault {
-            Fault::Damaged(why) => write!(f, "is damaged ({why}). Run `hookrun trust` to approve the hooks again"),
-            Fault::Newer(version) => write!(f, "has format {version}, from a later hookrun. Upgrade hookrun"),
+            StoreFault::Damaged(why) => write!(f, "is damaged ({why}). Run `hookrun trust` to approve the hooks again"),
+            StoreFault::Newer(version) => write!(f, "has format {version}, from a later hookrun. Upgrade hookrun"),
         }
     }
 }
@@ -144,7 +144,7 @@ impl Store {
 
     fn read_once(&self) -> Result<Choice, Unusable> {
         let mut index = read_index(&self.index_path, &self.shared_root)?;
-        let format_1 = index.as_mut().and_then(Index::take_format_1);
+        let format_1 = index.as_mut().and_then(StoreIndex::take_format_1);
         let branches = index.map(|index| index.branches).unwrap_or_default();
         let latest = branches.first().map(|branch| branch.state.clone());
         let head = if branches.is_empty() { None } else { Some(self.head()) };
@@ -224,7 +224,7 @@ impl Head {
     }
 }
 
-fn state_of(branches: &[Branch], name: &str) -> Option<String> {
+fn state_of(branches: &[BranchState], name: &str) -> Option<String> {
     branches.iter().find(|branch| branch.name == name).map(|branch| branch.state.clone())
 }
 
@@ -232,13 +232,13 @@ fn index_path(folder: &Path, root: &Path) -> PathBuf {
     folder.join(hex::encode(Sha256::digest(root.as_os_str().as_encoded_bytes())) + ".json")
 }
 
-fn read_index(path: &Path, root: &Path) -> Result<Option<Index>, Unusable> {
+fn read_index(path: &Path, root: &Path) -> Result<Option<StoreIndex>, Unusable> {
     #[derive(Deserialize)]
     struct AnyFormat {
         version: u64,
     }
-    let newer = |version| Unusable { path: path.to_owned(), fault: Fault::Newer(version) };
-    let index: Index = match read_json(path) {
+    let newer = |version| Unusable { path: path.to_owned(), fault: StoreFault::Newer(version) };
+    let index: StoreIndex = match read_json(path) {
         Ok(Some(index)) => index,
         Ok(None) => return Ok(None),
         Err(damaged) => {

@@ -8,7 +8,7 @@ use anyhow::Context;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{Branch, Choice, Index, StateFile, Store, Texts, VERSION, index_path, read_index, state_of};
+use super::{BranchState, Choice, StateFile, Store, StoreIndex, Texts, VERSION, index_path, read_index, state_of};
 use crate::base::files::{create_private_folder, is_absence, open_for_append, replace_file};
 use crate::run::trust::{Approval, State};
 
@@ -32,7 +32,7 @@ impl Store {
         self.save_locked(index, choice, update).with_context(cannot_write)
     }
 
-    fn save_locked(&self, index: Option<Index>, choice: Choice, update: Update) -> io::Result<()> {
+    fn save_locked(&self, index: Option<StoreIndex>, choice: Choice, update: Update) -> io::Result<()> {
         let head = self.head();
         let mut branches = match index {
             Some(index) => self.branches_of(index)?,
@@ -65,10 +65,10 @@ impl Store {
 
         let new_id = self.write_state(&state, texts)?;
         branches.retain(|branch| branch.name != head.name);
-        branches.insert(0, Branch { name: head.name, state: new_id });
+        branches.insert(0, BranchState { name: head.name, state: new_id });
         branches.truncate(MOST_BRANCHES);
         let project = self.shared_root.to_string_lossy().into_owned();
-        let index = Index { version: VERSION, project, branches, approvals: None };
+        let index = StoreIndex { version: VERSION, project, branches, approvals: None };
         replace_file(&self.index_path, &json_text(&index)?)?;
 
         let has_replaced_format_1 = match worktrees_format_1 {
@@ -82,10 +82,10 @@ impl Store {
     }
 
     /// The approvals of an index of format 1 become one state.
-    fn branches_of(&self, mut index: Index) -> io::Result<Vec<Branch>> {
+    fn branches_of(&self, mut index: StoreIndex) -> io::Result<Vec<BranchState>> {
         if index.version == 2 {
             // Reading drops the values of dotenv files.
-            for Branch { state: id, .. } in &index.branches {
+            for BranchState { state: id, .. } in &index.branches {
                 replace_file(&self.texts_path(id), &json_text(&self.read_texts(id))?).or_else(ignore_absence)?;
             }
         }
@@ -111,11 +111,11 @@ impl Store {
     }
 
     /// This also removes what a writer that was killed has left.
-    fn remove_unused_states(&self, branches: &[Branch]) -> io::Result<()> {
+    fn remove_unused_states(&self, branches: &[BranchState]) -> io::Result<()> {
         for entry in self.states_folder().read_dir()? {
             let path = entry?.path();
             let is_of =
-                |branch: &Branch| path == self.state_path(&branch.state) || path == self.texts_path(&branch.state);
+                |branch: &BranchState| path == self.state_path(&branch.state) || path == self.texts_path(&branch.state);
             if !branches.iter().any(is_of) {
                 remove_if_present(&path)?;
             }
@@ -155,7 +155,7 @@ pub(super) fn lock(store_folder: &Path) -> io::Result<File> {
 }
 
 /// A damaged index counts as none, and may be replaced. One of a later format is an error, so that it is left alone.
-fn usable_index(path: &Path, root: &Path) -> anyhow::Result<Option<Index>> {
+fn usable_index(path: &Path, root: &Path) -> anyhow::Result<Option<StoreIndex>> {
     match read_index(path, root) {
         Err(unusable) if unusable.is_newer() => Err(unusable.into()),
         read => Ok(read.ok().flatten()),

@@ -5,8 +5,8 @@ use crate::agent;
 use crate::base::json::Object;
 use crate::base::model;
 use crate::base::model::{Answer, Code, Event, Outcome, Verdict};
-use crate::command::validate::lint::body::{Body, Start};
-use crate::command::validate::lint::script::endings::{EVENT_KEY, Ending, Form};
+use crate::command::validate::lint::body::{Body, BodyStart};
+use crate::command::validate::lint::script::endings::{EVENT_KEY, EndingForm, ScriptEnding};
 use crate::contract::{Call, Field, Run};
 use crate::shell::{Runs, is_shell};
 
@@ -14,8 +14,10 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     if inspection.hook.is_async {
         return async_guard(inspection, report);
     }
-    for judged in
-        inspection.judged.iter().filter(|judged| matches!(judged.ending.form, Form::Json | Form::JsonOnStderr))
+    for judged in inspection
+        .judged
+        .iter()
+        .filter(|judged| matches!(judged.ending.form, EndingForm::Json | EndingForm::JsonOnStderr))
     {
         dropped_answer(inspection, judged, report);
     }
@@ -34,10 +36,10 @@ fn dropped_answer(inspection: &Inspection, judged: &Judged, report: &mut Report)
     let help = match (&judged.answer.fault, ending.form) {
         _ if judged.blocks() => return report.excuse(body, code, &ending.span),
         // Where the hook can block, this is the reason for that, or a line of its log.
-        (_, Form::JsonOnStderr) if is_refusal && ending.exit == 0 && !inspection.can_block() => {
+        (_, EndingForm::JsonOnStderr) if is_refusal && ending.exit == 0 && !inspection.can_block() => {
             "Print it on stdout".to_owned()
         }
-        (Some(fault), Form::Json) if ending.exit == 0 => format!("By its rules, the hook {}", fault.what),
+        (Some(fault), EndingForm::Json) if ending.exit == 0 => format!("By its rules, the hook {}", fault.what),
         _ => return report.excuse(body, code, &ending.span),
     };
     // An answer that says nothing loses nothing by the text around it.
@@ -68,7 +70,7 @@ fn dropped_answer(inspection: &Inspection, judged: &Judged, report: &mut Report)
 }
 
 /// Whether a script seems to hold answers for other agents or other events, of which this may be one.
-fn serves_others(inspection: &Inspection, body: &Body, ending: &Ending) -> bool {
+fn serves_others(inspection: &Inspection, body: &Body, ending: &ScriptEnding) -> bool {
     let own = inspection.dialect();
     let mut others = agent::DIALECTS.iter().filter(|other| **other != own && **other != agent::FALLBACK);
     let names_another_agent =
@@ -93,10 +95,10 @@ fn unread_text(inspection: &Inspection, report: &mut Report) {
     if matches!(inspection.hook.event.event, Event::PRE_COMPACT | Event::POST_COMPACT) {
         return;
     }
-    let texts = inspection.judged.iter().filter(|judged| judged.ending.form == Form::Text);
+    let texts = inspection.judged.iter().filter(|judged| judged.ending.form == EndingForm::Text);
     let only_prints = !inspection.may_answer_otherwise()
         && inspection.bodies.iter().all(|body| !body.facts().uses_the_machine)
-        && inspection.judged.iter().all(|judged| judged.ending.form == Form::Text);
+        && inspection.judged.iter().all(|judged| judged.ending.form == EndingForm::Text);
     let mut unread = None;
     for Judged { body, ending, answer } in texts {
         if ending.exit == 0 && reaches_anyone(answer) {
@@ -127,7 +129,7 @@ fn how_to_be_read(inspection: &Inspection) -> String {
 }
 
 /// Whether a block comes with its reason on stdout, where the agent does not look for one.
-fn is_lost_reason(inspection: &Inspection, ending: &Ending) -> bool {
+fn is_lost_reason(inspection: &Inspection, ending: &ScriptEnding) -> bool {
     if ending.exit == 0 || ending.writes_stderr {
         return false;
     }
@@ -136,7 +138,7 @@ fn is_lost_reason(inspection: &Inspection, ending: &Ending) -> bool {
     is_read_from_stderr && !reason_of(inspection.decode(ending.exit, "why", "", None)).contains("why")
 }
 
-fn report_lost_reason(inspection: &Inspection, body: &Body, ending: &Ending, report: &mut Report) {
+fn report_lost_reason(inspection: &Inspection, body: &Body, ending: &ScriptEnding, report: &mut Report) {
     let message = format!("with exit {}, {} takes the reason from stderr", ending.exit, inspection.dialect().title);
     report
         .warn(body, Code::UnreadText, &ending.span, message, "Print this on stderr")
@@ -150,7 +152,9 @@ fn allows_everything(inspection: &Inspection, report: &mut Report) {
         return;
     }
     let has_no_opinion = |judged: &Judged| {
-        judged.ending.form == Form::Json && !judged.ending.handles_failure && judged.answer.verdict == Verdict::None
+        judged.ending.form == EndingForm::Json
+            && !judged.ending.handles_failure
+            && judged.answer.verdict == Verdict::None
     };
     // A guard that asks about some calls has chosen the ones that need no prompt.
     let asks = |judged: &Judged| judged.answer.verdict == Verdict::Ask;
@@ -171,7 +175,7 @@ fn allows_everything(inspection: &Inspection, report: &mut Report) {
 }
 
 fn login_shell(inspection: &Inspection, report: &mut Report) {
-    let answers_with_json = inspection.judged.iter().any(|judged| judged.ending.form == Form::Json);
+    let answers_with_json = inspection.judged.iter().any(|judged| judged.ending.form == EndingForm::Json);
     let may_do_so = inspection.bodies.iter().any(|body| body.answers && body.analysis().endings.has_unknown_answer);
     if !answers_with_json && !may_do_so {
         return;
@@ -180,7 +184,7 @@ fn login_shell(inspection: &Inspection, report: &mut Report) {
         option == "--login" || (option.starts_with('-') && !option.starts_with("--") && option.contains('l'))
     };
     for body in inspection.bodies.iter().filter(|body| body.answers && is_shell(&body.unit.runner)) {
-        let Some(Start { parent, step }) = &body.started_by else { continue };
+        let Some(BodyStart { parent, step }) = &body.started_by else { continue };
         let mut options =
             step.command.arguments().iter().take_while(|word| word.text.starts_with('-') || word.is("pipefail"));
         let is_given_a_shell = is_shell(step.command.name());
@@ -192,14 +196,9 @@ fn login_shell(inspection: &Inspection, report: &mut Report) {
             None => continue,
         };
         let message = "a login shell runs the user's profile, which may print before the hook's JSON";
+        let help = "Remove the `l` option, and set what the script needs in it";
         report
-            .warn(
-                holder,
-                Code::LoginShell,
-                &span,
-                message,
-                "Remove the `l` option, and set what the script needs in it",
-            )
+            .warn(holder, Code::LoginShell, &span, message, help)
             .costs("Where a profile prints anything, the answer is dropped");
     }
 }
@@ -232,7 +231,7 @@ fn endless_stop(inspection: &Inspection, report: &mut Report) {
         return;
     }
     for Judged { body, ending, .. } in &inspection.judged {
-        let is_certain = ending.form != Form::Text && ending.runs == Runs::Always && inspection.always_runs(body);
+        let is_certain = ending.form != EndingForm::Text && ending.runs == Runs::Always && inspection.always_runs(body);
         let is_last_word = body.started_by.is_none() || inspection.bodies[0].commands().len() == 1;
         if is_certain && is_last_word && inspection.judge(body, ending, Some(&call)).verdict == Verdict::Deny {
             let help = "Exit 0 when the payload's `stop_hook_active` is true, or when the work is done";

@@ -3,7 +3,7 @@
 use super::{Body, Inspection, Judged, Report, wording};
 use crate::base::model::{Code, Span};
 use crate::command::validate::lint::inspection::blocks;
-use crate::command::validate::lint::script::endings::Form;
+use crate::command::validate::lint::script::endings::EndingForm;
 use crate::command::validate::lint::script::facts::LossCause;
 use crate::shell::{Command, Join, Runs, Word, program_name};
 
@@ -21,8 +21,9 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
 }
 
 fn harmless_exit(inspection: &Inspection, report: &mut Report) {
-    let is_candidate =
-        |judged: &&Judged| judged.ending.form == Form::Exit && !judged.ending.handles_failure && judged.body.answers;
+    let is_candidate = |judged: &&Judged| {
+        judged.ending.form == EndingForm::Exit && !judged.ending.handles_failure && judged.body.answers
+    };
     let is_plainly_meant = |judged: &&Judged| judged.ending.exit == 2 || wording::is_refusal(judged.ending);
     let Some(judged) = inspection.judged.iter().rev().filter(is_candidate).max_by_key(is_plainly_meant) else { return };
     let (body, ending) = (judged.body, judged.ending);
@@ -68,7 +69,7 @@ fn follows_a_failed_program(body: &Body, exit: &Span) -> bool {
 /// A script that says that it blocks, and exits 0.
 fn announced_block(inspection: &Inspection, report: &mut Report) {
     let (dialect, event) = (inspection.dialect(), inspection.hook.event);
-    let has_other_answers = inspection.judged.iter().any(|judged| judged.ending.form != Form::Text);
+    let has_other_answers = inspection.judged.iter().any(|judged| judged.ending.form != EndingForm::Text);
     if has_other_answers || inspection.may_answer_otherwise() || !event.can_block() {
         return;
     }
@@ -83,7 +84,7 @@ fn announced_block(inspection: &Inspection, report: &mut Report) {
 }
 
 /// Where a script throws an exit code away.
-struct Loss {
+struct ExitLoss {
     span: Span,
     how: &'static str,
     help: &'static str,
@@ -95,10 +96,13 @@ fn lost_exit(inspection: &Inspection, report: &mut Report) {
     let mut losses = Vec::new();
     let mut is_any_kept = false;
     for Judged { body, ending, .. } in inspection.judged.iter().filter(|judged| judged.blocks()) {
-        if ending.form == Form::Json && blocks(&inspection.decode(0, &ending.stdout, "", None)) {
+        if ending.form == EndingForm::Json && blocks(&inspection.decode(0, &ending.stdout, "", None)) {
             return;
         }
-        if ending.form != Form::Exit || ending.handles_failure || !(ending.exit == 2 || wording::is_refusal(ending)) {
+        if ending.form != EndingForm::Exit
+            || ending.handles_failure
+            || !(ending.exit == 2 || wording::is_refusal(ending))
+        {
             continue;
         }
         let inside = lost_in_program(body, &ending.span).or_else(|| lost_in_subshell(body, &ending.span));
@@ -120,7 +124,7 @@ fn lost_exit(inspection: &Inspection, report: &mut Report) {
 }
 
 /// Follows a body's exit code up through the scripts that started it.
-fn lost_on_the_way<'b>(inspection: &Inspection, body: &'b Body) -> Option<(&'b Body<'b>, Loss)> {
+fn lost_on_the_way<'b>(inspection: &Inspection, body: &'b Body) -> Option<(&'b Body<'b>, ExitLoss)> {
     for start in body.starts() {
         let wrapper = &*start.parent;
         // A wrapper that can block by itself may turn the guard's failure into its own answer.
@@ -136,23 +140,23 @@ fn lost_on_the_way<'b>(inspection: &Inspection, body: &'b Body) -> Option<(&'b B
     None
 }
 
-fn lost_in_program(body: &Body, exit: &Span) -> Option<Loss> {
+fn lost_in_program(body: &Body, exit: &Span) -> Option<ExitLoss> {
     let lost = body.facts().lost_exits.iter().find(|lost| lost.exit == *exit)?;
     let span = lost.lost_at.clone();
     Some(match lost.cause {
         LossCause::Caught => {
             let help = "`sys.exit` raises an exception: write `except Exception`, which lets that one through";
-            Loss { span, how: "this `except`", help }
+            ExitLoss { span, how: "this `except`", help }
         }
         LossCause::Discarded => {
             let help = "Exit with what the function returns, as in `sys.exit(main())` or `process.exit(main())`";
-            Loss { span, how: "this call", help }
+            ExitLoss { span, how: "this call", help }
         }
     })
 }
 
 /// An exit that ends only a subshell, as in `(exit 2) || true`, `jq … | while …; do exit 2; done` or `main | tee log`.
-fn lost_in_subshell(body: &Body, exit: &Span) -> Option<Loss> {
+fn lost_in_subshell(body: &Body, exit: &Span) -> Option<ExitLoss> {
     let (script, commands) = (&body.unit.source.script, body.commands());
     // These run the last stage of a pipeline in the shell itself.
     if body.unit.runner == "zsh" || body.analysis().mentions("lastpipe") {
@@ -170,7 +174,7 @@ fn lost_in_subshell(body: &Body, exit: &Span) -> Option<Loss> {
         return None;
     }
     let help = "`exit` ends only a subshell there: add `|| exit $?` after it, with `set -o pipefail` if a pipe follows";
-    Some(Loss { help, ..loss_after(body, last)? })
+    Some(ExitLoss { help, ..loss_after(body, last)? })
 }
 
 /// The index of a function's only call, if its output goes into a pipe.
@@ -181,7 +185,7 @@ fn only_piped_call(commands: &[Command], function: &str) -> Option<usize> {
 }
 
 /// What becomes of the exit code of a shell script's command.
-fn loss_after(body: &Body, index: usize) -> Option<Loss> {
+fn loss_after(body: &Body, index: usize) -> Option<ExitLoss> {
     let (shell, commands) = (body.shell()?, body.commands());
     // `output=$(guard)` has the guard's exit code.
     let is_its_assignment = |next: &Command| next.words.is_empty() && next.span.contains(&commands[index].span.start);
@@ -198,7 +202,7 @@ fn loss_after(body: &Body, index: usize) -> Option<Loss> {
     }
     if let Some(xargs) = guard.words.first().filter(|word| word.is("xargs")) {
         let help = "Give the guard the payload on stdin, since xargs exits 123 for any failure";
-        return Some(Loss { span: xargs.span.clone(), how: "xargs", help });
+        return Some(ExitLoss { span: xargs.span.clone(), how: "xargs", help });
     }
     // A failure skips whatever follows it with `&&`.
     let mut later = commands[index + 1..].iter().filter(|later| !later.substituted && later.place.function.is_none());
@@ -208,7 +212,7 @@ fn loss_after(body: &Body, index: usize) -> Option<Loss> {
     }
     let (next, how): (&Command, _) = match last.followed_by {
         Join::Background => {
-            return Some(Loss { span: guard.span.clone(), how: "running it in the background", help: PASS_IT_ON });
+            return Some(ExitLoss { span: guard.span.clone(), how: "running it in the background", help: PASS_IT_ON });
         }
         Join::Pipe if !shell.has_pipefail => (later.next()?, "the pipe"),
         Join::Or => (later.next().filter(|next| !may_be_the_same_guard(next, guard))?, "this `||`"),
@@ -217,7 +221,7 @@ fn loss_after(body: &Body, index: usize) -> Option<Loss> {
         }
         _ => return None,
     };
-    Some(Loss { span: next.span.clone(), how, help: PASS_IT_ON })
+    Some(ExitLoss { span: next.span.clone(), how, help: PASS_IT_ON })
 }
 
 /// In `a || b`, the second may be the first from another place or under another interpreter.
@@ -227,7 +231,7 @@ fn may_be_the_same_guard(next: &Command, guard: &Command) -> bool {
 }
 
 /// `if guard; then …`, unless what follows may give an answer of its own.
-fn loss_in_condition(guard: &Command, later: &[Command]) -> Option<Loss> {
+fn loss_in_condition(guard: &Command, later: &[Command]) -> Option<ExitLoss> {
     let is_harmless = |command: &Command| matches!(command.name(), "echo" | "printf" | "exit" | "true" | ":");
-    later.iter().all(is_harmless).then(|| Loss { span: guard.span.clone(), how: "testing it", help: PASS_IT_ON })
+    later.iter().all(is_harmless).then(|| ExitLoss { span: guard.span.clone(), how: "testing it", help: PASS_IT_ON })
 }

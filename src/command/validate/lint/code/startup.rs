@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Body, Inspection, Report};
 use crate::base::document::MAX_BYTES;
-use crate::base::files::read_regular;
+use crate::base::files::read_text;
 use crate::base::model::{Code, Span};
 use crate::shell::{Language, SyntaxError};
 
@@ -107,8 +107,7 @@ fn module_type(body: &Body, report: &mut Report) {
 }
 
 fn package_type(script: &Path) -> Option<String> {
-    let read = |folder: &Path| read_regular(&folder.join("package.json"), MAX_BYTES).ok().flatten();
-    let (bytes, _) = script.ancestors().skip(1).find_map(read)?;
-    let package: serde_json::Value = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).ok()?;
+    let read = |folder: &Path| read_text(&folder.join("package.json"), MAX_BYTES).ok().flatten();
+    let package: serde_json::Value = serde_json::from_str(&script.ancestors().skip(1).find_map(read)?).ok()?;
     package["type"].as_str().filter(|kind| matches!(*kind, "module" | "commonjs")).map(str::to_owned)
 }

@@ -3,9 +3,9 @@
 use super::{Inspection, Report, wording};
 use crate::base::model::{Code, Span};
 use crate::code::program::library::Stream;
-use crate::command::validate::lint::body::{Body, Start};
+use crate::command::validate::lint::body::{Body, BodyStart};
 use crate::command::validate::lint::script::facts::StreamPath;
-use crate::command::validate::lint::script::shell::Input;
+use crate::command::validate::lint::script::shell::StdinSource;
 use crate::shell::{Command, Join};
 
 /// So much of the line before a use of an argument shows what the argument is taken for.
@@ -157,7 +157,7 @@ fn report_second_reader(body: &Body, reader: &Command, report: &mut Report) {
 
 /// Code that reads a stdin with no payload in it.
 fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut Report) {
-    let Some(Start { parent, step }) = &child.started_by else { return };
+    let Some(BodyStart { parent, step }) = &child.started_by else { return };
     let command = &step.command;
     let is_here_text = child.unit.file.is_none() && command.inline_code().is_none();
     let facts = child.facts();
@@ -181,7 +181,7 @@ fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut Report) 
     }
     let is_spent =
         parent.shell().is_some_and(|shell| shell.payload.whole_readers.iter().any(|first| *first < step.index));
-    if is_spent && *parent.input_of(step.index) == Input::Inherited && command.place.function.is_none() {
+    if is_spent && *parent.input_of(step.index) == StdinSource::Inherited && command.place.function.is_none() {
         report_second_reader(parent, command, report);
     }
 }

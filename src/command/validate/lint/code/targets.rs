@@ -1,6 +1,6 @@
 //! The files and programs that a command names: whether they are there, and whether they can be run.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -20,7 +20,8 @@ const MACOS_NOTIFIERS: [&str; 4] = ["osascript", "afplay", "terminal-notifier", 
 const BUILDERS: [&str; 5] = ["make", "cargo", "go", "npm", "just"];
 
 pub fn check(inspection: &Inspection, scripts: &Scripts, report: &mut Report) {
-    let mut checker = Checker { inspection, scripts, report };
+    let written = inspection.code.written_files();
+    let mut checker = Checker { inspection, scripts, written, report };
     // The places in the config that name a file to run, by the indexes of their unit and their command.
     let mut places: HashMap<(usize, usize), Vec<&[Link]>> = HashMap::new();
     for links in inspection.code.places().filter(|links| links[0].runs_code() || links[0].kind == LinkKind::Interprets)
@@ -46,6 +47,7 @@ pub fn check(inspection: &Inspection, scripts: &Scripts, report: &mut Report) {
 struct Checker<'c> {
     inspection: &'c Inspection<'c>,
     scripts: &'c Scripts,
+    written: HashSet<&'c Path>,
     report: &'c mut Report,
 }
 
@@ -69,7 +71,9 @@ impl Checker<'_> {
             has_built |= BUILDERS.contains(&command.name());
             has_one_that_runs |=
                 is_there && !command.substituted && !command.words.is_empty() && !is_builtin(command.name());
-            alternatives.extend((!is_there).then_some(lacks));
+            if !is_there {
+                alternatives.push(lacks);
+            }
             if command.substituted || (command.followed_by == Join::Or && body.takes(index + 1)) {
                 continue;
             }
@@ -110,12 +114,7 @@ impl Checker<'_> {
             let LinkTarget::Missing(path) = &link.target else { return false };
             // A `package.json` may say which file of a folder runs, and the hook may write the file first.
             let is_a_package = Language::of_program(&link.runner) == Some(Language::JavaScript) && path.is_dir();
-            let is_written = self
-                .inspection
-                .code
-                .links
-                .iter()
-                .any(|other| other.kind == LinkKind::Writes && other.path() == Some(path));
+            let is_written = self.written.contains(path.as_path());
             !is_a_package && !is_written && !is_executable(path) && !is_probed(body, &link.written)
         };
         links.first().filter(|_| links.iter().all(is_missing))
@@ -145,11 +144,8 @@ impl Checker<'_> {
         let another_may_be_there =
             with_files.any(|lacks| lacks.files.iter().all(|link| self.depends_on_the_machine(body, link)));
         for link in &first.files {
-            self.missing_script(
-                body,
-                link,
-                follows_a_build || another_may_be_there || self.depends_on_the_machine(body, link),
-            );
+            let may_be_there = follows_a_build || another_may_be_there || self.depends_on_the_machine(body, link);
+            self.missing_script(body, link, may_be_there);
         }
     }
 

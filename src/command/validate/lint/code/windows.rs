@@ -5,9 +5,9 @@ use std::path::Path;
 use super::wording::are_synonyms;
 use super::{Body, Report};
 use crate::base::model::{Code, Span};
-use crate::code::{LinkKind, nearest_git_match};
+use crate::code::{Link, LinkKind, nearest_git_match};
 use crate::command::validate::lint::inspection::{Inspection, blocks};
-use crate::command::validate::lint::script::endings::Form;
+use crate::command::validate::lint::script::endings::EndingForm;
 use crate::process::Language;
 use crate::shell::{self, FlowStep, Join, Sink, is_on_a_drive, is_shell};
 use crate::tool::{Kind, Tool};
@@ -148,11 +148,8 @@ fn sh_variable(body: &Body, is_powershell: bool) -> Option<Misreading> {
 }
 
 fn shell_script(inspection: &Inspection) -> Option<Misreading> {
-    let mut programs = inspection
-        .code
-        .links
-        .iter()
-        .filter(|link| link.from == 0 && link.kind == LinkKind::Starts && link.runner.is_empty());
+    let is_a_program = |link: &&Link| link.from == 0 && link.kind == LinkKind::Starts && link.runner.is_empty();
+    let mut programs = inspection.code.links.iter().filter(is_a_program);
     let span = programs.find(|link| link.path().is_some_and(|path| has_ending(path, "sh")))?.at.clone();
     Some(Misreading { span, problem: "cannot run a shell script".into(), help: "Write the hook in Python or Node" })
 }
@@ -168,7 +165,7 @@ fn lost_exit(inspection: &Inspection, command: &Body, report: &mut Report) {
         return;
     }
     let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks() && judged.body.started_by.is_some());
-    if blocking.any(|judged| judged.ending.form == Form::Exit) {
+    if blocking.any(|judged| judged.ending.form == EndingForm::Exit) {
         let message =
             format!("on Windows {} runs this with PowerShell, which turns exit 2 into 1", inspection.dialect().title);
         report

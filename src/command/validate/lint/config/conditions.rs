@@ -1,6 +1,6 @@
 //! `if` rules that can never hold.
 
-use super::rule_patterns::{self, Flaw, ONE_RULE};
+use super::rule_patterns::{self, ONE_RULE, RuleFlaw};
 use super::tool_names::{equivalent_names, own_names};
 use crate::base::model::Code;
 use crate::base::model::text::{nearest, shorten};
@@ -20,26 +20,26 @@ pub fn check(hook: &Hook, report: &mut Report) {
     }
 }
 
-fn flaw(hook: &Hook, rule: &Rule) -> Option<Flaw> {
+fn flaw(hook: &Hook, rule: &Rule) -> Option<RuleFlaw> {
     if !hook.event.matches_tools() {
         let message = format!("`if` is tested against a tool call, and {} has none", hook.event.name);
-        return Some(Flaw::certain(message, "Remove it"));
+        return Some(RuleFlaw::certain(message, "Remove it"));
     }
     if rule.tool.starts_with("mcp__") {
         return None;
     }
     let tool = shorten(rule.tool, 80);
     if rule.tool.contains('(') {
-        return Some(Flaw::certain(format!("'{tool}' does not end with `)`"), ONE_RULE));
+        return Some(RuleFlaw::certain(format!("'{tool}' does not end with `)`"), ONE_RULE));
     }
     let names = own_names(hook);
     if !names.contains(&rule.tool) {
         let help = nearest(rule.tool, names).map_or(ONE_RULE.to_owned(), |meant| format!("Write `{meant}`"));
-        return Some(Flaw::certain(format!("'{tool}' is not a tool of {}", hook.dialect().title), help));
+        return Some(RuleFlaw::certain(format!("'{tool}' is not a tool of {}", hook.dialect().title), help));
     }
     if is_left_out_by_the_matcher(hook, rule.tool) {
         let help = format!("Add {tool} to the matcher, or correct the rule");
-        return Some(Flaw::certain(format!("`if` is for {tool}, which the matcher leaves out"), help));
+        return Some(RuleFlaw::certain(format!("`if` is for {tool}, which the matcher leaves out"), help));
     }
     rule_patterns::flaw(hook.dialect(), rule)
 }

@@ -10,12 +10,12 @@ use crate::contract::{Field, Handler, Hook, Owner};
 /// The hooks of one dialect so far.
 #[derive(Default)]
 pub struct Duplicates<'a> {
-    first: HashMap<Identity<'a>, &'a Hook>,
+    first: HashMap<HookIdentity<'a>, &'a Hook>,
 }
 
 /// All that decides when and how a hook runs.
 #[derive(PartialEq, Eq, Hash)]
-struct Identity<'a> {
+struct HookIdentity<'a> {
     event: &'static str,
     matcher: Option<&'a str>,
     handler: &'a Handler,
@@ -32,7 +32,7 @@ impl<'a> Duplicates<'a> {
         if !hook.can_run() || is_a_plugins_tool {
             return;
         }
-        let identity = Identity {
+        let identity = HookIdentity {
             event: hook.event.name,
             matcher: hook.selector.text.as_deref().filter(|text| !matches!(*text, "" | "*")),
             handler: &hook.handler,

@@ -6,7 +6,7 @@
 
 use serde_json::Value;
 
-use super::facts::{Action, Step, Text, holds_free_text};
+use super::facts::{ScriptStep, StepKind, Text, holds_free_text};
 use crate::base::model::Span;
 use crate::code::program::library::Stream;
 use crate::shell::{HOLE, Runs};
@@ -15,7 +15,7 @@ use crate::shell::{HOLE, Runs};
 pub const EVENT_KEY: &str = "hookEventName";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum EndingForm {
     /// A JSON answer on stdout, or text that was meant as one.
     Json,
     JsonOnStderr,
@@ -25,8 +25,8 @@ pub enum Form {
     Exit,
 }
 
-pub struct Ending {
-    pub form: Form,
+pub struct ScriptEnding {
+    pub form: EndingForm,
     pub span: Span,
     pub exit: i32,
     /// All that is on stdout by then.
@@ -42,9 +42,9 @@ pub struct Ending {
 
 #[derive(Default)]
 pub struct Endings {
-    pub known: Vec<Ending>,
+    pub known: Vec<ScriptEnding>,
     /// Where it prints something and then exits 0, on some calls.
-    pub spoken_successes: Vec<Ending>,
+    pub spoken_successes: Vec<ScriptEnding>,
     /// It prints something that may be an answer.
     pub has_unknown_answer: bool,
     pub has_unknown_exit: bool,
@@ -55,23 +55,30 @@ pub struct Endings {
 }
 
 impl Endings {
-    pub fn of(steps: &[Step]) -> Self {
+    pub fn of(steps: &[ScriptStep]) -> Self {
         let mut endings = Self::default();
         for (index, step) in steps.iter().enumerate() {
             let (before, after) = (&steps[..index], &steps[index + 1..]);
             match &step.action {
-                Action::Print(stream, texts) => {
+                StepKind::Print(stream, texts) => {
                     for text in texts {
                         endings.add_print(step, *stream, text, before, after);
                     }
                 }
-                Action::Exit(code) => endings.add_exit(step, *code, before),
+                StepKind::Exit(code) => endings.add_exit(step, *code, before),
             }
         }
         endings
     }
 
-    fn add_print(&mut self, step: &Step, stream: Stream, printed: &Text, before: &[Step], after: &[Step]) {
+    fn add_print(
+        &mut self,
+        step: &ScriptStep,
+        stream: Stream,
+        printed: &Text,
+        before: &[ScriptStep],
+        after: &[ScriptStep],
+    ) {
         // The condition around the step may be there to keep the default from being printed.
         if step.runs == Runs::Sometimes && printed.chosen == Runs::Otherwise {
             self.has_unknown_answer |= stream == Stream::Stdout;
@@ -79,9 +86,9 @@ impl Endings {
         }
         let text = &printed.text;
         let (form, said) = match (classify(text), stream) {
-            (TextKind::Json(json), Stream::Stdout) => (Form::Json, json),
-            (TextKind::Json(json), _) => (Form::JsonOnStderr, json),
-            (TextKind::Words, Stream::Stdout) => (Form::Text, text.to_owned()),
+            (TextKind::Json(json), Stream::Stdout) => (EndingForm::Json, json),
+            (TextKind::Json(json), _) => (EndingForm::JsonOnStderr, json),
+            (TextKind::Words, Stream::Stdout) => (EndingForm::Text, text.to_owned()),
             (printed, _) => {
                 self.has_unknown_answer |= stream == Stream::Stdout && matches!(printed, TextKind::Unknown);
                 return;
@@ -92,21 +99,21 @@ impl Endings {
             return;
         };
         let stdout = match form {
-            Form::Json => printed_before(step, before) + &said,
-            Form::Text => said.clone(),
+            EndingForm::Json => printed_before(step, before) + &said,
+            EndingForm::Text => said.clone(),
             _ => String::new(),
         };
         let writes_stderr =
             stream == Stream::Stderr || before.iter().chain(after).any(|other| is_on_stderr(step, other));
         let runs = step.runs.max(printed.chosen);
-        self.known.push(Ending { form, exit, stdout, said, writes_stderr, runs, ..Ending::at(step) });
+        self.known.push(ScriptEnding { form, exit, stdout, said, writes_stderr, runs, ..ScriptEnding::at(step) });
     }
 
-    fn add_exit(&mut self, step: &Step, code: Option<i32>, before: &[Step]) {
+    fn add_exit(&mut self, step: &ScriptStep, code: Option<i32>, before: &[ScriptStep]) {
         self.has_early_exit |= step.runs != Runs::Always;
         let mut said = String::new();
         for earlier in before.iter().filter(|earlier| earlier.branch == step.branch) {
-            if let Action::Print(_, texts) = &earlier.action {
+            if let StepKind::Print(_, texts) = &earlier.action {
                 said.extend(texts.iter().map(|printed| printed.text.as_str()));
                 said.push('\n');
             }
@@ -115,20 +122,20 @@ impl Endings {
             None => self.has_unknown_exit = true,
             Some(0) if step.runs == Runs::Always || step.handles_failure => {}
             Some(0) if said.is_empty() => self.has_silent_exit = true,
-            Some(0) => self.spoken_successes.push(Ending { said, ..Ending::at(step) }),
+            Some(0) => self.spoken_successes.push(ScriptEnding { said, ..ScriptEnding::at(step) }),
             Some(exit) => {
                 let stdout = printed_before(step, before);
                 let writes_stderr = before.iter().any(|other| is_on_stderr(step, other));
-                self.known.push(Ending { exit, stdout, said, writes_stderr, ..Ending::at(step) });
+                self.known.push(ScriptEnding { exit, stdout, said, writes_stderr, ..ScriptEnding::at(step) });
             }
         }
     }
 }
 
-impl Ending {
-    fn at(step: &Step) -> Self {
+impl ScriptEnding {
+    fn at(step: &ScriptStep) -> Self {
         Self {
-            form: Form::Exit,
+            form: EndingForm::Exit,
             span: step.span.clone(),
             exit: 0,
             stdout: String::new(),
@@ -142,27 +149,27 @@ impl Ending {
 }
 
 /// The code of the first exit that follows a step in its branch, or else 0. `None` if that code is not known.
-fn exit_code_after(step: &Step, after: &[Step]) -> Option<i32> {
+fn exit_code_after(step: &ScriptStep, after: &[ScriptStep]) -> Option<i32> {
     for later in after.iter().filter(|later| later.branch == step.branch) {
-        if let Action::Exit(code) = later.action {
+        if let StepKind::Exit(code) = later.action {
             return code;
         }
     }
     Some(0)
 }
 
-fn is_on_stderr(step: &Step, other: &Step) -> bool {
-    other.branch == step.branch && matches!(other.action, Action::Print(Stream::Stderr, _))
+fn is_on_stderr(step: &ScriptStep, other: &ScriptStep) -> bool {
+    other.branch == step.branch && matches!(other.action, StepKind::Print(Stream::Stderr, _))
 }
 
 /// What is surely on stdout when a step is reached.
-fn printed_before(step: &Step, before: &[Step]) -> String {
+fn printed_before(step: &ScriptStep, before: &[ScriptStep]) -> String {
     let mut stdout = String::new();
     for earlier in before {
         // A failure may have skipped the earlier step.
         let always_came_first =
             earlier.runs == Runs::Always && earlier.function == step.function && !step.handles_failure;
-        if let Action::Print(Stream::Stdout, texts) = &earlier.action
+        if let StepKind::Print(Stream::Stdout, texts) = &earlier.action
             && let [Text { text, .. }] = texts.as_slice()
             && (always_came_first || earlier.branch == step.branch)
             && stdout.len() < 1024

@@ -25,7 +25,7 @@ pub struct Facts {
     /// Programs that it starts by name on every run, with no fallback.
     pub needed_programs: Vec<NeededProgram>,
     /// What it prints and how it exits, in the order of the text.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ScriptStep>,
     /// The exits among `steps` that never happen.
     pub lost_exits: Vec<LostExit>,
     /// Where it tests text for a piece of a path, such as `src/`.
@@ -79,8 +79,8 @@ pub struct NeededProgram {
     pub span: Span,
 }
 
-pub struct Step {
-    pub action: Action,
+pub struct ScriptStep {
+    pub action: StepKind,
     pub span: Span,
     pub runs: Runs,
     /// The function that it is in.
@@ -93,7 +93,7 @@ pub struct Step {
     pub needs_an_option: bool,
 }
 
-pub enum Action {
+pub enum StepKind {
     /// One of these texts.
     Print(Stream, Vec<Text>),
     /// `None` for a code that is not known.

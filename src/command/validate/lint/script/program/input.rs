@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::FactReader;
-use crate::code::program::library::{self, Role};
-use crate::code::program::{Call, Kind, Node, NodeId, Tree, Value};
+use crate::code::program::library::{self, Purpose};
+use crate::code::program::{CallNode, Meaning, NodeId, ProgramTree, Shape, TreeNode};
 use crate::command::validate::lint::script::facts::{KeyRead, VariableRead, is_piece_of_a_path};
 
 impl FactReader<'_> {
@@ -14,30 +14,30 @@ impl FactReader<'_> {
         // A field that is read from outside its class is not followed.
         self.facts.reads_unknown_keys |= self.values.is_field_with_payload(key);
         let Some(name) = self.values.global(object) else { return };
-        if library::role(&name) == Role::Environment {
+        if library::purpose(&name) == Purpose::Environment {
             self.variable_read(key, node);
-        } else if library::role(&format!("{name}.{key}")) == Role::FirstArgument {
+        } else if library::purpose(&format!("{name}.{key}")) == Purpose::FirstArgument {
             self.facts.first_argument.get_or_insert(node.span.clone());
         }
-        self.facts.reads_stdin |= self.values.of(id) == [Value::Stdin] && !self.terminal_tests.contains(&id);
+        self.facts.reads_stdin |= self.values.of(id) == [Meaning::Stdin] && !self.terminal_tests.contains(&id);
     }
 
-    pub(super) fn variable_read(&mut self, name: &str, node: &Node) {
+    pub(super) fn variable_read(&mut self, name: &str, node: &TreeNode) {
         self.facts.variables.push(VariableRead { name: name.to_owned(), span: node.span.clone(), is_optional: true });
     }
 
     pub(super) fn is_whole_payload(&self, id: NodeId) -> bool {
-        self.values.of(id).contains(&Value::Payload(Vec::new()))
+        self.values.of(id).contains(&Meaning::Payload(Vec::new()))
     }
 
-    pub(super) fn key_read(&mut self, object: NodeId, key: &str, node: &Node) {
+    pub(super) fn key_read(&mut self, object: NodeId, key: &str, node: &TreeNode) {
         let values = self.values.of(object);
-        if values.contains(&Value::Unknown) || key == "length" {
+        if values.contains(&Meaning::Unknown) || key == "length" {
             // The object may be something else, or a text, so the key says nothing of the payload.
             return self.whole_use(object);
         }
         for value in values {
-            if let Value::Payload(mut path) = value {
+            if let Meaning::Payload(mut path) = value {
                 path.push(key.to_owned());
                 self.facts.keys.push(KeyRead { path, span: node.span.clone(), is_used_whole: false });
             }
@@ -47,8 +47,8 @@ impl FactReader<'_> {
     pub(super) fn whole_use(&mut self, id: NodeId) {
         for value in self.values.of(id) {
             let path = match value {
-                Value::Payload(path) => path,
-                Value::Stdin => Vec::new(),
+                Meaning::Payload(path) => path,
+                Meaning::Stdin => Vec::new(),
                 _ => continue,
             };
             self.facts.keys.push(KeyRead { path, span: self.tree.nodes[id].span.clone(), is_used_whole: true });
@@ -56,11 +56,11 @@ impl FactReader<'_> {
     }
 
     pub(super) fn slash_test(&mut self, subject: NodeId, pattern: NodeId) {
-        let is_a_path = |value: &Value| match value {
-            Value::Payload(path) => path.last().is_some_and(|key| key.to_lowercase().ends_with("path")),
+        let is_a_path = |value: &Meaning| match value {
+            Meaning::Payload(path) => path.last().is_some_and(|key| key.to_lowercase().ends_with("path")),
             _ => false,
         };
-        if let Kind::Text(text) | Kind::Regex(text) = self.tree.kind(pattern)
+        if let Shape::Text(text) | Shape::Regex(text) = self.tree.kind(pattern)
             && is_piece_of_a_path(text)
             && self.values.of(subject).iter().any(is_a_path)
         {
@@ -68,13 +68,13 @@ impl FactReader<'_> {
         }
     }
 
-    pub(super) fn note_how_stdin_is_read(&mut self, node: &Node, call: &Call) {
+    pub(super) fn note_how_stdin_is_read(&mut self, node: &TreeNode, call: &CallNode) {
         let source = match call.method.as_deref() {
             Some("read" | "readline") => call.target,
             Some("load") if !call.arguments.is_empty() => call.arguments[0],
             _ => return,
         };
-        let Kind::Member { object, key } = self.tree.kind(source) else { return };
+        let Shape::Member { object, key } = self.tree.kind(source) else { return };
         if key == "stdin" && self.values.global(*object).as_deref() == Some("sys") {
             self.facts.locale_read.get_or_insert(node.span.clone());
         }
@@ -82,12 +82,12 @@ impl FactReader<'_> {
 }
 
 /// The streams of which the script only asks whether they are terminals.
-pub(super) fn terminal_tests(tree: &Tree) -> HashSet<NodeId> {
+pub(super) fn terminal_tests(tree: &ProgramTree) -> HashSet<NodeId> {
     let mut streams = HashSet::new();
     for node in &tree.nodes {
         let (stream, member) = match &node.kind {
-            Kind::Member { object, key } => (object, key),
-            Kind::Call(Call { target, method: Some(method), .. }) => (target, method),
+            Shape::Member { object, key } => (object, key),
+            Shape::Call(CallNode { target, method: Some(method), .. }) => (target, method),
             _ => continue,
         };
         if member == "isTTY" || member == "isatty" {

@@ -1,4 +1,4 @@
-//! The facts of a Python, JavaScript or TypeScript program, from one walk over its `Tree`.
+//! The facts of a Python, JavaScript or TypeScript program, from one walk over its `ProgramTree`.
 
 mod answer;
 mod input;
@@ -8,11 +8,11 @@ use std::collections::HashSet;
 
 use answer::{may_catch_an_exception, prints_plain_text};
 use input::terminal_tests;
-use texts::Texts;
+use texts::PrintedTexts;
 
-use super::facts::{Action, Facts, NeededProgram, Step, StreamPath};
-use crate::code::program::library::{self, Role};
-use crate::code::program::{self, Call, Kind, Node, NodeId, Tree, Value, Values};
+use super::facts::{Facts, NeededProgram, ScriptStep, StepKind, StreamPath};
+use crate::code::program::library::{self, Purpose};
+use crate::code::program::{self, CallNode, Meaning, NodeId, ProgramTree, Shape, TreeNode, Values};
 use crate::shell::{Language, Runs, is_builtin, is_listed};
 
 /// The methods that look for one text in another.
@@ -22,7 +22,7 @@ const SEARCHES: &str = "includes startsWith endsWith startswith endswith test ma
 pub fn object_literal(text: &str) -> Option<Vec<String>> {
     let tree = program::parse(&format!("({text})"), Language::JavaScript, "js").filter(|tree| tree.unread.is_none())?;
     let outermost = tree.nodes.iter().rposition(|node| node.span == (1..text.len() + 1))?;
-    let choices = Texts::new(&Values::new(&tree)).serialized(outermost);
+    let choices = PrintedTexts::new(&Values::new(&tree)).serialized(outermost);
     Some(choices.into_iter().map(|choice| choice.value).collect())
 }
 
@@ -40,12 +40,12 @@ fn function_runs(values: &Values) -> Vec<Runs> {
     runs
 }
 
-pub fn facts(tree: &Tree) -> Facts {
+pub fn facts(tree: &ProgramTree) -> Facts {
     let values = Values::new(tree);
     let mut reader = FactReader {
         tree,
         values: &values,
-        texts: Texts::new(&values),
+        texts: PrintedTexts::new(&values),
         function_runs: function_runs(&values),
         set_variables: HashSet::new(),
         terminal_tests: terminal_tests(tree),
@@ -66,9 +66,9 @@ pub fn facts(tree: &Tree) -> Facts {
 }
 
 struct FactReader<'a> {
-    tree: &'a Tree,
+    tree: &'a ProgramTree,
     values: &'a Values<'a>,
-    texts: Texts<'a>,
+    texts: PrintedTexts<'a>,
     function_runs: Vec<Runs>,
     /// The environment variables that the script sets.
     set_variables: HashSet<String>,
@@ -82,52 +82,52 @@ struct FactReader<'a> {
 }
 
 impl FactReader<'_> {
-    fn node(&mut self, id: NodeId, node: &Node) {
+    fn node(&mut self, id: NodeId, node: &TreeNode) {
         match &node.kind {
-            Kind::Member { object, key } => self.member(id, *object, key),
-            Kind::Call(call) => self.call(node, call),
-            Kind::Store { target, value } => self.store(node, *target, *value),
-            Kind::Contains { needle, haystack } => match self.tree.constant(*needle) {
+            Shape::Member { object, key } => self.member(id, *object, key),
+            Shape::Call(call) => self.call(node, call),
+            Shape::Store { target, value } => self.store(node, *target, *value),
+            Shape::Contains { needle, haystack } => match self.tree.constant(*needle) {
                 Some(key) if self.is_whole_payload(*haystack) => self.key_read(*haystack, key, node),
                 _ => {
                     self.whole_use(*haystack);
                     self.slash_test(*haystack, *needle);
                 }
             },
-            Kind::Search(items) if self.values.of(*items) != [Value::Stdin] => {
+            Shape::Search(items) if self.values.of(*items) != [Meaning::Stdin] => {
                 self.facts.reads_unknown_keys |= self.is_whole_payload(*items);
                 self.whole_use(*items);
             }
-            Kind::Object(entries) => {
+            Shape::Object(entries) => {
                 for entry in entries {
                     // `{ input: process.stdin }` is for readline, which is followed.
                     let is_the_stream =
-                        matches!(self.tree.kind(entry.value), Kind::Member { key, .. } if key == "stdin");
+                        matches!(self.tree.kind(entry.value), Shape::Member { key, .. } if key == "stdin");
                     if entry.name != "input" || !is_the_stream {
                         self.whole_use(entry.value);
                     }
                 }
             }
-            Kind::List(items) => {
+            Shape::List(items) => {
                 for item in items {
                     self.whole_use(*item);
                 }
             }
-            Kind::Return(value) if self.leaves_the_script(node, *value) => self.step(node, Action::Exit(Some(0))),
-            Kind::Statement(value) if node.context.function.is_none() => self.discarded_code(*value),
-            Kind::Throw(error) if !self.catches_exceptions => self.uncaught(node, *error),
+            Shape::Return(value) if self.leaves_the_script(node, *value) => self.step(node, StepKind::Exit(Some(0))),
+            Shape::Statement(value) if node.context.function.is_none() => self.discarded_code(*value),
+            Shape::Throw(error) if !self.catches_exceptions => self.uncaught(node, *error),
             _ => {}
         }
     }
 
-    fn runs(&self, node: &Node) -> Runs {
+    fn runs(&self, node: &TreeNode) -> Runs {
         let function = node.context.function.map_or(Runs::Always, |function| self.function_runs[function]);
         function.max(node.context.runs)
     }
 
-    fn step(&mut self, node: &Node, action: Action) {
-        let has_nothing_to_judge = node.context.is_for_other_tools && matches!(action, Action::Exit(Some(0)));
-        self.facts.steps.push(Step {
+    fn step(&mut self, node: &TreeNode, action: StepKind) {
+        let has_nothing_to_judge = node.context.is_for_other_tools && matches!(action, StepKind::Exit(Some(0)));
+        self.facts.steps.push(ScriptStep {
             action,
             span: node.span.clone(),
             runs: self.runs(node),
@@ -139,35 +139,36 @@ impl FactReader<'_> {
     }
 
     /// Whether a node is in the branch of an option, or in a function that only such branches call.
-    fn needs_an_option(&self, node: &Node) -> bool {
+    fn needs_an_option(&self, node: &TreeNode) -> bool {
         let callers = node.context.function.map_or(&[][..], |function| &self.values.callers[function]);
         let is_for_an_option = |caller: &NodeId| self.tree.nodes[*caller].context.needs_an_option;
         node.context.needs_an_option || (!callers.is_empty() && callers.iter().all(is_for_an_option))
     }
 
-    fn store(&mut self, node: &Node, target: NodeId, value: NodeId) {
+    fn store(&mut self, node: &TreeNode, target: NodeId, value: NodeId) {
         self.whole_use(value);
-        let Kind::Member { object, key } = self.tree.kind(target) else { return };
+        let Shape::Member { object, key } = self.tree.kind(target) else { return };
         // The target was taken for a read a moment ago.
         self.facts.keys.pop_if(|read| read.span == self.tree.nodes[target].span);
         match self.values.global(*object).as_deref() {
             Some("process") if key == "exitCode" => self.exit(node, Some(value)),
             Some("sys") if key == "stdout" => self.redirects_stdout |= !self.wraps_stdout(value),
             Some("console") if key == "log" => self.redirects_stdout = true,
-            Some(name) if library::role(name) == Role::Environment => _ = self.set_variables.insert(key.clone()),
+            Some(name) if library::purpose(name) == Purpose::Environment => _ = self.set_variables.insert(key.clone()),
             _ => {}
         }
     }
 
-    fn call(&mut self, node: &Node, call: &Call) {
+    fn call(&mut self, node: &TreeNode, call: &CallNode) {
         let name = self.values.called_global(call);
         let first = call.arguments.first().copied();
         let is_own_function = call.method.is_none() && self.values.function_named_by(call.target).is_some();
-        let role = name.as_deref().map(library::role);
-        let only_passes_on = matches!(role, Some(Role::ParsesJson | Role::OpensFile | Role::ReadsItsArgument))
-            || name.as_deref() == Some("isinstance");
+        let purpose = name.as_deref().map(library::purpose);
+        let only_passes_on =
+            matches!(purpose, Some(Purpose::ParsesJson | Purpose::OpensFile | Purpose::ReadsItsArgument))
+                || name.as_deref() == Some("isinstance");
         let joins_stdin = call.method.as_deref() == Some("join")
-            && first.is_some_and(|first| self.values.of(first) == [Value::Stdin]);
+            && first.is_some_and(|first| self.values.of(first) == [Meaning::Stdin]);
         if !is_own_function
             && !only_passes_on
             && !joins_stdin
@@ -197,13 +198,13 @@ impl FactReader<'_> {
         }
     }
 
-    fn library_call(&mut self, node: &Node, name: &str, call: &Call) {
+    fn library_call(&mut self, node: &TreeNode, name: &str, call: &CallNode) {
         let first = call.arguments.first().copied();
         let constant = first.and_then(|first| self.values.constant(first));
         let sliced = format!("{}.{}", name.trim_end_matches(".slice"), constant.unwrap_or_default());
         let stream_path = constant.and_then(|path| StreamPath::of(path, &node.span));
-        match library::role(name) {
-            _ if library::role(&sliced) == Role::FirstArgument => {
+        match library::purpose(name) {
+            _ if library::purpose(&sliced) == Purpose::FirstArgument => {
                 _ = self.facts.first_argument.get_or_insert(node.span.clone())
             }
             _ if name == "contextlib.redirect_stdout" => self.redirects_stdout = true,
@@ -213,25 +214,25 @@ impl FactReader<'_> {
                     self.print_step(node, stream, self.texts.serialized(object));
                 }
             }
-            Role::Prints(stream) => self.print(node, stream, call),
-            Role::Exits => {
+            Purpose::Prints(stream) => self.print(node, stream, call),
+            Purpose::Exits => {
                 if name != "os._exit" {
                     self.note_if_caught(node);
                 }
                 self.exit(node, first);
             }
-            Role::GetsVariable => self.variable_read(constant.unwrap_or_default(), node),
-            Role::Imports if name == "require" && self.runs(node) == Runs::Always => {
+            Purpose::GetsVariable => self.variable_read(constant.unwrap_or_default(), node),
+            Purpose::Imports if name == "require" && self.runs(node) == Runs::Always => {
                 _ = self.facts.require.get_or_insert(node.span.clone())
             }
-            Role::RunsUnseenCode => self.facts.has_unseen_code = true,
-            Role::OpensFile if constant == Some("0") => self.facts.reads_stdin = true,
-            Role::OpensFile if stream_path.is_some() => self.facts.stream_paths.extend(stream_path),
-            Role::OpensFile | Role::UsesTheMachine => {
+            Purpose::RunsUnseenCode => self.facts.has_unseen_code = true,
+            Purpose::OpensFile if constant == Some("0") => self.facts.reads_stdin = true,
+            Purpose::OpensFile if stream_path.is_some() => self.facts.stream_paths.extend(stream_path),
+            Purpose::OpensFile | Purpose::UsesTheMachine => {
                 self.facts.uses_the_machine = true;
                 self.looks_for_programs |= name == "shutil.which";
             }
-            Role::StartsProgram => {
+            Purpose::StartsProgram => {
                 self.facts.uses_the_machine = true;
                 self.facts.has_unseen_code |= name.starts_with("os.exec");
                 self.program(node, call);
@@ -240,16 +241,16 @@ impl FactReader<'_> {
         }
     }
 
-    fn program(&mut self, node: &Node, call: &Call) {
+    fn program(&mut self, node: &TreeNode, call: &CallNode) {
         let Some(&first) = call.arguments.first() else { return };
         // A child that inherits the streams may read the payload, and may answer.
         let mentions_streams = call.arguments.iter().skip(1).any(|options| match self.tree.kind(*options) {
-            Kind::Object(entries) => entries.iter().any(|entry| entry.name == "stdio"),
+            Shape::Object(entries) => entries.iter().any(|entry| entry.name == "stdio"),
             _ => false,
         });
         self.facts.has_unseen_code |= mentions_streams;
         let command = match self.tree.kind(first) {
-            Kind::List(words) => words.first().and_then(|word| self.tree.constant(*word)),
+            Shape::List(words) => words.first().and_then(|word| self.tree.constant(*word)),
             _ => self.tree.constant(first),
         };
         let name = command.and_then(|command| command.split(' ').next()).unwrap_or_default();

@@ -18,7 +18,7 @@ const MARK: char = '\u{f8f2}';
 
 /// What a command gets on stdin.
 #[derive(Clone, PartialEq)]
-pub enum Input {
+pub enum StdinSource {
     /// The script's own stdin.
     Inherited,
     /// The payload, or the value at this path in it.
@@ -29,7 +29,7 @@ pub enum Input {
 /// Each number is the index of a command.
 #[derive(Default)]
 pub struct PayloadUse {
-    pub inputs: HashMap<usize, Input>,
+    pub inputs: HashMap<usize, StdinSource>,
     /// The commands that print a variable with the payload into a JSON parser.
     pub printers: Vec<usize>,
     /// A `read` without `-r` whose variable goes into a JSON parser.
@@ -69,12 +69,12 @@ pub fn without_marks(text: &str) -> String {
     pieces.join(&HOLE.to_string())
 }
 
-fn input_of(step: &FlowStep) -> Input {
+fn input_of(step: &FlowStep) -> StdinSource {
     match &step.stdin {
         // It has `</dev/stdin`.
-        None if !step.command.redirections.inputs.is_empty() => Input::Payload(Vec::new()),
-        None => Input::Inherited,
-        Some(text) => marked_path(text).map_or(Input::Other, Input::Payload),
+        None if !step.command.redirections.inputs.is_empty() => StdinSource::Payload(Vec::new()),
+        None => StdinSource::Inherited,
+        Some(text) => marked_path(text).map_or(StdinSource::Other, StdinSource::Payload),
     }
 }
 
@@ -121,7 +121,7 @@ pub fn follow(source: &SourceText, steps: &[FlowStep], facts: &mut Facts) -> Pay
     let mut unescaping_read = None;
     for step in steps {
         let (command, input) = (&step.command, input_of(step));
-        if input == Input::Inherited && reads_stdin(command) {
+        if input == StdinSource::Inherited && reads_stdin(command) {
             facts.reads_stdin = true;
             let is_certain = command.place.function.is_none() && step.runs == Runs::Always;
             let reads_all = command.name() == "cat" || Jq::of(command).is_some_and(|jq| jq.filter.is_some());
@@ -137,7 +137,7 @@ pub fn follow(source: &SourceText, steps: &[FlowStep], facts: &mut Facts) -> Pay
         let is_called =
             command.place.function.is_none_or(|index| called.contains(&*source.script.functions[index].name));
         note_keys(step, is_called, &source.text, facts);
-        if matches!(input, Input::Payload(_)) && (Jq::of(command).is_some() || command.runs_code()) {
+        if matches!(input, StdinSource::Payload(_)) && (Jq::of(command).is_some() || command.runs_code()) {
             found.printers.extend(printer.take().filter(|_| command.redirections.here_text.is_none()));
             found.unescaping_read = found.unescaping_read.or(unescaping_read);
         } else if prints_payload(step) {
@@ -201,7 +201,8 @@ fn note_uses_of_variables(source: &SourceText, steps: &[FlowStep], facts: &mut F
             holders.insert(name, path);
         }
         let only_passes = prints_payload(step) || (command.is_test() && command.has_argument(&["-z", "-n"]));
-        let words = written.words.iter().filter(|_| only_passes).chain(source.script.here_text(written));
+        let passed = if only_passes { &written.words[..] } else { &[] };
+        let words = passed.iter().chain(source.script.here_text(written));
         followed.extend(words.filter_map(Word::lone_variable).map(|variable| variable.span.start));
     }
     for variable in source.script.variables.iter().filter(|variable| !followed.contains(&variable.span.start)) {

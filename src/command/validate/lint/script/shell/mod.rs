@@ -6,7 +6,7 @@ mod output;
 
 use std::collections::{HashMap, HashSet};
 
-pub use input::Input;
+pub use input::StdinSource;
 use input::{PayloadMachine, PayloadUse};
 
 use super::facts::{Facts, NeededProgram, StreamPath, VariableRead, is_piece_of_a_path};

@@ -1,7 +1,7 @@
 //! What a shell script prints, and how it exits.
 //!
 //! The script's `Flow` has a step for each way in which a command may run, such as each call of its function. Here
-//! the steps of one command become one `Step`, which prints any of their texts.
+//! the steps of one command become one `ScriptStep`, which prints any of their texts.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,7 +9,7 @@ use super::input::without_marks;
 use super::jq::{self, Jq};
 use crate::code::SourceText;
 use crate::code::program::library::Stream;
-use crate::command::validate::lint::script::facts::{Action, MOST_OF_EACH, Step, Text};
+use crate::command::validate::lint::script::facts::{MOST_OF_EACH, ScriptStep, StepKind, Text};
 use crate::shell::{Command, FlowStep, HOLE, Join, Runs, Sink, Word, is_listed};
 
 /// With more texts than this, only what they share is known.
@@ -27,28 +27,28 @@ struct OutputReader<'a> {
 
 /// What the test before a branch says of the commands in it.
 #[derive(Clone, Copy, Default)]
-struct Branch {
+struct OutputBranch {
     number: usize,
     handles_failure: bool,
     has_nothing_to_judge: bool,
     needs_an_option: bool,
 }
 
-pub fn steps(source: &SourceText, flow: &[FlowStep]) -> Vec<Step> {
+pub fn steps(source: &SourceText, flow: &[FlowStep]) -> Vec<ScriptStep> {
     let reader = OutputReader::new(source, flow);
     let (commands, functions) = (&source.script.commands, &source.script.functions);
     let statuses = reader.status_variables();
     // A function's name may be computed, as in `"check_$tool"`.
     let computes_a_name = commands.iter().any(|command| command.words.first().is_some_and(|word| !word.is_known()));
-    let mut steps: Vec<Step> = Vec::new();
-    let mut branch = Branch::default();
+    let mut steps: Vec<ScriptStep> = Vec::new();
+    let mut branch = OutputBranch::default();
     let mut has_moved_stdout = false;
     // For each name that is called, whether every call needs an option.
     let mut calls: HashMap<&str, bool> = HashMap::new();
     let mut previous: Option<&Command> = None;
     for (index, command) in commands.iter().enumerate().filter(|(_, command)| !command.substituted) {
         if let Some(previous) = previous.replace(command).filter(|previous| starts_a_branch(previous, command)) {
-            branch = Branch::after(previous, command, &source.text, branch.number + 1);
+            branch = OutputBranch::after(previous, command, &source.text, branch.number + 1);
         }
         *calls.entry(command.name()).or_insert(true) &= branch.needs_an_option;
         has_moved_stdout |= command.name() == "exec" && command.redirections.stdout.is_some();
@@ -58,8 +58,8 @@ pub fn steps(source: &SourceText, flow: &[FlowStep]) -> Vec<Step> {
             continue;
         }
         let action = match reader.action(index, &statuses) {
-            Some(Action::Print(Stream::Stdout, _)) if has_moved_stdout => {
-                Action::Print(Stream::Stdout, vec![Text::hole()])
+            Some(StepKind::Print(Stream::Stdout, _)) if has_moved_stdout => {
+                StepKind::Print(Stream::Stdout, vec![Text::hole()])
             }
             Some(action) => action,
             None => continue,
@@ -71,10 +71,10 @@ pub fn steps(source: &SourceText, flow: &[FlowStep]) -> Vec<Step> {
             _ => reader.runs(index),
         };
         let handles_failure =
-            branch.handles_failure || (branch.has_nothing_to_judge && matches!(action, Action::Exit(Some(0))));
-        let Branch { number: branch, needs_an_option, .. } = branch;
+            branch.handles_failure || (branch.has_nothing_to_judge && matches!(action, StepKind::Exit(Some(0))));
+        let OutputBranch { number: branch, needs_an_option, .. } = branch;
         let step =
-            Step { action, span: command.span.clone(), runs, function, branch, handles_failure, needs_an_option };
+            ScriptStep { action, span: command.span.clone(), runs, function, branch, handles_failure, needs_an_option };
         if !steps.last_mut().is_some_and(|last| continue_answer(last, &step)) {
             steps.push(step);
         }
@@ -128,9 +128,8 @@ impl<'a> OutputReader<'a> {
     /// With `status=1` and a later `exit $status`, the choice is made at the assignment, so the exit is placed there.
     fn status_variables(&self) -> HashSet<&'a str> {
         let mut names = HashSet::new();
-        for (index, exit) in
-            self.source.script.commands.iter().enumerate().filter(|(_, command)| command.name() == "exit")
-        {
+        let commands = &self.source.script.commands;
+        for (index, exit) in commands.iter().enumerate().filter(|(_, command)| command.name() == "exit") {
             if self.codes(index, |exit| exit.arguments().first()).is_some_and(|codes| codes.len() > 1) {
                 names.extend(exit.arguments().first().and_then(Word::lone_variable).map(|variable| &*variable.name));
             }
@@ -139,36 +138,33 @@ impl<'a> OutputReader<'a> {
         names
     }
 
-    fn action(&self, index: usize, statuses: &HashSet<&str>) -> Option<Action> {
+    fn action(&self, index: usize, statuses: &HashSet<&str>) -> Option<StepKind> {
         let command = &self.source.script.commands[index];
         let first = command.arguments().first();
         match command.name() {
             "exit" if first.and_then(Word::lone_variable).is_some_and(|code| statuses.contains(&*code.name)) => None,
-            "exit" => Some(Action::Exit(self.only_code(index, |exit| exit.arguments().first()))),
+            "exit" => Some(StepKind::Exit(self.only_code(index, |exit| exit.arguments().first()))),
             "" if statuses.contains(&*command.assignments.first()?.name) => {
-                Some(Action::Exit(self.only_code(index, |command| Some(&command.assignments.first()?.value))))
+                Some(StepKind::Exit(self.only_code(index, |command| Some(&command.assignments.first()?.value))))
             }
             // It turns other exit codes into that one.
             "trap" if first?.text.contains("exit 2") && command.has_argument(&["EXIT", "0"]) => {
-                Some(Action::Exit(Some(2)))
+                Some(StepKind::Exit(Some(2)))
             }
             // The script ends with a function's code, if the call is its last command.
-            "return" if first?.is("2") => Some(Action::Exit(None)),
+            "return" if first?.is("2") => Some(StepKind::Exit(None)),
             _ => self
                 .print(index, Sink::Stdout, Stream::Stdout)
                 .or_else(|| self.print(index, Sink::Stderr, Stream::Stderr)),
         }
     }
 
-    fn print(&self, index: usize, sink: Sink, stream: Stream) -> Option<Action> {
+    fn print(&self, index: usize, sink: Sink, stream: Stream) -> Option<StepKind> {
         // The variables in it that have several values, each with the commands that assign it.
         let command = &self.source.script.commands[index];
         let variables = command.words.iter().chain(self.source.script.here_text(command)).flat_map(Word::variables);
-        let varying: Vec<(&str, &Vec<usize>)> = variables
-            .filter_map(|variable| {
-                Some((&*variable.name, self.assigners.get(&*variable.name).filter(|all| all.len() > 1)?))
-            })
-            .collect();
+        let assigned = variables.filter_map(|variable| self.assigners.get_key_value(&*variable.name));
+        let varying: Vec<_> = assigned.filter(|(_, assigners)| assigners.len() > 1).collect();
         let mut texts: Vec<Text> = Vec::new();
         for step in self.steps[index].iter().filter(|step| step.stdout == sink) {
             for text in printed(step)?.iter().map(|text| without_marks(text.trim_end_matches('\n'))) {
@@ -178,17 +174,17 @@ impl<'a> OutputReader<'a> {
                 match texts.iter().position(|earlier| earlier.text == text) {
                     Some(earlier) => texts[earlier].chosen = texts[earlier].chosen.min(chosen),
                     None if texts.len() <= MOST_TEXTS => texts.push(Text { text, chosen }),
-                    None => return Some(Action::Print(stream, vec![Text::hole()])),
+                    None => return Some(StepKind::Print(stream, vec![Text::hole()])),
                 }
             }
         }
         // Another use of a variable may be a test that keeps some of its values from being printed.
         let may_be_tested =
-            varying.iter().any(|(name, assigners)| self.mentions.get(name) > Some(&(assigners.len() + 1)));
+            varying.iter().any(|(name, assigners)| self.mentions.get(*name) > Some(&(assigners.len() + 1)));
         if texts.len() == 1 || may_be_tested {
             texts = vec![Text { text: shared_text(&texts)?, chosen: Runs::Always }];
         }
-        (!texts.is_empty()).then_some(Action::Print(stream, texts))
+        (!texts.is_empty()).then_some(StepKind::Print(stream, texts))
     }
 
     /// When the assignment runs whose value is in a text.
@@ -196,25 +192,20 @@ impl<'a> OutputReader<'a> {
         let is_in_it = |index: &&usize| {
             self.source.script.commands[**index].assignments.iter().any(|given| text.contains(&given.value.text))
         };
-        assigners
-            .iter()
-            .take(MOST_TEXTS)
-            .filter(is_in_it)
-            .map(|index| self.runs(*index))
-            .max()
-            .unwrap_or(Runs::Sometimes)
+        let given = assigners.iter().take(MOST_TEXTS).filter(is_in_it);
+        given.map(|index| self.runs(*index)).max().unwrap_or(Runs::Sometimes)
     }
 }
 
 /// `None` for a command that is not known to print.
 fn printed(step: &FlowStep) -> Option<Vec<String>> {
-    match Jq::of(&step.command) {
-        Some(_) => Some(jq::answers(step).unwrap_or(vec![HOLE.into()])),
-        // A `cat` after a pipe passes on what is judged where it is printed.
-        None => Some(vec![
-            step.printed().filter(|text| step.command.preceded_by != Join::Pipe || *text != HOLE.to_string())?,
-        ]),
+    if Jq::of(&step.command).is_some() {
+        return Some(jq::answers(step).unwrap_or(vec![HOLE.into()]));
     }
+    let text = step.printed()?;
+    // A `cat` after a pipe passes on what is judged where it is printed.
+    let only_passes_on = step.command.preceded_by == Join::Pipe && text == HOLE.to_string();
+    if only_passes_on { None } else { Some(vec![text]) }
 }
 
 /// The start and the end that texts have in common, with a hole where they differ.
@@ -231,8 +222,9 @@ fn shared_text(texts: &[Text]) -> Option<String> {
 }
 
 /// Adds what `next` prints to an answer that `last` has opened and not closed. Says whether it did.
-fn continue_answer(last: &mut Step, next: &Step) -> bool {
-    let (Action::Print(Stream::Stdout, so_far), Action::Print(Stream::Stdout, more)) = (&mut last.action, &next.action)
+fn continue_answer(last: &mut ScriptStep, next: &ScriptStep) -> bool {
+    let (StepKind::Print(Stream::Stdout, so_far), StepKind::Print(Stream::Stdout, more)) =
+        (&mut last.action, &next.action)
     else {
         return false;
     };
@@ -255,7 +247,7 @@ fn starts_a_branch(previous: &Command, command: &Command) -> bool {
     previous.place.branch != command.place.branch && !goes_with_it
 }
 
-impl Branch {
+impl OutputBranch {
     /// The branch that starts with `first`, where `test` is the command before it.
     fn after(test: &Command, first: &Command, text: &str, number: usize) -> Self {
         let written = text.get(test.span.clone()).unwrap_or_default().to_ascii_lowercase();

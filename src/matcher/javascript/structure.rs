@@ -1,62 +1,24 @@
 //! The structure of a JavaScript regex without flags: branches, groups and repeats (ECMAScript, annex B.1.2).
 
-use std::mem;
+use super::escapes::{LINE_BREAKS, write_class, write_unit};
+use super::{CodeUnit, NOTHING, Term, Translation, Translator};
 
-use super::escapes::LINE_BREAKS;
-use super::{GroupKind, Node, Unit};
-
-/// `fancy-regex` allows 64 levels, and the writer may use two for one.
+/// `fancy-regex` allows 64 levels, and a repeat may use two for one.
 const MAX_DEPTH: usize = 28;
-
-pub type Parsed<T> = Result<T, String>;
-
-pub struct Parser {
-    units: Vec<Unit>,
-    pub at: usize,
-    /// These two are counted first, because they decide what `\2` and `\k` mean.
-    pub capturing_groups: usize,
-    pub has_named_groups: bool,
-    modifiers: Modifiers,
-    depth: usize,
-}
-
-/// What `(?m:…)` and `(?s:…)` switch on.
-#[derive(Clone, Copy, Default)]
-struct Modifiers {
-    multiline: bool,
-    dot_matches_all: bool,
-}
 
 struct Bounds {
     least: u32,
     most: Option<u32>,
 }
 
-pub fn parse(text: &str) -> Parsed<Node> {
-    let mut parser = Parser {
-        units: text.encode_utf16().collect(),
-        at: 0,
-        capturing_groups: 0,
-        has_named_groups: false,
-        modifiers: Modifiers::default(),
-        depth: 0,
-    };
-    parser.count_groups();
-    let branches = parser.branches()?;
-    if parser.eat(")") {
-        return Err("a `)` closes no group".into());
-    }
-    Ok(Node::Group { kind: GroupKind::Plain { ignores_case: None }, branches })
-}
-
-impl Parser {
+impl Translator {
     /// The next unit as a character to compare with ASCII syntax.
     pub fn peek(&self) -> Option<char> {
         let unit = *self.units.get(self.at)?;
         Some(char::from_u32(unit.into()).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
-    pub fn next_unit(&mut self) -> Option<Unit> {
+    pub fn next_unit(&mut self) -> Option<CodeUnit> {
         let unit = *self.units.get(self.at)?;
         self.at += 1;
         Some(unit)
@@ -84,7 +46,7 @@ impl Parser {
         number
     }
 
-    fn count_groups(&mut self) {
+    pub fn count_groups(&mut self) {
         let mut in_class = false;
         while let Some(next) = self.peek() {
             self.at += 1;
@@ -105,35 +67,39 @@ impl Parser {
         self.at = 0;
     }
 
-    /// Reads up to a `)` or the end.
-    fn branches(&mut self) -> Parsed<Vec<Vec<Node>>> {
-        let mut branches = Vec::new();
-        let mut branch = Vec::new();
+    /// Reads up to a `)` or the end, and writes that as a group with this opener.
+    pub fn branches(&mut self, opener: &str) -> Translation<Term> {
+        let mut group = Term { text: opener.to_owned(), takes_text: false, can_repeat: true, rounds: 1 };
         while self.peek().is_some_and(|next| next != ')') {
-            if self.eat("|") {
-                branches.push(mem::take(&mut branch));
-            } else {
-                branch.push(self.term()?);
-            }
+            let term = if self.eat("|") { Term::assertion("|") } else { self.term()? };
+            group.text += &term.text;
+            group.takes_text |= term.takes_text;
+            group.rounds = group.rounds.max(term.rounds);
         }
-        branches.push(branch);
-        Ok(branches)
+        group.text.push(')');
+        Ok(group)
     }
 
-    fn term(&mut self) -> Parsed<Node> {
+    fn term(&mut self) -> Translation<Term> {
         let first = self.peek().unwrap_or_default();
         if self.bounds().is_some() {
             return Err(format!("`{first}` has nothing to repeat"));
         }
-        let node = self.atom()?;
-        if matches!(node, Node::Assertion(_) | Node::Group { kind: GroupKind::Lookbehind { .. }, .. }) {
-            return Ok(node);
-        }
-        let Some(Bounds { least, most }) = self.bounds() else { return Ok(node) };
+        let mut term = self.atom()?;
+        let bounds = if term.can_repeat { self.bounds() } else { None };
+        let Some(Bounds { least, most }) = bounds else { return Ok(term) };
         if most.is_some_and(|most| most < least) {
             return Err("the numbers in a `{…}` are out of order".into());
         }
-        Ok(Node::Repeat { node: Box::new(node), least, most, is_lazy: self.eat("?") })
+        let laziness = if self.eat("?") { "?" } else { "" };
+        term.rounds = term.rounds.saturating_mul(least.max(1));
+        if term.takes_text {
+            term.text += &format!("{{{least},{}}}{laziness}", most.map(|most| most.to_string()).unwrap_or_default());
+        } else if least == 0 {
+            // `fancy-regex` refuses to repeat this. JavaScript matches it once if it must, and else never.
+            term.text = format!("(?:|{NOTHING}{})", term.text);
+        }
+        Ok(term)
     }
 
     /// Reads `*`, `+`, `?` or `{2,5}`. Any other `{` is plain text.
@@ -156,78 +122,78 @@ impl Parser {
         None
     }
 
-    fn atom(&mut self) -> Parsed<Node> {
-        let Modifiers { multiline, dot_matches_all } = self.modifiers;
-        if self.eat("^") {
-            Ok(Node::Assertion(if multiline { r"(?<![^\n\r\x{F2028}\x{F2029}])" } else { "^" }))
+    fn atom(&mut self) -> Translation<Term> {
+        Ok(if self.eat("^") {
+            Term::assertion(if self.is_multiline { r"(?<![^\n\r\x{F2028}\x{F2029}])" } else { "^" })
         } else if self.eat("$") {
-            Ok(Node::Assertion(if multiline { r"(?![^\n\r\x{F2028}\x{F2029}])" } else { "$" }))
+            Term::assertion(if self.is_multiline { r"(?![^\n\r\x{F2028}\x{F2029}])" } else { "$" })
         } else if self.eat(".") {
-            let ranges = if dot_matches_all { Vec::new() } else { LINE_BREAKS.to_vec() };
-            Ok(Node::Class { is_negated: true, ranges })
+            Term::character(write_class(true, if self.dot_matches_all { &[] } else { &LINE_BREAKS }))
         } else if self.eat("(") {
-            self.group()
+            self.group()?
         } else if self.eat("[") {
-            self.class()
+            Term::character(self.class()?)
         } else if self.eat("\\") {
-            self.escape()
+            self.escape()?
         } else {
-            Ok(Node::Unit(self.next_unit().unwrap_or_default()))
-        }
-    }
-
-    /// Reads what follows a `(`.
-    fn group(&mut self) -> Parsed<Node> {
-        if self.depth == MAX_DEPTH {
-            return Err("its groups are nested too deeply".into());
-        }
-        let outer_modifiers = self.modifiers;
-        let kind = self.group_kind()?;
-        self.depth += 1;
-        let branches = self.branches()?;
-        self.depth -= 1;
-        self.modifiers = outer_modifiers;
-        if !self.eat(")") {
-            return Err("a `(` is never closed".into());
-        }
-        Ok(Node::Group { kind, branches })
-    }
-
-    fn group_kind(&mut self) -> Parsed<GroupKind> {
-        Ok(if !self.eat("?") {
-            GroupKind::Capturing { name: None }
-        } else if self.eat("=") {
-            GroupKind::Lookahead { is_negated: false }
-        } else if self.eat("!") {
-            GroupKind::Lookahead { is_negated: true }
-        } else if self.eat("<=") {
-            GroupKind::Lookbehind { is_negated: false }
-        } else if self.eat("<!") {
-            GroupKind::Lookbehind { is_negated: true }
-        } else if self.is_at("<") {
-            GroupKind::Capturing { name: Some(self.group_name()?) }
-        } else {
-            self.group_modifiers()?
+            Term::character(write_unit(self.next_unit().unwrap_or_default()))
         })
     }
 
-    /// Reads the `i-s:` of `(?i-s:…)`, or a lone `:`.
-    fn group_modifiers(&mut self) -> Parsed<GroupKind> {
-        let mut ignores_case = None;
+    /// Reads what follows a `(`.
+    fn group(&mut self) -> Translation<Term> {
+        if self.depth == MAX_DEPTH {
+            return Err("its groups are nested too deeply".into());
+        }
+        let outer_modifiers = (self.is_multiline, self.dot_matches_all);
+        let lookaround = ["?=", "?!", "?<=", "?<!"].into_iter().find(|opener| self.eat(opener));
+        let mut number = None;
+        let mut opener = lookaround.unwrap_or_default();
+        if lookaround.is_none() && self.is_at("?") && !self.is_at("?<") {
+            opener = self.group_modifiers()?;
+        } else if lookaround.is_none() {
+            number = Some(self.open_capturing_group()?);
+        }
+        self.depth += 1;
+        let mut group = self.branches(&format!("({opener}"))?;
+        self.depth -= 1;
+        (self.is_multiline, self.dot_matches_all) = outer_modifiers;
+        self.groups_closed.extend(number);
+        group.takes_text &= lookaround.is_none();
+        group.can_repeat = !opener.starts_with("?<");
+        if self.eat(")") { Ok(group) } else { Err("a `(` is never closed".into()) }
+    }
+
+    /// Reads its `?<name>`, if it has one, and gives its number.
+    fn open_capturing_group(&mut self) -> Translation<usize> {
+        self.groups_opened += 1;
+        if self.eat("?") {
+            let name = self.group_name()?;
+            if self.group_numbers.insert(name, self.groups_opened).is_some() {
+                return Err("two groups have the same name".into());
+            }
+        }
+        Ok(self.groups_opened)
+    }
+
+    /// Reads the `?i-s:` of `(?i-s:…)`, or `?:`, and gives what follows the `(` in the translation.
+    fn group_modifiers(&mut self) -> Translation<&'static str> {
+        self.eat("?");
+        let mut opener = "?:";
         let mut seen = String::new();
         while let Some(next) = self.peek().filter(|next| "ims-".contains(*next) && !seen.contains(*next)) {
             let is_on = !seen.contains('-');
             match next {
-                'i' => ignores_case = Some(is_on),
-                'm' => self.modifiers.multiline = is_on,
-                's' => self.modifiers.dot_matches_all = is_on,
+                'i' => opener = if is_on { "?i:" } else { "?-i:" },
+                'm' => self.is_multiline = is_on,
+                's' => self.dot_matches_all = is_on,
                 _ => {}
             }
             seen.push(next);
             self.at += 1;
         }
         if seen != "-" && self.eat(":") {
-            Ok(GroupKind::Plain { ignores_case })
+            Ok(opener)
         } else if self.is_at(")") && !seen.is_empty() {
             Err("JavaScript has no inline flags such as `(?i)`".into())
         } else {
@@ -236,7 +202,7 @@ impl Parser {
     }
 
     /// Reads `<name>`.
-    pub fn group_name(&mut self) -> Parsed<String> {
+    pub fn group_name(&mut self) -> Translation<String> {
         let mut name = String::new();
         if self.eat("<") {
             while let Some(next) = self.peek().filter(|next| next.is_alphanumeric() || matches!(next, '_' | '$')) {
