@@ -8,7 +8,7 @@ fn a_hook_has_all_its_keys_and_is_not_run() {
     let expected = json!([{
         "dialect": "gemini", "event": "PreToolUse", "native_event": "BeforeTool", "matcher": "shell",
         "command": "cd . && ~/guard.sh -v", "timeout_secs": 2, "source": source, "line": 9, "scope": "user",
-        "plugin": null, "program": program, "status_message": null, "status": "not-selected", "detail": null,
+        "plugin": null, "program": program, "files": [program], "status_message": null, "status": "not-selected", "detail": null,
         "handler": "command", "subagent": null, "skill": null,
     }]);
     assert_eq!(world.list("--dialect jan").json()["hooks"], expected);

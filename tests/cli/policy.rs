@@ -163,3 +163,63 @@ fn another_program_approves_exactly_what_it_has_shown() {
     world.run(&approve).exits(0);
     assert_eq!(decision(&world, "ls"), "deny");
 }
+
+#[test]
+fn a_command_that_changes_the_setup_asks() {
+    let world = World::new();
+    world.run("install qwen claude").exits(0);
+    world.trust();
+    for command in [
+        "hookrun trust --yes",
+        "cd /tmp && sudo npx -y hookrun@latest uninstall qwen",
+        "bash -c '/opt/bin/hookrun install --judge true'",
+        "echo 'version = 1' > .hookrun.toml",
+        "cd .qwen; sed -i s/fire/list/ settings.json",
+        "rm -rf .qwen",
+        "rm .qwen/*",
+        "echo {} > .claude/settings.local.json",
+        "rm -r ~/.local/state/hookrun",
+    ] {
+        assert_eq!(decision(&world, command), "ask", "{command}");
+    }
+    for command in [
+        "hookrun status",
+        "hookrun trust --check",
+        "hookrun install --dry-run",
+        "echo hookrun trust",
+        "cat .hookrun.toml .qwen/settings.json > copy",
+        "cp .env .",
+        "mkdir -p .claude/hooks && touch .claude/hooks/config.json",
+        "echo {} > .gemini/settings.json",
+    ] {
+        assert_eq!(decision(&world, command), "none", "{command}");
+    }
+}
+
+#[test]
+fn an_edit_asks_only_if_it_changes_a_registration_or_switches_hooks_off() {
+    let world = World::new();
+    world.write_json(SETTINGS, json!({"model": "small"}));
+    world.run("install claude pi").exits(0);
+    let edit =
+        |old: &str, new: &str| call("Edit", json!({"file_path": SETTINGS, "old_string": old, "new_string": new}));
+    let write = |path: &str, text: &str| call("Write", json!({"file_path": world.path(path), "content": text}));
+    for (payload, expected) in [
+        (edit("small", "large"), "none"),
+        (write(".claude/settings.local.json", r#"{"model": "large"}"#), "none"),
+        (write("docs/settings.json", "{}"), "none"),
+        (edit("600 PreToolUse", "600 --bare PreToolUse"), "ask"),
+        (edit("\"small\"", "\"small\" /* a comment drops the file */"), "ask"),
+        (edit("text that is not there", ""), "ask"),
+        (write(SETTINGS, "{}"), "ask"),
+        (write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#), "ask"),
+        (write(".pi/extensions/hookrun.js", ""), "ask"),
+        (write(USER, "version = 1"), "ask"),
+        (
+            call("apply_patch", json!({"command": "*** Begin Patch\n*** Delete File: .hookrun.toml\n*** End Patch\n"})),
+            "ask",
+        ),
+    ] {
+        assert_eq!(world.fire("PreToolUse", payload.clone()).decision(), expected, "{payload}");
+    }
+}

@@ -12,6 +12,7 @@ use crate::base::document::Finding;
 use crate::base::files::find_program;
 use crate::base::model::{Code, Notice, OUTPUT_VERSION, Scope, Status, normalize};
 use crate::command::status::check::plugin_files;
+use crate::command::validate::lint::{Scripts, scripts_run};
 use crate::contract::{Field, FileStatus, Handler, LaunchContext, Owner, PluginTool};
 use crate::run::engine::plan::{Query, Step, plan, plugin_tools};
 use crate::run::load::{Config, DialectFiles};
@@ -64,6 +65,8 @@ pub struct ListedHook {
     pub skill: Option<String>,
     /// The file that the command starts with, if it is found.
     pub program: Option<String>,
+    /// The scripts that it starts, sources or imports.
+    pub files: Vec<String>,
     /// What its agent shows while it runs.
     pub status_message: Option<String>,
     pub status: Status,
@@ -100,7 +103,8 @@ pub struct ListedTool {
 }
 
 impl Listing {
-    pub fn of(config: &Config, query: Query) -> Self {
+    /// Only with `scripts` are the hooks' scripts read, for `files`.
+    pub fn of(config: &Config, query: Query, scripts: Option<&Scripts>) -> Self {
         let mut listing = Self {
             version: OUTPUT_VERSION,
             project: text(&config.project.root),
@@ -112,7 +116,7 @@ impl Listing {
             plugin_files: Vec::new(),
         };
         for loaded in &config.dialects {
-            listing.add(config, loaded, query);
+            listing.add(config, loaded, query, scripts);
         }
         listing.notices.extend(config.unapproved_policy_notice());
         listing.notices.extend(config.lost_from_policy().iter().map(|lost| config.lost_notice(lost)));
@@ -137,11 +141,15 @@ impl Listing {
         }
     }
 
-    fn add(&mut self, config: &Config, loaded: &DialectFiles, query: Query) {
+    fn add(&mut self, config: &Config, loaded: &DialectFiles, query: Query, scripts: Option<&Scripts>) {
         let plan = plan(config, loaded, query);
         for step in plan.steps {
             let only_refuses = step.runs() && config.request().only_refuses(&step.hook.source);
-            let listed = self.hooks.push_mut(ListedHook::of(&config.launch_context(loaded, step.hook), step));
+            let context = config.launch_context(loaded, step.hook);
+            let listed = self.hooks.push_mut(ListedHook::of(&context, step));
+            if let Some(scripts) = scripts {
+                listed.files = scripts_run(&context, scripts).iter().map(|path| text(path)).collect();
+            }
             if only_refuses {
                 listed.detail = Some("it may only refuse, since its dialect is not selected".into());
             }
@@ -188,6 +196,7 @@ impl ListedHook {
             subagent: None,
             skill: None,
             program: program(context).as_deref().map(text),
+            files: Vec::new(),
             status_message: hook.field(Field::StatusMessage).map(str::to_owned),
             status,
             detail,

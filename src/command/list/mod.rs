@@ -13,6 +13,7 @@ use super::shared::output::Exit;
 use crate::agent;
 use crate::base::json::Object;
 use crate::base::model::{Environment, Error, ErrorCode, Event};
+use crate::command::validate::lint::Scripts;
 use crate::run::engine::plan::Query;
 use crate::run::load::{Config, LoadScope, Request};
 
@@ -49,7 +50,7 @@ impl List {
             tool = Some(call.map_err(|why| ErrorCode::Payload.because(why))?);
         }
         let query = Query { event, tool: tool.as_ref(), plan_mode: self.plan, ..Query::default() };
-        let mut listing = Listing::of(&config, query);
+        let mut listing = Listing::of(&config, query, (self.format == Format::Json).then(Scripts::default).as_ref());
         if self.sources.config.is_empty() {
             listing.add_unread(&config);
             listing.add_plugin_files(&config);

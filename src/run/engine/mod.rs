@@ -16,6 +16,7 @@ mod refusers;
 mod rules;
 mod schedule;
 mod session;
+mod setup;
 mod tool;
 mod twins;
 
@@ -173,6 +174,7 @@ impl<'a> Engine<'a> {
         if fold.updated_input().is_some() {
             self.apply_permission_rules(&mut fold);
         }
+        self.guard_the_setup(&mut fold);
         self.withdraw_allow_against_rules(&mut fold);
         self.report_blind_spots(&mut fold);
         if let Some(session) = &self.session {

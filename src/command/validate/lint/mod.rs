@@ -16,9 +16,10 @@ mod wording;
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
+pub use code::scripts_run;
 pub use config::refused_syntax;
 use report::{Report, ScriptRepair};
-use script::Scripts;
+pub use script::Scripts;
 
 use crate::base::document::{Finding, Format, Loss};
 use crate::base::model::Code;

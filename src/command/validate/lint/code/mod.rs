@@ -11,7 +11,8 @@ mod targets;
 mod variables;
 mod windows;
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use super::body::{Body, bodies};
 use super::inspection::{Inspection, Judged};
@@ -66,6 +67,14 @@ pub fn check(context: LaunchContext, scripts: &Scripts, report: &mut Report) -> 
     windows::check(&inspection, report);
     drop(bodies);
     code
+}
+
+/// The scripts that a hook starts, sources or imports, each once.
+pub fn scripts_run(context: &LaunchContext, scripts: &Scripts) -> Vec<PathBuf> {
+    let code = context.prepare().map(|launch| code_of(context, &launch, scripts)).unwrap_or_default();
+    let mut seen = HashSet::new();
+    let paths = code.units.iter().filter_map(|unit| Some(unit.file.as_ref()?.path()));
+    paths.filter(|path| seen.insert(*path)).map(Path::to_owned).collect()
 }
 
 fn code_of(context: &LaunchContext, launch: &Launch, scripts: &Scripts) -> HookCode {

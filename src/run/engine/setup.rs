@@ -1,0 +1,208 @@
+//! Asks before a call changes hookrun's own setup: a policy, the approvals or a registration.
+//!
+//! This stops an agent that takes the obvious way past a refusal. It is no defence against one that hides what it does.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use serde::de::IgnoredAny;
+
+use super::Engine;
+use super::fold::Fold;
+use crate::agent;
+use crate::base::document::{Document, MAX_BYTES};
+use crate::base::files::read_text;
+use crate::base::model::{Event, Scope, Verdict, join_relative};
+use crate::contract::{ConfigFile, Dialect, Loss, ReadOptions, SettingKind, Source};
+use crate::run::load::Config;
+use crate::run::policy::PolicyOwner;
+use crate::run::trust::{Store, describe_hook, describe_setting};
+use crate::shell::{ShellLine, Word, program_name};
+use crate::tool::{Key, Kind, Part, Places, ToolCall};
+
+const CHANGING_COMMANDS: [&str; 3] = ["trust", "install", "uninstall"];
+const HARMLESS_FLAGS: [&str; 4] = ["--check", "--dry-run", "--help", "-h"];
+/// A host's settings, of whatever kind, have a name that starts with one of these.
+const SETTINGS_NAMES: [&str; 5] = ["settings", "config", "hook", "managed-settings", "requirements"];
+
+/// The files of the setup, in one project on one machine.
+struct Setup<'a> {
+    config: &'a Config<'a>,
+    places: &'a Places,
+    /// The policies, the store's folder, and the files that have a registration.
+    own: Vec<PathBuf>,
+    /// The settings folders of each host that hookrun is registered in.
+    settings_folders: Vec<(PathBuf, &'static Dialect)>,
+}
+
+impl Engine<'_> {
+    pub(super) fn guard_the_setup(&self, fold: &mut Fold) {
+        if fold.call.event != Event::PRE_TOOL_USE || self.options.as_own_agent {
+            return;
+        }
+        let Some(tool) = self.recognised(&fold.call).unwrap_or_else(|| fold.call.clone()).tool else { return };
+        if let Some(change) = self.change_to_setup(&tool) {
+            fold.votes
+                .add(Verdict::Ask, Some(format!("Only the user may change hookrun's setup, and this call {change}")));
+        }
+    }
+
+    fn change_to_setup(&self, tool: &ToolCall) -> Option<String> {
+        if !matches!(tool.kind()?, Kind::Shell | Kind::Write | Kind::Edit | Kind::Patch) {
+            return None;
+        }
+        let cell = OnceCell::new();
+        let setup = || cell.get_or_init(|| Setup::of(self.config, &tool.places, self.caller.host));
+        for part in tool.parts_to_guard(&agent::FALLBACK.tools) {
+            let change = match (part.text(Key::COMMAND), part.text(Key::Path)) {
+                (Some(command), _)
+                    if may_name_setup(&command) || may_name_setup(&below_root(&tool.places.cwd, tool)) =>
+                {
+                    setup().changed_by_command(&command)
+                }
+                (None, Some(path)) if may_name_setup(&below_root(Path::new(&path), tool)) => {
+                    setup().changed_by_edit(&tool.places.absolute(&path), &part)
+                }
+                _ => None,
+            };
+            if change.is_some() {
+                return change;
+            }
+        }
+        None
+    }
+}
+
+fn below_root<'p>(path: &'p Path, tool: &ToolCall) -> Cow<'p, str> {
+    path.strip_prefix(&tool.places.root).unwrap_or(path).to_string_lossy()
+}
+
+/// Every path of the setup has a hidden name or one of a few words in it, so most calls are not read any further.
+fn may_name_setup(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let starts_hidden_name = |dot: usize| {
+        bytes.get(dot + 1).is_some_and(u8::is_ascii_alphabetic) && (dot == 0 || !bytes[dot - 1].is_ascii_alphanumeric())
+    };
+    memchr::memchr_iter(b'.', bytes).any(starts_hidden_name)
+        || SETTINGS_NAMES.iter().any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some())
+}
+
+impl<'a> Setup<'a> {
+    fn of(config: &'a Config, places: &'a Places, calling_host: Option<&str>) -> Self {
+        let (project, environment) = (&config.project, config.environment);
+        let owners = [PolicyOwner::Project, PolicyOwner::User, PolicyOwner::Machine];
+        let mut own: Vec<PathBuf> = owners.iter().filter_map(|owner| owner.path(&project.root, environment)).collect();
+        own.extend(Store::folder(environment));
+        let mut settings_folders = Vec::new();
+        for host in agent::HOSTS {
+            let installer = &host.installer;
+            let mut files: Vec<PathBuf> =
+                project.folders.iter().map(|folder| join_relative(folder, installer.project_file)).collect();
+            let mut folders: Vec<PathBuf> = (installer.user_folder)(environment).into_iter().collect();
+            files.extend(folders.iter().map(|folder| join_relative(folder, installer.user_file)));
+            if let Some((system, file)) = &installer.system_file {
+                files.push(join_relative(folders.push_mut(system.path(environment)), file));
+            }
+            files.retain(|file| text_of(file).contains("--host"));
+            if let Some(dialect) = host.dialect.filter(|_| !files.is_empty() || calling_host == Some(host.name)) {
+                for folder in &project.folders {
+                    folders.extend(installer.settings_folders.iter().map(|name| join_relative(folder, name)));
+                }
+                settings_folders.extend(folders.iter().map(|folder| (places.resolve(folder), dialect)));
+            }
+            own.extend(files);
+        }
+        Self { config, places, own: own.iter().map(|path| places.resolve(path)).collect(), settings_folders }
+    }
+
+    fn changed_by_command(&self, command: &str) -> Option<String> {
+        let Places { cwd, home, root, .. } = self.places;
+        let line = ShellLine::read(command, cwd, home.as_deref(), &Path::is_dir);
+        if let Some(subcommand) = line.commands().find_map(changing_subcommand) {
+            return Some(format!("runs `hookrun {subcommand}`"));
+        }
+        let changed = line.files_changed();
+        // `.qwen/*` may name whatever its folder holds.
+        let folders_of_patterns =
+            changed.partly_known.iter().filter(|path| path.ends_with("*")).filter_map(|path| path.parent());
+        for path in changed.sure.iter().map(PathBuf::as_path).chain(folders_of_patterns) {
+            let path = self.places.resolve(path);
+            // To copy a file into the project or the home folder is no change to all that is below it.
+            let is_top = root.starts_with(&path) || home.as_ref().is_some_and(|home| home.starts_with(&path));
+            let holds_setup = !is_top && self.own.iter().any(|own| own.starts_with(&path) && own.exists());
+            if holds_setup || self.is_own(&path) || self.dialect_of_settings(&path).is_some() {
+                return Some(format!("changes {}", path.display()));
+            }
+        }
+        None
+    }
+
+    fn changed_by_edit(&self, path: &Path, part: &Part) -> Option<String> {
+        let path = self.places.resolve(path);
+        let is_changed = match self.dialect_of_settings(&path) {
+            Some(dialect) => {
+                let old = text_of(&path);
+                let view = |text: &str| self.what_steers_hooks(dialect, &path, text);
+                text_after(part, &old).is_none_or(|new| view(&new) != view(&old))
+            }
+            None => self.is_own(&path),
+        };
+        is_changed.then(|| format!("changes {}", path.display()))
+    }
+
+    fn is_own(&self, path: &Path) -> bool {
+        self.own.iter().any(|own| path.starts_with(own))
+    }
+
+    fn dialect_of_settings(&self, path: &Path) -> Option<&'static Dialect> {
+        let name = path.file_name()?.to_str()?;
+        let is_config = path.extension().is_some_and(|ending| ending == "json" || ending == "toml");
+        let (_, dialect) = self.settings_folders.iter().find(|(folder, _)| path.parent() == Some(folder))?;
+        (is_config && SETTINGS_NAMES.iter().any(|start| name.starts_with(start))).then_some(*dialect)
+    }
+
+    /// A settings file's registrations and switches, and whether a host might drop it, in a form that compares.
+    fn what_steers_hooks(&self, dialect: &'static Dialect, path: &Path, text: &str) -> Vec<String> {
+        let source = Source::new(dialect, path.to_owned(), Scope::Explicit, &self.config.project.root);
+        let platform = self.config.environment.platform();
+        let options = ReadOptions { all: agent::DIALECTS, platform, only_event: None, checks_matchers_until: None };
+        let document = Document::new(path, text.as_bytes());
+        let is_loose =
+            !dialect.lint.reads_comments && !document.is_toml() && serde_json::from_str::<IgnoredAny>(text).is_err();
+        let file = ConfigFile::read(source, document, options);
+        let mut terms: Vec<String> =
+            file.hooks.iter().filter(|hook| hook.is_registration()).flat_map(describe_hook).collect();
+        if !terms.is_empty() && (is_loose || file.findings.iter().any(|finding| finding.loss == Some(Loss::File))) {
+            terms.push("dropped".into());
+        }
+        let switches =
+            file.settings.iter().filter(|setting| matches!(setting.group, SettingKind::Switch | SettingKind::Item));
+        terms.extend(switches.flat_map(describe_setting));
+        terms
+    }
+}
+
+fn changing_subcommand(words: &[Word]) -> Option<&'static str> {
+    let [program, subcommand, flags @ ..] = words else { return None };
+    // A package runner takes a version after the name.
+    let is_hookrun = program_name(&program.text).split('@').next() == Some("hookrun");
+    let is_harmless = flags.iter().any(|flag| HARMLESS_FLAGS.contains(&flag.text.as_str()));
+    CHANGING_COMMANDS.into_iter().find(|name| is_hookrun && !is_harmless && subcommand.is(name))
+}
+
+/// `None` when the file does not have the text that an edit replaces, so that its result is not known.
+fn text_after(part: &Part, old: &str) -> Option<String> {
+    if let Some(content) = part.text(Key::Content) {
+        return Some(content);
+    }
+    let (from, to) = (part.text(Key::Old)?, part.text(Key::New)?);
+    if from.is_empty() {
+        return old.is_empty().then_some(to);
+    }
+    old.contains(&from).then(|| old.replace(&from, &to))
+}
+
+fn text_of(path: &Path) -> String {
+    read_text(path, MAX_BYTES).ok().flatten().unwrap_or_default()
+}
