@@ -114,6 +114,12 @@ impl Validate {
             let mut review = lint::review_only(&config, &|_| true);
             // Any other is about the command that was made up to start it.
             review.findings.retain(|finding| !finding.document.text.is_empty() || finding.code == Code::CrlfScript);
+            let unread = review.files.iter().find_map(|file| review.unread.get_key_value(&file.source.path));
+            if review.findings.is_empty()
+                && let Some((path, why)) = unread
+            {
+                bail!(ErrorCode::Config.because(format!("cannot check {}, since {why}", page.path(path))));
+            }
             return self.finish(review, &root, &page);
         }
         if named.is_empty() {

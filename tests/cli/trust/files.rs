@@ -311,8 +311,10 @@ fn trust_names_what_it_could_not_follow() {
     world.write("a.sh", "true\n. \"$1\"\n");
     world.write("b.py", "import os\n\n__import__(os.environ['RULES'])\n");
     world.write("c.js", "require(name)\n");
-    world.write(FILE, config("claude", &[hook("sh a.sh; python3 b.py; node c.js; python3 -m absent")]));
+    world.write(FILE, config("claude", &[hook("sh a.sh; python3 b.py; node c.js; python3 -m absent; ruby d.rb")]));
+    world.write("d.rb", "require_relative 'rules'");
     let shown = world.trust().stdout;
+    assert_has(&shown, "could not follow d.rb: what a script in this language loads");
     for place in ["a.sh:2: . \"$1\"", "b.py:3: __import__(", "c.js:1: require(name)", "the command: python3 -m absent"]
     {
         assert_has(&shown, &format!("could not follow {place}"));

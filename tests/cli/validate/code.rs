@@ -104,4 +104,6 @@ fn a_script_is_checked_before_it_is_configured() {
     assert_eq!(findings(&world, "g.ts"), "error unsent-key");
     world.write("g.ts", guard.replace("toolArgs", "tool_input"));
     assert_eq!(findings(&world, "g.ts guard.sh"), "");
+    world.write("g.rb", "exit 1");
+    assert_has(&validate(&world, "g.rb").exits(1).stderr, "cannot check g.rb");
 }

@@ -12,6 +12,7 @@ use crate::code::{
 };
 use crate::contract::Launch;
 use crate::process::{Language, Program};
+use crate::shell;
 
 /// Every call hashes them all.
 const MOST_FILES: usize = 500;
@@ -127,6 +128,9 @@ impl Coverage<'_> {
         let why = match link.unit {
             _ if is_installed(path) => "what an installed package loads",
             None => "it is too large to read, or is not text",
+            Some(unit) if link.kind == LinkKind::Starts && code.units[unit].source.language == shell::Language::Other => {
+                "what a script in this language loads"
+            }
             Some(_) => return,
         };
         self.covered.not_followed.insert(format!("{}: {why}", self.named.key_of(path)));
