@@ -128,7 +128,9 @@ impl Coverage<'_> {
         let why = match link.unit {
             _ if is_installed(path) => "what an installed package loads",
             None => "it is too large to read, or is not text",
-            Some(unit) if link.kind == LinkKind::Starts && code.units[unit].source.language == shell::Language::Other => {
+            Some(unit)
+                if link.kind == LinkKind::Starts && code.units[unit].source.language == shell::Language::Other =>
+            {
                 "what a script in this language loads"
             }
             Some(_) => return,
