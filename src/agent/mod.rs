@@ -23,6 +23,7 @@ mod tests;
 use std::path::Path;
 
 pub use claude::session::{invoked_skill, transcript_line};
+pub use claude::tools::input_keys as standard_input_keys;
 
 use crate::base::model::{Error, ErrorCode, Event, text};
 use crate::contract::Dialect;
@@ -108,11 +109,13 @@ pub fn event(name: &str, speaker: Option<&Dialect>) -> Result<Event, Error> {
     Err(ErrorCode::Event.because(format!("'{name}' is not an event; the nearest is {nearest}")))
 }
 
-/// A host's event by its name, which is the host's own or one that callers of `fire` write.
+/// A host's event by its name, which is the host's own, that of a host whose files it runs, or one that callers of `fire` write.
 pub fn host_event(host: &Host, name: &str) -> Result<HostEvent, Error> {
-    match host.events.iter().find(|listed| listed.name == name) {
-        Some(listed) => Ok(*listed),
-        None => Ok(host.event_for(event(name, host.dialect)?)),
+    let listed_by = |host: &Host| host.events.iter().find(|listed| listed.name == name).copied();
+    match (listed_by(host), host.borrows.as_ref().and_then(|borrowed| listed_by(borrowed.from))) {
+        (Some(own), _) => Ok(own),
+        (None, Some(borrowed)) => Ok(host.event_for(borrowed.event)),
+        (None, None) => Ok(host.event_for(event(name, host.dialect)?)),
     }
 }
 

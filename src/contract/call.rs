@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 
-use super::Hook;
+use super::{Dialect, Hook};
 use crate::base::json::{Json, Object};
 use crate::base::model::{Event, Project};
 use crate::tool::{Part, ToolCall, result_text};
@@ -21,6 +21,8 @@ pub struct Call {
     pub fields: Object,
     pub tool: Option<ToolCall>,
     pub result: Option<Json>,
+    /// Values that the hooks of one dialect get in place of the caller's.
+    pub fields_for: Option<(&'static Dialect, Object)>,
     /// The items of `tool_calls`, on `PostToolBatch`.
     batch: Rc<[BatchedCall]>,
     /// Shared by the copies of this call, so that all its hooks get the same one.
@@ -36,7 +38,7 @@ pub struct BatchedCall {
 impl Call {
     pub fn new(event: Event, fields: Object, tool: Option<ToolCall>) -> Self {
         let result = fields.given("tool_response").or(fields.given("tool_result")).cloned();
-        Self { event, fields, tool, result, batch: Rc::default(), fresh_id: Rc::default() }
+        Self { event, fields, tool, result, fields_for: None, batch: Rc::default(), fresh_id: Rc::default() }
     }
 
     pub fn with_batch(self, batch: Vec<BatchedCall>) -> Self {

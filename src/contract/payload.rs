@@ -118,6 +118,9 @@ impl PayloadKey {
     pub const SESSION_ID: Self = Self::text("session_id");
     pub const EVENT_NAME: Self = Self::built("hook_event_name", |context| Some(context.spec().name.into()));
     pub const CWD: Self = Self::built("cwd", |context| {
+        if let Some(folder) = context.part.and_then(|part| part.cwd.as_deref()) {
+            return Some(folder.into());
+        }
         let given = context.call.fields.given("cwd").filter(|cwd| !cwd.is_empty_or_false());
         Some(given.cloned().unwrap_or_else(|| context.project.start.as_path().into()))
     });
@@ -164,6 +167,12 @@ impl PayloadContext<'_> {
         for key in self.hook.dialect().payload_keys(self.spec()) {
             passed_through.remove(key.name);
             payload = payload.with_some(key.name, key.value(self));
+        }
+        if let Some((_, fields)) = self.call.fields_for.as_ref().filter(|(dialect, _)| *dialect == self.hook.dialect())
+        {
+            for (key, value) in fields.iter() {
+                payload.set(key, value.clone());
+            }
         }
         payload.filled_from(&passed_through)
     }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::known::KnownCall;
+use super::operation::Operation;
 use super::{Form, Key, Tool};
 use crate::base::json::Object;
 
-impl KnownCall {
+impl Operation {
     /// Every address that the call fetches, once each.
     pub fn addresses(&self) -> Vec<String> {
         let input = self.object();

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::known::KnownCall;
 use super::mcp::McpName;
-use super::part::WayBack;
+use super::operation::Operation;
+use super::standard_input::{inputs_for_items, without_nulls};
 use super::translate::{Links, Translator};
-use super::{DeclaredTool, Key, Kind, Part, Places, ToolNames, Vocabulary, lookalike};
-use crate::base::json::{Json, Type};
+use super::{Key, Kind, Missing, Part, Places, Tool, ToolNames, Vocabulary, lookalike, size};
+use crate::base::json::{Json, Object, Type};
 use crate::base::model::text::is_spelt_like;
 
 #[derive(Clone)]
@@ -16,28 +16,81 @@ pub struct ToolCall {
     pub input: Json,
     pub places: Rc<Places>,
     names: ToolNames,
-    declared: Option<Rc<DeclaredTool>>,
-    /// `None` for a tool that has no translation.
-    known: Option<KnownCall>,
+    /// The description that fits the call. `None` for a tool that has none.
+    pub described: Option<&'static Tool>,
+    /// What it does, in its likeliest reading. There is at least one.
+    pub(super) operations: Rc<[Operation]>,
+    /// Why the operations do not show all of it.
+    pub(super) unshown: Option<Missing>,
 }
 
 impl ToolCall {
     /// An error says why the input is ambiguous.
-    pub fn new(
-        name: &str,
-        input: Json,
-        places: Rc<Places>,
-        names: ToolNames,
-        declared: Option<Rc<DeclaredTool>>,
-    ) -> Result<Self, String> {
-        let mut call = Self { name: name.to_owned(), input, places, names, declared, known: None };
-        if let Some(name) = call.name_to_look_up() {
-            call.known = names.identify(name, &call.standard_input())?;
+    pub fn new(name: &str, input: Json, places: Rc<Places>, names: ToolNames) -> Result<Self, String> {
+        let operations = Rc::new([Operation::new(name, Kind::Other, &[], input.clone())]);
+        let mut call = Self { name: name.to_owned(), input, places, names, described: None, operations, unshown: None };
+        let forms = names.forms(name);
+        let Some(first) = forms.first() else { return Ok(call) };
+        let object = call.input.as_object();
+        // It is opened once here, and not once for each dialect.
+        call.input = object.clone().map_or(call.input, Json::from);
+        let object = object.unwrap_or_default();
+        call.described = forms.iter().copied().find(|form| form.fits(&object));
+        if let Some(described) = call.described {
+            let mut operations = call.operations_of(described, described.each)?;
+            if operations[0].word_list().is_some_and(|list| list.is_likelier_commands()) && described.each.is_none() {
+                operations = call.as_commands(&operations[0])?;
+            }
+            call.set_operations(operations);
+            return Ok(call);
         }
-        if let (Some(known), None) = (&call.known, &call.declared) {
-            call.input = known.input.clone();
+        call.unshown = Some(Missing::Form(first.name));
+        // `list` asks with no input, and wants the hooks of every job.
+        if object.is_empty() {
+            let jobs: Result<Vec<_>, _> = forms.iter().map(|form| call.operations_of(form, None)).collect();
+            call.operations = jobs?.concat().into();
         }
         Ok(call)
+    }
+
+    /// One operation, or one for each item of the list under `each`.
+    pub(super) fn operations_of(&self, described: &'static Tool, each: Option<&str>) -> Result<Vec<Operation>, String> {
+        let identify = |input: Json| -> Result<Operation, String> {
+            Ok(self.names.identify(described, &self.name, input)?.with_real_paths(described, &self.places))
+        };
+        let is_translated = described.kind != Kind::Other || described.same_as.is_some();
+        let Some(input) = self.input.as_object().filter(|_| is_translated) else {
+            return Ok(vec![identify(self.input.clone())?]);
+        };
+        let input = without_nulls(&input);
+        size::check_list(&input, each)?;
+        let Some(inputs) = each.and_then(|key| inputs_for_items(&input, key)) else {
+            return Ok(vec![identify(described.standard_input(&input).into())?]);
+        };
+        let mut operations = Vec::new();
+        for (index, input) in inputs.iter().enumerate() {
+            operations.push(Operation { item: Some(index), ..identify(described.standard_input(input).into())? });
+        }
+        Ok(operations)
+    }
+
+    /// A list that may be the `words` of one command, as a command for each item.
+    pub(super) fn as_commands(&self, words: &Operation) -> Result<Vec<Operation>, String> {
+        let Some(described) = self.described else { return Ok(Vec::new()) };
+        let commands = self.operations_of(described, Some(described.own_key(words.command_name())))?;
+        Ok(commands.into_iter().map(|command| Operation { can_be_rewritten: false, ..command }).collect())
+    }
+
+    pub(super) fn set_operations(&mut self, operations: Vec<Operation>) {
+        let mut all = Vec::new();
+        for operation in operations {
+            let files = operation.clone().with_each_file(&self.places);
+            if files.is_none() {
+                self.unshown = Some(Missing::TooManyFiles);
+            }
+            all.extend(files.unwrap_or_else(|| vec![operation]));
+        }
+        self.operations = all.into();
     }
 
     pub fn with_input(&self, input: Json) -> Result<Self, String> {
@@ -45,56 +98,68 @@ impl ToolCall {
         if self.input.kind() == Type::Object && input.kind() != Type::Object {
             return Err(format!("it is {}, not an object", input.kind()));
         }
-        Self::new(&self.name, input, self.places.clone(), self.names, self.declared.clone())
+        Self::new(&self.name, input, self.places.clone(), self.names)
+    }
+
+    /// A call of the standard tool of this name with no input, to learn which guards watch that tool.
+    pub fn bare(&self, name: &str) -> Option<Self> {
+        let names = ToolNames { declared: &[], own: None, ..self.names };
+        Self::new(name, Object::default().into(), self.places.clone(), names).ok()
     }
 
     pub fn kind(&self) -> Option<Kind> {
-        self.known.as_ref().map(|known| known.kind)
+        Some(self.operations[0].kind).filter(|kind| *kind != Kind::Other)
     }
 
     /// The caller's name for a key of its input.
     pub fn key(&self, key: Key) -> Option<&str> {
-        let name = self.known.as_ref()?.spelling.name(key)?;
-        Some(self.declared.as_ref().map_or(name, |declared| declared.own_key(name)))
+        Some(self.described?.own_key(self.operations[0].spelling.name(key)?))
     }
 
     pub fn is_powershell(&self) -> bool {
-        self.known.as_ref().is_some_and(|known| known.name.eq_ignore_ascii_case("powershell"))
+        self.kind() == Some(Kind::Shell) && self.operations[0].name.eq_ignore_ascii_case("powershell")
     }
 
     /// The program and its arguments, if the caller gave a shell command as a list.
     pub fn command_words(&self) -> Option<Vec<String>> {
-        let known = self.known.as_ref().filter(|known| known.kind == Kind::Shell)?;
-        Some(known.word_list()?.words)
+        Some(self.operations[0].word_list()?.words)
     }
 
-    /// What a call of a known tool lacks, so that guards cannot judge it. It completes "The call has …".
-    pub fn missing_input(&self) -> Option<&'static str> {
-        self.known.as_ref()?.missing_input(&self.input)
+    /// Whether the tool does its job for each item of a list.
+    pub fn is_list(&self) -> bool {
+        self.operations[0].item.is_some()
+    }
+
+    /// What guards would need to judge the call, and cannot be shown.
+    pub fn missing_input(&self) -> Option<Missing> {
+        let of_operation = |operation: &Operation| operation.missing_input(&self.input, &self.places);
+        self.unshown.clone().or_else(|| self.operations.iter().find_map(of_operation))
     }
 
     /// What the caller's profile says of this tool.
-    pub fn declared(&self) -> Option<&DeclaredTool> {
-        self.declared.as_deref()
+    pub fn declared(&self) -> Option<&'static Tool> {
+        self.described.filter(|_| self.names.declared_form(&self.name).is_some())
     }
 
-    /// Whether nothing says what the tool is.
-    pub fn is_undeclared(&self) -> bool {
-        let is_callers_own = || self.names.own.is_some_and(|own| own.others.contains(&self.name.as_str()));
-        self.known.is_none() && self.declared.is_none() && !is_callers_own() && self.mcp_name(&self.name).is_none()
-    }
-
-    /// An undeclared tool as what it seems to be: a declared one with nearly its name, or the one that its keys suggest.
-    pub fn recognised(&self, declared: &[Rc<DeclaredTool>]) -> Option<Self> {
-        if !self.is_undeclared() {
+    /// A tool that nothing describes as what it seems to be: a declared one with nearly its name, or the one that its
+    /// keys suggest.
+    pub(super) fn recognised(&self) -> Option<Self> {
+        let is_callers_own = self.names.own.is_some_and(|own| own.others.contains(&self.name.as_str()));
+        let is_mcp = || McpName::parse(&self.name, self.names.own.map(|own| own.mcp)).is_some();
+        if self.unshown.is_some() || is_callers_own || is_mcp() {
             return None;
         }
-        let near = declared.iter().find(|tool| tool.standard_name.is_some() && is_spelt_like(&tool.name, &self.name));
-        let tool = near.cloned().or_else(|| lookalike::by_keys(&self.name, &self.input).map(Rc::new))?;
-        Self::new(&self.name, self.input.clone(), self.places.clone(), self.names, Some(tool)).ok()
+        let is_near = |tool: &&Tool| tool.same_as.is_some() && is_spelt_like(tool.name, &self.name);
+        let near = self.names.declared.iter().find(is_near).map(|tool| tool.name);
+        let declared = match near {
+            Some(_) => self.names.declared,
+            None => vec![lookalike::by_keys(&self.name, &self.input)?].leak(),
+        };
+        let names = ToolNames { declared, ..self.names };
+        Self::new(near.unwrap_or(&self.name), self.input.clone(), self.places.clone(), names).ok()
     }
 
-    /// The call as the hooks of one dialect see it: one part, or one for each edit, file or address.
+    /// The call as the hooks of one dialect see it: one part, or one for each command, edit, file or address.
     pub fn parts(&self, vocabulary: &Vocabulary) -> Vec<Part> {
         self.translate(vocabulary, Links::Ignore)
     }
@@ -106,68 +171,20 @@ impl ToolCall {
 
     /// The call with no translation at all. A rewrite of it cannot be applied.
     pub fn untranslated(&self) -> Part {
-        Part::new(&self.name, self.input.clone(), None, WayBack::None)
-    }
-
-    /// A rewrite of `part` as a new input for the whole call. An error says why there is none.
-    pub fn restore(&self, part: &Part, rewrite: Json) -> Result<Json, String> {
-        if rewrite == part.input {
-            return Ok(self.input.clone());
-        }
-        let restored = match (part.way_back, &self.known) {
-            (WayBack::Same, _) => Some(rewrite),
-            (WayBack::Translated, Some(known)) => known.restore(part, rewrite),
-            _ => None,
-        };
-        let Some(restored) = restored else {
-            return Err(format!(
-                "rewrote a part of this {} call, and the rewrite cannot be applied to the whole",
-                self.name
-            ));
-        };
-        match &self.declared {
-            Some(declared) => declared.own_input(restored, &self.input, &self.places),
-            None => Ok(restored),
-        }
-    }
-
-    /// `None` for a tool that its profile keeps from being translated.
-    fn name_to_look_up(&self) -> Option<&str> {
-        match &self.declared {
-            Some(declared) => declared.standard_name.as_deref(),
-            None => Some(&self.name),
-        }
-    }
-
-    fn standard_input(&self) -> Json {
-        match &self.declared {
-            Some(declared) => declared.standard_input(&self.input, &self.places),
-            None => self.input.clone(),
-        }
+        Part::new(&self.name, self.input.clone(), None, None)
     }
 
     fn translate(&self, vocabulary: &Vocabulary, links: Links) -> Vec<Part> {
-        match (&self.known, self.name_to_look_up()) {
-            (Some(known), _) => Translator { vocabulary, places: &self.places, links }.parts(known),
-            (None, Some(name)) => vec![self.part_by_name(name, vocabulary)],
-            (None, None) => vec![Part::new(&self.name, self.input.clone(), None, WayBack::Same)],
+        if self.declared().is_some_and(|declared| declared.same_as.is_none()) {
+            return vec![Part::new(&self.name, self.input.clone(), None, Some(0))];
         }
-    }
-
-    fn mcp_name<'n>(&self, name: &'n str) -> Option<McpName<'n>> {
-        McpName::parse(name, self.names.own.map(|own| own.mcp))
-    }
-
-    /// A tool whose input needs no translation: an MCP server's, or one that at most the dialect's agent has.
-    fn part_by_name(&self, name: &str, vocabulary: &Vocabulary) -> Part {
-        let tool = vocabulary.tools.iter().find(|tool| tool.name == name);
-        let mut part = Part::new(name, self.standard_input(), tool, WayBack::Same);
-        if let Some(mcp) = self.mcp_name(name) {
-            part.name = mcp.spelled(vocabulary.mcp).unwrap_or(part.name);
-            part.other_names = mcp.other_spellings(vocabulary.mcp, self.names.own.map(|own| own.mcp));
-            part.guessed_names = mcp.other_splits(vocabulary.mcp);
-            part.mcp = Some((mcp.server.to_owned(), mcp.tool.to_owned()));
+        let callers_mcp = self.names.own.map(|own| own.mcp);
+        let mut parts = Vec::new();
+        for (index, operation) in self.operations.iter().enumerate() {
+            let way_back = operation.can_be_rewritten.then_some(index);
+            parts
+                .extend(Translator { vocabulary, places: &self.places, links, callers_mcp, way_back }.parts(operation));
         }
-        part
+        parts
     }
 }

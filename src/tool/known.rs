@@ -1,179 +1,135 @@
 //! Identifies a tool by its name and its keys together.
 
-use super::spelling::Spelling;
-use super::{Form, Key, Kind, Tool, Vocabulary, patch};
-use crate::base::json::{Json, Object, Type};
+use std::cmp::Reverse;
 
-/// The names that a caller may use.
+use super::edits::EditKeys;
+use super::operation::Operation;
+use super::spelling::Spelling;
+use super::{Form, Key, Kind, Tool, Vocabulary, keys, patch, tool};
+use crate::base::json::{Json, Object};
+
+/// Jobs that a tool can be declared to do. They have no standard name, which would capture some caller's own tool.
+static FILE_JOBS: [Tool; 2] = [
+    tool(Kind::Write, "Delete", keys::READ).form(Form::NoContent),
+    tool(Kind::Write, "Move", keys::READ).form(Form::Move),
+];
+
+/// What shell tools call a command's folder, besides the names in the standard tools.
+static ANY_SHELL: Tool = tool(
+    Kind::Shell,
+    "",
+    &[(Key::Folder, "cwd"), (Key::Folder, "workdir"), (Key::Folder, "work_dir"), (Key::Folder, "directory")],
+);
+
+/// The names that a caller may use, in the order in which they are searched.
 #[derive(Clone, Copy)]
 pub struct ToolNames {
-    /// The caller's own, which are searched first.
+    pub declared: &'static [Tool],
     pub own: Option<&'static Vocabulary>,
     pub standard: &'static [Tool],
 }
 
-/// A call of a tool whose job is known.
-#[derive(Clone)]
-pub struct KnownCall {
-    pub name: &'static str,
-    pub kind: Kind,
-    pub form: Form,
-    pub spelling: Spelling,
-    pub input: Json,
-}
-
-/// How much a tool's spelling says about a call, from the most to the least.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Closeness {
-    CallersOwn,
-    SameName,
-    SameKind,
-}
-
-struct Candidate {
-    tool: &'static Tool,
-    closeness: Closeness,
-}
-
 impl ToolNames {
-    /// `None` for a name that stands for no known tool. An error says why guards cannot be shown the input.
-    pub(super) fn identify(&self, name: &str, input: &Json) -> Result<Option<KnownCall>, String> {
-        let Some(first) = self.named(name).next() else { return Ok(None) };
+    /// The descriptions of the tool called `name`, of which there is one for each of its jobs.
+    pub fn forms(&self, name: &str) -> Vec<&'static Tool> {
+        let declared_name = self.declared_form(name).map_or(name, |declared| declared.name);
+        let own = self.own.map_or(&[][..], |own| own.tools);
+        let list = [self.declared, own].into_iter().find(|list| list.iter().any(|tool| tool.name == declared_name));
+        list.unwrap_or(self.standard).iter().filter(|tool| tool.name == declared_name).collect()
+    }
+
+    /// The first of a tool's descriptions in the profile. A name that is written in full comes before one with a `*`.
+    pub fn declared_form(&self, name: &str) -> Option<&'static Tool> {
+        let in_full = self.declared.iter().find(|tool| tool.name == name);
+        in_full.or_else(|| self.declared.iter().find(|tool| tool.text_for_star(name).is_some()))
+    }
+
+    /// The operation that `input` asks of `described`. An error says why guards cannot be shown the input.
+    pub(super) fn identify(&self, described: &'static Tool, name: &str, input: Json) -> Result<Operation, String> {
+        let standard_name = described.standard_name(name);
+        let found = match &standard_name {
+            Some(name) => self.standard.iter().chain(&FILE_JOBS).find(|tool| tool.name == name),
+            None => Some(described),
+        };
+        let Some(found) = found.filter(|found| found.kind != Kind::Other) else {
+            return Ok(Operation::new(standard_name.as_deref().unwrap_or(name), Kind::Other, described.keys, input));
+        };
         // Model APIs hand arguments over as text, and in that form a guard finds no command and no path.
-        if input
-            .as_str()
-            .is_some_and(|text| text.trim_start().starts_with('{') && Object::parse(text.into_owned()).is_ok())
-        {
+        let is_json = |text: &str| text.trim_start().starts_with('{') && Object::parse(text.to_owned()).is_ok();
+        if input.as_str().is_some_and(|text| is_json(&text)) {
             return Err("tool_input is a string that holds JSON; send the object itself".into());
         }
-        let object = input.as_object();
-        let no_keys = Object::default();
-        let keys = object.as_ref().unwrap_or(&no_keys);
-        let tool = self.by_keys(first, input, keys);
-        let spelling = self.spelling(tool, keys)?;
-        // It is opened once here, and not once for each dialect.
-        let input = object.map_or_else(|| input.clone(), Json::from);
-        let call = KnownCall { name: tool.name, kind: tool.kind, form: tool.form, spelling, input };
-        call.check_size()?;
-        Ok(Some(call))
-    }
-
-    fn own_tools(&self) -> &'static [Tool] {
-        self.own.map_or(&[], |own| own.tools)
-    }
-
-    fn all(&self) -> impl Iterator<Item = &'static Tool> {
-        self.own_tools().iter().chain(self.standard)
-    }
-
-    fn named(&self, name: &str) -> impl Iterator<Item = &'static Tool> {
-        self.all().filter(move |tool| tool.name == name)
+        let object = input.as_object().unwrap_or_default();
+        let tool = self.corrected_by_keys(found, &input, &object).unwrap_or(found);
+        let form = if described.form == Form::ReadsFiles { Form::ReadsFiles } else { tool.form };
+        let mut spelling = self.spelling(tool, &object)?;
+        if described.lists("cwd") {
+            spelling.0.insert(0, (Key::Folder, "cwd"));
+        }
+        let operation = Operation { form, spelling, ..Operation::new(tool.name, tool.kind, &[], input) };
+        operation.check_size()?;
+        Ok(operation)
     }
 
     /// Some agents have one name for a read, a write, an edit and a patch, so that only the input tells them apart.
-    fn by_keys(&self, first: &'static Tool, input: &Json, keys: &Object) -> &'static Tool {
-        if !matches!(first.kind, Kind::Write | Kind::Edit) {
-            return first;
+    fn corrected_by_keys(&self, found: &Tool, input: &Json, object: &Object) -> Option<&'static Tool> {
+        if !matches!(found.kind, Kind::Write | Kind::Edit) {
+            return None;
         }
-        let has = |key| self.all().filter_map(|tool| tool.key(key)).any(|name| keys.has(name));
-        let has_content = has(Key::Content);
+        let has =
+            |key| self.standard.iter().chain([found]).filter_map(|tool| tool.key(key)).any(|name| object.has(name));
         let has_edit = has(Key::Old) || has(Key::New) || has(Key::EDITS);
-        let of_kind = |kind| self.named(first.name).find(|tool| tool.kind == kind);
-        let other = if !has(Key::Path) && !has_edit && patch::is_in(input) {
-            self.standard.iter().find(|tool| tool.form == Form::BareText)
-        } else if has_edit && !has_content {
-            of_kind(Kind::Edit)
-        } else if has_content && !has_edit {
-            of_kind(Kind::Write)
-        } else if !has_edit && keys.text("command").is_some_and(|command| command == "view") {
-            of_kind(Kind::Read)
-        } else {
-            None
+        if !has(Key::Path) && !has_edit && patch::is_in(input) {
+            return self.standard.iter().find(|tool| tool.form == Form::BareText);
+        }
+        let kind = match object.text("command").as_deref() {
+            Some("view") => Kind::Read,
+            Some("create") => Kind::Write,
+            _ if has_edit && !has(Key::Content) => Kind::Edit,
+            _ if has(Key::Content) && !has_edit => Kind::Write,
+            _ => found.kind,
         };
-        other.unwrap_or(first)
+        self.standard.iter().find(|tool| tool.name == found.name && tool.kind == kind && kind != found.kind)
     }
 
-    /// The spelling of every key of a kind of tool: as the input has it, else as the closest tool would.
-    fn spelling(&self, called: &Tool, input: &Object) -> Result<Spelling, String> {
-        let candidates = self.candidates(called, input);
-        let mut spelling = Vec::new();
-        for &(key, usual) in candidates.iter().flat_map(|candidate| candidate.tool.keys) {
-            if !spelling.iter().any(|(known, _)| *known == key) {
-                let present = name_in_input(key, &candidates, input).map_err(|[first, second]| {
-                    let name = called.name;
-                    format!(
-                        "tool_input has both `{first}` and `{second}`, and they differ; send the one that `{name}` uses"
-                    )
-                })?;
-                spelling.push((key, present.unwrap_or(usual)));
+    /// The input's name for each key that tools of this kind have.
+    ///
+    /// Callers mix the agents' spellings. So a name counts if the caller's own tool has it, else if a standard tool of
+    /// the same name does, else if any of the same kind does.
+    fn spelling(&self, called: &'static Tool, input: &Object) -> Result<Spelling, String> {
+        let first_edit = EditKeys::of(called.keys).items(input).and_then(|items| items.into_iter().next());
+        let is_used = |name: &str| input.has(name) || first_edit.as_ref().is_some_and(|edit| edit.has(name));
+        let of_kind = self.standard.iter().chain([&ANY_SHELL]).filter(|tool| tool.kind == called.kind);
+        let (mut same_name, others): (Vec<&Tool>, Vec<&Tool>) = of_kind.partition(|tool| tool.name == called.name);
+        same_name.sort_by_key(|tool| Reverse(tool.keys.iter().filter(|(_, name)| is_used(name)).count()));
+        let is_standard = same_name.iter().any(|tool| std::ptr::eq(*tool, called));
+        let ranks = [if is_standard { Vec::new() } else { vec![called] }, same_name, others];
+
+        let mut spelling = Spelling(Vec::new());
+        for &(key, usual_name) in ranks.iter().flatten().flat_map(|tool| tool.keys) {
+            if spelling.0.iter().any(|(known, _)| *known == key) {
+                continue;
             }
+            let used_names = |rank: &Vec<&Tool>| -> Vec<&'static str> {
+                let listed = rank.iter().flat_map(|tool| tool.keys).filter(|(listed, _)| *listed == key);
+                listed.map(|(_, name)| *name).filter(|name| is_used(name)).collect()
+            };
+            let names = ranks.iter().map(used_names).find(|names| !names.is_empty()).unwrap_or_default();
+            check_agreement(&names, input, called)?;
+            spelling.0.push((key, names.first().copied().unwrap_or(usual_name)));
         }
-        Ok(Spelling(spelling))
-    }
-
-    /// The tools of the same kind, with those that fit the call best first.
-    fn candidates(&self, called: &Tool, input: &Object) -> Vec<Candidate> {
-        let mut candidates = Vec::new();
-        for tool in self.own_tools().iter().filter(|tool| tool.kind == called.kind && tool.name == called.name) {
-            candidates.push(Candidate { tool, closeness: Closeness::CallersOwn });
-        }
-        for tool in self.standard.iter().filter(|tool| tool.kind == called.kind) {
-            let closeness = if tool.name == called.name { Closeness::SameName } else { Closeness::SameKind };
-            candidates.push(Candidate { tool, closeness });
-        }
-        let has_list = input.has("edits");
-        candidates.sort_by_cached_key(|Candidate { tool, closeness }| {
-            let keys_present = tool.keys.iter().filter(|(_, name)| input.has(name)).count();
-            let takes_its_list = has_list && tool.form != Form::Plain;
-            (*closeness, std::cmp::Reverse(keys_present), !takes_its_list)
-        });
-        candidates
+        Ok(spelling)
     }
 }
 
-/// The name under which the input has `key`. An error has two names that fit equally well and whose values differ,
-/// since a guard must not judge one path while the tool acts on another.
-fn name_in_input(
-    key: Key,
-    candidates: &[Candidate],
-    input: &Object,
-) -> Result<Option<&'static str>, [&'static str; 2]> {
-    let mut best: Option<(&'static str, Closeness)> = None;
-    for candidate in candidates {
-        let Some(name) = candidate.tool.key(key).filter(|name| input.has(name)) else { continue };
-        match best {
-            None => best = Some((name, candidate.closeness)),
-            Some((first, closeness)) => {
-                if closeness == candidate.closeness && name != first && input.get(name) != input.get(first) {
-                    return Err([first, name]);
-                }
-            }
-        }
-    }
-    Ok(best.map(|(name, _)| name))
-}
-
-impl KnownCall {
-    /// The input, or nothing when it is not an object.
-    pub fn object(&self) -> Object {
-        self.input.as_object().unwrap_or_default()
-    }
-
-    pub fn is_object(&self) -> bool {
-        self.input.kind() == Type::Object
-    }
-
-    pub fn with_input(&self, input: Object) -> Self {
-        Self { name: self.name, kind: self.kind, form: self.form, spelling: self.spelling.clone(), input: input.into() }
-    }
-
-    /// The caller's name for the key that holds the file or the folder.
-    pub fn path_name(&self) -> Option<&'static str> {
-        self.spelling.name(self.kind.path_key()?)
-    }
-
-    /// The file or the folder, as the caller wrote it.
-    pub fn path(&self) -> Option<String> {
-        self.object().text(self.path_name()?).filter(|path| !path.is_empty())
+/// Names that fit equally well must have one value, since a guard must not judge one path while the tool acts on another.
+fn check_agreement(names: &[&str], input: &Object, called: &Tool) -> Result<(), String> {
+    let Some(first) = names.first() else { return Ok(()) };
+    match names.iter().find(|name| *name != first && input.has(name) && input.get(name) != input.get(first)) {
+        Some(second) => Err(format!(
+            "tool_input has both `{first}` and `{second}`, and they differ; send the one that `{}` uses",
+            called.name
+        )),
+        None => Ok(()),
     }
 }

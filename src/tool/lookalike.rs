@@ -1,6 +1,6 @@
 //! Guesses from its keys whether an unknown tool does a job that people guard.
 
-use super::{DeclaredTool, patch};
+use super::{Key, Tool, patch, same_as};
 use crate::base::json::{Json, Type};
 use crate::base::model::text::is_spelt_like;
 
@@ -13,7 +13,7 @@ const NEW_TEXTS: [&str; 5] = ["newstring", "newstr", "newtext", "replacementcont
 const PATCHES: [&str; 4] = ["patch", "patchtext", "diff", "input"];
 
 /// What a profile would say of the tool.
-pub fn by_keys(name: &str, input: &Json) -> Option<DeclaredTool> {
+pub fn by_keys(name: &str, input: &Json) -> Option<Tool> {
     let object = input.as_object().unwrap_or_default();
     let key_among = |wanted: &[&str]| {
         let mut texts = object.iter().filter(|(_, value)| matches!(value.kind(), Type::String | Type::Array));
@@ -30,11 +30,7 @@ pub fn by_keys(name: &str, input: &Json) -> Option<DeclaredTool> {
     } else {
         ("Bash", vec![("command", Some(key_among(&COMMANDS)?))])
     };
-    let keys = keys.into_iter().filter_map(|(standard, own)| Some((standard.to_owned(), own?.to_owned()))).collect();
-    Some(DeclaredTool {
-        name: name.to_owned(),
-        standard_name: Some(standard_name.into()),
-        keys,
-        paths_from_project: false,
-    })
+    let leaked = |text: &str| &*text.to_owned().leak();
+    let keys = keys.into_iter().filter_map(|(standard, own)| Some((Key::Named(standard), leaked(own?))));
+    Some(same_as(standard_name, leaked(name), keys.collect::<Vec<_>>().leak()))
 }

@@ -32,7 +32,7 @@ impl<'a> McpName<'a> {
             let (server, tool) = rest.split_once("__")?;
             Some(Self::new(server, tool))
         } else if let Some(text) = name.strip_prefix("mcp_") {
-            let (server, tool) = text.split_once('_')?;
+            let (server, tool) = text.split_once("__").or(text.split_once('_'))?;
             Some(Self { server, tool, unsplit: Some(Unsplit { text, separator: '_' }) })
         } else if let Some(tool) = name.strip_prefix("MCP:") {
             Some(Self::new("", tool))
@@ -49,6 +49,7 @@ impl<'a> McpName<'a> {
         let Self { server, tool, .. } = self;
         match form {
             Mcp::ToolOnly => Some(format!("MCP:{tool}")),
+            Mcp::Through(name) => Some(name.to_owned()),
             _ if server.is_empty() => None,
             Mcp::AsGiven => None,
             Mcp::DoubleUnderscore => Some(with_underscores(&format!("mcp__{server}__{tool}"), "-")),
@@ -62,6 +63,9 @@ impl<'a> McpName<'a> {
     pub fn other_spellings(&self, form: Mcp, callers_form: Option<Mcp>) -> Vec<String> {
         if self.server.is_empty() {
             return Vec::from_iter(McpName::new(UNKNOWN_SERVER, self.tool).spelled(form));
+        }
+        if matches!(form, Mcp::Through(_)) {
+            return Vec::from_iter(self.spelled(Mcp::DoubleUnderscore));
         }
         if callers_form != Some(Mcp::OnlyUnderscores) {
             return Vec::new();

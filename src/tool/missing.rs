@@ -1,26 +1,65 @@
 //! Finds out whether a call of a known tool lacks what guards read.
 
+use std::path::PathBuf;
+
 use super::edits::EditKeys;
-use super::known::KnownCall;
-use super::{Key, Kind, patch};
+use super::operation::Operation;
+use super::{Form, Key, Kind, Places, patch};
 use crate::base::json::{Json, Object, Type};
 
 /// Text that describes a call, and that is not what it writes.
 const DESCRIPTIVE_NAMES: [&str; 6] = ["description", "instruction", "explanation", "cell_id", "edit_mode", "command"];
 
-impl KnownCall {
-    /// Completes "The call has …". `given` is the caller's input, before a profile renamed or hid any key.
-    pub fn missing_input(&self, given: &Json) -> Option<&'static str> {
+/// Why guards cannot judge a call.
+#[derive(Clone, PartialEq)]
+pub enum Missing {
+    /// It completes "The call has …".
+    Input(&'static str),
+    /// It is an edit with no text, so that no guard can tell what the file will hold.
+    Text,
+    /// It fits none of the jobs of the tool that is described under this name.
+    Form(&'static str),
+    /// It names a file in this folder, which is not on this machine.
+    Workspace(PathBuf),
+    TooManyFiles,
+    TooManyReadings,
+}
+
+impl Operation {
+    /// `given` is the caller's input, before a profile renamed or hid any key.
+    pub fn missing_input(&self, given: &Json, places: &Places) -> Option<Missing> {
+        if self.kind == Kind::Other {
+            return None;
+        }
+        if let Some(folder) = places.unmapped_folder()
+            && (self.kind == Kind::Patch || self.kind.path_key().is_some())
+            && places.absolute(&self.path().unwrap_or_default()).starts_with(folder)
+        {
+            return Some(Missing::Workspace(folder.to_owned()));
+        }
+        let lacks_text = self.kind == Kind::Edit && self.form != Form::Notebook && !self.has_edit();
+        self.absent_key(given).map(Missing::Input).or(lacks_text.then_some(Missing::Text))
+    }
+
+    fn has_edit(&self) -> bool {
+        let input = self.object();
+        [Key::Old, Key::New, Key::EDITS].iter().any(|key| self.spelling.name(*key).is_some_and(|name| input.has(name)))
+    }
+
+    fn absent_key(&self, given: &Json) -> Option<&'static str> {
         let input = self.object();
         match self.kind {
             Kind::Patch if !patch::is_in(&self.input) => Some("no patch in which a file is found"),
             Kind::Patch => patch::has_unknown_folder(&self.input).then_some("a patch for a folder that is not known"),
+            _ if self.form == Form::Listing => None,
             _ if input.is_empty() && given.as_object().is_some_and(|given| !given.is_empty()) => {
                 Some("none of the keys that its profile names")
             }
             _ if input.is_empty() => Some("no object with keys as its `tool_input`"),
             Kind::Shell if !self.has_command(&input) => Some("no command as text"),
             Kind::Read => self.missing_in_file_call(&input, None),
+            Kind::Write if self.form == Form::Move && !input.has("destination") => Some("no destination"),
+            Kind::Write if matches!(self.form, Form::NoContent | Form::Move) => self.missing_in_file_call(&input, None),
             Kind::Write => self.missing_in_file_call(&input, Some(Key::Content)),
             Kind::Edit => {
                 let singles = EditKeys::of(&self.spelling.0).singles(&input);

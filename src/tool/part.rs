@@ -15,31 +15,26 @@ pub struct Part {
     pub mcp: Option<(String, String)>,
     /// The caller's path, when it reached the project through a link and `input` has the project's real path.
     pub path_through_link: Option<PathBuf>,
+    /// The folder that a command runs in, when the call names one.
+    pub cwd: Option<PathBuf>,
     /// Names under which the dialect's agent might have made this call.
     pub(super) other_names: Vec<String>,
     /// Names that it has only if an ambiguous MCP name is read in a less usual way.
     pub(super) guessed_names: Vec<String>,
-    pub(super) way_back: WayBack,
-}
-
-/// How a hook's rewrite of a part becomes a new input for the call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum WayBack {
-    /// The hook saw the input as it is.
-    Same,
-    Translated,
-    /// It cannot: the hook saw a piece of the call, or a patch in place of a write.
-    None,
+    /// The index of the operation that a rewrite of this part changes. `None` when a rewrite cannot be given back,
+    /// because the hook saw only a piece of the operation, or a patch in place of a write.
+    pub(super) way_back: Option<usize>,
 }
 
 impl Part {
-    pub(super) fn new(name: &str, input: Json, tool: Option<&'static Tool>, way_back: WayBack) -> Self {
+    pub(super) fn new(name: &str, input: Json, tool: Option<&'static Tool>, way_back: Option<usize>) -> Self {
         Self {
             name: name.to_owned(),
             input,
             tool,
             mcp: None,
             path_through_link: None,
+            cwd: None,
             other_names: Vec::new(),
             guessed_names: Vec::new(),
             way_back,
@@ -47,7 +42,7 @@ impl Part {
     }
 
     pub fn kind(&self) -> Option<Kind> {
-        self.tool.map(|tool| tool.kind)
+        self.tool.map(|tool| tool.kind).filter(|kind| *kind != Kind::Other)
     }
 
     /// Every name that a matcher may use for it.

@@ -5,8 +5,9 @@
 
 use super::Kind;
 use super::edits::EditKeys;
-use super::known::KnownCall;
-use crate::base::json::Json;
+use super::operation::Operation;
+use super::standard_input::value_at;
+use crate::base::json::{Json, Object};
 
 /// About what a key takes in memory, besides its name. Values are shared, not copied.
 const BYTES_PER_KEY: usize = 64;
@@ -14,21 +15,27 @@ const BYTES_PER_KEY: usize = 64;
 const ORDINARY_COPY: usize = 1 << 10;
 const MOST_COPIED: usize = 16 << 20;
 
-impl KnownCall {
+/// For an input that is split at the list under `each`.
+pub fn check_list(input: &Object, each: Option<&str>) -> Result<(), String> {
+    let Some(each) = each else { return Ok(()) };
+    check(input, 0, || value_at(input, each).and_then(|list| list.as_array()).map_or(1, |items| items.len()))
+}
+
+fn check(input: &Object, path_length: usize, count_parts: impl Fn() -> usize) -> Result<(), String> {
+    let copy = path_length + input.iter().map(|(name, _)| name.len() + BYTES_PER_KEY).sum::<usize>();
+    let parts = if copy < ORDINARY_COPY { 1 } else { count_parts() };
+    if parts > 1 && parts.saturating_mul(copy) > MOST_COPIED {
+        return Err(format!("tool_input is too large to show to guards in {parts} parts; split the call"));
+    }
+    Ok(())
+}
+
+impl Operation {
     pub fn check_size(&self) -> Result<(), String> {
         if !matches!(self.kind, Kind::Edit | Kind::Glob | Kind::Grep | Kind::WebFetch) {
             return Ok(());
         }
-        let keys: usize = self.object().iter().map(|(name, _)| name.len() + BYTES_PER_KEY).sum();
-        let copy = keys + self.path().map_or(0, |path| path.len());
-        if copy < ORDINARY_COPY {
-            return Ok(());
-        }
-        let parts = self.count_parts();
-        if parts > 1 && parts.saturating_mul(copy) > MOST_COPIED {
-            return Err(format!("tool_input is too large to show to guards in {parts} parts; split the call"));
-        }
-        Ok(())
+        check(&self.object(), self.path().map_or(0, |path| path.len()), || self.count_parts())
     }
 
     fn count_parts(&self) -> usize {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::{Form, Key, Kind, Mcp, Part, Tool, ToolCall, Vocabulary, result_text, tool};
+use super::{Form, Key, Kind, Mcp, Part, Places, Tool, ToolCall, ToolNames, Vocabulary, result_text, tool};
 use crate::agent;
 use crate::agent::DIALECTS;
 use crate::base::json::Json;
@@ -20,7 +20,8 @@ fn call(name: &str, input: Value) -> ToolCall {
 }
 
 fn host_call(vocabulary: &'static Vocabulary, name: &str, input: Value) -> ToolCall {
-    Caller { tools: Some(vocabulary), ..Caller::standard() }.tool_call(name, input.into(), folder()).unwrap()
+    let names = ToolNames { own: Some(vocabulary), ..Caller::standard().tool_names() };
+    ToolCall::new(name, input.into(), Places::at(folder()).into(), names).unwrap()
 }
 
 fn tools_of(dialect: &str) -> &'static Vocabulary {
@@ -40,7 +41,7 @@ fn rewritten(call: &ToolCall, dialect: &str, key: &str, new: &str) -> Result<Val
     let part = call.parts(tools_of(dialect)).remove(0);
     let mut rewrite = value(&part.input);
     rewrite[key] = new.into();
-    call.restore(&part, rewrite.into()).map(|input| value(&input))
+    call.restore(&part, rewrite.into(), None).map(|input| value(&input))
 }
 
 #[test]
@@ -115,7 +116,8 @@ fn a_command_as_a_list_is_quoted_and_comes_back_as_a_list() {
     let listed = call("shell", json!({"command": ["rm", "a b"]}));
     assert_eq!(seen_by("claude", &listed), [json!(["Bash", {"command": "rm 'a b'"}])]);
     assert_eq!(seen_by("agents", &listed), [json!(["run", {"command": "rm a b", "argv": ["rm", "a b"]}])]);
-    assert_eq!(rewritten(&listed, "claude", "command", "ls"), Ok(json!({"command": ["sh", "-c", "ls"]})));
+    let words = call("shell", json!({"command": ["rm", "-r", "a"]}));
+    assert_eq!(rewritten(&words, "claude", "command", "ls"), Ok(json!({"command": ["sh", "-c", "ls"]})));
     assert_eq!(rewritten(&listed, "claude", "why", "x"), Ok(json!({"command": ["rm", "a b"], "why": "x"})));
 }
 
@@ -303,7 +305,7 @@ proptest! {
         let mut given = own_input(own.tool, &text, &path);
         let call = host_call(tools_of(own.agent), own.tool.name, given.clone());
         let part = call.parts(&dialect.tools).remove(0);
-        let restored = call.restore(&part, with_mark(&part).into());
+        let restored = call.restore(&part, with_mark(&part).into(), None);
         let is_another_form = part.kind() == Some(Kind::Patch) || (part.kind() == Some(Kind::WebFetch) && restored.is_err());
         if is_another_form {
             prop_assert!(restored.is_err());

@@ -1,13 +1,13 @@
-//! A call of a known tool into a dialect's spelling.
+//! An operation into a dialect's spelling.
 
 use std::path::{Path, PathBuf};
 
 use super::edits::EditKeys;
-use super::known::KnownCall;
-use super::part::WayBack;
+use super::mcp::McpName;
+use super::operation::Operation;
 use super::patch::{self, Change};
-use super::spelling::{Spelling, rename, renames};
-use super::{Form, Key, Kind, Part, Places, Tool, Vocabulary, keys};
+use super::spelling::{rename, renames};
+use super::{Form, Key, Kind, Mcp, Part, Places, Tool, Vocabulary};
 use crate::base::json::{Json, Object, Type};
 
 /// Whether a path that leads through a link gives a part for the link's target too.
@@ -21,56 +21,75 @@ pub struct Translator<'a> {
     pub vocabulary: &'a Vocabulary,
     pub places: &'a Places,
     pub links: Links,
+    pub callers_mcp: Option<Mcp>,
+    /// See `Part::way_back`.
+    pub way_back: Option<usize>,
 }
 
 impl Translator<'_> {
-    pub fn parts(&self, call: &KnownCall) -> Vec<Part> {
-        if call.kind == Kind::Patch {
-            return self.patch_parts(call);
+    pub fn parts(&self, call: &Operation) -> Vec<Part> {
+        match call.kind {
+            Kind::Other => return vec![self.part_by_name(call)],
+            Kind::Patch => return self.patch_parts(call),
+            Kind::Shell => return self.parts_as_written(call),
+            _ => {}
         }
         let mut parts = self.parts_as_written(call);
         let is_split = parts.len() > 1;
-        let files = one_call_per_path(call);
+        let files = call.one_per_path();
         for file in &files {
             parts.extend(self.parts_for_link_targets(file));
         }
         if is_split || files.len() > 1 {
             forbid_rewrites(&mut parts);
         }
-        // A link's target differs from the caller's input, whatever the call that was made for it says.
-        for part in parts.iter_mut().skip(1).filter(|part| part.way_back == WayBack::Same) {
-            part.way_back = WayBack::Translated;
-        }
         parts
     }
 
+    /// A tool whose input needs no translation: an MCP server's, or one that few agents have.
+    fn part_by_name(&self, call: &Operation) -> Part {
+        let Vocabulary { tools, mcp: form, .. } = *self.vocabulary;
+        let tool = tools.iter().find(|tool| tool.kind == Kind::Other && tool.name == call.name);
+        let mut part = Part::new(&call.name, call.input.clone(), tool, self.way_back);
+        if let Some(own) = tools.iter().find(|tool| tool.same_as == Some(&call.name)) {
+            let input = rename(&call.object(), &own.renames());
+            part = Part::new(own.name, input.into(), Some(own), self.way_back);
+        } else if let Some(mcp) = McpName::parse(&call.name, self.callers_mcp) {
+            part.name = mcp.spelled(form).unwrap_or(part.name);
+            part.other_names = mcp.other_spellings(form, self.callers_mcp);
+            part.guessed_names = mcp.other_splits(form);
+            part.mcp = Some((mcp.server.to_owned(), mcp.tool.to_owned()));
+        }
+        part
+    }
+
     /// The dialect's tool of the same name, else its first of the same kind.
-    fn tool_for(&self, call: &KnownCall) -> Option<&'static Tool> {
+    fn tool_for(&self, call: &Operation) -> Option<&'static Tool> {
         self.tool_with_same_name(call).or_else(|| self.vocabulary.of_kind(call.kind))
     }
 
-    fn tool_with_same_name(&self, call: &KnownCall) -> Option<&'static Tool> {
+    fn tool_with_same_name(&self, call: &Operation) -> Option<&'static Tool> {
         self.vocabulary.tools.iter().find(|tool| tool.name == call.name && tool.kind == call.kind)
     }
 
-    fn parts_as_written(&self, call: &KnownCall) -> Vec<Part> {
+    fn parts_as_written(&self, call: &Operation) -> Vec<Part> {
         if let Some(tool) = self.tool_for(call) {
             return self.inputs_for(call, tool).into_iter().map(|input| self.part(call, tool, input)).collect();
         }
         match (call.kind, self.vocabulary.of_kind(Kind::Patch)) {
             (Kind::Write | Kind::Edit, Some(tool)) => {
                 let input = patch_input(tool, patch::write(&self.changes_of(call)).into());
-                vec![Part::new(tool.name, input, Some(tool), WayBack::None)]
+                vec![Part::new(tool.name, input, Some(tool), None)]
             }
-            _ => vec![Part::new(call.name, call.input.clone(), None, WayBack::Same)],
+            _ => vec![Part::new(&call.name, call.input.clone(), None, self.way_back)],
         }
     }
 
     /// `file` has at most one path.
-    fn parts_for_link_targets(&self, file: &KnownCall) -> Vec<Part> {
+    fn parts_for_link_targets(&self, file: &Operation) -> Vec<Part> {
         let mut parts = Vec::new();
         if self.links == Links::Follow
-            && let (Some(name), Some(path)) = (file.path_name(), file.path())
+            && let Some(path) = file.path()
         {
             for target in self.places.link_targets(&path) {
                 // A guard that compares relative paths must get the target as one too.
@@ -78,23 +97,25 @@ impl Translator<'_> {
                     Ok(relative) if Path::new(&path).is_relative() && !relative.starts_with("~") => relative,
                     _ => &target,
                 };
-                parts.extend(self.parts_as_written(&file.with_input(file.object().with(name, target))));
+                parts.extend(self.parts_as_written(&file.with_path(target)));
             }
         }
         parts
     }
 
-    fn part(&self, call: &KnownCall, tool: &'static Tool, input: Json) -> Part {
-        let mut part = Part::new(tool.name, input, Some(tool), WayBack::Translated);
+    fn part(&self, call: &Operation, tool: &'static Tool, input: Json) -> Part {
+        let mut part = Part::new(tool.name, input, Some(tool), self.way_back);
         self.settle_path(&mut part, tool);
-        if part.input.is_same(&call.input) {
-            part.way_back = WayBack::Same;
-        } else if (tool.form == Form::AddressesInPrompt) != (call.form == Form::AddressesInPrompt) {
-            part.way_back = WayBack::None;
+        if call.kind == Kind::Shell {
+            self.settle_folder(&mut part, call, tool);
+        }
+        if (tool.form == Form::AddressesInPrompt) != (call.form == Form::AddressesInPrompt) && part.input != call.input
+        {
+            part.way_back = None;
         }
         // A guard on `PowerShell` is meant for another agent's `powershell` too.
         for twin in self.vocabulary.tools.iter().filter(|twin| twin.kind == call.kind && twin.name != tool.name) {
-            if letters_of(twin.name).eq(letters_of(call.name)) {
+            if letters_of(twin.name).eq(letters_of(&call.name)) {
                 part.other_names.push(twin.name.to_owned());
             }
         }
@@ -106,13 +127,29 @@ impl Translator<'_> {
         let Some(key) = tool.kind.path_key() else { return };
         let (Some(name), Some(given)) = (tool.key(key), part.text(key)) else { return };
         let makes_absolute = self.vocabulary.absolute_paths && key == Key::Path && !given.is_empty();
-        let mut path = self.path_to_show(&given, makes_absolute);
+        // A tool that is given `a/` writes `a`.
+        let file = given.strip_suffix('/').filter(|file| key == Key::Path && !file.is_empty());
+        let mut path = self.path_to_show(file.unwrap_or(&given), makes_absolute);
         if let Some(in_project) = self.places.with_real_root(&path) {
             part.path_through_link = Some(std::mem::replace(&mut path, in_project));
         }
         if path.as_os_str() != given.as_str() {
             part.input = part.input.as_object().unwrap_or_default().with(name, path.as_path()).into();
         }
+    }
+
+    /// A command's own folder reaches a hook as `cwd`, unless its agent gives it one that starts at `cwd`.
+    fn settle_folder(&self, part: &mut Part, call: &Operation, tool: &Tool) {
+        let (Some(name), Some(given)) = (call.path_name(), call.path()) else { return };
+        let folder = self.places.resolve(&self.places.absolute(&given));
+        let mut input = part.input.as_object().unwrap_or_default();
+        match tool.key(Key::Folder) {
+            Some(_) if !self.vocabulary.absolute_paths && Path::new(&given).is_relative() => return,
+            Some(own_name) => input.set(own_name, folder.as_path()),
+            None => _ = input.remove(name),
+        }
+        part.input = input.into();
+        part.cwd = Some(folder);
     }
 
     fn path_to_show(&self, given: &str, makes_absolute: bool) -> PathBuf {
@@ -123,23 +160,23 @@ impl Translator<'_> {
         }
     }
 
-    fn inputs_for(&self, call: &KnownCall, tool: &Tool) -> Vec<Json> {
+    fn inputs_for(&self, call: &Operation, tool: &Tool) -> Vec<Json> {
         if !call.is_object() || tool.form == Form::Batch {
             return vec![call.input.clone()];
         }
         let renames = renames(&call.spelling.0, tool.keys);
-        let renamed = |call: &KnownCall| rename(&call.object(), &renames);
+        let renamed = |call: &Operation| rename(&call.object(), &renames);
         let inputs = match tool.kind {
             Kind::Shell => vec![call.with_command_for(tool, renamed(call))],
             Kind::Edit => edit_inputs(call, tool),
             Kind::WebFetch => call.with_addresses_for(tool, renamed(call)),
-            Kind::Glob | Kind::Grep if tool.name != call.name => one_call_per_path(call).iter().map(renamed).collect(),
+            Kind::Glob | Kind::Grep if tool.name != call.name => call.one_per_path().iter().map(renamed).collect(),
             _ => vec![renamed(call)],
         };
-        inputs.into_iter().map(Json::from).collect()
+        inputs.into_iter().map(|input| with_implied_keys(call, tool, input).into()).collect()
     }
 
-    fn patch_parts(&self, call: &KnownCall) -> Vec<Part> {
+    fn patch_parts(&self, call: &Operation) -> Vec<Part> {
         let mut parts = Vec::new();
         let mut shows_each_file = true;
         if let Some(tool) = self.tool_with_same_name(call) {
@@ -158,18 +195,20 @@ impl Translator<'_> {
         if changes.is_empty() && shows_each_file {
             // File guards still run, so that one which refuses every write refuses this one.
             for kind in [Kind::Edit, Kind::Write] {
-                parts.extend(self.parts_as_written(&file_call(kind, call.object())));
+                parts.extend(self.parts_as_written(&Operation::implied(kind, call.object())));
             }
         }
-        for change in changes {
-            let path = self.places.absolute(&change.path);
-            // Where `..` leads depends on the links before it.
-            let path_as_written = self.places.joined(&change.path);
+        for mut change in changes {
+            let real = self.places.out_of_workspace(&change.path);
             // The whole patch shows a guard the project only as the caller spelled it.
-            if shows_each_file || self.spells_project_otherwise(&change.path) {
-                parts.extend(self.parts_as_written(&call_for(&change, &path)));
+            let is_shown = shows_each_file || real.is_some() || self.spells_project_otherwise(&change.path);
+            // Where `..` leads depends on the links before it.
+            change.path = real.unwrap_or_else(|| self.places.joined(&change.path)).display().to_string();
+            let file = change.operation();
+            if is_shown {
+                parts.extend(self.parts_as_written(&file.with_path(self.places.absolute(&change.path).as_path())));
             }
-            parts.extend(self.parts_for_link_targets(&call_for(&change, &path_as_written)));
+            parts.extend(self.parts_for_link_targets(&file));
         }
         forbid_rewrites(&mut parts[whole_patches..]);
         parts
@@ -181,7 +220,7 @@ impl Translator<'_> {
     }
 
     /// A write or edits as the changes of a patch.
-    fn changes_of(&self, call: &KnownCall) -> Vec<Change> {
+    fn changes_of(&self, call: &Operation) -> Vec<Change> {
         let text = |input: &Object, key| call.spelling.text(input, key).unwrap_or_default();
         let path = |input: &Object| {
             let path = self.path_to_show(&text(input, Key::Path), false);
@@ -197,7 +236,7 @@ impl Translator<'_> {
     }
 }
 
-fn edit_inputs(call: &KnownCall, tool: &Tool) -> Vec<Object> {
+fn edit_inputs(call: &Operation, tool: &Tool) -> Vec<Object> {
     let input = call.object();
     let callers_keys = EditKeys::of(&call.spelling.0);
     let renames = renames(&call.spelling.0, tool.keys);
@@ -207,9 +246,10 @@ fn edit_inputs(call: &KnownCall, tool: &Tool) -> Vec<Object> {
     let mut inputs = Vec::new();
     for single in callers_keys.singles(&input) {
         let mut single = rename(&single, &renames);
-        // A notebook's edit has no old text, and hook libraries refuse an edit without that key.
-        if call.form == Form::Notebook
-            && let Some(old) = tool.key(Key::Old).filter(|old| !single.has(old))
+        // An insert and a notebook's edit have no old text, and hook libraries refuse an edit without that key.
+        if let (Some(old), Some(new)) = (tool.key(Key::Old), tool.key(Key::New))
+            && (single.has(new) || call.form == Form::Notebook)
+            && !single.has(old)
         {
             single.set(old, "");
         }
@@ -221,40 +261,22 @@ fn edit_inputs(call: &KnownCall, tool: &Tool) -> Vec<Object> {
     inputs
 }
 
-/// Splits a call that names several files or folders.
-fn one_call_per_path(call: &KnownCall) -> Vec<KnownCall> {
-    let Some(name) = call.path_name() else { return Vec::new() };
-    let input = call.object();
-    let edit_keys = EditKeys::of(&call.spelling.0);
-    if call.kind == Kind::Edit && !edit_keys.is_list_for_one_file(&input) {
-        return edit_keys.singles(&input).into_iter().map(|single| call.with_input(single)).collect();
+/// A delete has no content and a listing has no pattern, and hook libraries refuse a call without them.
+fn with_implied_keys(call: &Operation, tool: &Tool, input: Object) -> Object {
+    let (key, value) = match call.form {
+        Form::NoContent | Form::Move => (Key::Content, ""),
+        Form::Listing if tool.form != Form::Listing => (Key::PATTERN, "*"),
+        _ => return input,
+    };
+    match tool.key(key) {
+        Some(name) if !input.has(name) => input.with(name, value),
+        _ => input,
     }
-    match input.get(name).and_then(Json::as_array) {
-        Some(paths) if !paths.is_empty() => {
-            paths.into_iter().map(|path| call.with_input(input.clone().with(name, path))).collect()
-        }
-        _ => vec![call.clone()],
-    }
-}
-
-/// One file of a patch as a write or an edit.
-fn call_for(change: &Change, path: &Path) -> KnownCall {
-    let input = Object::default().with("file_path", path);
-    let new = change.new.as_str();
-    match &change.old {
-        Some(old) => file_call(Kind::Edit, input.with("old_string", old.as_str()).with("new_string", new)),
-        None => file_call(Kind::Write, input.with("content", new)),
-    }
-}
-
-fn file_call(kind: Kind, input: Object) -> KnownCall {
-    let (name, keys) = if kind == Kind::Edit { ("Edit", keys::EDIT) } else { ("Write", keys::WRITE) };
-    KnownCall { name, kind, form: Form::Plain, spelling: Spelling(keys.to_vec()), input: input.into() }
 }
 
 fn forbid_rewrites(parts: &mut [Part]) {
     for part in parts {
-        part.way_back = WayBack::None;
+        part.way_back = None;
     }
 }
 
@@ -269,7 +291,7 @@ fn patch_input(tool: &Tool, text: Json) -> Json {
     }
 }
 
-impl KnownCall {
+impl Operation {
     /// The caller's key that holds the patch: the tool's own, unless only another one holds a patch.
     pub fn patch_name(&self) -> Option<String> {
         let input = self.object();

@@ -1,4 +1,4 @@
-//! How an agent names its tools and their keys.
+//! How a tool is described: by a dialect, by a host, by the standard names and by a profile alike.
 
 /// What a tool does, whatever it is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub enum Kind {
     WebFetch,
     WebSearch,
     Todo,
+    /// A job that only the tool's name tells, such as that of an MCP server's tool.
+    Other,
 }
 
 impl Kind {
@@ -22,7 +24,7 @@ impl Kind {
         match self {
             Self::Read | Self::Write | Self::Edit => Some(Key::Path),
             Self::Glob | Self::Grep => Some(Key::Folder),
-            Self::Shell | Self::Patch | Self::Agent | Self::WebFetch | Self::WebSearch | Self::Todo => None,
+            _ => None,
         }
     }
 }
@@ -47,6 +49,9 @@ impl Key {
     pub const URL: Self = Self::Named("url");
     pub const PROMPT: Self = Self::Named("prompt");
     pub const EDITS: Self = Self::Named("edits");
+    pub const PATTERN: Self = Self::Named("pattern");
+    /// A file that the tool reads beside its job, as a language server does.
+    pub const ALSO_READS: Self = Self::Named("also_reads");
 
     /// Its name in a list of keys.
     pub fn name_in(self, keys: &[(Key, &'static str)]) -> Option<&'static str> {
@@ -75,20 +80,50 @@ pub enum Form {
     Notebook,
     /// A fetch tool whose addresses are inside its `prompt`.
     AddressesInPrompt,
+    /// A shell tool through which the model reads files too, for want of a tool that does.
+    ReadsFiles,
+    /// A write tool through which the model edits files too, by giving their whole new text.
+    EditsFiles,
+    /// An edit tool that takes a path that is not there as the end of some other file's path.
+    FindsFile,
+    /// A tool that reads only images. No other tool is translated to it.
+    Image,
+    /// A search that has no pattern, and lists a folder.
+    Listing,
+    /// A write whose content is not known, or a delete.
+    NoContent,
+    /// It moves the file to its `destination`.
+    Move,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Tool {
     pub kind: Kind,
+    /// In a profile, one `*` stands for any text.
     pub name: &'static str,
     /// Other names that a matcher may use.
     pub aliases: &'static [&'static str],
     pub keys: &'static [(Key, &'static str)],
     pub form: Form,
+    /// The standard tool whose calls this one's become. Each of `keys` is then that tool's `Key::Named`, and this
+    /// tool's name for it may lead into an object, as `operation.path` does.
+    pub same_as: Option<&'static str>,
+    /// For a tool with several jobs: the values that the input has for this one. `*` stands for any value.
+    pub when: &'static [(&'static str, &'static str)],
+    /// The key of a list, for each item of which the tool does its job.
+    pub each: Option<&'static str>,
+    /// Whether every path starts at the project's root, so that `/src/a` is inside the project.
+    pub paths_from_project: bool,
 }
 
 pub const fn tool(kind: Kind, name: &'static str, keys: &'static [(Key, &'static str)]) -> Tool {
-    Tool { kind, name, aliases: &[], keys, form: Form::Plain }
+    let form = Form::Plain;
+    Tool { kind, name, aliases: &[], keys, form, same_as: None, when: &[], each: None, paths_from_project: false }
+}
+
+/// A tool whose calls other agents' hooks get as calls of `standard`.
+pub const fn same_as(standard: &'static str, name: &'static str, keys: &'static [(Key, &'static str)]) -> Tool {
+    Tool { same_as: Some(standard), ..tool(Kind::Other, name, keys) }
 }
 
 impl Tool {
@@ -98,6 +133,10 @@ impl Tool {
 
     pub const fn form(self, form: Form) -> Self {
         Self { form, ..self }
+    }
+
+    pub const fn when(self, when: &'static [(&'static str, &'static str)]) -> Self {
+        Self { when, ..self }
     }
 
     pub fn name_and_aliases(&self) -> impl Iterator<Item = &'static str> {
@@ -128,7 +167,7 @@ pub mod keys {
 
 /// The tools of one agent.
 pub struct Vocabulary {
-    /// The first of a kind is the one that other agents' calls become.
+    /// The first of a kind is the one that other agents' calls become. A tool with several jobs is listed for each.
     pub tools: &'static [Tool],
     /// The agent's other tools. `validate` knows them; they have no translation.
     pub others: &'static [&'static str],
@@ -152,6 +191,8 @@ pub enum Mcp {
     OnlyUnderscores,
     /// `server-tool`
     Hyphen,
+    /// The agent has one tool, of this name, through which it calls them all.
+    Through(&'static str),
 }
 
 impl Vocabulary {
@@ -168,6 +209,6 @@ impl Vocabulary {
     }
 
     pub fn of_kind(&self, kind: Kind) -> Option<&'static Tool> {
-        self.tools.iter().find(|tool| tool.kind == kind)
+        self.tools.iter().find(|tool| tool.kind == kind && kind != Kind::Other && tool.form != Form::Image)
     }
 }

@@ -2,7 +2,9 @@
 
 mod permissions;
 mod profile;
+mod readings;
 mod session;
+mod shapes;
 
 use crate::support::*;
 

@@ -96,6 +96,7 @@ fn schemas_and_the_real_documents_that_they_describe() {
         ("results", world.run("test --cases cases.toml --trust-project --format json").json()),
         ("tool", world.run("tool plugin__p__t --approved").json()),
         ("error", world.run("fire").json()),
+        ("profile", toml::from_str(include_str!("../fixtures/profile/v1-shapes.toml")).unwrap()),
         ("profile", toml::from_str(include_str!("../../docs/examples/ai-sdk/profile.toml")).unwrap()),
         ("policy", toml::from_str(include_str!("../fixtures/policy/v1.toml")).unwrap()),
         ("trust", world.run("trust --check --format json").json()),

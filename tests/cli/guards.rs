@@ -12,7 +12,7 @@ fn guard_on(prefix: &str) -> Hook {
     hook(format!(r#"if grep -qF "\"file_path\":\"{prefix}/"; then {DENY}; fi"#))
 }
 
-fn infra_guard() -> Hook {
+pub fn infra_guard() -> Hook {
     guard_on("$CLAUDE_PROJECT_DIR/infra")
 }
 

@@ -4,6 +4,7 @@ mod answers;
 mod files;
 mod payloads;
 mod plugins;
+mod session;
 
 use crate::support::*;
 

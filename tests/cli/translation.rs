@@ -149,3 +149,38 @@ fn a_rewrite_that_is_not_an_object_denies() {
     let double_encoded = say(json!({"updatedInput": r#"{"command":"ls"}"#}));
     World::new().check_answers("claurst", "PreToolUse", &[(&double_encoded, "deny reason=…")]);
 }
+
+#[test]
+fn a_null_is_no_key_and_an_insert_is_a_whole_edit() {
+    let editor = |input| seen_by("claude", call("str_replace_editor", input));
+    let view = editor(json!({"command": "view", "path": "/a", "file_text": null, "old_str": ""}));
+    assert_eq!(view["tool_name"], "Read");
+    for key in ["new_str", "insert_text"] {
+        let insert = editor(json!({"command": "insert", "path": "/a", key: "x", "old_str": null, "view_range": null}));
+        assert_eq!(
+            insert,
+            call("Edit", json!({"command": "insert", "file_path": "/a", "old_string": "", "new_string": "x"}))
+        );
+    }
+    // To an MCP server a null may mean "clear it".
+    let mcp = seen_by("claude", call("mcp_git_hub__assign", json!({"to": null})));
+    assert_eq!(mcp, call("mcp__git_hub__assign", json!({"to": null})));
+}
+
+#[test]
+fn an_edits_result_has_the_lines_that_changed() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("claude")).on("PostToolUse")]);
+    let edit = call("edit", json!({"path": "a", "old_str": "old", "new_str": "new"}));
+    for (file, start, lines) in [
+        ("1\n2\n3\n4\nis new\n", 2, json!([" 2", " 3", " 4", "-is old", "+is new"])),
+        ("new\nnew\n", 1, json!(["-old", "+new"])),
+    ] {
+        world.write("a", file);
+        world.fire("PostToolUse", plus(edit.clone(), json!({"tool_response": "Edited"})));
+        assert_includes(
+            &world.seen("claude")["tool_response"]["structuredPatch"][0],
+            json!({"newStart": start, "lines": lines}),
+        );
+    }
+}

@@ -31,6 +31,8 @@ const EDITS: &[(Key, &str)] = &[
 ];
 const POST_INVOCATION: Event = Event("PostInvocation");
 
+const MCP_TOOL: &str = "call_mcp_tool";
+
 pub static ANTIGRAVITY: Dialect = Dialect {
     name: "antigravity",
     title: "Antigravity",
@@ -83,8 +85,8 @@ pub static ANTIGRAVITY: Dialect = Dialect {
             tool(Kind::WebSearch, "search_web", &[]),
             tool(Kind::Agent, "invoke_subagent", &[]),
         ],
-        others: &["manage_task", "list_dir"],
-        mcp: Mcp::AsGiven,
+        others: &["manage_task", "list_dir", MCP_TOOL],
+        mcp: Mcp::Through(MCP_TOOL),
         absolute_paths: true,
     },
     keys: payload_keys,
@@ -215,7 +217,12 @@ fn payload_keys(spec: &EventSpec) -> Vec<PayloadKey> {
 
 fn tool_call(context: &PayloadContext) -> Option<Json> {
     let part = context.part?;
-    let call = Object::default().with("name", part.name.as_str()).with("args", part.input.clone());
+    let mut arguments = part.input.clone();
+    if let Some((server, tool)) = part.mcp.clone() {
+        arguments =
+            Object::default().with("ServerName", server).with("ToolName", tool).with("Arguments", arguments).into();
+    }
+    let call = Object::default().with("name", part.name.as_str()).with("args", arguments);
     Some(call.with("id", context.call.tool_use_id()).into())
 }
 
@@ -255,17 +262,20 @@ fn read_decision(run: &Run, top: &Object) -> Result<Answer, Fault> {
         Some("auto_approve") => Verdict::Allow,
         // It means "no objection", and reports disagree on whether it ever skips the prompt.
         Some("allow") => Verdict::None,
+        None if top.flag("allow_tool") == Some(true) => Verdict::None,
+        None if top.flag("allow_tool") == Some(false) => Verdict::Deny,
         _ => return Err(discarded("`decision` must be allow, ask, force_ask or deny; for no opinion print nothing")),
     };
     let mut answer = Answer {
         verdict,
-        reason: top.text("reason"),
+        reason: top.text("reason").or(top.text("deny_reason")),
         extra: picked(top, &["permissionOverrides"]),
         ..Answer::default()
     };
     if let Some(changes) = top.object("overwrite") {
         let old_input = run.part.and_then(|part| part.input.as_object()).unwrap_or_default();
-        answer.input = Some(changes.filled_from(&old_input).into());
+        let arguments = changes.get("Arguments").filter(|_| run.part.is_some_and(|part| part.mcp.is_some())).cloned();
+        answer.input = Some(arguments.unwrap_or_else(|| changes.filled_from(&old_input).into()));
     }
     Ok(answer)
 }

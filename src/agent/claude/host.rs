@@ -8,34 +8,41 @@ use crate::agent::shared::reply::{NestedAnswer, denial, joined};
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::{Decision, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
-use crate::contract::host::{Host, HostEvent, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing};
+use crate::contract::host::event::{named_by, on};
+use crate::contract::host::{Host, HostEvent, Installer, Layout, Method, OnWindows, Quirk, SettingsFile, WhenMissing};
 use crate::contract::{Call, ProjectFiles};
 use crate::tool::result_text;
 
+/// Claude Code fires this, and no `PreToolUse`, for a shell command in a skill's text.
+const SKILL_SHELL: &str = "PreSkillShellCommand";
+
 pub static HOST: Host = Host {
-    name: "claude",
-    title: "Claude Code",
+    name: CLAUDE.name,
+    title: CLAUDE.title,
     dialect: Some(&CLAUDE),
     borrows: None,
     tools: &CLAUDE.tools,
-    events: &[
-        on(Event::PRE_TOOL_USE, 600, &[Block, Ask, Allow, Rewrite, Context, Halt]),
-        on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow, Rewrite, Halt]),
-        on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
-        on(Event::POST_TOOL_USE_FAILURE, 600, &[Context, Feedback, Halt]),
-        on(Event::USER_PROMPT_SUBMIT, 30, &[Block, Context, Halt]),
-        // Context on a stop would force another turn.
-        on(Event::STOP, 600, &[Block, Halt]),
-        on(Event::SUBAGENT_START, 600, &[Context, Halt]),
-        on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
-        on(Event::SESSION_START, 600, &[Context]),
-        on(Event::SESSION_END, 60, &[]).at_most(60),
-        on(Event::PRE_COMPACT, 600, &[Block, Halt]),
-        on(Event::POST_COMPACT, 600, &[Halt]),
-        on(Event::NOTIFICATION, 600, &[Context, Halt]),
-        on(Event::INTERRUPT, 600, &[Halt]),
-    ],
+    events: &named_by(
+        &CLAUDE,
+        [
+            on(Event::PRE_TOOL_USE, 600, &[Block, Ask, Allow, Rewrite, Context, Halt]),
+            on(Event::PRE_TOOL_USE, 600, &[Block, Ask, Allow]).named(SKILL_SHELL),
+            on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow, Rewrite, Halt]),
+            on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
+            on(Event::POST_TOOL_USE_FAILURE, 600, &[Context, Feedback, Halt]),
+            on(Event::USER_PROMPT_SUBMIT, 30, &[Block, Context, Halt]),
+            // Context on a stop would force another turn.
+            on(Event::STOP, 600, &[Block, Halt]),
+            on(Event::SUBAGENT_START, 600, &[Context, Halt]),
+            on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
+            on(Event::SESSION_START, 600, &[Context]),
+            on(Event::SESSION_END, 60, &[]).at_most(60),
+            on(Event::PRE_COMPACT, 600, &[Block, Halt]),
+            on(Event::POST_COMPACT, 600, &[Halt]),
+            on(Event::NOTIFICATION, 600, &[Context, Halt]),
+            on(Event::INTERRUPT, 600, &[Halt]),
+        ],
+    ),
     installer: Installer {
         project_file: ".claude/settings.json",
         project_files: ProjectFiles::StartFolder,
@@ -54,13 +61,12 @@ pub static HOST: Host = Host {
         }),
         next_step: "Restart Claude Code, or look the hooks over with /hooks in a running session.",
     },
-    reads_main_checkout: false,
-    gives_sockets: true,
+    quirks: &[Quirk::TakesExtraFields],
     dotenv_files: &[],
     start_folder: |_, environment| environment.path("CLAUDE_PROJECT_DIR").map(Path::to_owned),
-    translate: |_| Ok(()),
+    renamed_keys: &[],
+    translate: |incoming| incoming.skips_own_guards = incoming.native_name == SKILL_SHELL,
     replacement,
-    takes_extra_fields: true,
     answer,
     withheld: |_, _| Vec::new(),
     unseen: &[

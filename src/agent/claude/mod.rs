@@ -10,7 +10,7 @@ mod launch;
 pub mod plugins;
 mod prompt;
 pub mod session;
-mod tools;
+pub mod tools;
 
 use std::time::Duration;
 

@@ -1,6 +1,14 @@
 //! Claude Code's tools: their names, their inputs and the shapes of their results.
 
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::json;
+use similar::TextDiff;
+
 use crate::agent::shared::content_blocks;
+use crate::base::document::MAX_BYTES;
+use crate::base::files::read_text;
 use crate::base::json::{Json, Object, Type};
 use crate::contract::EventSpec;
 use crate::tool::{Form, Key, Kind, Mcp, Part, Vocabulary, is_wrapped_text, keys, result_text, tool};
@@ -11,7 +19,8 @@ pub const ALL: Vocabulary = Vocabulary {
     tools: &[
         tool(Kind::Shell, "Bash", SHELL),
         tool(Kind::Shell, "PowerShell", SHELL),
-        tool(Kind::Shell, "Monitor", &[]),
+        tool(Kind::Shell, "Monitor", &[]).when(&[("command", "*")]),
+        tool(Kind::Other, "Monitor", &[]).when(&[("ws", "*")]),
         tool(Kind::Write, "Write", keys::WRITE),
         tool(Kind::Edit, "Edit", keys::EDIT),
         tool(Kind::Edit, "NotebookEdit", keys::NOTEBOOK).form(Form::Notebook),
@@ -22,6 +31,8 @@ pub const ALL: Vocabulary = Vocabulary {
         tool(Kind::WebFetch, "WebFetch", &[]),
         tool(Kind::WebSearch, "WebSearch", &[]),
         tool(Kind::Todo, "TodoWrite", &[]),
+        tool(Kind::Other, "Workflow", &[(Key::ALSO_READS, "scriptPath")]),
+        tool(Kind::Other, "LSP", &[(Key::ALSO_READS, "filePath")]),
     ],
     others: &[
         "Skill",
@@ -44,7 +55,6 @@ pub const ALL: Vocabulary = Vocabulary {
         "RefreshMcpTools",
         "ReportFindings",
         "Projects",
-        "Workflow",
         "CronCreate",
         "CronDelete",
         "CronList",
@@ -55,25 +65,55 @@ pub const ALL: Vocabulary = Vocabulary {
         "PushNotification",
         "SendMessage",
         "ToolSearch",
-        "LSP",
         "StructuredOutput",
     ],
     mcp: Mcp::DoubleUnderscore,
     absolute_paths: true,
 };
 
-pub fn keys_below(_: &EventSpec, key: &str, tool_name: &str) -> Option<&'static [&'static str]> {
-    Some(match (key, tool_name) {
-        ("tool_input", "Bash" | "PowerShell") => {
+/// The keys of a tool's input.
+pub fn input_keys(tool_name: &str) -> Option<&'static [&'static str]> {
+    Some(match tool_name {
+        "Bash" | "PowerShell" => {
             &["command", "description", "timeout", "run_in_background", "dangerouslyDisableSandbox"]
         }
-        ("tool_input", "Write") => &["file_path", "content"],
-        ("tool_input", "Edit") => &["file_path", "old_string", "new_string", "replace_all"],
-        ("tool_input", "Read") => &["file_path", "offset", "limit", "pages"],
-        ("tool_input", "NotebookEdit") => &["notebook_path", "cell_id", "new_source", "cell_type", "edit_mode"],
-        ("tool_input", "Glob") => &["pattern", "path"],
-        ("tool_input", "WebFetch") => &["url", "prompt"],
-        ("tool_input", "Skill") => &["skill", "args"],
+        "Monitor" => &["command", "description", "timeout_ms", "persistent", "ws"],
+        "Write" => &["file_path", "content"],
+        "Edit" => &["file_path", "old_string", "new_string", "replace_all"],
+        "Read" => &["file_path", "offset", "limit", "pages", "allow_large"],
+        "NotebookEdit" => &["notebook_path", "cell_id", "new_source", "cell_type", "edit_mode"],
+        "Glob" => &["pattern", "path"],
+        "Grep" => &[
+            "pattern",
+            "path",
+            "glob",
+            "type",
+            "output_mode",
+            "head_limit",
+            "offset",
+            "multiline",
+            "context",
+            "-i",
+            "-n",
+            "-o",
+            "-A",
+            "-B",
+            "-C",
+        ],
+        "Agent" => &["description", "prompt", "subagent_type", "model", "effort", "run_in_background", "isolation"],
+        "WebFetch" => &["url", "prompt", "offset"],
+        "WebSearch" => &["query", "allowed_domains", "blocked_domains"],
+        "TodoWrite" => &["todos"],
+        "Skill" => &["skill", "args"],
+        _ => return None,
+    })
+}
+
+pub fn keys_below(_: &EventSpec, key: &str, tool_name: &str) -> Option<&'static [&'static str]> {
+    Some(match (key, tool_name) {
+        // These gain and lose keys with the version and the settings.
+        ("tool_input", "Agent" | "Grep" | "Monitor") => return None,
+        ("tool_input", _) => input_keys(tool_name)?,
         ("tool_response", "Bash") => &[
             "stdout",
             "stderr",
@@ -112,8 +152,7 @@ pub fn in_tool_shape(part: &Part, result: Json) -> Json {
         (Some(Kind::Write), _) => {
             file_change(given("file_path"), text).with("type", "create").with("content", given("content"))
         }
-        (Some(Kind::Edit), _) => file_change(given("file_path"), text)
-            .with("originalFile", "")
+        (Some(Kind::Edit), _) => with_changed_lines(file_change(given("file_path"), text), part)
             .with("oldString", given("old_string"))
             .with("newString", given("new_string"))
             .with("replaceAll", part.get("replace_all").unwrap_or_else(|| false.into())),
@@ -228,6 +267,32 @@ fn file_change(path: Json, text: Json) -> Object {
         .with("message", text)
 }
 
+/// Hooks read from `structuredPatch` what an edit has changed. Where the file does not show where that was, the lines
+/// are numbered from the start of the edit.
+fn with_changed_lines(shape: Object, edit: &Part) -> Object {
+    let text = |key| edit.text(key).unwrap_or_default();
+    let (mut before, mut after) = (text(Key::Old), text(Key::New));
+    let mut original = String::new();
+    if let Ok(Some(file)) = read_text(Path::new(&text(Key::Path)), MAX_BYTES)
+        && !after.is_empty()
+        && file.matches(&after).count() == 1
+    {
+        original = file.replacen(&after, &before, 1);
+        (before, after) = (original.clone(), file);
+    }
+    let diff = TextDiff::configure().timeout(Duration::from_millis(100)).diff_lines(&before, &after);
+    let mut hunks = Vec::new();
+    for group in diff.grouped_ops(3) {
+        let (first, last) = (group[0], group[group.len() - 1]);
+        let changes = group.iter().flat_map(|op| diff.iter_changes(op));
+        let lines: Vec<String> =
+            changes.map(|line| format!("{}{}", line.tag(), line.value().trim_end_matches('\n'))).collect();
+        let (old, new) = (first.old_range().start..last.old_range().end, first.new_range().start..last.new_range().end);
+        hunks.push(json!({"oldStart": old.start + 1, "oldLines": old.len(), "newStart": new.start + 1, "newLines": new.len(), "lines": lines}));
+    }
+    shape.with("structuredPatch", json!(hunks)).with("originalFile", original)
+}
+
 /// The shape that a result of this tool must have, when `output` does not.
 pub fn wanted_shape(kind: Option<Kind>, output: &Json) -> Option<&'static str> {
     let object = output.as_object();
@@ -245,6 +310,7 @@ pub fn wanted_shape(kind: Option<Kind>, output: &Json) -> Option<&'static str> {
 /// A key that the tool cannot do without, and that `input` lacks.
 pub fn missing_key(part: &Part, input: &Json) -> Option<&'static str> {
     let needed: &[&str] = match part.name.as_str() {
+        "Monitor" if part.kind().is_none() => &[],
         "Bash" | "PowerShell" | "Monitor" => &["command"],
         "Write" => &["file_path", "content"],
         "Edit" => &["file_path", "old_string", "new_string"],

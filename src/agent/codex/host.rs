@@ -8,32 +8,35 @@ use crate::base::json::Object;
 use crate::base::model::{Decision, Event};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
+use crate::contract::host::event::{named_by, on};
 use crate::contract::host::{
-    Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing,
+    Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, Quirk, SettingsFile, WhenMissing,
 };
 
 pub static HOST: Host = Host {
-    name: "codex",
-    title: "Codex",
+    name: CODEX.name,
+    title: CODEX.title,
     dialect: Some(&CODEX),
     borrows: None,
     tools: &CODEX.tools,
     // One key too many voids a deny, so these lists must not claim more than each event takes.
-    events: &[
-        on(Event::SESSION_START, 600, &[Context, Halt]),
-        on(Event::SESSION_END, 3, &[]).at_most(3),
-        on(Event::USER_PROMPT_SUBMIT, 600, &[Block, Context, Halt]),
-        on(Event::PRE_TOOL_USE, 600, &[Block, Rewrite, Context]),
-        on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow]),
-        on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
-        on(Event::STOP, 600, &[Block, Halt]),
-        on(Event::SUBAGENT_START, 600, &[Context, Halt]),
-        on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
-        on(Event::PRE_COMPACT, 600, &[Block, Halt]),
-        on(Event::POST_COMPACT, 600, &[Halt]),
-        on(Event::INTERRUPT, 3, &[]).at_most(3),
-    ],
+    events: &named_by(
+        &CODEX,
+        [
+            on(Event::SESSION_START, 600, &[Context, Halt]),
+            on(Event::SESSION_END, 3, &[]).at_most(3),
+            on(Event::USER_PROMPT_SUBMIT, 600, &[Block, Context, Halt]),
+            on(Event::PRE_TOOL_USE, 600, &[Block, Rewrite, Context]),
+            on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow]),
+            on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
+            on(Event::STOP, 600, &[Block, Halt]),
+            on(Event::SUBAGENT_START, 600, &[Context, Halt]),
+            on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
+            on(Event::PRE_COMPACT, 600, &[Block, Halt]),
+            on(Event::POST_COMPACT, 600, &[Halt]),
+            on(Event::INTERRUPT, 3, &[]).at_most(3),
+        ],
+    ),
     installer: Installer {
         project_file: ".codex/hooks.json",
         project_files: ProjectFiles::RootToStart,
@@ -52,30 +55,22 @@ pub static HOST: Host = Host {
         }),
         next_step: "Start Codex, trust the project, then open /hooks and approve each entry.",
     },
-    reads_main_checkout: true,
-    gives_sockets: false,
+    quirks: &[Quirk::ReadsMainCheckout],
     dotenv_files: &[],
     // The payload's `cwd` follows the model's own `workdir`, and the folder that a hook runs in does not.
     start_folder: |_, _| None,
-    translate,
+    renamed_keys: &[],
+    translate: |incoming| mcp::restore_server(incoming, mcp_servers),
     replacement: replacement_as_text,
-    takes_extra_fields: false,
     answer,
     withheld: approval::withheld,
     unseen: &["whether you have told it to trust this project"],
 };
 
-/// Codex writes the server `my-db` as `my_db`, and other agents' guards know it by its real name.
-fn translate(incoming: &mut Incoming) -> Result<(), String> {
-    let name = incoming.tool_name();
-    let Some(server_and_tool) = name.strip_prefix("mcp__") else { return Ok(()) };
+fn mcp_servers(incoming: &Incoming) -> Vec<String> {
     let mut files = mcp::in_and_above(incoming.start, ".codex/config.toml");
     files.extend(home(incoming.environment).map(|home| home.join("config.toml")));
-    let servers = mcp::configured_servers(&files, "mcp_servers");
-    if let Some(usual) = mcp::with_known_server(server_and_tool, "__", &servers, "") {
-        incoming.payload.set("tool_name", usual);
-    }
-    Ok(())
+    mcp::configured_servers(&files, "mcp_servers")
 }
 
 fn answer(event: &HostEvent, decision: &Decision) -> Object {

@@ -22,7 +22,7 @@ use crate::contract::{
 use crate::matcher::Matcher;
 use crate::process::{Linger, Reading, Streams};
 use crate::shell::is_shell;
-use crate::tool::{Key, Kind, Mcp, Vocabulary, tool};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
 
 const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
 const START_SOURCES: &[&str] = &["startup", "resume", "clear", "compact", "fork"];
@@ -82,7 +82,8 @@ pub static CODEX: Dialect = Dialect {
     matcher: |text, _| Matcher::names_or_regex(text),
     tools: Vocabulary {
         tools: &[
-            tool(Kind::Shell, "Bash", &[]),
+            tool(Kind::Shell, "Bash", &[]).form(Form::ReadsFiles),
+            tool(Kind::Read, "view_image", &[(Key::Path, "path")]).form(Form::Image),
             tool(Kind::Patch, "apply_patch", &[(Key::Patch, "command")]).aliases(&["Edit", "Write"]),
             tool(
                 Kind::Agent,
@@ -93,7 +94,6 @@ pub static CODEX: Dialect = Dialect {
         ],
         others: &[
             "update_plan",
-            "view_image",
             "request_user_input",
             "send_input",
             "wait_agent",

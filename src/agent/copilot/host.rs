@@ -12,14 +12,13 @@ use crate::agent::shared::reply::{
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Environment, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
+use crate::contract::host::event::{named_by, on};
 use crate::contract::host::{
     Borrowed, Host, HostEvent, Incoming, Installer, Layout, Method, Obstacle, OnWindows, SettingsFile, WhenMissing,
 };
 use crate::contract::{ConfigFile, ProjectFiles};
 
-/// Copilot CLI's keys, each with the one that callers of `fire` write.
-const RENAMED_KEYS: [(&str, &str); 10] = [
+const RENAMED_KEYS: &[(&str, &str)] = &[
     ("sessionId", "session_id"),
     ("transcriptPath", "transcript_path"),
     ("toolName", "tool_name"),
@@ -37,26 +36,35 @@ const RENAMED_KEYS: [(&str, &str); 10] = [
 const RENAMED_TOOLS: [(&str, &str); 3] = [("Grep", "grep"), ("Glob", "glob"), ("Agent", "task")];
 
 pub static HOST: Host = Host {
-    name: "copilot",
-    title: "Copilot CLI",
+    name: COPILOT.name,
+    title: COPILOT.title,
     dialect: Some(&COPILOT),
-    borrows: Some(Borrowed { from: &claude::host::HOST, includes_user_file: false, is_calling, obstacle }),
+    borrows: Some(Borrowed {
+        from: &claude::host::HOST,
+        includes_user_file: false,
+        is_calling,
+        obstacle,
+        runs_on: |_, _| true,
+    }),
     tools: &COPILOT.tools,
-    events: &[
-        on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Allow, Rewrite, Context]).named("preToolUse"),
-        // It fires under `--yolo` too, where silence would not lead to a question.
-        on(Event::PERMISSION_REQUEST, 60, &[Block, Allow]).named("permissionRequest"),
-        on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]).named("postToolUse"),
-        on(Event::POST_TOOL_USE_FAILURE, 60, &[Context, Feedback]).named("postToolUseFailure"),
-        on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]).named("userPromptSubmitted"),
-        on(Event::STOP, 60, &[Block]).named("agentStop"),
-        on(Event::SUBAGENT_START, 60, &[Context]).named("subagentStart"),
-        on(Event::SUBAGENT_STOP, 60, &[Block]).named("subagentStop"),
-        on(Event::SESSION_START, 60, &[Context]).named("sessionStart"),
-        on(Event::SESSION_END, 60, &[]).named("sessionEnd"),
-        on(Event::PRE_COMPACT, 60, &[]).named("preCompact"),
-        on(Event::NOTIFICATION, 60, &[Context]).named("notification"),
-    ],
+    events: &named_by(
+        &COPILOT,
+        [
+            on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Allow, Rewrite, Context]),
+            // It fires under `--yolo` too, where silence would not lead to a question.
+            on(Event::PERMISSION_REQUEST, 60, &[Block, Allow]),
+            on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]),
+            on(Event::POST_TOOL_USE_FAILURE, 60, &[Context, Feedback]),
+            on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]),
+            on(Event::STOP, 60, &[Block]),
+            on(Event::SUBAGENT_START, 60, &[Context]),
+            on(Event::SUBAGENT_STOP, 60, &[Block]),
+            on(Event::SESSION_START, 60, &[Context]),
+            on(Event::SESSION_END, 60, &[]),
+            on(Event::PRE_COMPACT, 60, &[]),
+            on(Event::NOTIFICATION, 60, &[Context]),
+        ],
+    ),
     installer: Installer {
         project_file: ".github/hooks/hookrun.json",
         project_files: ProjectFiles::Root,
@@ -75,13 +83,12 @@ pub static HOST: Host = Host {
         }),
         next_step: "Restart Copilot CLI. It runs a project's hooks only in a folder that you have told it to trust.",
     },
-    reads_main_checkout: false,
-    gives_sockets: false,
+    quirks: &[],
     dotenv_files: &[],
     start_folder: |_, environment| environment.path("COPILOT_PROJECT_DIR").map(Path::to_owned),
+    renamed_keys: RENAMED_KEYS,
     translate,
     replacement: replacement_as_text,
-    takes_extra_fields: false,
     answer,
     withheld: |_, _| Vec::new(),
     unseen: &["whether you have told it to trust this folder"],
@@ -106,10 +113,7 @@ fn obstacle(file: &ConfigFile) -> Option<Obstacle> {
     None
 }
 
-fn translate(incoming: &mut Incoming) -> Result<(), String> {
-    for (own, usual) in RENAMED_KEYS {
-        incoming.rename(own, usual);
-    }
+fn translate(incoming: &mut Incoming) {
     // It is a number here, and text to every other agent.
     incoming.payload.remove("timestamp");
     if incoming.payload.text("source").as_deref() == Some("new") {
@@ -118,11 +122,6 @@ fn translate(incoming: &mut Incoming) -> Result<(), String> {
     // A subagent's end fires this event and then its own.
     incoming.is_skipped = incoming.event == Event::STOP && incoming.payload.has("parent_agent_id");
 
-    if let Some(text) = incoming.payload.text("tool_input")
-        && let Ok(input) = Object::parse(text)
-    {
-        incoming.payload.set("tool_input", input);
-    }
     if let Some(result) = incoming.payload.object("tool_result") {
         incoming.payload.remove("tool_result");
         incoming
@@ -137,7 +136,6 @@ fn translate(incoming: &mut Incoming) -> Result<(), String> {
     if incoming.event == Event::PERMISSION_REQUEST && incoming.tool_name() == "edit" {
         rebuild_file_call(incoming);
     }
-    Ok(())
 }
 
 /// A permission request has any change of a file as `edit` with a diff, where guards look for the old and the new text.

@@ -14,7 +14,7 @@ use crate::contract::{
 };
 use crate::matcher::{Flavor, Matcher};
 use crate::process::{HttpRequest, Linger, Reading, Streams};
-use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, same_as, tool};
 
 const EDIT: &[(Key, &str)] = &[(Key::Path, "path"), (Key::Old, "old_str"), (Key::New, "new_str")];
 const SEARCH: &[(Key, &str)] = &[(Key::Folder, "paths")];
@@ -82,6 +82,11 @@ pub static COPILOT: Dialect = Dialect {
             tool(Kind::Glob, "glob", SEARCH).aliases(&["Glob"]),
             tool(Kind::WebFetch, "web_fetch", &[]).aliases(&["WebFetch"]),
             tool(Kind::Agent, "task", &[(Key::Named("subagent_type"), "agent_type")]).aliases(&["Agent", "Task"]),
+            // A rename changes other files too, which are not known beforehand.
+            tool(Kind::Edit, "lsp", &[(Key::Path, "file"), (Key::Old, "symbolName"), (Key::New, "newName")])
+                .when(&[("operation", "rename")]),
+            tool(Kind::Other, "lsp", &[(Key::ALSO_READS, "file")]),
+            same_as("Skill", "skill", &[]),
         ],
         others: &[
             "ask_user",
@@ -89,7 +94,6 @@ pub static COPILOT: Dialect = Dialect {
             "write_bash",
             "stop_bash",
             "list_bash",
-            "skill",
             "sql",
             "read_agent",
             "write_agent",

@@ -19,9 +19,9 @@ const FIELDS: &[(&str, Type)] = &[
 ];
 
 pub fn decode(run: &Run) -> Answer {
-    let answer = match (run.code(), run.printed()) {
+    let answer = match (run.code(), printed(run)) {
         (Some(2), Printed::Object(object)) => Answer::deny(message(&object).or(run.stderr()).unwrap_or_default()),
-        (Some(2), _) => Answer::deny(run.stderr().unwrap_or_default()),
+        (Some(2), _) => Answer::deny(non_blank(run.outcome.stdout.text()).or(run.stderr()).unwrap_or_default()),
         (Some(0), Printed::Object(object)) => read(run, &object).unwrap_or_else(|fault| malformed(run, fault)),
         (Some(0), Printed::Broken(fault)) => malformed(run, fault),
         (Some(0), _) if !asks_permission(run) => Answer::default(),
@@ -36,6 +36,19 @@ pub fn decode(run: &Run) -> Answer {
         return Answer::failed(discarded(&format!("it has reached its loop_limit of {limit}")));
     }
     answer
+}
+
+/// Cursor also takes an object that follows lines of text.
+fn printed(run: &Run) -> Printed {
+    /// Each try reads to the end of the text.
+    const MOST_TRIES: usize = 64;
+    let printed = run.printed();
+    if matches!(printed, Printed::Object(_)) {
+        return printed;
+    }
+    let text = run.outcome.stdout.text();
+    let mut starts = text.rmatch_indices('{').take(MOST_TRIES);
+    starts.find_map(|(start, _)| Object::parse(text[start..].to_owned()).ok()).map_or(printed, Printed::Object)
 }
 
 /// Whether the event's answer is a `permission`.
@@ -77,15 +90,28 @@ fn read(run: &Run, top: &Object) -> Result<Answer, Fault> {
     if run.part.is_some_and(|part| part.mcp.is_some()) {
         answer.result = top.given("updated_mcp_tool_output").cloned();
     }
-    if asks_permission(run) {
-        answer.verdict = permission(run, top, &nested)?;
-    } else if run.event.can_block() && top.flag("continue") == Some(false) {
+    // On two events, each of Claude Code's ways to refuse counts, whatever else the answer says.
+    let (decision, stops) = (top.text("decision").unwrap_or_default(), top.flag("continue") == Some(false));
+    let refuses = match run.event.name {
+        "preToolUse" => {
+            stops
+                || decision == "block"
+                || decision == "deny"
+                || nested.text("permissionDecision").as_deref() == Some("deny")
+        }
+        "beforeSubmitPrompt" => stops || decision == "block",
+        _ => false,
+    };
+    if refuses {
         answer.verdict = Verdict::Deny;
+    } else if asks_permission(run) {
+        answer.verdict = permission(run, top, &nested)?;
     }
     if answer.verdict == Verdict::None {
         answer.message = top.text("user_message");
     }
-    answer.reason = message(top).or(nested.text("permissionDecisionReason"));
+    answer.reason =
+        message(top).or(nested.text("permissionDecisionReason")).or(top.text("reason")).or(top.text("stopReason"));
     Ok(answer)
 }
 

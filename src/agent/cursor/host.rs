@@ -1,29 +1,38 @@
-//! hookrun as a hook of Cursor. From its documentation alone; never run.
+//! hookrun as a hook of Cursor. From its documentation and the hook engine in its SDK; never run.
 
 use std::path::PathBuf;
 
-use super::{CURSOR, SYSTEM};
+use super::{CURSOR, LONGEST_CONTEXT, SYSTEM};
 use crate::agent::claude;
 use crate::agent::shared::mcp;
-use crate::agent::shared::paths::without_slash_before_drive;
 use crate::agent::shared::reply::{denial, for_model, for_user, joined, notices_for_model, verdict_word};
 use crate::base::json::{Json, Object};
-use crate::base::model::{Decision, Environment, Event, Verdict};
+use crate::base::model::text::shorten;
+use crate::base::model::{Decision, Environment, Event, Verdict, normalize};
 use crate::contract::host::Ability::{Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
 use crate::contract::host::Registered::{Never, WhenNeeded};
-use crate::contract::host::event::on;
+use crate::contract::host::event::{named_by, on};
 use crate::contract::host::{
-    Borrowed, Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing,
+    Borrowed, Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, Quirk, SettingsFile, WhenMissing,
 };
 use crate::contract::{Call, ProjectFiles};
 
 const BEFORE_MCP: &str = "beforeMCPExecution";
 const BEFORE_SHELL: &str = "beforeShellExecution";
 const BEFORE_READ: &str = "beforeReadFile";
+const RENAMED_KEYS: &[(&str, &str)] = &[
+    ("conversation_id", "session_id"),
+    ("error_message", "error"),
+    ("subagent_type", "agent_type"),
+    ("subagent_id", "agent_id"),
+    ("tool_output", "tool_response"),
+];
+const REWRITTEN_KEYS: &[&str] =
+    &["file_path", "pattern", "command", "cwd", "timeout", "url", "server", "uri", "download_path"];
 
 pub static HOST: Host = Host {
-    name: "cursor",
-    title: "Cursor",
+    name: CURSOR.name,
+    title: CURSOR.title,
     dialect: Some(&CURSOR),
     borrows: Some(Borrowed {
         from: &claude::host::HOST,
@@ -32,25 +41,33 @@ pub static HOST: Host = Host {
             ["cursor_version", "conversation_id", "workspace_roots"].iter().any(|key| payload.has(key))
         },
         obstacle: |_| None,
+        // It takes a file for Claude Code's only if some group has a matcher.
+        runs_on: |file, event| {
+            file.hooks.iter().any(|hook| hook.selector.text.is_some())
+                && ![Event::POST_TOOL_USE_FAILURE, Event::SUBAGENT_START].contains(&event)
+        },
     }),
     tools: &CURSOR.tools,
     // Its command-line client is reported to lose its output with many events registered, and to be sound with seven.
-    events: &[
-        on(Event::PRE_TOOL_USE, 60, &[Block, Rewrite]).named("preToolUse"),
-        // `preToolUse` fires for an MCP call too, but only this event names the server, which a guard may match.
-        on(Event::PRE_TOOL_USE, 60, &[Block, Ask]).named(BEFORE_MCP),
-        on(Event::PRE_TOOL_USE, 60, &[Block, Ask]).named(BEFORE_SHELL).registered(Never),
-        on(Event::PRE_TOOL_USE, 60, &[Block]).named(BEFORE_READ).registered(Never),
-        on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]).named("postToolUse"),
-        on(Event::POST_TOOL_USE_FAILURE, 60, &[Context, Feedback]).named("postToolUseFailure"),
-        on(Event::USER_PROMPT_SUBMIT, 60, &[Block]).named("beforeSubmitPrompt"),
-        on(Event::STOP, 60, &[Block]).named("stop"),
-        on(Event::SESSION_START, 60, &[Context]).named("sessionStart"),
-        on(Event::SESSION_END, 60, &[]).named("sessionEnd").registered(WhenNeeded),
-        on(Event::SUBAGENT_START, 60, &[Block]).named("subagentStart").registered(WhenNeeded),
-        on(Event::SUBAGENT_STOP, 60, &[Block]).named("subagentStop").registered(WhenNeeded),
-        on(Event::PRE_COMPACT, 60, &[]).named("preCompact").registered(WhenNeeded),
-    ],
+    events: &named_by(
+        &CURSOR,
+        [
+            on(Event::PRE_TOOL_USE, 60, &[Block, Rewrite, Context]),
+            // `preToolUse` fires for an MCP call too, but only this event names the server, which a guard may match.
+            on(Event::PRE_TOOL_USE, 60, &[Block]).named(BEFORE_MCP),
+            on(Event::PRE_TOOL_USE, 60, &[Block, Ask]).named(BEFORE_SHELL).registered(Never),
+            on(Event::PRE_TOOL_USE, 60, &[Block]).named(BEFORE_READ).registered(Never),
+            on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]),
+            on(Event::POST_TOOL_USE_FAILURE, 60, &[Context, Feedback]),
+            on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]),
+            on(Event::STOP, 60, &[Block]),
+            on(Event::SESSION_START, 60, &[Context]),
+            on(Event::SESSION_END, 60, &[]).registered(WhenNeeded),
+            on(Event::SUBAGENT_START, 60, &[Block]).registered(WhenNeeded),
+            on(Event::SUBAGENT_STOP, 60, &[Block]).registered(WhenNeeded),
+            on(Event::PRE_COMPACT, 60, &[]).registered(WhenNeeded),
+        ],
+    ),
     installer: Installer {
         project_file: ".cursor/hooks.json",
         project_files: ProjectFiles::StartFolder,
@@ -69,13 +86,12 @@ pub static HOST: Host = Host {
         }),
         next_step: "Restart Cursor. It runs a project's hooks only in a workspace that you have told it to trust.",
     },
-    reads_main_checkout: false,
-    gives_sockets: false,
+    quirks: &[Quirk::MergesRewrites, Quirk::RewritesOnly(REWRITTEN_KEYS)],
     dotenv_files: &[],
     start_folder,
+    renamed_keys: RENAMED_KEYS,
     translate,
     replacement,
-    takes_extra_fields: false,
     answer,
     withheld: |_, _| Vec::new(),
     unseen: &[
@@ -90,19 +106,27 @@ fn start_folder(payload: &Object, environment: &Environment) -> Option<PathBuf> 
     if let Some(folder) = environment.path("CURSOR_PROJECT_DIR") {
         return Some(folder.to_owned());
     }
-    let roots = payload.get("workspace_roots")?.as_array()?;
-    Some(without_slash_before_drive(&roots.first()?.to_text()).into())
+    workspace_roots(payload).into_iter().next()
 }
 
-fn translate(incoming: &mut Incoming) -> Result<(), String> {
+/// On Windows, Cursor writes `c:/work` as `/c:/work`.
+fn workspace_roots(payload: &Object) -> Vec<PathBuf> {
+    let roots = payload.get("workspace_roots").and_then(Json::as_array).unwrap_or_default();
+    let as_path =
+        |root: String| PathBuf::from(if root.get(2..3) == Some(":") { root.trim_start_matches('/') } else { &root });
+    roots.iter().map(Json::to_text).map(as_path).collect()
+}
+
+/// A workspace may have several repositories, and the user's hooks are always told the first.
+fn root_of_call(incoming: &Incoming) -> Option<PathBuf> {
+    let input = incoming.payload.object("tool_input")?;
+    let path = input.text("file_path").or(input.text("download_path")).or(incoming.payload.text("cwd"))?;
+    let path = normalize(&incoming.start.join(path));
+    workspace_roots(&incoming.payload).into_iter().filter(|root| path.starts_with(root)).max()
+}
+
+fn translate(incoming: &mut Incoming) {
     let given = incoming.payload.clone();
-    incoming.rename("conversation_id", "session_id");
-    incoming.rename("error_message", "error");
-    incoming.rename("subagent_type", "agent_type");
-    incoming.rename("subagent_id", "agent_id");
-    if given.text("cwd").is_none_or(|cwd| cwd.is_empty()) {
-        incoming.payload.set("cwd", incoming.start);
-    }
     if let Some(loops) = given.given("loop_count") {
         incoming.payload.set("stop_hook_active", loops.to_text() != "0");
     }
@@ -110,14 +134,7 @@ fn translate(incoming: &mut Incoming) -> Result<(), String> {
     incoming.is_skipped =
         incoming.event == Event::STOP && given.text("status").is_some_and(|status| status != "completed");
 
-    incoming.rename("tool_output", "tool_response");
-    for key in ["tool_input", "tool_response"] {
-        if let Some(text) = incoming.payload.text(key)
-            && let Ok(object) = Object::parse(text)
-        {
-            incoming.payload.set(key, object);
-        }
-    }
+    incoming.parse_text_under("tool_response");
 
     let tool_with = |key: &str| Object::default().with_some(key, given.given(key).cloned());
     match incoming.native_name {
@@ -138,7 +155,10 @@ fn translate(incoming: &mut Incoming) -> Result<(), String> {
         }
         _ => {}
     }
-    Ok(())
+    incoming.other_start = root_of_call(incoming);
+    if given.text("cwd").is_none_or(|cwd| cwd.is_empty()) {
+        incoming.payload.set("cwd", incoming.other_start.as_deref().unwrap_or(incoming.start));
+    }
 }
 
 fn replacement(result: &Json, call: &Call) -> Option<Json> {
@@ -148,7 +168,12 @@ fn replacement(result: &Json, call: &Call) -> Option<Json> {
 }
 
 fn answer(event: &HostEvent, decision: &Decision) -> Object {
-    let answer = Object::default();
+    // Most events have no message for the user, so the model gets the notices there.
+    let notices = if event.can(Block) { Vec::new() } else { notices_for_model(decision) };
+    let context = joined(for_model(decision).iter().chain(&notices)).filter(|_| event.can(Context));
+    // It drops a longer context whole. It counts an emoji as two, so this leaves some room.
+    let answer = Object::default()
+        .with_some("additional_context", context.map(|text| shorten(&text, LONGEST_CONTEXT - 100).into_owned()));
     // Reports differ on which of the two messages reaches the model, so both have the reason.
     let shown = joined(decision.reason.iter().chain(&for_user(decision)));
     match event.event {
@@ -161,10 +186,7 @@ fn answer(event: &HostEvent, decision: &Decision) -> Object {
             answer.with("continue", decision.decision != Verdict::Deny).with_some("user_message", shown)
         }
         Event::STOP | Event::SUBAGENT_STOP => answer.with_some("followup_message", denial(decision)),
-        // These events have no message for the user, so the model gets the notices.
-        _ if event.can(Context) => answer
-            .with_some("additional_context", joined(for_model(decision).iter().chain(&notices_for_model(decision))))
-            .with_some("updated_mcp_tool_output", decision.updated_result.clone()),
+        _ if event.can(Context) => answer.with_some("updated_mcp_tool_output", decision.updated_result.clone()),
         _ => answer.with_some("user_message", shown),
     }
 }

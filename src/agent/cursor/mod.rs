@@ -1,4 +1,4 @@
-//! Cursor. From its documentation alone (cursor.com/docs/hooks, September 2026); not run.
+//! Cursor. From its documentation (cursor.com/docs/hooks) and the hook engine in `@cursor/sdk` 1.5.3; not run.
 //!
 //! `docs/dialects.md` names the value chosen for each thing that the documentation leaves open.
 
@@ -9,15 +9,16 @@ mod payload;
 use std::path::Path;
 
 use crate::agent::shared::mention_plugins;
-use crate::base::model::{Event, Scope, SystemFolder, join_relative, normalize};
+use crate::base::document::{Impact, Node};
+use crate::base::model::{Code, Event, Scope, Span, SystemFolder, join_relative, normalize};
 use crate::contract::{
     CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Files, Launch, LaunchContext, Layout, LintFacts,
-    Loss, Manifest, Only, Plugin, ProjectFiles, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, WindowsShell,
-    Zero, on,
+    Loss, Manifest, Only, Plugin, ProjectFiles, Reader, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting,
+    WindowsShell, Zero, on,
 };
 use crate::matcher::{Flavor, Matcher};
 use crate::process::{Linger, Reading, Streams};
-use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, tool};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
 
 pub const SYSTEM: SystemFolder = SystemFolder {
     linux: "/etc/cursor",
@@ -27,6 +28,7 @@ pub const SYSTEM: SystemFolder = SystemFolder {
 
 const SHELL: Only = Only::Kinds(&[Kind::Shell]);
 const SUBAGENT: Subject = Subject::Key("agent_type", &[]);
+const LONGEST_CONTEXT: usize = 10_000;
 const HOOKS_FILE: &str = ".cursor/hooks.json";
 
 pub static CURSOR: Dialect = Dialect {
@@ -37,9 +39,7 @@ pub static CURSOR: Dialect = Dialect {
     trust_variable: None,
     discover,
     project_files: ProjectFiles::StartFolder,
-    read: |reader, root| {
-        reader.settings_object(root);
-    },
+    read,
     plugin_manifest: Some(Manifest { path: ".cursor-plugin/plugin.json", read: |_, _| {}, shipped: add_shipped }),
     has_permission_rules: false,
     apply_switches: |_| {},
@@ -56,9 +56,9 @@ pub static CURSOR: Dialect = Dialect {
         command_keys: Schema::ONE_COMMAND,
         other_handlers: &["prompt"],
         other_keys: &[],
-        timeouts: Timeouts::seconds(60.0, Zero::Default),
+        timeouts: Timeouts::seconds(60.0, Zero::Invalid),
         reads_null_as_absent: true,
-        on_bad_entry: |_, _| Loss::Hook,
+        on_bad_entry: |_, _| Loss::File,
         refine: |_, _, _| {},
         example: r#"{"version": 1, "hooks": {"beforeShellExecution": [{"command": "…"}]}}"#,
     },
@@ -66,20 +66,27 @@ pub static CURSOR: Dialect = Dialect {
     matcher: |text, _| Matcher::regex(text, Flavor::JavaScript),
     tools: Vocabulary {
         tools: &[
-            tool(Kind::Shell, "Shell", &[(Key::Folder, "working_directory")]),
+            tool(Kind::Shell, "Shell", &[(Key::Folder, "cwd")]),
             tool(Kind::Read, "Read", keys::READ),
-            tool(Kind::Write, "Write", keys::WRITE),
-            tool(Kind::Edit, "Write", keys::EDIT),
-            tool(Kind::Grep, "Grep", keys::SEARCH),
+            tool(Kind::Write, "Write", keys::WRITE).form(Form::EditsFiles),
+            tool(Kind::Edit, "Write", &[(Key::Path, "file_path"), (Key::Old, "old_string"), (Key::New, "content")]),
+            tool(Kind::Write, "Delete", keys::READ).form(Form::NoContent).aliases(&["Write"]),
+            tool(Kind::Write, "FetchMcpResource", &[(Key::Path, "download_path")])
+                .form(Form::NoContent)
+                .when(&[("download_path", "*")]),
+            tool(Kind::Other, "FetchMcpResource", &[]),
+            tool(Kind::Grep, "Grep", &[(Key::Folder, "file_path")]),
+            tool(Kind::Glob, "List", &[(Key::Folder, "file_path")]).form(Form::Listing),
+            tool(Kind::WebFetch, "Fetch", &[]),
             tool(Kind::Agent, "Task", &[]),
         ],
-        others: &["Delete"],
+        others: &["WriteShellStdin", "ComputerUse", "ListMcpResources", "RecordScreen"],
         mcp: Mcp::ToolOnly,
         absolute_paths: true,
     },
     keys: payload::keys,
     launch,
-    windows: WindowsShell { payload_has_bom: true, ..WindowsShell::POWERSHELL },
+    windows: WindowsShell { payload_has_bom: true, ..WindowsShell::POWERSHELL_WITH_EXIT_CODE },
     exports: None,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode: answer::decode,
@@ -100,7 +107,7 @@ pub static CURSOR: Dialect = Dialect {
             "CURSOR_CODE_REMOTE",
             "CLAUDE_CODE_REMOTE",
         ],
-        context_limit: None,
+        context_limit: Some(LONGEST_CONTEXT),
         streams_are_sockets: false,
         plugin_servers: None,
         drops_foreign_file: |_| false,
@@ -136,6 +143,35 @@ static EVENTS: &[EventSpec] = &[
     on(Event("afterTabFileEdit"), Subject::Fixed("TabWrite"), Effect::Nothing),
     on(Event("workspaceOpen"), Subject::Ignored, Effect::Nothing),
 ];
+
+/// Cursor drops a whole file over any one fault. hookrun still runs what it can read.
+fn read(reader: &mut Reader, root: &Node) {
+    if !reader.settings_object(root) {
+        return;
+    }
+    for finding in &mut reader.file.findings {
+        if finding.loss.is_some() || matches!(finding.code, Code::UnknownEvent | Code::BadMatcher | Code::BadTimeout) {
+            finding.loses(Loss::File, CURSOR.title);
+        }
+    }
+    let (source, document) = (reader.file.source.clone(), reader.document.clone());
+    let mut drop_over = |code, span: &Span, message: &str, help: &str| {
+        reader.report_loss(Impact::Quiet, Loss::File, code, span, message, help);
+    };
+    let start = root.span.start..root.span.start + 1;
+    if source.plugin.is_none() && !root.get("version").and_then(Node::as_number).is_some_and(|version| version >= 1.0) {
+        drop_over(Code::Shape, &start, "the file has no `version`", r#"Add "version": 1"#);
+    }
+    if let Some(entry) =
+        root.find_entry(&|entry| entry.node.as_str().is_some() && document.text[entry.node.span.clone()].contains("//"))
+    {
+        let message = "Cursor takes `//` for the start of a comment, even inside a string";
+        drop_over(Code::BadField, &entry.node.span, message, "Move the command into a script");
+    }
+    if source.scope == Scope::Project && source.path.ancestors().take(2).any(Path::is_symlink) {
+        drop_over(Code::Shape, &start, "the file, or its folder, is a symbolic link", "Put a copy in its place");
+    }
+}
 
 fn discover(files: &mut dyn Files) {
     let managed = SYSTEM.path(files.environment());

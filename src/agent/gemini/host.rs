@@ -2,34 +2,37 @@
 
 use std::path::Path;
 
-use super::{GEMINI, SYSTEM, home, real_path};
-use crate::agent::shared::mcp;
+use super::{GEMINI, SYSTEM, home};
 use crate::agent::shared::reply::{NestedAnswer, denial, for_model, for_user, joined, new_result, replacement_as_text};
+use crate::agent::shared::{checkouts_in, mcp};
 use crate::base::json::Object;
 use crate::base::model::{Decision, Event, Verdict};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
+use crate::contract::host::event::{named_by, on};
 use crate::contract::host::{
     Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing,
 };
 
 pub static HOST: Host = Host {
-    name: "gemini",
-    title: "Gemini CLI",
+    name: GEMINI.name,
+    title: GEMINI.title,
     dialect: Some(&GEMINI),
     borrows: None,
     tools: &GEMINI.tools,
-    events: &[
-        on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Rewrite, Halt]).named("BeforeTool"),
-        on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult, Halt]).named("AfterTool").with_failures(),
-        on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context, Halt]).named("BeforeAgent"),
-        on(Event::STOP, 60, &[Block, Halt]).named("AfterAgent"),
-        on(Event::SESSION_START, 60, &[Context]),
-        on(Event::SESSION_END, 60, &[]),
-        on(Event::PRE_COMPACT, 60, &[]).named("PreCompress"),
-        on(Event::NOTIFICATION, 60, &[]),
-    ],
+    events: &named_by(
+        &GEMINI,
+        [
+            on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Rewrite, Halt]),
+            on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult, Halt]).with_failures(),
+            on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context, Halt]),
+            on(Event::STOP, 60, &[Block, Halt]),
+            on(Event::SESSION_START, 60, &[Context]),
+            on(Event::SESSION_END, 60, &[]),
+            on(Event::PRE_COMPACT, 60, &[]),
+            on(Event::NOTIFICATION, 60, &[]),
+        ],
+    ),
     installer: Installer {
         project_file: ".gemini/settings.json",
         project_files: ProjectFiles::StartFolder,
@@ -48,19 +51,21 @@ pub static HOST: Host = Host {
         }),
         next_step: "Restart Gemini CLI. It runs hooks only in a folder that you have told it to trust.",
     },
-    reads_main_checkout: false,
-    gives_sockets: false,
+    quirks: &[],
     dotenv_files: &[".gemini/.env", ".env"],
     start_folder: |_, environment| environment.path("GEMINI_PROJECT_DIR").map(Path::to_owned),
+    renamed_keys: &[],
     translate,
     replacement: replacement_as_text,
-    takes_extra_fields: false,
     answer,
     withheld: |_, _| Vec::new(),
-    unseen: &["whether you have told it to trust this folder"],
+    unseen: &[
+        "whether you have told it to trust this folder",
+        "whether an editor drives it over ACP, where it runs no hook on a tool call",
+    ],
 };
 
-fn translate(incoming: &mut Incoming) -> Result<(), String> {
+fn translate(incoming: &mut Incoming) {
     let given = incoming.payload.clone();
     incoming.set_if_given("last_assistant_message", given.given("prompt_response"));
 
@@ -76,7 +81,13 @@ fn translate(incoming: &mut Incoming) -> Result<(), String> {
     {
         incoming.payload.set("tool_name", mcp::usual_name(&server, &tool));
     }
-    real_path::show(incoming)
+    // With an editor, a relative path starts at the workspace folder or the repository of the file that is open.
+    let folders = incoming.environment.get("GEMINI_CLI_IDE_WORKSPACE_PATH").map(std::env::split_paths);
+    for folder in folders.into_iter().flatten().filter(|folder| folder.is_absolute()) {
+        if ["read_file", "write_file", "replace"].contains(&incoming.tool_name().as_str()) {
+            incoming.other_cwds.extend(checkouts_in(&folder).into_iter().chain([folder]));
+        }
+    }
 }
 
 fn answer(event: &HostEvent, decision: &Decision) -> Object {

@@ -3,7 +3,6 @@
 mod answer;
 pub mod extensions;
 pub mod host;
-mod real_path;
 mod redaction;
 
 use std::collections::HashSet;
@@ -21,7 +20,7 @@ use crate::contract::{
 use crate::matcher::{Flavor, Matcher};
 use crate::process::{Language, Linger, Reading, Streams};
 use crate::shell::Script;
-use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 pub const SYSTEM: SystemFolder = SystemFolder {
     linux: "/etc/gemini-cli",
@@ -31,6 +30,7 @@ pub const SYSTEM: SystemFolder = SystemFolder {
 
 const FOLDER_VARIABLES: [&str; 3] = ["GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"];
 const SEARCH: &[(Key, &str)] = &[(Key::Folder, "dir_path")];
+const GREP: &[(Key, &str)] = &[(Key::Folder, "dir_path"), (Key::Named("glob"), "include_pattern")];
 const EDIT: &[(Key, &str)] = &[
     (Key::Path, "file_path"),
     (Key::Old, "old_string"),
@@ -94,19 +94,20 @@ pub static GEMINI: Dialect = Dialect {
             tool(Kind::Shell, "run_shell_command", &[(Key::Folder, "dir_path"), (Key::Background, "is_background")]),
             tool(Kind::Read, "read_file", keys::READ),
             tool(Kind::Write, "write_file", keys::WRITE),
-            tool(Kind::Edit, "replace", EDIT),
-            tool(Kind::Grep, "grep_search", SEARCH),
+            tool(Kind::Edit, "replace", EDIT).form(Form::FindsFile),
+            tool(Kind::Grep, "grep_search", GREP),
+            tool(Kind::Grep, "search_file_content", GREP),
             tool(Kind::Glob, "glob", SEARCH),
+            tool(Kind::Glob, "list_directory", SEARCH).form(Form::Listing),
             tool(Kind::WebFetch, "web_fetch", &[]).form(Form::AddressesInPrompt),
             tool(Kind::WebSearch, "google_web_search", &[]),
             tool(Kind::Agent, "invoke_agent", &[(Key::Named("subagent_type"), "agent_name")]),
+            same_as("Skill", "activate_skill", &[(Key::Named("skill"), "name")]),
         ],
         others: &[
-            "list_directory",
             "read_many_files",
             "save_memory",
             "write_todos",
-            "activate_skill",
             "ask_user",
             "enter_plan_mode",
             "exit_plan_mode",

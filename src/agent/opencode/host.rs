@@ -36,19 +36,18 @@ pub static HOST: Host = Host {
         method: Method::PluginFile(include_str!("plugin.mjs")),
         next_step: "Restart OpenCode.",
     },
-    reads_main_checkout: false,
-    gives_sockets: false,
+    quirks: &[],
     dotenv_files: &[],
     start_folder: |_, _| None,
+    renamed_keys: &[],
     translate,
     replacement: replacement_as_text,
-    takes_extra_fields: false,
     answer: plugin::answer,
     withheld: |_, _| Vec::new(),
     unseen: &["whether it is started as `opencode run`, which exits before a hook can block a stop"],
 };
 
-fn translate(incoming: &mut Incoming) -> Result<(), String> {
+fn translate(incoming: &mut Incoming) {
     let input = incoming.payload.remove("input").and_then(|input| input.as_object()).unwrap_or_default();
     let output = incoming.payload.remove("output").and_then(|output| output.as_object()).unwrap_or_default();
     let servers = incoming.payload.remove("mcp_servers").and_then(|servers| servers.as_array()).unwrap_or_default();
@@ -67,7 +66,6 @@ fn translate(incoming: &mut Incoming) -> Result<(), String> {
     if !is_built_in && let Some(usual) = mcp::with_known_server(&name, "_", &servers, "-") {
         incoming.payload.set("tool_name", usual);
     }
-    Ok(())
 }
 
 fn prompt_of(message: &Object) -> Option<Json> {

@@ -2,7 +2,7 @@
 
 pub mod host;
 
-use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, tool};
+use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 const PATH: (Key, &str) = (Key::Path, "filePath");
 
@@ -17,14 +17,16 @@ static TOOLS: Vocabulary = Vocabulary {
             &[PATH, (Key::Old, "oldString"), (Key::New, "newString"), (Key::ReplaceAll, "replaceAll")],
         ),
         tool(Kind::Patch, "apply_patch", &[(Key::Patch, "patchText")]),
-        tool(Kind::Grep, "grep", keys::SEARCH),
+        tool(Kind::Grep, "grep", &[(Key::Folder, "path"), (Key::Named("glob"), "include")]),
         tool(Kind::Glob, "glob", keys::SEARCH),
         tool(Kind::WebFetch, "webfetch", &[]),
         tool(Kind::WebSearch, "websearch", &[]),
         tool(Kind::Agent, "task", &[]),
         tool(Kind::Todo, "todowrite", &[]),
+        tool(Kind::Other, "lsp", &[(Key::ALSO_READS, "filePath")]),
+        same_as("Skill", "skill", &[(Key::Named("skill"), "name")]),
     ],
-    others: &["question", "skill"],
+    others: &["question"],
     mcp: Mcp::DoubleUnderscore,
     absolute_paths: false,
 };

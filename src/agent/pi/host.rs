@@ -5,7 +5,6 @@
 use std::path::PathBuf;
 
 use super::TOOLS;
-use crate::agent::shared::paths::{of_file_url, show_real_path};
 use crate::agent::shared::reply::replacement_as_text;
 use crate::agent::shared::{mcp, plugin};
 use crate::base::model::{Environment, Event};
@@ -41,13 +40,17 @@ pub static HOST: Host = Host {
         method: Method::PluginFile(include_str!("plugin.mjs")),
         next_step: "Restart pi. It loads a project's extensions only once you trust the project, with /trust.",
     },
-    reads_main_checkout: false,
-    gives_sockets: false,
+    quirks: &[],
     dotenv_files: &[],
     start_folder: |_, _| None,
+    renamed_keys: &[
+        ("toolName", "tool_name"),
+        ("toolCallId", "tool_use_id"),
+        ("input", "tool_input"),
+        ("text", "prompt"),
+    ],
     translate,
     replacement: replacement_as_text,
-    takes_extra_fields: false,
     answer: plugin::answer,
     withheld: |_, _| Vec::new(),
     unseen: &["whether you have told it to trust this project, or start it with --no-extensions"],
@@ -57,27 +60,14 @@ fn home(environment: &Environment) -> Option<PathBuf> {
     environment.folder("PI_CODING_AGENT_DIR", ".pi/agent")
 }
 
-fn translate(incoming: &mut Incoming) -> Result<(), String> {
+fn translate(incoming: &mut Incoming) {
     incoming.payload.remove("type");
-    incoming.rename("toolName", "tool_name");
-    incoming.rename("toolCallId", "tool_use_id");
-    incoming.rename("input", "tool_input");
-    incoming.rename("text", "prompt");
     match incoming.event {
         Event::POST_TOOL_USE => translate_result(incoming),
         Event::SESSION_START => translate_start(incoming),
         _ => {}
     }
-
-    let name = incoming.tool_name();
-    if let Some(server_and_tool) = name.strip_prefix("mcp__") {
-        name_the_server(incoming, server_and_tool);
-        return Ok(());
-    }
-    if TOOLS.names().any(|built_in| built_in == name) {
-        show_real_path(incoming, "path", |path| Ok(corrected(path)))?;
-    }
-    Ok(())
+    mcp::restore_server(incoming, mcp_servers);
 }
 
 fn translate_result(incoming: &mut Incoming) {
@@ -101,20 +91,8 @@ fn translate_start(incoming: &mut Incoming) {
     incoming.payload.set("source", source);
 }
 
-/// pi writes the server `my-db` as `my_db`, and other agents' guards know it by its real name.
-fn name_the_server(incoming: &mut Incoming, server_and_tool: &str) {
+fn mcp_servers(incoming: &Incoming) -> Vec<String> {
     let mut files = vec![incoming.start.join(".pi/mcp.json")];
     files.extend(home(incoming.environment).map(|home| home.join("mcp.json")));
-    let servers = mcp::configured_servers(&files, "mcpServers");
-    if let Some(usual) = mcp::with_known_server(server_and_tool, "__", &servers, "") {
-        incoming.payload.set("tool_name", usual);
-    }
-}
-
-/// After the event, pi turns unusual spaces into plain ones, drops a leading `@`, and reads a `file:` URL.
-fn corrected(path: &str) -> String {
-    let is_unusual_space = |c| matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
-    let path = path.replace(is_unusual_space, " ");
-    let path = path.strip_prefix('@').unwrap_or(&path);
-    of_file_url(path).unwrap_or_else(|| path.to_owned())
+    mcp::configured_servers(&files, "mcpServers")
 }

@@ -15,8 +15,9 @@ static TOOLS: Vocabulary = Vocabulary {
         tool(Kind::Edit, "edit", &[PATH, (Key::Old, "oldText"), (Key::New, "newText")]).form(Form::EditList),
         tool(Kind::Grep, "grep", keys::SEARCH),
         tool(Kind::Glob, "find", keys::SEARCH),
+        tool(Kind::Glob, "ls", keys::SEARCH).form(Form::Listing),
     ],
-    others: &["ls"],
+    others: &[],
     mcp: Mcp::OnlyUnderscores,
     absolute_paths: false,
 };

@@ -49,6 +49,7 @@ fn read_answer(run: &Run, top: &Object) -> Result<Answer, Fault> {
                 Some("deny") => answer.verdict = Verdict::Deny,
                 _ if stops => answer.verdict = Verdict::Deny,
                 Some("ask") => answer.verdict = answer.verdict.max(Verdict::Ask),
+                None if top.text("decision").as_deref() == Some("ask") => answer.verdict = Verdict::Ask,
                 _ => {}
             }
             answer.reason = nested.text("permissionDecisionReason").or(answer.reason).or(top.text("stopReason"));

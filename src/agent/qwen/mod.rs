@@ -16,7 +16,7 @@ use crate::contract::{
 };
 use crate::matcher::{Flavor, Matcher};
 use crate::process::{Language, Linger, Reading, Streams};
-use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 const FOLDER_VARIABLES: [&str; 3] = ["QWEN_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"];
 const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
@@ -86,7 +86,7 @@ pub static QWEN: Dialect = Dialect {
         tools: &[
             tool(Kind::Shell, "run_shell_command", &[(Key::Folder, "directory"), (Key::Background, "is_background")])
                 .aliases(&["Bash", "Shell", "ShellTool"]),
-            tool(Kind::Shell, "monitor", &[]).aliases(&["Monitor", "MonitorTool"]),
+            tool(Kind::Shell, "monitor", &[(Key::Folder, "directory")]).aliases(&["Monitor", "MonitorTool"]),
             tool(Kind::Read, "read_file", keys::READ).aliases(&["Read", "ReadFile", "ReadFileTool"]),
             tool(Kind::Write, "write_file", keys::WRITE).aliases(&["Write", "WriteFile", "WriteFileTool"]),
             tool(Kind::Edit, "edit", keys::EDIT).aliases(&["Edit", "EditTool", "replace"]),
@@ -104,16 +104,18 @@ pub static QWEN: Dialect = Dialect {
             tool(Kind::WebFetch, "web_fetch", &[]).aliases(&["WebFetch", "WebFetchTool"]),
             tool(Kind::WebSearch, "web_search", &[]).aliases(&["WebSearch", "WebSearchTool"]),
             tool(Kind::Todo, "todo_write", &[]).aliases(&["TodoWrite", "TodoList", "TodoWriteTool"]),
+            tool(Kind::Read, "zoom_image", keys::READ).form(Form::Image),
+            tool(Kind::Glob, "list_directory", keys::SEARCH).form(Form::Listing),
+            tool(Kind::Other, "lsp", &[(Key::ALSO_READS, "filePath")]),
+            tool(Kind::Other, "record_artifact", &[(Key::ALSO_READS, "workspacePath")]),
+            tool(Kind::Other, "workflow", &[(Key::ALSO_READS, "scriptPath")]),
+            same_as("Skill", "skill", &[]),
+            same_as("EnterWorktree", "enter_worktree", &[]),
+            same_as("ExitWorktree", "exit_worktree", &[]),
+            same_as("CronCreate", "cron_create", &[]),
+            same_as("CronDelete", "cron_delete", &[]),
         ],
-        others: &[
-            "list_directory",
-            "skill",
-            "ask_user_question",
-            "enter_plan_mode",
-            "exit_plan_mode",
-            "tool_search",
-            "lsp",
-        ],
+        others: &["ask_user_question", "enter_plan_mode", "exit_plan_mode", "tool_search"],
         mcp: Mcp::DoubleUnderscore,
         absolute_paths: true,
     },

@@ -6,10 +6,20 @@ use serde_json::Value;
 
 use crate::base::document::{Document, MAX_BYTES};
 use crate::base::files::read_regular;
+use crate::contract::host::Incoming;
 
 /// The name that callers of `fire` write.
 pub fn usual_name(server: &str, tool: &str) -> String {
     format!("mcp__{server}__{tool}")
+}
+
+/// For a host that writes the server `my-db` as `my_db`. Other agents' guards know it by its name in `configured`.
+pub fn restore_server(incoming: &mut Incoming, configured: fn(&Incoming) -> Vec<String>) {
+    if let Some(name) = incoming.tool_name().strip_prefix("mcp__")
+        && let Some(usual) = with_known_server(name, "__", &configured(incoming), "")
+    {
+        incoming.payload.set("tool_name", usual);
+    }
 }
 
 /// Reads `name` as a server, `separator` and a tool. The longest of `servers` that fits wins.

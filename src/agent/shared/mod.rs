@@ -1,11 +1,10 @@
 //! Small helpers that several agents' files need.
 
 pub mod mcp;
-pub mod paths;
 pub mod plugin;
 pub mod reply;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -64,6 +63,12 @@ pub fn mention_front_matter(files: &mut dyn Files, folder: &Path, agent: &str) {
             files.mention(&path, &message, &format!("Leave them to {agent}, or move them to its settings"));
         }
     }
+}
+
+/// The git checkouts directly inside a folder.
+pub fn checkouts_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|inner| inner.join(".git").exists()).collect()
 }
 
 /// Inserts `addition` at each of these byte offsets of a script.

@@ -19,7 +19,8 @@ fn evidence(dialect: &Dialect) -> &'static str {
         "copilot" => "Client 1.0.102",
         "qwen" => "Client 0.24.4",
         "claurst" | "jcode" | "agents" | "jan" => "Source; **never run**",
-        "cursor" | "antigravity" => "Documentation; **never run**",
+        "cursor" => "Documentation and its SDK; **never run**",
+        "antigravity" => "Documentation; **never run**",
         name => panic!("say here where the facts about {name} come from"),
     }
 }

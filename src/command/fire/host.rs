@@ -56,7 +56,11 @@ impl Hosted {
         let Fire { sources, running, .. } = fire;
         let call = HostCall::read(self.0, fire.event.as_deref(), payload, sources.project.as_deref(), environment)?;
         note_call(call.recipient.host.name, &call.project.root, environment);
-        let request = running.request(sources, environment, call.project.clone(), call.event, &call.payload)?;
+        let mut request = running.request(sources, environment, call.project.clone(), call.event, &call.payload)?;
+        let session = call.session(&request).filter(|_| running.session.is_none());
+        if let Some(session) = &session {
+            request.active = session.active_before(call.event, &call.payload);
+        }
         // Watching the clock takes a thread, so only a deadline that was asked for covers the loading.
         let deadline = if running.deadline.is_some() { runner.deadline } else { None };
         let give_up = || {
@@ -68,7 +72,8 @@ impl Hosted {
         let config = Box::leak(Box::new(config));
         let hosts_own = call.load_possible_twins(config)?;
         let engine = running.engine(config, runner, sources.caller_in(call.recipient.host, environment)?)?;
-        Ok(call.decide(Engine { hosts_own: hosts_own.as_ref(), ..engine })?.decision)
+        let session = session.filter(|session| call.needs(session, config)).or(engine.session);
+        Ok(call.decide(Engine { hosts_own: hosts_own.as_ref(), session, ..engine })?.decision)
     }
 }
 

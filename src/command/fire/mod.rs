@@ -51,13 +51,15 @@ impl Fire {
         }
         let runner = self.running.runner();
         let fields = read_payload(&runner)?;
+        let caller = self.sources.caller(environment)?;
+        let fields = payload::with_real_cwd(&caller, fields, self.sources.project.as_deref())?;
         let event = payload::event(&fields, self.event.as_deref(), None)?;
         let running = &self.running;
         let give_up = || answer_without_hooks(running, environment, event, &fields);
         let config = load_before(runner.deadline, give_up, || self.load(environment, event, &fields))?;
         // Freeing thousands of hooks one by one takes time, and the process is about to end.
         let config = Box::leak(Box::new(config));
-        let engine = running.engine(config, &runner, self.sources.caller(environment)?)?;
+        let engine = running.engine(config, &runner, caller)?;
         let decision = engine.decide(event, fields)?.decision;
         output::print_decision(&decision, &decision)
     }

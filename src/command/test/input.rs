@@ -1,7 +1,5 @@
 //! The payload of a single call: what was piped in, or a sample.
 
-use std::rc::Rc;
-
 use anyhow::bail;
 
 use super::Tester;
@@ -11,7 +9,6 @@ use super::trial::Input;
 use crate::agent;
 use crate::base::model::{Error, ErrorCode, Event};
 use crate::command::shared::options::read_payload;
-use crate::run::caller::Caller;
 
 impl Tester<'_> {
     pub(super) fn input(&self) -> anyhow::Result<Input> {
@@ -43,14 +40,11 @@ impl Tester<'_> {
         // An agent's own event may fire for some tools only, as Cursor's `beforeReadFile` does.
         let own_event = event_name.and_then(|name| self.named_dialect()?.event_named(name));
         let tool = tool.unwrap_or(sample::tool_for(own_event.and_then(|spec| spec.only)));
-        let caller = match options.host {
-            Some(host) => Caller::of_host(host.0),
-            None => options.sources.caller(self.environment)?,
-        };
+        let caller = options.sources.caller(self.environment)?;
         let sample = Sample {
             event,
             tool,
-            declared: caller.declared.iter().find(|declared| declared.name == tool).map(Rc::as_ref),
+            declared: caller.tool_names().declared_form(tool),
             hosts_tools: options.host.map(|host| host.0.tools),
             cwd: &options.sources.project()?.start,
             has_session: options.running.session.is_some(),

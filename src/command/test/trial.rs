@@ -65,15 +65,16 @@ impl Tester<'_> {
         let speaker = self.command_dialect(&input.payload).or(self.named_dialect());
         let event = payload::event(&input.payload, event_name.as_deref(), speaker)?;
 
-        let mut config = Config::load(self.request(sources.project_of(&input.payload)?, event, &input.payload)?)?;
-        self.add_typed_command(&mut config, input, event)?;
-
         let caller = match input.recorded_host {
-            Some(host) => Caller::of_host(host),
+            Some(host) => sources.caller_in(host, self.environment)?,
             None => sources.caller(self.environment)?,
         };
+        let fields = payload::with_real_cwd(&caller, input.payload.clone(), sources.project.as_deref())?;
+        let mut config = Config::load(self.request(sources.project_of(&fields)?, event, &fields)?)?;
+        self.add_typed_command(&mut config, input, event)?;
+
         let runner = self.options.running.runner();
-        let firing = self.engine(&config, &runner, caller)?.decide(event, input.payload.clone())?;
+        let firing = self.engine(&config, &runner, caller)?.decide(event, fields)?;
         look(&self.logged(Trial::new(None, Round { config: &config, firing }, None)))
     }
 
@@ -99,7 +100,8 @@ impl Tester<'_> {
 
         let runner = self.options.running.runner();
         let own_engine = as_the_host_runs(host, self.engine(&own_config, &runner, Caller::of_host(host))?);
-        let own = Round { config: &own_config, firing: own_engine.decide(call.event, call.payload.clone())? };
+        let own =
+            Round { config: &own_config, firing: own_engine.decide(call.event_for_own_hooks, call.payload.clone())? };
         let twins = call.load_possible_twins(&config)?;
         let engine = self.engine(&config, &runner, self.options.sources.caller_in(host, self.environment)?)?;
         let mut firing = call.decide(Engine { hosts_own: twins.as_ref(), ..engine })?;
@@ -175,7 +177,7 @@ fn as_the_host_runs<'a>(host: &Host, engine: Engine<'a>) -> Engine<'a> {
         sandbox,
         bare,
         traces,
-        sockets: host.gives_sockets,
+        sockets: host.gives_sockets(),
         as_own_agent: true,
         ..engine::Options::default()
     };

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Host;
 use crate::base::model::Event;
-use crate::contract::{Effect, Hook};
+use crate::contract::{Dialect, Effect, Hook};
 
 /// The time that hookrun keeps back to kill the hooks and answer before the host gives up on it.
 const MARGIN: Duration = Duration::from_secs(5);
@@ -54,7 +54,7 @@ pub struct HostEvent {
 
 pub const fn on(event: Event, seconds: u64, abilities: &'static [Ability]) -> HostEvent {
     HostEvent {
-        name: event.0,
+        name: "",
         event,
         includes_failures: false,
         abilities,
@@ -62,6 +62,20 @@ pub const fn on(event: Event, seconds: u64, abilities: &'static [Ability]) -> Ho
         longest_limit: None,
         registered: Registered::Always,
     }
+}
+
+/// Gives each event that has no name yet the one that the host's dialect has for it.
+pub const fn named_by<const N: usize>(dialect: &Dialect, mut events: [HostEvent; N]) -> [HostEvent; N] {
+    // A constant can use no iterator, and no other comparison of texts.
+    let mut pair = 0;
+    while pair < N * dialect.events.len() {
+        let (listed, spec) = (&mut events[pair % N], &dialect.events[pair / N]);
+        if listed.name.is_empty() && listed.event.0.eq_ignore_ascii_case(spec.event.0) {
+            listed.name = spec.name;
+        }
+        pair += 1;
+    }
+    events
 }
 
 impl HostEvent {
@@ -117,7 +131,8 @@ impl Host {
     /// An event that `install` does not register. The host's dialect says what an answer to it can do.
     fn unlisted_event(&self, event: Event) -> HostEvent {
         use Ability::{Allow, Ask, Block, Context, Halt};
-        let mut unlisted = HostEvent { limit: USUAL_LIMIT, ..on(event, 0, &[]).registered(Registered::Never) };
+        let mut unlisted =
+            HostEvent { limit: USUAL_LIMIT, ..on(event, 0, &[]).named(event.0).registered(Registered::Never) };
         if let Some(dialect) = self.dialect
             && let Some(spec) = dialect.spec_for(event)
         {

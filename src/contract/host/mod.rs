@@ -13,7 +13,7 @@ pub use installer::{Installer, Layout, Method, OnWindows, SettingsFile, WhenMiss
 use super::{Call, ConfigFile, Dialect, Source};
 use crate::base::git::root_for_host;
 use crate::base::json::{Json, Object};
-use crate::base::model::{Decision, Environment, Project, Scope};
+use crate::base::model::{Decision, Environment, Event, Project, Scope};
 use crate::tool::Vocabulary;
 
 /// How hookrun serves as one agent's hook.
@@ -29,20 +29,17 @@ pub struct Host {
     pub tools: &'static Vocabulary,
     pub events: &'static [HostEvent],
     pub installer: Installer,
-    /// Whether, in a linked worktree, it reads the main checkout's hook files in place of the worktree's.
-    pub reads_main_checkout: bool,
-    /// Whether its own hooks get sockets as their standard streams, and not pipes.
-    pub gives_sockets: bool,
+    pub quirks: &'static [Quirk],
     /// The files whose variables it hands to its hooks. It looks for them in its folder and in those above.
     pub dotenv_files: &'static [&'static str],
     /// The folder where the host was started. With `None`, it is the folder that hookrun runs in.
     pub start_folder: fn(&Object, &Environment) -> Option<PathBuf>,
-    /// Puts the host's payload into the form that callers of `fire` write. An error is why it cannot be judged.
-    pub translate: fn(&mut Incoming) -> Result<(), String>,
+    /// The keys of its payload that callers of `fire` spell otherwise, each with their spelling.
+    pub renamed_keys: &'static [(&'static str, &'static str)],
+    /// Puts the rest of its payload into the form that callers of `fire` write.
+    pub translate: fn(&mut Incoming),
     /// A hook's replacement for a tool's result in the form that the host takes, if it takes one for this call.
     pub replacement: fn(&Json, &Call) -> Option<Json>,
-    /// Whether it acts on the fields in a decision's `extra`, which have Claude Code's names.
-    pub takes_extra_fields: bool,
     /// The JSON that the host honours, for a decision that has only what the event carries.
     pub answer: fn(&HostEvent, &Decision) -> Object,
     /// For each hook of one of its own files, whether the host holds it back for want of an approval. A host that
@@ -50,6 +47,21 @@ pub struct Host {
     pub withheld: fn(&ConfigFile, &Environment) -> Vec<Option<Withheld>>,
     /// What else decides whether its hooks run, and hookrun cannot see. Each starts with "whether".
     pub unseen: &'static [&'static str],
+}
+
+/// What only some hosts do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quirk {
+    /// In a linked worktree, it reads the main checkout's hook files in place of the worktree's.
+    ReadsMainCheckout,
+    /// It acts on the fields in a decision's `extra`, which have Claude Code's names.
+    TakesExtraFields,
+    /// It merges a rewrite into the input, so that no key can be removed.
+    MergesRewrites,
+    /// Of a rewrite of one of its own tools, it takes only these keys.
+    RewritesOnly(&'static [&'static str]),
+    /// Another hook's `allow` can cancel hookrun's `ask`.
+    LosesAsks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +80,8 @@ pub struct Borrowed {
     pub is_calling: fn(&Object, &Environment) -> bool,
     /// What in one of these files keeps it from running hooks, though the other host would.
     pub obstacle: fn(&ConfigFile) -> Option<Obstacle>,
+    /// Whether, obstacles aside, it runs a file's hooks on an event.
+    pub runs_on: fn(&ConfigFile, Event) -> bool,
 }
 
 pub struct Obstacle {
@@ -87,6 +101,17 @@ impl Borrowed {
         };
         let is_settings = source.path.extension().is_some_and(|ending| ending == "json");
         Some(source.dialect) == self.from.dialect && is_settings && is_in_a_file_that_it_reads
+    }
+}
+
+impl Host {
+    pub fn has(&self, quirk: Quirk) -> bool {
+        self.quirks.contains(&quirk)
+    }
+
+    /// Whether its own hooks get sockets as their standard streams, and not pipes.
+    pub fn gives_sockets(&self) -> bool {
+        self.dialect.is_some_and(|dialect| dialect.lint.streams_are_sockets)
     }
 }
 

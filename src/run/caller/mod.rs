@@ -1,9 +1,10 @@
 //! Who is calling: the program that reports an event, and its names for tools.
 
 mod profile;
+mod profile_tools;
 mod standard;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use profile::Profile;
@@ -11,44 +12,45 @@ pub use standard::TOOLS as STANDARD_TOOLS;
 
 use crate::base::json::Json;
 use crate::contract::host::Host;
-use crate::tool::{DeclaredTool, Places, ToolCall, ToolNames, Vocabulary};
+use crate::tool::{Places, Tool, ToolCall, ToolNames, Vocabulary};
 
 /// A tool's name is looked up among the declared tools, then among the caller's own, and then among the standard names.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Caller {
     /// The agent whose hook hookrun is, under `--host`.
     pub host: Option<&'static str>,
     /// A host's own tools.
     pub tools: Option<&'static Vocabulary>,
     /// The tools that a profile declares.
-    pub declared: Vec<Rc<DeclaredTool>>,
-    /// Whether plan mode in the payload means that the caller withholds its tools. The hosts still run commands in it.
-    pub plan_mode_counts: bool,
+    pub declared: &'static [Tool],
+    /// Where its tools see the project, if not where hookrun does.
+    pub workspace: Option<PathBuf>,
+    /// Folders that it may take in place of this call's `cwd`, without saying so.
+    pub other_cwds: Vec<PathBuf>,
+    /// Other agents' files whose commands it runs by itself on this call's event.
+    pub runs_files: Vec<PathBuf>,
 }
 
 impl Caller {
     /// A caller that uses only the standard names.
     pub fn standard() -> Self {
-        Self { host: None, tools: None, declared: Vec::new(), plan_mode_counts: true }
+        Self::default()
     }
 
     pub fn of_host(host: &Host) -> Self {
-        Self { host: Some(host.name), tools: Some(host.tools), declared: Vec::new(), plan_mode_counts: false }
+        Self { host: Some(host.name), tools: Some(host.tools), ..Self::default() }
     }
 
     pub fn of_profile(profile: &Profile) -> Self {
-        Self { declared: profile.tools.clone(), ..Self::standard() }
+        Self { declared: profile.tools, workspace: profile.workspace.clone(), ..Self::default() }
+    }
+
+    pub fn tool_names(&self) -> ToolNames {
+        ToolNames { declared: self.declared, own: self.tools, standard: standard::TOOLS }
     }
 
     /// A call whose relative paths start at `cwd`. An error says why the input is ambiguous.
     pub fn tool_call(&self, name: &str, input: Json, cwd: &Path) -> Result<ToolCall, String> {
-        self.tool_call_in(name, input, Rc::new(Places::at(cwd)))
-    }
-
-    /// Like `tool_call`, in a project.
-    pub fn tool_call_in(&self, name: &str, input: Json, places: Rc<Places>) -> Result<ToolCall, String> {
-        let names = ToolNames { own: self.tools, standard: standard::TOOLS };
-        let declared = self.declared.iter().find(|tool| tool.name == name).cloned();
-        ToolCall::new(name, input, places, names, declared)
+        ToolCall::new(name, input, Rc::new(Places::at(cwd)), self.tool_names())
     }
 }

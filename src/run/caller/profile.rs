@@ -1,25 +1,26 @@
 //! The file in which an agent's author declares its tools and its hook files.
 
 use std::path::{Component, Path, PathBuf};
-use std::rc::Rc;
 
 use serde_json::json;
 
-use super::standard;
+use super::profile_tools;
 use crate::agent;
 use crate::base::document;
-use crate::base::document::{Entry, Node};
+use crate::base::document::Node;
 use crate::base::files::read_regular;
 use crate::base::json::Type;
-use crate::base::model::{Error, ErrorCode, join_relative};
+use crate::base::model::{Error, ErrorCode, join_relative, normalize};
 use crate::contract::ProfileFiles;
-use crate::contract::own_file::{self, KeyFault, check_keys, check_top, fault, one_of, text, typed, unknown_word};
-use crate::tool::{DeclaredTool, Kind};
+use crate::contract::own_file::{self, KeyFault, check_keys, check_top, fault, text, typed, unknown_word};
+use crate::tool::Tool;
 
 pub struct Profile {
     /// Absolute, so that a remedy can name it from any folder.
     pub path: PathBuf,
-    pub tools: Vec<Rc<DeclaredTool>>,
+    /// A tool with several jobs is listed for each.
+    pub tools: &'static [Tool],
+    pub workspace: Option<PathBuf>,
     pub files: Vec<ProfileFiles>,
     pub judge: Option<String>,
 }
@@ -38,26 +39,27 @@ impl Profile {
     }
 
     fn of(path: PathBuf, root: &Node) -> Result<Self, KeyFault> {
-        check_top(root, "profile", &["version", "name", "judge", "tools", "files"])?;
+        check_top(root, "profile", &["version", "name", "judge", "workspace", "tools", "files"])?;
         typed(root, "name", Type::String)?;
         let judge = text(root, "judge")?.map(str::to_owned);
 
         let mut tools = Vec::new();
         for entry in typed(root, "tools", Type::Object)?.map_or(&[][..], Node::entries) {
-            tools.push(Rc::new(read_tool(entry)?));
+            tools.extend(profile_tools::read(entry)?);
         }
         let mut files = Vec::new();
         for item in typed(root, "files", Type::Array)?.map_or(&[][..], Node::items) {
             files.push(read_files(item)?);
         }
-        Ok(Self { path, tools, files, judge })
+        // Calls refer to these tools as they do to those of a host, for as long as the process lives.
+        Ok(Self { path, tools: tools.leak(), workspace: read_workspace(root)?, files, judge })
     }
 
     /// Written by hand, since a profile is read with its positions and not into a struct.
     pub fn schema() -> schemars::Schema {
         let text = |description: &str| json!({"type": "string", "description": description});
         let dialects: Vec<&str> = agent::DIALECTS.iter().map(|dialect| dialect.name).collect();
-        let tool = json!({
+        let mut tool = json!({
             "type": "object",
             "additionalProperties": false,
             "properties": {
@@ -67,9 +69,16 @@ impl Profile {
                     "description": "Claude Code's keys, each with this tool's name for it. Other keys keep their names.",
                     "additionalProperties": {"type": "string"}
                 },
-                "paths_from": {"enum": ["project"], "description": "Every path starts at the project's root, `/src/a` too."}
+                "paths_from": {"enum": ["project"], "description": "Every path starts at the project's root, `/src/a` too."},
+                "each": text("The key of a list, for each item of which the tool does its job."),
+                "reads_files": {"type": "boolean", "description": "The model reads files through this shell tool."}
             }
         });
+        let mut form = tool.clone();
+        form["properties"]["when"] =
+            json!({"type": "object", "description": "The input's values for this job; `*` is any."});
+        tool["properties"]["forms"] =
+            json!({"type": "array", "description": "Its jobs. The first that fits counts.", "items": form});
         let files = json!({
             "type": "object",
             "additionalProperties": false,
@@ -92,66 +101,21 @@ impl Profile {
                 "version": {"const": 1},
                 "name": text("The agent's name, for those who read the file."),
                 "judge": text("A shell command that answers `prompt` and `agent` hooks, as `--judge` does."),
-                "tools": {"type": "object", "description": "The agent's tools, by name.", "additionalProperties": tool},
+                "workspace": text("Where the tools see the project, if they run elsewhere, as in a container."),
+                "tools": {"type": "object", "description": "The agent's tools, by name. One `*` stands for any text.", "additionalProperties": tool},
                 "files": {"type": "array", "description": "The agent's own hook files.", "items": files}
             }
         })
     }
 }
 
-fn read_tool(Entry { key: name, node: table, .. }: &Entry) -> Result<DeclaredTool, KeyFault> {
-    if table.kind() != Type::Object {
-        return Err(fault(&table.span, format!("a tool is a table: write [tools.{name}], and `as = \"…\"` below it")));
+fn read_workspace(root: &Node) -> Result<Option<PathBuf>, KeyFault> {
+    let Some(node) = typed(root, "workspace", Type::String)? else { return Ok(None) };
+    let path = Path::new(node.as_str().unwrap_or_default());
+    if !path.has_root() || path.file_name().is_none() {
+        return Err(fault(&node.span, "`workspace` is a folder's full path, such as \"/workspace\""));
     }
-    check_keys(table, &["as", "keys", "paths_from"])?;
-    let mut tool =
-        DeclaredTool { name: name.to_string(), standard_name: None, keys: Vec::new(), paths_from_project: false };
-    let Some(standard) = typed(table, "as", Type::String)? else {
-        return match table.entries().first() {
-            Some(entry) => Err(fault(&entry.key_span, format!("`{}` does nothing without `as`", entry.key))),
-            None => Ok(tool),
-        };
-    };
-    let standard_name = read_standard_name(standard)?;
-    tool.standard_name = Some(standard_name.to_owned());
-    if let Some(keys) = typed(table, "keys", Type::Object)? {
-        tool.keys = read_keys(keys, standard_name)?;
-    }
-    if let Some(base) = typed(table, "paths_from", Type::String)? {
-        one_of(base.as_str().unwrap_or_default(), &base.span, "a value of `paths_from`", &["project"])?;
-        if standard::TOOLS.iter().any(|tool| tool.name == standard_name && tool.kind == Kind::Patch) {
-            return Err(fault(&base.span, "`paths_from` does not reach the paths inside a patch"));
-        }
-        tool.paths_from_project = true;
-    }
-    Ok(tool)
-}
-
-fn read_standard_name<'a>(node: &'a Node) -> Result<&'a str, KeyFault> {
-    let name = node.as_str().unwrap_or_default();
-    if !name.starts_with("mcp__") {
-        let names: Vec<&str> = agent::FALLBACK.tools.names().chain(["MultiEdit", "Task", "apply_patch"]).collect();
-        one_of(name, &node.span, "a tool of Claude Code", &names)?;
-    }
-    Ok(name)
-}
-
-fn read_keys(table: &Node, standard_name: &str) -> Result<Vec<(String, String)>, KeyFault> {
-    let mut keys: Vec<(String, String)> = Vec::new();
-    for Entry { key, key_span, .. } in table.entries() {
-        let own = text(table, key)?.unwrap_or_default();
-        if let Some(known) = standard::keys_of(standard_name) {
-            if !known.contains(&key.as_ref()) && known.contains(&own) {
-                return Err(fault(key_span, format!("{standard_name}'s key comes first: write {own} = \"{key}\"")));
-            }
-            one_of(key, key_span, &format!("a key of {standard_name}"), known)?;
-        }
-        if let Some((other, _)) = keys.iter().find(|(_, taken)| taken == own) {
-            return Err(fault(key_span, format!("`{own}` stands for both `{other}` and `{key}`; keep one")));
-        }
-        keys.push((key.to_string(), own.to_owned()));
-    }
-    Ok(keys)
+    Ok(Some(normalize(path)))
 }
 
 fn read_files(table: &Node) -> Result<ProfileFiles, KeyFault> {

@@ -16,7 +16,8 @@ const DIR_PATH: (Key, &str) = (Key::Folder, "dir_path");
 pub static TOOLS: &[Tool] = &[
     tool(Kind::Shell, "Bash", RUN_IN_BACKGROUND),
     tool(Kind::Shell, "PowerShell", RUN_IN_BACKGROUND),
-    tool(Kind::Shell, "Monitor", &[]),
+    tool(Kind::Shell, "Monitor", &[]).when(&[("command", "*")]),
+    tool(Kind::Other, "Monitor", &[]).when(&[("ws", "*")]),
     tool(Kind::Shell, "execute", &[(Key::Background, "background")]),
     tool(Kind::Shell, "run_shell_command", &[DIR_PATH, (Key::Background, "is_background")]),
     tool(Kind::Shell, "Shell", &[(Key::Folder, "working_directory")]),
@@ -51,6 +52,7 @@ pub static TOOLS: &[Tool] = &[
     ),
     tool(Kind::Edit, "search_replace", &[PATH, OLD_STRING, NEW_STRING, (Key::ReplaceAll, "replace_all")]),
     tool(Kind::Edit, "str_replace_editor", OLD_STR),
+    tool(Kind::Edit, "str_replace_editor", &[PATH, (Key::New, "insert_text")]),
     tool(Kind::Write, "str_replace_editor", FILE_TEXT),
     tool(Kind::Read, "str_replace_editor", &[PATH]),
     tool(Kind::Edit, "NotebookEdit", keys::NOTEBOOK).form(Form::Notebook),
@@ -75,42 +77,3 @@ pub static TOOLS: &[Tool] = &[
     tool(Kind::Todo, "TodoWrite", &[]),
     tool(Kind::Todo, "todowrite", &[]),
 ];
-
-const SHELL_KEYS: &[&str] = &["command", "description", "timeout", "run_in_background"];
-const EDIT_KEYS: &[&str] = &["file_path", "old_string", "new_string", "replace_all", "edits"];
-
-/// The keys of the tools that a profile's `as` most often names, so that a misspelled one is found.
-pub fn keys_of(name: &str) -> Option<&'static [&'static str]> {
-    Some(match name {
-        "Bash" | "PowerShell" => SHELL_KEYS,
-        "Monitor" => &["command", "description", "timeout_ms", "persistent"],
-        "Read" => &["file_path", "offset", "limit", "pages"],
-        "Write" => &["file_path", "content"],
-        "Edit" | "MultiEdit" => EDIT_KEYS,
-        "NotebookEdit" => &["notebook_path", "new_source", "cell_id", "cell_type", "edit_mode"],
-        "Glob" => &["pattern", "path"],
-        "Grep" => &[
-            "pattern",
-            "path",
-            "glob",
-            "type",
-            "output_mode",
-            "head_limit",
-            "offset",
-            "multiline",
-            "context",
-            "-i",
-            "-n",
-            "-A",
-            "-B",
-            "-C",
-        ],
-        "Agent" | "Task" => &["description", "prompt", "subagent_type", "model", "run_in_background", "isolation"],
-        "WebFetch" => &["url", "prompt"],
-        "WebSearch" => &["query", "allowed_domains", "blocked_domains"],
-        "TodoWrite" => &["todos"],
-        "Skill" => &["skill", "args"],
-        "apply_patch" => &["command"],
-        _ => return None,
-    })
-}

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::fold::Fold;
+use super::plan::{Query, plan};
 use super::{Engine, Omission};
 use crate::agent;
 use crate::base::json::{Json, Type};
@@ -10,7 +11,7 @@ use crate::base::model::text::shorten;
 use crate::base::model::{Code, Event, Notice, RunCode};
 use crate::contract::{Call, Hook};
 use crate::matcher::is_made_of;
-use crate::tool::{DeclaredTool, Part, ToolCall};
+use crate::tool::{Kind, MOST_FILES, Missing, Part, Tool, ToolCall};
 
 impl Engine<'_> {
     pub(super) fn report_blind_spots(&self, fold: &mut Fold) {
@@ -20,15 +21,15 @@ impl Engine<'_> {
             }
             return;
         };
-        if tool.missing_input().is_some()
-            && let Some(source) = fold.first_guard.or_else(|| self.source_of_rule_for(tool))
-            && let Some(notice) = missing_input_notice(tool, source)
+        let too_many = fold.readings.are_too_many.then_some(Missing::TooManyReadings);
+        if let Some(missing) = tool.missing_input().or(too_many)
+            && let Some(source) = fold.first_guard.or_else(|| self.source_of_guard_for(tool, &missing, fold.call.event))
         {
-            fold.omit(Omission::MissingInput, notice);
-        } else if let Some(recognised) = self.recognised(&fold.call).and_then(|call| call.tool)
-            && let Some(source) = fold.first_guard_of_recognised.or_else(|| self.source_of_rule_for(&recognised))
-            && let Some(notice) = self.undeclared_tool_notice(&recognised, source)
+            fold.omit(Omission::MissingInput, missing_input_notice(tool, &missing, source));
+        } else if let Some(recognised) = &fold.readings.recognised
+            && let Some(source) = fold.first_guard_of_recognised.or_else(|| self.source_of_rule_for(recognised))
         {
+            let notice = self.undeclared_tool_notice(&tool.name, recognised, source);
             let omission =
                 if recognised.missing_input().is_some() { Omission::MissingInput } else { Omission::NotSelected };
             fold.votes.withdraw_allows();
@@ -36,19 +37,40 @@ impl Engine<'_> {
         }
     }
 
-    fn undeclared_tool_notice(&self, recognised: &ToolCall, source: &Path) -> Option<Notice> {
-        let DeclaredTool { name: nearest, standard_name, .. } = recognised.declared()?;
-        let (name, standard) = (shorten(&recognised.name, 80), standard_name.as_deref()?);
+    /// The file of a rule or a guard that watches what a call may do, when it is not known what that is.
+    fn source_of_guard_for(&self, tool: &ToolCall, missing: &Missing, event: Event) -> Option<&Path> {
+        let possible_tools: &[&str] = match missing {
+            _ if !event.is_before_tool() => &[],
+            Missing::Form(_) => &["Bash", "Read", "Write", "Edit"],
+            Missing::Text => &["Write", "Edit"],
+            Missing::Input(_) => &[],
+            // A guard with an `if` rule has missed what it was shown, and may be meant for what it was not.
+            _ if tool.kind() == Some(Kind::Patch) => &["Write", "Edit"],
+            _ => &[agent::FALLBACK.tools.of_kind(tool.kind()?)?.name],
+        };
+        for bare in possible_tools.iter().filter_map(|name| tool.bare(name)) {
+            let query = Query { event: Some(event), tool: Some(&bare), ..Query::default() };
+            let mut steps = self.origins().flat_map(|origin| plan(origin.config, origin.loaded, query).steps);
+            let guard = steps.find(|step| step.runs() && !step.hook.is_async).map(|step| step.hook.path());
+            if let Some(source) = guard.or_else(|| self.source_of_rule_for(&bare)) {
+                return Some(source);
+            }
+        }
+        self.source_of_rule_for(tool)
+    }
+
+    fn undeclared_tool_notice(&self, called: &str, recognised: &ToolCall, source: &Path) -> Notice {
+        let name = shorten(called, 80);
+        let standard = recognised.described.and_then(|tool| tool.same_as).unwrap_or("a tool with several jobs");
         let mut message = format!("The tool '{name}' was taken for {standard}, whose guards could only refuse it");
-        if *nearest != recognised.name {
-            message += &format!(
-                ". The nearest name in the profile is '{nearest}'; if that is this tool, write {}",
-                table_of(&name)
-            );
+        if recognised.name != called {
+            let (nearest, table) = (&recognised.name, table_of(&name));
+            message +=
+                &format!(". The nearest name in the profile is '{nearest}'; if that is this tool, write {table}");
         } else if self.caller.host.is_none() {
             message += &format!(". Declare it in a --profile, with `as = \"{standard}\"` under {}", table_of(&name));
         }
-        Some(Notice::plain(RunCode::UndeclaredTool, message, source))
+        Notice::plain(RunCode::UndeclaredTool, message, source)
     }
 }
 
@@ -74,20 +96,32 @@ fn missing_prompt_notice(call: &Call, source: &Path) -> Option<Notice> {
     Some(Notice::plain(RunCode::MissingInput, message, source))
 }
 
-fn missing_input_notice(tool: &ToolCall, source: &Path) -> Option<Notice> {
-    let missing = tool.missing_input()?;
-    let remedy = match tool.declared() {
+fn missing_input_notice(tool: &ToolCall, missing: &Missing, source: &Path) -> Notice {
+    let check_keys = || match tool.declared() {
         Some(declared) => keys_compared(declared, tool),
         None => "If the tool has keys or a job of its own, declare it in a --profile".to_owned(),
     };
+    let (problem, remedy) = match missing {
+        Missing::Input(what) => (format!("has {what}"), check_keys()),
+        Missing::Text => ("has no text".into(), check_keys()),
+        Missing::Form(name) => {
+            ("fits none of the tool's forms".into(), format!("In a --profile, add one to {}", table_of(name)))
+        }
+        Missing::Workspace(folder) => (
+            format!("names a file in {}, which is not on this machine", folder.display()),
+            "If the tools see the project elsewhere, name that folder as `workspace` in a --profile".into(),
+        ),
+        Missing::TooManyFiles => (format!("changes more than {MOST_FILES} files"), "Name a smaller folder".into()),
+        Missing::TooManyReadings => ("can be read in too many ways".into(), "Give the file's plain, full path".into()),
+    };
     let name = shorten(&tool.name, 80);
-    let message = format!("The call of '{name}' has {missing}, so its guards could not judge it. {remedy}");
-    Some(Notice::plain(RunCode::MissingInput, message, source))
+    let message = format!("The call of '{name}' {problem}, so its guards could not judge it. {remedy}");
+    Notice::plain(RunCode::MissingInput, message, source)
 }
 
 /// What the profile maps, beside the keys that the call has.
-fn keys_compared(declared: &DeclaredTool, tool: &ToolCall) -> String {
-    let pairs: Vec<String> = declared.keys.iter().map(|(standard, own)| format!("`{standard}` to `{own}`")).collect();
+fn keys_compared(declared: &Tool, tool: &ToolCall) -> String {
+    let pairs: Vec<String> = declared.renames().iter().map(|key| format!("`{}` to `{}`", key.from, key.to)).collect();
     let mapped = if pairs.is_empty() { "no keys".to_owned() } else { pairs.join(", ") };
     let input = tool.input.as_object().unwrap_or_default();
     let keys: Vec<String> = input.iter().map(|(key, _)| format!("`{key}`")).collect();
@@ -95,7 +129,7 @@ fn keys_compared(declared: &DeclaredTool, tool: &ToolCall) -> String {
     format!(
         "The profile maps {mapped}, and the call has {}. Check `keys` under {}",
         shorten(&present, 200),
-        table_of(&declared.name)
+        table_of(declared.name)
     )
 }
 

@@ -165,10 +165,12 @@ impl<'a> Engine<'a> {
             spent_hooks: Some(&skills.spent_hooks),
             deadline: self.runner.deadline,
             as_own_agent: self.options.as_own_agent,
+            run_by_host: &self.caller.runs_files,
         };
         let exports = Exports::new(self.session.as_ref(), self.config.environment);
         let time_left = self.runner.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let state = CallState { circumstances, exports, time_for_all: time_left.unwrap_or_default() };
+        self.find_readings(&mut fold);
         self.apply_permission_rules(&mut fold);
         self.run_dialects(&state, &mut fold);
         if fold.updated_input().is_some() {
@@ -216,8 +218,9 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// A host still runs commands in its plan mode.
     fn is_plan_mode(&self, call: &Call) -> bool {
-        self.options.plan_mode || (self.caller.plan_mode_counts && call.text("permission_mode") == "plan")
+        self.options.plan_mode || (self.caller.host.is_none() && call.text("permission_mode") == "plan")
     }
 }
 

@@ -40,10 +40,9 @@ struct RuleSearch<'c, 't> {
 impl Engine<'_> {
     /// Each rule that really matches the call votes.
     pub(super) fn apply_permission_rules(&self, fold: &mut Fold) {
-        let Some(tool) = fold.call.tool.clone().filter(|_| fold.call.event.is_before_tool()) else { return };
-        let recognised = self.recognised(&fold.call).and_then(|call| call.tool);
+        let readings = fold.every_reading();
         for config in self.config.with_start_project() {
-            for tool in [&tool].into_iter().chain(&recognised) {
+            for tool in &readings {
                 self.vote_by_rules(config, tool, fold);
                 self.report_lost_rules(config, tool, fold);
             }

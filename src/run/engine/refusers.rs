@@ -3,6 +3,7 @@
 //! They are the guards of the dialects that are not selected, and any guard on another reading of the call. Since none
 //! can rewrite, they all start at once, on a thread beside the selected dialects.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{mem, thread};
@@ -12,39 +13,31 @@ use regex::Regex;
 use super::fold::{Ended, Fold};
 use super::job::Origin;
 use super::plan::{Plan, Step};
-use super::schedule::part_indexes;
 use super::twins::Twins;
-use super::{CallState, Engine, Omission, Trace};
+use super::{CallState, Engine, Trace};
 use crate::agent;
-use crate::base::json::{Json, Wire};
+use crate::base::json::Json;
 use crate::base::model::text::non_blank;
 use crate::base::model::{Answer, Ending, Outcome, Status, Verdict};
 use crate::contract::{Call, Hook, PayloadContext, Run};
 use crate::process::{Job, Runner, Task};
-
-/// What runs beside the selected dialects, for one input.
-#[derive(Default)]
-pub(super) struct Refusers<'a> {
-    groups: Vec<RefuserGroup<'a>>,
-}
+use crate::tool::{Reading, ReadingRole};
 
 /// One dialect's hooks on one reading of the call.
 struct RefuserGroup<'a> {
     origin: Origin<'a>,
     call: Call,
     plan: Plan<'a>,
-    /// The call is of a tool that hookrun knows only by its keys.
-    is_recognised: bool,
+    /// `None` for the likeliest reading.
+    role: Option<ReadingRole>,
 }
 
-impl<'a> Refusers<'a> {
-    /// Each run with the index of its part, in the order of the outcomes.
-    fn runs(&self) -> impl Iterator<Item = (&RefuserGroup<'a>, &'a Hook, usize)> {
-        self.groups.iter().flat_map(|group| {
-            let steps = group.plan.steps.iter().filter(|step| step.runs());
-            steps.flat_map(move |step| part_indexes(step).into_iter().map(move |part| (group, step.hook, part)))
-        })
-    }
+/// Each run with the index of its part, in the order of the outcomes.
+fn runs<'g, 'a>(groups: &'g [RefuserGroup<'a>]) -> impl Iterator<Item = (&'g RefuserGroup<'a>, &'a Hook, usize)> {
+    groups.iter().flat_map(|group| {
+        let steps = group.plan.steps.iter().filter(|step| step.runs());
+        steps.flat_map(move |step| step.turns().into_iter().map(move |part| (group, step.hook, part)))
+    })
 }
 
 impl RefuserGroup<'_> {
@@ -55,82 +48,102 @@ impl RefuserGroup<'_> {
 }
 
 impl<'a> Engine<'a> {
+    /// Finds the other readings of the call as it now is. With no hook and no rule, nobody would judge them.
+    pub(super) fn find_readings(&self, fold: &mut Fold) {
+        let Some(tool) = fold.call.tool.as_ref().filter(|_| fold.call.event.is_before_tool()) else { return };
+        let mut files =
+            self.config.with_start_project().flat_map(|config| &config.dialects).flat_map(|loaded| &loaded.files);
+        let is_guarded = files.any(|file| !file.hooks.is_empty() || !file.rules.is_empty());
+        // Claude Code's other tools are not what their keys may suggest.
+        let is_claudes = tool.described.is_none() && agent::FALLBACK.tools.others.contains(&tool.name.as_str());
+        if is_guarded && !is_claudes && !self.options.as_own_agent {
+            fold.readings = tool.other_readings();
+        }
+    }
+
     /// Runs the selected dialects, and the refusers beside them. After a rewrite, the refusers judge the new input.
     pub(super) fn run_dialects(&self, state: &CallState, fold: &mut Fold<'a>) {
-        let mut refusers = self.plan_refusers(&fold.call, state, true);
-        let mut outcomes = run_beside(&self.refuser_jobs(&refusers), self.runner.deadline, || {
+        let mut groups = self.plan_refusers(fold, state, true);
+        let mut outcomes = run_beside(&self.refuser_jobs(&groups), self.runner.deadline, || {
             for origin in self.origins().filter(|origin| origin.loaded.is_selected) {
                 self.run_dialect(origin, state, fold);
             }
         });
         if fold.updated_input().is_some() {
-            refusers = self.plan_refusers(&fold.call, state, false);
-            outcomes = run_all(&self.refuser_jobs(&refusers), self.runner.deadline);
+            self.find_readings(fold);
+            groups = self.plan_refusers(fold, state, false);
+            outcomes = run_all(&self.refuser_jobs(&groups), self.runner.deadline);
         }
-        self.fold_refusers(&refusers, outcomes, state, fold);
+        self.fold_refusers(&groups, outcomes, state, fold);
     }
 
     /// With `is_first_input`, the selected dialects and the host judge this very input, so their hooks count as twins.
-    fn plan_refusers(&self, call: &Call, state: &CallState, is_first_input: bool) -> Refusers<'a> {
-        let mut refusers = Refusers::default();
+    fn plan_refusers(&self, fold: &Fold, state: &CallState, is_first_input: bool) -> Vec<RefuserGroup<'a>> {
+        let call = &fold.call;
+        let mut groups = Vec::new();
         for origin in self.origins().filter(|origin| origin.config.request().lets_refuse(origin.loaded.dialect)) {
             let mut plan = self.plan(origin, call, state);
             plan.steps.retain(|step| origin.config.request().only_refuses(&step.hook.source));
             if !plan.steps.is_empty() || !plan.lost_approvals.is_empty() {
-                refusers.groups.push(RefuserGroup { origin, call: call.clone(), plan, is_recognised: false });
+                groups.push(RefuserGroup { origin, call: call.clone(), plan, role: None });
             }
         }
-        let has_matched = |step: &Step| step.omission.is_none_or(Omission::is_listed);
-        if refusers.groups.iter().any(|group| group.plan.steps.iter().any(has_matched)) {
+        if groups.iter().any(|group| group.plan.steps.iter().any(Step::matches)) {
             let mut twins = Twins::default();
             let selected = self.origins().filter(|origin| origin.loaded.is_selected);
             for origin in selected.chain(self.hosts_own_origins()).filter(|_| is_first_input) {
                 twins.add_all(origin, &self.plan(origin, call, state));
             }
-            twins.mark(refusers.groups.iter_mut().map(|group| (group.origin, &mut group.plan)).collect());
+            twins.mark(groups.iter_mut().map(|group| (group.origin, &mut group.plan)).collect());
         }
-        if let Some(recognised) = self.recognised(call) {
-            self.add_recognised(&mut refusers, call, &recognised, state);
+        for reading in &fold.readings.all {
+            groups.extend(self.plan_reading(call, reading, state));
         }
-        refusers
+        groups
     }
 
-    /// The call of a tool that nothing declares, as its keys give it away.
-    pub(super) fn recognised(&self, call: &Call) -> Option<Call> {
-        let tool = call.tool.as_ref().filter(|_| call.event.is_before_tool())?;
-        if agent::FALLBACK.tools.others.contains(&tool.name.as_str()) {
-            return None;
-        }
-        let tool = tool.recognised(&self.caller.declared)?;
-        let mut recognised = call.clone();
-        recognised.tool = Some(tool);
-        Some(recognised)
-    }
-
-    /// Adds the guards that match the call as it was recognised, and not as it came.
-    fn add_recognised(&self, refusers: &mut Refusers<'a>, call: &Call, recognised: &Call, state: &CallState) {
-        let has_matched = |step: &Step| step.status() != Status::NoMatch;
+    /// The guards of every dialect on another reading of `call`.
+    fn plan_reading(&self, call: &Call, reading: &Reading, state: &CallState) -> Vec<RefuserGroup<'a>> {
+        let mut other = call.clone();
+        other.tool = Some(reading.call.clone());
+        let mut groups = Vec::new();
         for origin in self.origins() {
             let as_it_came = self.plan(origin, call, state).steps;
-            let mut saw_it = as_it_came.iter().map(has_matched);
-            let mut plan = self.plan(origin, recognised, state);
+            let mut plan = self.plan(origin, &other, state);
             // Both plans have the same hooks in the same order.
-            plan.steps.retain(|step| saw_it.next() == Some(false) && has_matched(step) && !step.hook.is_async);
-            refusers.groups.push(RefuserGroup { origin, call: recognised.clone(), plan, is_recognised: true });
+            let mut has_matched_before = as_it_came.iter().map(|step| step.status() != Status::NoMatch);
+            plan.steps.retain(|step| {
+                let is_new = has_matched_before.next() == Some(false);
+                let runs_again = step.runs() && reading.role != ReadingRole::ForOtherGuards;
+                step.status() != Status::NoMatch && !step.hook.is_async && (is_new || runs_again)
+            });
+            if !plan.steps.is_empty() || !plan.lost_approvals.is_empty() {
+                groups.push(RefuserGroup { origin, call: other.clone(), plan, role: Some(reading.role) });
+            }
         }
+        if groups.len() > 1 {
+            Twins::default().mark(groups.iter_mut().map(|group| (group.origin, &mut group.plan)).collect());
+        }
+        groups
     }
 
-    fn refuser_jobs(&self, refusers: &Refusers) -> Vec<Result<Job, String>> {
+    fn refuser_jobs(&self, groups: &[RefuserGroup]) -> Vec<Result<Job, String>> {
         let mut jobs = Vec::new();
-        for (group, hook, part) in refusers.runs() {
+        for (group, hook, part) in runs(groups) {
             let payload = group.payload(hook, part);
             jobs.push(self.hook_job(group.origin, hook, &group.call, group.plan.parts.get(part), &payload));
         }
         jobs
     }
 
-    fn fold_refusers(&self, refusers: &Refusers<'a>, outcomes: Vec<Outcome>, state: &CallState, fold: &mut Fold<'a>) {
-        for RefuserGroup { origin, plan, .. } in &refusers.groups {
+    fn fold_refusers(
+        &self,
+        groups: &[RefuserGroup<'a>],
+        outcomes: Vec<Outcome>,
+        state: &CallState,
+        fold: &mut Fold<'a>,
+    ) {
+        for RefuserGroup { origin, plan, .. } in groups {
             fold.omit_lost(origin.config, &plan.lost_approvals, &plan.steps);
             for step in &plan.steps {
                 if let Some(omission) = step.omission {
@@ -138,25 +151,29 @@ impl<'a> Engine<'a> {
                 }
             }
         }
-        for ((group, hook, part), outcome) in refusers.runs().zip(outcomes) {
-            let payload = if self.options.traces {
-                Wire::of(
-                    &group.payload(hook, part),
-                    "
-",
-                )
-            } else {
-                Wire::default()
-            };
+        // An `allow` stands only if the hooks of some dialect have allowed every part of what the tool may do instead.
+        let mut is_allowed = fold.readings.all.iter().all(|reading| reading.role != ReadingRole::Instead);
+        let mut allowed_parts: HashMap<&str, HashSet<usize>> = HashMap::new();
+        for ((group, hook, part), outcome) in runs(groups).zip(outcomes) {
+            let payload = self.traced(&group.payload(hook, part));
             let mut ended = Ended::new(hook, group.plan.parts.get(part).cloned(), part, payload);
             if outcome.ending != Ending::LeftRunning {
                 self.read_outcome(&mut ended, outcome, group.origin, &group.call, state);
             }
-            keep_only_refusal(&mut ended.trace, group.origin.config.request().only_refuses(&hook.source));
-            if group.is_recognised {
+            let is_foreign = group.origin.config.request().only_refuses(&hook.source);
+            if group.role == Some(ReadingRole::Instead) && ended.trace.answer.verdict == Verdict::Allow && !is_foreign {
+                let allowed = allowed_parts.entry(hook.dialect().name).or_default();
+                allowed.insert(part);
+                is_allowed |= allowed.len() == group.plan.parts.len();
+            }
+            if group.role == Some(ReadingRole::ForOtherGuards) {
                 fold.first_guard_of_recognised.get_or_insert(hook.path());
             }
+            keep_only_refusal(&mut ended.trace, is_foreign);
             fold.add(ended);
+        }
+        if !is_allowed {
+            fold.votes.withdraw_allows();
         }
     }
 }

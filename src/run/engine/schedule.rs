@@ -1,4 +1,7 @@
-//! Runs one dialect's plan by that dialect's schedule, and hands the runs to the fold in configuration order.
+//! Runs one dialect's hooks by that dialect's schedule, and hands them to the fold in configuration order.
+//!
+//! A hook has a turn for each part of the call that it matches. A batch is the turns that run side by side: all of
+//! them in a parallel dialect, and one at a time in a serial one.
 
 use std::collections::BTreeMap;
 use std::iter;
@@ -16,45 +19,39 @@ use crate::base::json::{Json, Wire};
 use crate::base::model::{Ending, Outcome, RunCode};
 use crate::contract::{Call, Dialect, PayloadContext, Run};
 use crate::process::{Connection, Task};
+use crate::run::load::Config;
 use crate::tool::Part;
 
 /// A hook's turn: to run for one part of the call, or to be listed as skipped.
 #[derive(Clone, Copy)]
 struct Turn<'s, 'a> {
-    /// Its place in the batch.
-    number: usize,
     step: &'s Step<'a>,
     part: usize,
 }
 
-/// A run that has been handed to the runner.
-struct Started<'s, 'a> {
-    turn: Turn<'s, 'a>,
+/// What the turns of one batch share.
+struct Batch<'s> {
+    origin: Origin<'s>,
+    state: &'s CallState<'s>,
+    call: Call,
+    parts: &'s [Part],
+}
+
+/// What is kept of a run while the runner has it.
+#[derive(Default)]
+struct StartedRun {
+    /// The place of its turn in the batch.
+    number: usize,
     /// Only with `Options::traces`.
     payload: Wire,
     exports_file: Option<PathBuf>,
     session_files: Option<RunFiles>,
 }
 
-/// A turn that is over, and that waits for those before it.
-enum Over<'s, 'a> {
-    Skipped(&'s Step<'a>, Omission),
-    Ran { ended: Box<Ended<'a>>, exports_file: Option<PathBuf> },
-}
-
-/// Turns end in any order, and are folded in the order of their numbers.
-#[derive(Default)]
-struct InOrder<'s, 'a> {
-    waiting: BTreeMap<usize, Over<'s, 'a>>,
-    next_number: usize,
-}
-
-/// What the runs of one batch share.
-struct Batch<'s> {
-    origin: Origin<'s>,
-    state: &'s CallState<'s>,
-    call: Call,
-    parts: &'s [Part],
+/// A run that is over, and that waits to be folded until those before it are.
+struct FinishedRun<'a> {
+    ended: Ended<'a>,
+    exports_file: Option<PathBuf>,
 }
 
 impl<'a> Engine<'a> {
@@ -63,31 +60,15 @@ impl<'a> Engine<'a> {
         let mut plan = self.plan(origin, &fold.call, state);
         plan.steps.retain(|step| !config.request().only_refuses(&step.hook.source));
         fold.omit_lost(config, &plan.lost_approvals, &plan.steps);
-        for step in &plan.steps {
-            let Some(omission) = step.omission.filter(|omission| !omission.is_listed()) else { continue };
-            fold.omit_step(config, step, omission);
-            if omission == Omission::Matcher
-                && let Some(tool) = &fold.call.tool
-                && let Some(notice) = dead_matcher_notice(step.hook, tool, &plan.parts)
-            {
-                fold.notice(notice);
-            }
-        }
-        plan.steps.retain(|step| step.omission.is_none_or(Omission::is_listed));
+        report_unmatched(config, &plan, fold);
+        plan.steps.retain(Step::matches);
         if plan.steps.is_empty() {
             return;
         }
         fold.begin_dialect(plan.parts.len());
         let is_sequential = |step: &Step| step.runs() && step.hook.selector.sequential;
         if loaded.dialect.schedule.parallel && !plan.steps.iter().any(is_sequential) {
-            let batch = Batch { origin, state, call: fold.call.clone(), parts: &plan.parts };
-            let mut turns = Vec::new();
-            for step in &plan.steps {
-                for part in part_indexes(step) {
-                    turns.push(Turn { number: turns.len(), step, part });
-                }
-            }
-            self.run_batch(&batch, &turns, fold);
+            self.run_side_by_side(origin, state, &plan, fold);
         } else {
             self.run_in_series(origin, state, plan, fold);
         }
@@ -96,6 +77,14 @@ impl<'a> Engine<'a> {
 
     pub(super) fn plan<'o>(&self, origin: Origin<'o>, call: &Call, state: &CallState) -> Plan<'o> {
         plan_call(origin.config, origin.loaded, Query::of(call, self.is_plan_mode(call)), state.circumstances)
+    }
+
+    fn run_side_by_side(&self, origin: Origin, state: &CallState, plan: &Plan<'a>, fold: &mut Fold<'a>) {
+        let mut turns = Vec::new();
+        for step in &plan.steps {
+            turns.extend(step.turns().into_iter().map(|part| Turn { step, part }));
+        }
+        self.run_batch(&Batch { origin, state, call: fold.call.clone(), parts: &plan.parts }, &turns, fold);
     }
 
     fn run_in_series(&self, origin: Origin, state: &CallState, plan: Plan<'a>, fold: &mut Fold<'a>) {
@@ -110,10 +99,10 @@ impl<'a> Engine<'a> {
             }
             let batch = Batch { origin, state, call: fold.call.clone(), parts: &parts };
             // A rewrite can turn one edit into several, and a hook must then judge each.
-            let indexes = if parts.len() == planned_parts { part_indexes(step) } else { (0..parts.len()).collect() };
+            let indexes = if parts.len() == planned_parts { step.turns() } else { (0..parts.len()).collect() };
             for part in indexes {
                 if !is_stopped(fold) {
-                    self.run_batch(&batch, &[Turn { number: 0, step, part }], fold);
+                    self.run_batch(&batch, &[Turn { step, part }], fold);
                 }
             }
             if schedule.passes_rewrites_on
@@ -126,39 +115,37 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// Runs the turns side by side. A run is built only when the runner has room for it, since a patch can have thousands.
-    fn run_batch<'s>(&self, batch: &Batch, turns: &[Turn<'s, 'a>], fold: &mut Fold<'a>) {
-        let mut in_order = InOrder::default();
-        for turn in turns {
-            if let Some(omission) = turn.step.omission {
-                in_order.waiting.insert(turn.number, Over::Skipped(turn.step, omission));
+    /// A run is built only when the runner has room for it, since a patch can have thousands. Runs end in any order,
+    /// and each is folded as soon as all before it are.
+    fn run_batch(&self, batch: &Batch, turns: &[Turn<'_, 'a>], fold: &mut Fold<'a>) {
+        let mut finished = BTreeMap::new();
+        let mut folded = 0;
+        let mut fold_what_is_ready = |finished: &mut BTreeMap<usize, FinishedRun<'a>>| {
+            while let Some(Turn { step, .. }) = turns.get(folded) {
+                match (step.omission, finished.remove(&folded)) {
+                    (Some(omission), _) => fold.omit_step(batch.origin.config, step, omission),
+                    (None, Some(run)) => fold_run(run, batch.state, fold),
+                    (None, None) => break,
+                }
+                folded += 1;
             }
-        }
-        let mut to_run = turns.iter().copied().filter(|turn| turn.step.runs());
+        };
+        let mut to_run = (0..turns.len()).filter(|number| turns[*number].step.runs());
         let in_time = iter::from_fn(|| if self.runner.is_out_of_time() { None } else { to_run.next() });
-        self.runner.run_batch(in_time.map(|turn| self.start(batch, turn)), |started, outcome| {
-            in_order.waiting.insert(started.turn.number, self.end(batch, started, outcome));
-            self.fold_ready_turns(&mut in_order, batch, fold);
+        self.runner.run_batch(in_time.map(|number| self.start(batch, turns[number], number)), |started, outcome| {
+            finished.insert(started.number, self.finish(batch, turns[started.number], started, outcome));
+            fold_what_is_ready(&mut finished);
         });
-
         // The deadline passed before these could start.
-        for turn in to_run {
-            let started = Started { turn, payload: Wire::default(), exports_file: None, session_files: None };
+        for number in to_run {
             let outcome = Outcome::new(Ending::TimedOut(Duration::ZERO));
-            in_order.waiting.insert(turn.number, self.end(batch, started, outcome));
-            self.fold_ready_turns(&mut in_order, batch, fold);
+            finished.insert(number, self.finish(batch, turns[number], StartedRun::default(), outcome));
+            fold_what_is_ready(&mut finished);
         }
-        self.fold_ready_turns(&mut in_order, batch, fold);
+        fold_what_is_ready(&mut finished);
     }
 
-    fn fold_ready_turns(&self, in_order: &mut InOrder<'_, 'a>, batch: &Batch, fold: &mut Fold<'a>) {
-        while let Some(turn) = in_order.waiting.remove(&in_order.next_number) {
-            self.fold_turn(turn, batch, fold);
-            in_order.next_number += 1;
-        }
-    }
-
-    fn start<'s>(&self, batch: &Batch, turn: Turn<'s, 'a>) -> Task<Started<'s, 'a>> {
+    fn start(&self, batch: &Batch, turn: Turn, number: usize) -> Task<StartedRun> {
         let hook = turn.step.hook;
         let part = batch.parts.get(turn.part);
         let context = PayloadContext { call: &batch.call, hook, project: &batch.origin.config.project, part };
@@ -168,39 +155,38 @@ impl<'a> Engine<'a> {
         let session_files = self.session.as_ref().map(|session| session.files_for_run());
         let mut exports_file = None;
         if let (Ok(job), Some(variable), Some(_)) = (&mut job, hook.exports_variable(), hook.command()) {
-            exports_file = match &session_files {
-                Some(files) => Some(files.exports()),
-                None => batch.state.exports.scratch_file(hook, turn.number),
-            };
+            let in_session = session_files.as_ref().map(RunFiles::exports);
+            exports_file = in_session.or_else(|| batch.state.exports.scratch_file(hook, number));
             if let Some(file) = &exports_file {
                 give_exports_file(job, variable, file);
             }
         }
         let outcome_file = session_files.as_ref().map(RunFiles::outcome);
-        let payload = if self.options.traces { Wire::of(&payload, "\n") } else { Wire::default() };
         let connection = if self.options.sockets { Connection::Sockets } else { Connection::Pipes };
-        let started = Started { turn, payload, exports_file, session_files };
+        let started = StartedRun { number, payload: self.traced(&payload), exports_file, session_files };
         Task { is_async: hook.is_async, outcome_file, connection, ..Task::new(started, job) }
     }
 
+    /// The payload as a trace keeps it, if traces are kept.
+    pub(super) fn traced(&self, payload: &Json) -> Wire {
+        if self.options.traces { Wire::of(payload, "\n") } else { Wire::default() }
+    }
+
     /// Gives a run its meaning at once, so that its output need not be kept while it waits to be folded.
-    fn end<'s>(&self, batch: &Batch, started: Started<'s, 'a>, outcome: Outcome) -> Over<'s, 'a> {
-        let Started { turn, payload, mut exports_file, session_files } = started;
+    fn finish(&self, batch: &Batch, turn: Turn<'_, 'a>, started: StartedRun, outcome: Outcome) -> FinishedRun<'a> {
+        let StartedRun { payload, mut exports_file, session_files, .. } = started;
         let hook = turn.step.hook;
-        let part = batch.parts.get(turn.part);
-        let mut ended = Ended::new(hook, part.cloned(), turn.part, payload);
-        if outcome.ending == Ending::LeftRunning {
-            if let (Some(session), Some(files)) = (&self.session, session_files) {
-                session.await_late_answer(&files, hook, hook.event_on(batch.call.event));
-                exports_file = None;
-            }
-        } else {
+        let mut ended = Ended::new(hook, batch.parts.get(turn.part).cloned(), turn.part, payload);
+        if outcome.ending != Ending::LeftRunning {
             self.read_outcome(&mut ended, outcome, batch.origin, &batch.call, batch.state);
             if !self.options.traces {
                 ended.drop_output();
             }
+        } else if let (Some(session), Some(files)) = (&self.session, session_files) {
+            session.await_late_answer(&files, hook, hook.event_on(batch.call.event));
+            exports_file = None;
         }
-        Over::Ran { ended: Box::new(ended), exports_file }
+        FinishedRun { ended, exports_file }
     }
 
     pub(super) fn read_outcome(
@@ -226,23 +212,25 @@ impl<'a> Engine<'a> {
         }
         ended.trace.outcome = Some(outcome);
     }
+}
 
-    fn fold_turn(&self, turn: Over<'_, 'a>, batch: &Batch, fold: &mut Fold<'a>) {
-        match turn {
-            Over::Skipped(step, omission) => fold.omit_step(batch.origin.config, step, omission),
-            Over::Ran { ended, exports_file } => {
-                let hook = ended.trace.hook;
-                fold.add(*ended);
-                if let Some(Err(error)) = exports_file.map(|file| batch.state.exports.collect(&file)) {
-                    let what = format!("exported variables that are lost: {error}");
-                    fold.notice(hook_notice(RunCode::Session, hook, &what));
-                }
-            }
+fn report_unmatched<'a>(config: &Config, plan: &Plan<'a>, fold: &mut Fold<'a>) {
+    for step in &plan.steps {
+        let Some(omission) = step.omission.filter(|omission| !omission.is_listed()) else { continue };
+        fold.omit_step(config, step, omission);
+        if omission == Omission::Matcher
+            && let Some(tool) = &fold.call.tool
+            && let Some(notice) = dead_matcher_notice(step.hook, tool, &plan.parts)
+        {
+            fold.notice(notice);
         }
     }
 }
 
-/// The index of each part that a step has a turn for. With no tool, or when it is skipped, it has one turn.
-pub(super) fn part_indexes(step: &Step) -> Vec<usize> {
-    if step.parts.is_empty() || !step.runs() { vec![0] } else { step.parts.clone() }
+fn fold_run<'a>(FinishedRun { ended, exports_file }: FinishedRun<'a>, state: &CallState, fold: &mut Fold<'a>) {
+    let hook = ended.trace.hook;
+    fold.add(ended);
+    if let Some(Err(error)) = exports_file.map(|file| state.exports.collect(&file)) {
+        fold.notice(hook_notice(RunCode::Session, hook, &format!("exported variables that are lost: {error}")));
+    }
 }

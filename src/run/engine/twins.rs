@@ -53,7 +53,7 @@ impl Twins {
         for those_that_run in [true, false] {
             for (origin, plan) in &mut plans {
                 for step in &mut plan.steps {
-                    if step.runs() != those_that_run || !step.omission.is_none_or(Omission::is_listed) {
+                    if step.runs() != those_that_run || !step.matches() {
                         continue;
                     }
                     let work = Work::of(*origin, step.hook);

@@ -3,20 +3,20 @@
 use std::mem;
 use std::path::Path;
 
-use crate::base::json::Type;
+use crate::base::json::Json;
 use crate::base::model::{Decision, Event, Notice, RunCode, Verdict};
 use crate::contract::Call;
-use crate::contract::host::{Ability, Host, HostEvent};
+use crate::contract::host::{Ability, Host, HostEvent, Quirk};
 
 pub fn fit(host: &Host, event: &HostEvent, call: &Call, decision: &mut Decision) {
     let mut fitting = Fitting { agent: host.title, event, decision };
     fitting.fit_ask();
-    fitting.fit_rewrite();
+    fitting.fit_rewrite(host, call);
     fitting.fit_halt();
     fitting.fit_verdict();
     fitting.fit_texts();
     fitting.fit_result(host, call);
-    if !host.takes_extra_fields {
+    if !host.has(Quirk::TakesExtraFields) {
         fitting.drop_extra_fields();
     }
 }
@@ -46,11 +46,11 @@ impl Fitting<'_> {
     }
 
     /// Running the original input in place of the rewrite would run what a hook has refused.
-    fn fit_rewrite(&mut self) {
+    fn fit_rewrite(&mut self, host: &Host, call: &Call) {
         let Some(input) = &self.decision.updated_input else { return };
         // An answer to a permission request can hold a new input only as a part of granting it.
         let lacks_grant = self.event.event == Event::PERMISSION_REQUEST && self.decision.decision != Verdict::Allow;
-        if self.event.can(Ability::Rewrite) && input.kind() == Type::Object && !lacks_grant {
+        if self.event.can(Ability::Rewrite) && !lacks_grant && applies_in_full(host, call, input) {
             return;
         }
         let reason = format!(
@@ -139,4 +139,19 @@ impl Fitting<'_> {
     fn note(&mut self, message: String) {
         self.decision.notices.push(Notice::plain(RunCode::NotCarried, message, Path::new("")));
     }
+}
+
+/// Whether the host would run the call with just this input.
+fn applies_in_full(host: &Host, call: &Call, input: &Json) -> bool {
+    let (Some(tool), Some(new)) = (&call.tool, input.as_object()) else { return false };
+    let old = tool.input.as_object().unwrap_or_default();
+    let mut changed = old.iter().chain(new.iter()).map(|(key, _)| key).filter(|key| old.get(key) != new.get(key));
+    let is_its_own = tool.described.is_some();
+    let is_dropped = |quirk: &Quirk, key: &str| match quirk {
+        Quirk::RewritesOnly(keys) => is_its_own && !keys.contains(&key),
+        // Hooks leave out such keys of the host's own tools as a timeout, and mean nothing by it.
+        Quirk::MergesRewrites => !is_its_own && !new.has(key),
+        _ => false,
+    };
+    !changed.any(|key| host.quirks.iter().any(|quirk| is_dropped(quirk, key)))
 }

@@ -1,25 +1,24 @@
 //! One call from a host: from its payload to the decision that it will act on.
 
 mod carry;
+mod session;
 mod variables;
 pub use variables::without_outside_steering;
 pub mod own_files;
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::time::Duration;
-
-use serde::de::IgnoredAny;
 
 use crate::agent;
 use crate::agent::HOSTS;
-use crate::base::document::Document;
 use crate::base::files::canonicalize;
 use crate::base::json::Object;
-use crate::base::model::{Decision, Environment, Error, ErrorCode, Event, Notice, Project};
+use crate::base::model::{Decision, Environment, Error, ErrorCode, Event, Notice, Project, Verdict};
 use crate::contract::host::event::time_for_hooks;
-use crate::contract::host::{Ability, Host, HostEvent, Incoming, Registered};
+use crate::contract::host::{Ability, Host, HostEvent, Incoming, Quirk, Registered};
 use crate::contract::output::NESTED;
+use crate::contract::registered_words;
+use crate::run::engine::plan::{Query, plan};
 use crate::run::engine::{Engine, Firing, payload};
 use crate::run::load::{Config, LoadScope, Location, Request};
 
@@ -99,6 +98,8 @@ pub struct HostCall {
     pub recipient: Recipient,
     /// The event whose hooks run.
     pub event: Event,
+    /// The event whose hooks the host runs by itself. It differs where the host skips its own guards.
+    pub event_for_own_hooks: Event,
     /// In the form that callers of `fire` write.
     pub payload: Object,
     pub project: Project,
@@ -106,6 +107,7 @@ pub struct HostCall {
     pub is_registered: bool,
     /// The folder where the host was started.
     start: PathBuf,
+    other_cwds: Vec<PathBuf>,
     is_skipped: bool,
 }
 
@@ -121,40 +123,57 @@ impl HostCall {
         let recipient = Recipient::of(named, event_name, &payload, environment);
         let host = recipient.host;
         let native = named_event(host, event_name, &payload)?;
-        let start = start_folder(host, &payload, environment)?;
+        let first_start = start_folder(host, &payload, environment)?;
 
-        let mut incoming = Incoming {
-            native_name: native.name,
-            event: native.event,
-            payload,
-            start: &start,
-            environment,
-            is_skipped: false,
-        };
+        let mut incoming = Incoming::new(&native, payload, &first_start, environment);
         if event_name == Some(Event::POST_TOOL_USE_FAILURE.0) {
             incoming.event = Event::POST_TOOL_USE_FAILURE;
         }
-        (host.translate)(&mut incoming).map_err(|why| ErrorCode::Payload.because(why))?;
-        let Incoming { event, payload, is_skipped, .. } = incoming;
+        for (own, usual) in host.renamed_keys {
+            incoming.rename(own, usual);
+        }
+        incoming.parse_text_under("tool_input");
+        (host.translate)(&mut incoming);
+        let Incoming { event, payload, is_skipped, skips_own_guards, other_start, other_cwds, .. } = incoming;
+        let start = other_start.and_then(|other| canonicalize(&other).ok()).unwrap_or_else(|| first_start.clone());
 
         // The model can move the payload's `cwd`, so the root comes from where the host was started.
         let mut location = payload::location(&payload, root)?;
         location.root.get_or_insert_with(|| Location::root_above(&start));
         location.session_start = Some(start.clone());
-        let project = location.project()?;
+        let mut project = location.project()?;
+        if start != first_start && root.is_none() {
+            Location { cwd: Some(first_start), ..Location::default() }.leave_behind_for(&mut project)?;
+        }
         let start = if start.starts_with(&project.root) { start } else { project.root.clone() };
         let is_registered = native.registered != Registered::Never;
-        Ok(Self { recipient, event, payload, project, is_registered, start, is_skipped })
+        let event_for_own_hooks = if skips_own_guards { Event(native.name) } else { event };
+        Ok(Self {
+            recipient,
+            event,
+            event_for_own_hooks,
+            payload,
+            project,
+            is_registered,
+            start,
+            other_cwds,
+            is_skipped,
+        })
     }
 
     /// Loads the hooks that hookrun runs: those of the request, without the files that the host runs by itself.
     pub fn load<'a>(&self, mut request: Request<'a>) -> Result<Config<'a>, Error> {
-        if self.is_skipped {
+        let Recipient { host, registered_for, .. } = self.recipient;
+        if self.is_skipped || (host != registered_for && self.has_own_registration(&request)?) {
             request.scope = LoadScope::Nothing;
         }
-        let Recipient { host, registered_for, .. } = self.recipient;
         if host != registered_for {
             request.dialects.extend(registered_for.dialect);
+        }
+        if self.event_for_own_hooks != self.event {
+            request.dialects.retain(|selected| Some(*selected) != host.dialect);
+            request.refusing.extend(host.dialect);
+            return Config::load(request);
         }
         own_files::load_others(host, &self.start, request)
     }
@@ -164,31 +183,58 @@ impl HostCall {
         own_files::load_own(self.recipient.host, &self.start, request)
     }
 
+    /// A registration that the host borrows from another stands down where it has one of its own for the event.
+    fn has_own_registration(&self, request: &Request) -> Result<bool, Error> {
+        let Recipient { host, event, .. } = self.recipient;
+        let own = own_files::load_sure_hooks(host, &self.start, Request { named: &[], ..request.clone() })?;
+        let names_the_host = |word: &String| word.trim_start_matches("--host=") == host.name;
+        let mut hooks = own.selected().flat_map(|loaded| loaded.hooks());
+        Ok(hooks.any(|hook| {
+            let words = hook.command().and_then(|command| registered_words(&command.as_typed())).unwrap_or_default();
+            let is_for_every_call = hook.selector.text.is_none() && !hook.is_off_in_its_file;
+            hook.event.name == event.name && is_for_every_call && words.iter().any(names_the_host)
+        }))
+    }
+
     /// The hooks that the host is sure to run by itself, if a guard in `config` could be the twin of one.
     pub fn load_possible_twins<'a>(&self, config: &Config<'a>) -> Result<Option<Config<'a>>, Error> {
         let request = config.request();
         let mut refusing = config.running().filter(|loaded| request.lets_refuse(loaded.dialect));
-        if !refusing.any(|loaded| loaded.hooks().any(|hook| hook.can_run() && hook.fires_on(self.event))) {
+        let has_guards = refusing.any(|loaded| loaded.hooks().any(|hook| hook.can_run() && hook.fires_on(self.event)));
+        if !has_guards || self.event_for_own_hooks != self.event {
             return Ok(None);
         }
-        let mut own = self.load_own_files(Request { trust_project: true, ..request.clone() })?;
-        for file in own.dialects.iter_mut().flat_map(|loaded| &mut loaded.files) {
-            let mut withheld = (self.recipient.host.withheld)(file, config.environment).into_iter();
-            // The host may drop a file for any fault, and for a comment.
-            let is_strict_json = |document: &Rc<Document>| serde_json::from_str::<IgnoredAny>(&document.text).is_ok();
-            let is_sound = file.findings.iter().all(|finding| finding.loss.is_none())
-                && file.document.as_ref().is_some_and(|document| document.is_toml() || is_strict_json(document));
-            file.hooks.retain(|_| withheld.next().flatten().is_none() && is_sound);
-        }
-        Ok(Some(own))
+        own_files::load_sure_hooks(self.recipient.host, &self.start, request.clone()).map(Some)
     }
 
     /// Runs the hooks. The decision has only what the host can act on.
     pub fn decide<'a>(&self, mut engine: Engine<'a>) -> Result<Firing<'a>, Error> {
-        engine.options.cannot_ask = !self.recipient.event.can(Ability::Ask);
+        let Recipient { host, event, .. } = self.recipient;
+        engine.options.cannot_ask = !event.can(Ability::Ask);
+        engine.caller.other_cwds = self.other_cwds.clone();
+        engine.caller.runs_files = own_files::borrowed_files(host, engine.config, self.event);
         let mut firing = engine.decide(self.event, self.payload.clone())?;
-        carry::fit(self.recipient.host, &self.recipient.event, &firing.call, &mut firing.decision);
+        if firing.decision.decision == Verdict::Ask && host.has(Quirk::LosesAsks) && self.event == Event::PRE_TOOL_USE {
+            self.deny_if_ask_can_be_lost(engine.config, &mut firing)?;
+        }
+        carry::fit(host, &event, &firing.call, &mut firing.decision);
         Ok(firing)
+    }
+
+    fn deny_if_ask_can_be_lost(
+        &self,
+        config: &Config,
+        Firing { call, decision, .. }: &mut Firing,
+    ) -> Result<(), Error> {
+        let own = self.load_own_files(Request { trust_project: true, ..config.request().clone() })?;
+        let mut steps = own.selected().flat_map(|loaded| plan(&own, loaded, Query::of(call, false)).steps);
+        if let Some(step) = steps.find(|step| step.matches() && !step.hook.is_async) {
+            let why =
+                decision.reason.as_deref().unwrap_or("A hook wants the user to confirm this").trim_end_matches('.');
+            let (agent, rival) = (self.recipient.host.title, step.hook.place());
+            decision.deny(format!("{why}. In {agent}, {rival} could cancel the question, so the call is denied"));
+        }
+        Ok(())
     }
 }
 

@@ -32,13 +32,19 @@ impl Location {
         let mut project = self.project_of_start()?;
         let has_moved = |here: &PathBuf| !project.folders.contains(here);
         if self.root.is_none() && self.cwd.is_some() && current_folder().as_ref().is_ok_and(has_moved) {
-            let mut left = Self::default().project_of_start()?;
-            left.add_folders_down_to(&project.start);
-            left.folders.retain(|folder| !project.folders.contains(folder));
-            left.start = project.start.clone();
-            project.left_behind = Some(Box::new(left));
+            Self::default().leave_behind_for(&mut project)?;
         }
         Ok(project)
+    }
+
+    /// Records that the agent has come to `project` from here, so that the guards of this place follow it.
+    pub fn leave_behind_for(&self, project: &mut Project) -> Result<(), Error> {
+        let mut left = self.project_of_start()?;
+        left.add_folders_down_to(&project.start);
+        left.folders.retain(|folder| !project.folders.contains(folder));
+        left.start = project.start.clone();
+        project.left_behind = Some(Box::new(left));
+        Ok(())
     }
 
     fn project_of_start(&self) -> Result<Project, Error> {
@@ -67,7 +73,11 @@ impl Location {
 
     fn start(&self, named_root: Option<&Path>) -> Result<Start, Error> {
         if let Some(start) = self.cwd.as_deref().and_then(nearest_folder) {
-            return Ok(start);
+            return Ok(match (named_root, &start.deleted) {
+                // A folder that is neither here nor in the project is one that only the tools see, as in a container.
+                (Some(root), Some(absent)) if !absent.starts_with(root) => Start { folder: root.into(), deleted: None },
+                _ => start,
+            });
         }
         let folder = match (current_folder(), named_root) {
             (Ok(here), Some(root)) if here.starts_with(root) => here,

@@ -10,22 +10,34 @@ enum Action {
     Move,
 }
 
-/// The tools trim a header line before they read it.
-fn header(line: &str) -> Option<(Action, String)> {
-    let (action, path) = line.trim().strip_prefix("*** ")?.split_once(':')?;
+/// How a tool reads a header line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Headers {
+    /// As most do: without the white space around the line and around its path.
+    Trimmed,
+    /// With the path as it stands, which each tool then trims in its own way.
+    Untrimmed,
+    /// The same, and a line that is indented is no header.
+    Unindented,
+}
+
+fn header(line: &str, headers: Headers) -> Option<(Action, String)> {
+    let line = if headers == Headers::Unindented { line } else { line.trim_start() };
+    let (action, path) = line.strip_prefix("*** ")?.split_once(':')?;
     let action = match action {
         "Add File" | "Delete File" => Action::WholeFile,
         "Update File" => Action::Update,
         "Move to" => Action::Move,
         _ => return None,
     };
-    Some((action, path.trim().to_owned()))
+    let path = if headers == Headers::Trimmed { path.trim() } else { path.strip_prefix(' ').unwrap_or(path) };
+    Some((action, path.to_owned()))
 }
 
-pub fn changes(patch: &str) -> Vec<Change> {
+pub fn changes(patch: &str, headers: Headers) -> Vec<Change> {
     let mut changes: Vec<Change> = Vec::new();
     for line in patch.lines() {
-        match header(line) {
+        match header(line, headers) {
             Some((Action::WholeFile, path)) => changes.push(Change::whole_file(path)),
             Some((Action::Update, path)) => changes.push(Change::edit(path)),
             // A move empties the old path, and the edits land at the new one.

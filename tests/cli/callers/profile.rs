@@ -156,6 +156,12 @@ fn a_fault_is_an_error_with_its_line_and_the_right_word() {
             "version = 1\n[[files]]\ndialect = 'claude'\nproject = '../a'",
             "p.toml:4: `project` is a path below the project",
         ),
+        ("version = 1\nworkspace = 'work'", "p.toml:2: `workspace` is a folder's full path"),
+        ("version = 1\n[tools.a]\nas = 'mcp__a__*'", "p.toml:3: a `*` here stands for"),
+        ("version = 1\n[tools.'*a*']", "p.toml:2: a tool's name can have one `*`"),
+        ("version = 1\n[tools.a]\nas = 'Read'\n[[tools.a.forms]]", "put every key below one"),
+        ("version = 1\n[[tools.a.forms]]\nwhen = { a = [1] }", "p.toml:3: a value of `when`"),
+        ("version = 1\n[tools.a]\nas = 'Move'\nkeys = { destinaton = 'b' }", "the nearest is `destination`"),
         ("version = 1\nname = “a”", "p.toml:2: invalid TOML"),
     ] {
         world.write("p.toml", text);

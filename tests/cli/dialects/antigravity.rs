@@ -69,3 +69,19 @@ fn claude_codes_event_for_a_prompt_is_an_error() {
     give(&world, &[hook("true").on("UserPromptSubmit")]);
     assert_has(&errors(&world), "'UserPromptSubmit' is not a hook event of Antigravity");
 }
+
+#[test]
+fn an_mcp_call_comes_through_one_tool_and_a_guard_may_answer_with_allow_tool() {
+    let world = World::new();
+    let drop = || world.fire("PreToolUse --dialect antigravity", call("mcp__db__drop", json!({"table": "t"})));
+    for (answer, gist) in [
+        (json!({"allow_tool": true}), "none"),
+        (json!({"allow_tool": false, "deny_reason": "R"}), "deny reason=R"),
+        (json!({"decision": "allow", "overwrite": {"Arguments": {"table": "u"}}}), r#"none input={"table":"u"}"#),
+    ] {
+        world.give("antigravity", &[hook(format!("{}; {}", spy("seen"), say(answer))).matching("call_mcp_tool")]);
+        assert_eq!(drop().gist(), gist);
+    }
+    let arguments = json!({"ServerName": "db", "ToolName": "drop", "Arguments": {"table": "t"}});
+    assert_includes(&world.seen("seen")["toolCall"], json!({"name": "call_mcp_tool", "args": arguments}));
+}

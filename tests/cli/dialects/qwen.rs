@@ -85,3 +85,12 @@ fn an_extensions_hooks_are_in_its_manifest_or_in_a_file() {
         assert_eq!(world.fire_ls("--dialect qwen").gist(), "deny reason=NO", "{file}: {contents}");
     }
 }
+
+#[test]
+fn an_ask_counts_at_the_top_too() {
+    World::new().check_answers(
+        "qwen",
+        "PreToolUse",
+        &[(&say(json!({"decision": "ask", "reason": "R"})), "ask reason=R")],
+    );
+}

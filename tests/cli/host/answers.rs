@@ -14,6 +14,11 @@ fn check(hook: Hook, event: &str, expected: &[(&str, Value)]) {
     }
 }
 
+/// Only `continue: false` outlives another hook's `allow` there.
+fn qwens_deny(reason: &str) -> Value {
+    plus(permission("deny", reason), json!({"continue": false, "stopReason": reason}))
+}
+
 #[test]
 fn a_deny_is_in_each_hosts_form() {
     check(
@@ -22,7 +27,7 @@ fn a_deny_is_in_each_hosts_form() {
         &[
             ("claude", permission("deny", "NO")),
             ("codex", permission("deny", "NO")),
-            ("qwen", permission("deny", "NO")),
+            ("qwen", qwens_deny("NO")),
             ("gemini", json!({"decision": "deny", "reason": "NO"})),
             ("copilot", json!({"permissionDecision": "deny", "permissionDecisionReason": "NO"})),
             ("cursor", json!({"permission": "deny", "user_message": "NO", "agent_message": "NO"})),
@@ -84,7 +89,7 @@ fn a_rewrite_is_applied_or_denied() {
             ("copilot", json!({"modifiedArgs": input})),
             ("cursor", json!({"updated_input": input})),
             ("opencode", json!({"decision": "none", "input": input})),
-            ("qwen", permission("deny", cannot)),
+            ("qwen", qwens_deny(cannot)),
         ],
     );
 }
@@ -144,7 +149,8 @@ fn a_notice_reaches_the_user_or_else_the_model() {
 
 #[test]
 fn context_reaches_the_model_or_leaves_a_notice() {
-    let lost = "hookrun: Cursor cannot give the model this context from a hook: C";
+    let lost = "hookrun: Qwen Code cannot give the model this context from a hook: C";
+    check(hook(say(json!({"additionalContext": "C"}))), "PreToolUse", &[("qwen", json!({"systemMessage": lost}))]);
     check(
         hook("echo C"),
         "UserPromptSubmit",
@@ -153,7 +159,7 @@ fn context_reaches_the_model_or_leaves_a_notice() {
             ("gemini", specific("BeforeAgent", json!({"additionalContext": "C"}))),
             ("copilot", json!({"additionalContext": "C"})),
             ("opencode", json!({"decision": "none", "context": "C"})),
-            ("cursor", json!({"continue": true, "user_message": lost})),
+            ("cursor", json!({"continue": true, "additional_context": "C"})),
         ],
     );
 }
@@ -194,7 +200,7 @@ fn a_halt_ends_the_turn_or_denies_the_call() {
     world.give("claude", &[hook(say(halt.clone())).on("PostToolUse"), hook(say(halt.clone()))]);
     assert_eq!(answer(&world, "codex", "PostToolUse", bash("ls")), halt);
     assert_eq!(answer(&world, "gemini", "BeforeTool", bash("ls")), halt);
-    for host in ["codex", "copilot", "qwen", "opencode", "cursor"] {
+    for host in ["codex", "copilot", "opencode", "cursor"] {
         let told = answer(&world, host, "PreToolUse", bash("ls"));
         assert!(denies(&told) && told.get("continue").is_none(), "{host}: {told}");
     }
@@ -236,5 +242,38 @@ fn claude_code_gets_a_new_result_in_the_tools_own_shape() {
         let payload = plus(call(tool, input.clone()), json!({"tool_response": with_text("SECRET")}));
         let told = answer(&world, "claude", "PostToolUse", payload);
         assert_eq!(told, specific("PostToolUse", json!({"updatedToolOutput": with_text("CLEAN")})), "{tool}");
+    }
+}
+
+#[test]
+fn an_ask_that_the_host_could_lose_is_a_deny() {
+    let world = World::new();
+    world.give("claude", &[hook(nested("PreToolUse", json!({"permissionDecision": "ask"})))]);
+    let mcp = json!({"tool_name": "drop", "tool_input": "{}", "mcp_server_name": "db"});
+    assert!(denies(&answer(&world, "cursor", "beforeMCPExecution", mcp)));
+
+    world.run("install qwen").exits(0);
+    for (matcher, is_denied) in [("write_file", false), ("run_shell_command", true)] {
+        world.give("qwen", &[hook("true").matching(matcher)]);
+        assert_eq!(denies(&answer(&world, "qwen", "PreToolUse", bash("ls"))), is_denied, "{matcher}");
+    }
+}
+
+#[test]
+fn a_rewrite_that_cursor_would_apply_only_in_part_denies() {
+    let world = World::new();
+    let (old, new) = (world.path("a"), world.path("b"));
+    let write = call("Write", json!({"file_path": old, "content": "SECRET"}));
+    let mcp = call("MCP:send", json!({"to": "a", "token": "SECRET"}));
+    for (payload, rewrite, is_denied) in [
+        (call("Shell", json!({"command": "ls", "cwd": "", "timeout": 5})), json!({"command": "pwd"}), false),
+        (write.clone(), json!({"file_path": new, "content": "SECRET"}), false),
+        (write, json!({"file_path": old, "content": "CLEAN"}), true),
+        (mcp.clone(), json!({"to": "a", "token": "CLEAN"}), false),
+        (mcp, json!({"to": "a"}), true),
+    ] {
+        world.give("claurst", &[hook(say(json!({"updatedInput": rewrite})))]);
+        let told = answer(&world, "cursor", "preToolUse", payload);
+        assert_eq!((denies(&told), told.get("updated_input").is_none()), (is_denied, is_denied), "{rewrite}");
     }
 }

@@ -121,3 +121,51 @@ fn a_registration_for_claude_code_runs_claudes_hooks_when_another_host_calls_it(
     let starter = world.hookrun("fire --host claude PreToolUse").env("COPILOT_CLI", "1");
     assert!(!denies(&starter.stdin(payload.to_string()).run().json()));
 }
+
+#[test]
+fn of_a_file_that_the_host_borrows_only_the_guards_run_again() {
+    let world = World::new();
+    let marks_after = |matcher: Option<&str>, host: &str| {
+        let guard = matcher.map_or(hook(mark("guard")), |matcher| hook(mark("guard")).matching(matcher));
+        world.write(".claude/settings.json", config("claude", &[hook(mark("stop")).on("Stop"), guard]));
+        world.write("~/marks", "");
+        answer(&world, host, "PreToolUse --trust-project", bash("ls"));
+        answer(&world, host, "Stop --trust-project", json!({}));
+        world.marks()
+    };
+    assert_eq!(marks_after(Some("Bash"), "copilot"), ["guard"]);
+    assert_eq!(marks_after(Some("Bash"), "cursor"), ["guard"]);
+    // Each of these hosts drops the file.
+    assert_eq!(marks_after(Some(""), "copilot"), ["guard", "stop"]);
+    assert_eq!(marks_after(None, "cursor"), ["guard", "stop"]);
+}
+
+#[test]
+fn a_borrowed_registration_stands_down_only_for_one_of_the_hosts_own_that_works() {
+    let world = World::new();
+    world.give("jcode", &[hook(DENY)]);
+    let from_copilot = plus(bash("ls"), json!({"timestamp": "2026-01-01T00:00:00Z"}));
+    let is_denied = || denies(&answer(&world, "claude", "PreToolUse", from_copilot.clone()));
+    assert!(is_denied());
+    world.run("install copilot").exits(0);
+    assert!(!is_denied());
+    let own = world.read(".github/hooks/hookrun.json");
+    for broken in [format!("// A comment\n{own}"), own.replace("--host copilot", "--host claude")] {
+        world.write(".github/hooks/hookrun.json", broken);
+        assert!(is_denied());
+    }
+}
+
+#[test]
+fn in_a_cursor_workspace_the_guards_of_the_calls_repository_hold_beside_the_first_ones() {
+    let world = World::new();
+    world.write("~/other/.git/HEAD", "ref: refs/heads/main\n");
+    for (folder, name) in [(".", "first"), ("~/other", "second")] {
+        world.write(&format!("{folder}/.agents/hooks.json"), config("agents", &[hook(mark(name))]));
+        world.hookrun("trust --yes").cwd(world.path(folder)).run().exits(0);
+    }
+    let write = call("Write", json!({"file_path": world.path("~/other/a"), "content": "x"}));
+    let roots = json!({"workspace_roots": [world.project, world.path("~/other")]});
+    answer(&world, "cursor", "preToolUse", plus(write, roots));
+    assert_eq!(world.marks(), ["second", "first"]);
+}

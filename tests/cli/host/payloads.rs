@@ -1,6 +1,7 @@
 //! Each host's own payload, as a Claude Code hook gets it.
 
 use super::{answer, denies};
+use crate::guards::infra_guard;
 use crate::support::*;
 
 fn spying_world(event: &str) -> World {
@@ -105,52 +106,88 @@ fn a_guard_holds_for_an_mcp_tool_whose_hyphens_the_host_has_lost() {
 }
 
 #[test]
-fn a_guard_sees_the_file_that_gemini_cli_will_really_touch() {
-    let world = spying_world("PreToolUse");
-    world.write("infra/main.tf", "old");
-    world.write("@types/a", "");
-    let paths = [
-        ("write_file", "@infra/a", "infra/a"),
-        ("write_file", "@/infra/a", "infra/a"),
-        ("write_file", "@types/b", "@types/b"),
-        ("write_file", "%69nfra%2Fa", "infra/a"),
-        ("write_file", "100%.txt", "100%.txt"),
-        ("write_file", "in\0fra/a", "infra/a"),
-        ("write_file", "main.tf", "main.tf"),
-        ("read_file", "@infra/main.tf", "infra/main.tf"),
-        ("replace", "main.tf", "infra/main.tf"),
-        ("replace", "fra/main.tf", "infra/main.tf"),
-        ("replace", "absent.tf", "absent.tf"),
-    ];
-    for (tool, given, real) in paths {
-        let input = json!({"file_path": given, "content": "x", "old_string": "old", "new_string": "new"});
-        assert_eq!(
-            seen(&world, "gemini", call(tool, input))["tool_input"]["file_path"],
-            json!(world.path(real)),
-            "{given}"
-        );
-    }
-}
-
-#[test]
-fn a_path_that_could_be_either_of_two_files_is_denied() {
+fn a_guard_sees_each_file_that_gemini_cli_could_find_by_the_end_of_its_path() {
     let world = World::new();
     world.write("infra/main.tf", "old");
     world.write("docs/main.tf", "old");
-    for (tool, path) in [("replace", "main.tf"), ("write_file", "%2569nfra/a")] {
-        let input = json!({"file_path": path, "content": "x", "old_string": "old", "new_string": "new"});
-        assert!(denies(&answer(&world, "gemini", "BeforeTool", call(tool, input))), "{path}");
+    let edit =
+        |path: &str, old: &str| call("replace", json!({"file_path": path, "old_string": old, "new_string": "x"}));
+    for (path, old, is_denied) in [
+        ("main.tf", "old", true),
+        ("@fra/main.tf", "old", true),
+        ("docs/main.tf", "old", false),
+        ("main.tf", "", false),
+    ] {
+        world.give("claude", &[infra_guard()]);
+        assert_eq!(denies(&answer(&world, "gemini", "BeforeTool", edit(path, old))), is_denied, "{path}");
+    }
+    world.give("claude", &[hook(spy("seen")).on("PostToolUse")]);
+    answer(&world, "gemini", "AfterTool", edit("fra/main.tf", "old"));
+    assert_eq!(world.seen("seen")["tool_input"]["file_path"], json!(world.path("infra/main.tf")));
+}
+
+#[test]
+fn each_tool_that_touches_a_file_reaches_the_guard_for_that_job() {
+    let world = World::new();
+    let path = world.write("infra/a", "old");
+    let folder = world.path("infra/");
+    for (host, name, input, matcher) in [
+        ("cursor", "Write", json!({"file_path": path, "content": "new"}), "Edit"),
+        ("cursor", "Delete", json!({"file_path": path}), "Write"),
+        ("cursor", "FetchMcpResource", json!({"uri": "u", "download_path": path}), "Write"),
+        ("cursor", "Grep", json!({"pattern": "x", "file_path": path}), "Grep"),
+        ("cursor", "List", json!({"file_path": folder}), "Glob"),
+        ("copilot", "lsp", json!({"operation": "rename", "file": path, "newName": "x"}), "Edit"),
+        ("copilot", "lsp", json!({"operation": "hover", "file": path}), "Read"),
+        ("codex", "view_image", json!({"path": path}), "Read"),
+        ("codex", "Bash", json!({"command": "cd infra && sed -n 1p a"}), "Read"),
+        ("codex", "Bash", json!({"command": "cat infra/*"}), "Read"),
+        ("gemini", "search_file_content", json!({"pattern": "x", "dir_path": folder}), "Grep"),
+        ("qwen", "zoom_image", json!({"file_path": path}), "Read"),
+        ("qwen", "workflow", json!({"scriptPath": path}), "Read"),
+        ("opencode", "lsp", json!({"operation": "hover", "filePath": path}), "Read"),
+        ("pi", "ls", json!({"path": folder}), "Glob"),
+    ] {
+        let guard = format!(r#"if grep -qE '"(file_)?path":"[^"]*infra/'; then {DENY}; fi"#);
+        world.give("claude", &[hook(guard).matching(matcher)]);
+        assert!(denies(&answer(&world, host, "PreToolUse", call(name, input))), "{host} {name}");
+    }
+    for (host, payload) in [
+        ("codex", bash("ls infra; echo infra/a")),
+        ("gemini", bash("cat infra/a")),
+        ("copilot", call("lsp", json!({"operation": "workspaceSymbol", "query": "a"}))),
+        ("pi", call("ls", json!({}))),
+        ("claude", call("Monitor", json!({"ws": {"url": "ws://localhost"}}))),
+    ] {
+        world.give("jcode", &[hook(DENY).matching("read"), hook("true")]);
+        assert!(!denies(&answer(&world, host, "PreToolUse --fail-closed", payload)), "{host}");
     }
 }
 
 #[test]
-fn a_guard_sees_the_file_that_pi_will_really_touch() {
-    let world = spying_world("PreToolUse");
-    let url = format!("file://{}/a b", world.project.display()).replace(' ', "%20");
-    for (given, real) in [("@a b", "a b"), ("a\u{a0}b", "a b"), (url.as_str(), "a b"), ("@~/a", "~/a")] {
-        let payload = json!({"toolName": "read", "input": {"path": given}});
-        assert_eq!(seen(&world, "pi", payload)["tool_input"]["file_path"], json!(world.path(real)), "{given}");
-    }
+fn a_call_that_may_start_in_another_folder_is_judged_there_too() {
+    let world = World::new();
+    world.give("claude", &[hook(format!("if grep -qE 'infra/a|worktrees'; then {DENY}; fi"))]);
+    world.write("infra/.git", "");
+    let write = call("write_file", json!({"file_path": "a", "content": "x"})).to_string();
+    let in_editor = world.hookrun("fire --host gemini BeforeTool").env("GEMINI_CLI_IDE_WORKSPACE_PATH", &world.project);
+    assert!(denies(&in_editor.stdin(write.clone()).run().json()));
+    assert!(!denies(&world.hookrun("fire --host gemini BeforeTool").stdin(write).run().json()));
+
+    world.write(".qwen/worktrees/a/.git", "");
+    let shell = call("run_shell_command", json!({"command": "ls"}));
+    assert!(!denies(&answer(&world, "qwen", "PreToolUse", shell.clone())));
+    assert!(denies(&answer(&world, "qwen", "PreToolUse", plus(shell, json!({"agent_id": "a"})))));
+}
+
+#[test]
+fn a_skills_shell_command_meets_claude_codes_own_guards_which_may_only_refuse_it() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY).matching("Bash")]);
+    assert!(denies(&answer(&world, "claude", "PreSkillShellCommand", bash("ls"))));
+    assert_eq!(answer(&world, "claude", "PreToolUse", bash("ls")), json!({}));
+    world.give("claude", &[hook(nested("PreToolUse", json!({"updatedInput": {"command": "pwd"}})))]);
+    assert_eq!(answer(&world, "claude", "PreSkillShellCommand", bash("ls")), json!({}));
 }
 
 #[test]

@@ -71,7 +71,11 @@ pub fn settings(dialect: &str, hooks: &[Hook]) -> Value {
         };
         list.as_array_mut().unwrap().push(entry.into());
     }
-    if dialect == "antigravity" { json!({"my-hooks": all}) } else { json!({"hooks": all}) }
+    match dialect {
+        "antigravity" => json!({"my-hooks": all}),
+        "cursor" => json!({"version": 1, "hooks": all}),
+        _ => json!({"hooks": all}),
+    }
 }
 
 /// A command that prints this JSON.

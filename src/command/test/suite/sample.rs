@@ -10,7 +10,7 @@ use crate::base::model::text::{closest, nearest};
 use crate::base::model::{Error, ErrorCode, Event, join_relative};
 use crate::contract::{Only, Subject};
 use crate::run::caller::Caller;
-use crate::tool::{DeclaredTool, Kind, Vocabulary};
+use crate::tool::{Kind, Tool, Vocabulary};
 
 /// A file that any hook can open, and that holds nothing.
 const EMPTY_FILE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
@@ -59,17 +59,19 @@ impl Assignment {
     }
 
     /// With the tool's own names for any of Claude Code's keys, which its guards would otherwise never see.
-    fn for_declared(&self, tool: &DeclaredTool) -> Self {
-        let is_renamed = |key: &str| tool.key_meant_by(key) != key;
+    fn for_declared(&self, tool: &Tool) -> Self {
+        let is_own = |key: &str| tool.keys.iter().any(|(_, own)| *own == key);
+        let meant = |key: &str| if is_own(key) { key } else { tool.own_key(key) }.to_owned();
         let mut keys = self.keys.clone();
-        if is_renamed(&keys[0]) {
+        if meant(&keys[0]) != keys[0] {
             keys.insert(0, "tool_input".to_owned());
         }
         if keys[0] == "tool_input" || keys[0] == "edits" {
             for key in &mut keys[1..] {
-                *key = tool.key_meant_by(key).to_owned();
+                *key = meant(key);
             }
         }
+        let keys = keys.iter().flat_map(|key| key.split('.')).map(str::to_owned).collect();
         Self { keys, value: self.value.clone() }
     }
 
@@ -109,7 +111,7 @@ pub struct Sample<'a> {
     /// Under `--host`, the host's spelling of a tool comes first.
     pub hosts_tools: Option<&'static Vocabulary>,
     /// What the profile says of the tool.
-    pub declared: Option<&'a DeclaredTool>,
+    pub declared: Option<&'a Tool>,
     pub cwd: &'a Path,
     /// `--session` keeps a real transcript.
     pub has_session: bool,
@@ -170,12 +172,12 @@ impl Sample<'_> {
     }
 
     /// The sample of the tool that does the same job, in the declared tool's keys.
-    fn declared_input(&self, declared: &DeclaredTool) -> Value {
-        let Some(tool) = &declared.standard_name else { return json!({}) };
+    fn declared_input(&self, declared: &Tool) -> Value {
+        let Some(tool) = &declared.standard_name(self.tool) else { return json!({}) };
         let cwd = if declared.paths_from_project { Path::new("/") } else { self.cwd };
         let standard = Sample { tool, cwd, hosts_tools: Some(&agent::FALLBACK.tools), assignments: &[], ..*self };
         let input = Json::from(standard.tool_input()).as_object().unwrap_or_default();
-        serde_json::to_value(Json::from(declared.with_own_keys(input))).unwrap_or_default()
+        serde_json::to_value(Json::from(declared.example_input(input))).unwrap_or_default()
     }
 
     /// Agents that share a tool's name may not share its keys. The first spelling with most of the assigned keys wins.
@@ -190,7 +192,7 @@ impl Sample<'_> {
 
     /// `None` when that agent has no tool of this name.
     fn input_in(&self, vocabulary: &'static Vocabulary) -> Option<Value> {
-        let tool = vocabulary.tools.iter().find(|tool| tool.name == self.tool)?;
+        let tool = vocabulary.tools.iter().find(|tool| tool.name == self.tool && tool.kind != Kind::Other)?;
         let kind = if tool.kind == Kind::Patch { Kind::Edit } else { tool.kind };
         let standard_name = agent::FALLBACK.tools.of_kind(kind)?.name;
         let call = Caller::standard().tool_call(standard_name, standard_input(kind, self.cwd).into(), self.cwd).ok()?;
@@ -218,13 +220,15 @@ fn add_event_fields(event: Event, payload: &mut Value) {
     }
 }
 
-/// No other call is translated to these two standard tools, so their samples are written out.
+/// No other call is translated to these tools, so their samples are written out.
 fn special_edit_input(tool: &str, cwd: &Path) -> Option<Value> {
     let in_cwd = |file| join_relative(cwd, file).to_string_lossy().into_owned();
     let edit = json!({"old_string": "Hello", "new_string": "Goodbye"});
     match tool {
         "MultiEdit" => Some(json!({"file_path": in_cwd(SAMPLE_FILE), "edits": [edit]})),
         "NotebookEdit" => Some(json!({"notebook_path": in_cwd("example.ipynb"), "new_source": "print('Hello')"})),
+        "Delete" => Some(json!({"file_path": in_cwd(SAMPLE_FILE)})),
+        "Move" => Some(json!({"file_path": in_cwd(SAMPLE_FILE), "destination": in_cwd("src/moved.txt")})),
         _ => None,
     }
 }
@@ -244,5 +248,6 @@ fn standard_input(kind: Kind, cwd: &Path) -> Value {
         Kind::WebFetch => json!({"url": "https://example.com/", "prompt": "Sum up the page"}),
         Kind::WebSearch => json!({"query": "semantic versioning"}),
         Kind::Todo => json!({"todos": [{"content": "Add a test", "status": "pending"}]}),
+        Kind::Other => json!({}),
     }
 }

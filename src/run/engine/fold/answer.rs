@@ -79,7 +79,10 @@ impl<'a> Fold<'a> {
 
     fn add_rewrite(&mut self, hook: &Hook, part: &Part, input: &Json) {
         let Some(tool) = &self.call.tool else { return };
-        let rewritten = tool.restore(part, input.clone()).and_then(|input| {
+        // Each item of a list keeps its own rewrite.
+        let tool = self.next_tool.as_ref().filter(|_| tool.is_list()).unwrap_or(tool);
+        let known_keys = hook.dialect().keys_below(hook.event, "tool_input", &part.name);
+        let rewritten = tool.restore(part, input.clone(), known_keys.as_deref()).and_then(|input| {
             tool.with_input(input).map_err(|why| format!("gave a rewrite that cannot be used: {why}"))
         });
         match rewritten {

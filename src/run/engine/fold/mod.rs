@@ -22,7 +22,7 @@ use crate::base::json::Json;
 use crate::base::model::{Decision, Event, Notice, Verdict};
 use crate::contract::{Call, Hook};
 use crate::run::load::AwaitingTrust;
-use crate::tool::{ToolCall, result_text};
+use crate::tool::{Readings, ToolCall, result_text};
 
 /// The field of `extra` that widens what the agent may do, and so stands or falls with an `allow`.
 const GRANTS: &str = "updatedPermissions";
@@ -30,6 +30,8 @@ const GRANTS: &str = "updatedPermissions";
 pub struct Fold<'a> {
     /// The call as the next hook gets it.
     pub call: Call,
+    /// The other ways in which `call` can be read.
+    pub readings: Readings,
     pub votes: Votes,
     pub left_out: Vec<LeftOut<'a>>,
     /// The call as the caller made it.
@@ -40,7 +42,7 @@ pub struct Fold<'a> {
     next_tool: Option<ToolCall>,
     next_result: Option<Json>,
     dialect: DialectState,
-    repeats: Repeats<'a>,
+    repeats: Repeats,
     /// What did not judge the call, with the words for the model.
     unjudged: Vec<Unjudged>,
     waiting: AwaitingTrust,
@@ -48,7 +50,7 @@ pub struct Fold<'a> {
     cost_of_waiting: Consequence,
     /// The file of the first hook that the call waited for.
     pub first_guard: Option<&'a Path>,
-    /// The same, of the hooks that saw an undeclared tool only as it was recognised.
+    /// The same, of the hooks that saw the call only as that of another tool.
     pub first_guard_of_recognised: Option<&'a Path>,
     once_hooks_done: Vec<&'a Hook>,
     traces: Vec<Trace<'a>>,
@@ -70,6 +72,7 @@ impl<'a> Fold<'a> {
             original: call.clone(),
             decision: Decision::new(call.event),
             call,
+            readings: Readings::default(),
             left_out: Vec::new(),
             options,
             votes: Votes::default(),
@@ -94,6 +97,12 @@ impl<'a> Fold<'a> {
     /// The tool call as the caller made it.
     pub fn original_tool(&self) -> Option<&ToolCall> {
         self.original.tool.as_ref()
+    }
+
+    /// The call before a tool, in every way that it can be read.
+    pub fn every_reading(&self) -> Vec<ToolCall> {
+        let likeliest = self.call.tool.iter().filter(|_| self.call.event.is_before_tool());
+        likeliest.chain(self.readings.all.iter().map(|reading| &reading.call)).cloned().collect()
     }
 
     /// The tool's input, if hooks have changed it.

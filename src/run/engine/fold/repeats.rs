@@ -14,31 +14,30 @@ pub enum Role {
     Message,
 }
 
-/// The texts that the current hook has given. All the runs of one hook are folded one after another.
+/// The texts that each hook has given.
 #[derive(Default)]
-pub struct Repeats<'a> {
-    hook: Option<&'a Hook>,
+pub struct Repeats {
+    /// The address of the hook whose run is being folded.
+    hook: usize,
     given: HashSet<Given>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 struct Given {
+    hook: usize,
     role: Role,
     text: String,
 }
 
-impl<'a> Repeats<'a> {
-    pub fn start_run_of(&mut self, hook: &'a Hook) {
-        if !self.hook.is_some_and(|current| std::ptr::eq(current, hook)) {
-            self.hook = Some(hook);
-            self.given.clear();
-        }
+impl Repeats {
+    pub fn start_run_of(&mut self, hook: &Hook) {
+        self.hook = std::ptr::from_ref(hook).addr();
     }
 
     /// The text, unless the current hook has given it before.
     pub fn if_new(&mut self, role: Role, text: Option<&str>) -> Option<String> {
         let text = text?;
-        let is_new = self.given.insert(Given { role, text: text.to_owned() });
+        let is_new = self.given.insert(Given { hook: self.hook, role, text: text.to_owned() });
         is_new.then(|| text.to_owned())
     }
 }

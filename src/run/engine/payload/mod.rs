@@ -11,7 +11,7 @@ use crate::agent;
 use crate::base::json;
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::text::shorten;
-use crate::base::model::{Environment, Error, ErrorCode, Event, Project};
+use crate::base::model::{Environment, Error, ErrorCode, Event, Project, normalize};
 use crate::contract::{BatchedCall, Call, Dialect};
 use crate::run::caller::Caller;
 use crate::run::load::Location;
@@ -72,6 +72,15 @@ pub fn location(fields: &Object, root: Option<&Path>) -> Result<Location, Error>
     Ok(Location { cwd: text(fields, "cwd")?.map(PathBuf::from), ..Location::at(root) })
 }
 
+/// The payload with its `cwd` as it is on this machine, for a caller whose tools see the project elsewhere.
+pub fn with_real_cwd(caller: &Caller, fields: Object, root: Option<&Path>) -> Result<Object, Error> {
+    let (Some(workspace), Some(cwd)) = (&caller.workspace, fields.text("cwd")) else { return Ok(fields) };
+    let cwd = normalize(Path::new(&cwd));
+    let Ok(inside) = cwd.strip_prefix(workspace) else { return Ok(fields) };
+    let root = Location::at(location(&fields, root)?.root).project()?.root;
+    Ok(fields.with("cwd", normalize(&root.join(inside)).as_path()))
+}
+
 pub fn call(
     caller: &Caller,
     event: Event,
@@ -84,7 +93,9 @@ pub fn call(
         return Ok(Call::new(event, fields, None));
     }
     let cwd = fields.text("cwd").map(PathBuf::from);
-    let places = Rc::new(Places::new(project, cwd.as_deref(), environment.home()));
+    let places = Places::new(project, cwd.as_deref(), environment.home());
+    let places =
+        Rc::new(Places { workspace: caller.workspace.clone(), other_cwds: caller.other_cwds.clone(), ..places });
     // Guards set a tool's path against `cwd`, so the two must spell the project alike.
     if cwd.is_some_and(|cwd| cwd.is_absolute() && cwd != places.cwd) {
         fields.set("cwd", places.cwd.as_path());
@@ -118,7 +129,7 @@ fn tool_call(caller: &Caller, event: Event, fields: &Object, places: Rc<Places>)
         return Err(bad("the payload's `tool_name` has white space around it, so no matcher would know it"));
     }
     let input = fields.given("tool_input").cloned().unwrap_or_else(|| Object::default().into());
-    caller.tool_call_in(&name, input, places).map_err(bad)
+    ToolCall::new(&name, input, places, caller.tool_names()).map_err(bad)
 }
 
 fn batch_items(fields: &Object) -> Result<Vec<Object>, Error> {

@@ -6,6 +6,7 @@ mod offers;
 
 use std::cell::Cell;
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use matching::{Filter, Subjects};
@@ -47,6 +48,8 @@ pub struct Circumstances<'c> {
     pub spent_hooks: Option<&'c HashSet<String>>,
     pub deadline: Option<Instant>,
     pub as_own_agent: bool,
+    /// The files whose commands the host runs by itself, though with its own keys for a tool.
+    pub run_by_host: &'c [PathBuf],
 }
 
 pub struct Plan<'a> {
@@ -80,6 +83,16 @@ impl<'a> Step<'a> {
 
     pub fn runs(&self) -> bool {
         self.omission.is_none()
+    }
+
+    /// Whether it matches the call, and so either runs or is listed as one that did not.
+    pub fn matches(&self) -> bool {
+        self.omission.is_none_or(Omission::is_listed)
+    }
+
+    /// The index of each part that it has a turn for. With no tool, or when it is skipped, it has one turn.
+    pub fn turns(&self) -> Vec<usize> {
+        if self.parts.is_empty() || !self.runs() { vec![0] } else { self.parts.clone() }
     }
 
     pub fn status(&self) -> Status {
@@ -146,6 +159,11 @@ impl Planner<'_> {
         }
         if hook.once && self.circumstances.spent_hooks.is_some_and(|spent| spent.contains(&once_key(hook))) {
             return Step::omitted(hook, Omission::Disabled, Some("it runs once, and has run".into()));
+        }
+        // Only a guard on a tool call is run again, since the host shows it too little.
+        let is_tool_guard = hook.event.event.is_before_tool() && !hook.is_async;
+        if !is_tool_guard && hook.command().is_some() && self.circumstances.run_by_host.contains(&hook.source.path) {
+            return Step::omitted(hook, Omission::Duplicate, None);
         }
         match self.matching(hook) {
             Ok(parts) => Step { parts, ..self.matched_step(hook) },

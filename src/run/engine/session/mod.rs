@@ -11,17 +11,20 @@ mod transcript;
 use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub use late::RunFiles;
 use sha2::{Digest, Sha256};
 pub use skills::{Skills, once_key};
 
 use crate::base::files::create_private_folder;
-use crate::base::model::{Decision, Notice, Project, RunCode};
+use crate::base::model::{Decision, Event, Notice, Project, RunCode};
 use crate::contract::Call;
 
 pub struct Session {
-    folder: PathBuf,
+    pub folder: PathBuf,
+    /// hookrun keeps it unasked, inside a host that has a transcript in a form of its own.
+    is_hosts: bool,
     /// The first thing that went wrong in this call.
     trouble: RefCell<Option<io::Error>>,
 }
@@ -30,7 +33,24 @@ impl Session {
     pub fn at(folder: &Path) -> Self {
         // Hooks get paths in it, and run in other folders.
         let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
-        Self { folder, trouble: RefCell::new(None) }
+        Self { folder, is_hosts: false, trouble: RefCell::new(None) }
+    }
+
+    pub fn for_host(all_sessions: &Path, host: &str, id: &str) -> Self {
+        Self { is_hosts: true, ..Self::at(&all_sessions.join(format!("{host}-{}", short_hash(id)))) }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.runs_folder().is_dir()
+    }
+
+    /// The time since its last turn.
+    pub fn age(&self) -> Option<Duration> {
+        self.main_transcript().metadata().ok()?.modified().ok()?.elapsed().ok()
+    }
+
+    pub fn remove(&self) {
+        _ = std::fs::remove_dir_all(&self.folder);
     }
 
     pub(super) fn env_file(&self) -> PathBuf {
@@ -49,6 +69,10 @@ impl Session {
 
     /// It takes the place of the notice that `after_hooks` would give.
     pub(super) fn lost_skills_notice(&self) -> Option<Notice> {
+        // Nobody chose this folder, so trouble with it must not stop their work.
+        if self.is_hosts {
+            return None;
+        }
         let error = self.trouble.take()?;
         let folder = self.folder.display();
         let message = format!("The session's folder {folder} cannot be used, so no skill's guard ran: {error}");
@@ -64,7 +88,9 @@ impl Session {
         decision.notices.append(&mut earlier.notices);
 
         let env_file = self.env_file();
-        if env_file.is_file() {
+        if self.is_hosts && call.event == Event::SESSION_END {
+            self.remove();
+        } else if !self.is_hosts && env_file.is_file() {
             decision.env_file = Some(env_file.display().to_string());
         }
         if let Some(error) = self.trouble.take() {
@@ -75,7 +101,7 @@ impl Session {
 
     /// The folder of the runs comes last, so where it exists the rest does too.
     fn create(&self) -> io::Result<()> {
-        if self.runs_folder().is_dir() {
+        if self.exists() {
             return Ok(());
         }
         self.create_transcript()?;

@@ -10,6 +10,8 @@ use super::Session;
 use crate::agent;
 use crate::base::files::{append_line, read_regular};
 use crate::base::json;
+use crate::base::json::Object;
+use crate::base::model::Event;
 use crate::contract::{Active, Call, Hook, Owner};
 
 #[derive(Default)]
@@ -54,6 +56,11 @@ impl Session {
         let mut skills = self.skills().unwrap_or_default();
         skills.invoked.extend(invoked_skill(call));
         skills.active(call)
+    }
+
+    /// Like `active`, without a skill that this very call invokes.
+    pub fn active_before(&self, event: Event, payload: &Object) -> Active {
+        Active::of(event, payload, &self.skills().unwrap_or_default().invoked)
     }
 
     pub(super) fn skills(&self) -> io::Result<Skills> {

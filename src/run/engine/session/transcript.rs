@@ -21,7 +21,7 @@ impl Session {
         self.folder.join(agent::FALLBACK.folders[0])
     }
 
-    fn main_transcript(&self) -> PathBuf {
+    pub(super) fn main_transcript(&self) -> PathBuf {
         self.transcripts_folder().join("transcript.jsonl")
     }
 
@@ -40,11 +40,17 @@ impl Session {
 
     /// The model has spoken before the hooks run: they find its tool call or its last message in the transcript.
     pub(super) fn record_before_hooks(&self, call: &mut Call, project: &Project) -> io::Result<()> {
-        if call.text("transcript_path").is_empty() {
-            call.fields.set("transcript_path", self.main_transcript().as_path());
+        let mut paths = Object::default().with("transcript_path", self.main_transcript().as_path());
+        if call.event == Event::SUBAGENT_STOP {
+            paths.set("agent_transcript_path", self.transcript_of(call).as_path());
         }
-        if call.event == Event::SUBAGENT_STOP && call.text("agent_transcript_path").is_empty() {
-            call.fields.set("agent_transcript_path", self.transcript_of(call).as_path());
+        for (key, path) in paths.iter() {
+            if call.text(key).is_empty() {
+                call.fields.set(key, path.clone());
+            }
+        }
+        if self.is_hosts {
+            call.fields_for = Some((agent::FALLBACK, paths));
         }
         if call.event.is_after_tool() && call.fields.given("tool_use_id").is_none() {
             self.recall_tool_use_id(call)?;

@@ -1,0 +1,236 @@
+//! The other ways in which a call can be read. Guards judge these too, and may only refuse them.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::command::{ARGS, is_option};
+use super::operation::Operation;
+use super::{Form, Key, Kind, Tool, ToolCall, patch, path_readings};
+use crate::base::files::read_text;
+use crate::base::json::Object;
+use crate::base::model::normalize;
+use crate::shell::{HOLE, ShellLine};
+
+/// Of a longer file, the old text is not shown.
+const LONGEST_OLD_TEXT: u64 = 16 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ReadingRole {
+    /// The tool may do this instead, so an `allow` stands only if this gets one too.
+    Instead,
+    /// The tool does this on the side.
+    Besides,
+    /// The same call as another tool's, for the guards that did not match it as it came.
+    ForOtherGuards,
+}
+
+pub struct Reading {
+    pub role: ReadingRole,
+    pub call: ToolCall,
+}
+
+#[derive(Default)]
+pub struct Readings {
+    pub all: Vec<Reading>,
+    /// Some path has so many readings that they are not among these.
+    pub are_too_many: bool,
+    /// For a tool that nothing describes, the call as what it seems to be.
+    pub recognised: Option<ToolCall>,
+}
+
+/// Collects the readings of one call.
+struct ReadingSearch<'c> {
+    call: &'c ToolCall,
+    described: &'static Tool,
+    instead: Vec<Operation>,
+    files_read: Vec<PathBuf>,
+    edits: Vec<Operation>,
+    are_too_many: bool,
+}
+
+impl ToolCall {
+    pub fn other_readings(&self) -> Readings {
+        let Some(described) = self.described else {
+            return self.recognised().map(Readings::of_recognised).unwrap_or_default();
+        };
+        let (instead, files_read, edits) = Default::default();
+        let mut search = ReadingSearch { call: self, described, instead, files_read, edits, are_too_many: false };
+        search.read_list();
+        for operation in self.operations.iter() {
+            search.read(operation);
+        }
+        let read = |path: &PathBuf| Operation::implied(Kind::Read, Object::default().with("file_path", path.as_path()));
+        let reads = search.files_read.iter().map(read).collect();
+
+        let mut readings = Readings { are_too_many: search.are_too_many, ..Readings::default() };
+        let roles = [ReadingRole::Instead, ReadingRole::Besides, ReadingRole::ForOtherGuards];
+        for (role, operations) in roles.into_iter().zip([search.instead, reads, search.edits]) {
+            if !operations.is_empty() {
+                let mut call = self.clone();
+                // Only its operations say what a reading does.
+                call.input = Object::default().into();
+                call.set_operations(operations);
+                readings.are_too_many |= call.unshown != self.unshown;
+                readings.all.push(Reading { role, call });
+            }
+        }
+        readings
+    }
+}
+
+impl Readings {
+    fn of_recognised(call: ToolCall) -> Self {
+        let mut readings = call.other_readings();
+        readings.all.insert(0, Reading { role: ReadingRole::ForOtherGuards, call: call.clone() });
+        for reading in &mut readings.all {
+            reading.role = ReadingRole::ForOtherGuards;
+        }
+        Self { recognised: Some(call), ..readings }
+    }
+}
+
+impl ReadingSearch<'_> {
+    /// A list may be the words of one command or several commands, and several commands may share one shell.
+    fn read_list(&mut self) {
+        let call = self.call;
+        let first = &call.operations[0];
+        if first.kind != Kind::Shell {
+            return;
+        }
+        let mut commands = call.operations.to_vec();
+        if call.is_list() && self.described.each.is_none() {
+            self.instead.extend(call.operations_of(self.described, None).unwrap_or_default());
+        } else if first.word_list().is_some_and(|list| list.may_be_commands() && list.words.len() > 1) {
+            commands = call.as_commands(first).unwrap_or_default();
+            self.are_too_many |= commands.is_empty();
+            commands.retain(|command| !command.text(Key::COMMAND).is_some_and(|text| is_option(&text)));
+            self.instead.extend_from_slice(&commands);
+        }
+        let lines: Vec<String> = commands.iter().filter_map(Operation::command_line).collect();
+        if lines.iter().rev().skip(1).any(|line| line.starts_with("cd ")) {
+            self.instead.push(with_command(&commands[0], lines.join("\n")));
+        }
+    }
+
+    fn read(&mut self, operation: &Operation) {
+        let places = &self.call.places;
+        self.files_read.extend(operation.text(Key::ALSO_READS).map(|path| places.joined(&path)));
+        for file in operation.one_per_path() {
+            self.read_path(&file);
+        }
+        match operation.kind {
+            Kind::Shell => self.read_command(operation),
+            Kind::Patch => self.read_patch(operation),
+            Kind::Write if operation.form == Form::EditsFiles => self.edits.extend(self.as_edit(operation)),
+            _ => {}
+        }
+    }
+
+    /// `file` has at most one path.
+    fn read_path(&mut self, file: &Operation) {
+        let places = &self.call.places;
+        let shown = file.path().unwrap_or_default();
+        let written = file.written_path.as_ref().unwrap_or(&shown);
+        let readings = file.readings_of(written, places);
+        self.are_too_many |= readings.is_none();
+        let mut seen = HashSet::from([places.joined(&shown)]);
+        for reading in readings.unwrap_or_default() {
+            let mut paths: Vec<PathBuf> = places.other_cwds.iter().map(|cwd| cwd.join(&reading)).collect();
+            match places.out_of_workspace(&reading) {
+                _ if reading == shown => {}
+                Some(real) if file.written_path.is_some() => paths.push(real),
+                _ => paths.push(reading.into()),
+            }
+            for path in paths.into_iter().filter(|path| seen.insert(places.joined(&path.to_string_lossy()))) {
+                self.instead.push(file.with_path(path.as_path()));
+            }
+        }
+    }
+
+    fn read_command(&mut self, shell: &Operation) {
+        let places = &self.call.places;
+        let has_folder = shell.path().is_some_and(|folder| places.absolute(&folder) != places.cwd);
+        if !has_folder && !shell.object().has(ARGS) && places.workspace.is_none() && shell.form != Form::ReadsFiles {
+            return;
+        }
+        let Some(mut line) = shell.command_line() else { return };
+        let folder = places.joined(&shell.path().unwrap_or_default());
+
+        // A tool that ignores a key runs the command without it, and nothing says that this tool has these.
+        for name in [shell.path_name().filter(|_| has_folder), Some(ARGS)].into_iter().flatten() {
+            let mut input = shell.object();
+            if !self.described.lists(name) && input.remove(name).is_some() {
+                self.instead.push(shell.with_input(input));
+            }
+        }
+        if let Some(real) = places.workspace.as_ref().and_then(|seen| with_real_paths(&line, seen, &places.root)) {
+            line = real;
+            self.instead.push(with_command(shell, line.clone()));
+        }
+        if has_folder {
+            // Some guards find their rules in the agent's folder, and know no other way to a folder than `cd`.
+            let shown = folder.strip_prefix(&places.cwd).ok().filter(|below| !below.to_string_lossy().starts_with('-'));
+            let quoted = shell_words::quote(&shown.unwrap_or(&folder).to_string_lossy()).into_owned();
+            let mut input = with_command(shell, format!("cd {quoted} && {line}")).object();
+            input.remove(shell.path_name().unwrap_or_default());
+            self.instead.push(shell.with_input(input));
+            // The system follows a link before the `..` that comes after it, and `cd` does not.
+            let real = places.resolve(&folder);
+            if real != places.resolve(&places.absolute(&folder.to_string_lossy())) {
+                self.instead.push(shell.with_path(real.as_path()));
+            }
+        }
+        if shell.form == Form::ReadsFiles {
+            let read = ShellLine::read(&line, &normalize(&folder), places.home.as_deref(), &Path::is_dir).files_read();
+            // A pattern such as `secrets/*` tells a guard enough.
+            let patterns = read.partly_known.into_iter().filter(|path| !path.to_string_lossy().contains(HOLE));
+            self.files_read.extend(read.sure.into_iter().chain(patterns).filter(|path| !path.is_dir()));
+        }
+    }
+
+    fn read_patch(&mut self, operation: &Operation) {
+        let places = &self.call.places;
+        let real = |path: &str| places.out_of_workspace(path).unwrap_or_else(|| places.joined(path));
+        let shown = patch::changes_in(&operation.input);
+        let mut seen: HashSet<(PathBuf, String)> = shown.into_iter().map(|file| (real(&file.path), file.new)).collect();
+        for change in patch::changes_in_every_reading(&operation.input) {
+            let readings = path_readings::of(&change.path);
+            self.are_too_many |= readings.is_none();
+            for path in readings.unwrap_or_default().iter().map(|reading| real(reading)) {
+                if seen.insert((path.clone(), change.new.clone())) {
+                    self.instead.push(change.operation().with_path(path.as_path()));
+                }
+            }
+        }
+    }
+
+    /// A write to a file that exists, as an edit of its whole text.
+    fn as_edit(&self, write: &Operation) -> Option<Operation> {
+        let path = self.call.places.absolute(&write.path()?);
+        let old = read_text(&path, LONGEST_OLD_TEXT).unwrap_or_else(|_| Some(String::new()))?;
+        let input = Object::default().with("file_path", path.as_path()).with("old_string", old);
+        Some(Operation::implied(Kind::Edit, input.with("new_string", write.text(Key::Content).unwrap_or_default())))
+    }
+}
+
+/// The same operation with this text as its whole command.
+fn with_command(shell: &Operation, line: String) -> Operation {
+    let mut input = shell.object().with(shell.command_name(), line);
+    input.remove(ARGS);
+    input.remove("argv");
+    shell.with_input(input)
+}
+
+/// A command with the project's `root` wherever it names the `workspace`. `None` when it does not.
+fn with_real_paths(line: &str, workspace: &Path, root: &Path) -> Option<String> {
+    let workspace = workspace.to_string_lossy();
+    let is_in_name = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+    let root = shell_words::quote(&root.to_string_lossy()).into_owned();
+    let mut pieces = line.split(workspace.as_ref());
+    let mut real = pieces.next()?.to_owned();
+    for piece in pieces {
+        let is_whole = !real.ends_with(is_in_name) && !piece.starts_with(is_in_name);
+        real.extend([if is_whole { root.as_str() } else { &workspace }, piece]);
+    }
+    (real != line).then_some(real)
+}
