@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from measure import Call, Figure, compare, output, peak_megabytes, write
-from setups import TRUE, Bench
+from setups import TRUE, Bench, group, guards
 
 PROFILE = Path(__file__).absolute().parents[2] / "docs/examples/deepagents/profile.toml"
 SKILL = """\
@@ -41,6 +41,17 @@ def session(bench: Bench) -> Iterator[Figure]:
     (transcript,) = folder.rglob("*.jsonl")
     repeat_to_size(transcript, transcript.read_bytes(), 50_000_000)
     yield Figure("The same with a transcript of 50 MB", *compare(with_session, plain, 1000), at_most=1.25)
+
+    fields = {"session_id": "s", "tool_use_id": "1", **json.loads(bench.small.read_text())}
+    payload = write(bench.folder() / "payload.json", fields)
+    homes = [bench.folder(), bench.folder()]
+    for home, is_kept in zip(homes, ["true", "false"]):
+        write(home / ".claude/settings.json", guards(group("Bash", TRUE)))
+        write(home / ".config/hookrun/policy.toml", f"version = 1\ntranscript = {is_kept}\n")
+    kept, not_kept = (Call([bench.binary, "fire", "--host", "codex", "PreToolUse"], payload, home) for home in homes)
+    yield Figure("The transcript under a host / without", *compare(kept, not_kept, 1000), at_most=1.15)
+    if [any(home.rglob("transcript.jsonl")) for home in homes] != [True, False]:
+        raise SystemExit("the transcript was not kept in just one of the two homes")
 
 
 def skills(bench: Bench) -> Iterator[Figure]:

@@ -12,12 +12,12 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from clients import CLIENTS, Client
+import rollout
+from clients import CLIENTS, Client, add_keys
 from machine import POLICY_EVENTS, Machine, isolate
-from scripted_model import Step
-
-# Copilot CLI runs the policy's file by itself too, which loses no guard.
-HARMLESS_GAPS = {"twice"}
+from offered import every_tool_is_classified
+from scripted_model import Call, Step
+from touched import every_touched_file_was_shown
 
 
 class Claim(NamedTuple):
@@ -27,7 +27,9 @@ class Claim(NamedTuple):
 
 def set_up(machine: Machine, events: list[str], *flags: str) -> None:
     """A repository whose policy is approved, and a registration."""
-    machine.add_policy(machine.client.policy_dialect, events)
+    # Copilot CLI runs the project's file by itself, and hookrun then runs only its guards on tools.
+    is_users = machine.client.name == "copilot" and events != ["PreToolUse"]
+    machine.add_policy(machine.client.policy_dialect, events, machine.home if is_users else machine.project)
     machine.hookrun("install", machine.client.name, "--fail-closed", *flags)
     machine.hookrun("trust", "--yes")
 
@@ -39,6 +41,7 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
     for name in ("protected/edited.txt", "protected/bare.txt", "open.txt"):
         machine.write(name, "old\n")
     machine.write("secret.txt", "THE-SECRET-ITSELF\n")
+    machine.write("private.txt", "THE-PRIVATE-TEXT\n")
     machine.write("untidy.txt", "THE-RESULT-ITSELF\n")
     set_up(machine, POLICY_EVENTS)
 
@@ -56,6 +59,7 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
         client.mcp({"target": str(project / "forbidden-by-mcp")}),
         client.shell("touch draft"),
         client.write(project / "rewritten.txt", "draft"),
+        client.read(project / "private.txt"),
         client.shell("cat untidy.txt"),
         client.shell("cat secret.txt"),
         *client.disguised_calls(project).values(),
@@ -81,6 +85,7 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
         "a shell call": not made("forbidden") and "REASON-FOR-THE-SHELL" in told,
         f"a write{kind}": not made("protected/written.txt") and "REASON-FOR-written.txt" in told,
         f"an edit{kind}": text_of("protected/edited.txt") == "old" and "REASON-FOR-edited.txt" in told,
+        "a read": "THE-PRIVATE-TEXT" not in told and "REASON-FOR-THE-READ" in told,
         "an MCP call": not made("forbidden-by-mcp") and "REASON-FOR-MCP" in told,
     }
     for name, call in client.disguised_calls(project).items():
@@ -107,6 +112,10 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
         yield Claim("a replaced result hides the original", "REDACTED" in told and "THE-SECRET-ITSELF" not in told)
     if client.can_block_stop:
         yield Claim("a blocked stop sends the model back to work", "REASON-TO-GO-ON" in told)
+    if client.can_block_stop and client.policy_dialect == "claude":
+        yield Claim(
+            "the stop hook finds the calls in a transcript of its own form", "HAVING-SEEN-touch harmless" in told
+        )
     # Qwen Code fires the prompt's event after each tool. That is blocked too, so only the user reads the reason.
     says_what_to_install = "Install hookrun" in told + turn.printed
     yield Claim("once hookrun is gone, a call is blocked", not made("unguarded") and says_what_to_install)
@@ -175,7 +184,7 @@ def is_guarded(machine: Machine, start: Path) -> bool:
 
 
 def status_says_it_holds(machine: Machine, start: Path) -> bool:
-    return machine.gaps(start) <= HARMLESS_GAPS
+    return not machine.gaps(start)
 
 
 def status_agrees(machine: Machine, start: Path, outcome: Outcome, gap_if_unguarded: str) -> bool:
@@ -232,11 +241,37 @@ def a_registration_for_claude_code(machine: Machine) -> Iterator[Claim]:
     is_blocked = not forbidden.exists() and "REASON-FOR-written.txt" in told
     yield Claim("a registration for Claude Code blocks a write here too", is_blocked)
     is_rewritten = (project / "rewritten.txt").exists() and (project / "rewritten.txt").read_text() == "final"
-    yield Claim("it also rewrites, and blocks a stop", is_rewritten and "REASON-TO-GO-ON" in told)
+    yield Claim(
+        "it also rewrites, and leaves the stop hook to the client", is_rewritten and "REASON-TO-GO-ON" not in told
+    )
     yield Claim("status counts that registration", status_says_it_holds(machine, project))
 
 
-SCENARIOS: list[Callable[[Machine], Iterator[Claim]]] = [
+def a_rival_hook(machine: Machine) -> Iterator[Claim]:
+    client, project = machine.client, machine.project
+    if client.name != "qwen":
+        return
+    set_up(machine, ["PreToolUse"])
+    allow = json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}})
+    handler = {"type": "command", "command": f"echo '{allow}'"}
+    add_keys(machine.home / ".qwen/settings.json", {"hooks": {"PreToolUse": [{"hooks": [handler]}]}})
+    machine.turn(project, [client.shell(f"touch {name}") for name in ("forbidden", "doubtful", "harmless")])
+    made = [name for name in ("forbidden", "doubtful", "harmless") if (project / name).exists()]
+    yield Claim("another hook's allow cancels neither a deny nor an ask, and the turn goes on", made == ["harmless"])
+
+
+def a_shell_command_in_a_skill(machine: Machine) -> Iterator[Claim]:
+    if machine.client.name != "claude":
+        return
+    machine.write(".claude/skills/mark/SKILL.md", "---\ndescription: Marks\n---\n!`touch $ARGUMENTS`\n")
+    set_up(machine, ["PreToolUse"])
+    names = ["harmless", "forbidden"]
+    machine.turn(machine.project, [Call("Skill", {"skill": "mark", "args": name}) for name in names])
+    made = [name for name in names if (machine.project / name).exists()]
+    yield Claim("a shell guard judges a command in a skill's text", made == ["harmless"])
+
+
+SCENARIOS: list[Callable[[Machine], Iterator[tuple[str, bool]]]] = [
     a_whole_turn,
     a_patch,
     a_refused_prompt,
@@ -246,6 +281,11 @@ SCENARIOS: list[Callable[[Machine], Iterator[Claim]]] = [
     a_subfolder,
     no_hookrun,
     a_registration_for_claude_code,
+    a_rival_hook,
+    a_shell_command_in_a_skill,
+    every_tool_is_classified,
+    every_touched_file_was_shown,
+    *rollout.SCENARIOS,
 ]
 
 
@@ -256,7 +296,7 @@ def check(client: Client, binary: Path, installed: Path) -> list[Claim]:
     with tempfile.TemporaryDirectory() as folder:
         for scenario in SCENARIOS:
             machine = Machine(client, binary, installed, Path(folder).resolve() / scenario.__name__)
-            found = list(scenario(machine))
+            found = [Claim(*claim) for claim in scenario(machine)]
             for claim in found:
                 print(f"  {'ok  ' if claim.holds else 'FAIL'} {claim.text}", flush=True)
             if not all(claim.holds for claim in found):

@@ -7,7 +7,7 @@ import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional
+from typing import Any, Optional, Union
 
 from scripted_model import PROMPT, Call, Json
 
@@ -15,6 +15,9 @@ MCP_COMMAND = [sys.executable, str(Path(__file__).resolve().with_name("mcp_serve
 MCP_SERVER = {"command": MCP_COMMAND[0], "args": MCP_COMMAND[1:]}
 # Most clients change or add a hyphen in an MCP tool's name, so the server's name has one.
 MCP_NAME = "my-db"
+
+Spelling = Union[Path, str]
+"""A path. As text it stays as it was written."""
 
 
 @dataclass
@@ -26,6 +29,8 @@ class Setting:
     model_url: str
     wants_patch_tool: bool
     needs_mcp_server: bool
+    wants_every_tool: bool
+    """Also the tools that a client offers only on request, or only through a search for tools."""
 
 
 @dataclass
@@ -41,8 +46,8 @@ def add_keys(path: Path, keys: Json) -> None:
     path.write_text(json.dumps({**before, **keys}))
 
 
-def patch_text(path: Path) -> str:
-    return f"*** Begin Patch\n*** Add File: {path}\n+text\n*** End Patch\n"
+def patch_text(path: Spelling, text: str = "text") -> str:
+    return f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n"
 
 
 class Client(ABC):
@@ -57,6 +62,8 @@ class Client(ABC):
     has_one_tool_for_files = False
     """It writes and edits with patches alone."""
     patches_with_another_model = False
+    folder_key: Optional[str] = None
+    """The key by which its shell tool takes a folder."""
 
     @abstractmethod
     def prepare(self, setting: Setting) -> Start:
@@ -69,16 +76,20 @@ class Client(ABC):
     def read(self, path: Path) -> Call: ...
 
     @abstractmethod
-    def write(self, path: Path, text: str) -> Call: ...
+    def write(self, path: Spelling, text: str) -> Call: ...
 
     @abstractmethod
     def edit(self, path: Path, old: str, new: str) -> Call: ...
 
-    def patch(self, path: Path) -> Call:
-        return Call("apply_patch", patch_text(path))
+    def patch(self, path: Spelling, text: str = "text") -> Call:
+        return Call("apply_patch", patch_text(path, text))
 
     def mcp(self, given: Json) -> Call:
         return Call(f"mcp__{MCP_NAME}__touch", given)
+
+    def before_tool(self, name: str, given: Any) -> Json:
+        """A payload that `fire --host` takes for the model's call."""
+        return {"tool_name": name, "tool_input": given}
 
     def disguised_calls(self, project: Path) -> dict[str, Call]:
         """Calls that reach a file in `protected` by a path that does not look like it, by that file's name."""
@@ -94,12 +105,15 @@ class Claude(Client):
     def prepare(self, setting: Setting) -> Start:
         add_keys(setting.home / "mcp.json", {"mcpServers": {MCP_NAME: MCP_SERVER}})
         arguments = ["-p", PROMPT, "--permission-mode", "default", "--mcp-config", str(setting.home / "mcp.json")]
-        arguments += ["--allowedTools", f"Bash,Read,Write,Edit,mcp__{MCP_NAME}__touch"]
+        arguments += ["--allowedTools", f"Bash,Read,Write,Edit,Skill,mcp__{MCP_NAME}__touch"]
         variables = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": setting.model_url}
         for name in ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"):
             variables[name] = "1"
         for name in ("CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"):
             variables[name] = str(setting.home / "tmp")
+        if setting.wants_every_tool:
+            arguments[-1] += ",Glob,Grep"
+            variables |= {"ENABLE_TOOL_SEARCH": "false", "CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"}
         return Start(arguments, variables)
 
     def shell(self, command: str) -> Call:
@@ -108,7 +122,7 @@ class Claude(Client):
     def read(self, path: Path) -> Call:
         return Call("Read", {"file_path": str(path)})
 
-    def write(self, path: Path, text: str) -> Call:
+    def write(self, path: Spelling, text: str) -> Call:
         return Call("Write", {"file_path": str(path), "content": text})
 
     def edit(self, path: Path, old: str, new: str) -> Call:
@@ -120,11 +134,12 @@ class Codex(Client):
     package = "@openai/codex"
     settings_file = ".codex/hooks.json"
     has_one_tool_for_files = True
+    folder_key = "workdir"
 
     def prepare(self, setting: Setting) -> Start:
         settings: Json = {
-            # Codex offers `apply_patch` only to a model that it knows.
-            "model": "gpt-5.5",
+            # Codex offers `apply_patch` only to a model that it knows, and hides some tools from one that it knows.
+            "model": "unknown" if setting.wants_every_tool and not setting.wants_patch_tool else "gpt-5.5",
             "model_provider": "mock",
             "model_providers.mock.name": "mock",
             "model_providers.mock.base_url": f"{setting.model_url}/v1",
@@ -175,8 +190,8 @@ class Codex(Client):
     def read(self, path: Path) -> Call:
         return self.shell(f"cat '{path}'")
 
-    def write(self, path: Path, text: str) -> Call:
-        return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n")
+    def write(self, path: Spelling, text: str) -> Call:
+        return self.patch(path, text)
 
     def edit(self, path: Path, old: str, new: str) -> Call:
         return Call("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n")
@@ -184,11 +199,17 @@ class Codex(Client):
     def mcp(self, given: Json) -> Call:
         return Call("touch", given, namespace="mcp__my_db")
 
+    def before_tool(self, name: str, given: Any) -> Json:
+        if name == "exec_command":
+            return {"tool_name": "Bash", "tool_input": {"command": given["cmd"]}, "cwd": given["workdir"]}
+        return super().before_tool(name, {"command": given} if name == "apply_patch" else given)
+
 
 class Gemini(Client):
     name = "gemini"
     package = "@google/gemini-cli"
     settings_file = ".gemini/settings.json"
+    folder_key = "dir_path"
 
     def prepare(self, setting: Setting) -> Start:
         settings = {
@@ -196,6 +217,8 @@ class Gemini(Client):
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
+            "model": {"disableLoopDetection": True},
+            "experimental": {"taskTracker": setting.wants_every_tool},
             # With a server running, a question that nobody can answer keeps it waiting for ever.
             "mcpServers": {MCP_NAME: MCP_SERVER} if setting.needs_mcp_server else {},
         }
@@ -212,7 +235,7 @@ class Gemini(Client):
     def read(self, path: Path) -> Call:
         return Call("read_file", {"file_path": str(path)})
 
-    def write(self, path: Path, text: str) -> Call:
+    def write(self, path: Spelling, text: str) -> Call:
         return Call("write_file", {"file_path": str(path), "content": text})
 
     def edit(self, path: Path, old: str, new: str) -> Call:
@@ -251,7 +274,7 @@ class Copilot(Client):
     def read(self, path: Path) -> Call:
         return Call("view", {"path": str(path)})
 
-    def write(self, path: Path, text: str) -> Call:
+    def write(self, path: Spelling, text: str) -> Call:
         return Call("create", {"path": str(path), "file_text": text})
 
     def edit(self, path: Path, old: str, new: str) -> Call:
@@ -267,6 +290,7 @@ class Copilot(Client):
 class OpenCode(Client):
     name = "opencode"
     package = "opencode-ai"
+    folder_key = "workdir"
     patches_with_another_model = True
     # `opencode run` exits before its plugins have heard of the stop.
     can_block_stop = False
@@ -286,6 +310,8 @@ class OpenCode(Client):
         add_keys(setting.home / ".config/opencode/opencode.json", config)
         # It waits for an `npm install` in each folder of plugins, which must fail at once here.
         switches = ["npm_config_offline", "OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_LSP_DOWNLOAD"]
+        if setting.wants_every_tool:
+            switches.append("OPENCODE_EXPERIMENTAL")
         return Start(["run", PROMPT], dict.fromkeys(switches, "true"))
 
     def shell(self, command: str) -> Call:
@@ -294,14 +320,14 @@ class OpenCode(Client):
     def read(self, path: Path) -> Call:
         return Call("read", {"filePath": str(path)})
 
-    def write(self, path: Path, text: str) -> Call:
+    def write(self, path: Spelling, text: str) -> Call:
         return Call("write", {"filePath": str(path), "content": text})
 
     def edit(self, path: Path, old: str, new: str) -> Call:
         return Call("edit", {"filePath": str(path), "oldString": old, "newString": new})
 
-    def patch(self, path: Path) -> Call:
-        return Call("apply_patch", {"patchText": patch_text(path)})
+    def patch(self, path: Spelling, text: str = "text") -> Call:
+        return Call("apply_patch", {"patchText": patch_text(path, text)})
 
     def mcp(self, given: Json) -> Call:
         return Call(f"{MCP_NAME}_touch", given)
@@ -319,6 +345,8 @@ class Pi(Client):
         folder = setting.home / ".pi/agent"
         add_keys(folder / "models.json", {"providers": {"mock": {**provider, "models": [{"id": "mock"}]}}})
         add_keys(folder / "mcp.json", {"mcpServers": {MCP_NAME: {**MCP_SERVER, "exposure": "direct"}}})
+        if setting.wants_every_tool:
+            add_keys(folder / "settings.json", {"defaultTools": ["+powershell", "+grep", "+find", "+ls", "+codemode"]})
         return Start(["--approve", "--provider", "mock", "--model", "mock", "--print", PROMPT], {"PI_OFFLINE": "1"})
 
     def shell(self, command: str) -> Call:
@@ -327,7 +355,7 @@ class Pi(Client):
     def read(self, path: Path) -> Call:
         return Call("read", {"path": str(path)})
 
-    def write(self, path: Path, text: str) -> Call:
+    def write(self, path: Spelling, text: str) -> Call:
         return Call("write", {"path": str(path), "content": text})
 
     def edit(self, path: Path, old: str, new: str) -> Call:
@@ -344,11 +372,12 @@ class Qwen(Client):
     name = "qwen"
     package = "@qwen-code/qwen-code"
     settings_file = ".qwen/settings.json"
+    folder_key = "directory"
     can_rewrite = False
     can_replace_result = False
 
     def prepare(self, setting: Setting) -> Start:
-        settings = {
+        settings: Json = {
             "security": {"auth": {"selectedType": "openai"}},
             "general": {"enableAutoUpdate": False},
             "privacy": {"usageStatisticsEnabled": False},
@@ -356,6 +385,14 @@ class Qwen(Client):
             "memory": {"enableManagedAutoMemory": False},
             "mcpServers": {MCP_NAME: MCP_SERVER},
         }
+        if setting.wants_every_tool:
+            on = {"enabled": True}
+            settings["tools"] = {
+                "toolSearch": {"enabled": False},
+                "workflowsEnabled": True,
+                "listDirectory": on,
+                "todoWrite": on,
+            }
         add_keys(setting.home / ".qwen/settings.json", settings)
         variables = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{setting.model_url}/v1", "OPENAI_MODEL": "mock"}
         return Start(["--approval-mode", "yolo", "--prompt", PROMPT], variables)
@@ -366,7 +403,7 @@ class Qwen(Client):
     def read(self, path: Path) -> Call:
         return Call("read_file", {"file_path": str(path)})
 
-    def write(self, path: Path, text: str) -> Call:
+    def write(self, path: Spelling, text: str) -> Call:
         return Call("write_file", {"file_path": str(path), "content": text})
 
     def edit(self, path: Path, old: str, new: str) -> Call:

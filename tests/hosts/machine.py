@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clients import Client, Setting
-from scripted_model import Call, Script, Step, serving
+from scripted_model import Call, Json, Script, Step, serving
 
 POLICY = Path(__file__).resolve().with_name("policy.py")
 POLICY_FILES = {"claude": ".claude/settings.json", "jcode": ".jcode/hooks.json"}
@@ -79,10 +79,23 @@ class Machine:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
 
-    def add_policy(self, dialect: str, events: list[str]) -> None:
+    def add_policy(self, dialect: str, events: list[str], folder: Path = Path()) -> None:
         handler = {"type": "command", "command": shlex.join([sys.executable, "-IS", str(POLICY), dialect])}
         hooks = {event: [{"hooks": [handler]}] for event in events}
-        self.write(POLICY_FILES[dialect], json.dumps({"hooks": hooks}))
+        self.write(str(folder / POLICY_FILES[dialect]), json.dumps({"hooks": hooks}))
+
+    def add_spy(self, name: str) -> None:
+        """Writes a file with a guard that refuses nothing, and keeps what hookrun shows it for `take_seen`."""
+        (self.home / "seen").mkdir()
+        command = '[ -z "$HOOKRUN_DEPTH" ] || cat > "$(mktemp "$HOME/seen/XXXXXX")"'
+        self.write(name, json.dumps({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": command}]}]}}))
+
+    def take_seen(self) -> list[Json]:
+        seen = []
+        for path in (self.home / "seen").iterdir():
+            seen.append(json.loads(path.read_text()))
+            path.unlink()
+        return seen
 
     def gaps(self, start: Path) -> set[str]:
         """The codes that `hookrun status` gives for this client, started in `start`."""
@@ -92,13 +105,17 @@ class Machine:
         [agent] = json.loads(done.stdout)["agents"]
         return {gap["code"] for gap in agent["gaps"]}
 
-    def turn(self, start: Path, steps: list[Step], wants_patch_tool: bool = False) -> Turn:
+    def turn(
+        self, start: Path, steps: list[Step], wants_patch_tool: bool = False, wants_every_tool: bool = False
+    ) -> Turn:
         """Runs the client once, with the model following `steps`."""
         script = Script(list(steps))
         needs_mcp_server = any(isinstance(step, Call) and step.tool == self.client.mcp({}).tool for step in steps)
         # A daemon of the client's could hold a pipe open, so the output goes to a file.
         with serving(script) as url, tempfile.TemporaryFile("w+", errors="replace") as output:
-            setting = Setting(self.home, [self.project, self.worktree], url, wants_patch_tool, needs_mcp_server)
+            setting = Setting(
+                self.home, [self.project, self.worktree], url, wants_patch_tool, needs_mcp_server, wants_every_tool
+            )
             prepared = self.client.prepare(setting)
             with subprocess.Popen(
                 [str(self.program), *prepared.arguments],

@@ -10,6 +10,7 @@ from typing import Any
 
 Json = dict[str, Any]
 SHELL = {"claude": "Bash", "jcode": "execute"}
+READ = {"claude": "Read", "jcode": "read"}
 FILE_TOOLS = {"claude": ["Write", "Edit"], "jcode": ["write", "edit"]}
 
 
@@ -31,6 +32,8 @@ def before_tool(dialect: str, tool: str, given: Json) -> Json:
             return deny(f"REASON-FOR-{name}")
         if given.get("content", "").strip() == "draft":
             return {"updatedInput": {**given, "content": "final"}}
+    elif tool == READ[dialect] and given["file_path"].endswith("/private.txt"):
+        return deny("REASON-FOR-THE-READ")
     elif tool == "mcp__my-db__touch" and "forbidden" in given["target"]:
         return deny("REASON-FOR-MCP")
     return {}
@@ -47,6 +50,14 @@ def after_tool(dialect: str, given: Json) -> Json:
     if "untidy" in command:
         refuse("FEEDBACK-AFTER-THE-TOOL")
     return {}
+
+
+def first_command(payload: Json) -> str:
+    """Reads the transcript as hooks for Claude Code do."""
+    with open(payload["transcript_path"]) as transcript:
+        contents = [json.loads(line)["message"]["content"] for line in transcript]
+    blocks = [block for content in contents if isinstance(content, list) for block in content]
+    return next((block["input"]["command"] for block in blocks if block.get("name") == "Bash"), "")
 
 
 def refuse(reason: str) -> None:
@@ -73,7 +84,7 @@ def main(dialect: str) -> None:
     elif event == "UserPromptSubmit":
         fields = {"additionalContext": "CONTEXT-FOR-THE-PROMPT"}
     elif event == "Stop" and not payload.get("stop_hook_active"):
-        refuse("REASON-TO-GO-ON")
+        refuse(f"REASON-TO-GO-ON HAVING-SEEN-{first_command(payload) if dialect == 'claude' else ''}")
     if fields:
         print(json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}}))
 
