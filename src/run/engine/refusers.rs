@@ -48,15 +48,12 @@ impl RefuserGroup<'_> {
 }
 
 impl<'a> Engine<'a> {
-    /// Finds the other readings of the call as it now is. With no hook and no rule, nobody would judge them.
+    /// Finds the other readings of the call as it now is.
     pub(super) fn find_readings(&self, fold: &mut Fold) {
         let Some(tool) = fold.call.tool.as_ref().filter(|_| fold.call.event.is_before_tool()) else { return };
-        let mut files =
-            self.config.with_start_project().flat_map(|config| &config.dialects).flat_map(|loaded| &loaded.files);
-        let is_guarded = files.any(|file| !file.hooks.is_empty() || !file.rules.is_empty());
         // Claude Code's other tools are not what their keys may suggest.
         let is_claudes = tool.described.is_none() && agent::FALLBACK.tools.others.contains(&tool.name.as_str());
-        if is_guarded && !is_claudes && !self.options.as_own_agent {
+        if !is_claudes && !self.options.as_own_agent {
             fold.readings = tool.other_readings();
         }
     }

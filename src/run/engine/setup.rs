@@ -41,8 +41,7 @@ impl Engine<'_> {
         if fold.call.event != Event::PRE_TOOL_USE || self.options.as_own_agent {
             return;
         }
-        let Some(tool) = self.recognised(&fold.call).unwrap_or_else(|| fold.call.clone()).tool else { return };
-        if let Some(change) = self.change_to_setup(&tool) {
+        if let Some(change) = fold.every_reading().iter().find_map(|tool| self.change_to_setup(tool)) {
             fold.votes
                 .add(Verdict::Ask, Some(format!("Only the user may change hookrun's setup, and this call {change}")));
         }
