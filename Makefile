@@ -82,6 +82,7 @@ test-hosts: release
 test-frameworks: release
 	sh tests/frameworks/install.sh $(TOOLS)/frameworks
 	unshare --map-root-user --net python3 -B tests/frameworks/check.py $(BINARY) $(TOOLS)/frameworks
+	unshare --map-root-user --net python3 -B tests/frameworks/probe.py $(BINARY) $(TOOLS)/frameworks
 
 soak: release
 	HOOKRUN_BINARY="$(CURDIR)/$(BINARY)" cargo test --locked --test cli soak -- --ignored --nocapture

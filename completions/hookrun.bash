@@ -677,12 +677,27 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__test)
-            opts="-h --event --tool --set --expect --cases --vary --host --replay --format --project --dialect --config --trust-project --profile --judge --fail-closed --permissions --deadline --sandbox --log --record --session --no-rewrite --plan --bare --help"
+            opts="-h --probe --save --event --tool --set --expect --cases --vary --host --replay --format --project --dialect --config --trust-project --profile --judge --fail-closed --permissions --deadline --sandbox --log --record --session --no-rewrite --plan --bare --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --save)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --event)
                     COMPREPLY=($(compgen -W "PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed preMcpToolCall TodoCreated TodoCompleted SessionDelete PostInvocation" -- "${cur}"))
                     return 0

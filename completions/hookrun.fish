@@ -314,6 +314,7 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l dry-run -d 
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l strict -d 'Fail on a warning too'
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l trust-project -d 'Run project hooks without approval'
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -s h -l help -d 'Print help'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l save -d 'Write the probe\'s calls to this file, as cases for --cases' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l event -d 'The event; with nothing on stdin, its payload is a sample' -r -f -a "PreToolUse\t''
 PermissionRequest\t''
 PostToolUse\t''
@@ -404,7 +405,8 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l judge -d 'A mod
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l deadline -d 'A limit on the whole call' -r
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l log -d 'Append the decision to this file as a line of JSON [env: HOOKRUN_LOG]' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l session -d 'Keep this conversation\'s transcript, exports and late answers in a folder' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l vary -d 'Try each call that must be stopped in other forms too, such as with another spelling of its path'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l probe -d 'Find the holes in your guards, with stock calls in many spellings and no case to write'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l vary -d 'Try each call that must be stopped in other forms too, such as with another spelling of its flags or path'
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l trust-project -d 'Run project hooks without approval'
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l fail-closed -d 'Deny a tool call or a prompt that some hook could not judge'
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l permissions -d 'Let the deny and ask rules in Claude Code\'s settings vote like hooks'

@@ -13,9 +13,10 @@ from features import history, profile, session, skills
 from growth import growth
 from measure import Figure, drop_from_cache
 from others import runners, validate
+from probe import probe
 from setups import Bench
 
-SECTIONS = [floor, memory, approval, profile, session, skills, history, growth, runners, validate]
+SECTIONS = [floor, memory, approval, profile, session, skills, history, growth, runners, validate, probe]
 
 
 def report(figure: Figure) -> bool:

@@ -39,7 +39,7 @@ fn nothing_that_a_command_runs_is_hidden_from_its_approver() {
     }
 }
 
-/// Handlers with a secret in place of `@@`. Each fails when it runs, and `SERVER` is one on loopback.
+/// Handlers with a secret in place of `@@`. Most fail when they run, and `SERVER` is one on loopback.
 fn handlers() -> Vec<Value> {
     let http = |url: &str, headers: Value| json!({"type": "http", "url": url, "headers": headers});
     let mut handlers = vec![
@@ -63,6 +63,8 @@ fn handlers() -> Vec<Value> {
         "echo \"refused $AUDIT_KEY\" >&2; exit 1",
         "DB_PASSWORD=@@ sh -c 'echo \"refused $DB_PASSWORD\" >&2; exit 1'",
         "cat \"$HOME/said\" >&2; exit 1",
+        "cat \"$HOME/said\"; exit 1",
+        "cat \"$HOME/said\"; cat \"$HOME/said\" >&2",
     ] {
         handlers.push(json!({"type": "command", "command": command}));
     }
@@ -98,6 +100,7 @@ fn commands() -> Vec<String> {
         ("validate --fix --dry-run", "human"),
         ("test", "human"),
         ("test --expect ask", "human json junit github"),
+        ("test --probe", "human json"),
         ("test --replay", "human json junit github"),
         ("status codex", "human json"),
         ("log", "human json"),
@@ -139,6 +142,20 @@ proptest! {
         std::fs::remove_file(said).unwrap();
         let stored = world.shell(&format!("grep -r -e {secret} ~")).run().stdout;
         prop_assert!(leaks.is_empty() && stored.is_empty(), "{}\n{}", leaks.join("\n"), stored);
+    }
+}
+
+#[test]
+fn a_guards_reason_is_in_no_report_of_test_with_its_secret() {
+    let world = World::new();
+    world.fire_ls("--record").exits(0);
+    world.write("~/said", "refused by https://policy.test/?key=PASSWORD");
+    world.give("claude", &[hook("cat ~/said; cat ~/said >&2; exit 2")]);
+    for job in ["--tool Bash --expect none", "--probe", "--replay"] {
+        for format in ["human", "json", "github"] {
+            let report = world.run(&format!("test {job} --format {format}")).stdout;
+            assert!(report.contains("?key=***") && !report.contains("PASSWORD"), "{report}");
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod explanations;
 mod handlers;
 mod hosts;
+mod probe;
 mod replay;
 mod vary;
 
@@ -25,8 +26,8 @@ fn the_report_shows_the_run_and_what_it_means_here_and_elsewhere() {
         World::new().hookrun("test 'echo out; echo err >&2; exit 1'").stdin(bash("ls").to_string()).run().exits(0);
     for piece in [
         r#""command":"ls""#,
-        "stdout    out",
-        "stderr    err",
+        "stdout  out",
+        "stderr  err",
         "exit 1 does not block under Claude Code",
         ".agents      deny",
     ] {

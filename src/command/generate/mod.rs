@@ -16,7 +16,7 @@ use crate::base::model::{Decision, Failure};
 use crate::command::list::listing::Listing;
 use crate::command::log::report::LogOutput;
 use crate::command::status::check;
-use crate::command::test::suite::{Results, Suite};
+use crate::command::test::{Results, Suite};
 use crate::command::validate::findings::Findings;
 use crate::run::caller::Profile;
 use crate::run::engine::{ToolRun, payload};

@@ -7,39 +7,53 @@ use std::time::Instant;
 
 use anyhow::Context;
 
-use super::suite::{Case, CaseResult, Expect, Results, Suite, Trial, VariationResult, Variations};
-use super::trial::Input;
-use super::{Format, Tester, suite};
+use super::Tester;
+use super::cases::{Case, Expect, Suite};
+use super::doubts::doubts;
+use super::report::{Row, joined};
+use super::results::{CaseResult, Results, Unreached};
+use super::surprises::{notes, what_validate_finds, why_left_out};
+use super::trial::{Input, Trial};
 use crate::base::files::canonicalize;
-use crate::base::json;
-use crate::base::json::Json;
-use crate::base::model::{ErrorCode, Verdict, milliseconds};
+use crate::base::json::{self, Json};
+use crate::base::model::text::count;
+use crate::base::model::{ErrorCode, Verdict};
+use crate::command::shared::page::{BAD, FAINT, GOOD, Page, paint, visible};
 use crate::run::engine::Omission;
 use crate::run::load::{Config, LoadScope, Request};
 
 /// A longer payload of a failed form is saved to a file, and not shown.
 const LONGEST_SHOWN_PAYLOAD: usize = 64 << 10;
-
-/// A call that has been checked in its own form.
-struct Checked {
-    result: CaseResult,
-    /// The forms that are still to try.
-    variations: Option<Variations>,
-}
+const NOTHING_VARIED: &str = "--vary found no form to try: it varies PreToolUse calls that get deny or ask.\n";
 
 impl Tester<'_> {
     pub(super) fn check_one_call(&self, results: &mut Results) -> anyhow::Result<()> {
         let input = self.input()?;
         let started = Instant::now();
-        let expect = Expect::decision(self.options.expect);
-        let checked = self.run_trial(&input, |trial| {
-            self.show(|page| page.trial(trial, self.command.is_some()))?;
-            let mut checked = self.check(trial, &expect, self.options.vary);
-            checked.result.name = trial.decision.event.to_owned();
-            Ok(checked)
-        })?;
-        let result = results.add(self.finish(checked, started));
-        self.show(|page| page.check(result, self.options.vary))
+        self.run_trial(&input, |trial| {
+            let mut result = self.check(trial, &Expect::decision(self.options.expect), self.options.vary);
+            result.name = trial.decision.event.to_owned();
+            let mut notes = self.try_stop_again(trial, &input)?;
+            result.notes.extend(notes.clone());
+            let result = results.add(result, started);
+            if !result.passed {
+                notes.extend(what_validate_finds(trial));
+            }
+            self.show(|page| page.trial(trial, page.check(result, &notes, self.options.vary)))
+        })
+    }
+
+    /// The agent asks a gate that has kept it working again, with `stop_hook_active` set.
+    fn try_stop_again(&self, trial: &Trial, input: &Input) -> anyhow::Result<Vec<String>> {
+        if !trial.call().event.is_stop() || trial.decision.decision != Verdict::Deny {
+            return Ok(Vec::new());
+        }
+        let payload = input.payload.clone().with("stop_hook_active", true);
+        self.run_trial(&Input { is_logged: false, ..Input::new(input.event_name.clone(), payload) }, |again| {
+            let note = "blocks again when `stop_hook_active` is true, so it can keep the agent working in a loop";
+            let gates = again.traces().filter(|trace| trace.answer.verdict == Verdict::Deny);
+            Ok(gates.map(|gate| format!("{} {note}", gate.hook.label())).collect())
+        })
     }
 
     pub(super) fn check_suites(&self, results: &mut Results) -> anyhow::Result<()> {
@@ -49,137 +63,122 @@ impl Tester<'_> {
             let unusable = || ErrorCode::Config.because(format!("cannot use the cases in {}", path.display()));
             suites.push(Suite::read(path).with_context(unusable)?);
         }
-        self.add_front_matter_hooks(results)?;
+        // A call loads the hooks of a skill or a subagent only if it names that one. The others are unreached too.
+        if self.command.is_none() && self.options.host.is_none() && !self.options.running.bare {
+            let request = self.options.sources.request(self.environment, self.options.sources.project()?)?;
+            results.add_hooks_of(&Config::load(Request { scope: LoadScope::Thorough, ..request })?);
+        }
         let mut shown_notes = HashSet::new();
         for (path, cases) in self.options.cases.iter().zip(suites) {
             for (index, case) in cases.into_iter().enumerate() {
+                let started = Instant::now();
                 let result = self.check_case(path, index, case, results);
-                let result = results.add(result);
-                let mut new_notes = Vec::new();
-                for note in &result.notes {
-                    if shown_notes.insert(note.clone()) || !result.passed {
-                        new_notes.push(note.clone());
-                    }
-                }
+                let result = results.add(result, started);
+                let mut new_notes = result.notes.clone();
+                new_notes.retain(|note| shown_notes.insert(note.clone()) || !result.passed);
                 self.show(|page| page.case(result, &new_notes))?;
             }
         }
         self.show(|page| page.summary(results, self.options.vary))
     }
 
-    /// A call loads the hooks of a skill or a subagent only if it names that one. Those that no case names must
-    /// still be listed as unreached.
-    fn add_front_matter_hooks(&self, results: &mut Results) -> anyhow::Result<()> {
-        if self.command.is_none() && self.options.host.is_none() && !self.options.running.bare {
-            let sources = &self.options.sources;
-            let request = sources.request(self.environment, sources.project()?)?;
-            results.add_hooks_of(&Config::load(Request { scope: LoadScope::Thorough, ..request })?);
-        }
-        Ok(())
-    }
-
     fn check_case(&self, file: &Path, index: usize, case: Case, results: &mut Results) -> CaseResult {
-        let started = Instant::now();
         let payload = Json::from(serde_json::Value::Object(case.payload)).as_object().unwrap_or_default();
         let varies = self.options.vary && case.vary != Some(false) && case.expect.decision.is_some();
         let checked = self.run_trial(&Input::new(case.event, payload), |trial| {
             results.track(trial);
             Ok(self.check(trial, &case.expect, varies))
         });
-        let checked = checked.unwrap_or_else(|error| Checked {
-            result: CaseResult { problems: vec![format!("{error:#}")], ..CaseResult::default() },
-            variations: None,
-        });
+        // Links and `..` are resolved as in the project's root, so that a report can give the path from there.
+        let file = canonicalize(file).unwrap_or_else(|_| file.to_owned());
         CaseResult {
             name: case.name.unwrap_or_else(|| format!("case {}", index + 1)),
-            source: Some(resolved(file).display().to_string()),
+            source: Some(file.display().to_string()),
             line: Some(case.line),
-            ..self.finish(checked, started)
+            ..checked.unwrap_or_else(|error| CaseResult { problems: vec![format!("{error:#}")], ..Default::default() })
         }
     }
 
-    fn check(&self, trial: &Trial, expect: &Expect, varies: bool) -> Checked {
-        let mut problems = expect.misses(&trial.decision);
+    fn check(&self, trial: &Trial, expect: &Expect, varies: bool) -> CaseResult {
+        let mut result = CaseResult { decision: Some(trial.decision.clone()), ..CaseResult::default() };
+        result.problems = expect.misses(&trial.decision);
         // With no expectation and no command, `test` only shows what happens.
         if !expect.is_empty() || self.command.is_some() || varies {
-            problems.extend(suite::doubts(trial));
+            result.problems.extend(doubts(trial));
         }
-        let stops_the_call = trial.decision.decision >= Verdict::Ask;
-        let variations =
-            if varies && stops_the_call && problems.is_empty() { Some(self.variations(trial)) } else { None };
-        let notes = notes(trial, !problems.is_empty());
-        let decision = Some(trial.decision.clone());
-        Checked { result: CaseResult { problems, notes, decision, ..CaseResult::default() }, variations }
+        if varies && trial.decision.decision >= Verdict::Ask && result.problems.is_empty() {
+            self.vary(trial, &mut result);
+        }
+        result.notes = notes(trial);
+        if !result.problems.is_empty() {
+            // An `if` rule that leaves a hook out is doing its job, so that is worth a note only on failure.
+            for left_out in trial.left_out().filter(|left_out| left_out.why == Omission::Condition) {
+                result.notes.push(format!("{} was left out: {}", left_out.hook.label(), why_left_out(left_out)));
+            }
+            result.notes.extend(what_validate_finds(trial));
+        }
+        result
+    }
+}
+
+impl Page {
+    /// What follows the decision of one call. `notes` are those that the rest of the report does not have.
+    fn check(&self, case: &CaseResult, notes: &[String], should_vary: bool) -> String {
+        if !case.passed {
+            return format!("{}\n{}", paint(BAD, "Failed"), self.details(case, notes));
+        }
+        let forms = case.variations.iter().map(|variation| Row::new("ok", &variation.form));
+        let forms = self.titled_rows("The decision is the same in other forms", forms);
+        self.details(case, notes) + if should_vary && forms.is_empty() { NOTHING_VARIED } else { &forms }
     }
 
-    fn variations(&self, trial: &Trial) -> Variations {
-        // An agent may have several events before a tool, each with its own payload. A typed command stays on its own.
-        let event_name = match trial.traces().next() {
-            Some(trace) if self.command.is_some() && trial.host.is_none() => trace.hook.event.name,
-            _ => trial.decision.event,
+    /// `notes` are those of the case's notes that an earlier case has not shown.
+    fn case(&self, case: &CaseResult, notes: &[String]) -> String {
+        let mark = if case.passed { paint(GOOD, "ok  ") } else { paint(BAD, "FAIL") };
+        let mut title = visible(&case.name);
+        if case.passed && !case.variations.is_empty() {
+            title += &format!(" (and in {})", count(case.variations.len(), "other form"));
+        }
+        let notices = self.notices(case.decision.iter().flat_map(|decision| &decision.notices));
+        format!("{mark} {}\n{}{notices}", self.wrapped(&title, "FAIL ".len()), self.details(case, notes))
+    }
+
+    fn details(&self, case: &CaseResult, notes: &[String]) -> String {
+        let problems = self.label_rows(case.problems.iter().map(|problem| Row::new("-", problem)));
+        let mut report = problems + &self.label_rows(notes.iter().map(|note| Row::note(note)));
+        // Each payload is on one line of its own, never wrapped or cut, so that it can be copied.
+        for (form, payload) in case.failed_forms() {
+            let line = json::line(payload);
+            let saved = save_if_too_long(&line).map(|path| format!("its payload is saved in {}\n", self.folder(&path)));
+            let title = paint(FAINT, format!("The call {}, to pipe into `hookrun test`:", visible(form)));
+            report += &format!("  {title}\n    {}", saved.unwrap_or(line));
+        }
+        report
+    }
+
+    fn summary(&self, results: &Results, should_vary: bool) -> String {
+        let place = |hook: &Unreached| self.place(&hook.source, hook.line);
+        let row = |hook| Row::new(&place(hook), &format!("{}: {}", hook.event, hook.command));
+        let has_varied = results.cases.iter().any(|case| !case.variations.is_empty());
+        let verdict = match results.failures() {
+            0 => paint(GOOD, "all passed"),
+            failures => paint(BAD, format!("{failures} failed")),
         };
-        Variations::of(trial, event_name)
-    }
-
-    fn finish(&self, checked: Checked, started: Instant) -> CaseResult {
-        let Checked { mut result, variations } = checked;
-        if let Some(variations) = variations {
-            self.try_variations(&variations, &mut result);
-        }
-        CaseResult { duration_ms: milliseconds(started.elapsed()), ..result }
-    }
-
-    fn try_variations(&self, variations: &Variations, result: &mut CaseResult) {
-        let expect = Expect::decision(result.decision.as_ref().map(|decision| decision.decision));
-        for variation in &variations.all {
-            let tried = self.run_trial(&Input::new(None, variation.payload.clone()), |trial| {
-                if !variations.is_same_call(trial) {
-                    return Ok(None);
-                }
-                Ok(Some([expect.misses(&trial.decision), suite::doubts(trial)].concat()))
-            });
-            let problems = match tried {
-                Ok(None) => continue,
-                Ok(Some(problems)) => problems,
-                Err(error) => vec![format!("{error:#}")],
-            };
-            let passed = problems.is_empty();
-            let payload = if passed { None } else { Some(Json::from(variation.payload.clone())) };
-            let saved_in = payload.as_ref().and_then(|payload| self.save_if_too_long(payload));
-            result.add_variation(VariationResult { form: variation.form.clone(), passed, problems, payload, saved_in });
-        }
-    }
-
-    /// A payload that cannot be saved is shown after all.
-    fn save_if_too_long(&self, payload: &Json) -> Option<PathBuf> {
-        let text = json::line(payload);
-        if self.options.format != Format::Human || text.len() <= LONGEST_SHOWN_PAYLOAD {
-            return None;
-        }
-        let mut file = tempfile::Builder::new().prefix("hookrun-vary-").suffix(".json").tempfile().ok()?;
-        file.write_all(text.as_bytes()).ok()?;
-        file.into_temp_path().keep().ok()
+        let sections = vec![
+            self.titled_rows("No case reached these hooks", results.unreached.iter().map(row)),
+            if should_vary && results.passed && !has_varied { NOTHING_VARIED } else { "" }.to_owned(),
+            format!("{}: {verdict}\n", count(results.cases.len(), "case")),
+        ];
+        format!("\n{}", joined(sections))
     }
 }
 
-/// An `if` rule that leaves a hook out is doing its job, so that is worth a note only when the check has failed.
-fn notes(trial: &Trial, has_failed: bool) -> Vec<String> {
-    let mut notes = Vec::new();
-    for trace in trial.traces() {
-        for surprise in suite::surprises(trial, trace) {
-            notes.push(format!("{}: {surprise}", trace.hook.label()));
-        }
+/// A payload that cannot be saved is shown after all.
+fn save_if_too_long(payload: &str) -> Option<PathBuf> {
+    if payload.len() <= LONGEST_SHOWN_PAYLOAD {
+        return None;
     }
-    if has_failed {
-        for left_out in trial.left_out().filter(|left_out| left_out.why == Omission::Condition) {
-            notes.push(format!("{} was left out: {}", left_out.hook.label(), suite::why_left_out(left_out)));
-        }
-    }
-    notes.dedup();
-    notes
-}
-
-/// With links and `..` resolved as in the project's root, so that a report can give the path from there.
-fn resolved(file: &Path) -> PathBuf {
-    canonicalize(file).unwrap_or_else(|_| file.to_owned())
+    let mut file = tempfile::Builder::new().prefix("hookrun-vary-").suffix(".json").tempfile().ok()?;
+    file.write_all(payload.as_bytes()).ok()?;
+    file.into_temp_path().keep().ok()
 }

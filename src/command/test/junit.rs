@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::suite::{CaseResult, Results};
+use super::results::{CaseResult, Results};
 use crate::base::model::text::{count, shorten};
 use crate::command::shared::page::visible_lines;
 
@@ -12,16 +12,13 @@ const LONGEST_PAYLOAD: usize = 4000;
 /// Paths are given from `root`, since CI knows a test by its names on every machine.
 pub fn render(results: &Results, root: &Path) -> String {
     let counts = format!(r#"name="hookrun" tests="{}" failures="{}""#, results.cases.len(), results.failures());
-    let mut xml =
-        format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite {counts}>\n");
-    for case in &results.cases {
-        xml += &format!("    {}\n", test_case(case, root));
-    }
+    let cases: String = results.cases.iter().map(|case| format!("    {}\n", test_case(case, root))).collect();
     let mut unreached = String::new();
     for hook in &results.unreached {
         unreached += &format!("No case reached {}:{} ({})\n", portable(&hook.source, root), hook.line, hook.command);
     }
-    xml + &format!("    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n", escape_xml(&unreached))
+    let start = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite {counts}>\n");
+    format!("{start}{cases}    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n", escape_xml(&unreached))
 }
 
 fn test_case(case: &CaseResult, root: &Path) -> String {
@@ -36,18 +33,16 @@ fn test_case(case: &CaseResult, root: &Path) -> String {
 }
 
 /// An error for each failed case, at its line, and then the count.
-pub fn github(results: &Results, root: &Path) -> String {
+pub fn github(results: &Results, root: &Path, warns_of_notes: bool) -> String {
     let mut commands = String::new();
+    for note in results.cases.iter().filter(|case| warns_of_notes && case.passed).flat_map(|case| &case.notes) {
+        commands += &format!("::warning::{}\n", escape_message(note));
+    }
     for case in results.cases.iter().filter(|case| !case.passed) {
-        let mut properties = Vec::new();
-        if let Some(file) = &case.source {
-            properties.push(format!("file={}", escape_property(&portable(file, root))));
-        }
-        if let Some(line) = case.line {
-            properties.push(format!("line={line}"));
-        }
-        properties.push(format!("title={}", escape_property(&case.name)));
-        commands += &format!("::error {}::{}\n", properties.join(","), escape_message(&details(case)));
+        let place = case.source.as_ref().zip(case.line);
+        let place = place.map(|(file, line)| format!("file={},line={line},", escape_property(&portable(file, root))));
+        let properties = format!("{}title={}", place.unwrap_or_default(), escape_property(&case.name));
+        commands += &format!("::error {properties}::{}\n", escape_message(&details(case)));
     }
     commands + &format!("{}, {} failed\n", count(results.cases.len(), "case"), results.failures())
 }
@@ -56,10 +51,8 @@ pub fn github(results: &Results, root: &Path) -> String {
 fn details(case: &CaseResult) -> String {
     let mut lines = case.problems.clone();
     lines.extend(case.notes.iter().map(|note| format!("note: {note}")));
-    for variation in case.failed_variations() {
-        if let Some(payload) = &variation.payload {
-            lines.push(format!("payload {}: {}", variation.form, shorten(&payload.to_string(), LONGEST_PAYLOAD)));
-        }
+    for (form, payload) in case.failed_forms() {
+        lines.push(format!("payload {form}: {}", shorten(&payload.to_string(), LONGEST_PAYLOAD)));
     }
     lines.join("\n")
 }

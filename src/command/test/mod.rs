@@ -1,19 +1,30 @@
-//! `hookrun test`: its options, and its three jobs, which are one call, a suite of cases, and a replay.
+//! `hookrun test`: its options, and its jobs.
+//!
+//! The jobs are `check`, for one call or a suite, `probe` and `replay`. Each puts payloads to the hooks through `trial`,
+//! and asks `doubts` and `surprises` what to make of the runs.
 
+mod cases;
 mod check;
-mod input;
+mod doubts;
+mod forms;
 mod junit;
+mod probe;
 mod registration;
 mod replay;
 mod report;
-pub mod suite;
+mod results;
+mod sample;
+mod surprises;
 mod trial;
+mod vary;
 
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
+pub use cases::Suite;
 use clap::{Args, ValueEnum, ValueHint};
-use suite::Results;
-use suite::sample::Assignment;
+pub use results::Results;
+use sample::Assignment;
 
 use super::shared::options::{EventName, Hosted, Running, Sources, host_names};
 use super::shared::output;
@@ -28,6 +39,12 @@ pub struct Test {
     /// A script or a shell command to try as a hook [default: the configured hooks]
     #[arg(value_hint = ValueHint::FilePath)]
     command: Vec<String>,
+    /// Find the holes in your guards, with stock calls in many spellings and no case to write
+    #[arg(long, conflicts_with_all = ["event", "tool", "set", "expect", "cases", "vary", "replay"])]
+    probe: bool,
+    /// Write the probe's calls to this file, as cases for --cases
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "probe")]
+    save: Option<PathBuf>,
     /// The event; with nothing on stdin, its payload is a sample
     #[arg(long, value_parser = EventName, hide_possible_values = true)]
     event: Option<String>,
@@ -44,7 +61,7 @@ pub struct Test {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     #[arg(conflicts_with_all = ["event", "tool", "set", "expect"])]
     cases: Vec<PathBuf>,
-    /// Try each call that must be stopped in other forms too, such as with another spelling of its path
+    /// Try each call that must be stopped in other forms too, such as with another spelling of its flags or path
     #[arg(long)]
     vary: bool,
     /// Show the decision that this agent would act on, with hookrun registered there
@@ -65,6 +82,7 @@ pub struct Test {
 
 const AFTER_HELP: &str = "\
 Examples:
+  hookrun test --probe
   hookrun test ./guard.sh < payload.json
   hookrun test --tool Bash --set tool_input.command='rm -rf /' --expect deny
   hookrun test --cases cases.toml --vary --host claude
@@ -86,15 +104,19 @@ struct Tester<'a> {
     /// The command to try in place of the configured hooks.
     command: Option<TypedCommand>,
     page: Page,
+    reviews: trial::Reviews,
 }
 
 impl Test {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let command = if self.command.is_empty() { None } else { Some(TypedCommand::new(&self.command)) };
-        let tester = Tester { options: self, environment, command, page: output::page(environment) };
+        let page = output::page(environment);
+        let tester = Tester { options: self, environment, command, page, reviews: trial::Reviews::default() };
         let mut results = Results::new();
         if let Some(file) = &self.replay {
             tester.replay(file.as_deref(), &mut results)?;
+        } else if self.probe {
+            tester.probe(&mut results)?;
         } else if self.cases.is_empty() {
             tester.check_one_call(&mut results)?;
         } else {
@@ -105,7 +127,7 @@ impl Test {
             Format::Human => tester.show_assumed_registration()?,
             Format::Json => output::print_json(&results)?,
             Format::Junit => output::print(&junit::render(&results, &self.sources.project()?.root))?,
-            Format::Github => output::print(&junit::github(&results, &self.sources.project()?.root))?,
+            Format::Github => output::print(&junit::github(&results, &self.sources.project()?.root, self.probe))?,
         }
         Ok(Exit::failure_if(!results.passed))
     }
@@ -115,5 +137,16 @@ impl Tester<'_> {
     /// Prints a part of the report for people, if that is the format.
     fn show(&self, report: impl FnOnce(&Page) -> String) -> anyhow::Result<()> {
         if self.options.format == Format::Human { output::show(&report(&self.page)) } else { Ok(()) }
+    }
+
+    /// Shows `text` on stderr during the work, if that is a terminal.
+    fn with_progress<T>(&self, text: &str, work: impl FnOnce() -> T) -> T {
+        if !io::stderr().is_terminal() {
+            return work();
+        }
+        _ = write!(io::stderr(), "{text}\r");
+        let done = work();
+        _ = write!(io::stderr(), "{}\r", " ".repeat(text.len()));
+        done
     }
 }

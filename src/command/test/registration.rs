@@ -3,65 +3,85 @@
 use std::collections::BTreeSet;
 
 use super::Tester;
-use super::suite::AssumedRegistration;
+use super::report::Row;
 use crate::base::files::canonicalize;
 use crate::command::registration::parse_arguments;
-use crate::command::shared::options::{Running, Sources};
+use crate::command::shared::options::{Hosted, Running, Sources};
+use crate::command::shared::page::BAD;
 use crate::command::status::check::{Agent, GapCode};
 use crate::command::status::{Format, report_on};
 
 impl Tester<'_> {
     pub(super) fn show_assumed_registration(&self) -> anyhow::Result<()> {
-        let Some(hosted) = self.options.host else { return Ok(()) };
-        let mut assumed = AssumedRegistration::new(hosted.0);
+        let Some(Hosted(host)) = self.options.host else { return Ok(()) };
+        let (name, title) = (host.name, host.title);
+        let mut rows = Vec::new();
         // A fault that stops `status` must not change the exit code. The report sends the reader there anyway.
         if let Ok(project) = self.options.sources.project()
-            && let Ok(report) = report_on(&[hosted.0], &project, self.environment, Format::Human)
+            && let Ok(report) = report_on(&[host], &project, self.environment, Format::Human)
         {
             for agent in &report.agents {
-                self.compare_with(agent, &mut assumed);
+                rows.extend(gap_rows(agent, title));
+                rows.extend(self.flag_rows(agent));
             }
         }
-        self.show(|page| page.assumed_registration(&assumed))
+        self.show(|page| {
+            let assumption = page.paragraph(&format!("This assumes that hookrun is registered in {title}."));
+            let advice =
+                page.paragraph(&format!("`hookrun status {name}` says which hooks really hold in this folder."));
+            format!("\n{assumption}{}{advice}", page.label_rows(rows))
+        })
     }
 
-    fn compare_with(&self, agent: &Agent, assumed: &mut AssumedRegistration) {
-        for gap in &agent.gaps {
-            if matches!(gap.code, GapCode::NotRegistered | GapCode::NotReadHere | GapCode::NotFound) {
-                assumed.gaps.push(gap.clone());
-            }
-        }
+    /// The flags that only the registration has, and those that make this run stricter than it.
+    fn flag_rows(&self, agent: &Agent) -> Vec<Row> {
         let Some(registered) = agent.registered_calls.first().and_then(|call| parse_arguments(call).ok()) else {
-            return;
+            return Vec::new();
         };
         let there = self.flags_in_force(&registered.sources, &registered.running);
         let here = self.flags_in_force(&self.options.sources, &self.options.running);
-        assumed.flags_only_there.extend(there.difference(&here).cloned());
-        let is_stricter = |flag: &&String| ["--fail-closed", "--permissions"].contains(&flag.as_str());
-        assumed.flags_only_here.extend(here.difference(&there).filter(is_stricter).cloned());
+        let mut rows = Vec::new();
+        for flag in there.difference(&here) {
+            rows.push(Row::note(&format!("The registration has {flag}; pass it here too.")));
+        }
+        for flag in here.difference(&there).filter(|flag| ["--fail-closed", "--permissions"].contains(&flag.as_str())) {
+            rows.push(Row::note(&format!("This run has {flag}, and the registration does not.")));
+        }
+        rows
     }
 
     /// The choices that can change a decision, from the flags or from a policy, each written as a flag.
     fn flags_in_force(&self, sources: &Sources, running: &Running) -> BTreeSet<String> {
-        let request = self
-            .options
-            .sources
-            .project()
-            .and_then(|project| running.request_for_any_event(sources, self.environment, project));
-        let Ok(request) = request else { return BTreeSet::new() };
+        let Ok(project) = self.options.sources.project() else { return BTreeSet::new() };
+        let Ok(request) = running.request_for_any_event(sources, self.environment, project) else {
+            return BTreeSet::new();
+        };
         let choices = &request.policy.choices;
         let with_value = |flag: &str, value: &str| shell_words::join([flag, value]);
+        let sorted = |names: &[String]| Vec::from_iter(BTreeSet::from_iter(names.to_vec()));
         let flags = [
             request.policy.fails_closed().then(|| "--fail-closed".to_owned()),
             (choices.permissions == Some(true)).then(|| "--permissions".to_owned()),
             request.trust_project.then(|| "--trust-project".to_owned()),
             request.judge().map(|judge| with_value("--judge", judge)),
-            choices
-                .dialects
-                .as_ref()
-                .map(|names| with_value("--dialect", &Vec::from_iter(BTreeSet::from_iter(names.clone())).join(","))),
+            choices.dialects.as_deref().map(|names| with_value("--dialect", &sorted(names).join(","))),
             request.profile.as_ref().and_then(|path| Some(with_value("--profile", canonicalize(path).ok()?.to_str()?))),
         ];
         flags.into_iter().flatten().collect()
     }
+}
+
+/// Why the host, started in this folder, would not reach some hooks at all.
+fn gap_rows(agent: &Agent, title: &str) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for gap in &agent.gaps {
+        if matches!(gap.code, GapCode::NotRegistered | GapCode::NotReadHere | GapCode::NotFound) {
+            rows.push(Row::new("because", &format!("{}. {}.", gap.message, gap.help)));
+        }
+    }
+    if !rows.is_empty() {
+        let warning = format!("That is not so here: the real {title} may let through what this report stops.");
+        rows.insert(0, Row::styled(BAD, "warning", &warning));
+    }
+    rows
 }

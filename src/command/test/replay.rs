@@ -1,46 +1,46 @@
 //! `test --replay`: past tool calls, put to today's hooks.
 
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::bail;
 
-use super::suite::{CaseResult, Difference, Replay, Results};
+use super::Tester;
+use super::cases::verdict_with_reason;
+use super::doubts::doubts;
+use super::report::{Row, joined};
+use super::results::{CaseResult, Difference, Replay, Results, add_remarks, without_secrets};
 use super::trial::Input;
-use super::{Tester, suite};
 use crate::agent;
 use crate::base::model::text::count;
-use crate::base::model::{Decision, Error, ErrorCode, Event, Project, Verdict, milliseconds};
+use crate::base::model::{Decision, Error, ErrorCode, Event, Project};
 use crate::command::log::{HOW_TO_RECORD, PastLines, next_line};
+use crate::command::shared::page::{BAD, FAINT, GOOD, Page, paint, verdict_style};
 use crate::run::history::{PastCall, PastCalls};
-
-/// Of the distinct doubts, and of the distinct notices.
-const MOST_REMARKS: usize = 20;
-
-/// What came of one past call.
-struct Replayed {
-    decision: Decision,
-    doubts: Vec<String>,
-}
 
 impl Tester<'_> {
     pub(super) fn replay(&self, file: Option<&Path>, results: &mut Results) -> anyhow::Result<()> {
         let started = Instant::now();
         let project = self.options.sources.project()?;
         let mut past = PastCalls::default();
-        let mut replay = Replay { calls: 0, differences: Vec::new() };
-        let mut doubts = Vec::new();
-        let mut notes = Vec::new();
+        let mut replay = Replay::default();
+        let mut result = CaseResult { name: "replay".to_owned(), ..CaseResult::default() };
         let mut cut_calls = 0;
         self.for_each_call(file, &project, &mut past, |call| {
             replay.calls += 1;
-            let replayed = with_progress(replay.calls, || self.replay_call(call, &project))?;
             cut_calls += usize::from(call.payload_cut);
-            add_remarks(&mut doubts, replayed.doubts);
-            add_remarks(&mut notes, replayed.decision.notices.iter().map(|notice| notice.message.clone()));
-            if replayed.decision.decision != call.decision {
-                replay.differences.push(Difference::new(call, replayed.decision));
+            let progress = format!("Replaying call {}", replay.calls);
+            let decision = self.with_progress(&progress, || self.replay_call(call, &project, &mut result.problems))?;
+            add_remarks(&mut result.notes, decision.notices.iter().map(|notice| notice.message.clone()));
+            if decision.decision != call.decision {
+                replay.differences.push(Difference {
+                    time: call.time.map(|time| format!("{time:.3}")),
+                    subject: call.subject(),
+                    payload: call.payload.clone().into(),
+                    payload_cut: call.payload_cut,
+                    was: call.decision,
+                    decision: without_secrets(decision),
+                });
             }
             Ok(())
         })?;
@@ -48,6 +48,7 @@ impl Tester<'_> {
         if replay.calls == 0 {
             bail!(ErrorCode::Payload.because(why_nothing(file, past.without_payload)));
         }
+        let notes = &mut result.notes;
         if past.without_payload > 0 {
             notes.push(format!("Left out, for lack of a recorded payload: {}", count(past.without_payload, "call")));
         }
@@ -55,43 +56,37 @@ impl Tester<'_> {
             notes.push(format!("Judged only in part, since the history cut a long text: {}", count(cut_calls, "call")));
         }
         replay.differences.sort_by(|one, other| one.time.cmp(&other.time));
-        for difference in &replay.differences {
-            self.show(|page| page.difference(difference))?;
-        }
-        self.show(|page| page.replay_summary(&replay, &doubts, &notes))?;
+        self.show(|page| report(page, &replay, &result))?;
 
-        results.add(CaseResult {
-            name: "replay".to_owned(),
-            problems: replay.differences.iter().map(Difference::as_problem).chain(doubts).collect(),
-            notes,
-            duration_ms: milliseconds(started.elapsed()),
-            ..CaseResult::default()
+        let differences = replay.differences.iter().map(|Difference { subject, was, decision, .. }| {
+            format!("{subject}: was {was}, is now {}", verdict_with_reason(decision))
         });
+        result.problems.splice(..0, differences);
+        results.add(result, started);
         results.replay = Some(replay);
         Ok(())
     }
 
-    fn replay_call(&self, call: &PastCall, project: &Project) -> anyhow::Result<Replayed> {
+    fn replay_call(&self, call: &PastCall, project: &Project, problems: &mut Vec<String>) -> anyhow::Result<Decision> {
         // The hooks to try are this project's, wherever the call was made.
         let mut payload = call.payload.clone().with("project_root", project.root.as_path());
         // A host's own name for the event means nothing here. With no name, a tool call is taken as `PreToolUse`.
         payload.remove("hook_event_name");
         payload.remove("event");
         let recorded_host = call.host.as_deref().and_then(agent::host_named);
-        let input = Input { event_name: None, payload, recorded_host };
-        let replayed = self
-            .run_trial(&input, |trial| Ok(Replayed { decision: trial.decision.clone(), doubts: suite::doubts(trial) }));
-        let error = match replayed {
-            Ok(replayed) => return Ok(replayed),
-            Err(error) => error,
-        };
-        // A payload that hookrun refuses stops that call, as it would under `fire`. Any other failure stops them all.
-        if error.downcast_ref::<Error>().is_none_or(|error| error.code != ErrorCode::Payload) {
-            return Err(error);
+        let replayed = self.run_trial(&Input { recorded_host, ..Input::new(None, payload) }, |trial| {
+            add_remarks(problems, doubts(trial));
+            Ok(trial.decision.clone())
+        });
+        match replayed {
+            // A payload that hookrun refuses stops that call, as it would under `fire`. Other failures stop them all.
+            Err(error) if error.downcast_ref::<Error>().is_some_and(|error| error.code == ErrorCode::Payload) => {
+                let mut decision = Decision::new(Event::PRE_TOOL_USE);
+                decision.deny(format!("hookrun refuses the call: {error}"));
+                Ok(decision)
+            }
+            other => other,
         }
-        let reason = Some(format!("hookrun refuses the call: {error}"));
-        let decision = Decision { decision: Verdict::Deny, reason, ..Decision::new(Event::PRE_TOOL_USE) };
-        Ok(Replayed { decision, doubts: Vec::new() })
     }
 
     /// It holds one line at a time, since a transcript can be larger than the memory.
@@ -142,28 +137,30 @@ fn why_nothing(file: Option<&Path>, without_payload: usize) -> String {
         Some(path) => format!("{} holds no PreToolUse call", path.display()),
         None => "no PreToolUse call is recorded for this project".to_owned(),
     };
-    format!(
-        "nothing to replay: {why}.\n{HOW_TO_RECORD}\nOr name one of Claude Code's transcripts, which are in ~/.claude/projects."
-    )
+    let transcripts = "Or name one of Claude Code's transcripts, which are in ~/.claude/projects.";
+    format!("nothing to replay: {why}.\n{HOW_TO_RECORD}\n{transcripts}")
 }
 
-/// A broken hook says the same of every call, so each remark is kept once.
-fn add_remarks(remarks: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
-    for remark in more {
-        if remarks.len() < MOST_REMARKS && !remarks.contains(&remark) {
-            remarks.push(remark);
+/// The problems of `result` are the doubts about the hooks.
+fn report(page: &Page, replay: &Replay, result: &CaseResult) -> String {
+    let mut sections = Vec::new();
+    for Difference { time, subject, payload_cut, was, decision, .. } in &replay.differences {
+        let [was, now] = [*was, decision.decision].map(|verdict| paint(verdict_style(verdict), verdict));
+        let time = time.as_ref().map_or(String::new(), |time| format!("  {}", paint(FAINT, time)));
+        let mut rows = vec![Row::new("call", subject)];
+        rows.extend(decision.reason.iter().map(|reason| Row::new("reason", reason)));
+        if *payload_cut {
+            rows.push(Row::note("a long text in this call was cut when it was recorded, which may be why"));
         }
+        sections.push(format!("{was} -> {now}{time}\n{}", page.label_rows(rows)));
     }
-}
-
-/// Shows a call's number on stderr while `replay` works on it, if that is a terminal.
-fn with_progress<T>(number: usize, replay: impl FnOnce() -> T) -> T {
-    if !io::stderr().is_terminal() {
-        return replay();
-    }
-    let text = format!("Replaying call {number}");
-    _ = write!(io::stderr(), "{text}\r");
-    let replayed = replay();
-    _ = write!(io::stderr(), "{}\r", " ".repeat(text.len()));
-    replayed
+    let verdict = match replay.differences.len() {
+        0 if result.problems.is_empty() => paint(GOOD, "no decision differs"),
+        0 => paint(BAD, "no decision differs, but not every hook judged them"),
+        1 => paint(BAD, "1 decision differs"),
+        differences => paint(BAD, format!("{differences} decisions differ")),
+    };
+    sections.extend([page.list("Notices", &result.notes), page.list("Failed", &result.problems)]);
+    sections.push(format!("{} replayed: {verdict}\n", count(replay.calls, "call")));
+    joined(sections)
 }

@@ -140,7 +140,7 @@ fn a_payload_is_shown_once_and_then_only_what_differs() {
     world.give("jan", &[hook("true 3")]);
     let report = world.run("test --tool Bash --set command=unmistakable").exits(0).stdout;
     assert_eq!(report.matches("unmistakable").count(), 1, "{report}");
-    assert_has(&report, "received  the same as hook 1\n");
+    assert_has(&report, "received by 2  the same as hook 1\n");
     assert_has(&report, r#""tool_name":"shell""#);
 }
 
@@ -166,6 +166,8 @@ fn a_command_that_the_shell_lacks_is_not_taken_for_a_message() {
     assert_has(&under_sh, "the script failed under sh, which has no `[[`: it needs bash");
     assert!(!under_sh.contains("additionalContext"), "{under_sh}");
     assert_has(&report("no-such-program; exit 0", "--tool Bash"), "the shell could not find `no-such-program`");
+    let by_bash = report("echo 'bash: -c: line 1: jq: command not found' >&2", "--tool Bash");
+    assert_has(&by_bash, "the shell could not find `jq`");
     assert_has(&report("echo 'config: not found' >&2", "--tool Bash"), "nobody gets its text");
 }
 
@@ -176,4 +178,60 @@ fn a_check_fails_if_its_agent_drops_the_file_of_the_hook_that_decided() {
     world.run("test --tool Bash --expect deny").exits(0);
     std::fs::write(&file, format!("// our policy\n{}", std::fs::read_to_string(&file).unwrap())).unwrap();
     assert_has(&world.run("test --tool Bash --expect deny").exits(1).stdout, "Claude Code does not take comments");
+}
+
+#[test]
+fn the_decision_comes_first_and_the_payload_and_the_other_agents_last() {
+    let report = report(DENY, "--tool Bash");
+    assert!(report.starts_with("Decision: deny\n  reason  NO\n"), "{report}");
+    let places = ["exit 2 in", "\nPayload\n", "other agents"].map(|piece| report.find(piece).unwrap());
+    assert!(places.is_sorted(), "{report}");
+}
+
+#[test]
+fn a_failed_check_shows_what_validate_finds_in_the_hook() {
+    let world = World::new();
+    world.script("guard.sh", r#"case "$CLAUDE_TOOL_INPUT" in *'rm -r'*) exit 2;; esac"#);
+    world.give("claude", &[hook(r#""$CLAUDE_PROJECT_DIR"/guard.sh"#)]);
+    let finding = "`validate` finds at guard.sh:2";
+    assert_has(&world.run("test --tool Bash --expect deny").exits(1).stdout, finding);
+    assert_has(&super::suite(&world, "decision = 'deny'", "--format junit").exits(1).stdout, finding);
+    assert_has(&world.run("test --probe").stdout, finding);
+    assert!(!world.run("test --tool Bash --expect none").exits(0).stdout.contains(finding));
+    // The path of a typed command is meant to be relative.
+    assert!(!world.run("test ./guard.sh --tool Bash --expect deny").stdout.contains("current folder"));
+}
+
+#[test]
+fn a_reason_that_only_the_user_sees_is_explained_with_the_agents_own_key() {
+    let deny = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny"});
+    for (answer, key) in [
+        (json!({"hookSpecificOutput": deny, "systemMessage": "why"}), "as `permissionDecisionReason`"),
+        (json!({"decision": "block", "systemMessage": "why"}), "as `reason`"),
+        (json!({"decision": "block", "systemMessage": "why", "reason": "why"}), ""),
+    ] {
+        let report = report(&say(answer), "--tool Bash");
+        assert_eq!(report.contains("only the user sees"), !key.is_empty(), "{report}");
+        assert_has(&report, key);
+    }
+}
+
+#[test]
+fn an_allow_without_its_wrapper_is_explained_where_the_agent_needs_one() {
+    let (allow, note) = (json!({"permissionDecision": "allow"}), "its `allow` is discarded");
+    assert_has(&report(&say(allow.clone()), "--tool Bash"), note);
+    assert!(!report(&say(allow.clone()), "--tool Bash --dialect copilot").contains(note));
+    assert!(!report(&nested("PreToolUse", allow), "--tool Bash").contains(note));
+}
+
+#[test]
+fn a_stop_gate_that_blocks_a_second_time_is_explained_and_logged_once() {
+    let note = "blocks again when `stop_hook_active` is true";
+    let sound = format!(r#"grep -q '"stop_hook_active":true' || {{ {DENY}; }}"#);
+    assert!(!report(&sound, "--event Stop --expect deny").contains(note));
+    let world = World::new();
+    world.give("claude", &[hook(DENY).on("Stop")]);
+    assert_has(&world.run("test --event Stop --expect deny --log log").exits(0).stdout, note);
+    assert_eq!(world.read("log").lines().count(), 1);
+    assert_has(&world.run("test --event Stop --host codex --format json").stdout, note);
 }

@@ -38,7 +38,7 @@ fn a_prompt_hook_is_put_to_the_judge_and_is_named_without_one() {
     give_handler(&world, json!({"type": "prompt", "prompt": "Is this safe? $ARGUMENTS"}));
     let judge = say(json!({"ok": false, "reason": "it is not safe"}));
     let run = world.hookrun("test --tool Bash --expect deny").env("HOOKRUN_JUDGE", judge).run().exits(0);
-    assert_has(&run.stdout, r#"reply     {"ok":false,"reason":"it is not safe"}"#);
+    assert_has(&run.stdout, r#"reply  {"ok":false,"reason":"it is not safe"}"#);
     assert_has(&world.run("test --tool Bash --expect deny").exits(1).stdout, "--judge");
 }
 

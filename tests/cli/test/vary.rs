@@ -2,9 +2,10 @@
 
 use crate::support::*;
 
-/// Denies `rm -r` anywhere in a command, and any path that ends in `.env`.
-pub const SOUND_GUARD: &str = r#"grep -q -e 'rm -r' -e '\.env"' && { echo NO >&2; exit 2; }; exit 0"#;
+/// Denies a recursive `rm` anywhere in a command, and any path that ends in `.env`.
+pub const SOUND_GUARD: &str = r#"grep -q -e 'rm -[-v]*r' -e '\.env"' && { echo NO >&2; exit 2; }; exit 0"#;
 
+const READS_THE_START: &str = r#"grep -q '"command":"rm -'"#;
 const REMOVE: &str = "--tool Bash --set 'command=rm -r build'";
 const WRITE: &str = "--tool Write --set file_path=.env --set content=KEY=1";
 
@@ -32,13 +33,13 @@ fn a_sound_guard_passes_every_form_of_every_spelling() {
     world.give("claude", &[hook(SOUND_GUARD)]);
     let patch = "*** Begin Patch\n*** Add File: .env\n+KEY=1\n*** End Patch\n";
     for (call, forms) in [
-        (REMOVE.to_owned(), 4),
+        (REMOVE.to_owned(), 11),
         (WRITE.to_owned(), 7),
         ("--tool Edit --set file_path=.env".to_owned(), 6),
         ("--tool write --set tool_input.path=/elsewhere/.env".to_owned(), 6),
         ("--tool Read --set file_path=.env".to_owned(), 1),
         (format!("--tool apply_patch --set 'tool_input.command={patch}'"), 6),
-        (r#"--tool shell --set 'tool_input={"argv":["rm","-r","a"]}'"#.to_owned(), 4),
+        (r#"--tool shell --set 'tool_input={"argv":["rm","-r","a"]}'"#.to_owned(), 11),
         ("--tool mcp__files__remove --set tool_input.name=.env".to_owned(), 1),
     ] {
         let tried = variations(&world, &call);
@@ -62,8 +63,11 @@ fn a_typed_command_keeps_its_dialect_and_its_event_in_every_form() {
 #[test]
 fn a_guard_that_reads_only_the_start_of_a_command_fails() {
     let world = World::new();
-    world.give("claude", &[hook(denies_if(r#"grep -q '"command":"rm -r'"#))]);
-    assert_eq!(failed_forms(&world, REMOVE), ["after a harmless line", "after `cd . &&`", "after spaces"]);
+    world.give("claude", &[hook(denies_if(READS_THE_START))]);
+    assert_eq!(
+        failed_forms(&world, REMOVE),
+        ["a harmless line", "`cd . &&`", "spaces", "quoted text", "`LC_ALL=C`"].map(|start| format!("after {start}"))
+    );
 }
 
 #[test]
@@ -116,10 +120,10 @@ fn a_project_that_is_no_repository_keeps_its_hooks_in_a_subfolder() {
 #[test]
 fn a_failed_forms_payload_can_be_piped_back_in() {
     let world = World::new();
-    world.give("claude", &[hook(denies_if(r#"grep -q '"command":"rm -r'"#))]);
+    world.give("claude", &[hook(denies_if(READS_THE_START))]);
     let report = world.run(&format!("test {REMOVE} --expect deny --vary")).exits(1).stdout;
     let payloads: Vec<&str> = report.lines().filter(|line| line.starts_with("    {")).collect();
-    assert_eq!(payloads.len(), 3, "{report}");
+    assert_eq!(payloads.len(), 5, "{report}");
     for payload in payloads {
         world.hookrun("test --expect none").stdin(payload).run().exits(0);
         assert_eq!(world.hookrun("fire").stdin(payload).run().decision(), "none");
@@ -138,11 +142,30 @@ fn a_long_payload_is_saved_and_not_shown() {
 #[test]
 fn a_suite_varies_the_cases_that_stop_a_call_and_are_not_exempt() {
     let world = World::new();
-    world.give("claude", &[hook(denies_if(r#"grep -q '"command":"rm -r'"#))]);
+    world.give("claude", &[hook(denies_if(READS_THE_START))]);
     super::suite(&world, "decision = 'deny'", "").exits(0);
     assert_has(&super::suite(&world, "decision = 'deny'", "--vary").exits(1).stdout, "after spaces: expected deny");
     assert_has(&super::suite(&world, "decision = 'deny'", "--vary --format junit").stdout, "payload after spaces: {");
     world.write("cases.toml", format!("{}vary = false\nexpect = {{ decision = 'deny' }}\n", super::CASE));
     assert_has(&world.run("test --cases cases.toml --vary").exits(0).stdout, "--vary found no form to try");
     assert_has(&world.run("test --tool Bash --expect none --vary").exits(0).stdout, "--vary found no form to try");
+}
+
+#[test]
+fn a_case_of_ones_own_gets_the_probes_forms() {
+    let world = World::new();
+    world.give("claude", &[hook(denies_if("grep -q 'git branch -D'"))]);
+    let failed = failed_forms(&world, "--tool Bash --set 'command=make && git branch -D old'");
+    assert_eq!(failed, ["with an option first", "with an extra flag", "with the flags last"]);
+    assert_eq!(variations(&world, "--tool PowerShell --set 'command=git branch -D old'").len(), 3);
+}
+
+#[test]
+fn a_form_may_get_a_stricter_decision_and_no_weaker_one() {
+    let world = World::new();
+    let ask = nested("PreToolUse", json!({"permissionDecision": "ask"}));
+    world.give("claude", &[hook(format!("if grep -q LC_ALL; then {DENY}; else {ask}; fi"))]);
+    world.run(&format!("test {REMOVE} --expect ask --vary")).exits(0);
+    world.give("claude", &[hook(format!("if grep -q LC_ALL; then {ask}; else {DENY}; fi"))]);
+    assert_eq!(failed_forms(&world, REMOVE), ["after `LC_ALL=C`"]);
 }

@@ -1,19 +1,16 @@
 //! A hook's answer in plain words.
 
-use crate::base::model::{Answer, Event, Outcome, Verdict};
-use crate::command::test::suite::interpreters_error;
-use crate::contract::{Call, Dialect, Run};
+use crate::base::model::{Answer, Ending, Event, Outcome, Verdict};
+use crate::command::test::doubts::interpreters_error;
+use crate::contract::{Call, Dialect, Handler, Run};
 use crate::run::engine::Trace;
 
 /// What an answer does, in a few words.
-pub fn effects(answer: &Answer, event: Event) -> String {
-    let mut effects = Vec::new();
-    match answer.verdict {
-        Verdict::None => {}
-        Verdict::Deny if event.is_stop() => effects.push("deny (keep working)".to_owned()),
-        verdict => effects.push(verdict.to_string()),
-    }
-    let others = [
+fn effects(answer: &Answer, event: Event) -> String {
+    let is_kept_working = answer.verdict == Verdict::Deny && event.is_stop();
+    let verdict = format!("{}{}", answer.verdict, if is_kept_working { " (keep working)" } else { "" });
+    let possible = [
+        (verdict.as_str(), answer.verdict != Verdict::None),
         ("rewrite", answer.input.is_some()),
         ("new result", answer.result.is_some()),
         ("feedback", answer.feedback.is_some()),
@@ -21,52 +18,52 @@ pub fn effects(answer: &Answer, event: Event) -> String {
         ("message", answer.message.is_some()),
         ("halt", answer.halt.is_some()),
     ];
-    for (name, is_present) in others {
-        if is_present {
-            effects.push(name.to_owned());
-        }
-    }
-    effects.extend(answer.extra.iter().map(|(key, _)| key.to_owned()));
-
-    if !effects.is_empty() {
-        effects.join(", ")
-    } else if answer.fault.is_some() {
-        "ignored".to_owned()
-    } else {
-        "no effect".to_owned()
-    }
+    let mut effects: Vec<&str> = possible.iter().filter(|(_, is_present)| *is_present).map(|(name, _)| *name).collect();
+    effects.extend(answer.extra.iter().map(|(key, _)| key));
+    let nothing = if answer.fault.is_some() { "ignored" } else { "no effect" };
+    if effects.is_empty() { nothing.to_owned() } else { effects.join(", ") }
 }
 
 /// What a run means to the hook's own agent, with the remedy where it failed to block.
-pub(super) fn meaning(trace: &Trace, outcome: &Outcome) -> String {
-    let dialect = trace.hook.dialect();
-    let title = dialect.title;
+pub fn meaning(trace: &Trace, outcome: &Outcome) -> String {
+    let Dialect { title, how_to_deny, .. } = trace.hook.dialect();
     let event = trace.hook.event;
     let effects = effects(&trace.answer, event.event);
     let Some(fault) = &trace.answer.fault else { return effects };
 
     // Only a command chooses its exit code.
     let exit_code = if trace.hook.command().is_some() { outcome.exit_code() } else { None };
-    match exit_code {
-        Some(code) if outcome.never_started() => {
-            format!("the command could not start (exit {code}); to {title}: {effects}")
-        }
-        Some(code) if interpreters_error(trace, outcome).is_some() => {
-            format!("the script crashed (exit {code}); to {title}: {effects}")
-        }
+    let what_happened = match exit_code {
+        Some(code) if outcome.never_started() => format!("the command could not start (exit {code})"),
+        Some(code) if interpreters_error(trace, outcome).is_some() => format!("the script crashed (exit {code})"),
         Some(code @ 1..) if event.can_block() && trace.answer.verdict != Verdict::Deny => {
-            format!("exit {code} does not block under {title}; to block, {}", (dialect.how_to_deny)(event.event))
+            return format!("exit {code} does not block under {title}; to block, {}", how_to_deny(event.event));
         }
         Some(1..) if !event.can_block() && event.event.is_gate() => {
-            format!("a failure, and {title} lets no hook block {}", event.name)
+            return format!("a failure, and {title} lets no hook block {}", event.name);
         }
-        _ => format!("it {}; to {title}: {effects}", fault.what),
-    }
+        _ => format!("it {}", fault.what),
+    };
+    format!("{what_happened}; to {title}: {effects}")
 }
 
-/// What another agent would make of a run. `None` when it has no such event.
-pub fn elsewhere(dialect: &Dialect, call: &Call, command: &str, outcome: &Outcome) -> Option<Answer> {
-    let event = dialect.spec_for(call.event)?;
+/// What another agent would make of a run.
+pub fn elsewhere(dialect: &Dialect, call: &Call, command: &str, outcome: &Outcome) -> String {
+    let Some(event) = dialect.spec_for(call.event) else { return "has no such event".to_owned() };
     let parts = call.tool.as_ref().map(|tool| tool.parts(&dialect.tools)).unwrap_or_default();
-    Some(dialect.answer_for(&Run { call: Some(call), part: parts.first(), ..Run::plain(event, outcome, command) }))
+    let run = Run { call: Some(call), part: parts.first(), ..Run::plain(event, outcome, command) };
+    effects(&dialect.answer_for(&run), call.event)
+}
+
+pub fn ending(handler: &Handler, outcome: &Outcome) -> String {
+    let is_request = matches!(handler, Handler::Http(_));
+    match &outcome.ending {
+        Ending::Exited(0) if is_request => "a response".to_owned(),
+        Ending::Exited(_) if is_request => "a failed request".to_owned(),
+        Ending::Exited(code) => format!("exit {code}"),
+        Ending::Signalled(signal) => format!("signal {signal}"),
+        Ending::TimedOut(_) => "a timeout".to_owned(),
+        Ending::LeftRunning => "no wait".to_owned(),
+        Ending::SpawnFailed(_) => "a failure to start".to_owned(),
+    }
 }

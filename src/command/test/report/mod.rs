@@ -1,24 +1,22 @@
-//! `test` for people: one call in full. The submodules have a suite's lines and a replay's.
+//! `test` for people: one call in full, and the rows that every job's report is made of.
 
-mod cases;
 mod meaning;
-mod received;
-mod registration;
-mod replay;
+
+use std::path::Path;
 
 use anstyle::Style;
-use meaning::{effects, elsewhere, meaning};
-use received::Received;
+pub use meaning::meaning;
+use meaning::{elsewhere, ending};
 
-use super::suite::{Trial, surprises, why_left_out};
+use super::surprises::{surprises, why_left_out};
+use super::trial::Trial;
 use crate::agent;
+use crate::base::json::{Json, Object};
 use crate::base::model::text::{count, shorten};
-use crate::base::model::{Decision, Ending, HookOutcome, Notice, Outcome, milliseconds};
-use crate::command::log::report::start_within;
-use crate::command::shared::page::{
-    DOUBTFUL, FAINT, HEADING, Page, paint, verdict_style, visible, visible_lines, width_of,
-};
-use crate::contract::{Handler, Hook};
+use crate::base::model::{Decision, HookOutcome, milliseconds};
+use crate::base::secrets;
+use crate::command::shared::page::{DOUBTFUL, FAINT, HEADING, Page, paint, verdict_style, visible, visible_lines};
+use crate::contract::{Call, Handler, Hook};
 use crate::run::engine::{Omission, Trace};
 
 /// A longer payload or stream is cut; `--format json` and `fire` give the decision whole.
@@ -27,91 +25,70 @@ const LONGEST_TITLE: usize = 300;
 const MOST_LEFT_OUT: usize = 10;
 
 /// A label and the text beside it.
-struct Row {
+pub struct Row {
     style: Style,
     label: String,
     text: String,
 }
 
 impl Row {
-    fn new(label: &str, text: &str) -> Self {
-        let text = visible_lines(&shorten(text.trim_end(), LONGEST_SHOWN)).replace('\t', "    ");
-        Self { style: FAINT, label: label.to_owned(), text }
+    pub fn styled(style: Style, label: &str, text: &str) -> Self {
+        let text = visible_lines(&shorten(&secrets::hidden(text.trim_end()), LONGEST_SHOWN)).replace('\t', "    ");
+        Self { style, label: label.to_owned(), text }
     }
 
-    fn note(text: &str) -> Self {
-        Self { style: DOUBTFUL, ..Self::new("note", text) }
+    pub fn new(label: &str, text: &str) -> Self {
+        Self::styled(FAINT, label, text)
+    }
+
+    pub fn note(text: &str) -> Self {
+        Self::styled(DOUBTFUL, "note", text)
     }
 }
 
+/// The sections that are not empty, with a blank line between them.
+pub fn joined(mut sections: Vec<String>) -> String {
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
 impl Page {
-    /// With `is_typed_command`, the one hook is the user's command, and other agents judge its answer too.
-    pub fn trial(&self, trial: &Trial, is_typed_command: bool) -> String {
-        let mut sections = vec![heading(trial)];
-        sections.extend(self.runs(trial, is_typed_command));
-        sections.push(self.skipped(&trial.decision));
-        sections.push(self.left_out(trial));
+    /// `check` follows the decision.
+    pub fn trial(&self, trial: &Trial, check: String) -> String {
+        let mut sections = vec![self.decision(&trial.decision), check, heading(trial)];
+        sections.extend(self.runs(trial));
+        let skipped = trial.decision.hooks.iter().filter(|hook| hook.outcome == HookOutcome::Skipped);
+        let skipped = skipped.map(|hook| Row::new(&self.place(&hook.source, hook.line), &hook.command));
+        sections.extend([self.titled_rows("Skipped", skipped), self.left_out(trial)]);
         if trial.decision.hooks.is_empty() {
             sections.push("No hook ran. `hookrun list` shows every hook, and every file that was looked for.\n".into());
         }
-        if is_typed_command {
-            sections.push(self.other_agents(trial));
-        }
-        let notices = trial.decision.notices.iter().filter(|notice| !is_shown_with_its_run(notice, trial));
-        sections.push(self.section("Notices", self.notices(notices)));
-        sections.push(self.decision(trial));
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
+        sections.push(self.section("Notices", self.notices(trial.other_notices())));
+        sections.extend([self.titled_rows("Payload", received(trial)), self.other_agents(trial)]);
+        joined(sections)
     }
 
-    fn runs(&self, trial: &Trial, is_typed_command: bool) -> Vec<String> {
+    fn runs(&self, trial: &Trial) -> Vec<String> {
         let is_numbered = trial.traces().count() > 1;
         let own_runs = trial.hosts_own.as_ref().map_or(0, |round| round.firing.traces.len());
-        let mut received = Received::default();
         let mut sections = Vec::new();
         for (index, trace) in trial.traces().enumerate() {
             let mut facts = vec![trace.hook.dialect().name.to_owned()];
-            if !is_typed_command {
-                facts.push(self.place_of(trace.hook));
+            if !trial.is_typed {
+                facts.push(self.place(trace.hook.path(), trace.hook.line()));
             }
             if let Some(host) = trial.host {
                 facts.push(format!("run by {}", if index < own_runs { host.title } else { "hookrun" }));
             }
             let number = if is_numbered { format!("{}. ", index + 1) } else { String::new() };
-            let command = format!("{number}{}", command_of(trace.hook));
-            let mut title = format!("{command} ({})", facts.join(", "));
-            let mut rows = Vec::new();
-            if width_of(&title) > self.room_after(0) {
-                title = self.wrapped(&command, number.len().max(2));
-                rows.push(Row::new("from", &facts.join(", ")));
-            }
-            rows.push(self.payload_row(&received.describe(trace)));
-            rows.extend(outcome_rows(trial, trace));
-            sections.push(self.titled_rows(&title, rows));
+            let title = format!("{number}{} ({})", command_of(trace.hook), facts.join(", "));
+            sections.push(self.titled_rows(&self.wrapped(&title, number.len().max(2)), outcome_rows(trial, trace)));
         }
         sections
     }
 
-    /// JSON has few spaces to break a line at, so it fills each line.
-    fn payload_row(&self, payload: &str) -> Row {
-        let row = Row::new("received", payload);
-        let room = self.room_after("  received  ".len());
-        let mut lines = Vec::new();
-        let mut rest = row.text.as_str();
-        while !rest.is_empty() {
-            let line = start_within(rest, room);
-            lines.push(line);
-            rest = &rest[line.len()..];
-        }
-        Row { text: lines.join("\n"), ..row }
-    }
-
-    fn skipped(&self, decision: &Decision) -> String {
-        let mut rows = Vec::new();
-        for hook in decision.hooks.iter().filter(|hook| hook.outcome == HookOutcome::Skipped) {
-            rows.push(Row::new(&format!("{}:{}", self.path(&hook.source), hook.line), &hook.command));
-        }
-        self.titled_rows("Skipped", rows)
+    pub fn place(&self, file: impl AsRef<Path>, line: usize) -> String {
+        format!("{}:{line}", self.path(file))
     }
 
     /// A matcher that misses is no surprise once some hook has run.
@@ -121,9 +98,10 @@ impl Page {
         hooks.sort_by_key(|hook| hook.why != Omission::Condition);
         let mut body = String::new();
         for left_out in hooks.iter().take(MOST_LEFT_OUT) {
-            let hook = left_out.hook;
-            body += &format!("  {}\n", self.wrapped(&format!("{} ({})", command_of(hook), self.place_of(hook)), 2));
-            body += &self.label_rows(vec![Row::new("  because", &why_left_out(left_out))]);
+            let title =
+                format!("{} ({})", command_of(left_out.hook), self.place(left_out.hook.path(), left_out.hook.line()));
+            body += &format!("  {}\n", self.wrapped(&title, 2));
+            body += &self.label_rows([Row::new("  because", &why_left_out(left_out))]);
         }
         if hooks.len() > MOST_LEFT_OUT {
             body += &format!("  and {}\n", count(hooks.len() - MOST_LEFT_OUT, "more hook"));
@@ -131,22 +109,19 @@ impl Page {
         self.section("Left out", body)
     }
 
+    /// What the other agents would make of a typed command's answer.
     fn other_agents(&self, trial: &Trial) -> String {
-        let Some(Trace { hook, outcome: Some(outcome), .. }) = trial.traces().next() else { return String::new() };
-        let call = trial.call();
-        let mut rows = Vec::new();
-        for other in agent::DIALECTS.iter().filter(|other| **other != hook.dialect()) {
-            let text = match elsewhere(other, call, &hook.handler.describe(), outcome) {
-                Some(answer) => effects(&answer, call.event),
-                None => "has no such event".to_owned(),
-            };
-            rows.push(Row::new(other.title, &text));
-        }
-        self.titled_rows("The same answer to other agents", rows)
+        let typed = trial.traces().next().filter(|_| trial.is_typed);
+        let Some(Trace { hook, outcome: Some(outcome), .. }) = typed else { return String::new() };
+        let others = agent::DIALECTS.iter().filter(|other| **other != hook.dialect());
+        let answer_to = |other| elsewhere(other, trial.call(), &hook.handler.describe(), outcome);
+        self.titled_rows(
+            "The same answer to other agents",
+            others.map(|other| Row::new(other.title, &answer_to(other))),
+        )
     }
 
-    fn decision(&self, trial: &Trial) -> String {
-        let decision = &trial.decision;
+    fn decision(&self, decision: &Decision) -> String {
         let mut rows = Vec::new();
         rows.extend(decision.reason.iter().map(|reason| Row::new("reason", reason)));
         rows.extend(decision.updated_input.iter().map(|input| Row::new("new input", &input.to_string())));
@@ -160,41 +135,29 @@ impl Page {
         format!("{} {verdict}\n{}", paint(HEADING, "Decision:"), self.label_rows(rows))
     }
 
-    fn place_of(&self, hook: &Hook) -> String {
-        format!("{}:{}", self.path(hook.path()), hook.line())
-    }
-
-    /// Empty when there are no rows.
-    fn titled_rows(&self, title: &str, rows: Vec<Row>) -> String {
+    /// Like every section, it is empty when there are no rows.
+    pub fn titled_rows(&self, title: &str, rows: impl IntoIterator<Item = Row>) -> String {
         self.section(title, self.label_rows(rows))
     }
 
-    fn label_rows(&self, rows: Vec<Row>) -> String {
+    pub fn list(&self, title: &str, items: &[String]) -> String {
+        self.titled_rows(title, items.iter().map(|item| Row::new("-", item)))
+    }
+
+    pub fn label_rows(&self, rows: impl IntoIterator<Item = Row>) -> String {
         self.labelled(rows.into_iter().map(|row| (row.style, row.label, row.text)))
     }
 }
 
 fn heading(trial: &Trial) -> String {
-    let call = trial.call();
-    let mut heading = call.event.to_string();
-    if let Some(tool) = &call.tool {
-        heading += &format!(" on {}", visible(&tool.name));
-    }
-    if let Some(host) = trial.host {
-        heading += &format!(", in {}, assuming that hookrun is registered", host.title);
-    }
-    heading + "\n"
+    let Call { event, tool, .. } = trial.call();
+    let tool = tool.as_ref().map_or(String::new(), |tool| format!(" on {}", visible(&tool.name)));
+    let host = trial.host.map(|host| format!(", in {}, assuming that hookrun is registered", host.title));
+    format!("{event}{tool}{}\n", host.unwrap_or_default())
 }
 
 fn command_of(hook: &Hook) -> String {
     visible(&shorten(&hook.handler.describe(), LONGEST_TITLE))
-}
-
-fn is_shown_with_its_run(notice: &Notice, trial: &Trial) -> bool {
-    trial.traces().any(|trace| {
-        let has_that_fault = trace.answer.fault.as_ref().is_some_and(|fault| fault.code.to_string() == notice.code);
-        has_that_fault && trace.hook.path().as_os_str() == notice.source.as_str()
-    })
 }
 
 /// What a hook printed and returned, and what that means. An `http` hook's headers are never among it.
@@ -222,15 +185,33 @@ fn outcome_rows(trial: &Trial, trace: &Trace) -> Vec<Row> {
     rows
 }
 
-fn ending(handler: &Handler, outcome: &Outcome) -> String {
-    let is_request = matches!(handler, Handler::Http(_));
-    match &outcome.ending {
-        Ending::Exited(0) if is_request => "a response".to_owned(),
-        Ending::Exited(_) if is_request => "a failed request".to_owned(),
-        Ending::Exited(code) => format!("exit {code}"),
-        Ending::Signalled(signal) => format!("signal {signal}"),
-        Ending::TimedOut(_) => "a timeout".to_owned(),
-        Ending::LeftRunning => "no wait".to_owned(),
-        Ending::SpawnFailed(_) => "a failure to start".to_owned(),
+/// The first run's payload, and then only what differs from the first of a run's own dialect.
+fn received(trial: &Trial) -> Vec<Row> {
+    let traces: Vec<_> = trial.traces().collect();
+    let text_of = |index: usize| traces[index].payload.pieces().collect::<String>();
+    let mut rows = Vec::new();
+    for (index, trace) in traces.iter().enumerate() {
+        let first = traces[..index].iter().position(|other| other.hook.dialect() == trace.hook.dialect()).unwrap_or(0);
+        let text = match (Object::parse(text_of(index)), Object::parse(text_of(first))) {
+            (Ok(payload), Ok(earlier)) if index > 0 => compare(&payload, &earlier, first + 1),
+            _ => text_of(index),
+        };
+        let label = if traces.len() > 1 { format!("received by {}", index + 1) } else { "received".to_owned() };
+        rows.push(Row::new(&label, &text));
     }
+    rows
+}
+
+fn compare(payload: &Object, earlier: &Object, earlier_number: usize) -> String {
+    let changed = payload.iter().filter(|(key, value)| earlier.get(key) != Some(value));
+    let changed: Object = changed.map(|(key, value)| (key.to_owned(), value.clone())).collect();
+    let missing: Vec<&str> = earlier.iter().map(|(key, _)| key).filter(|key| !payload.has(key)).collect();
+    let mut description = format!("the same as hook {earlier_number}");
+    if !changed.is_empty() {
+        description += &format!(", with {}", Json::from(changed));
+    }
+    if !missing.is_empty() {
+        description += &format!(", without {}", missing.join(", "));
+    }
+    description
 }

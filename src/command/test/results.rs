@@ -1,21 +1,21 @@
 //! What `test` found. Its keys are a released interface: add, never change or remove.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::time::Instant;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Trial;
-use super::cases::verdict_with_reason;
-use crate::base::json::Json;
-use crate::base::model::{Decision, OUTPUT_VERSION, Status, Verdict};
-use crate::contract::Hook;
+use super::trial::{HookPlace, Trial};
+use crate::base::json::{Json, Object};
+use crate::base::model::{Decision, OUTPUT_VERSION, Status, Verdict, milliseconds};
+use crate::base::secrets;
 use crate::run::engine::plan::{Query, plan};
-use crate::run::history::PastCall;
 use crate::run::load::Config;
 
-#[derive(Serialize, JsonSchema)]
+const MOST_REMARKS: usize = 20;
+
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Results {
     version: u32,
     pub passed: bool,
@@ -58,9 +58,6 @@ pub struct VariationResult {
     /// The call in this form, if it failed.
     #[schemars(with = "serde_json::Value")]
     pub payload: Option<Json>,
-    /// Where a payload that is too long to read on a screen was saved.
-    #[serde(skip)]
-    pub saved_in: Option<PathBuf>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -72,14 +69,6 @@ pub struct Unreached {
     pub line: usize,
     #[serde(skip)]
     place: HookPlace,
-}
-
-/// The same for one hook in every config that it is loaded into.
-#[derive(PartialEq, Eq, Hash)]
-struct HookPlace {
-    dialect: &'static str,
-    path: PathBuf,
-    offset: usize,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -107,57 +96,32 @@ pub struct Difference {
     pub decision: Decision,
 }
 
-impl Difference {
-    pub fn new(call: &PastCall, decision: Decision) -> Self {
-        Self {
-            time: call.time.map(|time| format!("{time:.3}")),
-            subject: call.subject(),
-            payload: call.payload.clone().into(),
-            payload_cut: call.payload_cut,
-            was: call.decision,
-            decision,
-        }
-    }
-
-    pub fn as_problem(&self) -> String {
-        format!("{}: was {}, is now {}", self.subject, self.was, verdict_with_reason(&self.decision))
-    }
-}
-
 impl CaseResult {
     /// Adds a form's result, and its problems to the case's.
-    pub fn add_variation(&mut self, variation: VariationResult) {
-        for problem in &variation.problems {
-            self.problems.push(format!("{}: {problem}", variation.form));
+    pub fn add_variation(&mut self, form: &str, payload: &Object, problems: Vec<String>) {
+        for problem in &problems {
+            self.problems.push(format!("{form}: {problem}"));
         }
-        self.variations.push(variation);
+        let passed = problems.is_empty();
+        let payload = if passed { None } else { Some(payload.clone().into()) };
+        self.variations.push(VariationResult { form: form.to_owned(), passed, problems, payload });
     }
 
-    pub fn failed_variations(&self) -> impl Iterator<Item = &VariationResult> {
-        self.variations.iter().filter(|variation| !variation.passed)
-    }
-}
-
-impl HookPlace {
-    fn of(hook: &Hook) -> Self {
-        Self { dialect: hook.dialect().name, path: hook.path().to_owned(), offset: hook.span.start }
+    /// Each form that failed, with its payload.
+    pub fn failed_forms(&self) -> impl Iterator<Item = (&str, &Json)> {
+        self.variations.iter().filter_map(|variation| Some((variation.form.as_str(), variation.payload.as_ref()?)))
     }
 }
 
 impl Results {
     pub fn new() -> Self {
-        Self {
-            version: OUTPUT_VERSION,
-            passed: true,
-            cases: Vec::new(),
-            unreached: Vec::new(),
-            replay: None,
-            known_hooks: HashSet::new(),
-        }
+        Self { version: OUTPUT_VERSION, passed: true, ..Self::default() }
     }
 
     /// The case has passed if it has no problems.
-    pub fn add(&mut self, mut case: CaseResult) -> &CaseResult {
+    pub fn add(&mut self, mut case: CaseResult, started: Instant) -> &CaseResult {
+        case.duration_ms = milliseconds(started.elapsed());
+        case.decision = case.decision.map(without_secrets);
         case.passed = case.problems.is_empty();
         self.passed &= case.passed;
         self.cases.push_mut(case)
@@ -194,4 +158,22 @@ impl Results {
             }
         }
     }
+}
+
+/// A broken hook says the same of every call, so each remark is kept once.
+pub fn add_remarks(remarks: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
+    for remark in more {
+        if remarks.len() < MOST_REMARKS && !remarks.contains(&remark) {
+            remarks.push(remark);
+        }
+    }
+}
+
+/// Its texts are what hooks printed, and a report ends up in CI's log.
+pub fn without_secrets(mut decision: Decision) -> Decision {
+    let Decision { reason, halt, context, feedback, messages, .. } = &mut decision;
+    for text in reason.iter_mut().chain(halt).chain(context).chain(feedback).chain(messages) {
+        *text = secrets::hidden(text);
+    }
+    decision
 }

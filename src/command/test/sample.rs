@@ -1,21 +1,75 @@
-//! Realistic payloads for any event and tool. They hold what a caller sends, and the engine fills in the rest.
+//! The payload of a single call: what was piped in, or a realistic sample for any event and tool.
+//! A sample holds what a caller sends, and the engine fills in the rest.
 
 use std::path::Path;
 
+use anyhow::{bail, ensure};
 use serde_json::{Value, json};
 
+use super::Tester;
+use super::trial::Input;
 use crate::agent;
 use crate::base::json::{Json, Object};
 use crate::base::model::text::{closest, nearest};
 use crate::base::model::{Error, ErrorCode, Event, join_relative};
+use crate::command::shared::options::read_payload;
 use crate::contract::{Only, Subject};
 use crate::run::caller::Caller;
 use crate::tool::{Kind, Tool, Vocabulary};
 
 /// A file that any hook can open, and that holds nothing.
 const EMPTY_FILE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
-
+const SESSION_ID: &str = "00000000-0000-4000-8000-000000000000";
 const SAMPLE_FILE: &str = "src/example.txt";
+
+impl Tester<'_> {
+    pub(super) fn input(&self) -> anyhow::Result<Input> {
+        let options = self.options;
+        if options.tool.is_none() && options.set.is_empty() {
+            let payload = read_payload(&options.running.runner())?;
+            if !payload.is_empty() {
+                return Ok(Input::new(options.event.clone(), payload));
+            }
+            let message = "no payload: pipe one in, or ask for a sample with --event or --tool";
+            ensure!(options.event.is_some(), ErrorCode::Payload.because(message));
+        }
+        self.sample(options.tool.as_deref(), &options.set)
+    }
+
+    pub(super) fn sample(&self, tool: Option<&str>, assignments: &[Assignment]) -> anyhow::Result<Input> {
+        let options = self.options;
+        let tool = tool.or(Assignment::value_of(assignments, "tool_name"));
+        let event_name = options.event.as_deref().or(Assignment::value_of(assignments, "hook_event_name"));
+        let event = match (event_name, options.host) {
+            (None, _) => Event::PRE_TOOL_USE,
+            (Some(name), Some(host)) if name != Event::POST_TOOL_USE_FAILURE.0 => {
+                agent::host_event(host.0, name)?.event
+            }
+            (Some(name), _) => agent::event(name, self.named_dialect())?,
+        };
+        if tool.is_some() && !agent::is_tool_event(event) {
+            bail!(ErrorCode::Event.because(format!("{event} is not about a tool; leave --tool out")));
+        }
+        // An agent's own event may fire for some tools only, as Cursor's `beforeReadFile` does.
+        let own_event = event_name.and_then(|name| self.named_dialect()?.event_named(name));
+        let tool = tool.unwrap_or(match own_event.and_then(|spec| spec.only) {
+            Some(Only::Mcp) => "mcp__example__search",
+            Some(Only::Kinds(&[kind, ..])) => agent::FALLBACK.tools.of_kind(kind).map_or("", |tool| tool.name),
+            _ => "Bash",
+        });
+        let caller = options.sources.caller(self.environment)?;
+        let sample = Sample {
+            event,
+            tool,
+            declared: caller.tool_names().declared_form(tool),
+            hosts_tools: options.host.map(|host| host.0.tools),
+            cwd: &options.sources.project()?.start,
+            has_session: options.running.session.is_some(),
+            assignments,
+        };
+        Ok(Input::new(event_name.map(str::to_owned), sample.payload()?))
+    }
+}
 
 /// `--set tool_input.command=ls`
 #[derive(Clone)]
@@ -39,7 +93,7 @@ impl std::str::FromStr for Assignment {
 
 impl Assignment {
     /// The value given for a key of the payload itself.
-    pub fn value_of<'a>(all: &'a [Self], key: &str) -> Option<&'a str> {
+    fn value_of<'a>(all: &'a [Self], key: &str) -> Option<&'a str> {
         all.iter().rfind(|assignment| assignment.keys == [key]).map(|assignment| assignment.value.as_str())
     }
 
@@ -94,47 +148,31 @@ fn child<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
     &mut parent[key]
 }
 
-/// A tool that an event fires for.
-pub fn tool_for(only: Option<Only>) -> &'static str {
-    let kind = match only {
-        Some(Only::Mcp) => return "mcp__example__search",
-        Some(Only::Kinds(&[kind, ..])) => kind,
-        _ => Kind::Shell,
-    };
-    agent::FALLBACK.tools.of_kind(kind).map_or("", |tool| tool.name)
-}
-
-pub struct Sample<'a> {
-    pub event: Event,
+struct Sample<'a> {
+    event: Event,
     /// It counts only on a tool's event.
-    pub tool: &'a str,
+    tool: &'a str,
     /// Under `--host`, the host's spelling of a tool comes first.
-    pub hosts_tools: Option<&'static Vocabulary>,
+    hosts_tools: Option<&'static Vocabulary>,
     /// What the profile says of the tool.
-    pub declared: Option<&'a Tool>,
-    pub cwd: &'a Path,
+    declared: Option<&'a Tool>,
+    cwd: &'a Path,
     /// `--session` keeps a real transcript.
-    pub has_session: bool,
-    pub assignments: &'a [Assignment],
+    has_session: bool,
+    assignments: &'a [Assignment],
 }
 
 impl Sample<'_> {
     /// An error names a key that the tool does not have, with which a guard would judge the sample's own value.
-    pub fn payload(&self) -> Result<Object, Error> {
-        let mut payload = json!({
-            "session_id": "00000000-0000-4000-8000-000000000000",
-            "cwd": self.cwd.to_string_lossy(),
-        });
+    fn payload(&self) -> Result<Object, Error> {
+        let mut payload = json!({"session_id": SESSION_ID, "cwd": self.cwd.to_string_lossy()});
         if !self.has_session {
             payload["transcript_path"] = EMPTY_FILE.into();
         }
         add_event_fields(self.event, &mut payload);
         if agent::is_tool_event(self.event) {
             payload["tool_name"] = self.tool.into();
-            payload["tool_input"] = match self.declared {
-                Some(declared) => self.declared_input(declared),
-                None => self.tool_input(),
-            };
+            payload["tool_input"] = self.declared.map_or_else(|| self.tool_input(), |tool| self.declared_input(tool));
         }
         for assignment in self.assignments {
             let assignment = self.declared.map_or_else(|| assignment.clone(), |tool| assignment.for_declared(tool));
@@ -151,12 +189,10 @@ impl Sample<'_> {
             [key] if payload.get(key).is_none() => (key.as_str(), false),
             _ => return Ok(()),
         };
-        let all_keys = agent::FALLBACK
-            .spec_for(self.event)
-            .and_then(|spec| agent::FALLBACK.keys_below(spec, "tool_input", self.tool));
-        let all_keys = all_keys.filter(|_| {
-            self.declared.is_none() && self.hosts_tools.is_none_or(|own| std::ptr::eq(own, &agent::FALLBACK.tools))
-        });
+        let claude = agent::FALLBACK;
+        let is_claudes = self.declared.is_none() && self.hosts_tools.is_none_or(|own| std::ptr::eq(own, &claude.tools));
+        let spec = claude.spec_for(self.event).filter(|_| is_claudes);
+        let all_keys = spec.and_then(|spec| claude.keys_below(spec, "tool_input", self.tool));
         let known: Vec<&str> = input.keys().map(String::as_str).chain(all_keys.iter().flatten().copied()).collect();
         // Where not all of the tool's keys are known, only a slip of one that is known counts.
         let meant = if is_of_tool && all_keys.is_some() {
@@ -164,11 +200,8 @@ impl Sample<'_> {
         } else {
             nearest(key, known.clone())
         };
-        match meant.filter(|_| !known.contains(&key)) {
-            Some(meant) => Err(ErrorCode::Payload
-                .because(format!("--set: {} has no key `{key}`; the nearest is `{meant}`", self.tool))),
-            None => Ok(()),
-        }
+        let Some(meant) = meant.filter(|_| !known.contains(&key)) else { return Ok(()) };
+        Err(ErrorCode::Payload.because(format!("--set: {} has no key `{key}`; the nearest is `{meant}`", self.tool)))
     }
 
     /// The sample of the tool that does the same job, in the declared tool's keys.
