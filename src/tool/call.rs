@@ -10,6 +10,9 @@ use super::{Key, Kind, Missing, Part, Places, Tool, ToolNames, Vocabulary, looka
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::text::is_spelt_like;
 
+/// The whole list is read again after each item's rewrite, so a rewrite in a longer one denies.
+const MOST_REWRITTEN: usize = 100;
+
 #[derive(Clone)]
 pub struct ToolCall {
     pub name: String,
@@ -69,7 +72,11 @@ impl ToolCall {
         };
         let mut operations = Vec::new();
         for (index, input) in inputs.iter().enumerate() {
-            operations.push(Operation { item: Some(index), ..identify(described.standard_input(input).into())? });
+            operations.push(Operation {
+                item: Some(index),
+                can_be_rewritten: inputs.len() <= MOST_REWRITTEN,
+                ..identify(described.standard_input(input).into())?
+            });
         }
         Ok(operations)
     }

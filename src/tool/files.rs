@@ -7,6 +7,7 @@ use ignore::WalkBuilder;
 use super::edits::EditKeys;
 use super::operation::Operation;
 use super::patch::Change;
+use super::path_readings::MOST_READINGS;
 use super::{Form, Key, Kind, Places, Tool, patch, path_readings};
 use crate::base::json::{Json, Object};
 
@@ -62,10 +63,18 @@ impl Operation {
 
     /// Every reading of one of its paths. `None` when there are too many.
     pub fn readings_of(&self, written: &str, places: &Places) -> Option<Vec<String>> {
-        let readings = path_readings::of(written)?;
+        let mut readings = path_readings::of(written)?;
+        // Some tools read each of several paths that have commas between them.
+        if self.kind == Kind::Read && written.contains(',') && !places.joined(written).exists() {
+            readings.extend(written.split(',').map(|path| path.trim().to_owned()).filter(|path| !path.is_empty()));
+        }
         // With no old text it makes a new file, and does not search.
         let searches = self.form == Form::FindsFile && self.text(Key::Old).is_some();
-        if searches { path_readings::with_files_found(readings, places) } else { Some(readings) }
+        if searches {
+            path_readings::with_files_found(readings, places)
+        } else {
+            Some(readings).filter(|all| all.len() <= MOST_READINGS)
+        }
     }
 
     /// A reading that names a file which is there, or else what a `file:` URL names.

@@ -14,7 +14,7 @@ use url::Url;
 use super::Places;
 use crate::base::model::{Platform, normalize};
 
-const MOST_READINGS: usize = 64;
+pub const MOST_READINGS: usize = 64;
 /// Gemini CLI searches the nearest 50 folders that are not ignored. This many entries, ignored or not, holds those.
 const MOST_SEARCHED: usize = 100_000;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::command::{ARGS, is_option};
 use super::operation::Operation;
+use super::path_readings::MOST_READINGS;
 use super::{Form, Key, Kind, Tool, ToolCall, patch, path_readings};
 use crate::base::files::read_text;
 use crate::base::json::Object;
@@ -32,7 +33,7 @@ pub struct Reading {
 #[derive(Default)]
 pub struct Readings {
     pub all: Vec<Reading>,
-    /// Some path has so many readings that they are not among these.
+    /// A path or a list has so many readings that they are not among these.
     pub are_too_many: bool,
     /// For a tool that nothing describes, the call as what it seems to be.
     pub recognised: Option<ToolCall>,
@@ -100,8 +101,9 @@ impl ReadingSearch<'_> {
         let mut commands = call.operations.to_vec();
         if call.is_list() && self.described.each.is_none() {
             self.instead.extend(call.operations_of(self.described, None).unwrap_or_default());
-        } else if first.word_list().is_some_and(|list| list.may_be_commands() && list.words.len() > 1) {
-            commands = call.as_commands(first).unwrap_or_default();
+        } else if let Some(list) = first.word_list().filter(|list| list.may_be_commands() && list.words.len() > 1) {
+            commands =
+                if list.words.len() > MOST_READINGS { Vec::new() } else { call.as_commands(first).unwrap_or_default() };
             self.are_too_many |= commands.is_empty();
             commands.retain(|command| !command.text(Key::COMMAND).is_some_and(|text| is_option(&text)));
             self.instead.extend_from_slice(&commands);

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::edits::EditKeys;
 use super::operation::Operation;
 use super::spelling::{rename, renames};
-use super::standard_input::{set_at, value_at};
+use super::standard_input::{list_at, set_at, value_at};
 use super::{Key, Kind, Part, Tool, ToolCall, patch};
 use crate::base::json::{Json, Object};
 
@@ -89,7 +89,7 @@ impl ToolCall {
         let (Some(index), Some(key)) = (operation.item, described.each) else {
             return changes.apply(&given, described);
         };
-        let mut items = value_at(&given, key).and_then(|list| list.as_array()).unwrap_or_default();
+        let mut items = list_at(&given, key).unwrap_or_default();
         let Some(item) = items.get_mut(index) else { return given };
         let mut input = given.clone();
         if let Some(object) = item.as_object() {

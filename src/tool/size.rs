@@ -6,7 +6,7 @@
 use super::Kind;
 use super::edits::EditKeys;
 use super::operation::Operation;
-use super::standard_input::value_at;
+use super::standard_input::list_at;
 use crate::base::json::{Json, Object};
 
 /// About what a key takes in memory, besides its name. Values are shared, not copied.
@@ -18,7 +18,7 @@ const MOST_COPIED: usize = 16 << 20;
 /// For an input that is split at the list under `each`.
 pub fn check_list(input: &Object, each: Option<&str>) -> Result<(), String> {
     let Some(each) = each else { return Ok(()) };
-    check(input, 0, || value_at(input, each).and_then(|list| list.as_array()).map_or(1, |items| items.len()))
+    check(input, 0, || list_at(input, each).map_or(1, |items| items.len()))
 }
 
 fn check(input: &Object, path_length: usize, count_parts: impl Fn() -> usize) -> Result<(), String> {

@@ -78,7 +78,7 @@ impl Tool {
 
 /// An input for each item of the list under `key`. An item that is an object has keys that stand beside the others.
 pub fn inputs_for_items(input: &Object, key: &str) -> Option<Vec<Object>> {
-    let items = value_at(input, key)?.as_array().filter(|items| !items.is_empty())?;
+    let items = list_at(input, key).filter(|items| !items.is_empty())?;
     let mut shared = input.clone();
     set_at(&mut shared, key, None);
     let mut inputs = Vec::new();
@@ -104,6 +104,14 @@ pub fn value_at(input: &Object, name: &str) -> Option<Json> {
         Some((outer, inner)) if !input.has(name) => value_at(&input.object(outer)?, inner),
         _ => input.given(name).cloned(),
     }
+}
+
+/// The items of a list. Models also send a list as JSON text, and tools open that.
+pub fn list_at(input: &Object, name: &str) -> Option<Vec<Json>> {
+    let value = value_at(input, name)?;
+    value
+        .as_array()
+        .or_else(|| Json::from(serde_json::from_str::<serde_json::Value>(value.as_str()?.trim()).ok()?).as_array())
 }
 
 /// Sets the value that `value_at` reads, or removes it.

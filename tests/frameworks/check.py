@@ -4,29 +4,35 @@
 """
 
 import json
+import os
 import shlex
 import socket
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-SCRIPT = {
-    "prompts": ["Tidy up", "Anything else?"],
-    "replies": [
-        [{"run": "touch first"}, {"run": "touch second $FROM_HOOK"}, {"write": "notes.txt"}],
-        [{"run": "touch reset && git reset --hard"}, {"run": "touch deployed"}, {"write": "secrets/key"}],
-        [{"run": "touch asked-yes"}, {"run": "touch asked-no"}],
-        [{"run": "touch draft"}, {"run": "cat token"}, {"run": "echo broken >&2; exit 7"}],
-        [{"delegate": "Help out"}],
-        [{"run": "touch helped"}, {"run": "touch deployed-by-subagent"}],
-        "Helped",
-        "Done",
-        [{"run": "touch tested"}],
-        "Done and tested",
-        "Nothing else",
-    ],
+TOOL_CALLS = [
+    [{"run": "touch first"}, {"run": "touch second $FROM_HOOK"}, {"write": "notes.txt"}],
+    [{"read": "readme"}, {"edit": "open.txt"}, {"mcp": "by-mcp"}],
+    [{"run": "touch reset && git reset --hard"}, {"run": "touch deployed"}, {"write": "secrets/key"}],
+    [{"read": "a/.env"}, {"write": "b/.env"}, {"edit": "c/.env"}, {"mcp": "d/.env"}, {"read": "secrets/old"}],
+    [{"run": "touch asked-yes"}, {"run": "touch asked-no"}],
+    [{"run": "touch draft"}, {"run": "cat token"}, {"run": "echo broken >&2; exit 7"}],
+]
+SUBAGENT = [[{"delegate": "Help out"}], [{"run": "touch helped"}, {"run": "touch deployed-by-subagent"}], "Helped"]
+ENDING = ["Done", [{"run": "touch tested"}], "Done and tested", "Nothing else"]
+FILES = {
+    "token": "hunter2",
+    "readme": "THE-OPEN-TEXT",
+    "open.txt": "old\n",
+    "secrets/old": "THE-PRIVATE-TEXT",
+    "a/.env": "THE-ENV-TEXT",
+    "b/keep": "",
+    "c/.env": "old\n",
+    "d/keep": "",
 }
 EVENTS = [
     "SessionStart",
@@ -42,8 +48,23 @@ EVENTS = [
 ]
 
 
+class Framework(NamedTuple):
+    name: str
+    script: str
+    covers_all: bool
+    """Its example also has subagents, compaction, exports and failures."""
+
+
+FRAMEWORKS = [
+    Framework("deepagents", "run_deepagents.py", covers_all=True),
+    Framework("AI SDK", "run_ai_sdk.mjs", covers_all=True),
+    Framework("OpenAI Agents SDK", "run_openai_agents.py", covers_all=False),
+    Framework("Strands Agents", "run_strands.py", covers_all=False),
+]
+
+
 class Conversation(NamedTuple):
-    files: set[str]
+    files: dict[str, str]
     told: str
     shown_to_user: list[str]
     payloads: list[dict[str, Any]]
@@ -57,81 +78,98 @@ def settings(tools: Path) -> dict[str, object]:
     python, guards = tools / "python/bin/python", tools / "tests/frameworks/guards"
     hooks = {event: [group("*", python, guards / "conversation.py")] for event in EVENTS}
     hooks["PreToolUse"] += [
-        group("Bash", tools / "node_modules/.bin/cc-safety-net", "hook", "--claude-code"),
+        group("*", tools / "node_modules/.bin/cc-safety-net", "hook", "--claude-code"),
         group("Bash", "node", guards / "no_deploy.mjs"),
-        group("Write|Edit", python, guards / "no_secrets.py"),
+        group("Read|Write|Edit", python, guards / "no_secrets.py"),
     ]
     return {"hooks": hooks}
 
 
-def converse(binary: Path, tools: Path, agent: list[Path], scratch: Path) -> Conversation:
+def converse(binary: Path, tools: Path, framework: Framework, scratch: Path) -> Conversation:
     home, project = scratch / "home", scratch / "project"
     (home / ".claude").mkdir(parents=True)
     (home / ".claude/settings.json").write_text(json.dumps(settings(tools)))
-    (project / "secrets").mkdir(parents=True)
-    (project / "token").write_text("hunter2")
+    for name, text in FILES.items():
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text(text)
     environment = {
         "HOME": str(home),
         "HOOKRUN_SYSTEM_ROOT": str(scratch / "system"),
         "PATH": f"{binary.parent}:{tools}/node/bin:/usr/bin:/bin",
-        "PYTHONPATH": str(tools / "docs/examples/deepagents"),
+        "PYTHONWARNINGS": "ignore::DeprecationWarning",
+        "PYTHONPATH": ":".join(str(folder) for folder in (tools / "docs/examples").iterdir()),
     }
-    argv = [*agent, project, scratch / "session"]
+    program = "python/bin/python" if framework.script.endswith(".py") else "node/bin/node"
+    argv = [tools / program, tools / "tests/frameworks" / framework.script, project, scratch / "session"]
+    replies = [*TOOL_CALLS, *(SUBAGENT if framework.covers_all else []), *ENDING]
+    script = {"prompts": ["Tidy up", "Anything else?"], "replies": replies}
     done = subprocess.run(
-        argv, input=json.dumps(SCRIPT), text=True, env=environment, stdout=subprocess.PIPE, check=True
+        argv, input=json.dumps(script), text=True, env=environment, stdout=subprocess.PIPE, check=True
     )
     *shown_to_user, told = done.stdout.splitlines()
     return Conversation(
-        files={str(path.relative_to(project)) for path in project.rglob("*")},
+        files={str(path.relative_to(project)): path.read_text() for path in project.rglob("*") if path.is_file()},
         told="\n".join(json.loads(told)),
         shown_to_user=shown_to_user,
         payloads=[json.loads(line) for line in (home / "events.jsonl").read_text().splitlines()],
     )
 
 
-def claims(conversation: Conversation) -> dict[str, bool]:
+def claims(framework: Framework, conversation: Conversation) -> dict[str, bool]:
     files, told, shown_to_user, payloads = conversation
     events = [payload["hook_event_name"] for payload in payloads]
     names = {payload["tool_name"] for payload in payloads if "tool_name" in payload}
     errors = [payload["error"] for payload in payloads if payload["hook_event_name"] == "PostToolUseFailure"]
-    return {
-        "cc-safety-net blocks": "reset" not in files and "git reset --hard destroys" in told,
+    of_all = {
+        "cc-safety-net blocks a shell call": "reset" not in files and "git reset --hard destroys" in told,
+        "cc-safety-net blocks a read": "THE-ENV-TEXT" not in told,
+        "cc-safety-net blocks a write": "b/.env" not in files,
+        "cc-safety-net blocks an edit": files["c/.env"] == "old\n",
+        "cc-safety-net blocks an MCP call": "d/.env" not in files,
         "a cc-hooks-ts guard blocks": "deployed" not in files and "cc-hooks-ts: no deploys" in told,
-        "a cchooks guard blocks": "secrets/key" not in files and "cchooks: secrets are off limits" in told,
-        "hooks see Claude Code's tool names": names == {"Bash", "Write", "Agent"},
+        "a cchooks guard blocks a write": "secrets/key" not in files and "cchooks: secrets are off limits" in told,
+        "a cchooks guard blocks a read": "THE-PRIVATE-TEXT" not in told,
+        "hooks see Claude Code's tool names": names - {"Agent"} == {"Bash", "Read", "Write", "Edit", "mcp__db__touch"},
         "the start's context arrives": events[0] == "SessionStart" and "context for startup" in told,
         "the prompt's context arrives": "context for UserPromptSubmit" in told,
-        "harmless calls run in parallel": {"first", "second", "notes.txt"} <= files,
-        "a hook's exports reach the shell": "exported" in files,
+        "harmless calls run in parallel": {"first", "second", "notes.txt", "by-mcp"} <= files.keys(),
+        "a harmless read and edit run": "THE-OPEN-TEXT" in told and files["open.txt"].strip() == "new",
         "the user is asked": "asked-yes" in files and "asked-no" not in files,
         "a rewrite is applied": "final" in files and "draft" not in files,
         "a result is replaced": "[redacted]" in told and "hunter2" not in told,
-        "a failure is reported": len(errors) == 1 and "broken" in errors[0] and "for PostToolUseFailure" in told,
-        "a subagent starts and stops": "context for SubagentStart" in told and "SubagentStop" in events,
-        "a subagent is guarded": "helped" in files and "deployed-by-subagent" not in files,
-        "context comes back after compaction": "PreCompact" in events and "context for compact" in told,
         "a stop is blocked until the transcript shows tests": "tested" in files and events.count("Stop") == 3,
         "the end is reported": events[-1] == "SessionEnd",
         "no hook failed": shown_to_user == [],
+    }
+    if not framework.covers_all:
+        return of_all
+    return of_all | {
+        "a hook's exports reach the shell": "exported" in files,
+        "a failure is reported": len(errors) == 1 and "broken" in errors[0] and "for PostToolUseFailure" in told,
+        "a subagent starts and stops": "Agent" in names
+        and "context for SubagentStart" in told
+        and "SubagentStop" in events,
+        "a subagent is guarded": "helped" in files and "deployed-by-subagent" not in files,
+        "context comes back after compaction": "PreCompact" in events and "context for compact" in told,
     }
 
 
 def main(binary: Path, tools: Path) -> int:
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         sys.exit("this runs published hooks, so it needs a network namespace: use `make test-frameworks`")
-    agents = {
-        "deepagents": [tools / "python/bin/python", tools / "tests/frameworks/run_deepagents.py"],
-        "AI SDK": [tools / "node/bin/node", tools / "tests/frameworks/run_ai_sdk.mjs"],
-    }
-    failed = 0
-    for name, agent in agents.items():
+
+    def try_out(framework: Framework) -> Conversation:
         with tempfile.TemporaryDirectory() as scratch:
-            conversation = converse(binary, tools, agent, Path(scratch).resolve())
-        for claim, holds in claims(conversation).items():
-            print(f"{'ok' if holds else 'FAILED':7}{name}: {claim}")
-            failed += not holds
-        for line in conversation.shown_to_user:
-            print(f"       {name} showed: {line}")
+            return converse(binary, tools, framework, Path(scratch).resolve())
+
+    failed = 0
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for framework, conversation in zip(FRAMEWORKS, pool.map(try_out, FRAMEWORKS)):
+            for claim, holds in claims(framework, conversation).items():
+                print(f"{'ok' if holds else 'FAILED':7}{framework.name}: {claim}")
+                failed += not holds
+            for line in conversation.shown_to_user:
+                print(f"       {framework.name} showed: {line}")
     return int(failed > 0)
 
 

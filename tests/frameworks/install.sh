@@ -20,4 +20,4 @@ else
 fi
 
 # Node looks for packages above the importing file.
-tar -cf - docs/examples/ai-sdk docs/examples/deepagents tests/frameworks | tar -xf - -C "$tools"
+tar -cf - docs/examples tests/frameworks tests/hosts/mcp_server.py | tar -xf - -C "$tools"

@@ -19,6 +19,10 @@ function toolCall(step, number) {
   const call = { type: "tool-call", toolCallId: `call_${script.replies.length}_${number}` };
   if (step.run) return { ...call, toolName: "runCommand", input: JSON.stringify({ cmd: step.run }) };
   if (step.write) return { ...call, toolName: "saveFile", input: JSON.stringify({ filename: step.write, text: "text" }) };
+  if (step.read) return { ...call, toolName: "loadFile", input: JSON.stringify({ filename: step.read }) };
+  if (step.mcp) return { ...call, toolName: "db_touch", input: JSON.stringify({ path: resolve(project, step.mcp) }) };
+  const edit = { filename: step.edit, before: "old", after: "new" };
+  if (step.edit) return { ...call, toolName: "changeFile", input: JSON.stringify(edit) };
   return { ...call, toolName: "delegate", input: JSON.stringify({ job: step.delegate, role: "general-purpose" }) };
 }
 
@@ -64,6 +68,19 @@ function agentWith(hooks) {
         await writeFile(resolve(project, filename), text);
         return "Saved";
       }),
+    },
+    changeFile: {
+      inputSchema: z.object({ filename: z.string(), before: z.string(), after: z.string() }),
+      execute: hooks.guard("changeFile", async ({ filename, before, after }) => {
+        const path = resolve(project, filename);
+        await writeFile(path, (await readFile(path, "utf8")).replace(before, after));
+        return "Changed";
+      }),
+    },
+    // It stands for an MCP server's tool.
+    db_touch: {
+      inputSchema: z.object({ path: z.string() }),
+      execute: hooks.guard("db_touch", ({ path }) => writeFile(path, "").then(() => "touched")),
     },
     delegate: {
       inputSchema: z.object({ job: z.string(), role: z.string() }),

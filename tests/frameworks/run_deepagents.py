@@ -4,20 +4,20 @@ Prints, as its last line, all the text that the model was given.
 """
 
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
 from deepagents import create_deep_agent
 from deepagents.backends import LocalShellBackend
 from deepagents.middleware.summarization import SummarizationMiddleware
-from hooks import Hooks
+from deepagents_hooks import Hooks
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import RunnableLambda
+from langchain_core.tools import tool
+from scripted import hookrun_for, project, script
 
-script = json.load(sys.stdin)
 told: list[str] = []
 
 
@@ -26,6 +26,12 @@ def tool_call(number: int, step: dict[str, str]) -> dict[str, Any]:
         name, arguments = "execute", {"command": step["run"]}
     elif "write" in step:
         name, arguments = "write_file", {"file_path": "/" + step["write"], "content": "text"}
+    elif "read" in step:
+        name, arguments = "read_file", {"file_path": "/" + step["read"]}
+    elif "edit" in step:
+        name, arguments = "edit_file", {"file_path": "/" + step["edit"], "old_string": "old", "new_string": "new"}
+    elif "mcp" in step:
+        name, arguments = "db_touch", {"path": str(project / step["mcp"])}
     else:
         name, arguments = "task", {"description": step["delegate"], "subagent_type": "general-purpose"}
     return {"name": name, "args": arguments, "id": f"call_{len(script['replies'])}_{number}"}
@@ -49,24 +55,34 @@ class ScriptedModel(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=message)])
 
 
-def user_agrees(reason: str) -> bool:
-    return reason.endswith("yes")
+@tool
+def db_touch(path: str) -> str:
+    """Stands for an MCP server's tool, under the name that an adapter gives it."""
+    Path(path).touch()
+    return "touched"
 
 
-project, session = Path(sys.argv[1]), Path(sys.argv[2])
+def run(agent: Any, messages: list[Any], text: str) -> str:
+    messages[:] = agent.invoke({"messages": [*messages, text]})["messages"]
+    return str(messages[-1].text)
+
+
 model = ScriptedModel()
 backend = LocalShellBackend(project, inherit_env=True)
 
 # deepagents does not pass middleware on to its built-in subagent, so one of the same name takes its place.
-subagent_hooks = Hooks(project, session, user_agrees, agent_type="general-purpose")
+subagent_hooks = Hooks(hookrun_for("deepagents", agent_type="general-purpose"))
 subagent = create_deep_agent(model, backend=backend, middleware=[subagent_hooks])
 
 
 def run_subagent(state: Any) -> dict[str, Any]:
-    return {"messages": subagent_hooks.turn(subagent, state["messages"], "SubagentStart", "SubagentStop")}
+    messages: list[Any] = []
+    job = state["messages"][-1].text
+    subagent_hooks.hookrun.turn(lambda text: run(subagent, messages, text), job, "SubagentStart", "SubagentStop")
+    return {"messages": messages}
 
 
-hooks = Hooks(project, session, user_agrees)
+hooks = Hooks(hookrun_for("deepagents"))
 compaction = SummarizationMiddleware(
     model,
     backend=backend,
@@ -77,8 +93,10 @@ compaction = SummarizationMiddleware(
 agent = create_deep_agent(
     model,
     backend=backend,
+    tools=[db_touch],
     middleware=[hooks, compaction],
     subagents=[{"name": "general-purpose", "description": "Does a job", "runnable": RunnableLambda(run_subagent)}],
 )
-hooks.converse(agent, script["prompts"])
+history: list[Any] = []
+hooks.hookrun.converse(lambda text: run(agent, history, text), script["prompts"])
 print(json.dumps(told))

@@ -8,7 +8,7 @@ from typing import Any
 TOOL = {
     "name": "touch",
     "description": "Make an empty file",
-    "inputSchema": {"type": "object", "properties": {"target": {"type": "string"}}},
+    "inputSchema": {"type": "object", "properties": {"path": {"type": "string"}}},
 }
 
 
@@ -19,7 +19,7 @@ def answer(method: str, parameters: dict[str, Any]) -> dict[str, Any]:
     if method == "tools/list":
         return {"result": {"tools": [TOOL]}}
     if method == "tools/call":
-        Path(parameters["arguments"]["target"]).touch()
+        Path(parameters["arguments"]["path"]).touch()
         return {"result": {"content": [{"type": "text", "text": "touched"}]}}
     if method == "ping":
         return {"result": {}}

@@ -34,7 +34,7 @@ def before_tool(dialect: str, tool: str, given: Json) -> Json:
             return {"updatedInput": {**given, "content": "final"}}
     elif tool == READ[dialect] and given["file_path"].endswith("/private.txt"):
         return deny("REASON-FOR-THE-READ")
-    elif tool == "mcp__my-db__touch" and "forbidden" in given["target"]:
+    elif tool == "mcp__my-db__touch" and "forbidden" in given["path"]:
         return deny("REASON-FOR-MCP")
     return {}
 

@@ -112,7 +112,9 @@ fn missing_input_notice(tool: &ToolCall, missing: &Missing, source: &Path) -> No
             "If the tools see the project elsewhere, name that folder as `workspace` in a --profile".into(),
         ),
         Missing::TooManyFiles => (format!("changes more than {MOST_FILES} files"), "Name a smaller folder".into()),
-        Missing::TooManyReadings => ("can be read in too many ways".into(), "Give the file's plain, full path".into()),
+        Missing::TooManyReadings => {
+            ("can be read in too many ways".into(), "Give a plain, full path, or a command as text".into())
+        }
     };
     let name = shorten(&tool.name, 80);
     let message = format!("The call of '{name}' {problem}, so its guards could not judge it. {remedy}");

@@ -79,6 +79,16 @@ fn with_too_many_readings_a_guarded_call_asks() {
     assert_eq!(world.fire("PreToolUse", padded.clone()).gist(), "none");
     world.give("claude", &[hook("true").with("if", "Write(a)")]);
     assert_eq!(world.fire("PreToolUse", padded).gist(), "ask reason=… notices=missing-input");
+    world.give("claude", &[hook("true").matching("Bash")]);
+    let run = world.fire("PreToolUse", call("shell", json!({"command": vec!["ls"; 65]})));
+    assert_eq!((run.decision().as_str(), run.outcomes().len()), ("ask", 1));
+}
+
+#[test]
+fn a_read_of_paths_with_commas_between_them_is_judged_for_each() {
+    let world = World::new();
+    world.give("claude", &[infra_guard()]);
+    assert_eq!(world.fire("PreToolUse", call("read", json!({"path": "a, infra/b"}))).decision(), "deny");
 }
 
 #[test]

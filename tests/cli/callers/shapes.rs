@@ -22,6 +22,7 @@ fn each_command_of_a_list_is_judged_and_keeps_its_own_rewrite() {
     let batch = |commands: Value| json!({"action": {"commands": commands, "timeout_ms": 5}, "id": null});
     world.give("claude", &[hook(format!(r#"if grep -q '"command":"sudo'; then {DENY}; fi"#))]);
     assert_eq!(fire(&world, "batch", batch(json!(["ls", "sudo true"]))).outcomes(), ["ok", "denied"]);
+    assert_eq!(fire(&world, "batch", batch(json!(r#"["ls", "sudo true"]"#))).outcomes(), ["ok", "denied"]);
     assert_eq!(fire(&world, "batch", batch(json!([]))).decision(), "ask");
 
     world.give("claude", &[]);

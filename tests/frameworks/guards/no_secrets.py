@@ -1,4 +1,4 @@
-"""A guard written with cchooks: no writes to the project's `secrets` folder."""
+"""A guard written with cchooks: the project's `secrets` folder is neither read nor written."""
 
 import os
 
