@@ -15,6 +15,8 @@ use super::Places;
 use crate::base::model::{Platform, normalize};
 
 pub const MOST_READINGS: usize = 64;
+/// No system takes a longer one.
+const LONGEST_PATH: usize = 32 << 10;
 /// Gemini CLI searches the nearest 50 folders that are not ignored. This many entries, ignored or not, holds those.
 const MOST_SEARCHED: usize = 100_000;
 
@@ -51,7 +53,7 @@ pub fn of(written: &str) -> Option<Vec<String>> {
                 readings.push(reading);
             }
         }
-        if readings.len() > MOST_READINGS {
+        if readings.len() > MOST_READINGS || (readings.len() > 1 && path.len() > LONGEST_PATH) {
             return None;
         }
         next += 1;

@@ -1,6 +1,6 @@
 //! The other ways in which a call can be read. Guards judge these too, and may only refuse them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::command::{ARGS, is_option};
@@ -193,15 +193,20 @@ impl ReadingSearch<'_> {
     fn read_patch(&mut self, operation: &Operation) {
         let places = &self.call.places;
         let real = |path: &str| places.out_of_workspace(path).unwrap_or_else(|| places.joined(path));
-        let shown = patch::changes_in(&operation.input);
-        let mut seen: HashSet<(PathBuf, String)> = shown.into_iter().map(|file| (real(&file.path), file.new)).collect();
+        // For each new text, the files that guards have been shown with it.
+        let mut shown: HashMap<String, HashSet<PathBuf>> = HashMap::new();
+        for change in patch::changes_in(&operation.input) {
+            shown.entry(change.new).or_default().insert(real(&change.path));
+        }
         for change in patch::changes_in_every_reading(&operation.input) {
             let readings = path_readings::of(&change.path);
             self.are_too_many |= readings.is_none();
-            for path in readings.unwrap_or_default().iter().map(|reading| real(reading)) {
-                if seen.insert((path.clone(), change.new.clone())) {
-                    self.instead.push(change.operation().with_path(path.as_path()));
-                }
+            let files = shown.entry(change.new.clone()).or_default();
+            let mut paths: Vec<PathBuf> = readings.unwrap_or_default().iter().map(|reading| real(reading)).collect();
+            paths.retain(|path| files.insert(path.clone()));
+            if !paths.is_empty() {
+                let file = change.operation();
+                self.instead.extend(paths.iter().map(|path| file.with_path(path.as_path())));
             }
         }
     }

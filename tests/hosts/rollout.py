@@ -1,4 +1,4 @@
-"""Claims about a team's rollout: `hookrun install` and `hookrun trust` with no flag, policies, and the whole machine."""
+"""A team's rollout: `hookrun install` and `hookrun trust` with no flag, policies, and the whole machine."""
 
 import json
 import shlex
