@@ -31,12 +31,12 @@ impl ToolCall {
         let operation = part.way_back.and_then(|index| self.operations.get(index)).ok_or_else(cannot)?;
         let Some(described) = self.described else { return Ok(rewrite) };
         let (shown, rewrite) = match (part.tool, part.input.as_object(), rewrite.as_object()) {
-            (Some(tool), ..) if tool.kind == Kind::Patch => {
+            (Some(tool), ..) if operation.kind == Kind::Patch => {
                 let restored = operation.restore_patch(tool, &rewrite).ok_or_else(cannot)?;
                 let Some(restored) = restored.as_object() else { return Ok(restored) };
                 (operation.object(), restored)
             }
-            (Some(tool), Some(shown), Some(mut rewrite)) if tool.kind != Kind::Other => {
+            (Some(tool), Some(shown), Some(mut rewrite)) if operation.kind != Kind::Other => {
                 if known_keys.is_some() || part.name != self.name {
                     rewrite = rewrite.filled_from(&foreign_values(&shown, tool, known_keys.unwrap_or_default()));
                 }

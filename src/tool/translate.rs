@@ -49,7 +49,7 @@ impl Translator<'_> {
     /// A tool whose input needs no translation: an MCP server's, or one that few agents have.
     fn part_by_name(&self, call: &Operation) -> Part {
         let Vocabulary { tools, mcp: form, .. } = *self.vocabulary;
-        let tool = tools.iter().find(|tool| tool.kind == Kind::Other && tool.name == call.name);
+        let tool = tools.iter().find(|tool| tool.name == call.name && tool.fits(&call.object()));
         let mut part = Part::new(&call.name, call.input.clone(), tool, self.way_back);
         if let Some(own) = tools.iter().find(|tool| tool.same_as == Some(&call.name)) {
             let input = rename(&call.object(), &own.renames());

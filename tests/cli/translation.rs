@@ -184,3 +184,10 @@ fn an_edits_result_has_the_lines_that_changed() {
         );
     }
 }
+
+#[test]
+fn a_tool_that_only_the_hooks_agent_has_answers_to_its_aliases_there() {
+    let world = World::new();
+    world.give("codex", &[hook(DENY).matching("Agent")]);
+    assert_eq!(world.fire("PreToolUse", call("spawn_agent", json!({"message": "go"}))).decision(), "deny");
+}
