@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::edits::EditKeys;
 use super::operation::Operation;
+use super::standard_input::without_nulls;
 use super::{Form, Key, Kind, Places, patch};
 use crate::base::json::{Json, Object, Type};
 
@@ -52,7 +53,7 @@ impl Operation {
             Kind::Patch if !patch::is_in(&self.input) => Some("no patch in which a file is found"),
             Kind::Patch => patch::has_unknown_folder(&self.input).then_some("a patch for a folder that is not known"),
             _ if self.form == Form::Listing => None,
-            _ if input.is_empty() && given.as_object().is_some_and(|given| !given.is_empty()) => {
+            _ if input.is_empty() && given.as_object().is_some_and(|given| !without_nulls(&given).is_empty()) => {
                 Some("none of the keys that its profile names")
             }
             _ if input.is_empty() => Some("no object with keys as its `tool_input`"),
