@@ -119,10 +119,13 @@ fn the_reference_of_codes_with_each_example_run() {
         What [`validate`](validate.md) reports. Each example runs in an empty project.\n"
         .to_owned();
     for (code, entry) in &entries {
-        let [summary, text, example] = ["summary", "text", "example"].map(|key| entry[key].as_str().unwrap());
+        let [summary, text] = ["summary", "text"].map(|key| entry[key].as_str().unwrap());
         let world = World::with_project("home/app");
-        assert_has(&world.run(&format!("validate --explain {code}")).exits(0).stdout, text);
-        let report = transcript(&world, example);
+        let explanation = world.run(&format!("validate --explain {code}")).exits(0).stdout.clone();
+        assert_has(&explanation, text);
+        let (_, indented) = explanation.split_once("an example:\n\n").unwrap();
+        let example: String = indented.lines().map(|line| format!("{}\n", &line[4..])).collect();
+        let report = transcript(&world, &example);
         let findings: Vec<_> = report.split("\n\n").filter(|block| !block.starts_with("Checked")).collect();
         assert!(matches!(findings[..], [finding] if finding.contains(&format!("[{code}]"))), "{code}:\n{report}");
         page += &format!("\n## {code}\n\n{summary}.\n{text}\n\n```sh\n{example}```\n\n```text\n{}\n```\n", findings[0]);

@@ -135,7 +135,7 @@ impl Page {
     }
 
     pub fn explanation(&self, code: Code, entry: &Entry) -> String {
-        let example: String = entry.example.lines().map(|line| format!("    {line}\n")).collect();
+        let example: String = entry.example().lines().map(|line| format!("    {line}\n")).collect();
         let heading = paint(HEADING, code);
         format!("{heading}: {}\n\n{}\n\nThese commands make an example:\n\n{example}", entry.summary, entry.text)
     }
