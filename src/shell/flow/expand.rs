@@ -110,7 +110,7 @@ impl Walker<'_> {
         self.spend(variables.0.len());
         // Code that is given as text may have been written in double quotes, where any variable expands.
         if !interpreter.as_ref().is_some_and(|found| found.is_own_shell()) && command.inline_script().is_none() {
-            Rc::make_mut(&mut variables.0).retain(|name, _| {
+            Rc::make_mut(&mut variables.0).retain(|(name, _)| {
                 let is_for_this_command = command.assignments.iter().any(|assignment| *assignment.name == **name);
                 is_for_this_command || self.exported.contains(&**name) || self.machine.variable(name).is_some()
             });

@@ -1,6 +1,5 @@
 //! What a shell remembers between two commands.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::shell::{HOLE, Word};
@@ -24,9 +23,10 @@ const KEPT_SPACE: &str = "\u{f8f0}";
 /// The texts that something may have.
 pub type PossibleTexts = Rc<[String]>;
 
-/// The variables that a script has set or was given. A copy is cheap until it is changed.
+/// The variables that a script has set or was given, sorted by name. A copy is cheap until it is changed. Each branch
+/// changes one, and a list is copied and compared several times faster than a map.
 #[derive(Clone, Default, PartialEq)]
-pub struct Variables(pub(super) Rc<BTreeMap<Rc<str>, PossibleTexts>>);
+pub struct Variables(pub(super) Rc<Vec<(Rc<str>, PossibleTexts)>>);
 
 #[derive(Clone, PartialEq)]
 pub struct ShellState {
@@ -61,13 +61,12 @@ impl Variables {
 
     /// For code that starts where its starter is, and knows nothing else of it.
     pub fn only_folder(&self) -> Self {
-        let folder = self.0.get_key_value(FOLDER).map(|(name, values)| (name.clone(), values.clone()));
-        Self(Rc::new(folder.into_iter().collect()))
+        Self(Rc::new(self.0.iter().filter(|(name, _)| **name == *FOLDER).cloned().collect()))
     }
 
     /// The values that a variable was given.
     pub fn texts(&self, name: &str) -> Vec<String> {
-        self.0.get(name).map_or(Vec::new(), |values| values.iter().map(|value| with_spaces(value)).collect())
+        self.get(name).map_or(Vec::new(), |values| values.iter().map(|value| with_spaces(value)).collect())
     }
 
     /// Like `FlowStep::path`, from the folder that the code starts in.
@@ -75,8 +74,32 @@ impl Variables {
         path_from(&self.texts(FOLDER).pop().unwrap_or_default(), written)
     }
 
+    /// Both are sorted and share most of their memory, so one pass that compares addresses first is enough.
+    pub(super) fn differing_from<'v>(&'v self, other: &'v Self) -> Vec<&'v Rc<str>> {
+        let mut own = self.0.iter().peekable();
+        let mut names = Vec::new();
+        for (name, values) in other.0.iter() {
+            while let Some((only_here, _)) = own.next_if(|(next, _)| !Rc::ptr_eq(next, name) && next < name) {
+                names.push(only_here);
+            }
+            let twin = own.next_if(|(next, _)| Rc::ptr_eq(next, name) || next == name);
+            if twin.is_none_or(|(_, twin)| !Rc::ptr_eq(twin, values) && twin != values) {
+                names.push(name);
+            }
+        }
+        names.extend(own.map(|(name, _)| name));
+        names
+    }
+
     pub(super) fn set(&mut self, name: &str, values: PossibleTexts) {
-        Rc::make_mut(&mut self.0).insert(name.into(), values);
+        match self.0.binary_search_by_key(&name, |(own, _)| own) {
+            Ok(index) => Rc::make_mut(&mut self.0)[index].1 = values,
+            Err(index) => Rc::make_mut(&mut self.0).insert(index, (name.into(), values)),
+        }
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&PossibleTexts> {
+        Some(&self.0[self.0.binary_search_by_key(&name, |(own, _)| own).ok()?].1)
     }
 }
 

@@ -59,7 +59,7 @@ impl Flow {
             calls: Vec::new(),
             walks: vec![0; script.functions.len()],
             jumps: Vec::new(),
-            exported: variables.0.keys().map(|name| name.to_string()).collect(),
+            exported: variables.0.iter().map(|(name, _)| name.to_string()).collect(),
             has_run_unseen_code: false,
             depth: 0,
         };
@@ -216,9 +216,10 @@ impl<'a> Walker<'a> {
             if next == start {
                 break;
             }
-            for (name, values) in next.variables.0.clone().iter() {
-                if *values != self.values(name, &start) {
-                    let widened = self.union(values, &[HOLE.into()]);
+            for name in next.variables.clone().differing_from(&start.variables) {
+                let values = self.values(name, &next);
+                if values != self.values(name, &start) {
+                    let widened = self.union(&values, &[HOLE.into()]);
                     self.set_values(&mut next, name, widened);
                 }
             }
@@ -318,11 +319,9 @@ impl<'a> Walker<'a> {
         if Rc::ptr_eq(ones, others) || !self.spend(ones.len() + others.len()) {
             return merged;
         }
-        for name in others.keys().chain(ones.keys().filter(|name| !others.contains_key(*name))) {
-            if ones.get(name) != others.get(name) {
-                let values = self.union(&self.values(name, &one), &self.values(name, &other));
-                self.set_values(&mut merged, name, values);
-            }
+        for name in one.variables.differing_from(&other.variables) {
+            let values = self.union(&self.values(name, &one), &self.values(name, &other));
+            self.set_values(&mut merged, name, values);
         }
         merged
     }
@@ -340,7 +339,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn values(&self, name: &str, state: &ShellState) -> PossibleTexts {
-        if let Some(values) = state.variables.0.get(name).or_else(|| self.outputs.get(name)) {
+        if let Some(values) = state.variables.get(name).or_else(|| self.outputs.get(name)) {
             return values.clone();
         }
         let value = match name {
@@ -363,7 +362,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn copy(&mut self, name: &str, from: &ShellState, to: &mut ShellState) {
-        if from.variables.0.get(name) != to.variables.0.get(name) {
+        if from.variables.get(name) != to.variables.get(name) {
             self.set_values(to, name, self.values(name, from));
         }
     }
