@@ -26,8 +26,8 @@ pub use claude::session::{invoked_skill, transcript_line};
 pub use claude::tools::input_keys as standard_input_keys;
 
 use crate::base::model::{Error, ErrorCode, Event, text};
-use crate::contract::Dialect;
 use crate::contract::host::{Host, HostEvent};
+use crate::contract::{Dialect, SecondReader};
 
 /// In run order. The two that can only tighten come last, so they judge the input as it will really run.
 pub static DIALECTS: &[&Dialect] = &[
@@ -43,6 +43,8 @@ pub static DIALECTS: &[&Dialect] = &[
     &agents::AGENTS,
     &jan::JAN,
 ];
+
+pub static SECOND_READERS: &[&SecondReader] = &[&copilot::VS_CODE];
 
 pub static HOSTS: &[&Host] = &[
     &claude::host::HOST,

@@ -28,7 +28,7 @@ pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> V
         }
         return found;
     };
-    if program.literal_tail().contains('/') {
+    if program.is_path() {
         add(program, "", file(LinkKind::Interprets, program));
     }
     let runner = interpreter.name;

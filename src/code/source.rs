@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::program::{self, ProgramTree, Reference};
+use super::program::{self, ProgramTree, Reference, Referent};
 use crate::base::document::Document;
+use crate::base::model::Span;
 use crate::shell::{Language, Script, SyntaxError, program_name};
 
 /// A text, parsed in one language.
@@ -33,6 +34,16 @@ impl SourceText {
             None => Vec::new(),
         };
         Self { text: text.to_owned(), language, script, shell_error, tree, references }
+    }
+
+    /// The modules that Python imports on every run, with nothing to catch a failure.
+    pub fn needed_python_modules(&self) -> impl Iterator<Item = (String, Span)> {
+        self.references.iter().filter_map(|reference| match &reference.referent {
+            Referent::Module(name) if reference.is_needed && self.language == Language::Python => {
+                Some((name.clone(), reference.span.clone()))
+            }
+            _ => None,
+        })
     }
 
     pub fn has_syntax_error(&self) -> bool {

@@ -194,6 +194,17 @@ pub struct PluginServers {
     pub key: &'static str,
     /// What the names of a server's tools start with, given the plugin's name and the server's.
     pub tool_prefix: fn(&str, &str) -> String,
+    /// The folder of the plugin's subagents, whose names start with the plugin's and a colon.
+    pub subagents: &'static str,
+}
+
+/// An agent that has no dialect, and runs the files of another with payloads of its own.
+pub struct SecondReader {
+    pub title: &'static str,
+    pub dialect: &'static Dialect,
+    /// The keys of its payloads, and those of its tools' inputs, each with spaces between them.
+    pub keys: &'static str,
+    pub input_keys: &'static str,
 }
 
 /// How the hooks of one call take their turns.

@@ -24,7 +24,7 @@ pub use call::*;
 pub use config::{ConfigFile, FileStatus, PermissionRule, PluginTool};
 pub use dialect::{
     DEFAULT_CAP, Dialect, Exports, HttpRules, LintFacts, Manifest, PluginServers, PluginTools, ProjectFiles,
-    PromptRules, Read, Schedule, WindowsShell,
+    PromptRules, Read, Schedule, SecondReader, WindowsShell,
 };
 pub use event::{Effect, EventSpec, Only, Subject, Waiting, on};
 pub use files::{Files, has_ending, is_companion};

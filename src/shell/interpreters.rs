@@ -65,7 +65,7 @@ impl Command {
 
     /// The program, if it is given by a path, and the script that it interprets.
     pub fn files_run(&self) -> impl Iterator<Item = &Word> {
-        let program = self.innermost().first().filter(|word| word.literal_tail().contains('/'));
+        let program = self.innermost().first().filter(|word| word.is_path());
         program.into_iter().chain(self.interpreted_script())
     }
 

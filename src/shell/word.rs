@@ -85,6 +85,11 @@ impl Word {
         self.text.rsplit(HOLE).next().unwrap_or_default()
     }
 
+    /// Whether it names a program by a path of any system, so that it is not looked for on PATH.
+    pub fn is_path(&self) -> bool {
+        self.literal_tail().contains(['/', '\\'])
+    }
+
     /// The word as if it were quoted, if all that it expands is in `environment`.
     pub fn expand(&self, environment: &Environment) -> Option<String> {
         let mut expanded = String::new();

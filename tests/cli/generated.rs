@@ -126,7 +126,10 @@ fn the_reference_of_codes_with_each_example_run() {
         let (_, indented) = explanation.split_once("an example:\n\n").unwrap();
         let example: String = indented.lines().map(|line| format!("{}\n", &line[4..])).collect();
         let report = transcript(&world, &example);
-        let findings: Vec<_> = report.split("\n\n").filter(|block| !block.starts_with("Checked")).collect();
+        // Which programs are missing depends on the machine.
+        let is_about_the_machine = |block: &str| block.contains("[missing-program]") && code != "missing-program";
+        let is_wanted = |block: &&str| !block.starts_with("Checked") && !is_about_the_machine(block);
+        let findings: Vec<_> = report.split("\n\n").filter(is_wanted).collect();
         assert!(matches!(findings[..], [finding] if finding.contains(&format!("[{code}]"))), "{code}:\n{report}");
         page += &format!("\n## {code}\n\n{summary}.\n{text}\n\n```sh\n{example}```\n\n```text\n{}\n```\n", findings[0]);
     }

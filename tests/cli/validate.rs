@@ -3,7 +3,11 @@
 mod code;
 mod fix;
 mod forms;
+mod plugins;
+mod policy;
+mod portability;
 mod scripts;
+mod slips;
 mod tree;
 mod windows;
 
@@ -438,15 +442,16 @@ fn one_cause_is_reported_once() {
 }
 
 #[test]
-fn many_findings_of_one_code_are_listed_after_the_first_few() {
+fn one_slip_down_a_file_is_one_finding() {
     let world = world();
-    let hooks: Vec<Hook> = (0..6).map(|number| hook(format!("true {number}")).with("timeout", 5000)).collect();
+    let hooks: Vec<Hook> = (1..7).map(|number| hook(format!("true {number}")).with("timeout", 5000 * number)).collect();
     world.write(CLAUDE, config("claude", &hooks));
-    let lines = validate(&world, "--format json").column("findings", "line");
-    let report = validate(&world, "").stdout;
-    assert_eq!(report.matches("-->").count(), 3);
-    assert_has(&report, "warning[timeout-unit]: 3 more in .claude/settings.json");
-    assert_has(&report, &format!("(lines {})", lines[3..].join(", ")));
+    assert_eq!(findings(&world, ""), "warning timeout-unit");
+    assert_has(&validate(&world, "").stdout, "this is 5000 seconds (and 5 more, on lines 18, 27, 36, 45, 54)");
+    world.write(CLAUDE, r#"{"permissions": {"deny": ["Bash(a)*", "Bash(b 'c')*", "Read(d)*"]}}"#);
+    assert_eq!(findings(&world, ""), "error bad-setting");
+    world.write(CLAUDE, config("claude", &["a", "b", "c"].map(|name| in_project(&format!("@{name}.sh")))));
+    assert_eq!(findings(&world, ""), ["error missing-script"; 3].join(", "));
 }
 
 #[test]

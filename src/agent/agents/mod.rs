@@ -15,6 +15,7 @@ use crate::matcher::Matcher;
 use crate::process::{Language, Linger, Reading, Streams};
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
 
+const FOR_ANTIGRAVITY: &str = "this file maps hook names to events, which is Google Antigravity's format";
 const HOOKED: Only = Only::Kinds(&[Kind::Shell, Kind::Write, Kind::Edit]);
 const FILE_ALIASES: &[&str] = &["Write", "Edit", "MultiEdit", "write", "search_replace", "write_file"];
 const EDIT: &[(Key, &str)] =
@@ -109,7 +110,7 @@ fn add_below(files: &mut dyn Files, base: &Source) {
         && is_antigravity_loaded
         && base.scope == Scope::Project
     {
-        file.findings.retain(|finding| finding.code != Code::ForeignFormat);
+        file.findings.retain(|finding| finding.message != FOR_ANTIGRAVITY);
     }
     let children = files.children(&join_relative(&base.path, ".agents/hooks"));
     for path in children.iter().filter(|path| has_ending(path, "json") && !is_companion(path)) {
@@ -150,6 +151,9 @@ fn mention_script(files: &mut dyn Files, script: &Path) {
 }
 
 fn read(reader: &mut Reader, root: &Node) {
+    if let Some(version) = root.entry("protocolVersion") {
+        return reader.foreign_format(&version.key_span, "the Agent Hooks Protocol");
+    }
     let Some(named) = antigravity::first_named_hook(reader, root) else {
         reader.settings_object(root);
         return;
@@ -167,13 +171,12 @@ fn read(reader: &mut Reader, root: &Node) {
         // It is in the wrong letter case, which this reports.
         reader.hooks_key(root);
     }
-    let message = "this file maps hook names to events, which is Google Antigravity's format";
     let help = if reader.file.source.scope == Scope::Explicit {
         "To read those hooks, name the file as antigravity:FILE"
     } else {
         "To run those hooks, add antigravity to --dialect"
     };
-    reader.report(Impact::Notice, Code::ForeignFormat, &named.key_span, message, help).warning();
+    reader.report(Impact::Notice, Code::ForeignFormat, &named.key_span, FOR_ANTIGRAVITY, help).warning();
 }
 
 fn refine(reader: &mut Reader, _: Written, hook: &mut Hook) {

@@ -105,7 +105,12 @@ pub static CLAUDE: Dialect = Dialect {
         ],
         context_limit: Some(10_000),
         streams_are_sockets: true,
-        plugin_servers: Some(PluginServers { file: ".mcp.json", key: "mcpServers", tool_prefix: plugins::tool_prefix }),
+        plugin_servers: Some(PluginServers {
+            file: ".mcp.json",
+            key: "mcpServers",
+            tool_prefix: plugins::tool_prefix,
+            subagents: "agents",
+        }),
         drops_foreign_file: |_| false,
         keys_below: tools::keys_below,
     },

@@ -10,7 +10,8 @@ pub use files::home;
 use crate::base::model::{Event, Platform, normalize};
 use crate::contract::{
     CommandHandler, Dialect, Effect, EventSpec, Field, Flaw, HttpHandler, HttpRules, Launch, LaunchContext, Layout,
-    LintFacts, Loss, ProjectFiles, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, WindowsShell, Zero, on,
+    LintFacts, Loss, ProjectFiles, Schedule, Schema, SecondReader, Subject, Timeouts, UnixShell, Waiting, WindowsShell,
+    Zero, on,
 };
 use crate::matcher::{Flavor, Matcher};
 use crate::process::{HttpRequest, Linger, Reading, Streams};
@@ -133,6 +134,15 @@ pub static COPILOT: Dialect = Dialect {
         drops_foreign_file: files::drops_claude_file,
         keys_below: payload::keys_below,
     },
+};
+
+pub static VS_CODE: SecondReader = SecondReader {
+    title: "VS Code",
+    dialect: &COPILOT,
+    keys: "hook_event_name session_id transcript_path cwd timestamp tool_name tool_input tool_use_id tool_response \
+        prompt stop_hook_active source model agent_id agent_type",
+    input_keys: "command explanation goal mode task filePath dirPath path content oldString newString replacements \
+        input code newCode query urls prompt description",
 };
 
 /// The spelling of an event in the file picks the style of its payload, so most have two.

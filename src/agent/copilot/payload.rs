@@ -145,6 +145,7 @@ fn requested_input(context: &PayloadContext, part: &Part) -> Json {
 
 pub fn keys_below(_: &EventSpec, key: &str, tool_name: &str) -> Option<&'static [&'static str]> {
     Some(match (key, tool_name) {
+        ("toolArgs" | "tool_input", "bash") => &["command", "description", "shellId", "mode", "detach", "initial_wait"],
         ("toolArgs" | "tool_input", "view") => &["path", "view_range", "forceReadLargeFiles"],
         ("toolArgs" | "tool_input", "create") => &["path", "file_text"],
         ("toolArgs" | "tool_input", "edit") => &["path", "old_str", "new_str"],

@@ -45,8 +45,9 @@ pub static JCODE: Dialect = Dialect {
         files.add_in_project(&[".jcode/hooks.json", ".jcode/hooks.local.json"]);
     },
     project_files: ProjectFiles::StartFolder,
-    read: |reader, root| {
-        reader.settings_object(root);
+    read: |reader, root| match root.entry("hooks") {
+        Some(hooks) if reader.document.is_toml() => reader.foreign_format(&hooks.key_span, "another agent named jcode"),
+        _ => _ = reader.settings_object(root),
     },
     plugin_manifest: None,
     has_permission_rules: false,

@@ -64,6 +64,7 @@ pub enum Code {
     UnreadText,
     LoginShell,
     AllowsEverything,
+    NotPortable,
     WindowsShell,
     WindowsExit,
     WindowsProgram,

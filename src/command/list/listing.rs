@@ -1,6 +1,6 @@
 //! What `list` found. Its keys are a released interface: add, never change or remove.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,12 +8,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::agent;
-use crate::base::document::Finding;
+use crate::base::document::{Finding, Loss};
 use crate::base::files::find_program;
 use crate::base::model::{Code, Notice, OUTPUT_VERSION, Scope, Status, normalize};
 use crate::command::status::check::plugin_files;
-use crate::command::validate::lint::{Scripts, scripts_run};
-use crate::contract::{Field, FileStatus, Handler, LaunchContext, Owner, PluginTool};
+use crate::command::validate::lint::{Scripts, refused_syntax, scripts_run};
+use crate::contract::{ConfigFile, Field, FileStatus, Handler, LaunchContext, Owner, PluginTool};
 use crate::run::engine::plan::{Query, Step, plan, plugin_tools};
 use crate::run::load::{Config, DialectFiles};
 use crate::shell::is_builtin;
@@ -126,10 +126,27 @@ impl Listing {
     /// Adds a notice for each file whose hooks are where no agent looks.
     pub fn add_unread(&mut self, config: &Config) {
         self.notices.extend(config.stray_files().iter().map(Finding::notice));
-        for file in config.loose_files().iter().flat_map(|loaded| &loaded.files) {
-            let path = &file.source.path;
+        let loose = config.loose_files();
+        let files = || loose.iter().flat_map(|loaded| &loaded.files);
+        for file in files() {
+            self.add_fault(file);
+        }
+        for path in BTreeSet::from_iter(files().filter(|file| !file.hooks.is_empty()).map(|file| &file.source.path)) {
             let message = format!("{} has hooks, and no agent looks there. Load it with --config", path.display());
             self.notices.push(Notice::new(Code::MisplacedHooks, message, path));
+        }
+    }
+
+    /// Tells of a file that its agent drops as a whole, even where hookrun reads past the fault or does not run it.
+    fn add_fault(&mut self, file: &ConfigFile) {
+        let of_loading = file.findings.iter().find(|finding| finding.loss == Some(Loss::File)).cloned();
+        let of_syntax =
+            || refused_syntax(file.document.as_ref().filter(|_| !file.hooks.is_empty())?, file.source.dialect);
+        let Some(fault) = of_loading.or_else(of_syntax).filter(|_| !file.is_off) else { return };
+        let with_cost = Finding { message: fault.message_with_cost(), cost: None, ..fault.clone() }.notice();
+        let wordings = [fault.notice().message, with_cost.message.clone()];
+        if !self.notices.iter().any(|told| wordings.contains(&told.message)) {
+            self.notices.push(with_cost);
         }
     }
 
@@ -157,6 +174,7 @@ impl Listing {
         let mut listed_paths = HashSet::new();
         for file in &loaded.files {
             if listed_paths.insert(&file.source.path) {
+                self.add_fault(file);
                 let path = text(&file.source.path);
                 self.sources.push(ListedSource { path, dialect: loaded.dialect.name, status: file.status });
             }

@@ -138,7 +138,11 @@ impl Page {
 
     fn sources(&self, listing: &Listing) -> String {
         self.labelled(listing.sources.iter().map(|source| {
-            let found = if source.status == FileStatus::Absent { "" } else { " (found)" };
+            let found = match source.status {
+                FileStatus::Absent => "",
+                FileStatus::Loaded => " (found)",
+                FileStatus::Invalid => " (broken)",
+            };
             (FAINT, source.dialect.to_owned(), self.path(&source.path) + found)
         }))
     }

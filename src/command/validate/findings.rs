@@ -11,8 +11,16 @@ use crate::base::model::{OUTPUT_VERSION, Severity};
 pub struct Findings {
     version: u32,
     findings: Vec<Reported>,
-    /// The config files that were checked.
+    /// The config and policy files that were checked.
     checked: Vec<String>,
+    /// The scripts that hooks run, and that were not read.
+    unread: Vec<UnreadScript>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct UnreadScript {
+    path: String,
+    reason: &'static str,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -40,10 +48,13 @@ impl Findings {
             line: finding.line(),
             column: finding.column(),
         };
+        let checked = review.files.iter().map(|file| &file.source.path).chain(&review.policies);
+        let unread = review.unread.iter();
         Self {
             version: OUTPUT_VERSION,
             findings: review.findings.iter().map(reported).collect(),
-            checked: review.files.iter().map(|file| file.source.path.display().to_string()).collect(),
+            checked: checked.map(|path| path.display().to_string()).collect(),
+            unread: unread.map(|(path, reason)| UnreadScript { path: path.display().to_string(), reason }).collect(),
         }
     }
 }

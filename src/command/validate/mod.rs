@@ -5,13 +5,13 @@ pub mod findings;
 pub mod lint;
 mod snippets;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::{Args, ValueEnum, ValueHint};
 use findings::Findings;
 use lint::fix::{Change, Permission};
-use lint::{Review, fix, reference};
+use lint::{Review, fix, policy_fault, reference, repeats};
 
 use super::shared::options::Sources;
 use super::shared::output;
@@ -20,12 +20,13 @@ use crate::base::document::Finding;
 use crate::base::model::{Code, Environment, ErrorCode, Platform, Scope, Severity};
 use crate::command::shared::page::Page;
 use crate::contract::Source;
-use crate::run::load::{Config, Excludes, LoneScript, Named, Request, whole_project};
+use crate::run::load::{Config, Excludes, LoneScript, Named, Request, SKILL_FILE, whole_project};
+use crate::run::policy::PolicyOwner;
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Validate {
-    /// The hook files or scripts to check [default: every hook file in the project, and your own]
+    /// The hook files, scripts or policies to check [default: every hook file in the project, and your own]
     #[arg(value_name = "[DIALECT:]FILE", value_hint = ValueHint::FilePath)]
     files: Vec<String>,
     /// Mend the faults that have one right answer, then report the rest
@@ -98,13 +99,28 @@ impl Validate {
             let message = "a folder was named in place of a file; to check a project, use --project";
             bail!(ErrorCode::Config.because(message));
         }
+        let root = self.sources.project()?.root;
+        let excludes = Excludes::new(&root, &self.exclude)?;
+        let names_any = !named.is_empty() || !scripts.is_empty();
+        let mut policies: Vec<PathBuf> = named.iter().filter_map(Named::as_policy).collect();
+        named.retain(|file| file.as_policy().is_none());
+        let own_policy = root.join(PolicyOwner::PROJECT_FILE);
+        if !names_any && own_policy.exists() && !excludes.covers(&own_policy) {
+            policies.push(own_policy);
+        }
         for file in &named {
             file.check_kind()?;
         }
+        let finish = |review: Review| self.finish(review, &policies, &root, &page);
+        let has_bad_policy =
+            !self.allow.contains(&Code::BadSetting) && policies.iter().any(|path| policy_fault(path).is_some());
         let environment = environment.on_platform(self.platform.unwrap_or(Platform::CURRENT));
-        let mut request = Request { named: &named, ..self.sources.survey(&environment)? };
-        let root = request.project.root.clone();
-        let excludes = Excludes::new(&root, &self.exclude)?;
+        let survey = self.sources.survey(&environment);
+        // Nothing loads while a policy that was once approved is broken.
+        if (names_any && named.is_empty() && scripts.is_empty()) || (survey.is_err() && has_bad_policy) {
+            return finish(Review::default());
+        }
+        let mut request = Request { named: &named, ..survey? };
         if !scripts.is_empty() {
             if !named.is_empty() || self.fix {
                 bail!(ErrorCode::Config.because("a script is checked by itself, without hook files and without --fix"));
@@ -120,10 +136,11 @@ impl Validate {
             {
                 bail!(ErrorCode::Config.because(format!("cannot check {}, since {why}", page.path(path))));
             }
-            return self.finish(review, &root, &page);
+            return finish(review);
         }
         if named.is_empty() {
-            request.project = whole_project(&request.project, &excludes, &request.profile_paths());
+            let markers = [request.profile_paths(), vec![SKILL_FILE]].concat();
+            request.project = whole_project(&request.project, &excludes, &markers);
         }
         let is_everyones = self.scope == WhoseFiles::All || !named.is_empty();
         let has_wanted_path = |path: &Path| !excludes.covers(path) && (is_everyones || path.starts_with(&root));
@@ -133,24 +150,32 @@ impl Validate {
 
         if self.fix {
             let permission = Permission { is_wanted: &is_wanted, are_named: !named.is_empty(), muted: &self.allow };
-            let changes = fix::plan(&mut load(request.clone())?.config, &permission);
+            let (mut config, _) = load(request.clone())?;
+            let changes = fix::plan(&mut config, &permission);
             self.carry_out(&changes, &page)?;
         }
-        let Loaded { config, strays } = load(request)?;
+        let (config, strays) = load(request)?;
         let mut review = lint::review_only(&config, &is_wanted);
         review.findings.extend(strays.into_iter().filter(|finding| has_wanted_path(&finding.document.path)));
-        if review.files.is_empty() && review.findings.is_empty() {
+        if review.files.is_empty() && review.findings.is_empty() && !has_bad_policy {
             let message = format!("found no hook file for {}; `hookrun list` shows where it looked", root.display());
             bail!(ErrorCode::Config.because(message));
         }
-        self.finish(review, &root, &page)
+        finish(review)
     }
 
-    fn finish(&self, mut review: Review, root: &Path, page: &Page) -> anyhow::Result<Exit> {
+    fn finish(&self, mut review: Review, policies: &[PathBuf], root: &Path, page: &Page) -> anyhow::Result<Exit> {
+        review.policies = policies.to_vec();
+        review.findings.splice(..0, policies.iter().filter_map(|path| policy_fault(path)));
         review.findings.retain(|finding| !self.allow.contains(&finding.code));
+        review.findings = repeats::folded(review.findings);
         for (path, why) in &review.unread {
             let line = format!("Not read: {}, since {why}.", page.path(path));
-            if self.format == Format::Human { output::show(&(line + "\n"))? } else { output::tell(&line) }
+            match self.format {
+                Format::Human => output::show(&(line + "\n"))?,
+                Format::Github | Format::Sarif => output::tell(&line),
+                Format::Json => {}
+            }
         }
         self.print(&review, root, page)?;
         let fails = review.findings.iter().any(|finding| finding.severity == Severity::Error || self.strict);
@@ -194,13 +219,8 @@ impl Validate {
     }
 }
 
-struct Loaded<'a> {
-    config: Config<'a>,
-    /// Findings about files that no agent reads.
-    strays: Vec<Finding>,
-}
-
-fn load(request: Request) -> anyhow::Result<Loaded> {
+/// Also gives the findings about files that no agent reads.
+fn load(request: Request) -> anyhow::Result<(Config, Vec<Finding>)> {
     let discovers = request.named.is_empty();
     let mut config = Config::load(request)?;
     let mut strays = Vec::new();
@@ -208,5 +228,5 @@ fn load(request: Request) -> anyhow::Result<Loaded> {
         strays = config.stray_files();
         config.dialects.extend(config.loose_files());
     }
-    Ok(Loaded { config, strays })
+    Ok((config, strays))
 }

@@ -1,15 +1,14 @@
 //! `validate` for people: each finding under its source line, and what `--fix` changes.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::rc::Rc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use similar::TextDiff;
 
-use super::lint::Review;
 use super::lint::fix::Change;
 use super::lint::reference::Entry;
+use super::lint::{INSTALL_IT, Review};
 use crate::base::document::{Document, Finding};
 use crate::base::model::text::count;
 use crate::base::model::{Code, Severity};
@@ -17,65 +16,27 @@ use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, Page, pa
 
 /// Where there is no terminal, a longer source line is cut around the caret.
 const WIDEST: u16 = 120;
-/// So many findings of one code in one file are shown under their source lines. The others are listed.
-const MOST_IN_FULL: usize = 3;
 /// More files with no hooks than this, such as a marketplace's manifests, are only counted.
 const MOST_WITHOUT_HOOKS: usize = 5;
 
-/// What findings share that are listed together.
-#[derive(PartialEq, Eq, Hash)]
-struct Kind<'a> {
-    file: &'a OsStr,
-    code: Code,
-    is_error: bool,
-}
-
-impl<'a> Kind<'a> {
-    fn of(finding: &'a Finding) -> Self {
-        let is_error = finding.severity == Severity::Error;
-        Self { file: finding.document.path.as_os_str(), code: finding.code, is_error }
-    }
-}
-
 impl Page {
     pub fn review(&self, review: &Review) -> String {
-        let mut alike: HashMap<_, Vec<&Finding>> = HashMap::new();
-        for finding in &review.findings {
-            alike.entry(Kind::of(finding)).or_default().push(finding);
-        }
         let mut report = String::new();
-        let mut shown: HashMap<Kind, usize> = HashMap::new();
         let mut texts = HashMap::new();
         for finding in &review.findings {
-            let group = &alike[&Kind::of(finding)];
-            let position = shown.entry(Kind::of(finding)).or_default();
-            // A list of one would save nothing.
-            if *position < MOST_IN_FULL || group.len() == MOST_IN_FULL + 1 {
-                let document = &finding.document;
+            let document = &finding.document;
+            if finding.help == INSTALL_IT {
+                // It is a fact about the machine, and the source line has nothing to correct.
+                let label = paint(DOUBTFUL, format!("{}[{}]", finding.severity, finding.code));
+                let place = format!("{}:{}", self.path(&document.path), finding.line());
+                report += &format!("{label}: {} ({place})", visible(&finding.message));
+            } else {
                 let text = texts.entry(Rc::as_ptr(document)).or_insert_with(|| document.masked_text());
                 report += &self.finding(finding, text);
-                report += "\n\n";
-            } else if *position == MOST_IN_FULL {
-                report += &self.more_findings(&group[MOST_IN_FULL..]);
             }
-            *position += 1;
+            report += "\n\n";
         }
         report + &self.review_summary(review)
-    }
-
-    /// Findings of one code and severity in one file, with the places of each message on one line.
-    fn more_findings(&self, findings: &[&Finding]) -> String {
-        let first = findings[0];
-        let style = if first.severity == Severity::Error { BAD } else { DOUBTFUL };
-        let label = paint(style, format!("{}[{}]", first.severity, first.code));
-        let mut rows = Vec::new();
-        for run in findings.chunk_by(|one, other| one.message == other.message) {
-            let mut lines: Vec<String> = run.iter().map(|finding| finding.line().to_string()).collect();
-            lines.dedup();
-            let word = if lines.len() == 1 { "line" } else { "lines" };
-            rows.push(format!("  {} ({word} {})\n", visible(&run[0].message), lines.join(", ")));
-        }
-        format!("{label}: {} more in {}\n{}\n", findings.len(), self.path(&first.document.path), rows.concat())
     }
 
     pub fn review_summary(&self, review: &Review) -> String {
@@ -89,6 +50,7 @@ impl Page {
         if !lists_all {
             checked.push((FAINT, "others".to_owned(), format!("{without_hooks} files with no hooks")));
         }
+        checked.extend(review.policies.iter().map(|path| (FAINT, "policy".to_owned(), self.path(path))));
         let errors = review.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
         let warnings = review.findings.len() - errors;
         let verdict = if review.findings.is_empty() {

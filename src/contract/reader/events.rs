@@ -242,6 +242,11 @@ impl Reader<'_> {
         let Some(parent) = self.parent(group, event) else { return };
         for entry in group.entries() {
             match entry.key.as_ref() {
+                "hooks" if entry.node.kind() == Type::Array && entry.node.items().is_empty() => {
+                    let (message, help) = ("this group has no hooks", "Remove it");
+                    let finding = self.report(Impact::Quiet, Code::MissingCommand, &entry.key_span, message, help);
+                    finding.warning().costs("It has no effect, and switches off no hook of another file");
+                }
                 "hooks" if entry.node.kind() == Type::Array || self.is_absent(&entry.node) => {
                     for (index, handler) in entry.node.items().iter().enumerate() {
                         self.handler(handler, &parent, Position { group: group_index, handler: index });

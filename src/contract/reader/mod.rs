@@ -110,6 +110,12 @@ impl Reader<'_> {
         self.report(impact, code, span, message, help).loses(loss, title)
     }
 
+    /// Names the tool that a file is written for, where that uses this dialect's path too.
+    pub fn foreign_format(&mut self, span: &Span, owner: &str) {
+        let message = format!("this file has the format of {owner}, which hookrun does not read");
+        self.report(Impact::Notice, Code::ForeignFormat, span, message, "Leave it as it is for that tool").warning();
+    }
+
     fn loss(&self, event: Event, flaw: Flaw) -> Loss {
         (self.dialect().schema.on_bad_entry)(event, flaw)
     }

@@ -20,9 +20,10 @@ pub use approval::{
 };
 use approval::{Approvals, Comparisons};
 pub use command::{LoneScript, TypedCommand};
-pub use named::Named;
+pub use named::{Named, read_document};
 pub use project::Location;
 pub use request::{LoadScope, Request};
+pub use unread::SKILL_FILE;
 pub use walk::{Excludes, whole_project};
 
 use super::policy::{Policy, covered_files};

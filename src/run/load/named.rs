@@ -14,6 +14,7 @@ use crate::base::files::{FileId, canonicalize, read_regular};
 use crate::base::json::Type;
 use crate::base::model::{Error, ErrorCode, Scope, join_relative, normalize, text};
 use crate::contract::{Dialect, Files, Manifest, Plugin, Source};
+use crate::run::policy::PolicyOwner;
 
 /// `[DIALECT:]FILE`
 #[derive(Clone, Debug)]
@@ -42,6 +43,13 @@ impl Named {
 
     pub fn is_folder(&self) -> bool {
         self.path.is_dir()
+    }
+
+    /// The full path, if the file is one of hookrun's policies.
+    pub fn as_policy(&self) -> Option<PathBuf> {
+        let is_policy = self.path.ends_with(PolicyOwner::PROJECT_FILE)
+            || (self.path.ends_with("policy.toml") && !read_document(&self.path).text.contains("[hooks"));
+        if is_policy && self.dialect.is_none() { self.locate().ok() } else { None }
     }
 
     /// Refuses a profile or a file of cases, which would pass as a file with no hooks.
@@ -140,8 +148,8 @@ impl OwnFile {
     }
 }
 
-/// It is empty if the file cannot be read, which loading reports.
-fn read_document(path: &Path) -> Rc<Document> {
+/// It is empty if the file cannot be read.
+pub fn read_document(path: &Path) -> Rc<Document> {
     let bytes = read_regular(path, MAX_BYTES).ok().flatten().map(|(bytes, _)| bytes);
     Document::new(path, &bytes.unwrap_or_default())
 }

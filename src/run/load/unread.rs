@@ -7,16 +7,17 @@ use std::rc::Rc;
 use super::named::{self, Named};
 use super::{Config, DialectFiles};
 use crate::agent;
-use crate::base::document::{Document, Entry, Finding, MAX_BYTES};
-use crate::base::files::{FileId, read_regular};
+use crate::base::document::{Document, Entry, Finding};
+use crate::base::files::FileId;
 use crate::base::model::{Code, Scope, Span, join_relative};
 use crate::contract::{ConfigFile, Dialect, FileStatus, Files, Manifest, Source, Trust};
 
 /// Each is some agent's name for its file, so people try it with the others.
 const USUAL_NAMES: [&str; 4] = ["agent.toml", "settings.json", "hooks.json", Manifest::USUAL_FILE];
+pub const SKILL_FILE: &str = "SKILL.md";
 
 impl Config<'_> {
-    /// The files that only `--config` would load: those of a plugin that is being written here, and some at the root.
+    /// The files that only `--config` would load: those of a plugin or a skill being written here, and some at the root.
     pub fn loose_files(&self) -> Vec<DialectFiles> {
         let mut read = self.ids_of_read_files();
         let mut dialects = named::load_with(self, |dialect, disk| {
@@ -31,8 +32,13 @@ impl Config<'_> {
         leave_out_repeats(&mut dialects, &mut read);
 
         let at_root = unread_in(&self.project.root, &read);
-        let sources: Vec<Source> =
-            at_root.into_iter().filter_map(|path| Named::new(None, path).source(self).ok()).collect();
+        let mut named: Vec<Named> = at_root.into_iter().map(|path| Named::new(None, path)).collect();
+        for path in self.project.folders.iter().map(|folder| folder.join(SKILL_FILE)) {
+            if is_unread(&path, &read) && named::read_document(&path).has_content() {
+                named.push(Named::new(Some(agent::FALLBACK), path));
+            }
+        }
+        let sources: Vec<Source> = named.iter().filter_map(|named| named.source(self).ok()).collect();
         let guessed = named::load_with(self, |dialect, disk| {
             for source in sources.iter().filter(|source| source.dialect == dialect) {
                 disk.load(source.clone());
@@ -73,10 +79,11 @@ fn has_manifest(dialect: &Dialect, folder: &Path) -> bool {
     first_name.is_some_and(|name| folder.join(name).exists())
 }
 
-/// A file is checked once, under the first dialect that ships it. `read` gains every file that stays.
+/// A file is checked once under each dialect that ships it, unless it was read already. `read` gains those that stay.
 fn leave_out_repeats(dialects: &mut [DialectFiles], read: &mut HashSet<FileId>) {
+    let discovered = read.clone();
     for loaded in dialects {
-        loaded.files.retain(|file| FileId::of_path(&file.source.path).is_none_or(|id| !read.contains(&id)));
+        loaded.files.retain(|file| FileId::of_path(&file.source.path).is_none_or(|id| !discovered.contains(&id)));
         // A listed plugin is found again in its own folder. A marketplace's file holds the hooks of several plugins.
         let mut seen = HashSet::new();
         loaded.files.retain(|file| {
@@ -89,14 +96,17 @@ fn leave_out_repeats(dialects: &mut [DialectFiles], read: &mut HashSet<FileId>) 
 }
 
 fn unread_in(folder: &Path, read: &HashSet<FileId>) -> Vec<PathBuf> {
-    let paths = USUAL_NAMES.iter().map(|name| join_relative(folder, name));
-    paths.filter(|path| path.is_file() && FileId::of_path(path).is_some_and(|id| !read.contains(&id))).collect()
+    USUAL_NAMES.iter().map(|name| join_relative(folder, name)).filter(|path| is_unread(path, read)).collect()
+}
+
+fn is_unread(path: &Path, read: &HashSet<FileId>) -> bool {
+    path.is_file() && FileId::of_path(path).is_some_and(|id| !read.contains(&id))
 }
 
 /// These names are common, so a file that does not load counts only if it speaks of hooks.
 fn defines_hooks(file: &ConfigFile) -> bool {
     let speaks_of_hooks = |document: &Document| {
-        ["\"hooks\"", "[hooks"].iter().any(|key| document.text.contains(key))
+        ["\"hooks\"", "[hooks", "\nhooks:"].iter().any(|key| document.text.contains(key))
             || agent::events().iter().any(|event| document.text.contains(&format!("\"{event}\"")))
     };
     !file.hooks.is_empty() || (!file.findings.is_empty() && file.document.as_deref().is_some_and(speaks_of_hooks))
@@ -122,8 +132,7 @@ fn strays_below(loaded: &DialectFiles, base: &Path, scope: Scope, read: &HashSet
 
 /// The finding for one unread file, if it has hooks.
 fn stray(loaded: &DialectFiles, base: &Path, scope: Scope, path: &Path) -> Option<Finding> {
-    let (bytes, _) = read_regular(path, MAX_BYTES).ok()??;
-    let document = Document::new(path, &bytes);
+    let document = named::read_document(path);
     let span = first_event(loaded.dialect, &document)?;
 
     let is_ordinary =

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::FileType;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use ignore::Match;
-use ignore::gitignore::Gitignore;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::agent;
 use crate::base::git::GitCheckout;
@@ -32,39 +30,30 @@ pub fn whole_project(project: &Project, excluded: &Excludes, also: &[&str]) -> P
     Project { folders: walk.found.into_iter().collect(), ..project.clone() }
 }
 
-/// Globs for the parts of a project to leave out. They are relative to its root.
-#[derive(Default)]
-pub struct Excludes {
-    root: PathBuf,
-    globs: GlobSet,
+/// Globs for the parts of a project to leave out. They are read as the lines of a `.gitignore` at its root.
+pub struct Excludes(Gitignore);
+
+impl Default for Excludes {
+    fn default() -> Self {
+        Self(Gitignore::empty())
+    }
 }
 
 impl Excludes {
     pub fn new(root: &Path, patterns: &[String]) -> Result<Self, Error> {
         let invalid = |error| ErrorCode::Config.because(format!("cannot use --exclude: {error}"));
-        let mut set = GlobSetBuilder::new();
+        let mut lines = GitignoreBuilder::new(root);
+        lines.allow_unclosed_class(false);
         for pattern in patterns {
-            // Leaving out a folder leaves out all that is in it, and spares the walk.
-            let named = pattern.strip_suffix("/**").unwrap_or(pattern).trim_end_matches('/');
-            // As in `.gitignore`, a bare name counts at any depth.
-            let is_bare_name = !pattern.trim_end_matches('/').contains('/');
-            let prefix = if is_bare_name { "**/" } else { "" };
-            let glob = format!("{prefix}{}", named.trim_start_matches("./").trim_start_matches('/'));
-            set.add(GlobBuilder::new(&glob).literal_separator(true).build().map_err(invalid)?);
+            let line = pattern.strip_prefix("./").map_or(pattern.clone(), |inside| format!("/{inside}"));
+            lines.add_line(None, &line).map_err(invalid)?;
         }
-        Ok(Self { root: root.to_owned(), globs: set.build().map_err(invalid)? })
+        lines.build().map(Self).map_err(invalid)
     }
 
-    /// Whether a glob names this path, or a folder of the project that holds it.
+    /// Whether a glob names this file, or a folder of the project that holds it.
     pub fn covers(&self, path: &Path) -> bool {
-        path.ancestors().any(|above| self.names(above))
-    }
-
-    fn names(&self, path: &Path) -> bool {
-        if self.globs.is_empty() || path == self.root {
-            return false;
-        }
-        path.strip_prefix(&self.root).is_ok_and(|inside| self.globs.is_match(inside))
+        path.starts_with(self.0.path()) && self.0.matched_path_or_any_parents(path, false).is_ignore()
     }
 }
 
@@ -79,56 +68,27 @@ struct Walk<'a> {
     found: BTreeSet<PathBuf>,
 }
 
-/// What the walk needs of one folder's entries.
-#[derive(Default)]
-struct Contents {
-    subfolders: Vec<PathBuf>,
-    has_wanted: bool,
-    has_git: bool,
-    has_ignore_file: bool,
-}
-
 impl Walk<'_> {
     fn visit(&mut self, folder: &Path) {
-        let contents = self.read(folder);
-        if contents.has_git && folder != self.root && !is_submodule(folder) {
+        let entries: Vec<DirEntry> = folder.read_dir().into_iter().flatten().flatten().collect();
+        let named = |name: &str| entries.iter().find(|entry| entry.file_name() == name);
+        if folder != self.root && named(".git").is_some() && !is_submodule(folder) {
             return;
         }
-        if contents.has_wanted {
+        if entries.iter().any(|entry| self.leads_to_wanted(folder, &entry.file_name())) {
             self.found.insert(folder.to_owned());
         }
-        if contents.subfolders.is_empty() {
-            return;
-        }
-        if contents.has_ignore_file {
+        let outer_count = self.ignore_files.len();
+        if let Some(file) = named(".gitignore").filter(|file| file.file_type().is_ok_and(|kind| kind.is_file())) {
             // git skips a line that it cannot read, and keeps the others.
-            let (rules, _bad_lines) = Gitignore::new(folder.join(".gitignore"));
-            self.ignore_files.push(rules);
+            self.ignore_files.push(Gitignore::new(file.path()).0);
         }
-        for subfolder in &contents.subfolders {
-            if !self.is_left_out(subfolder) {
-                self.visit(subfolder);
+        for subfolder in entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())) {
+            if !self.is_left_out(&subfolder.path()) {
+                self.visit(&subfolder.path());
             }
         }
-        if contents.has_ignore_file {
-            self.ignore_files.pop();
-        }
-    }
-
-    fn read(&self, folder: &Path) -> Contents {
-        let mut contents = Contents::default();
-        let Ok(entries) = folder.read_dir() else { return contents };
-        for entry in entries.flatten() {
-            let name = entry.file_name();
-            let kind = entry.file_type().ok();
-            contents.has_git |= name == ".git";
-            contents.has_ignore_file |= name == ".gitignore" && kind.as_ref().is_some_and(FileType::is_file);
-            contents.has_wanted |= self.leads_to_wanted(folder, &name);
-            if kind.as_ref().is_some_and(FileType::is_dir) && !NEVER_ENTERED.iter().any(|skipped| name == *skipped) {
-                contents.subfolders.push(entry.path());
-            }
-        }
-        contents
+        self.ignore_files.truncate(outer_count);
     }
 
     fn leads_to_wanted(&self, folder: &Path, name: &OsStr) -> bool {
@@ -141,17 +101,10 @@ impl Walk<'_> {
     }
 
     fn is_left_out(&self, folder: &Path) -> bool {
-        if self.excluded.names(folder) {
-            return true;
-        }
-        for rules in self.ignore_files.iter().rev() {
-            match rules.matched(folder, true) {
-                Match::Ignore(_) => return true,
-                Match::Whitelist(_) => return false,
-                Match::None => {}
-            }
-        }
-        false
+        let nearest_first = [&self.excluded.0].into_iter().chain(self.ignore_files.iter().rev());
+        let mut verdicts = nearest_first.map(|rules| rules.matched(folder, true)).filter(|found| !found.is_none());
+        NEVER_ENTERED.iter().any(|name| folder.ends_with(name))
+            || verdicts.next().is_some_and(|found| found.is_ignore())
     }
 }
 

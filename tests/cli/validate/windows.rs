@@ -20,8 +20,10 @@ fn a_command_is_judged_by_the_shell_that_its_agent_has_there() {
             (hook("MODE=strict lint"), wrong_shell),
             (hook("sh -c 'lint 2>/dev/null'"), "warning windows-program"),
             (hook(r#""C:\Program Files\lint.exe" --all"#), wrong_shell),
-            (hook(r#"& "C:\Program Files\lint.exe" $env:PROJECT"#), ""),
-            (hook("lint 2>/dev/null").with("commandWindows", "lint"), ""),
+            (hook(r#"& "C:\Program Files\lint.exe" $env:PROJECT; exit $LASTEXITCODE"#), ""),
+            (hook("lint 2>/dev/null").with("commandWindows", "lint").on("SessionStart"), ""),
+            (hook("guard.exe"), "warning windows-exit"),
+            (hook("Write-Output x"), ""),
             (hook("bash guard.sh"), "warning windows-program, warning windows-line-endings"),
         ],
     );

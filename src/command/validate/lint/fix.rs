@@ -131,32 +131,22 @@ fn mend_configs(config: &mut Config, findings: &[Finding], changes: &mut BTreeMa
     has_changed
 }
 
-struct PlacedRepair<'a> {
-    /// Where its first edit is.
-    start: usize,
-    repair: &'a Repair,
-    code: Code,
-}
-
 /// Applies the repairs that keep clear of each other, and gives their codes. The rest wait for the next round.
 fn with_repairs(text: &str, findings: &[&Finding]) -> (String, Vec<Code>) {
-    let mut repairs = Vec::new();
-    for finding in findings {
-        let Some(repair) = &finding.repair else { continue };
-        let start = repair.edits.iter().map(|edit| edit.span.start).min().unwrap_or_default();
-        repairs.push(PlacedRepair { start, repair, code: finding.code });
-    }
-    repairs.sort_by_key(|placed| placed.start);
+    let start_of = |repair: &Repair| repair.edits.iter().map(|edit| edit.span.start).min().unwrap_or_default();
+    let mut findings = findings.to_vec();
+    findings.sort_by_cached_key(|finding| finding.repair.as_ref().map(start_of));
     let mut new_event_names = BTreeSet::new();
     let mut mended = Vec::new();
     let mut result = String::new();
     let mut copied_to = 0;
-    for PlacedRepair { start, repair, code } in repairs {
-        if !mended.is_empty() && start <= copied_to {
+    for Finding { repair, code, .. } in findings {
+        let Some(repair) = repair else { continue };
+        if !mended.is_empty() && start_of(repair) <= copied_to {
             continue;
         }
         // Two misspellings of one event would become a repeated key, and the agent would keep only the last.
-        if code == Code::UnknownEvent && !new_event_names.insert(repair.edits.first().map(|edit| &edit.text)) {
+        if *code == Code::UnknownEvent && !new_event_names.insert(repair.edits.first().map(|edit| &edit.text)) {
             continue;
         }
         let mut edits: Vec<&Edit> = repair.edits.iter().collect();
@@ -166,7 +156,7 @@ fn with_repairs(text: &str, findings: &[&Finding]) -> (String, Vec<Code>) {
             result += &edit.text;
             copied_to = edit.span.end;
         }
-        mended.push(code);
+        mended.push(*code);
     }
     (result + &text[copied_to..], mended)
 }

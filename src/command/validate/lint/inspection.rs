@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::body::Body;
-use super::script::endings::{EVENT_KEY, EndingForm, ScriptEnding};
+use super::script::endings::{EndingForm, ScriptEnding};
 use super::script::facts::{Facts, StepKind};
+use super::script::printed::EVENT_KEY;
 use super::script::shell::StdinSource;
 use super::wording;
 use crate::base::files::find_program;
@@ -15,6 +16,7 @@ use crate::code::{HookCode, Link, LinkKind};
 use crate::contract::{Call, Dialect, Hook, Launch, LaunchContext, Run};
 use crate::process::{Language, Program};
 use crate::shell::{HOLE, Runs, Sink};
+use crate::tool::Tool;
 
 pub struct Inspection<'a> {
     pub hook: &'a Hook,
@@ -92,6 +94,10 @@ impl<'a> Inspection<'a> {
         body.unit.link.is_none() && matches!(self.language(), Some(Language::PowerShell | Language::Cmd))
     }
 
+    pub fn matches(&self, tool: &Tool) -> bool {
+        self.hook.selector.matcher.test_any(tool.name_and_aliases()) == Ok(true)
+    }
+
     pub fn is_on_windows(&self) -> bool {
         self.context.environment.platform().is_windows()
     }
@@ -109,6 +115,16 @@ impl<'a> Inspection<'a> {
     /// What the agent itself sets, whatever this machine's environment holds.
     pub fn agents_variables(&self) -> Environment {
         self.environment_from(Environment::HOME_VARIABLE, "/")
+    }
+
+    /// The agent's variable for the folder that the hook's scripts belong in: its plugin's, or else its project's.
+    pub fn root_variable(&self) -> Option<String> {
+        let plugin = self.hook.source.plugin_root();
+        let variables = self.agents_variables();
+        let holders = variables.iter().filter(|(_, value)| *value == plugin.unwrap_or(self.context.folder()));
+        // While a plugin is being written, its folder is the project's too.
+        let names = holders.map(|(name, _)| name.to_string_lossy().into_owned());
+        names.max_by_key(|name| name.contains("PLUGIN") == plugin.is_some())
     }
 
     /// The hook's environment, if the agent were started with one variable alone.
@@ -157,7 +173,8 @@ impl<'a> Inspection<'a> {
     pub fn may_answer_otherwise(&self) -> bool {
         let is_open = |body: &Body| {
             let endings = &body.analysis().endings;
-            endings.has_unknown_exit || (body.answers && endings.has_unknown_answer)
+            let may_block = || endings.doubtful.iter().any(|ending| blocks(&self.judge(body, ending, None)));
+            endings.has_unknown_exit || (body.answers && (endings.has_unknown_answer || may_block()))
         };
         self.has_unseen_code || self.bodies.iter().copied().any(is_open)
     }

@@ -9,15 +9,18 @@ mod config;
 pub mod fix;
 mod inspection;
 pub mod reference;
+pub mod repeats;
 mod report;
 mod script;
+#[cfg(test)]
+mod tests;
 mod wording;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-pub use code::scripts_run;
-pub use config::refused_syntax;
+pub use code::{INSTALL_IT, scripts_run};
+pub use config::{policy_fault, refused_syntax};
 use report::{Report, ScriptRepair};
 pub use script::Scripts;
 
@@ -27,8 +30,11 @@ use crate::code::HookCode;
 use crate::contract::{ConfigFile, FileStatus, Hook, Source};
 use crate::run::load::Config;
 
+#[derive(Default)]
 pub struct Review<'a> {
     pub files: Vec<&'a ConfigFile>,
+    /// The policy files that were checked too.
+    pub policies: Vec<PathBuf>,
     /// Those of each config file by place, followed by those in the scripts that it is the first to run.
     pub findings: Vec<Finding>,
     /// The scripts that were not read, each with the reason.
@@ -41,16 +47,27 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
     let scripts = Scripts::default();
     let mut report = Report::default();
     let mut files = Vec::new();
+    let mut first_readers = HashMap::new();
     for loaded in &config.dialects {
         let mut duplicates = config::Duplicates::default();
-        for file in loaded.files.iter().filter(|file| counts(file) && is_wanted(&file.source)) {
-            let first = report.findings.len();
+        let mut review = |file: &'a ConfigFile, report: &mut Report| {
             // Of two findings with one code and place the first is kept, and these checks know more than loading.
-            config::check(file, &mut duplicates, &mut report);
-            add_findings_of_loading(file, &mut report);
-            for hook in file.commands().filter(|hook| hook.command().is_some()) {
-                code::check(config.launch_context(loaded, hook), &scripts, &mut report);
+            config::check(file, report);
+            add_findings_of_loading(file, report);
+            for hook in file.commands() {
+                duplicates.check(hook, &code::check(config.launch_context(loaded, hook), &scripts, report), report);
             }
+        };
+        for file in loaded.files.iter().filter(|file| counts(file) && is_wanted(&file.source)) {
+            let first_reader = *first_readers.entry(&file.source.path).or_insert(loaded.dialect);
+            if first_reader != loaded.dialect && file.source.plugin.is_some() {
+                let mut of_second_reader = Report::default();
+                review(file, &mut of_second_reader);
+                config::check_shared(file, &of_second_reader.findings, &mut report);
+                continue;
+            }
+            let first = report.findings.len();
+            review(file, &mut report);
             report.findings[first..].sort_by_cached_key(|finding| {
                 let path = &finding.document.path;
                 (*path != file.source.path, path.clone(), finding.span.start)
@@ -58,28 +75,20 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
             files.push(file);
         }
     }
-    Review { files, findings: report.distinct_findings(), unread: report.unread, script_repairs: report.script_repairs }
+    let findings = report.distinct_findings();
+    Review { files, findings, unread: report.unread, script_repairs: report.script_repairs, policies: Vec::new() }
 }
 
 fn add_findings_of_loading(file: &ConfigFile, report: &mut Report) {
-    // A field with no effect is often on every handler, and is reported once for each name.
-    let mut idle_fields = HashSet::new();
     for finding in &file.findings {
         // Few skills and subagents have hooks, and a link to one is often valid only on its author's machine.
         if finding.code == Code::Unreadable && finding.document.format() == Format::FrontMatter {
             if report.is_first(Code::Unreadable, "front matter") {
                 report
-                    .push(finding.clone())
-                    .warning()
+                    .push_warning(finding.clone())
                     .costs("If it has hooks, they never run. Other such files are not listed");
             }
-            continue;
-        }
-        let is_idle_field = matches!(finding.code, Code::IgnoredField | Code::UnknownField);
-        if finding.code == Code::IgnoredField && is_status_message(finding) {
-            continue;
-        }
-        if !is_idle_field || idle_fields.insert(&finding.message) {
+        } else if finding.code != Code::IgnoredField || !is_status_message(finding) {
             report.push(finding.clone());
         }
     }
@@ -109,10 +118,7 @@ pub fn review_hook(config: &Config, hook: &Hook) -> HookReview {
         return HookReview::default();
     };
     let mut report = Report::default();
-    let code = match hook.command() {
-        Some(_) => code::check(config.launch_context(loaded, hook), &Scripts::default(), &mut report),
-        None => HookCode::default(),
-    };
+    let code = code::check(config.launch_context(loaded, hook), &Scripts::default(), &mut report);
     report.findings.extend(refused_syntax(&hook.document, hook.dialect()));
     for file in loaded.files.iter().filter(|file| file.source.path == hook.path()) {
         report.findings.extend(file.findings.iter().filter(|finding| finding.loss == Some(Loss::File)).cloned());

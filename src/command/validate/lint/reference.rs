@@ -7,38 +7,53 @@ use serde::Deserialize;
 
 use crate::base::model::Code;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+/// The fields after `text` describe an example, and any may be left out.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Entry {
     pub summary: String,
     pub text: String,
-    #[serde(default)]
+    /// Shell commands that come first.
     commands: String,
+    /// The text of a script that the hook runs, and the ending of its name if it is not shell.
+    script: Option<String>,
+    language: Option<String>,
+    /// The config file, and either all of its text or the parts of its one hook.
+    file: Option<String>,
+    config: Option<String>,
     event: Option<String>,
     matcher: Option<String>,
-    /// The fields of a command's handler, after its `type`.
     handler: Option<String>,
-    flags: Option<String>,
+    flags: String,
 }
 
 impl Entry {
     /// Shell commands that give the finding in an empty project.
     pub fn example(&self) -> String {
-        let Some(handler) = &self.handler else { return self.commands.clone() };
+        let write = |file: &str, text: &str| format!("cat > {file} <<'END'\n{text}\nEND");
+        let mut lines = vec![self.commands.clone()];
+        let mut handler = self.handler.clone().unwrap_or(r#""command": "true""#.into());
+        if let Some(script) = &self.script {
+            let (runner, name) = match self.language.as_deref() {
+                Some("py") => ("python3", "guard.py"),
+                Some("js") => ("node", "guard.js"),
+                _ => ("sh", "guard.sh"),
+            };
+            lines.push(write(name, script));
+            handler = format!(r#""command": "{runner} \"$CLAUDE_PROJECT_DIR\"/{name}""#);
+        }
         let event = self.event.as_deref().unwrap_or("PreToolUse");
         let matcher = self.matcher.as_ref().map_or(String::new(), |text| format!(r#""matcher": "{text}", "#));
-        let example = format!(
-            r#"{}
-cat > settings.json <<'END'
-{{"hooks": {{"{event}": [{{{matcher}"hooks": [
-  {{"type": "command", {handler}}}
-]}}]}}}}
-END
-hookrun validate {}"#,
-            self.commands,
-            self.flags.as_deref().unwrap_or_default()
-        );
-        example.trim().to_owned()
+        let opening = format!(r#"{{"hooks": {{"{event}": [{{{matcher}"hooks": ["#);
+        let with_hook = format!("{opening}\n  {{\"type\": \"command\", {handler}}}\n]}}]}}}}");
+        let file = self.file.as_deref().unwrap_or("settings.json");
+        lines.extend(file.rsplit_once('/').map(|(folder, _)| format!("mkdir -p {folder}")));
+        // An example of a file that cannot be read makes that file by its commands.
+        if self.commands.is_empty() || [&self.handler, &self.script, &self.file].iter().any(|part| part.is_some()) {
+            lines.push(write(file, self.config.as_ref().unwrap_or(&with_hook)));
+        }
+        lines.push(format!("hookrun validate {}", self.flags));
+        lines.join("\n").trim().to_owned()
     }
 }
 

@@ -1,7 +1,6 @@
 //! Gathers the findings of all hooks, so that each fault is reported once however many hooks have it.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use super::body::Body;
@@ -38,6 +37,10 @@ struct FindingPlace {
 impl Report {
     pub fn push(&mut self, finding: Finding) -> &mut Finding {
         self.findings.push_mut(finding)
+    }
+
+    pub fn push_warning(&mut self, finding: Finding) -> &mut Finding {
+        self.push(finding).warning()
     }
 
     /// An error at a piece of a body's text. It is dropped if that is in a branch that is not taken.
@@ -79,27 +82,18 @@ impl Report {
 
     /// The findings in the order in which they came. Of several at one place, an error is kept before a warning.
     pub fn distinct_findings(&mut self) -> Vec<Finding> {
-        let mut distinct: Vec<Finding> = Vec::new();
-        let mut positions: HashMap<FindingPlace, usize> = HashMap::new();
-        for finding in self.findings.drain(..) {
-            let place =
-                FindingPlace { path: finding.document.path.clone(), span: finding.span.clone(), code: finding.code };
-            if finding.severity == Severity::Warning && self.excused.contains(&place) {
-                continue;
-            }
-            match positions.entry(place) {
-                Entry::Vacant(entry) => {
-                    entry.insert(distinct.len());
-                    distinct.push(finding);
-                }
-                Entry::Occupied(entry) => {
-                    let kept = &mut distinct[*entry.get()];
-                    if kept.severity == Severity::Warning && finding.severity == Severity::Error {
-                        *kept = finding;
-                    }
-                }
-            }
-        }
-        distinct
+        let mut findings = std::mem::take(&mut self.findings);
+        let is_error = |finding: &Finding| finding.severity == Severity::Error;
+        self.excused.extend(findings.iter().filter(|finding| is_error(finding)).map(FindingPlace::of));
+        findings.retain(|finding| is_error(finding) || !self.excused.contains(&FindingPlace::of(finding)));
+        let mut seen = HashSet::new();
+        findings.retain(|finding| seen.insert(FindingPlace::of(finding)));
+        findings
+    }
+}
+
+impl FindingPlace {
+    fn of(finding: &Finding) -> Self {
+        Self { path: finding.document.path.clone(), span: finding.span.clone(), code: finding.code }
     }
 }

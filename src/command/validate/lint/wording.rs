@@ -8,14 +8,15 @@ use serde_json::Value;
 use super::script::endings::{EndingForm, ScriptEnding};
 use super::script::facts::holds_free_text;
 
-fn regex(pattern: &str) -> Regex {
+pub fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant")
 }
 
 static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"(?i-u)\b(block(ed|ing)|denied|forbidden|not (allowed|permitted)|refus(ed|ing)|prohibited|rejected)\b")
 });
-static OWN_FAILURE: LazyLock<Regex> = LazyLock::new(|| {
+/// A message about the script's own trouble.
+pub static OWN_FAILURE: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"(?i-u)usage|not (found|installed|set)|missing|require[ds]|invalid|pars(e|ing)|unknown|fail|error|unable")
 });
 static ADVICE: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,10 +24,15 @@ static ADVICE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static REFUSING_VERDICT: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i-u)\b(deny|denied|block(ed)?|reject(ed)?)\b"));
 static ANNOUNCED_BLOCK: LazyLock<Regex> = LazyLock::new(|| regex(r"^[^A-Za-z]*(BLOCKED|Blocked|DENIED|Denied)[:! ]"));
-static RESULT: LazyLock<Regex> =
+/// A message that may be about what a tool gave back, and not about the call.
+pub static ABOUT_A_RESULT: LazyLock<Regex> =
     LazyLock::new(|| regex(r"(?i-u)output|result|response|stdout|print|leak|secret|token|credential|inject"));
 static SYSTEM_DENIAL: LazyLock<Regex> =
     LazyLock::new(|| regex(r"(?i-u)\b(write|read|access|permission|connection) (was |is )?(denied|refused)\b"));
+
+static TEST: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\b(el)?if\b|\belse\b|&&|\|\|"));
+static NEGATION: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)![=\s\w/(]|\bnot\b|\belse\b|\|\|\s*(\{|\w+ )"));
+static ASK: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\bask\b"));
 
 /// A name for the call has one of these words.
 const CALL_WORDS: &str = "command cmd file filename filepath files path paths input tool payload prompt json content";
@@ -61,6 +67,11 @@ pub fn are_synonyms(one: &str, other: &str) -> bool {
 pub fn names_a_part_of_the_call(name: &str) -> bool {
     let name = folded(name);
     SYNONYMS.iter().any(|group| group.contains(&name.as_str()))
+}
+
+/// Whether a key is some spelling of a command, a path or a file's text.
+pub fn is_a_common_input(key: &str) -> bool {
+    ["command", "path", "content", "old_string", "new_string"].iter().any(|common| are_synonyms(common, key))
 }
 
 /// Whether a script's author would give this name to the call, or to a part of it: `FILE_PATH`, or `toolInput`.
@@ -101,14 +112,23 @@ pub fn announces_a_block(text: &str) -> bool {
     ANNOUNCED_BLOCK.is_match(text)
 }
 
-/// Whether a message may be about what a tool gave back, and not about the call.
-pub fn speaks_of_a_result(text: &str) -> bool {
-    RESULT.is_match(text)
-}
-
 /// Whether a message may tell what the system refused to the script, as "write was denied" does.
 pub fn may_report_a_system_denial(text: &str) -> bool {
     SYSTEM_DENIAL.is_match(text) && !announces_a_block(text)
+}
+
+/// Whether a script has an `ask` under a negative test, as in `if command not in SAFE: ask()`.
+pub fn asks_unless(script: &str) -> bool {
+    let mut is_under_a_negation = false;
+    for line in script.lines() {
+        if TEST.is_match(line) {
+            is_under_a_negation = NEGATION.is_match(line);
+        }
+        if is_under_a_negation && ASK.is_match(line) {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether the script means to stop something by ending this way.
@@ -118,11 +138,6 @@ pub fn is_refusal(ending: &ScriptEnding) -> bool {
         EndingForm::Exit => REFUSAL.is_match(&ending.said) || is_refusing_answer(&ending.said),
         EndingForm::Text => false,
     }
-}
-
-/// Whether a message is about the script's own trouble.
-pub fn reports_own_failure(text: &str) -> bool {
-    OWN_FAILURE.is_match(text)
 }
 
 /// Whether a text tells its reader what to do, and is no mere report of progress.
@@ -141,7 +156,7 @@ fn has_refusing_verdict(answer: &Value) -> bool {
     let Value::Object(entries) = answer else { return false };
     entries.iter().any(|(key, value)| match value {
         Value::String(word) if holds_free_text(key) || word.contains(' ') => false,
-        Value::String(word) => word == "ask" || REFUSING_VERDICT.is_match(word),
+        Value::String(word) => word.starts_with("ask") || REFUSING_VERDICT.is_match(word),
         Value::Bool(true) => REFUSING_VERDICT.is_match(key),
         Value::Bool(false) => matches!(key.as_str(), "allow" | "allowed" | "approved"),
         _ => has_refusing_verdict(value),

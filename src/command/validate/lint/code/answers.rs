@@ -3,10 +3,10 @@
 use super::{Inspection, Judged, Report, wording};
 use crate::agent;
 use crate::base::json::Object;
-use crate::base::model;
-use crate::base::model::{Answer, Code, Event, Outcome, Verdict};
+use crate::base::model::{Answer, Code, Ending, Event, Outcome, Verdict};
 use crate::command::validate::lint::body::{Body, BodyStart};
-use crate::command::validate::lint::script::endings::{EVENT_KEY, EndingForm, ScriptEnding};
+use crate::command::validate::lint::script::endings::{EndingForm, ScriptEnding};
+use crate::command::validate::lint::script::printed::EVENT_KEY;
 use crate::contract::{Call, Field, Run};
 use crate::shell::{Runs, is_shell};
 
@@ -52,11 +52,6 @@ fn dropped_answer(inspection: &Inspection, judged: &Judged, report: &mut Report)
     if is_one_of_several && (has_other_ways || !is_refusal || !inspection.hook.event.event.is_gate()) {
         return;
     }
-    // A script often gives one harmless answer in many places.
-    let cause = format!("{} {} {help}", body.document.path.display(), body.quoted_at.clone().unwrap_or_default().start);
-    if !is_refusal && !report.is_first(code, &cause) {
-        return;
-    }
     let message =
         format!("{} does not act on this answer to {}", inspection.dialect().title, inspection.hook.event.name);
     let finding = report.add(body, code, &ending.span, message, help);
@@ -99,6 +94,7 @@ fn unread_text(inspection: &Inspection, report: &mut Report) {
     let only_prints = !inspection.may_answer_otherwise()
         && inspection.bodies.iter().all(|body| !body.facts().uses_the_machine)
         && inspection.judged.iter().all(|judged| judged.ending.form == EndingForm::Text);
+    let (title, event) = (inspection.dialect().title, inspection.hook.event.name);
     let mut unread = None;
     for Judged { body, ending, answer } in texts {
         if ending.exit == 0 && reaches_anyone(answer) {
@@ -106,7 +102,10 @@ fn unread_text(inspection: &Inspection, report: &mut Report) {
         } else if !wording::is_sentence(&ending.said) || ending.handles_failure {
             continue;
         } else if is_lost_reason(inspection, ending) {
-            return report_lost_reason(inspection, body, ending, report);
+            let message = format!("with exit {}, {title} takes the reason from stderr", ending.exit);
+            let finding = report.warn(body, Code::UnreadText, &ending.span, message, "Print this on stderr");
+            finding.costs("The model is not told why it was blocked");
+            return;
         } else if ending.exit == 0 && (only_prints || wording::is_advice(&ending.said)) {
             unread = unread.or(Some((body, ending)));
         }
@@ -115,17 +114,10 @@ fn unread_text(inspection: &Inspection, report: &mut Report) {
     if !body.unit.is_in_config && serves_others(inspection, body, ending) {
         return;
     }
-    let (title, event) = (inspection.dialect().title, inspection.hook.event.name);
     let message = format!("{title} does not pass on plain text that a {event} hook prints");
-    report
-        .warn(body, Code::UnreadText, &ending.span, message, how_to_be_read(inspection))
-        .costs("The model never reads it");
-}
-
-fn how_to_be_read(inspection: &Inspection) -> String {
-    let outcome = Outcome::new(model::Ending::Exited(0));
-    let advice = inspection.dialect().how_to_be_heard(&Run::of(inspection.hook, &outcome));
-    advice.unwrap_or("Write it to a log, or move the hook to an event whose output is read".into())
+    let advice = inspection.dialect().how_to_be_heard(&Run::of(inspection.hook, &Outcome::new(Ending::Exited(0))));
+    let help = advice.unwrap_or("Write it to a log, or move the hook to an event whose output is read".into());
+    report.warn(body, Code::UnreadText, &ending.span, message, help).costs("The model never reads it");
 }
 
 /// Whether a block comes with its reason on stdout, where the agent does not look for one.
@@ -136,13 +128,6 @@ fn is_lost_reason(inspection: &Inspection, ending: &ScriptEnding) -> bool {
     let reason_of = |answer: Answer| answer.reason.or(answer.feedback).unwrap_or_default();
     let is_read_from_stderr = reason_of(inspection.decode(ending.exit, "", "why", None)).contains("why");
     is_read_from_stderr && !reason_of(inspection.decode(ending.exit, "why", "", None)).contains("why")
-}
-
-fn report_lost_reason(inspection: &Inspection, body: &Body, ending: &ScriptEnding, report: &mut Report) {
-    let message = format!("with exit {}, {} takes the reason from stderr", ending.exit, inspection.dialect().title);
-    report
-        .warn(body, Code::UnreadText, &ending.span, message, "Print this on stderr")
-        .costs("The model is not told why it was blocked");
 }
 
 fn allows_everything(inspection: &Inspection, report: &mut Report) {
@@ -156,8 +141,8 @@ fn allows_everything(inspection: &Inspection, report: &mut Report) {
             && !judged.ending.handles_failure
             && judged.answer.verdict == Verdict::None
     };
-    // A guard that asks about some calls has chosen the ones that need no prompt.
-    let asks = |judged: &Judged| judged.answer.verdict == Verdict::Ask;
+    // A guard that asks about all but some calls has chosen the ones that need no prompt.
+    let asks = |judged: &Judged| judged.answer.verdict == Verdict::Ask && wording::asks_unless(judged.body.text());
     if inspection.judged.iter().any(|judged| has_no_opinion(judged) || asks(judged)) {
         return;
     }
@@ -166,7 +151,7 @@ fn allows_everything(inspection: &Inspection, report: &mut Report) {
     {
         let is_the_rest = ending.runs != Runs::Sometimes && !body.analysis().endings.has_silent_exit;
         if is_the_rest && answer.input.is_none() && inspection.always_runs(body) {
-            let message = "every call that the hook does not refuse is answered with `allow`";
+            let message = "every call that the hook does not stop is answered with `allow`";
             report
                 .warn(body, Code::AllowsEverything, &ending.span, message, "Print nothing to have no opinion")
                 .costs("Those calls skip every permission prompt");
@@ -214,8 +199,7 @@ fn async_guard(inspection: &Inspection, report: &mut Report) {
         let message = format!("an async hook cannot block {}", hook.event.name);
         let help = "Remove `async`, if it is a guard";
         report
-            .push(hook.finding(Code::AsyncGuard, hook.span_of(Field::Async), message, help))
-            .warning()
+            .push_warning(hook.finding(Code::AsyncGuard, hook.span_of(Field::Async), message, help))
             .costs("The agent goes on without its answer");
     }
 }

@@ -4,7 +4,7 @@ use super::{Body, Inspection, Judged, Report, wording};
 use crate::base::model::{Code, Span};
 use crate::command::validate::lint::inspection::blocks;
 use crate::command::validate::lint::script::endings::EndingForm;
-use crate::command::validate::lint::script::facts::LossCause;
+use crate::command::validate::lint::script::facts::ExitLoss;
 use crate::shell::{Command, Join, Runs, Word, program_name};
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
@@ -40,7 +40,7 @@ fn harmless_exit(inspection: &Inspection, report: &mut Report) {
     let judges_the_call = !inspection.ignores_stdin() && ending.runs != Runs::Always;
     let may_be_meant = event.event.is_gate()
         && (body.unit.is_in_config || judges_the_call)
-        && !wording::reports_own_failure(&ending.said);
+        && !wording::OWN_FAILURE.is_match(&ending.said);
     if !is_meant && !may_be_meant {
         return;
     }
@@ -83,13 +83,6 @@ fn announced_block(inspection: &Inspection, report: &mut Report) {
     }
 }
 
-/// Where a script throws an exit code away.
-struct ExitLoss {
-    span: Span,
-    how: &'static str,
-    help: &'static str,
-}
-
 const PASS_IT_ON: &str = "Let the guard be the last command, or pass its code on with `|| exit $?`";
 
 fn lost_exit(inspection: &Inspection, report: &mut Report) {
@@ -105,7 +98,8 @@ fn lost_exit(inspection: &Inspection, report: &mut Report) {
         {
             continue;
         }
-        let inside = lost_in_program(body, &ending.span).or_else(|| lost_in_subshell(body, &ending.span));
+        let in_program = body.facts().lost_exits.iter().find(|lost| lost.exit == ending.span);
+        let inside = in_program.map(|lost| lost.loss.clone()).or_else(|| lost_in_subshell(body, &ending.span));
         match inside.map(|loss| (*body, loss)).or_else(|| lost_on_the_way(inspection, body)) {
             Some((wrapper, loss)) => losses.push((body, wrapper, loss)),
             None => is_any_kept = true,
@@ -138,21 +132,6 @@ fn lost_on_the_way<'b>(inspection: &Inspection, body: &'b Body) -> Option<(&'b B
         }
     }
     None
-}
-
-fn lost_in_program(body: &Body, exit: &Span) -> Option<ExitLoss> {
-    let lost = body.facts().lost_exits.iter().find(|lost| lost.exit == *exit)?;
-    let span = lost.lost_at.clone();
-    Some(match lost.cause {
-        LossCause::Caught => {
-            let help = "`sys.exit` raises an exception: write `except Exception`, which lets that one through";
-            ExitLoss { span, how: "this `except`", help }
-        }
-        LossCause::Discarded => {
-            let help = "Exit with what the function returns, as in `sys.exit(main())` or `process.exit(main())`";
-            ExitLoss { span, how: "this call", help }
-        }
-    })
 }
 
 /// An exit that ends only a subshell, as in `(exit 2) || true`, `jq … | while …; do exit 2; done` or `main | tee log`.

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::wording::{are_synonyms, folded, names_a_part_of_the_call};
+use super::wording::{are_synonyms, folded, is_a_common_input, names_a_part_of_the_call};
 use super::{Body, Inspection, Report};
+use crate::agent;
 use crate::base::model::Code;
 use crate::base::model::text::nearest;
 use crate::command::validate::lint::script::facts::KeyRead;
-use crate::contract::Only;
+use crate::contract::{Only, PayloadKey, SecondReader};
 use crate::matcher::Matcher;
 
 /// The keys that a hook can get.
@@ -17,8 +18,10 @@ struct Sent {
 
 struct SentKey {
     name: &'static str,
-    /// The keys inside it, for all the tools that the hook is for. `None` where they are not all known.
-    below: Option<Vec<&'static str>>,
+    /// The keys inside it, for the tools that the hook is for.
+    below: Vec<&'static str>,
+    /// It may have more. Only another spelling of one in `below` is then taken not to be sent.
+    may_have_more: bool,
 }
 
 /// All that a hook reads of the payload, beside what it is sent.
@@ -27,6 +30,7 @@ struct Reads<'a> {
     paths: Vec<&'a [String]>,
     /// Nothing that it reads shows it the call.
     is_blind: bool,
+    second_reader: Option<&'static SecondReader>,
 }
 
 pub fn check(inspection: &Inspection, report: &mut Report) {
@@ -35,8 +39,9 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
         return;
     }
     let Some(sent) = Sent::to(inspection) else { return };
+    let second_reader = second_reader(inspection, &sent, &all);
     let is_blind = !inspection.has_unseen_code && !all.iter().any(|read| sent.shows_the_call(read));
-    let reads = Reads { sent, paths: all.iter().map(|read| read.path.as_slice()).collect(), is_blind };
+    let reads = Reads { sent, paths: all.iter().map(|read| read.path.as_slice()).collect(), is_blind, second_reader };
     for body in inspection.payload_readers() {
         // Keys that have one remedy, such as `.path // .filePath`, are one fault.
         let mut remedies = HashSet::new();
@@ -53,6 +58,18 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     }
 }
 
+/// The other agent that the hook is written for: it shows the hook the call, and the hook's own agent does not.
+fn second_reader(inspection: &Inspection, own: &Sent, reads: &[&KeyRead]) -> Option<&'static SecondReader> {
+    let reader = agent::SECOND_READERS.iter().find(|reader| reader.dialect == inspection.dialect())?;
+    let key = |name| {
+        let below = if name == "tool_input" { reader.input_keys.split(' ').collect() } else { Vec::new() };
+        SentKey { name, may_have_more: below.is_empty(), below }
+    };
+    let sent = Sent { keys: reader.keys.split(' ').map(key).collect() };
+    let fits = reads.iter().all(|read| sent.has(&read.path)) || reads.iter().any(|read| sent.shows_the_call(read));
+    (fits && !reads.iter().any(|read| !read.path.is_empty() && own.shows_the_call(read))).then_some(reader)
+}
+
 fn report_unsent(inspection: &Inspection, body: &Body, read: &KeyRead, reads: &Reads, report: &mut Report) {
     let event = inspection.hook.event.name;
     let tools = match &inspection.hook.selector.text {
@@ -61,7 +78,10 @@ fn report_unsent(inspection: &Inspection, body: &Body, read: &KeyRead, reads: &R
     };
     let message = format!("{} sends no `{}` with {event}{tools}", inspection.dialect().title, read.path.join("."));
     let finding = report.add(body, Code::UnsentKey, &read.span, message, reads.sent.remedy(&read.path));
-    if reads.is_taken_for_the_call(&read.path) && inspection.is_guard() {
+    let may_be_another_tools = reads.sent.key(&read.path[0]).is_some_and(|key| key.may_have_more);
+    if let Some(reader) = reads.second_reader {
+        finding.warning().costs(format!("The script works only in {}, which runs this file too", reader.title));
+    } else if reads.is_taken_for_the_call(&read.path) && inspection.is_guard() && !may_be_another_tools {
         finding.costs("The guard never sees the call");
     } else {
         finding.warning().costs("The script never finds a value there");
@@ -109,15 +129,23 @@ impl Sent {
     /// `None` where the dialect does not know the event's keys.
     fn to(inspection: &Inspection) -> Option<Self> {
         let (dialect, event) = (inspection.dialect(), inspection.hook.event);
-        let tools = selected_tools(inspection);
+        let selected = selected_tools(inspection);
+        let may_see_servers =
+            is_for_servers(inspection) || inspection.bodies.iter().any(|body| body.analysis().mentions("mcp"));
         let mut keys = Vec::new();
-        for key in dialect.payload_keys(event) {
-            let below = tools.as_ref().and_then(|tools| {
-                let lists: Option<Vec<_>> =
-                    tools.iter().map(|tool| dialect.keys_below(event, key.name, tool)).collect();
-                Some(lists?.concat())
-            });
-            keys.push(SentKey { name: key.name, below });
+        for PayloadKey { name, .. } in dialect.payload_keys(event) {
+            let keys_of = |tool: &str| dialect.keys_below(event, name, tool);
+            let lists: Option<Vec<_>> =
+                selected.as_ref().and_then(|tools| tools.iter().map(|tool| keys_of(tool)).collect());
+            let mut key = SentKey { name, may_have_more: lists.is_none(), below: lists.unwrap_or_default().concat() };
+            if key.may_have_more && are_synonyms(name, "tool_input") && !may_see_servers {
+                for tool in dialect.tools.tools {
+                    let own_names = tool.keys.iter().map(|(_, name)| *name);
+                    key.below.extend(keys_of(tool.name).unwrap_or_default().into_iter().chain(own_names));
+                }
+                key.below.retain(|name| is_a_common_input(name));
+            }
+            keys.push(key);
         }
         if keys.is_empty() { None } else { Some(Self { keys }) }
     }
@@ -129,7 +157,10 @@ impl Sent {
     fn has(&self, path: &[String]) -> bool {
         let Some(first) = path.first() else { return true };
         match (self.key(first), path.get(1)) {
-            (Some(SentKey { below: Some(below), .. }), Some(second)) => below.contains(&second.as_str()),
+            (Some(SentKey { below, may_have_more, .. }), Some(second)) => {
+                let is_another_spelling = below.iter().any(|known| are_synonyms(known, second));
+                below.contains(&second.as_str()) || (*may_have_more && !is_another_spelling)
+            }
             (key, _) => key.is_some(),
         }
     }
@@ -159,8 +190,8 @@ impl Sent {
         let wanted = &path[path.len().min(2) - 1];
         for key in &self.keys {
             let stands_for_key = are_synonyms(&path[0], key.name);
-            if stands_for_key || path.len() == 1 && !are_synonyms(key.name, "tool_response") {
-                let below = key.below.iter().flatten().filter(|below| are_synonyms(wanted, below));
+            if stands_for_key || path.len() == 1 && !key.may_have_more && !are_synonyms(key.name, "tool_response") {
+                let below = key.below.iter().filter(|below| are_synonyms(wanted, below));
                 meant.extend(below.map(|below| vec![key.name, *below]));
             }
             if path.len() > 1 && !is_first_sent && are_synonyms(wanted, key.name) {
@@ -188,7 +219,7 @@ impl Sent {
     /// The keys that are sent at the level where a path goes wrong.
     fn names_beside(&self, path: &[String]) -> Vec<&'static str> {
         let mut names = match self.key(&path[0]) {
-            Some(key) => key.below.clone().unwrap_or_default(),
+            Some(key) => key.below.clone(),
             None => self.keys.iter().map(|key| key.name).collect(),
         };
         names.sort_unstable();
@@ -197,24 +228,22 @@ impl Sent {
     }
 }
 
+/// The tools of MCP servers have keys of any spelling.
+fn is_for_servers(inspection: &Inspection) -> bool {
+    let (event, matcher) = (inspection.hook.event, inspection.hook.selector.text.as_deref());
+    matches!(event.only, Some(Only::Mcp)) || matcher.is_some_and(|text| folded(text).contains("mcp"))
+}
+
 /// The tools that a hook is for. `None` when they may include one that the dialect does not know.
 fn selected_tools(inspection: &Inspection) -> Option<Vec<&'static str>> {
-    let hook = inspection.hook;
-    let vocabulary = &inspection.dialect().tools;
-    if !hook.event.matches_tools() || matches!(hook.event.only, Some(Only::Mcp)) {
+    let (selector, vocabulary) = (&inspection.hook.selector, &inspection.dialect().tools);
+    let (text, matcher) = (selector.text.as_deref()?, &selector.matcher);
+    let is_a_pattern = text.is_empty() || text.contains(['*', '+', '?', '[', '\\']);
+    if is_a_pattern || !inspection.hook.event.matches_tools() || is_for_servers(inspection) {
         return None;
     }
-    let matcher = &hook.selector.matcher;
-    let text = hook.selector.text.as_deref()?;
-    if matches!(matcher, Matcher::All) || text.contains(['*', '+', '?', '[', '\\']) || folded(text).contains("mcp") {
-        return None;
-    }
-    let mut tools = Vec::new();
-    for tool in vocabulary.tools {
-        if matcher.test_any(tool.name_and_aliases()) == Ok(true) {
-            tools.push(tool.name);
-        }
-    }
+    let mut tools: Vec<_> =
+        vocabulary.tools.iter().filter(|tool| inspection.matches(tool)).map(|tool| tool.name).collect();
     tools.extend(vocabulary.others.iter().filter(|name| matcher.test(name) == Ok(true)));
     // A name that the agent lacks today, such as `MultiEdit`, had keys of its own.
     let known: Vec<&str> = vocabulary.names().chain(vocabulary.aliases()).collect();

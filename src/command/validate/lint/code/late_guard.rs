@@ -16,7 +16,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     }
     let Some(earlier) = dialect.spec_for(Event::PRE_TOOL_USE) else { return };
     for Judged { body, ending, .. } in inspection.judged.iter().filter(|judged| judged.blocks()) {
-        if wording::announces_a_block(&ending.said) && !wording::speaks_of_a_result(&ending.said) {
+        if wording::announces_a_block(&ending.said) && !wording::ABOUT_A_RESULT.is_match(&ending.said) {
             let message = format!("this says that it blocks, and {} comes after the command has run", hook.event.name);
             let help = format!("To stop the command, move the hook to {}", earlier.name);
             report
@@ -28,11 +28,8 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
 }
 
 fn is_only_for_the_shell(inspection: &Inspection) -> bool {
-    let (hook, tools) = (inspection.hook, &inspection.dialect().tools);
-    let matcher = &hook.selector.matcher;
-    let is_matched =
-        |kind| tools.of_kind(kind).is_some_and(|tool| matcher.test_any(tool.name_and_aliases()) == Ok(true));
-    hook.event.matches_tools()
+    let is_matched = |kind| inspection.dialect().tools.of_kind(kind).is_some_and(|tool| inspection.matches(tool));
+    inspection.hook.event.matches_tools()
         && is_matched(Kind::Shell)
         && ![Kind::Write, Kind::Edit, Kind::Patch].into_iter().any(is_matched)
 }

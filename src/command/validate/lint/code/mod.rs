@@ -5,14 +5,18 @@ mod downloads;
 mod exits;
 mod keys;
 mod late_guard;
+mod portability;
 mod startup;
 mod stdin;
+mod steps_aside;
 mod targets;
 mod variables;
 mod windows;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+
+pub use targets::INSTALL_IT;
 
 use super::body::{Body, bodies};
 use super::inspection::{Inspection, Judged};
@@ -34,6 +38,9 @@ fn may_be_a_plugins(hook: &Hook) -> bool {
 /// Returns the code that was checked.
 pub fn check(context: LaunchContext, scripts: &Scripts, report: &mut Report) -> HookCode {
     let hook = context.hook;
+    if hook.command().is_none() {
+        return HookCode::default();
+    }
     let launch = match context.prepare() {
         Ok(launch) => launch,
         Err(why) => {
@@ -64,6 +71,8 @@ pub fn check(context: LaunchContext, scripts: &Scripts, report: &mut Report) -> 
     answers::check(&inspection, report);
     exits::check(&inspection, report);
     late_guard::check(&inspection, report);
+    steps_aside::check(&inspection, report);
+    portability::check(&inspection, report);
     windows::check(&inspection, report);
     drop(bodies);
     code
@@ -86,8 +95,15 @@ fn code_of(context: &LaunchContext, launch: &Launch, scripts: &Scripts) -> HookC
         project_root: &context.project.root,
         decides_tests: true,
     };
-    let open = |_: &HookCode, link: &Link| scripts.file(link.path()?).filter(|file| may_quote(file, context));
+    let open = |_: &HookCode, link: &Link| {
+        if is_any_script(link) { None } else { scripts.file(link.path()?).filter(|file| may_quote(file, context)) }
+    };
     CodeSearch { machine, hook_folder: context.folder(), open: &open }.run(&launch.program, &[])
+}
+
+/// A pattern in a folder that is not known, as in `"$1"/*`. The guess is every script beside the one that has it.
+fn is_any_script(link: &Link) -> bool {
+    link.is_guess && link.written.contains('*')
 }
 
 /// Findings quote lines, and a stranger's hook may name any file, such as `~/.aws/credentials` or a link to it. So a
@@ -109,7 +125,7 @@ fn may_quote(file: &ScriptFile, context: &LaunchContext) -> bool {
 }
 
 fn note_unread_scripts(inspection: &Inspection, scripts: &Scripts, report: &mut Report) {
-    for link in inspection.code.links.iter().filter(|link| link.runs_code()) {
+    for link in inspection.code.links.iter().filter(|link| link.runs_code() && !is_any_script(link)) {
         let LinkTarget::File(path) = &link.target else { continue };
         let Some(file) = scripts.file(path).filter(|file| !file.is_binary) else { continue };
         let why = match link.unit.map(|unit| &inspection.code.units[unit].source) {

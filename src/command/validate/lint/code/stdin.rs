@@ -5,7 +5,7 @@ use crate::base::model::{Code, Span};
 use crate::code::program::library::Stream;
 use crate::command::validate::lint::body::{Body, BodyStart};
 use crate::command::validate::lint::script::facts::StreamPath;
-use crate::command::validate::lint::script::shell::StdinSource;
+use crate::command::validate::lint::script::shell::{PayloadUse, StdinSource};
 use crate::shell::{Command, Join};
 
 /// So much of the line before a use of an argument shows what the argument is taken for.
@@ -21,10 +21,11 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
         if inspection.dialect().lint.streams_are_sockets && !inspection.is_on_windows() {
             stream_paths(inspection, body, report);
         }
-        if body.gets_payload {
-            damaged_payload(body, report);
-            unescaping_read(body, report);
-            spent_stdin(body, report);
+        if let Some(shell) = body.shell().filter(|_| body.gets_payload) {
+            damaged_payload(body, &shell.payload, report);
+            if let Some(index) = shell.payload.whole_readers.get(1) {
+                report_second_reader(body, &body.commands()[*index], report);
+            }
         }
         stdin_of_a_child(inspection, body, report);
     }
@@ -112,9 +113,12 @@ fn is_piped(body: &Body, span: &Span) -> bool {
     body.unit.flow.steps.iter().any(|step| step.command.span.contains(&span.start) && step.stdin.is_some())
 }
 
-fn damaged_payload(body: &Body, report: &mut Report) {
-    let Some(shell) = body.shell() else { return };
-    for command in shell.payload.printers.iter().map(|index| &body.commands()[*index]) {
+fn damaged_payload(body: &Body, payload: &PayloadUse, report: &mut Report) {
+    if let Some(read) = payload.unescaping_read.map(|index| &body.commands()[index]) {
+        let message = "`read` removes the backslashes in the payload";
+        report.warn(body, Code::DamagedPayload, &read.span, message, "Write `read -r`").costs(BROKEN_JSON);
+    }
+    for command in payload.printers.iter().map(|index| &body.commands()[*index]) {
         let Some((variable, options)) = command.arguments().split_last() else { continue };
         let has_option = |option: &str| options.iter().any(|word| word.is(option));
         let culprit = match command.name() {
@@ -133,20 +137,6 @@ fn damaged_payload(body: &Body, report: &mut Report) {
             .warn(body, Code::DamagedPayload, &command.span, message, format!("Write `printf '%s' \"${name}\"`"))
             .costs(BROKEN_JSON);
         return;
-    }
-}
-
-fn unescaping_read(body: &Body, report: &mut Report) {
-    let Some(index) = body.shell().and_then(|shell| shell.payload.unescaping_read) else { return };
-    let message = "`read` removes the backslashes in the payload";
-    report
-        .warn(body, Code::DamagedPayload, &body.commands()[index].span, message, "Write `read -r`")
-        .costs(BROKEN_JSON);
-}
-
-fn spent_stdin(body: &Body, report: &mut Report) {
-    if let Some(index) = body.shell().and_then(|shell| shell.payload.whole_readers.get(1)) {
-        report_second_reader(body, &body.commands()[*index], report);
     }
 }
 

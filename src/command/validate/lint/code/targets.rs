@@ -10,13 +10,16 @@ use crate::base::model::{Code, Platform, Scope, Span};
 use crate::code::{Link, LinkKind, LinkTarget, ScriptFile};
 use crate::command::validate::lint::report::ScriptRepair;
 use crate::contract::Trust;
-use crate::shell::{Command, Join, Language, Word, is_builtin, is_on_a_drive};
+use crate::process;
+use crate::run::load::SKILL_FILE;
+use crate::shell::{Command, Join, Language, Word, is_builtin, is_name, is_on_a_drive};
 
 /// A build or an install makes these, so a fresh checkout lacks them.
 const MADE_FOLDERS: [&str; 7] = ["node_modules", ".venv", "venv", "target", "build", "dist", "vendor"];
 const SAMPLE_FOLDERS: [&str; 4] = ["template", "example", "sample", "scaffold"];
 /// They tell the user something on macOS, and no other system can install them.
 const MACOS_NOTIFIERS: [&str; 4] = ["osascript", "afplay", "terminal-notifier", "say"];
+pub const INSTALL_IT: &str = "Install it wherever the hook runs, or give its full path";
 const BUILDERS: [&str; 5] = ["make", "cargo", "go", "npm", "just"];
 
 pub fn check(inspection: &Inspection, scripts: &Scripts, report: &mut Report) {
@@ -93,6 +96,9 @@ impl Checker<'_> {
             self.backslashes(body, word);
             return lacks;
         }
+        if self.has_percent_variable(body, command) {
+            return lacks;
+        }
         let name = command.name();
         let is_function = body.unit.source.script.functions.iter().any(|function| function.name == name);
         let is_on_path =
@@ -115,9 +121,26 @@ impl Checker<'_> {
             // A `package.json` may say which file of a folder runs, and the hook may write the file first.
             let is_a_package = Language::of_program(&link.runner) == Some(Language::JavaScript) && path.is_dir();
             let is_written = self.written.contains(path.as_path());
-            !is_a_package && !is_written && !is_executable(path) && !is_probed(body, &link.written)
+            !is_a_package
+                && !is_written
+                && !self.is_in_its_skill(path)
+                && !is_executable(path)
+                && !is_probed(body, &link.written)
         };
         links.first().filter(|_| links.iter().all(is_missing))
+    }
+
+    /// A skill that is being written names its scripts by where they will be, as in `~/.claude/skills/NAME/guard.sh`.
+    fn is_in_its_skill(&self, path: &Path) -> bool {
+        let Some(skill) = self.uninstalled_skill() else { return false };
+        let mut installed = path.ancestors().filter(|above| above.parent().is_some_and(|top| top.ends_with("skills")));
+        installed.any(|above| path.strip_prefix(above).is_ok_and(|inside| skill.join(inside).is_file()))
+    }
+
+    fn uninstalled_skill(&self) -> Option<&Path> {
+        let source = &self.inspection.hook.source;
+        let is_installed = source.plugin.is_some() || source.dialect.base_of(&source.path).is_some();
+        if source.path.ends_with(SKILL_FILE) && !is_installed { source.path.parent() } else { None }
     }
 
     /// A script's relative paths are mostly those of the project that it works on, so only its own parts are checked.
@@ -176,7 +199,7 @@ impl Checker<'_> {
         } else if name == "python" && !self.inspection.lacks("python3") {
             "Write `python3`, which is there, or install `python` wherever the hook runs".into()
         } else {
-            "Install it wherever the hook runs, or give its full path".into()
+            INSTALL_IT.into()
         };
         self.report
             .warn(body, Code::MissingProgram, span, format!("`{name}` is not on this machine's PATH"), help)
@@ -208,6 +231,25 @@ impl Checker<'_> {
             .costs("The script is not found, and the hook fails every time");
     }
 
+    /// Reports a `%NAME%` that no cmd gets to expand. Either way, the path that it stands for is not known.
+    fn has_percent_variable(&mut self, body: &Body, command: &Command) -> bool {
+        let mut words = command.words.iter().chain(&command.redirections.outputs);
+        let Some((word, name)) = words.find_map(|word| Some((word, percent_variable(&word.text)?))) else {
+            return false;
+        };
+        if self.inspection.language() != Some(process::Language::Cmd) && command.name() != "cmd" {
+            let message = format!("only cmd expands %{name}%, and cmd does not run this hook");
+            let help = format!("Write ${}{name}", if self.inspection.is_foreign(body) { "env:" } else { "" });
+            let finding = self.report.add(body, Code::UnknownVariable, &word.span, message, help);
+            if command.files_run().any(|file| file.span == word.span) && command.followed_by != Join::Or {
+                finding.costs("The script is not found");
+            } else {
+                finding.warning().costs("It is passed on as it is written");
+            }
+        }
+        true
+    }
+
     fn missing_script(&mut self, body: &Body, link: &Link, may_be_there: bool) {
         let (written, Some(path)) = (&link.written, link.path()) else { return };
         let has_backslash = written.contains('\\') && !Platform::CURRENT.is_windows();
@@ -217,20 +259,28 @@ impl Checker<'_> {
         {
             return;
         }
-        // A folder that an install or a build has not made yet is one fact, however many scripts belong in it.
+        // A folder that has not been made yet, or that scripts import from, is one fact, however much belongs in it.
         let missing_folder = path.ancestors().take_while(|path| !path.exists()).last().unwrap_or(path);
-        if may_be_there && !self.report.is_first(Code::MissingScript, &missing_folder.to_string_lossy()) {
+        let cause = format!("{may_be_there} {}", missing_folder.display());
+        if (may_be_there || !body.unit.is_in_config) && !self.report.is_first(Code::MissingScript, &cause) {
             return;
         }
         let problem = if path.exists() { "is not a file that can be read" } else { "does not exist" };
+        let root = &self.inspection.context.project.root;
+        let in_plugin = self.inspection.hook.source.plugin_root().zip(path.strip_prefix(root).ok());
         let help = if is_unexpanded(link) {
             "Its quotes keep the start of the path from expanding: put a variable in double quotes, and ~ in none"
+                .into()
+        } else if link.kind == LinkKind::Interprets && is_on_a_drive(written) {
+            "Only a Windows machine has that path. Give the program's name alone".into()
+        } else if is_on_a_drive(written) || ["/Users/", "/home/"].iter().any(|homes| written.starts_with(homes)) {
+            format!("It is in one person's home folder or drive. {}", self.start_at_the_root())
         } else if has_backslash {
-            "A backslash separates folders only on Windows; forward slashes work everywhere"
-        } else if ["/Users/", "/home/"].iter().any(|homes| written.starts_with(homes)) {
-            "It is in one person's home folder. Start the path with $HOME or the agent's variable for the project"
+            "A backslash separates folders only on Windows; forward slashes work everywhere".into()
+        } else if in_plugin.is_some_and(|(plugin, inside)| plugin.join(inside).is_file()) {
+            format!("It is in the plugin. {}", self.start_at_the_root())
         } else {
-            "Correct the path, or add the script"
+            "Correct the path, or add the script".into()
         };
         let message = format!("{} {problem}", self.shown(path));
         let finding = self.report.add(body, Code::MissingScript, &link.at, message, help);
@@ -241,16 +291,15 @@ impl Checker<'_> {
         }
     }
 
+    fn start_at_the_root(&self) -> String {
+        self.inspection
+            .root_variable()
+            .map_or("Give its full path".into(), |root| format!("Start it with \"${root}\"/"))
+    }
+
     fn relative_path(&mut self, body: &Body, link: &Link) {
-        let context = &self.inspection.context;
-        let folder = context.hook.source.plugin_root().unwrap_or(context.folder());
-        let variables = self.inspection.agents_variables();
-        let path = link.written.trim_start_matches("./");
-        let help = match variables.iter().filter(|(_, value)| *value == folder).last() {
-            Some((root, _)) => format!("Write \"${}\"/{path}", root.to_string_lossy()),
-            None => "Give its full path".into(),
-        };
-        let message = format!("{} is found from the agent's current folder", link.written);
+        let message = format!("'{}' is found from the agent's current folder", link.written);
+        let help = self.start_at_the_root();
         self.report
             .warn(body, Code::RelativePath, &link.at, message, help)
             .costs("The hook fails once the agent has run `cd`");
@@ -301,20 +350,19 @@ impl Checker<'_> {
     fn depends_on_the_machine(&self, body: &Body, link: &Link) -> bool {
         let Some(path) = link.path() else { return true };
         let source = &self.inspection.hook.source;
-        let base = source.plugin_root().unwrap_or(&self.inspection.context.project.root);
+        let base = source.plugin_root().or(self.uninstalled_skill()).unwrap_or(&self.inspection.context.project.root);
         let Ok(inside) = path.strip_prefix(base) else {
             let is_personal = !matches!(source.scope, Scope::Explicit | Scope::Plugin) && source.trust == Trust::Given;
-            // A plugin runs in other people's projects.
+            // A plugin or a skill runs in other people's projects.
             let is_in_the_project = path.starts_with(&self.inspection.context.project.root);
             return is_in_the_project
                 || (!is_personal && ["~", "HOME"].iter().any(|home| body.text_at(&link.at).contains(home)));
         };
-        // A sample is made whole when it is copied into a project.
+        // A sample is made whole when it is copied into a project, and its folder may then be the root.
         let is_sample_folder =
             |folder: &OsStr| SAMPLE_FOLDERS.iter().any(|word| folder.to_string_lossy().contains(word));
-        if source.plugin.is_none()
-            && source.folder.strip_prefix(base).is_ok_and(|folder| folder.iter().any(is_sample_folder))
-        {
+        let is_a_sample = source.folder.strip_prefix(base).is_ok_and(|folder| folder.iter().any(is_sample_folder));
+        if source.plugin.is_none() && (is_a_sample || source.folder.join(inside).is_file()) {
             return true;
         }
         // The user's hook runs in every project, and only some may have the script.
@@ -328,6 +376,12 @@ impl Checker<'_> {
 fn is_probed(body: &Body, path: &str) -> bool {
     let is_its_end = |probed: &String| probed == path || (probed.starts_with('/') && path.ends_with(probed));
     body.shell().is_some_and(|shell| shell.probed.iter().any(is_its_end))
+}
+
+/// The name in a word such as `%USERPROFILE%/guard.js`. A format such as `%Y%m` has none.
+fn percent_variable(text: &str) -> Option<&str> {
+    let (name, rest) = text.strip_prefix('%')?.split_once('%')?;
+    (name.len() > 2 && is_name(name) && (rest.is_empty() || rest.starts_with(['/', '\\']))).then_some(name)
 }
 
 fn is_unexpanded(link: &Link) -> bool {

@@ -12,13 +12,14 @@ use crate::matcher::wildcard;
 use crate::shell::{Command, Script, Variable, Word};
 
 /// Names that people expect an agent to set, besides those that start with an agent's name.
-const EXPECTED: [&str; 10] = [
+const EXPECTED: [&str; 11] = [
     "TOOL_*",
     "FILE_PATH*",
     "FILEPATH",
     "FILE",
     "HOOK_*",
-    "PLUGIN_ROOT",
+    "PLUGIN_*",
+    "extensionPath",
     "USER_PROMPT",
     "ARGUMENTS",
     "workspaceFolder",
@@ -87,7 +88,10 @@ fn stands_for_the_call(inspection: &Inspection, body: &Body, name: &str) -> bool
         }
         return matches!(name, "COMMAND" | "CMD" | "INPUT" | "PAYLOAD");
     }
-    (is_named_for_an_agent || (body.unit.is_in_config && is_expected(name))) && names_a_part_of_the_call(stem(name))
+    let keys = inspection.dialect().payload_keys(inspection.hook.event);
+    let is_a_key = body.unit.is_in_config && keys.iter().any(|key| folded(key.name) == folded(stem(name)));
+    (is_named_for_an_agent || (body.unit.is_in_config && is_expected(name)))
+        && (names_a_part_of_the_call(stem(name)) || is_a_key)
 }
 
 fn is_users_own(name: &str) -> bool {
@@ -100,7 +104,8 @@ fn is_expected(name: &str) -> bool {
 
 fn call_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, report: &mut Report) {
     let is_only_source = inspection.ignores_stdin();
-    let is_a_mere_option = body.unit.is_in_config && variable.is_optional && !inspection.is_guard();
+    let has_a_default = body.text_at(&variable.span).split_once(":-").is_some_and(|(_, default)| default != "}");
+    let is_a_mere_option = body.unit.is_in_config && has_a_default && !inspection.is_guard();
     if is_a_mere_option || (!is_only_source && has_another_source(inspection, body, variable)) {
         return;
     }
@@ -113,8 +118,8 @@ fn call_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, 
 
 /// Whether a hook that may read stdin can get from there what the variable stands for.
 fn has_another_source(inspection: &Inspection, body: &Body, variable: &VariableRead) -> bool {
-    if body.unit.is_in_config {
-        return variable.is_optional;
+    if body.unit.is_in_config && !variable.is_optional {
+        return false;
     }
     let reads = || inspection.payload_readers().flat_map(|body| &body.facts().keys);
     let reads_the_same = reads().flat_map(|read| &read.path).any(|key| are_synonyms(key, stem(&variable.name)));
@@ -132,7 +137,7 @@ fn other_variable(
     let name = &variable.name;
     let is_named_for_an_agent = after_agents_name(name).is_some() && !is_users_own(name);
     if is_named_for_an_agent || (body.unit.is_in_config && is_expected(name)) {
-        let finding = report_unset(inspection, body, variable, &help_for(name, own), report);
+        let finding = report_unset(inspection, body, variable, &help_for(inspection, name, own), report);
         let mut files = body.commands().iter().flat_map(Command::files_run);
         let is_in_a_path = body.unit.is_in_config && files.any(|word| word.span.contains(&variable.span.start));
         if is_in_a_path && !may_be_a_plugins(inspection.hook) {
@@ -146,11 +151,13 @@ fn other_variable(
     }
 }
 
-fn help_for(name: &str, own: &Environment) -> String {
-    let names: Vec<&str> = own.iter().filter_map(|(name, _)| name.to_str()).collect();
-    let is_folder = name.ends_with("_DIR") || name.ends_with("_ROOT") || name.starts_with("workspace");
-    let own_folder = names.iter().copied().find(|own| is_folder && own.ends_with("_DIR"));
-    match nearest(name, names.iter().copied()).or(own_folder) {
+fn help_for(inspection: &Inspection, name: &str, own: &Environment) -> String {
+    let names = || own.iter().filter_map(|(name, _)| name.to_str());
+    let is_folder = ["_DIR", "_ROOT", "Path"].iter().any(|end| name.ends_with(end)) || name.starts_with("workspace");
+    let is_the_projects = name.contains("PROJECT") || name.to_lowercase().contains("workspace");
+    let root = inspection.root_variable().filter(|_| is_folder);
+    let root = if is_the_projects { names().find(|own| own.contains("PROJECT")) } else { root.as_deref() };
+    match names().find(|own| stem(own) == stem(name)).or(nearest(name, names())).or(root) {
         Some(meant) => format!("Write ${meant}, if that is meant"),
         None if is_folder => "Use a path from the folder that the hook starts in".into(),
         None => "Read the payload, which is JSON on stdin, as with `jq -r .session_id`".into(),

@@ -8,9 +8,10 @@ use crate::base::model::{Code, Span};
 use crate::code::{Link, LinkKind, nearest_git_match};
 use crate::command::validate::lint::inspection::{Inspection, blocks};
 use crate::command::validate::lint::script::endings::EndingForm;
+use crate::contract::has_ending;
 use crate::process::Language;
-use crate::shell::{self, FlowStep, Join, Sink, is_on_a_drive, is_shell};
-use crate::tool::{Kind, Tool};
+use crate::shell::{self, FlowStep, Join, Sink, is_builtin, is_on_a_drive, is_shell};
+use crate::tool::Kind;
 
 /// A script with one of these in it seems to deal with both separators.
 const PATH_HANDLING: [&str; 8] = ["\\\\", "cygpath", "as_posix", "os.sep", "path.sep", "PurePath", "posix", "tr '\\"];
@@ -28,11 +29,13 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     let command = inspection.bodies[0];
     unquoted_path(command, report);
     if inspection.is_foreign(command) {
-        foreign_shell(inspection, command, report);
-        lost_exit(inspection, command, report);
+        match misreading(inspection, command) {
+            Some(misreading) => report_misreading(inspection, command, misreading, report),
+            None => lost_exit(inspection, command, report),
+        }
     }
     for body in &inspection.bodies {
-        programs(inspection, body, report);
+        held_output(inspection, body, report);
         line_endings(inspection, body, report);
         if body.gets_payload {
             separators(body, report);
@@ -48,15 +51,13 @@ fn missed_shell_tool(inspection: &Inspection, report: &mut Report) {
         return;
     }
     let shells = || inspection.dialect().tools.tools.iter().filter(|tool| tool.kind == Kind::Shell);
-    let is_matched = |tool: &Tool| hook.selector.matcher.test_any(tool.name_and_aliases()) == Ok(true);
     let Some(powershell) = shells().find(|tool| tool.name.eq_ignore_ascii_case("powershell")) else { return };
-    if shells().any(is_matched) && !is_matched(powershell) {
+    if shells().any(|tool| inspection.matches(tool)) && !inspection.matches(powershell) {
         let message =
             format!("on Windows {} also runs commands with its {} tool", inspection.dialect().title, powershell.name);
         let help = format!("Add `|{}` to the matcher", powershell.name);
         report
-            .push(hook.finding(Code::WindowsMatcher, hook.selector.span.clone(), message, help))
-            .warning()
+            .push_warning(hook.finding(Code::WindowsMatcher, hook.selector.span.clone(), message, help))
             .costs("The hook never sees those commands");
     }
 }
@@ -85,14 +86,16 @@ struct Misreading {
     help: &'static str,
 }
 
-fn foreign_shell(inspection: &Inspection, body: &Body, report: &mut Report) {
-    let is_powershell = inspection.language() == Some(Language::PowerShell);
-    let misreading = quoted_program(inspection, body)
+fn misreading(inspection: &Inspection, body: &Body) -> Option<Misreading> {
+    quoted_program(inspection, body)
         .or_else(|| sh_syntax(body))
-        .or_else(|| sh_variable(body, is_powershell))
-        .or_else(|| shell_script(inspection));
-    let Some(Misreading { span, problem, help }) = misreading else { return };
-    let shell = if is_powershell { "PowerShell" } else { "cmd" };
+        .or_else(|| sh_variable(body, inspection.language() == Some(Language::PowerShell)))
+        .or_else(|| shell_script(inspection))
+}
+
+fn report_misreading(inspection: &Inspection, body: &Body, misreading: Misreading, report: &mut Report) {
+    let Misreading { span, problem, help } = misreading;
+    let shell = if inspection.language() == Some(Language::PowerShell) { "PowerShell" } else { "cmd" };
     let message = format!("on Windows {} runs this with {shell}, which {problem}", inspection.dialect().title);
     let finding = report.add(body, Code::WindowsShell, &span, message, help).costs("The hook fails on Windows");
     // The agent may fill in a plugin's folder before the shell gets the command.
@@ -154,10 +157,6 @@ fn shell_script(inspection: &Inspection) -> Option<Misreading> {
     Some(Misreading { span, problem: "cannot run a shell script".into(), help: "Write the hook in Python or Node" })
 }
 
-fn has_ending(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own == ending)
-}
-
 fn lost_exit(inspection: &Inspection, command: &Body, report: &mut Report) {
     let passes_it_on = inspection.hook.command().is_some_and(|command| command.text.contains("LASTEXITCODE"));
     if inspection.dialect().windows.keeps_exit_code() || passes_it_on || blocks(&inspection.decode(1, "", "why", None))
@@ -165,41 +164,25 @@ fn lost_exit(inspection: &Inspection, command: &Body, report: &mut Report) {
         return;
     }
     let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks() && judged.body.started_by.is_some());
-    if blocking.any(|judged| judged.ending.form == EndingForm::Exit) {
+    let is_sure = blocking.any(|judged| judged.ending.form == EndingForm::Exit);
+    // A cmdlet, whose name is like `Write-Host`, has no exit code.
+    let is_built_in = |name: &str| is_builtin(name) || (name.starts_with(char::is_uppercase) && name.contains('-'));
+    let is_unread = inspection.bodies.len() == 1 || inspection.has_unseen_code;
+    let may_be_a_guard = inspection.hook.event.event.is_gate()
+        && !inspection.hook.is_async
+        && command.commands().last().is_some_and(|last| !is_built_in(last.name()));
+    if is_sure || (is_unread && may_be_a_guard) {
         let message =
             format!("on Windows {} runs this with PowerShell, which turns exit 2 into 1", inspection.dialect().title);
-        report
-            .add(command, Code::WindowsExit, &(0..0), message, "Add `; exit $LASTEXITCODE`, or deny with JSON")
-            .costs("The agent goes ahead");
+        let help = "Add `; exit $LASTEXITCODE`, or deny with JSON";
+        let finding = report.add(command, Code::WindowsExit, &(0..0), message, help).costs("The agent goes ahead");
+        if !is_sure {
+            finding.warning().costs("If the program blocks by its exit code, the agent goes ahead");
+        }
     }
 }
 
-fn programs(inspection: &Inspection, body: &Body, report: &mut Report) {
-    let Some(shell) = body.shell() else { return };
-    for command in body.commands() {
-        let Some(program) = command.innermost().first() else { continue };
-        let has_fallback = command.followed_by == Join::Or || command.preceded_by == Join::Or;
-        let (message, help) = if has_fallback || command.place.is_condition || shell.probed.contains(command.name()) {
-            continue;
-        } else if program.is("python3") {
-            (
-                "on Windows `python3` is usually missing, or only opens the Store",
-                "Run it with `uv run`, or fall back to `python`",
-            )
-        } else if program.is("bash") && inspection.is_foreign(body) {
-            (
-                "outside Git Bash, `bash` is often WSL's launcher, which knows no Windows path",
-                "Give the full path of Git's bash.exe",
-            )
-        } else if program.is("sh") && inspection.is_foreign(body) {
-            ("outside Git Bash, `sh` is usually not on the PATH of Windows", "Write the hook in Python or Node")
-        } else {
-            continue;
-        };
-        if report.is_first(Code::WindowsProgram, command.name()) {
-            report.warn(body, Code::WindowsProgram, &program.span, message, help).costs("The hook fails there");
-        }
-    }
+fn held_output(inspection: &Inspection, body: &Body, report: &mut Report) {
     let is_left_running =
         |step: &&FlowStep| step.command.followed_by == Join::Background && step.stdout == Sink::Stdout;
     if body.answers

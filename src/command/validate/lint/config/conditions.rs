@@ -1,6 +1,7 @@
 //! `if` rules that can never hold.
 
-use super::rule_patterns::{self, ONE_RULE, RuleFlaw};
+use super::dead::Dead;
+use super::rule_patterns::{self, ONE_RULE};
 use super::tool_names::{equivalent_names, own_names};
 use crate::base::model::Code;
 use crate::base::model::text::{nearest, shorten};
@@ -20,32 +21,27 @@ pub fn check(hook: &Hook, report: &mut Report) {
     }
 }
 
-fn flaw(hook: &Hook, rule: &Rule) -> Option<RuleFlaw> {
+fn flaw(hook: &Hook, rule: &Rule) -> Option<Dead> {
     if !hook.event.matches_tools() {
         let message = format!("`if` is tested against a tool call, and {} has none", hook.event.name);
-        return Some(RuleFlaw::certain(message, "Remove it"));
+        return Some(Dead::certain(message, "Remove it"));
     }
     if rule.tool.starts_with("mcp__") {
         return None;
     }
     let tool = shorten(rule.tool, 80);
     if rule.tool.contains('(') {
-        return Some(RuleFlaw::certain(format!("'{tool}' does not end with `)`"), ONE_RULE));
+        return Some(Dead::certain(format!("'{tool}' does not end with `)`"), ONE_RULE));
     }
     let names = own_names(hook);
     if !names.contains(&rule.tool) {
         let help = nearest(rule.tool, names).map_or(ONE_RULE.to_owned(), |meant| format!("Write `{meant}`"));
-        return Some(RuleFlaw::certain(format!("'{tool}' is not a tool of {}", hook.dialect().title), help));
+        return Some(Dead::certain(format!("'{tool}' is not a tool of {}", hook.dialect().title), help));
     }
-    if is_left_out_by_the_matcher(hook, rule.tool) {
+    let spellings = equivalent_names(hook.dialect(), rule.tool).into_iter().chain([rule.tool]);
+    if hook.selector.matcher.test_any(spellings) == Ok(false) {
         let help = format!("Add {tool} to the matcher, or correct the rule");
-        return Some(RuleFlaw::certain(format!("`if` is for {tool}, which the matcher leaves out"), help));
+        return Some(Dead::certain(format!("`if` is for {tool}, which the matcher leaves out"), help));
     }
     rule_patterns::flaw(hook.dialect(), rule)
-}
-
-fn is_left_out_by_the_matcher(hook: &Hook, tool: &str) -> bool {
-    let mut names = equivalent_names(hook.dialect(), tool);
-    names.push(tool);
-    names.iter().all(|name| hook.selector.matcher.test(name) == Ok(false))
 }

@@ -10,7 +10,6 @@ pub fn check(hook: &Hook, report: &mut Report) {
     let message = format!("a header uses ${name}, which `allowedEnvVars` does not list");
     let help = format!("Add \"{name}\" to the handler's `allowedEnvVars`");
     report
-        .push(hook.finding(Code::UnknownVariable, hook.span.clone(), message, help))
-        .warning()
+        .push_warning(hook.finding(Code::UnknownVariable, hook.span.clone(), message, help))
         .costs("The header is sent without it. If the server refuses that, the agent goes ahead");
 }

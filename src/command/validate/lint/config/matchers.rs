@@ -1,6 +1,7 @@
 //! Matchers that match nothing, or everything.
 
-use super::tool_names::{self, Dead, may_match};
+use super::dead::Dead;
+use super::tool_names::{self, may_match};
 use crate::base::document::{Edit, Format, Repair};
 use crate::base::model::text::shorten;
 use crate::base::model::{Code, Severity};
@@ -32,7 +33,7 @@ pub fn check(file: &ConfigFile, hook: &Hook, report: &mut Report) {
         Subject::Ignored if text != ".*" && !may_match(&selector.matcher, "any_subject") => {
             let message = format!("{title} ignores a matcher on {}", event.name);
             let finding = at_matcher(Code::IgnoredMatcher, message, "Remove the matcher");
-            report.push(finding).warning().costs("The hook runs every time");
+            report.push_warning(finding).costs("The hook runs every time");
         }
         Subject::Fixed(subject) if !may_match(&selector.matcher, subject) => {
             let message = format!("on {}, {title} tests the matcher against '{subject}'", event.name);
@@ -60,13 +61,10 @@ pub fn check_broken(file: &ConfigFile, hook: &Hook, report: &mut Report) {
         return;
     }
     let text = shorten(selector.text.as_deref().unwrap_or_default(), 80);
-    if let Some(rule) = tool_names::permission_rule(hook.dialect(), &text) {
-        let finding = report.push(hook.finding(Code::BadMatcher, selector.span.clone(), rule.message, rule.help));
-        finding.costs("It is no valid regex, and never matches").repair = moving_rule(file, hook);
-    } else if let Some(path) = tool_names::path_pattern(hook.dialect(), &text) {
-        let finding = hook.finding(Code::BadMatcher, selector.span.clone(), path.message, path.help);
-        report.push(finding).costs("It is no valid pattern, and never matches");
-    }
+    let rule = tool_names::permission_rule(hook.dialect(), &text);
+    let Some(dead) = rule.or_else(|| tool_names::path_pattern(hook.dialect(), &text)) else { return };
+    let finding = report.push(hook.finding(Code::BadMatcher, selector.span.clone(), dead.message, dead.help));
+    finding.costs("It is no valid pattern, and never matches").repair = moving_rule(file, hook);
 }
 
 fn unknown_value(hook: &Hook, key: &str, values: &[&str], written: &str, matcher: &Matcher) -> Option<Dead> {
@@ -96,7 +94,7 @@ fn alternatives(file: &ConfigFile, hook: &Hook, report: &mut Report, judge: impl
             "A matcher is a pattern of names: join them with one `|`, and put none at either end"
         };
         let finding = hook.finding(Code::MatchesEverything, selector.span.clone(), message, help);
-        report.push(finding).warning().costs("The hook runs for every call");
+        report.push_warning(finding).costs("The hook runs for every call");
         return;
     }
     let mut dead_ones = Vec::new();

@@ -1,12 +1,14 @@
 //! The checks of a config file itself: its syntax, matchers, `if` rules and timeouts.
 
 mod conditions;
+mod dead;
 mod duplicates;
 mod files;
 mod headers;
 mod matchers;
 mod path_patterns;
-mod plugin_servers;
+mod plugin_names;
+mod policy;
 mod rule_patterns;
 mod timeouts;
 mod tool_names;
@@ -14,19 +16,19 @@ mod tool_names;
 use std::collections::HashSet;
 
 pub use duplicates::Duplicates;
-pub use files::refused_syntax;
+pub use files::{check_shared, refused_syntax};
+pub use policy::policy_fault;
 
 use super::report::Report;
 use crate::contract::ConfigFile;
 
-pub fn check<'a>(file: &'a ConfigFile, duplicates: &mut Duplicates<'a>, report: &mut Report) {
+pub fn check(file: &ConfigFile, report: &mut Report) {
     files::check(file, report);
     // The hooks of a group share its matcher, and loading may have judged that already.
     let mut seen = HashSet::new();
     let has_a_finding: HashSet<usize> = file.findings.iter().map(|finding| finding.span.start).collect();
-    let servers = plugin_servers::of(&file.source);
+    let servers = plugin_names::servers_of(&file.source);
     for hook in file.commands() {
-        duplicates.check(hook, report);
         timeouts::check(hook, report);
         conditions::check(hook, report);
         headers::check(hook, report);
@@ -37,7 +39,7 @@ pub fn check<'a>(file: &'a ConfigFile, duplicates: &mut Duplicates<'a>, report: 
             matchers::check_broken(file, hook, report);
         } else {
             matchers::check(file, hook, report);
-            plugin_servers::check(hook, &servers, report);
+            plugin_names::check(hook, &servers, report);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The pattern of an `if` rule that was written as something else: a regex, a list, or a line of shell.
 
+use super::dead::Dead;
 use crate::base::model::text::shorten;
 use crate::contract::Dialect;
 use crate::matcher::Rule;
@@ -10,34 +11,17 @@ const NO_REGEX: &str = "A rule is no regex: `*` alone is any text, as in `Bash(g
 /// Folders at the root of a disk. Few projects have one of the same name.
 const ROOT_FOLDERS: [&str; 6] = ["/etc/", "/home/", "/Users/", "/root/", "/usr/", "/private/"];
 
-pub struct RuleFlaw {
-    pub message: String,
-    pub help: String,
-    /// No call that anyone makes can match.
-    pub is_certain: bool,
-}
-
-impl RuleFlaw {
-    pub fn certain(message: String, help: impl Into<String>) -> Self {
-        Self { message, help: help.into(), is_certain: true }
-    }
-
-    fn likely(message: String, help: impl Into<String>) -> Self {
-        Self { message, help: help.into(), is_certain: false }
-    }
-}
-
 /// `None` for a rule that works as it reads.
-pub fn flaw(dialect: &Dialect, rule: &Rule) -> Option<RuleFlaw> {
+pub fn flaw(dialect: &Dialect, rule: &Rule) -> Option<Dead> {
     let pattern = rule.pattern?.trim();
     let tool = dialect.tools.by_name_or_alias(rule.tool)?;
     if has_a_second_rule(dialect, pattern) {
-        return Some(RuleFlaw::certain("`if` takes one rule, and this has several".into(), ONE_RULE));
+        return Some(Dead::certain("`if` takes one rule, and this has several".into(), ONE_RULE));
     }
     match tool.kind {
         Kind::Shell => command_flaw(pattern),
         Kind::Read | Kind::Write | Kind::Edit => path_flaw(pattern),
-        Kind::Agent | Kind::WebFetch | Kind::WebSearch => Some(RuleFlaw::certain(
+        Kind::Agent | Kind::WebFetch | Kind::WebSearch => Some(Dead::certain(
             format!("{} tests no pattern against a call of {}", dialect.title, rule.tool),
             format!("Write `{}` alone, and test its input in the script", rule.tool),
         )),
@@ -53,10 +37,10 @@ fn has_a_second_rule(dialect: &Dialect, pattern: &str) -> bool {
     !first.contains('(') && dialect.tools.names().chain(dialect.tools.aliases()).any(|name| name == next_tool)
 }
 
-fn command_flaw(pattern: &str) -> Option<RuleFlaw> {
+fn command_flaw(pattern: &str) -> Option<Dead> {
     let shown = shorten(pattern, 80);
     if pattern.starts_with('^') {
-        return Some(RuleFlaw::certain(format!("'{shown}' needs a command whose name starts with `^`"), NO_REGEX));
+        return Some(Dead::certain(format!("'{shown}' needs a command whose name starts with `^`"), NO_REGEX));
     }
     // In quotes, these may be meant as the text of an argument.
     let unquoted = pattern.split(['"', '\'']).next().unwrap_or(pattern);
@@ -65,10 +49,10 @@ fn command_flaw(pattern: &str) -> Option<RuleFlaw> {
     {
         let message =
             format!("`if` is tested against each command alone, and `{}` separates commands", operator.trim());
-        return Some(RuleFlaw::likely(message, ONE_RULE));
+        return Some(Dead::likely(message, ONE_RULE));
     }
     let piece = regex_piece(unquoted)?;
-    Some(RuleFlaw::likely(format!("'{shown}' needs a command with `{}` in it", piece.trim_end_matches('*')), NO_REGEX))
+    Some(Dead::likely(format!("'{shown}' needs a command with `{}` in it", piece.trim_end_matches('*')), NO_REGEX))
 }
 
 /// A `.*` also ends a glob such as `cat secrets.*`, so it counts only where no file is likely.
@@ -88,26 +72,26 @@ fn regex_piece(pattern: &str) -> Option<&'static str> {
     (is_in_the_program || is_in_the_subcommand || is_in_an_option).then_some(".*")
 }
 
-fn path_flaw(pattern: &str) -> Option<RuleFlaw> {
+fn path_flaw(pattern: &str) -> Option<Dead> {
     let shown = shorten(pattern, 80);
     let start = pattern.split('/').next().unwrap_or(pattern);
     // Some web frameworks have folders such as `$id`.
     if start.starts_with('$') && !start.contains(char::is_lowercase) {
         let help = "Start it with `/` for the project, or `~/` for the home folder";
-        return Some(RuleFlaw::certain(format!("a rule does not expand the variable in '{shown}'"), help));
+        return Some(Dead::certain(format!("a rule does not expand the variable in '{shown}'"), help));
     }
     let has_braces = pattern.split_once('{').is_some_and(|(_, rest)| rest.contains(',') && rest.contains('}'));
     if has_braces || pattern.contains('|') {
         let help = "Give each pattern a handler of its own, or test the path in the script";
-        return Some(RuleFlaw::likely(format!("a rule has no alternatives, so '{shown}' is one name"), help));
+        return Some(Dead::likely(format!("a rule has no alternatives, so '{shown}' is one name"), help));
     }
     if pattern.starts_with('^') || pattern.ends_with('$') {
         let help = "A rule is no regex: write it as a line of .gitignore, such as `*.py` or `src/**`";
-        return Some(RuleFlaw::likely(format!("'{shown}' needs a file with `^` or `$` in its name"), help));
+        return Some(Dead::likely(format!("'{shown}' needs a file with `^` or `$` in its name"), help));
     }
     if ROOT_FOLDERS.iter().any(|folder| pattern.starts_with(folder)) {
         let message = format!("with one `/`, '{shown}' starts at the project");
-        return Some(RuleFlaw::likely(message, format!("For the root of the disk, write `/{shown}`")));
+        return Some(Dead::likely(message, format!("For the root of the disk, write `/{shown}`")));
     }
     None
 }

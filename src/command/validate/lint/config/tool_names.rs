@@ -1,8 +1,8 @@
 //! Judges one alternative of a matcher against the names of an agent's tools.
 
+use super::dead::Dead;
 use super::{path_patterns, rule_patterns};
 use crate::agent;
-use crate::base::model::Code;
 use crate::base::model::text::nearest;
 use crate::contract::{Dialect, Field, Hook, Subject, is_slip_for};
 use crate::matcher::{Matcher, Rule};
@@ -13,45 +13,6 @@ use crate::tool::{Form, Kind, Mcp, Tool};
 pub const AROUND_A_NAME: [char; 4] = ['^', '$', '.', '*'];
 pub const NO_EXPRESSION: &str = "A matcher is no expression: write the names of the tools, as in `Edit|Write`";
 const ONLY_THE_NAME: &str = "A matcher sees only the tool's name: name the tool, and test its input in the script";
-
-/// An alternative that matches nothing.
-pub struct Dead {
-    pub code: Code,
-    pub message: String,
-    pub help: String,
-    /// No version of the agent and no MCP server could have such a name.
-    pub is_certain: bool,
-    /// It is another spelling of these tools, so it is harmless where the matcher has them too.
-    pub stands_for: Vec<&'static str>,
-    /// The one name that can be meant.
-    pub right_name: Option<&'static str>,
-    /// It would work as an `if` rule, as `Bash(git push *)` does.
-    pub is_a_rule: bool,
-    /// A tool that it does match, though it was written for something else.
-    pub matched_by_chance: Option<&'static str>,
-}
-
-impl Dead {
-    pub fn certain(message: String, help: impl Into<String>) -> Self {
-        Self {
-            code: Code::DeadMatcher,
-            message,
-            help: help.into(),
-            is_certain: true,
-            stands_for: Vec::new(),
-            right_name: None,
-            is_a_rule: false,
-            matched_by_chance: None,
-        }
-    }
-
-    fn unknown_tool(dialect: &Dialect, written: &str, help: String) -> Self {
-        Self {
-            code: Code::UnknownTool,
-            ..Self::certain(format!("'{written}' matches no tool of {}", dialect.title), help)
-        }
-    }
-}
 
 pub fn may_match(matcher: &Matcher, subject: &str) -> bool {
     matcher.test(subject) != Ok(false)
@@ -194,7 +155,7 @@ fn unknown_name(hook: &Hook, written: &str, names: &[&'static str]) -> Option<De
     let goes_on_after = |name: &&str| bare.strip_prefix(name).is_some_and(|rest| rest.starts_with([':', '.']));
     if names.iter().any(goes_on_after) {
         let message = format!("'{written}' seems to be about a command or a path");
-        return Some(Dead { is_certain: false, ..Dead::certain(message, ONLY_THE_NAME) });
+        return Some(Dead::likely(message, ONLY_THE_NAME));
     }
     let has_fixed_tools = hook.event.only.is_some();
     let is_plain_name = written.chars().all(|c| c.is_alphanumeric() || c == '_') && !written.contains("__");

@@ -1,27 +1,33 @@
-//! The ways in which a script can end: what it has printed by then, and its exit code.
+//! The ways in which a script can end. The agent's own decoder then says what each would mean.
 //!
-//! Each text that a step prints is one ending, with the exit code that follows it in its branch. Each exit with a code
-//! other than 0 is one too. So `echo '{"a":1}'; echo No >&2; exit 2` gives a `Json` ending and an `Exit` ending, both
-//! with that JSON on stdout and the code 2. The agent's own decoder then says what each would mean.
+//! A script's steps are its prints and its exits, in the order of its text. The steps of one branch run together. Each
+//! text that is printed gives an ending, and so does each exit with a code other than 0:
+//!
+//! ```text
+//! if bad; then echo '{"a":1}'; echo No >&2; exit 2; fi     Json at the first echo, and Exit at the exit:
+//!                                                          both have the code 2, and {"a":1} on stdout
+//! echo 'All is well'                                       Text, with the code 0
+//! ```
+//!
+//! There are two for the first branch because a finding points at the answer or at the exit, whichever is at fault.
 
-use serde_json::Value;
-
-use super::facts::{ScriptStep, StepKind, Text, holds_free_text};
+use super::facts::{ScriptStep, StepKind, Text};
+use super::printed::TextKind;
 use crate::base::model::Span;
 use crate::code::program::library::Stream;
-use crate::shell::{HOLE, Runs};
+use crate::shell::Runs;
 
-/// The key whose value the hook's event fills in, when the script computes it.
-pub const EVENT_KEY: &str = "hookEventName";
+/// Text before an answer spoils it however long it is, so no more than this is gathered.
+const MOST_PRINTED_BEFORE: usize = 1024;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The step that an ending is named for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EndingForm {
     /// A JSON answer on stdout, or text that was meant as one.
     Json,
     JsonOnStderr,
     /// Words on stdout.
     Text,
-    /// An exit code other than 0.
     Exit,
 }
 
@@ -29,12 +35,13 @@ pub struct ScriptEnding {
     pub form: EndingForm,
     pub span: Span,
     pub exit: i32,
-    /// All that is on stdout by then.
+    /// What the agent finds on stdout.
     pub stdout: String,
-    /// What the script prints at this place or, for an exit, last before it.
+    /// What this step prints. For an exit, it is all that its branch has printed, on either stream.
     pub said: String,
     /// Whether its branch prints on stderr.
     pub writes_stderr: bool,
+    /// This and the next two are as in `ScriptStep`.
     pub runs: Runs,
     pub handles_failure: bool,
     pub needs_an_option: bool,
@@ -43,202 +50,141 @@ pub struct ScriptEnding {
 #[derive(Default)]
 pub struct Endings {
     pub known: Vec<ScriptEnding>,
-    /// Where it prints something and then exits 0, on some calls.
+    /// These may never happen, as in `answer=default; …; if changed; then echo "$answer"; fi`. So they are not
+    /// reported, and only count as something that the script may do.
+    pub doubtful: Vec<ScriptEnding>,
+    /// Each early `exit 0` that follows a message.
     pub spoken_successes: Vec<ScriptEnding>,
-    /// It prints something that may be an answer.
+    /// It has an early `exit 0` with no message.
+    pub has_silent_exit: bool,
+    /// It has an exit, with any code, that only some calls reach.
+    pub has_early_exit: bool,
+    /// It prints something that may be an answer, and that its text does not show.
     pub has_unknown_answer: bool,
     pub has_unknown_exit: bool,
-    /// On some calls it succeeds without a word.
-    pub has_silent_exit: bool,
-    /// On some calls it ends early.
-    pub has_early_exit: bool,
+}
+
+/// One step, among the others of its script.
+struct StepInScript<'s> {
+    step: &'s ScriptStep,
+    before: &'s [ScriptStep],
+    after: &'s [ScriptStep],
 }
 
 impl Endings {
     pub fn of(steps: &[ScriptStep]) -> Self {
         let mut endings = Self::default();
         for (index, step) in steps.iter().enumerate() {
-            let (before, after) = (&steps[..index], &steps[index + 1..]);
+            let here = StepInScript { step, before: &steps[..index], after: &steps[index + 1..] };
             match &step.action {
                 StepKind::Print(stream, texts) => {
                     for text in texts {
-                        endings.add_print(step, *stream, text, before, after);
+                        endings.add_print(&here, *stream, text);
                     }
                 }
-                StepKind::Exit(code) => endings.add_exit(step, *code, before),
+                StepKind::Exit(code) => endings.add_exit(&here, *code),
             }
         }
         endings
     }
 
-    fn add_print(
-        &mut self,
-        step: &ScriptStep,
-        stream: Stream,
-        printed: &Text,
-        before: &[ScriptStep],
-        after: &[ScriptStep],
-    ) {
-        // The condition around the step may be there to keep the default from being printed.
-        if step.runs == Runs::Sometimes && printed.chosen == Runs::Otherwise {
-            self.has_unknown_answer |= stream == Stream::Stdout;
-            return;
-        }
-        let text = &printed.text;
-        let (form, said) = match (classify(text), stream) {
-            (TextKind::Json(json), Stream::Stdout) => (EndingForm::Json, json),
-            (TextKind::Json(json), _) => (EndingForm::JsonOnStderr, json),
-            (TextKind::Words, Stream::Stdout) => (EndingForm::Text, text.to_owned()),
-            (printed, _) => {
-                self.has_unknown_answer |= stream == Stream::Stdout && matches!(printed, TextKind::Unknown);
-                return;
-            }
+    fn add_print(&mut self, here: &StepInScript, stream: Stream, printed: &Text) {
+        let is_on_stdout = stream == Stream::Stdout;
+        let (form, said, stdout) = match TextKind::of(&printed.text) {
+            TextKind::Json(json) if is_on_stdout => (EndingForm::Json, json.clone(), here.stdout_so_far() + &json),
+            TextKind::Json(json) => (EndingForm::JsonOnStderr, json, String::new()),
+            TextKind::Words if is_on_stdout => (EndingForm::Text, printed.text.clone(), printed.text.clone()),
+            TextKind::Unknown if is_on_stdout => return self.has_unknown_answer = true,
+            _ => return,
         };
-        let Some(exit) = exit_code_after(step, after) else {
-            self.has_unknown_answer = true;
-            return;
-        };
-        let stdout = match form {
-            EndingForm::Json => printed_before(step, before) + &said,
-            EndingForm::Text => said.clone(),
-            _ => String::new(),
-        };
-        let writes_stderr =
-            stream == Stream::Stderr || before.iter().chain(after).any(|other| is_on_stderr(step, other));
-        let runs = step.runs.max(printed.chosen);
-        self.known.push(ScriptEnding { form, exit, stdout, said, writes_stderr, runs, ..ScriptEnding::at(step) });
+        let Some(exit) = here.next_exit_code() else { return self.has_unknown_answer = true };
+        let writes_stderr = !is_on_stdout || here.has_stderr_in(here.before) || here.has_stderr_in(here.after);
+        let runs = here.step.runs.max(printed.chosen);
+        let ending = ScriptEnding { form, exit, stdout, said, writes_stderr, runs, ..here.plain_success() };
+        let is_a_default_under_a_test = printed.chosen == Runs::Otherwise && here.step.runs == Runs::Sometimes;
+        if is_a_default_under_a_test { self.doubtful.push(ending) } else { self.known.push(ending) }
     }
 
-    fn add_exit(&mut self, step: &ScriptStep, code: Option<i32>, before: &[ScriptStep]) {
-        self.has_early_exit |= step.runs != Runs::Always;
-        let mut said = String::new();
-        for earlier in before.iter().filter(|earlier| earlier.branch == step.branch) {
-            if let StepKind::Print(_, texts) = &earlier.action {
-                said.extend(texts.iter().map(|printed| printed.text.as_str()));
-                said.push('\n');
-            }
-        }
-        match code {
-            None => self.has_unknown_exit = true,
-            Some(0) if step.runs == Runs::Always || step.handles_failure => {}
-            Some(0) if said.is_empty() => self.has_silent_exit = true,
-            Some(0) => self.spoken_successes.push(ScriptEnding { said, ..ScriptEnding::at(step) }),
-            Some(exit) => {
-                let stdout = printed_before(step, before);
-                let writes_stderr = before.iter().any(|other| is_on_stderr(step, other));
-                self.known.push(ScriptEnding { exit, stdout, said, writes_stderr, ..ScriptEnding::at(step) });
-            }
+    fn add_exit(&mut self, here: &StepInScript, code: Option<i32>) {
+        let is_early = here.step.runs != Runs::Always;
+        self.has_early_exit |= is_early;
+        let Some(exit) = code else { return self.has_unknown_exit = true };
+        let ending = ScriptEnding { exit, said: here.said_in_branch(), ..here.plain_success() };
+        if exit != 0 {
+            let (stdout, writes_stderr) = (here.stdout_so_far(), here.has_stderr_in(here.before));
+            self.known.push(ScriptEnding { stdout, writes_stderr, ..ending });
+        } else if is_early && !here.step.handles_failure {
+            if ending.said.is_empty() { self.has_silent_exit = true } else { self.spoken_successes.push(ending) }
         }
     }
 }
 
-impl ScriptEnding {
-    fn at(step: &ScriptStep) -> Self {
-        Self {
+impl StepInScript<'_> {
+    /// An `exit 0` at this step, with nothing printed.
+    fn plain_success(&self) -> ScriptEnding {
+        ScriptEnding {
             form: EndingForm::Exit,
-            span: step.span.clone(),
+            span: self.step.span.clone(),
             exit: 0,
             stdout: String::new(),
             said: String::new(),
             writes_stderr: false,
-            runs: step.runs,
-            handles_failure: step.handles_failure,
-            needs_an_option: step.needs_an_option,
+            runs: self.step.runs,
+            handles_failure: self.step.handles_failure,
+            needs_an_option: self.step.needs_an_option,
         }
     }
-}
 
-/// The code of the first exit that follows a step in its branch, or else 0. `None` if that code is not known.
-fn exit_code_after(step: &ScriptStep, after: &[ScriptStep]) -> Option<i32> {
-    for later in after.iter().filter(|later| later.branch == step.branch) {
-        if let StepKind::Exit(code) = later.action {
-            return code;
-        }
+    /// What those of `steps` do that are in this step's branch.
+    fn in_branch<'o>(&self, steps: &'o [ScriptStep]) -> impl Iterator<Item = &'o StepKind> {
+        steps.iter().filter(|other| other.branch == self.step.branch).map(|other| &other.action)
     }
-    Some(0)
-}
 
-fn is_on_stderr(step: &ScriptStep, other: &ScriptStep) -> bool {
-    other.branch == step.branch && matches!(other.action, StepKind::Print(Stream::Stderr, _))
-}
+    fn has_stderr_in(&self, steps: &[ScriptStep]) -> bool {
+        self.in_branch(steps).any(|action| matches!(action, StepKind::Print(Stream::Stderr, _)))
+    }
 
-/// What is surely on stdout when a step is reached.
-fn printed_before(step: &ScriptStep, before: &[ScriptStep]) -> String {
-    let mut stdout = String::new();
-    for earlier in before {
-        // A failure may have skipped the earlier step.
-        let always_came_first =
-            earlier.runs == Runs::Always && earlier.function == step.function && !step.handles_failure;
-        if let StepKind::Print(Stream::Stdout, texts) = &earlier.action
-            && let [Text { text, .. }] = texts.as_slice()
-            && (always_came_first || earlier.branch == step.branch)
-            && stdout.len() < 1024
-        {
-            match classify(text) {
-                TextKind::Json(json) => stdout += &json,
-                TextKind::Words => stdout += text,
-                TextKind::Nothing | TextKind::Unknown => continue,
+    /// That of the first exit that follows in the branch, or else 0. `None` if it is not known.
+    fn next_exit_code(&self) -> Option<i32> {
+        for action in self.in_branch(self.after) {
+            if let StepKind::Exit(code) = action {
+                return *code;
             }
-            stdout.push('\n');
         }
+        Some(0)
     }
-    stdout
-}
 
-enum TextKind {
-    Nothing,
-    /// With a string in each hole.
-    Json(String),
-    Words,
-    Unknown,
-}
-
-fn classify(text: &str) -> TextKind {
-    let text = text.trim().trim_end_matches("\\n");
-    if text.is_empty() {
-        return TextKind::Nothing;
-    }
-    if text.starts_with([HOLE, '"', '}']) {
-        return TextKind::Unknown;
-    }
-    if !text.starts_with('{') {
-        return TextKind::Words;
-    }
-    let json = with_holes_quoted(text);
-    match serde_json::from_str::<Value>(&json) {
-        Ok(value) if has_a_hole_that_counts(&value) => TextKind::Unknown,
-        Ok(_) => TextKind::Json(json),
-        // It may be one line of an answer, or whole once its holes are filled.
-        Err(_) if text.contains(HOLE) && text.contains('"') => TextKind::Unknown,
-        Err(_) if !text.ends_with('}') => TextKind::Unknown,
-        Err(_) => TextKind::Json(text.to_owned()),
-    }
-}
-
-fn with_holes_quoted(text: &str) -> String {
-    let mut json = String::new();
-    let mut is_in_string = false;
-    let mut is_escaped = false;
-    for character in text.chars() {
-        if character == HOLE && !is_in_string {
-            json.extend(['"', HOLE, '"']);
-        } else {
-            json.push(character);
+    fn said_in_branch(&self) -> String {
+        let mut said = String::new();
+        for action in self.in_branch(self.before) {
+            if let StepKind::Print(_, texts) = action {
+                said.extend(texts.iter().map(|printed| printed.text.as_str()));
+                said.push('\n');
+            }
         }
-        is_in_string ^= character == '"' && !is_escaped;
-        is_escaped = character == '\\' && !is_escaped;
+        said
     }
-    json
-}
 
-fn has_a_hole_that_counts(value: &Value) -> bool {
-    match value {
-        Value::String(text) => text.contains(HOLE),
-        Value::Array(items) => items.iter().any(has_a_hole_that_counts),
-        Value::Object(entries) => entries.iter().any(|(key, value)| {
-            let is_filled_in = holds_free_text(key) || key == EVENT_KEY;
-            key.contains(HOLE) || (!is_filled_in && has_a_hole_that_counts(value))
-        }),
-        _ => false,
+    /// What is surely on stdout when this step is reached. A step that may print one of several texts adds nothing.
+    fn stdout_so_far(&self) -> String {
+        let mut stdout = String::new();
+        for earlier in self.before.iter().filter(|earlier| self.surely_follows(earlier)) {
+            let StepKind::Print(Stream::Stdout, texts) = &earlier.action else { continue };
+            let [Text { text, .. }] = texts.as_slice() else { continue };
+            match TextKind::of(text) {
+                _ if stdout.len() >= MOST_PRINTED_BEFORE => break,
+                TextKind::Json(json) => stdout += &format!("{json}\n"),
+                TextKind::Words => stdout += &format!("{text}\n"),
+                TextKind::Blank | TextKind::Unknown => {}
+            }
+        }
+        stdout
+    }
+
+    fn surely_follows(&self, earlier: &ScriptStep) -> bool {
+        // The failure that this step handles may have skipped any earlier one.
+        let is_on_every_path =
+            earlier.runs == Runs::Always && earlier.function == self.step.function && !self.step.handles_failure;
+        is_on_every_path || earlier.branch == self.step.branch
     }
 }

@@ -62,16 +62,16 @@ pub struct StreamPath {
 
 pub struct LostExit {
     pub exit: Span,
-    pub lost_at: Span,
-    pub cause: LossCause,
+    pub loss: ExitLoss,
 }
 
-#[derive(Clone, Copy)]
-pub enum LossCause {
-    /// Python raises an exit as an exception, and an `except` catches it.
-    Caught,
-    /// A function returns the code, and its only call does nothing with it.
-    Discarded,
+/// Where a script throws an exit code away.
+#[derive(Clone)]
+pub struct ExitLoss {
+    pub span: Span,
+    /// What is there, as the subject of a sentence.
+    pub how: &'static str,
+    pub help: &'static str,
 }
 
 pub struct NeededProgram {

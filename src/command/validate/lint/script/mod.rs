@@ -2,6 +2,7 @@
 
 pub mod endings;
 pub mod facts;
+pub mod printed;
 mod program;
 pub mod shell;
 
@@ -73,21 +74,5 @@ impl Scripts {
 
     pub fn analysis(&self, source: &Rc<SourceText>) -> Rc<Analysis> {
         self.analyses.borrow_mut().entry(Rc::as_ptr(source)).or_insert_with(|| Analysis::new(source).into()).clone()
-    }
-}
-
-#[test]
-fn one_guard_has_the_same_facts_in_every_language() {
-    let shell = r#"call=$(cat); get() { echo "$call" | jq -r "$1"; }
-        if get .tool_input.command | grep -q rm; then echo No >&2; exit 2; fi; echo '{"a":1}'"#;
-    let python = "import json, sys\nif 'rm' in json.load(sys.stdin)['tool_input']['command']:\n  \
-        print('No', file=sys.stderr)\n  sys.exit(2)\nprint(json.dumps({'a': 1}))";
-    let typescript = "const call: any = await Bun.stdin.json(); if (/rm/.test(call.tool_input.command)) \
-        { console.error('No'); process.exit(2) } console.log(JSON.stringify({ a: 1 }))";
-    for (language, text) in [(Language::Shell, shell), (Language::Python, python), (Language::JavaScript, typescript)] {
-        let Analysis { facts, endings, .. } = Analysis::new(&SourceText::new(text, language, "").into());
-        assert!(facts.keys.iter().any(|read| read.path == ["tool_input", "command"]), "{text}");
-        let ends: Vec<_> = endings.known.iter().map(|ending| (ending.exit, ending.said.trim())).collect();
-        assert_eq!(ends, [(2, "No"), (0, r#"{"a":1}"#)], "{text}");
     }
 }

@@ -4,7 +4,7 @@ use super::FactReader;
 use super::texts::Alternative;
 use crate::code::program::library::{self, Purpose, Stream};
 use crate::code::program::{CallNode, Meaning, NodeId, Shape, TreeNode};
-use crate::command::validate::lint::script::facts::{LossCause, LostExit, ScriptStep, StepKind, Text};
+use crate::command::validate::lint::script::facts::{ExitLoss, LostExit, ScriptStep, StepKind, Text};
 use crate::command::validate::lint::wording;
 use crate::shell::{HOLE, Runs};
 
@@ -21,12 +21,12 @@ impl FactReader<'_> {
         }
     }
 
-    pub(super) fn print_step(&mut self, node: &TreeNode, stream: Stream, choices: Vec<Alternative<String>>) {
+    pub(super) fn print_step(&mut self, node: &TreeNode, stream: Stream, choices: Vec<Alternative>) {
         let mut texts = Vec::new();
         for choice in choices {
             // A value that is always set, and is not the only one, is a default.
             let chosen = choice.made_at.map_or(Runs::Always, |id| self.runs(&self.tree.nodes[id]).max(Runs::Otherwise));
-            texts.push(Text { text: choice.value, chosen });
+            texts.push(Text { text: choice.text, chosen });
         }
         self.step(node, StepKind::Print(stream, texts));
     }
@@ -79,7 +79,7 @@ impl FactReader<'_> {
             self.values.called_global(call).is_some_and(|name| name.ends_with("Error") || name == "Exception");
         let Some(&message) = call.arguments.first() else { return };
         let texts = self.texts.printed(message);
-        if is_an_error && texts.iter().any(|text| wording::announces_a_block(&text.value)) {
+        if is_an_error && texts.iter().any(|text| wording::announces_a_block(&text.text)) {
             self.print_step(node, Stream::Stderr, texts);
             self.step(node, StepKind::Exit(Some(1)));
         }
@@ -101,16 +101,18 @@ impl FactReader<'_> {
             if matches!(self.tree.kind(returned), Shape::Scalar(code) if code == "2") {
                 let code = &self.tree.nodes[returned];
                 self.step(code, StepKind::Exit(Some(2)));
-                let lost_at = self.tree.nodes[id].span.clone();
-                self.facts.lost_exits.push(LostExit { exit: code.span.clone(), lost_at, cause: LossCause::Discarded });
+                let help = "Exit with what the function returns, as in `sys.exit(main())` or `process.exit(main())`";
+                let loss = ExitLoss { span: self.tree.nodes[id].span.clone(), how: "this call", help };
+                self.facts.lost_exits.push(LostExit { exit: code.span.clone(), loss });
             }
         }
     }
 
     pub(super) fn note_if_caught(&mut self, exit: &TreeNode) {
         let Some(start) = self.exit_handler(exit) else { return };
-        let lost_at = start..start + "except".len();
-        self.facts.lost_exits.push(LostExit { exit: exit.span.clone(), lost_at, cause: LossCause::Caught });
+        let help = "`sys.exit` raises an exception: write `except Exception`, which lets that one through";
+        let loss = ExitLoss { span: start..start + "except".len(), how: "this `except`", help };
+        self.facts.lost_exits.push(LostExit { exit: exit.span.clone(), loss });
     }
 
     /// Where the `except` starts that catches an exit here, in this function or around its only call.

@@ -2,6 +2,7 @@
 
 mod answer;
 mod input;
+mod objects;
 mod texts;
 
 use std::collections::HashSet;
@@ -23,7 +24,7 @@ pub fn object_literal(text: &str) -> Option<Vec<String>> {
     let tree = program::parse(&format!("({text})"), Language::JavaScript, "js").filter(|tree| tree.unread.is_none())?;
     let outermost = tree.nodes.iter().rposition(|node| node.span == (1..text.len() + 1))?;
     let choices = PrintedTexts::new(&Values::new(&tree)).serialized(outermost);
-    Some(choices.into_iter().map(|choice| choice.value).collect())
+    Some(choices.into_iter().map(|choice| choice.text).collect())
 }
 
 /// How often each function runs. Each round follows the calls one level down, and a deeper function runs sometimes.

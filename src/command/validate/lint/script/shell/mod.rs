@@ -6,8 +6,8 @@ mod output;
 
 use std::collections::{HashMap, HashSet};
 
-pub use input::StdinSource;
-use input::{PayloadMachine, PayloadUse};
+use input::PayloadMachine;
+pub use input::{PayloadUse, StdinSource};
 
 use super::facts::{Facts, NeededProgram, StreamPath, VariableRead, is_piece_of_a_path};
 use crate::code::SourceText;
@@ -16,7 +16,7 @@ use crate::shell::{
 };
 
 /// A script that looks with one of these before it runs something means to do without it.
-const LOOKUPS: [&str; 4] = ["command", "which", "type", "hash"];
+pub const LOOKUPS: [&str; 4] = ["command", "which", "type", "hash"];
 /// These only turn text into text.
 const TEXT_TOOLS: &str = "awk basename cat cut dirname egrep grep head jq sed sort tail tr uniq wc";
 

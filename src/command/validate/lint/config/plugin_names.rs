@@ -1,24 +1,20 @@
-//! Matchers that name a plugin's own MCP server without the prefix that the agent gives its tools.
+//! Matchers that name a plugin's own MCP server or subagent without the prefix that the agent gives it.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::Value;
 
-use crate::base::document::{Document, MAX_BYTES};
-use crate::base::files::read_regular;
 use crate::base::model::{Code, Span};
 use crate::command::validate::lint::report::Report;
-use crate::contract::{Field, Hook, Source};
+use crate::contract::{Field, Hook, Plugin, Source, Subject};
+use crate::run::load::read_document;
 
 /// For each server that the source's plugin declares, what the names of its tools start with.
-pub fn of(source: &Source) -> HashMap<String, String> {
+pub fn servers_of(source: &Source) -> HashMap<String, String> {
     let mut prefixes = HashMap::new();
     let (Some(plugin), Some(rules)) = (&source.plugin, &source.dialect.lint.plugin_servers) else { return prefixes };
-    let manifest =
-        source.dialect.plugin_manifest.map_or(Value::Null, |manifest| read_json(&plugin.root.join(manifest.path)));
-    let installed_name = plugin.name.split('@').next().unwrap_or_default();
-    let plugin_name = manifest["name"].as_str().unwrap_or(installed_name);
+    let (plugin_name, manifest) = name_and_manifest(source, plugin);
     let mut declarations = vec![read_json(&plugin.root.join(rules.file))];
     // The manifest has the servers themselves, the path of a file with them, or a list of either.
     let in_manifest = &manifest[rules.key];
@@ -31,15 +27,21 @@ pub fn of(source: &Source) -> HashMap<String, String> {
     for declared in declarations {
         let servers = declared.get(rules.key).unwrap_or(&declared).as_object();
         for server in servers.into_iter().flat_map(|servers| servers.keys()) {
-            prefixes.insert(server.clone(), (rules.tool_prefix)(plugin_name, server));
+            prefixes.insert(server.clone(), (rules.tool_prefix)(&plugin_name, server));
         }
     }
     prefixes
 }
 
+fn name_and_manifest(source: &Source, plugin: &Plugin) -> (String, Value) {
+    let manifest =
+        source.dialect.plugin_manifest.map_or(Value::Null, |manifest| read_json(&plugin.root.join(manifest.path)));
+    let installed_name = plugin.name.split('@').next().unwrap_or_default();
+    (manifest["name"].as_str().unwrap_or(installed_name).to_owned(), manifest)
+}
+
 fn read_json(path: &Path) -> Value {
-    let Ok(Some((bytes, _))) = read_regular(path, MAX_BYTES) else { return Value::Null };
-    match Document::new(path, &bytes).parse() {
+    match read_document(path).parse() {
         Ok(Some(root)) => root.to_json(),
         _ => Value::Null,
     }
@@ -47,10 +49,36 @@ fn read_json(path: &Path) -> Value {
 
 pub fn check(hook: &Hook, prefixes: &HashMap<String, String>, report: &mut Report) {
     if !hook.event.matches_tools() {
+        subagents(hook, report);
         return;
     }
     check_text(hook, hook.selector.text.as_deref().unwrap_or_default(), &hook.selector.span, prefixes, report);
     check_text(hook, hook.condition().unwrap_or_default(), &hook.span_of(Field::Condition), prefixes, report);
+}
+
+fn subagents(hook: &Hook, report: &mut Report) {
+    let (source, selector) = (&hook.source, &hook.selector);
+    let (Some(plugin), Some(rules)) = (&source.plugin, &source.dialect.lint.plugin_servers) else { return };
+    let Subject::Key("agent_type", _) = hook.event.subject else { return };
+    let (plugin_name, _) = name_and_manifest(source, plugin);
+    for file in plugin.root.join(rules.subagents).read_dir().into_iter().flatten().flatten() {
+        let document = read_document(&file.path());
+        let Some(name) = document.text.lines().find_map(|line| line.strip_prefix("name:")) else { continue };
+        let name = name.trim().trim_matches(['"', '\'']);
+        let full_name = format!("{plugin_name}:{name}");
+        if selector.matcher.test(name) == Ok(true) && selector.matcher.test(&full_name) == Ok(false) {
+            let message = format!("this plugin's own subagent '{name}' is named '{full_name}'");
+            let span = hook.document.narrow(&selector.span, name);
+            report
+                .push_warning(hook.finding(
+                    Code::PluginPrefix,
+                    span,
+                    message,
+                    format!("Put `{plugin_name}:` before it"),
+                ))
+                .costs("The hook never runs for that subagent");
+        }
+    }
 }
 
 fn check_text(hook: &Hook, text: &str, span: &Span, prefixes: &HashMap<String, String>, report: &mut Report) {
@@ -70,8 +98,7 @@ fn check_text(hook: &Hook, text: &str, span: &Span, prefixes: &HashMap<String, S
         let message = format!("the tools of this plugin's own server `{server}` are named {prefix}…");
         let help = format!("Write `{prefix}` for `{bare}`");
         report
-            .push(hook.finding(Code::PluginPrefix, hook.document.narrow(span, &bare), message, help))
-            .warning()
+            .push_warning(hook.finding(Code::PluginPrefix, hook.document.narrow(span, &bare), message, help))
             .costs("The hook never runs for that server");
         return;
     }
