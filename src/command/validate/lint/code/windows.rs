@@ -159,8 +159,8 @@ fn shell_script(inspection: &Inspection) -> Option<Misreading> {
 
 fn lost_exit(inspection: &Inspection, command: &Body, report: &mut Report) {
     let passes_it_on = inspection.hook.command().is_some_and(|command| command.text.contains("LASTEXITCODE"));
-    if inspection.dialect().windows.keeps_exit_code() || passes_it_on || blocks(&inspection.decode(1, "", "why", None))
-    {
+    let blocks_with = |exit| blocks(&inspection.decode(exit, "", "why", None));
+    if inspection.dialect().windows.keeps_exit_code() || passes_it_on || blocks_with(1) || !blocks_with(2) {
         return;
     }
     let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks() && judged.body.started_by.is_some());
