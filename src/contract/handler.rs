@@ -1,7 +1,6 @@
 //! What a hook does when its event comes.
 
 use crate::base::secrets;
-pub use crate::base::secrets::hidden_url as without_password;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Handler {

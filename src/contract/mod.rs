@@ -28,7 +28,7 @@ pub use dialect::{
 };
 pub use event::{Effect, EventSpec, Only, Subject, Waiting, on};
 pub use files::{Files, has_ending, is_companion};
-pub use handler::{CommandHandler, Handler, HttpHandler, PromptHandler, PromptKind, host_of, without_password};
+pub use handler::{CommandHandler, Handler, HttpHandler, PromptHandler, PromptKind, host_of};
 pub use hook::{DuplicateKey, Hook, Position, Selector, WrittenField};
 pub use launch::{Launch, LaunchContext, UnixShell};
 pub use output::Run;

@@ -181,6 +181,8 @@ pub enum RunCode {
     MissingInput,
     /// A tool that hookrun does not know looks like one that is guarded.
     UndeclaredTool,
+    /// A permission rule may match a part of a command that cannot be read.
+    UnreadableCommand,
     /// The session's folder cannot be used.
     Session,
     /// The host cannot carry a part of the answer.

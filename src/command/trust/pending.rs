@@ -19,7 +19,7 @@ pub struct Pending {
     waiting: Vec<PendingItem>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 struct PendingItem {
     /// `hook` or `setting`, or `deletion` for one that was approved and is gone.
     kind: &'static str,
@@ -32,6 +32,8 @@ struct PendingItem {
     files: Vec<String>,
     /// What its scripts load by a path that is not known until they run.
     not_followed: Vec<String>,
+    /// The data files that it reads, and that the approval does not cover.
+    not_covered: Vec<String>,
     /// How it differs from what was approved, or nothing.
     diff: String,
 }
@@ -47,6 +49,7 @@ impl Pending {
                 description: proposal.description.clone(),
                 files: proposal.present_files().map(str::to_owned).collect(),
                 not_followed: proposal.not_followed.clone(),
+                not_covered: proposal.not_covered.iter().cloned().collect(),
                 diff: strip_str(&differences(proposal, &mut HashSet::new())).to_string(),
             });
         }
@@ -55,10 +58,8 @@ impl Pending {
                 kind: "deletion",
                 change: "gone",
                 source: deleted.source.display().to_string(),
-                description: vec![deleted.label().to_owned()],
-                files: Vec::new(),
-                not_followed: Vec::new(),
-                diff: String::new(),
+                description: vec![deleted.label()],
+                ..PendingItem::default()
             });
         }
         Self { version: OUTPUT_VERSION, digest: review.digest(), waiting }

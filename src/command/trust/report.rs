@@ -32,7 +32,7 @@ impl Page {
             sections.push(self.section(&format!("{} ({})", self.path(source), approval.dialect), body));
         }
         let deleted = review.here.deleted.iter().map(|deleted| {
-            (DOUBTFUL, "gone".to_owned(), format!("{} in {}", visible(deleted.label()), self.path(&deleted.source)))
+            (DOUBTFUL, "gone".to_owned(), format!("{} in {}", visible(&deleted.label()), self.path(&deleted.source)))
         });
         sections.push(self.section("Approved before, and now edited or deleted", self.labelled(deleted)));
         let unrunnable = review

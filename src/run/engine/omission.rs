@@ -44,6 +44,8 @@ pub enum Omission {
     MissingPrompt,
     /// Its file or folder cannot be reached.
     OutOfReach,
+    /// A part of the command cannot be read, and its text holds what a rule is about.
+    UnreadableCommand,
 }
 
 /// What an omission does to the decision.
@@ -77,6 +79,7 @@ impl Omission {
             | Self::Removed
             | Self::CannotRun
             | Self::MissingInput
+            | Self::UnreadableCommand
             | Self::OutOfReach => Consequence::Asks,
             Self::Changed | Self::MissingPrompt => Consequence::AsksAndRefusesPrompt,
         }

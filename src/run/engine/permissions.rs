@@ -10,7 +10,7 @@ use super::{Engine, Omission};
 use crate::agent;
 use crate::base::document::{Finding, Impact};
 use crate::base::model::text::shorten;
-use crate::base::model::{Code, Notice, RunCode, Verdict};
+use crate::base::model::{Notice, RunCode, Verdict};
 use crate::contract::{Dialect, FileStatus, PermissionRule};
 use crate::matcher::{Match, Rule};
 use crate::process::Runner;
@@ -65,7 +65,10 @@ impl Engine<'_> {
             } else {
                 let message =
                     format!("{named} may match ({place}): the command has a syntax error or is too large to read");
-                fold.omit(Omission::Undecided, Notice::plain(Code::BadMatcher, message, &rule.source.path));
+                fold.omit(
+                    Omission::UnreadableCommand,
+                    Notice::plain(RunCode::UnreadableCommand, message, &rule.source.path),
+                );
             }
         }
     }

@@ -9,10 +9,17 @@ use std::sync::LazyLock;
 use regex::Regex;
 use sha2::{Digest, Sha256};
 
+use crate::base::secrets;
+
 const MARK: &str = "<hidden";
 
-/// The text of the file with this name. It is unchanged unless that is a dotenv file.
-pub fn without_values<'t>(name: &str, text: &'t str) -> Cow<'t, str> {
+/// The text of any covered file, as it is kept and shown.
+pub fn without_secrets(name: &str, text: &str) -> String {
+    secrets::hidden(&without_values(name, text))
+}
+
+/// The text is unchanged unless it is a dotenv file's.
+fn without_values<'t>(name: &str, text: &'t str) -> Cow<'t, str> {
     /// An assignment of one word, or else a comment.
     static LINE: LazyLock<Regex> = LazyLock::new(|| {
         let start = r"(?:export[ \t]+)?(?:[A-Za-z_][A-Za-z0-9_.]*=|[A-Z][A-Z0-9_]+[ \t]+=[ \t]*)";

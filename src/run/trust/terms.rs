@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::Checkout;
+use crate::base::secrets;
 use crate::contract::{
     CommandHandler, ConfigFile, Field, Handler, Hook, HttpHandler, Owner, PromptHandler, Selector, Setting,
-    SettingKind, Source, WrittenField, host_of, without_password,
+    SettingKind, Source, WrittenField, host_of,
 };
 
 /// The `env` of a hook's own file, in the form that goes into the hook's digest.
@@ -101,7 +102,7 @@ struct FieldTerm {
 impl Terms {
     fn show(&mut self, line: impl FnOnce() -> String) {
         if let Some(lines) = &mut self.lines {
-            lines.push(line());
+            lines.push(secrets::hidden(&line()));
         }
     }
 
@@ -196,11 +197,7 @@ impl Terms {
                 "plugin"
             }
             SettingKind::Item => {
-                // The item may be a URL.
-                let item = value.to_string();
-                self.show(|| {
-                    format!("{name} has {}", if item.contains("://") { without_password(&item) } else { item })
-                });
+                self.show(|| format!("{name} has {value}"));
                 "item"
             }
         };

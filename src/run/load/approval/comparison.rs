@@ -9,6 +9,7 @@ use super::restrictions::deny_rules;
 use super::variables::ManyVariables;
 use super::{Approvals, Found, needing_approval};
 use crate::agent;
+use crate::base::secrets;
 use crate::contract::Hook;
 use crate::run::load::{Config, DialectFiles, LoadScope};
 use crate::run::trust::{Approval, Checkout, FileVariables, Guard, State, hook_digest, rule_digest, setting_digest};
@@ -154,7 +155,7 @@ impl Config<'_> {
             let twin = checkout.main_checkout.as_ref().map(|main| main.join(&approval.source));
             for path in [source.clone()].into_iter().chain(twin).filter(|_| !approval.is_skipped) {
                 let traces = comparison.traces.entry(path).or_default();
-                traces.labels.insert(approval.label.clone());
+                traces.labels.insert(secrets::hidden(&approval.label));
                 traces.guards.extend(approval.guards.iter().cloned());
             }
             comparison.lost.push(Lost { checkout: index, digest: approval.digest.clone(), source, folder });

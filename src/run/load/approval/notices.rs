@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::LostApproval;
 use crate::base::model::text::count;
 use crate::base::model::{ErrorCode, Notice, RunCode};
+use crate::base::secrets;
 use crate::contract::{ConfigFile, Hook, Setting};
 use crate::run::load::{Config, Location};
 
@@ -88,7 +89,10 @@ impl Config<'_> {
 
     pub fn lost_notice(&self, lost: &LostApproval) -> Notice {
         let (source, remedy) = (self.shown_path(&lost.source), self.remedy(nearest_present(&lost.folder)));
-        let what = format!("{} in {source} was approved, and is now edited, deleted or unreadable", lost.label);
+        let what = format!(
+            "{} in {source} was approved, and is now edited, deleted or unreadable",
+            secrets::hidden(lost.label)
+        );
         Notice::new(RunCode::Changed, format!("{what}. The user must run {remedy}"), &lost.source)
     }
 

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use super::proposal::{Replaced, at_most_a_few};
 use super::{Approvals, Change, FileChange, Proposal, needing_approval};
 use crate::base::model::{Code, Environment, Notice, Project};
+use crate::base::secrets;
 use crate::run::load::{Config, DialectFiles, Excludes, Request, whole_project};
 use crate::run::trust::{
     Approval, Checkout, FileContents, FileHashes, Guard, SkippedUnrunnable, Store, Texts, Update, dotenv,
@@ -79,8 +80,9 @@ enum Likeness {
 }
 
 impl Deleted {
-    pub fn label(&self) -> &str {
-        &self.old.approval.label
+    /// Format 2 kept a label with its secrets.
+    pub fn label(&self) -> String {
+        secrets::hidden(&self.old.approval.label)
     }
 }
 
@@ -236,7 +238,7 @@ impl Review {
             update.texts.insert(proposal.approval.digest.clone(), serde_json::to_string(&proposal.description)?);
             for (name, FileContents { hash, text, .. }) in proposal.contents {
                 if let Some(text) = text {
-                    update.texts.entry(hash).or_insert_with(|| dotenv::without_values(&name, &text).into_owned());
+                    update.texts.entry(hash).or_insert_with(|| dotenv::without_secrets(&name, &text));
                 }
             }
             update.added.push(proposal.approval);
@@ -370,7 +372,7 @@ fn changed_files(proposal: &Proposal, old: &Approval, texts: &Texts) -> Vec<File
             None => FileContents::absent(),
         };
         if old.hash != new.hash {
-            let text = new.text.as_ref().map(|text| dotenv::without_values(key, text).into());
+            let text = new.text.as_ref().map(|text| dotenv::without_secrets(key, text).into());
             changes.push(FileChange { name: key.clone(), old, new: FileContents { text, ..new.clone() } });
         }
     }

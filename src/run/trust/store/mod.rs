@@ -185,7 +185,7 @@ impl Store {
         // Format 2 kept dotenv files whole.
         for (name, hash) in self.read_state(id).unwrap_or_default().iter().flat_map(|approval| &approval.files) {
             if let Some(text) = texts.get_mut(hash) {
-                *text = dotenv::without_values(name, text).into_owned();
+                *text = dotenv::without_secrets(name, text);
             }
         }
         texts
