@@ -110,3 +110,20 @@ fn only_the_command_line_reads_variables_or_prints() {
 fn system_calls_stay_behind_one_seam() {
     assert_only_in(&["process/os", "base/files"], r"(libc|rustix|windows_sys|os::unix|os::windows)::");
 }
+
+#[test]
+fn no_two_files_import_each_other() {
+    let files = source_files();
+    let uses = |file: &SourceFile, other: &SourceFile| {
+        let is_family = is_within(&file.module, &other.module) || is_within(&other.module, &file.module);
+        !is_family && !other.path.ends_with("mod.rs") && imports(file).iter().any(|path| is_within(path, &other.module))
+    };
+    let mut pairs = Vec::new();
+    for file in &files {
+        let siblings = files.iter().filter(|other| other.path > file.path && other.path.parent() == file.path.parent());
+        for other in siblings.filter(|other| uses(file, other) && uses(other, file)) {
+            pairs.push(format!("{} and {}", file.module, other.module));
+        }
+    }
+    assert!(pairs.is_empty(), "{pairs:#?}");
+}

@@ -187,3 +187,21 @@ fn a_log_keeps_no_result_and_stays_json_whatever_is_hidden_in_it() {
     assert_eq!(line["context"][0], "a\n*** \"token\": \"***\" \\ https://***@c/?d=\"e");
     assert!(!line.to_string().contains("RESULT"));
 }
+
+#[test]
+fn trust_and_install_neither_show_nor_keep_a_secret_of_the_settings_or_a_script() {
+    let world = World::new();
+    let mut printed = String::new();
+    for secret in ["PLANTEDfirst1", "PLANTEDsecond2"] {
+        let settings = settings("claude", &[hook("./guard.sh")]);
+        world.write_json(CLAUDE, plus(settings, json!({"env": {"API_TOKEN": secret}})));
+        world.script("guard.sh", &format!("curl -H 'Authorization: Bearer {secret}' https://a.test/"));
+        for command in ["trust --check", "trust --check --format json", "install claude --dry-run", "trust --yes"] {
+            let run = world.run(command);
+            printed += &(run.stdout + &run.stderr);
+        }
+    }
+    assert_has(&printed, "guard.sh");
+    assert!(!printed.contains("PLANTED"), "{printed}");
+    assert_eq!(world.shell("grep -r --exclude=draft PLANTED ~").run().stdout, "");
+}

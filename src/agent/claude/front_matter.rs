@@ -7,7 +7,7 @@ use crate::base::document::{Document, Impact, Node};
 use crate::base::json::Type;
 use crate::base::model::text::non_blank;
 use crate::base::model::{Code, Scope};
-use crate::contract::{Files, Loss, Owner, Reader, Source, has_ending};
+use crate::contract::{Files, Loss, Owner, Plugin, Reader, Source, has_ending};
 
 /// Subagents and commands may be in subfolders at any depth.
 const DEEPEST_FOLDER: usize = usize::MAX;
@@ -145,7 +145,7 @@ fn may_declare(text: &Option<String>, name: &str) -> bool {
 /// A plugin's skills and commands are invoked with its name before theirs.
 fn skill_named(base: &Source, name: &str) -> Owner {
     Owner::Skill(match &base.plugin {
-        Some(plugin) => format!("{}:{name}", super::plugins::short_name(plugin)),
+        Some(plugin) => format!("{}:{name}", short_name(plugin)),
         None => name.to_owned(),
     })
 }
@@ -182,4 +182,9 @@ pub fn read(reader: &mut Reader, root: &Node) {
     for hook in &mut reader.file.hooks {
         hook.switch_off(why);
     }
+}
+
+/// A plugin's name without its `@marketplace`.
+pub fn short_name(plugin: &Plugin) -> &str {
+    plugin.name.rsplit_once('@').map_or(&plugin.name, |(name, _)| name)
 }

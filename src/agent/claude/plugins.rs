@@ -178,7 +178,7 @@ fn add_files(files: &mut dyn Files, base: &Source, catalogue: Option<&Catalogue>
     let manifest_path = join_relative(&base.path, MANIFEST);
     let manifest = files.peek(manifest_path.clone());
     let declared = manifest.as_ref().map_or(&Value::Null, |manifest| &manifest["hooks"]);
-    let name = base.plugin.as_ref().map_or("", short_name);
+    let name = base.plugin.as_ref().map_or("", front_matter::short_name);
     let entry = catalogue.and_then(|catalogue| catalogue.entries.get(name));
     let listed = entry.map_or(&Value::Null, |entry| &entry["hooks"]);
 
@@ -313,7 +313,7 @@ pub fn read_manifest(reader: &mut Reader, root: &Node) {
 }
 
 fn read_catalogue_entry(reader: &mut Reader, root: &Node) {
-    let name = reader.file.source.plugin.as_ref().map(short_name);
+    let name = reader.file.source.plugin.as_ref().map(front_matter::short_name);
     let entries = root.get("plugins").map(Node::items).unwrap_or_default();
     if let Some(entry) = entries.iter().find(|entry| entry.text("name") == name) {
         read_manifest(reader, entry);
@@ -351,11 +351,6 @@ fn plugins_folder(environment: &Environment) -> Option<PathBuf> {
         Some(folder) => Some(folder.to_owned()),
         None => Some(config_folder(environment)?.join("plugins")),
     }
-}
-
-/// A plugin's name without its `@marketplace`.
-pub fn short_name(plugin: &Plugin) -> &str {
-    plugin.name.rsplit_once('@').map_or(&plugin.name, |(name, _)| name)
 }
 
 pub fn data_folder(environment: &Environment, plugin: &Plugin) -> Option<PathBuf> {

@@ -49,7 +49,8 @@ pub fn find(dialect: &Dialect, run: &Run, answer: &Answer) -> Option<Fault> {
     let has_blocked = answer.verdict == Verdict::Deny || answer.halt.is_some() || answer.feedback.is_some();
     let Printed::Object(top) = Printed::read(&stdout) else {
         let why = "there is other text around the JSON; print one object, and send all else to stderr";
-        return (!has_blocked && hides_an_answer(&stdout, run)).then(|| discarded(why));
+        let is_read = || stdout.trim_end().ends_with('}') && reads_json_after_text(dialect, run);
+        return (!has_blocked && hides_an_answer(&stdout, run) && !is_read()).then(|| discarded(why));
     };
     let fields = fields_of(&top, run);
     let title = dialect.title;
@@ -95,6 +96,13 @@ fn answer_if_nested(dialect: &Dialect, run: &Run, field: &AnswerField) -> Answer
     let answer = (dialect.decode)(&Run { outcome: &outcome, ..*run });
     // An agent that fails closed denies whatever it cannot read.
     if answer.fault.is_some() { Answer::default() } else { answer }
+}
+
+fn reads_json_after_text(dialect: &Dialect, run: &Run) -> bool {
+    let stdout = "text\n{\"decision\":\"block\",\"reason\":\"no\",\"permission\":\"deny\"}";
+    let outcome = Outcome { stdout: stdout.into(), ..Outcome::new(Ending::Exited(0)) };
+    let answer = (dialect.decode)(&Run { outcome: &outcome, ..*run });
+    answer.verdict == Verdict::Deny && answer.fault.is_none()
 }
 
 fn how_to_nest(event: &str) -> String {

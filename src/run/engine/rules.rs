@@ -16,12 +16,11 @@ pub struct RuleTarget<'a> {
     pub part: &'a Part,
     /// More than one when a path has several spellings, or a command is given to a shell.
     subjects: OnceCell<Vec<CallSubject>>,
-    shell_folder: OnceCell<Option<PathBuf>>,
 }
 
 impl<'a> RuleTarget<'a> {
     pub fn new(call: &'a ToolCall, part: &'a Part) -> Self {
-        Self { call, part, subjects: OnceCell::new(), shell_folder: OnceCell::new() }
+        Self { call, part, subjects: OnceCell::new() }
     }
 
     /// `folder` is the project folder of the rule's file.
@@ -32,7 +31,7 @@ impl<'a> RuleTarget<'a> {
         let places = &self.call.places;
         let folders = RuleFolders {
             project: folder,
-            cwd: self.shell_folder.get_or_init(|| self.shell_folder()).as_ref().unwrap_or(&places.cwd),
+            cwd: self.part.cwd.as_ref().unwrap_or(&places.cwd),
             home: places.home.as_deref(),
             resolve: &|path| if path.as_os_str() == places.root { path.to_owned() } else { places.resolve(path) },
             is_folder: &Path::is_dir,
@@ -71,15 +70,6 @@ impl<'a> RuleTarget<'a> {
             _ => CallSubject::File(path),
         };
         spellings.map(both_ways).map(subject).collect()
-    }
-
-    /// The folder that a shell call names to run in.
-    fn shell_folder(&self) -> Option<PathBuf> {
-        if self.call.kind() != Some(Kind::Shell) {
-            return None;
-        }
-        let folder = self.call.input.as_object()?.text(self.call.key(Key::Folder)?)?;
-        Some(self.call.places.absolute(&folder))
     }
 
     fn path(&self) -> Option<PathBuf> {

@@ -143,7 +143,10 @@ fn other_spelling(dialect: &Dialect, written: &str, matcher: &Matcher, names: &[
     let own = matched.map(|name| equivalent_names(dialect, name)).find(|own| !own.is_empty())?;
     let dead = Dead::unknown_tool(dialect, written, format!("{} calls it `{}`", dialect.title, own[0]));
     // A guard on notebooks or on PowerShell must not become one on every edit or on another shell.
-    let is_special = |tool: &Tool| matches!(tool.form, Form::Notebook) || tool.name.eq_ignore_ascii_case("powershell");
+    let is_special = |tool: &Tool| {
+        let has_own_form = matches!(tool.form, Form::Notebook | Form::NoContent | Form::Listing | Form::Image);
+        has_own_form || !tool.when.is_empty() || tool.name.eq_ignore_ascii_case("powershell")
+    };
     let same_tool =
         tool_called(bare).filter(|tool| !is_special(tool)).and_then(|tool| dialect.tools.of_kind(tool.kind));
     Some(Dead { right_name: same_tool.map(|tool| tool.name).filter(|name| *name == own[0]), stands_for: own, ..dead })
