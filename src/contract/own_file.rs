@@ -1,8 +1,10 @@
 //! Reads the TOML files that people write for hookrun itself. A fault names the line and the nearest right word.
 
+use std::fmt::Display;
 use std::path::Path;
 
-use crate::base::document::{Document, Node};
+use crate::base::document::{Document, MAX_BYTES, Node};
+use crate::base::files::read_regular;
 use crate::base::json::Type;
 use crate::base::model::text::{closest, nearest, shorten};
 use crate::base::model::{Error, ErrorCode, Span};
@@ -19,17 +21,40 @@ pub fn fault(span: &Span, message: impl Into<String>) -> KeyFault {
     KeyFault { span: span.clone(), message: message.into() }
 }
 
-pub fn read<T>(path: &Path, bytes: &[u8], read_root: impl FnOnce(&Node) -> Result<T, KeyFault>) -> Result<T, Error> {
+/// Why a whole file cannot be used.
+pub struct FileFault {
+    /// Where it is in the file's text, or 0 for a file that cannot be opened.
+    pub offset: usize,
+    pub message: String,
+    /// The message with the file and the line before it.
+    pub error: Error,
+}
+
+/// `None` when there is no such file. `kind` is what messages call the file.
+pub fn read<T>(
+    path: &Path,
+    kind: &str,
+    read_root: impl FnOnce(&Node) -> Result<T, KeyFault>,
+) -> Result<Option<T>, FileFault> {
+    let Some((bytes, _)) = read_regular(path, MAX_BYTES).map_err(|why| unreadable(path, kind, why))? else {
+        return Ok(None);
+    };
     // A document's name gives its syntax, and these files are TOML whatever they are called.
-    let document = Document::new(Path::new("own.toml"), bytes);
+    let document = Document::from_bytes(Path::new("own.toml"), bytes);
     let result = match document.parse() {
         Ok(Some(root)) => read_root(&root),
         Ok(None) => Err(fault(&(0..0), format!("the file is empty; start it with `version = {VERSION}`"))),
         Err(finding) => Err(fault(&finding.span, format!("{}. {}", finding.message, finding.help))),
     };
-    result.map_err(|KeyFault { span, message }| {
-        ErrorCode::Config.because(format!("{}:{}: {message}", path.display(), document.line(span.start)))
+    result.map(Some).map_err(|KeyFault { span, message }| {
+        let error = ErrorCode::Config.because(format!("{}:{}: {message}", path.display(), document.line(span.start)));
+        FileFault { offset: span.start, message, error }
     })
+}
+
+pub fn unreadable(path: &Path, kind: &str, why: impl Display) -> FileFault {
+    let message = format!("cannot read the {kind} {}: {why}", path.display());
+    FileFault { offset: 0, error: ErrorCode::Config.because(&message), message }
 }
 
 /// Checks the version and the keys at the top. `kind` is what messages call the file.

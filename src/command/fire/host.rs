@@ -16,7 +16,7 @@ use crate::command::shared::output::Exit;
 use crate::contract::host::Host;
 use crate::process::Runner;
 use crate::run::engine::Engine;
-use crate::run::history::{FailedCall, note_call};
+use crate::run::history::{DecidedCall, note_call};
 use crate::run::hosted::{HostCall, Recipient, without_outside_steering};
 
 /// How long to wait for a payload that only tells which form a failure must have.
@@ -122,8 +122,7 @@ fn fail(
     environment: &Environment,
 ) -> anyhow::Result<Exit> {
     let mut decision = recipient.failure(error);
-    let call = FailedCall { host: Some(recipient.host.name), project: None, payload };
-    logging.write_failure(environment, &call, &mut decision);
+    logging.write_failure(environment, DecidedCall::failed(payload, Some(recipient.host.name)), &mut decision);
     print_answer(recipient, &decision)
 }
 

@@ -15,7 +15,7 @@ use super::shared::output::Exit;
 use crate::base::json::Object;
 use crate::base::model::{Decision, Environment, Error, Event, Notice, RunCode, Verdict};
 use crate::run::engine::payload;
-use crate::run::history::FailedCall;
+use crate::run::history::DecidedCall;
 use crate::run::load::Config;
 use crate::run::policy::Policy;
 
@@ -109,7 +109,7 @@ fn answer_without_hooks(
         decision.decision = Verdict::Ask;
         decision.reason = Some(message.into());
     }
-    let call = FailedCall { host: None, project: None, payload: fields };
-    running.logging.destinations(environment, &Policy::default()).write_failure(&call, &mut decision);
+    let call = DecidedCall::failed(fields, None);
+    running.logging.destinations(environment, &Policy::default()).write(&call, &mut decision);
     output::print_decision(&decision, &decision)
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use crate::base::model::{Decision, Environment};
-use crate::run::history::{Destinations, FailedCall, Recording};
+use crate::run::history::{DecidedCall, Destinations, Recording};
 use crate::run::load::Location;
 use crate::run::policy::{Choices, Policy};
 
@@ -51,12 +51,11 @@ impl Logging {
         Destinations { recording, ..self.destinations(environment, &Policy::default()) }
     }
 
-    /// Logs a decision that came from hookrun's own failure. With no project, it is the current folder's.
-    pub fn write_failure(&self, environment: &Environment, call: &FailedCall, decision: &mut Decision) {
-        let current_project = Location::default().project().ok();
-        let project = call.project.or(current_project.as_ref());
+    /// Logs a decision that came from hookrun's own failure, as one of the current folder's project.
+    pub fn write_failure(&self, environment: &Environment, call: DecidedCall, decision: &mut Decision) {
+        let project = Location::default().project().ok();
+        let project = project.as_ref();
         let policy = project.and_then(|project| Policy::read(Choices::default(), project, environment, false).ok());
-        self.destinations(environment, &policy.unwrap_or_default())
-            .write_failure(&FailedCall { project, ..*call }, decision);
+        self.destinations(environment, &policy.unwrap_or_default()).write(&DecidedCall { project, ..call }, decision);
     }
 }

@@ -20,7 +20,7 @@ use crate::contract::{Call, Dialect, Hook};
 use crate::process::Runner;
 use crate::run::caller::Caller;
 use crate::run::engine::{self, Engine, Firing, LeftOut, Trace, payload};
-use crate::run::history::{Destinations, Entry, Recording};
+use crate::run::history::{DecidedCall, Destinations, Recording};
 use crate::run::hosted::HostCall;
 use crate::run::load::{Config, LoadScope, Request};
 
@@ -243,8 +243,8 @@ impl Tester<'_> {
             destinations.recording = Recording::Off;
         }
         if input.is_logged {
-            let entry = Entry { host: host.map(|host| host.name), project: &config.project, call: &firing.call };
-            destinations.write(&entry, &mut decision);
+            let call = DecidedCall::of(&firing.call, host.map(|host| host.name), &config.project);
+            destinations.write(&call, &mut decision);
         }
         Trial { host, is_typed: self.command.is_some(), through_hookrun, hosts_own, decision, reviews: &self.reviews }
     }

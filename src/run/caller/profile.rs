@@ -6,11 +6,9 @@ use serde_json::json;
 
 use super::profile_tools;
 use crate::agent;
-use crate::base::document;
 use crate::base::document::Node;
-use crate::base::files::read_regular;
 use crate::base::json::Type;
-use crate::base::model::{Error, ErrorCode, join_relative, normalize};
+use crate::base::model::{Error, join_relative, normalize};
 use crate::contract::ProfileFiles;
 use crate::contract::own_file::{self, KeyFault, check_keys, check_top, fault, text, typed, unknown_word};
 use crate::tool::Tool;
@@ -27,15 +25,10 @@ pub struct Profile {
 
 impl Profile {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let unreadable =
-            |why: String| ErrorCode::Config.because(format!("cannot read the profile {}: {why}", path.display()));
-        let bytes = match read_regular(path, document::MAX_BYTES) {
-            Ok(Some((bytes, _))) => bytes,
-            Ok(None) => return Err(unreadable("there is no such file".into())),
-            Err(error) => return Err(unreadable(error.to_string())),
-        };
-        let absolute = std::path::absolute(path).map_err(|error| unreadable(error.to_string()))?;
-        own_file::read(path, &bytes, |root| Self::of(absolute, root))
+        let unreadable = |why: &str| own_file::unreadable(path, "profile", why).error;
+        let absolute = std::path::absolute(path).map_err(|error| unreadable(&error.to_string()))?;
+        let profile = own_file::read(path, "profile", |root| Self::of(absolute, root)).map_err(|fault| fault.error)?;
+        profile.ok_or_else(|| unreadable("there is no such file"))
     }
 
     fn of(path: PathBuf, root: &Node) -> Result<Self, KeyFault> {

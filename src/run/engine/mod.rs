@@ -37,7 +37,7 @@ use crate::base::model::{Answer, Code, Decision, Environment, Error, ErrorCode, 
 use crate::contract::{Call, Hook};
 use crate::process::Runner;
 use crate::run::caller::Caller;
-use crate::run::history::{Destinations, Entry};
+use crate::run::history::{DecidedCall, Destinations};
 use crate::run::load::Config;
 use crate::tool::Part;
 
@@ -134,7 +134,7 @@ impl<'a> Engine<'a> {
     }
 
     fn record(&self, call: &Call, decision: &mut Decision) {
-        self.history.write(&Entry { host: self.caller.host, project: &self.config.project, call }, decision);
+        self.history.write(&DecidedCall::of(call, self.caller.host, &self.config.project), decision);
     }
 
     fn fire(&self, mut call: Call) -> Firing<'a> {

@@ -11,18 +11,32 @@ use super::trim::{cut_long_texts, without_results};
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Project};
 use crate::base::{json, secrets};
+use crate::contract::Call;
 
 pub const HISTORY_VERSION: u64 = 1;
 
 /// A payload that is still longer once its texts are cut is left out, so that one call cannot fill the history.
 const LONGEST_PAYLOAD: usize = 16 << 20;
 
-/// Where a decision came from.
-pub struct Origin<'a> {
+/// The call that a decision is about.
+pub struct DecidedCall<'a> {
+    /// The agent whose hook hookrun was.
     pub host: Option<&'static str>,
     pub project: Option<&'a Project>,
-    pub tool_name: Option<&'a str>,
+    pub tool_name: Option<Cow<'a, str>>,
     pub payload: &'a Object,
+}
+
+impl<'a> DecidedCall<'a> {
+    pub fn of(call: &'a Call, host: Option<&'static str>, project: &'a Project) -> Self {
+        let tool_name = call.tool.as_ref().map(|tool| tool.name.as_str().into());
+        Self { host, project: Some(project), tool_name, payload: &call.fields }
+    }
+
+    /// One that hookrun could not put to the hooks. Its payload is empty when it could not be read.
+    pub fn failed(payload: &'a Object, host: Option<&'static str>) -> Self {
+        Self { host, project: None, tool_name: payload.get("tool_name").and_then(Json::as_str), payload }
+    }
 }
 
 /// A line of a log.
@@ -44,18 +58,18 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn new(origin: &Origin<'a>, decision: &Decision) -> Self {
-        let given_cwd = origin.payload.get("cwd").and_then(Json::as_str);
+    fn new(call: &'a DecidedCall, decision: &Decision) -> Self {
+        let given_cwd = call.payload.get("cwd").and_then(Json::as_str);
         let cwd = match given_cwd {
             Some(cwd) if Path::new(cwd.as_ref()).is_absolute() => Some(cwd),
-            _ => origin.project.map(|project| project.start.to_string_lossy()),
+            _ => call.project.map(|project| project.start.to_string_lossy()),
         };
         Self {
             time: format!("{:.3}", jiff::Timestamp::now()),
-            session_id: origin.payload.given("session_id"),
-            tool_name: origin.tool_name,
-            host: origin.host,
-            project: origin.project.map(|project| project.root.to_string_lossy()),
+            session_id: call.payload.given("session_id"),
+            tool_name: call.tool_name.as_deref(),
+            host: call.host,
+            project: call.project.map(|project| project.root.to_string_lossy()),
             cwd,
             // A hook's replacement for a tool's result is a result too.
             decision: Decision { updated_result: None, updated_result_text: None, ..decision.clone() },
@@ -63,8 +77,8 @@ impl<'a> Line<'a> {
     }
 
     /// The whole line, with its line break.
-    pub(super) fn text(origin: &Origin, decision: &Decision) -> String {
-        secrets::hidden(&json::line(&Line::new(origin, decision)))
+    pub(super) fn text(call: &DecidedCall, decision: &Decision) -> String {
+        secrets::hidden(&json::line(&Line::new(call, decision)))
     }
 }
 
@@ -84,15 +98,15 @@ pub struct Record<'a> {
 
 impl Record<'_> {
     /// The whole line, with its line break.
-    pub(super) fn text(origin: &Origin, decision: &Decision) -> String {
-        let whole_payload = Json::from(without_results(origin.payload)).to_string();
+    pub(super) fn text(call: &DecidedCall, decision: &Decision) -> String {
+        let whole_payload = Json::from(without_results(call.payload)).to_string();
         let cut_payload = cut_long_texts(&whole_payload);
         let payload_text = cut_payload.as_deref().unwrap_or(&whole_payload);
         let payload =
             if payload_text.len() <= LONGEST_PAYLOAD { serde_json::from_str(payload_text).ok() } else { None };
 
         let text = json::line(&Record {
-            line: Line::new(origin, decision),
+            line: Line::new(call, decision),
             history_version: HISTORY_VERSION,
             payload_cut: cut_payload.is_some() || payload.is_none(),
             payload,

@@ -7,10 +7,9 @@ use schemars::JsonSchema;
 use serde_json::{Value, json};
 
 use crate::agent;
-use crate::base::document::{MAX_BYTES, Node};
-use crate::base::files::read_regular;
+use crate::base::document::Node;
 use crate::base::json::Type;
-use crate::base::model::{Environment, Error, ErrorCode, Event, Span, SystemFolder};
+use crate::base::model::{Environment, Error, Event, Span, SystemFolder};
 use crate::contract::own_file::{self, KeyFault, check_top, fault, flag, one_of, text, texts};
 use crate::run::trust::{Approval, Guard, policy_digest};
 
@@ -71,20 +70,12 @@ impl PolicyOwner {
     }
 }
 
-/// The bytes of a policy file, or `None` if there is none.
-pub fn bytes_of(path: &Path) -> Result<Option<Vec<u8>>, Error> {
-    match read_regular(path, MAX_BYTES) {
-        Ok(read) => Ok(read.map(|(bytes, _)| bytes)),
-        Err(error) => Err(ErrorCode::Config.because(format!("cannot read the policy {}: {error}", path.display()))),
-    }
-}
-
 impl Choices {
     pub fn read(path: &Path) -> Result<Option<Self>, Error> {
-        bytes_of(path)?.map(|bytes| own_file::read(path, &bytes, Self::of)).transpose()
+        own_file::read(path, "policy", Self::of).map_err(|fault| fault.error)
     }
 
-    fn of(root: &Node) -> Result<Self, KeyFault> {
+    pub fn of(root: &Node) -> Result<Self, KeyFault> {
         let keys =
             ["version", "hosts", "fail_closed", "covers", "dialects", "permissions", "record", "judge", "transcript"];
         check_top(root, "policy", &keys)?;

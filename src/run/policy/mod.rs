@@ -10,6 +10,8 @@ pub use covers::covered_files;
 pub use file::{ALL_DIALECTS, Choices, PolicyOwner, PolicyTerm};
 
 use super::trust::{Approval, Checkout, State, Store, Update, policy_digest};
+use crate::base::document::MAX_BYTES;
+use crate::base::files::read_regular;
 use crate::base::model::{Environment, Error, Project};
 use crate::contract::Dialect;
 
@@ -120,7 +122,8 @@ impl PolicyFault {
         if state.iter().any(|approval| approval.dialect == Approval::OF_POLICY && !approval.is_skipped) {
             return Err(error);
         }
-        let bytes = file::bytes_of(&project.root.join(PolicyOwner::PROJECT_FILE)).ok().flatten().unwrap_or_default();
+        let read = read_regular(&project.root.join(PolicyOwner::PROJECT_FILE), MAX_BYTES);
+        let bytes = read.ok().flatten().map(|(bytes, _)| bytes).unwrap_or_default();
         let digest = policy_digest(&String::from_utf8_lossy(&bytes));
         let skip = Approval::of_policy(PolicyOwner::PROJECT_FILE, "The policy".into(), digest);
         let is_skipped = state.get(&skip.digest).is_some();
