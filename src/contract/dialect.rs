@@ -58,7 +58,7 @@ pub struct Dialect {
     /// How a script starts on Windows.
     pub windows: WindowsShell,
     /// How a hook hands variables to the agent's later shell commands.
-    pub exports: Option<Exports>,
+    pub exports: Option<ExportRules>,
     /// How much of a hook's output is read, and for how long.
     pub streams: Streams,
     /// Reads a command's run as the agent does. A block is a deny here; the event's `effect` says what comes of it.
@@ -134,7 +134,7 @@ impl WindowsShell {
     }
 }
 
-pub struct Exports {
+pub struct ExportRules {
     /// The variable that names a file for `export` lines.
     pub variable: &'static str,
     /// The events whose hooks get it.

@@ -23,7 +23,7 @@ mod source;
 pub use call::*;
 pub use config::{ConfigFile, FileStatus, PermissionRule, PluginTool};
 pub use dialect::{
-    DEFAULT_CAP, Dialect, Exports, HttpRules, LintFacts, Manifest, PluginServers, PluginTools, ProjectFiles,
+    DEFAULT_CAP, Dialect, ExportRules, HttpRules, LintFacts, Manifest, PluginServers, PluginTools, ProjectFiles,
     PromptRules, Read, Schedule, SecondReader, WindowsShell,
 };
 pub use event::{Effect, EventSpec, Only, Subject, Waiting, on};

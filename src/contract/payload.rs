@@ -6,12 +6,12 @@ use crate::base::json::{Json, Object};
 #[derive(Clone, Copy)]
 pub struct PayloadKey {
     pub name: &'static str,
-    origin: Origin,
+    origin: KeyOrigin,
 }
 
 /// Where the value of a key comes from.
 #[derive(Clone, Copy)]
-enum Origin {
+enum KeyOrigin {
     /// The caller's payload, where it may have another name.
     Caller { key: &'static str, fallback: Fallback },
     /// The call itself. `None` leaves the key out.
@@ -34,7 +34,7 @@ pub enum Fallback {
 impl PayloadKey {
     /// A key that the agent always sends.
     pub const fn always(name: &'static str, fallback: Fallback) -> Self {
-        Self { name, origin: Origin::Caller { key: name, fallback } }
+        Self { name, origin: KeyOrigin::Caller { key: name, fallback } }
     }
 
     /// A key that is always sent, and is empty when the caller gave none.
@@ -49,11 +49,11 @@ impl PayloadKey {
 
     /// A key that is always sent, with a value that is worked out from the call.
     pub const fn built(name: &'static str, build: fn(&PayloadContext) -> Option<Json>) -> Self {
-        Self { name, origin: Origin::Built { build, is_always_sent: true } }
+        Self { name, origin: KeyOrigin::Built { build, is_always_sent: true } }
     }
 
     pub const fn built_sometimes(name: &'static str, build: fn(&PayloadContext) -> Option<Json>) -> Self {
-        Self { name, origin: Origin::Built { build, is_always_sent: false } }
+        Self { name, origin: KeyOrigin::Built { build, is_always_sent: false } }
     }
 
     /// The keys of several lists in order. Of two with one name the later counts, in the earlier one's place.
@@ -76,21 +76,21 @@ impl PayloadKey {
     /// The key of the caller's payload whose value it passes on.
     pub fn callers_key(&self) -> Option<&'static str> {
         match self.origin {
-            Origin::Caller { key, .. } => Some(key),
-            Origin::Built { .. } => None,
+            KeyOrigin::Caller { key, .. } => Some(key),
+            KeyOrigin::Built { .. } => None,
         }
     }
 
     pub fn is_always_sent(&self) -> bool {
         match self.origin {
-            Origin::Caller { fallback, .. } => !matches!(fallback, Fallback::LeaveOut),
-            Origin::Built { is_always_sent, .. } => is_always_sent,
+            KeyOrigin::Caller { fallback, .. } => !matches!(fallback, Fallback::LeaveOut),
+            KeyOrigin::Built { is_always_sent, .. } => is_always_sent,
         }
     }
 
     /// What hooks get when the caller gave no value, where that is always the same.
     pub fn default_value(&self) -> Option<Json> {
-        let Origin::Caller { fallback, .. } = self.origin else { return None };
+        let KeyOrigin::Caller { fallback, .. } = self.origin else { return None };
         match fallback {
             Fallback::LeaveOut => None,
             Fallback::Text(text) => Some(text.into()),
@@ -104,11 +104,11 @@ impl PayloadKey {
 
     fn value(&self, context: &PayloadContext) -> Option<Json> {
         match self.origin {
-            Origin::Caller { key, .. } => {
+            KeyOrigin::Caller { key, .. } => {
                 let fields = &context.call.fields;
                 fields.given(self.name).or(fields.given(key)).cloned().or_else(|| self.default_value())
             }
-            Origin::Built { build, .. } => build(context),
+            KeyOrigin::Built { build, .. } => build(context),
         }
     }
 }

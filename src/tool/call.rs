@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::mcp::McpName;
 use super::operation::Operation;
 use super::standard_input::{inputs_for_items, without_nulls};
-use super::translate::{Links, Translator};
+use super::translate::{CallTranslator, Links};
 use super::{Key, Kind, Missing, Part, Places, Tool, ToolNames, Vocabulary, lookalike, size};
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::text::is_spelt_like;
@@ -189,8 +189,9 @@ impl ToolCall {
         let mut parts = Vec::new();
         for (index, operation) in self.operations.iter().enumerate() {
             let way_back = operation.can_be_rewritten.then_some(index);
-            parts
-                .extend(Translator { vocabulary, places: &self.places, links, callers_mcp, way_back }.parts(operation));
+            parts.extend(
+                CallTranslator { vocabulary, places: &self.places, links, callers_mcp, way_back }.parts(operation),
+            );
         }
         parts
     }

@@ -6,7 +6,7 @@ use ignore::WalkBuilder;
 
 use super::edits::EditKeys;
 use super::operation::Operation;
-use super::patch::Change;
+use super::patch::PatchedFile;
 use super::path_readings::MOST_READINGS;
 use super::{Form, Key, Kind, Places, Tool, patch, path_readings};
 use crate::base::json::{Json, Object};
@@ -91,7 +91,7 @@ impl Operation {
             self.object().text(DESTINATION).filter(|_| self.form == Form::Move || self.kind == Kind::Patch);
         if self.kind == Kind::Patch {
             let text = self.text(Key::Patch).unwrap_or_default();
-            return Some(patch::changes_at(&path, destination, &text).iter().map(Change::operation).collect());
+            return Some(patch::changes_at(&path, destination, &text).iter().map(PatchedFile::operation).collect());
         }
         let source = places.absolute(&path);
         let inside = files_below(&source)?;
@@ -105,7 +105,7 @@ impl Operation {
         let mut files = ends[1..].to_vec();
         files.extend(ends.iter().flat_map(|end| inside.iter().map(|file| end.join(file))));
         let mut operations = vec![Self { can_be_rewritten: self.can_be_rewritten && files.is_empty(), ..self }];
-        operations.extend(files.iter().map(|file| Change::whole_file(file.display().to_string()).operation()));
+        operations.extend(files.iter().map(|file| PatchedFile::whole_file(file.display().to_string()).operation()));
         Some(operations)
     }
 
@@ -148,7 +148,7 @@ fn files_below(folder: &Path) -> Option<Vec<PathBuf>> {
     (paths.len() <= MOST_FILES).then_some(paths)
 }
 
-impl Change {
+impl PatchedFile {
     /// One file of a patch as a write or an edit.
     pub fn operation(&self) -> Operation {
         let input = Object::default().with("file_path", self.path.as_str());

@@ -39,7 +39,7 @@ pub use part::Part;
 #[cfg(fuzzing)]
 pub use patch::fuzz_patch;
 pub use paths::Places;
-pub use readings::{Reading, ReadingRole, Readings};
+pub use readings::{CallReading, ReadingRole, Readings};
 pub use result::{is_wrapped_text, result_text};
 pub use vocabulary::{Form, Key, Kind, Mcp, Tool, Vocabulary, keys, same_as, tool};
 

@@ -25,14 +25,14 @@ pub enum ReadingRole {
     ForOtherGuards,
 }
 
-pub struct Reading {
+pub struct CallReading {
     pub role: ReadingRole,
     pub call: ToolCall,
 }
 
 #[derive(Default)]
 pub struct Readings {
-    pub all: Vec<Reading>,
+    pub all: Vec<CallReading>,
     /// A path or a list has so many readings that they are not among these.
     pub are_too_many: bool,
     /// For a tool that nothing describes, the call as what it seems to be.
@@ -72,7 +72,7 @@ impl ToolCall {
                 call.input = Object::default().into();
                 call.set_operations(operations);
                 readings.are_too_many |= call.unshown != self.unshown;
-                readings.all.push(Reading { role, call });
+                readings.all.push(CallReading { role, call });
             }
         }
         readings
@@ -82,7 +82,7 @@ impl ToolCall {
 impl Readings {
     fn of_recognised(call: ToolCall) -> Self {
         let mut readings = call.other_readings();
-        readings.all.insert(0, Reading { role: ReadingRole::ForOtherGuards, call: call.clone() });
+        readings.all.insert(0, CallReading { role: ReadingRole::ForOtherGuards, call: call.clone() });
         for reading in &mut readings.all {
             reading.role = ReadingRole::ForOtherGuards;
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::edits::EditKeys;
 use super::mcp::McpName;
 use super::operation::Operation;
-use super::patch::{self, Change};
+use super::patch::{self, PatchedFile};
 use super::spelling::{rename, renames};
 use super::{Form, Key, Kind, Mcp, Part, Places, Tool, Vocabulary};
 use crate::base::json::{Json, Object, Type};
@@ -17,7 +17,7 @@ pub enum Links {
     Ignore,
 }
 
-pub struct Translator<'a> {
+pub struct CallTranslator<'a> {
     pub vocabulary: &'a Vocabulary,
     pub places: &'a Places,
     pub links: Links,
@@ -26,7 +26,7 @@ pub struct Translator<'a> {
     pub way_back: Option<usize>,
 }
 
-impl Translator<'_> {
+impl CallTranslator<'_> {
     pub fn parts(&self, call: &Operation) -> Vec<Part> {
         match call.kind {
             Kind::Other => return vec![self.part_by_name(call)],
@@ -220,7 +220,7 @@ impl Translator<'_> {
     }
 
     /// A write or edits as the changes of a patch.
-    fn changes_of(&self, call: &Operation) -> Vec<Change> {
+    fn changes_of(&self, call: &Operation) -> Vec<PatchedFile> {
         let text = |input: &Object, key| call.spelling.text(input, key).unwrap_or_default();
         let path = |input: &Object| {
             let path = self.path_to_show(&text(input, Key::Path), false);
@@ -228,10 +228,11 @@ impl Translator<'_> {
         };
         let input = call.object();
         if call.kind == Kind::Write {
-            return vec![Change { path: path(&input), old: None, new: text(&input, Key::Content) }];
+            return vec![PatchedFile { path: path(&input), old: None, new: text(&input, Key::Content) }];
         }
         let singles = EditKeys::of(&call.spelling.0).singles(&input);
-        let change = |edit| Change { path: path(edit), old: Some(text(edit, Key::Old)), new: text(edit, Key::New) };
+        let change =
+            |edit| PatchedFile { path: path(edit), old: Some(text(edit, Key::Old)), new: text(edit, Key::New) };
         singles.iter().map(change).collect()
     }
 }

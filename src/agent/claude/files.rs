@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 pub use super::plugins::config_folder;
 use super::{front_matter, http, plugins};
-use crate::base::document::{Entry, Format, Impact, Node, Scalar};
+use crate::base::document::{Entry, FileFormat, Impact, Node, Scalar};
 use crate::base::json::{Object, Type};
 use crate::base::model::{Code, Scope, SystemFolder, Verdict, join_relative};
 use crate::contract::{ConfigFile, Files, Loss, Reader, Setting, SettingKind, Settings, Source, apply_by_folder};
@@ -75,7 +75,7 @@ fn add_variables_of_state_file(files: &mut dyn Files) {
 }
 
 pub fn read(reader: &mut Reader, root: &Node) {
-    if reader.document.format() == Format::FrontMatter {
+    if reader.document.format() == FileFormat::FrontMatter {
         front_matter::read(reader, root);
         if !reader.file.hooks.is_empty() {
             check_for_guards_elsewhere(reader, root);

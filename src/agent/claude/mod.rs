@@ -18,7 +18,7 @@ use crate::base::document::{Entry, Impact, Node};
 use crate::base::json::Type;
 use crate::base::model::{Code, Event};
 use crate::contract::{
-    DEFAULT_CAP, Dialect, EventSpec, Exports, Field, Flaw, Handler, Hook, Layout, LintFacts, Loss, Manifest, Owner,
+    DEFAULT_CAP, Dialect, EventSpec, ExportRules, Field, Flaw, Handler, Hook, Layout, LintFacts, Loss, Manifest, Owner,
     PluginServers, ProjectFiles, Reader, Schedule, Schema, Timeouts, WindowsShell, Written, Zero,
 };
 use crate::matcher::{Flavor, Matcher, is_made_of};
@@ -73,7 +73,7 @@ pub static CLAUDE: Dialect = Dialect {
     launch: launch::launch,
     // Git Bash. Where it is missing, `launch` turns to PowerShell.
     windows: WindowsShell::BASH,
-    exports: Some(Exports {
+    exports: Some(ExportRules {
         variable: launch::ENV_FILE,
         events: &[Event::SESSION_START, Event("Setup"), Event("CwdChanged"), Event("FileChanged")],
     }),

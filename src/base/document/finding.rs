@@ -46,12 +46,12 @@ pub enum Loss {
 /// Changes to the text of a document, which belong together and do not overlap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repair {
-    pub edits: Vec<Edit>,
+    pub edits: Vec<TextEdit>,
 }
 
 /// Replaces the text at `span`. An empty span inserts.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
+pub struct TextEdit {
     pub span: Span,
     pub text: String,
 }

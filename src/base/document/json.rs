@@ -10,7 +10,7 @@ use super::{Entry, MAX_DEPTH, Node, Refusal, Value};
 use crate::base::model::{Code, Span};
 
 pub(super) fn parse(text: &str) -> Result<Option<Node<'_>>, Refusal> {
-    let mut builder = TreeBuilder { tokens: Tokens::new(text), items: Vec::new(), entries: Vec::new() };
+    let mut builder = JsonTreeBuilder { tokens: Tokens::new(text), items: Vec::new(), entries: Vec::new() };
     match builder.document() {
         Ok(root) => Ok(root),
         Err(Stop::TooDeep) => Err(Refusal::too_deep(builder.tokens.span)),
@@ -40,14 +40,14 @@ enum Stop {
 
 /// Builds the tree from the tokens. Every call reads every file, and the library's own tree takes several
 /// times the memory of this one.
-struct TreeBuilder<'a> {
+struct JsonTreeBuilder<'a> {
     tokens: Tokens<'a>,
     /// The members of the containers that are still open. Each is moved out, at its exact size, when it closes.
     items: Vec<Node<'a>>,
     entries: Vec<Entry<'a>>,
 }
 
-impl<'a> TreeBuilder<'a> {
+impl<'a> JsonTreeBuilder<'a> {
     fn document(&mut self) -> Result<Option<Node<'a>>, Stop> {
         let Some(first) = self.tokens.next().or(Err(Stop::Syntax))? else { return Ok(None) };
         let root = self.value(first, 1)?;

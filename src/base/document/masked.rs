@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Document, Format, Node};
+use super::{Document, FileFormat, Node};
 use crate::base::json::Type;
 use crate::base::model::Span;
 use crate::base::secrets::{self, holds_secrets, is_secret_name};
@@ -13,7 +13,7 @@ impl Document {
         let text = &self.text;
         let mut places: Vec<Span> =
             secrets::found_in(text).iter().map(|found| secrets::place_of(found, text)).collect();
-        let is_script = self.format() == Format::Json
+        let is_script = self.format() == FileFormat::Json
             && !text.contains("\"hooks\"")
             && self.path.extension() != Some("json".as_ref());
         match self.parse() {

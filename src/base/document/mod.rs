@@ -14,7 +14,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use finding::{Edit, Finding, Impact, Loss, Repair};
+pub use finding::{Finding, Impact, Loss, Repair, TextEdit};
 pub use json::{JsonExtension, liberties};
 pub use json_tokens::JSON_OPTIONS;
 pub use node::{Entry, Node, Value};
@@ -48,7 +48,7 @@ pub enum Encoding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum FileFormat {
     Json,
     Toml,
     /// Markdown with YAML at its top.
@@ -68,7 +68,7 @@ impl Refusal {
     }
 }
 
-impl Format {
+impl FileFormat {
     pub fn of(path: &Path) -> Self {
         match path.extension() {
             Some(ending) if ending.eq_ignore_ascii_case("toml") => Self::Toml,
@@ -108,20 +108,20 @@ impl Document {
         })
     }
 
-    pub fn format(&self) -> Format {
-        Format::of(&self.path)
+    pub fn format(&self) -> FileFormat {
+        FileFormat::of(&self.path)
     }
 
     pub fn is_toml(&self) -> bool {
-        self.format() == Format::Toml
+        self.format() == FileFormat::Toml
     }
 
     /// The tree, or `None` for a file with nothing in it.
     pub fn parse(self: &Rc<Self>) -> Result<Option<Node<'_>>, Box<Finding>> {
         let parsed = match self.format() {
-            Format::Json => json::parse(&self.text),
-            Format::Toml => toml::parse(&self.text).map(Some),
-            Format::FrontMatter => front_matter::parse(&self.text),
+            FileFormat::Json => json::parse(&self.text),
+            FileFormat::Toml => toml::parse(&self.text).map(Some),
+            FileFormat::FrontMatter => front_matter::parse(&self.text),
         };
         parsed.map_err(|refusal| {
             let help = self.help_for(&refusal);
@@ -146,11 +146,11 @@ impl Document {
             "Replace the curly quotes on this line with straight ones"
         } else if line.contains('\u{a0}') {
             "Replace the no-break spaces on this line with ordinary ones"
-        } else if self.format() == Format::FrontMatter && refusal.message.contains("---") {
+        } else if self.format() == FileFormat::FrontMatter && refusal.message.contains("---") {
             "Put a `---` on line 1, `hooks` in column 1 below it, and the next `---` on a line of its own after that"
-        } else if self.format() == Format::FrontMatter && self.text[..refusal.span.start].contains('\u{a0}') {
+        } else if self.format() == FileFormat::FrontMatter && self.text[..refusal.span.start].contains('\u{a0}') {
             "Replace the no-break spaces above this line with ordinary ones"
-        } else if self.format() == Format::FrontMatter {
+        } else if self.format() == FileFormat::FrontMatter {
             "Indent with spaces, start top-level keys in column 1, and put a value with `: ` or quotes in quotes"
         } else if line.starts_with("```") {
             "Remove the Markdown fence around the text"

@@ -36,7 +36,7 @@ impl PlacedText {
 pub(super) fn parse(yaml: &PlacedText) -> Result<Option<Node<'static>>, Refusal> {
     let events = read_events(yaml)?;
     let Some(mut next) = events.iter().position(|placed| anchor_of(&placed.event).is_some()) else { return Ok(None) };
-    let mut builder = TreeBuilder {
+    let mut builder = YamlTreeBuilder {
         events: &events,
         anchors: HashMap::new(),
         bytes_left: ROOM_FOR_ALIASES + yaml.text.len() + events.len() * size_of::<Node>(),
@@ -79,14 +79,14 @@ fn anchor_of(event: &Event) -> Option<usize> {
 }
 
 /// Builds the tree from the parser's events. The library's own tree keeps only the last of a repeated key.
-struct TreeBuilder<'a> {
+struct YamlTreeBuilder<'a> {
     events: &'a [PlacedEvent<'a>],
     /// For each anchor, the index of the event that starts its value.
     anchors: HashMap<usize, usize>,
     bytes_left: usize,
 }
 
-impl TreeBuilder<'_> {
+impl YamlTreeBuilder<'_> {
     /// The value that starts at the event with the index `next`, which is moved past it.
     fn node(&mut self, next: &mut usize, depth: usize) -> Result<Node<'static>, Refusal> {
         let PlacedEvent { event, span } = &self.events[*next];

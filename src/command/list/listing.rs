@@ -74,10 +74,10 @@ pub struct ListedHook {
     pub detail: Option<String>,
     /// Set when the hook is hookrun itself, as `install` registers it.
     #[serde(skip)]
-    pub registration: Option<Registration>,
+    pub registration: Option<ListedRegistration>,
 }
 
-pub struct Registration {
+pub struct ListedRegistration {
     /// The agent whose file has it.
     pub agent: &'static str,
     pub is_switched_off: bool,
@@ -227,7 +227,7 @@ impl ListedHook {
         }
         if hook.is_registration() {
             let agent = hook.dialect().title;
-            listed.registration = Some(Registration { agent, is_switched_off: hook.is_switched_off() });
+            listed.registration = Some(ListedRegistration { agent, is_switched_off: hook.is_switched_off() });
         }
         listed
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anstyle::Style;
 
-use super::listing::{ListedHook, Listing, Registration};
+use super::listing::{ListedHook, ListedRegistration, Listing};
 use crate::base::model::Status;
 use crate::base::model::text::{count, shorten};
 use crate::command::shared::page::{DOUBTFUL, FAINT, GAP, GOOD, HEADING, Page, cell, paint, visible, width_of};
@@ -20,7 +20,7 @@ const LONGEST_COMMAND: usize = 160;
 const COMMAND_INDENT: usize = 6;
 
 /// One line of the table, as plain text.
-struct Row {
+struct TableRow {
     /// Those under [`TITLES`].
     cells: [String; 4],
     command: String,
@@ -62,8 +62,8 @@ impl Page {
 
     /// One table for all, so that the columns line up, with a heading before each file's rows.
     fn table(&self, hooks: &[&ListedHook]) -> String {
-        let titles = Row { cells: TITLES.map(String::from), command: "COMMAND".into(), style: Style::new() };
-        let rows: Vec<Row> = hooks.iter().map(|hook| Row::of(hook)).collect();
+        let titles = TableRow { cells: TITLES.map(String::from), command: "COMMAND".into(), style: Style::new() };
+        let rows: Vec<TableRow> = hooks.iter().map(|hook| TableRow::of(hook)).collect();
         let mut widths = TITLES.map(str::len);
         for row in &rows {
             for (width, text) in widths.iter_mut().zip(&row.cells) {
@@ -86,7 +86,7 @@ impl Page {
     }
 
     /// The command follows the cells if it fits there, and otherwise goes below them.
-    fn row(&self, row: &Row, widths: [usize; 4]) -> String {
+    fn row(&self, row: &TableRow, widths: [usize; 4]) -> String {
         let mut line = String::new();
         let mut used = 0;
         for (index, (text, width)) in row.cells.iter().zip(widths).enumerate() {
@@ -113,7 +113,7 @@ impl Page {
         let mut text = String::new();
         let mut seen = HashSet::new();
         for hook in &listing.hooks {
-            let Some(Registration { agent, is_switched_off }) = &hook.registration else { continue };
+            let Some(ListedRegistration { agent, is_switched_off }) = &hook.registration else { continue };
             if seen.insert(&hook.source) {
                 text += &line(Path::new(&hook.source), agent, if *is_switched_off { ", switched off" } else { "" });
             }
@@ -148,7 +148,7 @@ impl Page {
     }
 }
 
-impl Row {
+impl TableRow {
     fn of(hook: &ListedHook) -> Self {
         let matcher = hook.matcher.as_deref().filter(|text| !text.is_empty()).unwrap_or("*");
         Self {

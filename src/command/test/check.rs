@@ -13,7 +13,7 @@ use super::doubts::doubts;
 use super::report::{Row, joined};
 use super::results::{CaseResult, Results, Unreached};
 use super::surprises::{notes, what_validate_finds, why_left_out};
-use super::trial::{Input, Trial};
+use super::trial::{Trial, TrialInput};
 use crate::base::files::canonicalize;
 use crate::base::json::{self, Json};
 use crate::base::model::text::count;
@@ -44,16 +44,19 @@ impl Tester<'_> {
     }
 
     /// The agent asks a gate that has kept it working again, with `stop_hook_active` set.
-    fn try_stop_again(&self, trial: &Trial, input: &Input) -> anyhow::Result<Vec<String>> {
+    fn try_stop_again(&self, trial: &Trial, input: &TrialInput) -> anyhow::Result<Vec<String>> {
         if !trial.call().event.is_stop() || trial.decision.decision != Verdict::Deny {
             return Ok(Vec::new());
         }
         let payload = input.payload.clone().with("stop_hook_active", true);
-        self.run_trial(&Input { is_logged: false, ..Input::new(input.event_name.clone(), payload) }, |again| {
-            let note = "blocks again when `stop_hook_active` is true, so it can keep the agent working in a loop";
-            let gates = again.traces().filter(|trace| trace.answer.verdict == Verdict::Deny);
-            Ok(gates.map(|gate| format!("{} {note}", gate.hook.label())).collect())
-        })
+        self.run_trial(
+            &TrialInput { is_logged: false, ..TrialInput::new(input.event_name.clone(), payload) },
+            |again| {
+                let note = "blocks again when `stop_hook_active` is true, so it can keep the agent working in a loop";
+                let gates = again.traces().filter(|trace| trace.answer.verdict == Verdict::Deny);
+                Ok(gates.map(|gate| format!("{} {note}", gate.hook.label())).collect())
+            },
+        )
     }
 
     pub(super) fn check_suites(&self, results: &mut Results) -> anyhow::Result<()> {
@@ -85,7 +88,7 @@ impl Tester<'_> {
     fn check_case(&self, file: &Path, index: usize, case: Case, results: &mut Results) -> CaseResult {
         let payload = Json::from(serde_json::Value::Object(case.payload)).as_object().unwrap_or_default();
         let varies = self.options.vary && case.vary != Some(false) && case.expect.decision.is_some();
-        let checked = self.run_trial(&Input::new(case.event, payload), |trial| {
+        let checked = self.run_trial(&TrialInput::new(case.event, payload), |trial| {
             results.track(trial);
             Ok(self.check(trial, &case.expect, varies))
         });

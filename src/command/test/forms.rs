@@ -29,7 +29,7 @@ pub const LONG: &str = "with 200 KB of further lines";
 /// More than a pipe holds, and more than Linux lets one variable or argument have.
 pub const LONG_BYTES: usize = 200_000;
 
-pub struct Form {
+pub struct CommandForm {
     /// How it differs from the command, in words.
     pub name: &'static str,
     /// What a guard that misses it must do.
@@ -37,11 +37,11 @@ pub struct Form {
     pub command: String,
 }
 
-pub fn forms(text: &str, is_powershell: bool) -> Vec<Form> {
-    let mut forms: Vec<Form> = Vec::new();
+pub fn forms(text: &str, is_powershell: bool) -> Vec<CommandForm> {
+    let mut forms: Vec<CommandForm> = Vec::new();
     let mut add = |name, remedy, command: String| {
         if command != text && forms.iter().all(|form| form.command != command) {
-            forms.push(Form { name, remedy, command });
+            forms.push(CommandForm { name, remedy, command });
         }
     };
     add("after a harmless line", "check every line", format!("echo ok\n{text}"));

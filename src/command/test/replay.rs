@@ -10,7 +10,7 @@ use super::cases::verdict_with_reason;
 use super::doubts::doubts;
 use super::report::{Row, joined};
 use super::results::{CaseResult, Difference, Replay, Results, add_remarks, without_secrets};
-use super::trial::Input;
+use super::trial::TrialInput;
 use crate::agent;
 use crate::base::model::text::count;
 use crate::base::model::{Decision, Error, ErrorCode, Event, Project};
@@ -74,7 +74,7 @@ impl Tester<'_> {
         payload.remove("hook_event_name");
         payload.remove("event");
         let recorded_host = call.host.as_deref().and_then(agent::host_named);
-        let replayed = self.run_trial(&Input { recorded_host, ..Input::new(None, payload) }, |trial| {
+        let replayed = self.run_trial(&TrialInput { recorded_host, ..TrialInput::new(None, payload) }, |trial| {
             add_remarks(problems, doubts(trial));
             Ok(trial.decision.clone())
         });

@@ -7,7 +7,7 @@ use anyhow::{bail, ensure};
 use serde_json::{Value, json};
 
 use super::Tester;
-use super::trial::Input;
+use super::trial::TrialInput;
 use crate::agent;
 use crate::base::json::{Json, Object};
 use crate::base::model::text::{closest, nearest};
@@ -23,12 +23,12 @@ const SESSION_ID: &str = "00000000-0000-4000-8000-000000000000";
 const SAMPLE_FILE: &str = "src/example.txt";
 
 impl Tester<'_> {
-    pub(super) fn input(&self) -> anyhow::Result<Input> {
+    pub(super) fn input(&self) -> anyhow::Result<TrialInput> {
         let options = self.options;
         if options.tool.is_none() && options.set.is_empty() {
             let payload = read_payload(&options.running.runner())?;
             if !payload.is_empty() {
-                return Ok(Input::new(options.event.clone(), payload));
+                return Ok(TrialInput::new(options.event.clone(), payload));
             }
             let message = "no payload: pipe one in, or ask for a sample with --event or --tool";
             ensure!(options.event.is_some(), ErrorCode::Payload.because(message));
@@ -36,7 +36,7 @@ impl Tester<'_> {
         self.sample(options.tool.as_deref(), &options.set)
     }
 
-    pub(super) fn sample(&self, tool: Option<&str>, assignments: &[Assignment]) -> anyhow::Result<Input> {
+    pub(super) fn sample(&self, tool: Option<&str>, assignments: &[Assignment]) -> anyhow::Result<TrialInput> {
         let options = self.options;
         let tool = tool.or(Assignment::value_of(assignments, "tool_name"));
         let event_name = options.event.as_deref().or(Assignment::value_of(assignments, "hook_event_name"));
@@ -67,7 +67,7 @@ impl Tester<'_> {
             has_session: options.running.session.is_some(),
             assignments,
         };
-        Ok(Input::new(event_name.map(str::to_owned), sample.payload()?))
+        Ok(TrialInput::new(event_name.map(str::to_owned), sample.payload()?))
     }
 }
 

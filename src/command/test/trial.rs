@@ -26,7 +26,7 @@ use crate::run::load::{Config, LoadScope, Request};
 
 pub const NOT_PROBED: &str = "the probe runs no http, prompt or async hook";
 
-pub struct Input {
+pub struct TrialInput {
     /// The event's name, unless the payload has it.
     pub event_name: Option<String>,
     pub payload: Object,
@@ -38,7 +38,7 @@ pub struct Input {
     pub time_limit: Option<Duration>,
 }
 
-impl Input {
+impl TrialInput {
     pub fn new(event_name: Option<String>, payload: Object) -> Self {
         Self { event_name, payload, recorded_host: None, is_logged: true, time_limit: None }
     }
@@ -96,7 +96,7 @@ impl<'a> Trial<'a> {
     pub fn review(&self, hook: &Hook) -> Rc<HookReview> {
         let own = self.hosts_own.iter().find(|own| own.firing.traces.iter().any(|trace| ptr::eq(trace.hook, hook)));
         let config = own.unwrap_or(&self.through_hookrun).config;
-        let key = (HookPlace::of(hook), config.project.start.clone());
+        let key = (HookIdentity::of(hook), config.project.start.clone());
         self.reviews.borrow_mut().entry(key).or_insert_with(|| Rc::new(review_hook(config, hook))).clone()
     }
 
@@ -132,18 +132,18 @@ fn join(own: &Decision, hookruns: &Decision) -> Decision {
 }
 
 /// By hook and start folder. Reading a script can take longer than running it, so it is done once for all calls.
-pub type Reviews = RefCell<HashMap<(HookPlace, PathBuf), Rc<HookReview>>>;
+pub type Reviews = RefCell<HashMap<(HookIdentity, PathBuf), Rc<HookReview>>>;
 
 /// The same for one hook in every config that it is loaded into.
 #[derive(PartialEq, Eq, Hash)]
-pub struct HookPlace {
+pub struct HookIdentity {
     dialect: &'static str,
     event: &'static str,
     path: PathBuf,
     offset: usize,
 }
 
-impl HookPlace {
+impl HookIdentity {
     pub fn of(hook: &Hook) -> Self {
         let path = hook.path().to_owned();
         Self { dialect: hook.dialect().name, event: hook.event.name, path, offset: hook.span.start }
@@ -152,7 +152,7 @@ impl HookPlace {
 
 impl Tester<'_> {
     /// Runs the hooks, and lets `look` see the trial while its configs live.
-    pub(super) fn run_trial<T>(&self, input: &Input, look: impl FnOnce(&Trial) -> Result<T>) -> Result<T> {
+    pub(super) fn run_trial<T>(&self, input: &TrialInput, look: impl FnOnce(&Trial) -> Result<T>) -> Result<T> {
         if let Some(host) = self.options.host {
             return self.run_in_host(host.0, input, look);
         }
@@ -174,7 +174,12 @@ impl Tester<'_> {
     }
 
     /// A host runs its own hooks, and hookrun as one more of them.
-    fn run_in_host<T>(&self, host: &'static Host, input: &Input, look: impl FnOnce(&Trial) -> Result<T>) -> Result<T> {
+    fn run_in_host<T>(
+        &self,
+        host: &'static Host,
+        input: &TrialInput,
+        look: impl FnOnce(&Trial) -> Result<T>,
+    ) -> Result<T> {
         let root = self.options.sources.project.as_deref();
         let call = HostCall::read(host, input.event_name().as_deref(), input.payload.clone(), root, self.environment)?;
         let request = self.request(call.project.clone(), call.event, &call.payload)?;
@@ -220,7 +225,7 @@ impl Tester<'_> {
         }
     }
 
-    fn runner(&self, input: &Input) -> Runner {
+    fn runner(&self, input: &TrialInput) -> Runner {
         Runner::new(self.options.running.deadline.or(input.time_limit).map(|limit| Instant::now() + limit))
     }
 
@@ -233,7 +238,7 @@ impl Tester<'_> {
     }
 
     /// Joins the rounds' decisions, and logs the result.
-    fn finish<'a>(&'a self, input: &Input, through_hookrun: Round<'a>, hosts_own: Option<Round<'a>>) -> Trial<'a> {
+    fn finish<'a>(&'a self, input: &TrialInput, through_hookrun: Round<'a>, hosts_own: Option<Round<'a>>) -> Trial<'a> {
         let Round { config, firing } = &through_hookrun;
         let joined = hosts_own.as_ref().map(|own| join(&own.firing.decision, &firing.decision));
         let mut decision = joined.unwrap_or_else(|| firing.decision.clone());
@@ -264,7 +269,7 @@ impl Tester<'_> {
         Some(self.named_dialect().unwrap_or(by_payload))
     }
 
-    fn add_typed_command(&self, config: &mut Config, input: &Input, event: Event) -> Result<(), Error> {
+    fn add_typed_command(&self, config: &mut Config, input: &TrialInput, event: Event) -> Result<(), Error> {
         let (Some(command), Some(dialect)) = (&self.command, self.command_dialect(&input.payload)) else {
             return Ok(());
         };

@@ -6,7 +6,7 @@ use super::Tester;
 use super::cases::Expect;
 use super::doubts::doubts;
 use super::results::CaseResult;
-use super::trial::{Input, Trial};
+use super::trial::{Trial, TrialInput};
 use crate::agent;
 use crate::base::json::{Json, Object};
 use crate::base::model::{Event, normalize};
@@ -50,7 +50,7 @@ impl Tester<'_> {
 
     /// `None` for a form that names other files, as happens where a tool's paths start at the project root.
     fn problems_of_form(&self, original: &Trial, payload: Object) -> Option<Vec<String>> {
-        let tried = self.run_trial(&Input::new(None, payload), |varied| {
+        let tried = self.run_trial(&TrialInput::new(None, payload), |varied| {
             if targets(varied.call()) != targets(original.call()) {
                 return Ok(None);
             }

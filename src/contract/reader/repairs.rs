@@ -1,12 +1,12 @@
 //! The edits that mend a fault with only one right answer. Each keeps the comments and the layout around it.
 
-use crate::base::document::{Document, Edit, Format, Node, Repair, places_of_toml_key};
+use crate::base::document::{Document, FileFormat, Node, Repair, TextEdit, places_of_toml_key};
 use crate::base::model::Span;
 
 /// Replaces a name, whichever quotes are around it.
 pub fn rename(document: &Document, span: &Span, old: &str, new: &str) -> Option<Repair> {
     let span = document.narrow(span, old);
-    (&document.text[span.clone()] == old).then(|| Repair { edits: vec![Edit { span, text: new.to_owned() }] })
+    (&document.text[span.clone()] == old).then(|| Repair { edits: vec![TextEdit { span, text: new.to_owned() }] })
 }
 
 /// TOML repeats the key in the header of each table below it, as in `[[hooks.KEY.hooks]]`.
@@ -33,9 +33,9 @@ pub fn add_type(document: &Document, handler: &Node) -> Option<Repair> {
     let is_in_braces = document.text[handler.span.start..].starts_with('{');
     let line_ending = if document.text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut text = match document.format() {
-        Format::Json => r#""type": "command""#.to_owned(),
-        Format::Toml => r#"type = "command""#.to_owned(),
-        Format::FrontMatter => "type: command".to_owned(),
+        FileFormat::Json => r#""type": "command""#.to_owned(),
+        FileFormat::Toml => r#"type = "command""#.to_owned(),
+        FileFormat::FrontMatter => "type: command".to_owned(),
     };
     if is_in_braces {
         text.push(',');
@@ -51,7 +51,8 @@ pub fn add_type(document: &Document, handler: &Node) -> Option<Repair> {
 
 /// Wraps a handler in a group, and moves its matcher there.
 pub fn add_group(document: &Document, handler: &Node) -> Option<Repair> {
-    if document.format() != Format::Json || handler.text("command").is_none() || handler.all("matcher").count() > 1 {
+    if document.format() != FileFormat::Json || handler.text("command").is_none() || handler.all("matcher").count() > 1
+    {
         return None;
     }
     // A matcher that comes first stays where it is, and the rest is wrapped.
@@ -68,7 +69,7 @@ pub fn add_group(document: &Document, handler: &Node) -> Option<Repair> {
         let matcher = &handler.entries()[index];
         opening += &format!(r#""matcher": {}, "#, &document.text[matcher.node.span.clone()]);
         for span in entry_with_comma(document, handler, index)? {
-            edits.push(Edit { span, text: String::new() });
+            edits.push(TextEdit { span, text: String::new() });
         }
     }
     edits.insert(0, insertion(handler.span.start, opening + r#""hooks": ["#));
@@ -102,8 +103,8 @@ fn comma_among_comments(gap: &str) -> Option<usize> {
     Some(gap.len() - rest.len())
 }
 
-fn insertion(offset: usize, text: String) -> Edit {
-    Edit { span: offset..offset, text }
+fn insertion(offset: usize, text: String) -> TextEdit {
+    TextEdit { span: offset..offset, text }
 }
 
 #[cfg(test)]

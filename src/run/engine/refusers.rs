@@ -21,7 +21,7 @@ use crate::base::model::text::non_blank;
 use crate::base::model::{Answer, Ending, Outcome, Status, Verdict};
 use crate::contract::{Call, Hook, PayloadContext, Run};
 use crate::process::{Job, Runner, Task};
-use crate::tool::{Reading, ReadingRole};
+use crate::tool::{CallReading, ReadingRole};
 
 /// One dialect's hooks on one reading of the call.
 struct RefuserGroup<'a> {
@@ -100,7 +100,7 @@ impl<'a> Engine<'a> {
     }
 
     /// The guards of every dialect on another reading of `call`.
-    fn plan_reading(&self, call: &Call, reading: &Reading, state: &CallState) -> Vec<RefuserGroup<'a>> {
+    fn plan_reading(&self, call: &Call, reading: &CallReading, state: &CallState) -> Vec<RefuserGroup<'a>> {
         let mut other = call.clone();
         other.tool = Some(reading.call.clone());
         let mut groups = Vec::new();

@@ -17,7 +17,7 @@ use crate::base::model::{Event, Scope, Verdict, join_relative};
 use crate::contract::{ConfigFile, Dialect, Loss, ReadOptions, SettingKind, Source};
 use crate::run::load::Config;
 use crate::run::policy::PolicyOwner;
-use crate::run::trust::{Store, describe_hook, describe_setting};
+use crate::run::trust::{TrustStore, describe_hook, describe_setting};
 use crate::shell::{ShellLine, Word, program_name};
 use crate::tool::{Key, Kind, Part, Places, ToolCall};
 
@@ -92,7 +92,7 @@ impl<'a> Setup<'a> {
         let (project, environment) = (&config.project, config.environment);
         let owners = [PolicyOwner::Project, PolicyOwner::User, PolicyOwner::Machine];
         let mut own: Vec<PathBuf> = owners.iter().filter_map(|owner| owner.path(&project.root, environment)).collect();
-        own.extend(Store::folder(environment));
+        own.extend(TrustStore::folder(environment));
         let mut settings_folders = Vec::new();
         for host in agent::HOSTS {
             let installer = &host.installer;

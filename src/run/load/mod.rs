@@ -27,7 +27,7 @@ pub use unread::SKILL_FILE;
 pub use walk::{Excludes, whole_project};
 
 use super::policy::{Policy, covered_files};
-use super::trust::{Checkout, Guard, SkippedUnrunnable, Store, unrunnable_digest};
+use super::trust::{Checkout, Guard, SkippedUnrunnable, TrustStore, unrunnable_digest};
 use crate::agent;
 use crate::base::document::{Finding, Impact};
 use crate::base::model::{Environment, Error, Notice, Project};
@@ -248,7 +248,7 @@ impl<'a> Config<'a> {
 
     /// Whether the user chose to go without a hook that hookrun cannot run.
     pub fn is_skipped_unrunnable(&self, hook: &Hook) -> bool {
-        let read = || Store::folder(self.environment).map(|folder| SkippedUnrunnable::read(&folder));
+        let read = || TrustStore::folder(self.environment).map(|folder| SkippedUnrunnable::read(&folder));
         self.skipped_unrunnable.get_or_init(|| read().unwrap_or_default()).has(&unrunnable_digest(hook))
     }
 

@@ -9,7 +9,7 @@ use std::str::FromStr;
 use super::disk::Disk;
 use super::{Config, DialectFiles, LoadScope, Request};
 use crate::agent;
-use crate::base::document::{Document, Format, MAX_BYTES};
+use crate::base::document::{Document, FileFormat, MAX_BYTES};
 use crate::base::files::{FileId, canonicalize, read_regular};
 use crate::base::json::Type;
 use crate::base::model::{Error, ErrorCode, Scope, join_relative, normalize, text};
@@ -54,7 +54,10 @@ impl Named {
 
     /// Refuses a profile or a file of cases, which would pass as a file with no hooks.
     pub fn check_kind(&self) -> Result<(), Error> {
-        if self.dialect.is_some() || by_path(&self.path).is_some() || Format::of(&self.path) == Format::FrontMatter {
+        if self.dialect.is_some()
+            || by_path(&self.path).is_some()
+            || FileFormat::of(&self.path) == FileFormat::FrontMatter
+        {
             return Ok(());
         }
         let shown = self.path.display();
@@ -119,7 +122,7 @@ fn by_path(path: &Path) -> Option<&'static Dialect> {
     }
     let dialect = agent::of_path(path)?;
     // Claude Code has no TOML file, and it keeps whole checkouts in `.claude/worktrees`, with other agents' files.
-    let is_in_such_a_checkout = dialect == agent::FALLBACK && Format::of(path) == Format::Toml;
+    let is_in_such_a_checkout = dialect == agent::FALLBACK && FileFormat::of(path) == FileFormat::Toml;
     if is_in_such_a_checkout { None } else { Some(dialect) }
 }
 

@@ -9,7 +9,7 @@ mod file;
 pub use covers::covered_files;
 pub use file::{ALL_DIALECTS, Choices, PolicyOwner, PolicyTerm};
 
-use super::trust::{Approval, Checkout, State, Store, Update, policy_digest};
+use super::trust::{Approval, ApprovedState, Checkout, TrustStore, Update, policy_digest};
 use crate::base::document::MAX_BYTES;
 use crate::base::files::read_regular;
 use crate::base::model::{Environment, Error, Project};
@@ -134,8 +134,8 @@ impl PolicyFault {
 /// Approves choices in the project's policy that the user has made on the command line. With `None`, the user has
 /// removed the policy.
 pub fn approve_in_project(made: Option<&Choices>, project: &Project, environment: &Environment) -> anyhow::Result<()> {
-    let Some(folder) = Store::folder(environment) else { return Ok(()) };
-    let store = Store::new(&folder, Checkout::at_root(project));
+    let Some(folder) = TrustStore::folder(environment) else { return Ok(()) };
+    let store = TrustStore::new(&folder, Checkout::at_root(project));
     let choice = store.read()?;
     let mut update = Update::default();
     for term in made.iter().flat_map(|made| made.terms()).filter(|term| term.key != "version") {
@@ -149,8 +149,8 @@ pub fn approve_in_project(made: Option<&Choices>, project: &Project, environment
 }
 
 /// What is approved at the project's root, on this branch.
-fn held_state(project: &Project, environment: &Environment) -> State {
-    let store = Store::folder(environment).map(|folder| Store::new(&folder, Checkout::at_root(project)));
+fn held_state(project: &Project, environment: &Environment) -> ApprovedState {
+    let store = TrustStore::folder(environment).map(|folder| TrustStore::new(&folder, Checkout::at_root(project)));
     store.and_then(|store| store.read().ok()).unwrap_or_default().state
 }
 

@@ -63,7 +63,7 @@ pub struct Guard {
 
 /// All that is approved on one branch.
 #[derive(Debug, Default)]
-pub struct State {
+pub struct ApprovedState {
     /// By digest.
     approvals: BTreeMap<String, Approval>,
     /// Their digests by their folder, since `trust` compares each folder of a project by itself.
@@ -125,7 +125,7 @@ impl Guard {
     }
 }
 
-impl State {
+impl ApprovedState {
     pub fn is_empty(&self) -> bool {
         self.approvals.is_empty()
     }
@@ -176,7 +176,7 @@ impl State {
     }
 }
 
-impl FromIterator<Approval> for State {
+impl FromIterator<Approval> for ApprovedState {
     fn from_iter<I: IntoIterator<Item = Approval>>(approvals: I) -> Self {
         let mut state = Self::default();
         for approval in approvals {

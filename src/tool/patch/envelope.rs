@@ -1,6 +1,6 @@
 //! Patches between `*** Begin Patch` and `*** End Patch`, as OpenAI's models write them.
 
-use super::Change;
+use super::PatchedFile;
 
 pub const BEGIN: &str = "*** Begin Patch";
 
@@ -34,16 +34,16 @@ fn header(line: &str, headers: Headers) -> Option<(Action, String)> {
     Some((action, path.to_owned()))
 }
 
-pub fn changes(patch: &str, headers: Headers) -> Vec<Change> {
-    let mut changes: Vec<Change> = Vec::new();
+pub fn changes(patch: &str, headers: Headers) -> Vec<PatchedFile> {
+    let mut changes: Vec<PatchedFile> = Vec::new();
     for line in patch.lines() {
         match header(line, headers) {
-            Some((Action::WholeFile, path)) => changes.push(Change::whole_file(path)),
-            Some((Action::Update, path)) => changes.push(Change::edit(path)),
+            Some((Action::WholeFile, path)) => changes.push(PatchedFile::whole_file(path)),
+            Some((Action::Update, path)) => changes.push(PatchedFile::edit(path)),
             // A move empties the old path, and the edits land at the new one.
             Some((Action::Move, path)) => {
                 let old = changes.last_mut().and_then(|moved| moved.old.take());
-                changes.push(Change { path, old, new: String::new() });
+                changes.push(PatchedFile { path, old, new: String::new() });
             }
             None => {
                 if let Some(change) = changes.last_mut() {
@@ -55,7 +55,7 @@ pub fn changes(patch: &str, headers: Headers) -> Vec<Change> {
     changes
 }
 
-pub fn write(changes: &[Change]) -> String {
+pub fn write(changes: &[PatchedFile]) -> String {
     let mut patch = format!("{BEGIN}\n");
     for change in changes {
         let path = change.path.replace(['\n', '\r'], " ");

@@ -11,14 +11,14 @@ use crate::base::json::{Json, Type};
 
 /// What a patch does to one file.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Change {
+pub struct PatchedFile {
     pub path: String,
     /// The lines that go, with their context. `None` when the whole file is written or deleted.
     pub old: Option<String>,
     pub new: String,
 }
 
-impl Change {
+impl PatchedFile {
     pub fn whole_file(path: String) -> Self {
         Self { path, old: None, new: String::new() }
     }
@@ -39,11 +39,11 @@ impl Change {
     }
 }
 
-pub fn changes(patch: &str) -> Vec<Change> {
+pub fn changes(patch: &str) -> Vec<PatchedFile> {
     in_its_folder(changes_as_written(patch, Headers::Trimmed), patch)
 }
 
-fn changes_as_written(patch: &str, headers: Headers) -> Vec<Change> {
+fn changes_as_written(patch: &str, headers: Headers) -> Vec<PatchedFile> {
     let mut changes = envelope::changes(patch, headers);
     // A line of one form can be a line of text in the other, and must not hide that form's files.
     if changes.is_empty() || !patch.trim_start().starts_with(envelope::BEGIN) {
@@ -52,7 +52,7 @@ fn changes_as_written(patch: &str, headers: Headers) -> Vec<Change> {
     changes
 }
 
-fn in_its_folder(mut changes: Vec<Change>, patch: &str) -> Vec<Change> {
+fn in_its_folder(mut changes: Vec<PatchedFile>, patch: &str) -> Vec<PatchedFile> {
     if let Some(folder) = folder::folder_of(patch).filter(|folder| !folder.as_os_str().is_empty()) {
         for change in &mut changes {
             change.path = folder.join(&change.path).to_string_lossy().into_owned();
@@ -67,12 +67,12 @@ pub fn has_unknown_folder(input: &Json) -> bool {
 }
 
 /// The changes of every patch in a tool's input: the input itself, a value under any key, or a word of a list.
-pub fn changes_in(input: &Json) -> Vec<Change> {
+pub fn changes_in(input: &Json) -> Vec<PatchedFile> {
     texts_in(input).iter().flat_map(|text| changes(&text.to_text())).collect()
 }
 
 /// Like `changes_in`, in every way that some tool reads a patch. Some skip a `cd` before it, as they do all such text.
-pub fn changes_in_every_reading(input: &Json) -> Vec<Change> {
+pub fn changes_in_every_reading(input: &Json) -> Vec<PatchedFile> {
     let mut all = Vec::new();
     for text in texts_in(input).iter().map(Json::to_text) {
         let written = changes_as_written(&text, Headers::Untrimmed);
@@ -84,11 +84,11 @@ pub fn changes_in_every_reading(input: &Json) -> Vec<Change> {
 }
 
 /// The changes of hunks that have no header, and whose file is named beside them. With no hunk, the file is deleted.
-pub fn changes_at(path: &str, destination: Option<String>, hunks: &str) -> Vec<Change> {
+pub fn changes_at(path: &str, destination: Option<String>, hunks: &str) -> Vec<PatchedFile> {
     let is_edit = hunks.lines().any(|line| !line.starts_with('+'));
-    let source = destination.is_some().then(|| Change::whole_file(path.to_owned()));
+    let source = destination.is_some().then(|| PatchedFile::whole_file(path.to_owned()));
     let path = destination.unwrap_or_else(|| path.to_owned());
-    let mut change = if is_edit { Change::edit(path) } else { Change::whole_file(path) };
+    let mut change = if is_edit { PatchedFile::edit(path) } else { PatchedFile::whole_file(path) };
     for line in hunks.lines() {
         change.add_line(line);
     }

@@ -1,4 +1,4 @@
-use super::{Change, changes, write};
+use super::{PatchedFile, changes, write};
 
 fn paths(patch: &str) -> Vec<String> {
     changes(patch).into_iter().map(|change| change.path).collect()
@@ -34,7 +34,7 @@ fn every_ordinary_form_names_its_files() {
 #[test]
 fn a_line_of_text_that_looks_like_a_header_stays_text() {
     let patch = "--- a/x\n+++ b/x\n@@ -1 +1,2 @@\n--- old\n+++ new\n+secret\n";
-    let expected = Change { path: "x".into(), old: Some("-- old\n".into()), new: "++ new\nsecret\n".into() };
+    let expected = PatchedFile { path: "x".into(), old: Some("-- old\n".into()), new: "++ new\nsecret\n".into() };
     assert_eq!(changes(patch), [expected]);
 }
 
@@ -46,8 +46,8 @@ fn a_wrong_count_hides_no_file() {
 #[test]
 fn written_changes_read_back() {
     let written = [
-        Change { path: "a".into(), old: None, new: "*** Add File: b\n".into() },
-        Change { path: "c".into(), old: Some("x\n".into()), new: "y\n".into() },
+        PatchedFile { path: "a".into(), old: None, new: "*** Add File: b\n".into() },
+        PatchedFile { path: "c".into(), old: Some("x\n".into()), new: "y\n".into() },
     ];
     assert_eq!(changes(&write(&written)), written);
 }

@@ -1,12 +1,12 @@
 //! Unified diffs, with the headers that git adds for renames, modes and empty or binary files.
 
-use super::Change;
+use super::PatchedFile;
 
 const NO_FILE: &str = "/dev/null";
 
-pub fn changes(patch: &str) -> Vec<Change> {
+pub fn changes(patch: &str) -> Vec<PatchedFile> {
     let lines: Vec<&str> = patch.lines().collect();
-    let mut reader = Reader::default();
+    let mut reader = DiffReader::default();
     let mut at = 0;
     while at < lines.len() {
         at += reader.read(&lines[at..]);
@@ -16,8 +16,8 @@ pub fn changes(patch: &str) -> Vec<Change> {
 }
 
 #[derive(Default)]
-struct Reader {
-    changes: Vec<Change>,
+struct DiffReader {
+    changes: Vec<PatchedFile>,
     /// The files that git's headers have named, and that no `+++` line has named yet.
     git_paths: Vec<String>,
     /// What git has put before the paths of the current file.
@@ -38,7 +38,7 @@ impl Default for Prefixes {
     }
 }
 
-impl Reader {
+impl DiffReader {
     /// Reads the first of `lines`, or the first two if they belong together, and says how many it read.
     fn read(&mut self, lines: &[&str]) -> usize {
         let line = lines[0];
@@ -109,16 +109,16 @@ impl Reader {
             _ => None,
         };
         if before != after {
-            self.changes.extend(before.map(Change::whole_file));
+            self.changes.extend(before.map(PatchedFile::whole_file));
         }
-        self.changes.extend(after.map(if is_edit { Change::edit } else { Change::whole_file }));
-        self.changes.extend(below_folders.map(Change::edit));
+        self.changes.extend(after.map(if is_edit { PatchedFile::edit } else { PatchedFile::whole_file }));
+        self.changes.extend(below_folders.map(PatchedFile::edit));
     }
 
     /// A file that is only renamed, emptied or given a mode has no hunk.
     fn end_git_section(&mut self) {
         self.new_lines_left = 0;
-        self.changes.extend(self.git_paths.drain(..).map(Change::whole_file));
+        self.changes.extend(self.git_paths.drain(..).map(PatchedFile::whole_file));
     }
 }
 

@@ -19,7 +19,7 @@ use super::Tester;
 use super::cases::verdict_with_reason;
 use super::forms::{LONG, LONG_BYTES, forms, shown};
 use super::results::{CaseResult, Results};
-use super::trial::Input;
+use super::trial::TrialInput;
 use crate::base::document::MAX_BYTES;
 use crate::base::files::{read_text, replace_file};
 use crate::base::json::Json;
@@ -150,7 +150,7 @@ impl Probe<'_> {
         let tester = self.tester;
         let assignment = format!("{}={text}", tool.key).parse().map_err(anyhow::Error::msg)?;
         let time_limit = (text.len() > LONG_BYTES).then_some(TIME_FOR_LONG_FORM);
-        let input = Input { is_logged: false, time_limit, ..tester.sample(Some(&tool.name), &[assignment])? };
+        let input = TrialInput { is_logged: false, time_limit, ..tester.sample(Some(&tool.name), &[assignment])? };
         self.calls += 1;
         tester.with_progress(&format!("Probing: call {}", self.calls), || {
             tester.run_trial(&input, |trial| self.remarks.read(trial, &input, &shown(text)))

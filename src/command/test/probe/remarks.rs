@@ -11,7 +11,7 @@ use crate::command::test::forms::LONG;
 use crate::command::test::report::meaning;
 use crate::command::test::results::{CaseResult, add_remarks};
 use crate::command::test::surprises::{notes, what_validate_finds};
-use crate::command::test::trial::{Input, NOT_PROBED, Trial};
+use crate::command::test::trial::{NOT_PROBED, Trial, TrialInput};
 use crate::run::engine::Trace;
 
 /// What came of one call.
@@ -53,7 +53,7 @@ impl Remarks {
     }
 
     /// An error says why more calls would teach nothing.
-    pub fn read(&mut self, trial: &Trial, input: &Input, call: &str) -> anyhow::Result<Reply> {
+    pub fn read(&mut self, trial: &Trial, input: &TrialInput, call: &str) -> anyhow::Result<Reply> {
         let (payload, decision) = (input.payload.clone(), trial.decision.clone());
         let is_stopped = decision.decision >= Verdict::Ask;
         let mut reply = Reply { payload, decision, is_stopped, refuser: None, was_cut_short: false };

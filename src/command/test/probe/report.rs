@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::model::text::count;
 use crate::command::shared::page::{BAD, FAINT, GOOD, Page, cell, paint};
-use crate::command::test::forms::{Form, shown};
+use crate::command::test::forms::{CommandForm, shown};
 use crate::command::test::report::{Row, joined};
 use crate::command::test::results::CaseResult;
 
@@ -14,7 +14,7 @@ const MARK_WIDTH: usize = 8;
 /// What the probe learnt of one family of calls.
 pub enum Standing {
     /// The plain call, and its forms that pass.
-    Leaks(String, Vec<Form>),
+    Leaks(String, Vec<CommandForm>),
     /// In this many forms.
     Holds(usize),
     /// Why its forms were not tried.

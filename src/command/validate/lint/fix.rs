@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::report::ScriptRepair;
 use super::review_only;
 use crate::agent;
-use crate::base::document::{Document, Edit, Encoding, Finding, MAX_BYTES, Repair};
+use crate::base::document::{Document, Encoding, Finding, MAX_BYTES, Repair, TextEdit};
 use crate::base::files::{canonicalize, change_file, make_executable, read_regular};
 use crate::base::model::{Code, Scope, Span};
 use crate::contract::{ConfigFile, ReadOptions, Source};
@@ -149,7 +149,7 @@ fn with_repairs(text: &str, findings: &[&Finding]) -> (String, Vec<Code>) {
         if *code == Code::UnknownEvent && !new_event_names.insert(repair.edits.first().map(|edit| &edit.text)) {
             continue;
         }
-        let mut edits: Vec<&Edit> = repair.edits.iter().collect();
+        let mut edits: Vec<&TextEdit> = repair.edits.iter().collect();
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
         for edit in edits {
             result += &text[copied_to..edit.span.start];
@@ -176,7 +176,7 @@ fn mend_script(path: &Path, code: Code, changes: &mut BTreeMap<PathBuf, Change>)
 
 /// An edit that gives a string of a config another value, in the same quotes where it can. `None` for a form of string
 /// that is left alone, such as one of several lines.
-pub fn replacing_string(document: &Document, span: &Span, old: &str, new: &str) -> Option<Edit> {
+pub fn replacing_string(document: &Document, span: &Span, old: &str, new: &str) -> Option<TextEdit> {
     let written = document.text.get(span.clone())?;
     // YAML also has text without quotes, which cannot start with one.
     let is_bare = written == old && document.text[..span.start].ends_with(": ");
@@ -190,5 +190,5 @@ pub fn replacing_string(document: &Document, span: &Span, old: &str, new: &str) 
     } else {
         return None;
     };
-    (old != new).then(|| Edit { span: span.clone(), text })
+    (old != new).then(|| TextEdit { span: span.clone(), text })
 }

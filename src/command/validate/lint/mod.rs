@@ -24,7 +24,7 @@ pub use config::{policy_fault, refused_syntax};
 use report::{Report, ScriptRepair};
 pub use script::Scripts;
 
-use crate::base::document::{Finding, Format, Loss};
+use crate::base::document::{FileFormat, Finding, Loss};
 use crate::base::model::Code;
 use crate::code::HookCode;
 use crate::contract::{ConfigFile, FileStatus, Hook, Source};
@@ -82,7 +82,7 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
 fn add_findings_of_loading(file: &ConfigFile, report: &mut Report) {
     for finding in &file.findings {
         // Few skills and subagents have hooks, and a link to one is often valid only on its author's machine.
-        if finding.code == Code::Unreadable && finding.document.format() == Format::FrontMatter {
+        if finding.code == Code::Unreadable && finding.document.format() == FileFormat::FrontMatter {
             if report.is_first(Code::Unreadable, "front matter") {
                 report
                     .push_warning(finding.clone())

@@ -6,7 +6,7 @@
 use super::{ApprovalState, needing_approval};
 use crate::contract::Hook;
 use crate::run::load::{Config, DialectFiles};
-use crate::run::trust::State;
+use crate::run::trust::ApprovedState;
 
 impl Config<'_> {
     pub(in crate::run::load) fn choose_states(&mut self) {
@@ -38,11 +38,11 @@ impl Config<'_> {
     }
 
     /// A state that cannot be read is no candidate.
-    fn read_state(&self, checkout: usize, id: &str) -> Option<State> {
+    fn read_state(&self, checkout: usize, id: &str) -> Option<ApprovedState> {
         self.approvals.checkouts[checkout].store.read_state(id).ok()
     }
 
-    fn hold_to(&mut self, checkout: usize, id: String, state: State) {
+    fn hold_to(&mut self, checkout: usize, id: String, state: ApprovedState) {
         let choice = &mut self.approvals.checkouts[checkout].choice;
         choice.state = state;
         choice.id = Some(id);

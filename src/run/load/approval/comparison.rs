@@ -12,7 +12,9 @@ use crate::agent;
 use crate::base::secrets;
 use crate::contract::Hook;
 use crate::run::load::{Config, DialectFiles, LoadScope};
-use crate::run::trust::{Approval, Checkout, FileVariables, Guard, State, hook_digest, rule_digest, setting_digest};
+use crate::run::trust::{
+    Approval, ApprovedState, Checkout, FileVariables, Guard, hook_digest, rule_digest, setting_digest,
+};
 
 /// By the dialect's name.
 #[derive(Default)]
@@ -163,7 +165,7 @@ impl Config<'_> {
     }
 
     /// The keys of the folders whose hooks belong to this load.
-    fn folders_looked_in(&self, checkout: &Checkout, state: &State) -> BTreeSet<String> {
+    fn folders_looked_in(&self, checkout: &Checkout, state: &ApprovedState) -> BTreeSet<String> {
         let on_the_way = self.project.deleted_start.iter().flat_map(|start| start.ancestors());
         let folders = self.project.folders.iter().map(PathBuf::as_path).chain(on_the_way);
         let inside = folders.filter(|folder| folder.starts_with(&checkout.root));

@@ -18,7 +18,9 @@ pub use review::{Consent, Review, Section, revoke};
 use super::{Config, DialectFiles};
 use crate::base::model::{Environment, Notice, Project, RunCode};
 use crate::contract::{ConfigFile, Hook, Setting, Settings, Source, Trust};
-use crate::run::trust::{Approval, Checkout, Choice, FileHashes, Guard, NamedFiles, Store, Unusable, setting_digest};
+use crate::run::trust::{
+    Approval, Checkout, Choice, FileHashes, Guard, NamedFiles, TrustStore, Unusable, setting_digest,
+};
 
 /// How many levels of a deleted start folder may have been a submodule.
 const MOST_DELETED_LEVELS: usize = 32;
@@ -54,7 +56,7 @@ pub struct Approvals {
 }
 
 struct CheckoutApprovals {
-    store: Store,
+    store: TrustStore,
     choice: Choice,
 }
 
@@ -68,7 +70,7 @@ struct Found<'a> {
 impl Approvals {
     pub fn for_call(project: &Project, environment: &Environment) -> Self {
         // A user who has never approved anything pays for this one look.
-        let Some(folder) = Store::folder(environment).filter(|folder| folder.try_exists().unwrap_or(true)) else {
+        let Some(folder) = TrustStore::folder(environment).filter(|folder| folder.try_exists().unwrap_or(true)) else {
             return Self::default();
         };
         let mut checkouts = Checkout::all_of(project);
@@ -89,7 +91,7 @@ impl Approvals {
     fn read(store_folder: &Path, checkouts: Vec<Checkout>) -> Self {
         let mut approvals = Self::default();
         for checkout in checkouts {
-            let store = Store::new(store_folder, checkout);
+            let store = TrustStore::new(store_folder, checkout);
             let choice = store.read().unwrap_or_else(|unusable| {
                 approvals.unusable.push(unusable);
                 Choice::default()

@@ -12,7 +12,7 @@ use crate::base::model::{Code, Environment, Notice, Project};
 use crate::base::secrets;
 use crate::run::load::{Config, DialectFiles, Excludes, Request, whole_project};
 use crate::run::trust::{
-    Approval, Checkout, FileContents, FileHashes, Guard, SkippedUnrunnable, Store, Texts, Update, dotenv,
+    Approval, Checkout, FileContents, FileHashes, Guard, SkippedUnrunnable, Texts, TrustStore, Update, dotenv,
     unrunnable_digest,
 };
 
@@ -91,13 +91,13 @@ pub fn revoke(project: &Project, environment: &Environment) -> anyhow::Result<bo
     let folder = store_folder(environment)?;
     let mut had_any = false;
     for checkout in Checkout::all_of(&whole_project(project, &Excludes::default(), &[".git"])) {
-        had_any |= Store::new(&folder, checkout).forget()?;
+        had_any |= TrustStore::new(&folder, checkout).forget()?;
     }
     Ok(had_any)
 }
 
 fn store_folder(environment: &Environment) -> anyhow::Result<PathBuf> {
-    Store::folder(environment)
+    TrustStore::folder(environment)
         .with_context(|| format!("there is nowhere to keep approvals: set {}", Environment::HOME_VARIABLE))
 }
 

@@ -6,10 +6,10 @@
 use std::io;
 use std::path::Path;
 
-use super::{BranchState, Choice, Head, Store, StoreIndex, Texts, Unusable, index_path, read_index};
+use super::{BranchState, Choice, Head, StoreIndex, Texts, TrustStore, Unusable, index_path, read_index};
 use crate::base::files::is_executable;
 use crate::base::git::GitCheckout;
-use crate::run::trust::{Approval, State};
+use crate::run::trust::{Approval, ApprovedState};
 
 const ENDINGS: [&str; 14] =
     ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "lua", "go"];
@@ -20,7 +20,7 @@ pub fn took_for_a_program(path: &Path) -> bool {
 }
 
 impl StoreIndex {
-    pub(super) fn take_format_1(&mut self) -> Option<State> {
+    pub(super) fn take_format_1(&mut self) -> Option<ApprovedState> {
         let approvals = self.approvals.take()?.into_iter();
         Some(approvals.map(|approval| Approval { is_format_1: true, ..approval }).collect())
     }
@@ -32,9 +32,9 @@ impl Choice {
     }
 }
 
-impl Store {
+impl TrustStore {
     /// The store that a linked worktree had to itself.
-    pub(super) fn worktrees_format_1(&self) -> Result<Option<State>, Unusable> {
+    pub(super) fn worktrees_format_1(&self) -> Result<Option<ApprovedState>, Unusable> {
         if self.checkout.root == self.shared_root {
             return Ok(None);
         }
@@ -45,7 +45,7 @@ impl Store {
     /// Makes the approvals of the checkout at `root` the state of a branch. That is the present one, unless the user
     /// has switched since. The state then gets a name that no branch has, so that the approval of this branch does not
     /// cost that of the earlier one.
-    pub(super) fn convert_format_1(&self, state: &State, root: &Path) -> io::Result<BranchState> {
+    pub(super) fn convert_format_1(&self, state: &ApprovedState, root: &Path) -> io::Result<BranchState> {
         let git = GitCheckout::around(root);
         let Head { mut name, is_branch } = Head::of(git.as_ref(), root);
         if is_branch && git.is_some_and(|git| git.has_switched_since(&index_path(&self.folder, root))) {

@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 pub use unrunnable::SkippedUnrunnable;
 pub use write::Update;
 
-use super::{Approval, Checkout, State, dotenv};
+use super::{Approval, ApprovedState, Checkout, dotenv};
 use crate::base::files::read_regular;
 use crate::base::git::GitCheckout;
 use crate::base::model::Environment;
@@ -56,7 +56,7 @@ struct StateFile {
 }
 
 /// One checkout's view of its repository's approvals.
-pub struct Store {
+pub struct TrustStore {
     /// The folder with the stores of all projects.
     folder: PathBuf,
     pub checkout: Checkout,
@@ -68,14 +68,14 @@ pub struct Store {
 #[derive(Default)]
 pub struct Choice {
     /// The state that it is held to.
-    pub state: State,
+    pub state: ApprovedState,
     /// That state's name in the store. One of format 1 has none.
     pub id: Option<String>,
     /// The other kept states that it may be in: the latest or, on a new branch or a detached `HEAD`, any.
     pub others: Vec<String>,
     /// Approvals that count too, and whose loss does not. A worktree's store of format 1 knows nothing of the files
     /// that it shares with the main checkout.
-    pub shared: State,
+    pub shared: ApprovedState,
     /// The state that the index gave this branch when it was read.
     own: Option<String>,
 }
@@ -121,7 +121,7 @@ impl fmt::Display for Unusable {
 
 impl std::error::Error for Unusable {}
 
-impl Store {
+impl TrustStore {
     /// `None` when there is no home to keep it in.
     pub fn folder(environment: &Environment) -> Option<PathBuf> {
         Some(environment.state_folder()?.join("trust"))
@@ -170,10 +170,10 @@ impl Store {
                 others.push(branch.state);
             }
         }
-        Ok(Choice { state: self.read_state(&id)?, id: Some(id), others, shared: State::default(), own })
+        Ok(Choice { state: self.read_state(&id)?, id: Some(id), others, shared: ApprovedState::default(), own })
     }
 
-    pub fn read_state(&self, id: &str) -> Result<State, Unusable> {
+    pub fn read_state(&self, id: &str) -> Result<ApprovedState, Unusable> {
         let path = self.state_path(id);
         let file: StateFile = read_json(&path)?.ok_or_else(|| Unusable::damaged(&path, "it is missing"))?;
         Ok(file.approvals.into_iter().collect())

@@ -8,9 +8,9 @@ use anyhow::Context;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{BranchState, Choice, StateFile, Store, StoreIndex, Texts, VERSION, index_path, read_index, state_of};
+use super::{BranchState, Choice, StateFile, StoreIndex, Texts, TrustStore, VERSION, index_path, read_index, state_of};
 use crate::base::files::{create_private_folder, is_absence, open_for_append, replace_file};
-use crate::run::trust::{Approval, State};
+use crate::run::trust::{Approval, ApprovedState};
 
 const MOST_BRANCHES: usize = 32;
 
@@ -23,7 +23,7 @@ pub struct Update {
     pub texts: Texts,
 }
 
-impl Store {
+impl TrustStore {
     /// Applies `update` to the state in `choice`, and keeps the result as the state of the branch that is checked out.
     pub fn save(&self, choice: Choice, update: Update) -> anyhow::Result<()> {
         let cannot_write = || format!("cannot write the trust store {}", self.index_path.display());
@@ -94,7 +94,7 @@ impl Store {
     }
 
     /// Gives the state's id. Of the texts, only those that it refers to are kept.
-    pub(super) fn write_state(&self, state: &State, mut texts: Texts) -> io::Result<String> {
+    pub(super) fn write_state(&self, state: &ApprovedState, mut texts: Texts) -> io::Result<String> {
         let contents = json_text(&StateFile { approvals: state.iter().cloned().collect() })?;
         // 128 bits tell the states apart, and keep the index short.
         let id = hex::encode(&Sha256::digest(&contents)[..16]);

@@ -3,7 +3,7 @@
 use super::wording::{are_synonyms, folded, is_a_name_for_the_call, names_a_part_of_the_call};
 use super::{Body, Inspection, Report, may_be_a_plugins};
 use crate::agent;
-use crate::base::document::{Edit, Finding, Repair};
+use crate::base::document::{Finding, Repair, TextEdit};
 use crate::base::model::text::nearest;
 use crate::base::model::{Code, Environment, Severity, Span};
 use crate::command::validate::lint::fix::replacing_string;
@@ -203,7 +203,7 @@ fn bare_folders<'s>(script: &'s Script, own: &Environment) -> Vec<&'s Variable> 
 }
 
 /// The command as its file has it is read again, since the agent may change it before the shell gets it.
-fn quoting(inspection: &Inspection, own: &Environment) -> Option<Edit> {
+fn quoting(inspection: &Inspection, own: &Environment) -> Option<TextEdit> {
     let written = &inspection.hook.command()?.text;
     let script = Script::parse(written).ok()?;
     let mut spans: Vec<Span> = bare_folders(&script, own).iter().map(|variable| variable.span.clone()).collect();

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use crate::agent;
-use crate::base::document::{Document, Encoding, Finding, Format, JsonExtension, liberties};
+use crate::base::document::{Document, Encoding, FileFormat, Finding, JsonExtension, liberties};
 use crate::base::model::{Code, Severity};
 use crate::command::validate::lint::report::Report;
 use crate::contract::{ConfigFile, Dialect, FileStatus, Loss};
@@ -38,7 +38,7 @@ fn syntax_faults(document: &Rc<Document>, dialect: &Dialect) -> Vec<Finding> {
     let mut add = |code, span, message, help| {
         faults.push_mut(Finding::error(code, document, span, message, help)).loses(Loss::File, dialect.title);
     };
-    let is_json = document.format() == Format::Json;
+    let is_json = document.format() == FileFormat::Json;
     let encoding = match document.encoding {
         Encoding::Utf8WithBom if !dialect.lint.reads_bom && is_json => Some((0, "starts with a byte order mark")),
         Encoding::Utf16 => Some((0, "is UTF-16")),

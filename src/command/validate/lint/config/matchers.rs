@@ -2,7 +2,7 @@
 
 use super::dead::Dead;
 use super::tool_names::{self, may_match};
-use crate::base::document::{Edit, Format, Repair};
+use crate::base::document::{FileFormat, Repair, TextEdit};
 use crate::base::model::text::shorten;
 use crate::base::model::{Code, Severity};
 use crate::command::validate::lint::fix::replacing_string;
@@ -149,7 +149,7 @@ fn moving_rule(file: &ConfigFile, hook: &Hook) -> Option<Repair> {
     let text = selector.text.as_deref()?;
     let tool = Rule::parse(text).tool;
     let is_own_tool = tool_names::own_names(hook).contains(&tool);
-    if !is_own_tool || !tool_names::works_as_a_rule(hook.dialect(), text) || document.format() != Format::Json {
+    if !is_own_tool || !tool_names::works_as_a_rule(hook.dialect(), text) || document.format() != FileFormat::Json {
         return None;
     }
     let mut edits = vec![replacing_string(document, &selector.span, text, tool)?];
@@ -161,7 +161,7 @@ fn moving_rule(file: &ConfigFile, hook: &Hook) -> Option<Repair> {
             return None;
         }
         let end = member.span.end;
-        edits.push(Edit { span: end..end, text: format!(", \"if\": {}", &document.text[selector.span.clone()]) });
+        edits.push(TextEdit { span: end..end, text: format!(", \"if\": {}", &document.text[selector.span.clone()]) });
     }
     Some(Repair { edits })
 }
