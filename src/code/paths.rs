@@ -7,7 +7,7 @@ use ignore::gitignore::GitignoreBuilder;
 use crate::base::document::MAX_BYTES;
 use crate::base::files::{is_executable, read_text};
 use crate::matcher::wildcard;
-use crate::shell::{Language, has_script_ending};
+use crate::shell::{CodeLanguage, has_script_ending};
 
 /// What Node, Bun and tsx try after a path that has no ending.
 const NODE_ENDINGS: [&str; 9] = ["js", "mjs", "cjs", "jsx", "json", "ts", "mts", "cts", "tsx"];
@@ -18,13 +18,13 @@ pub fn is_code(path: &Path) -> bool {
 }
 
 /// The files that an interpreter may run when it is given this path: `node h` runs `h.js` or `h/index.js`.
-pub fn files_at(path: &Path, language: Option<Language>) -> Vec<PathBuf> {
+pub fn files_at(path: &Path, language: Option<CodeLanguage>) -> Vec<PathBuf> {
     let mut files = vec![path.to_owned()];
     match language {
         _ if path.is_file() => return files,
-        Some(Language::Python) => files.push(path.join("__main__.py")),
+        Some(CodeLanguage::Python) => files.push(path.join("__main__.py")),
         // With a `package.json`, that file decides.
-        Some(Language::JavaScript) if !path.join("package.json").is_file() => {
+        Some(CodeLanguage::JavaScript) if !path.join("package.json").is_file() => {
             for ending in NODE_ENDINGS {
                 files.extend([path.with_added_extension(ending), path.join("index").with_extension(ending)]);
             }

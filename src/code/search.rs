@@ -13,7 +13,7 @@ use super::{HookCode, HookMachine, Link, LinkKind, LinkTarget, ScriptFile, Sourc
 use crate::base::files::canonicalize;
 use crate::base::model::normalize;
 use crate::process::{self, Program};
-use crate::shell::{Budget, Flow, HOLE, Join, Language, Runs, Script, program_name};
+use crate::shell::{Budget, CodeLanguage, Flow, HOLE, Join, Runs, Script, program_name};
 
 /// Scripts start scripts, and may start themselves. A hook that a person wrote has far fewer units.
 const MOST_UNITS: usize = 1000;
@@ -34,13 +34,13 @@ impl CodeSearch<'_> {
     pub fn run(&self, program: &Program, more_scripts: &[PathBuf]) -> HookCode {
         let (source, runner) = match program {
             Program::Script { language: process::Language::Posix, shell, text } => {
-                (SourceText::new(text, Language::Shell, ""), program_name(&shell.to_string_lossy()).to_owned())
+                (SourceText::new(text, CodeLanguage::Shell, ""), program_name(&shell.to_string_lossy()).to_owned())
             }
             // With its paths and its call operator changed, a simple command reads the same in every shell.
             Program::Script { text, .. } => {
                 let line = text.lines().next().unwrap_or_default().replace('\\', "/");
                 let plain = line.strip_prefix('&').map_or(line.clone(), |rest| format!(" {rest}"));
-                (SourceText::new(&plain, Language::Shell, ""), String::new())
+                (SourceText::new(&plain, CodeLanguage::Shell, ""), String::new())
             }
             Program::Direct(argv) => {
                 let script = Script::verbatim(argv.iter().map(|word| word.to_str().unwrap_or_default()));
@@ -111,7 +111,7 @@ impl CodeSearch<'_> {
     fn candidates(&self, code: &HookCode, link: &Link, written: &str) -> (Vec<PathBuf>, bool) {
         let unit = &code.units[link.from];
         // What `node -e` imports starts at its working folder.
-        let has_no_folder = unit.file.is_none() && unit.source.language == Language::JavaScript;
+        let has_no_folder = unit.file.is_none() && unit.source.language == CodeLanguage::JavaScript;
         let written = if has_no_folder { &written.replace(OWN_FOLDER, ".") } else { written };
         let path = match code.step(link) {
             Some(step) if !step.command.moves_first() => step.path(written),
@@ -142,7 +142,7 @@ impl CodeSearch<'_> {
         let (candidates, is_guess) = self.candidates(code, &link, &link.written);
         let link = Link { is_guess, ..link };
         let is_pattern = link.written.contains('*') && link.runs_code();
-        let language = Language::of_program(&link.runner);
+        let language = CodeLanguage::of_program(&link.runner);
         let mut files = Vec::new();
         let has_a_name = link.written.rsplit_once(HOLE).is_none_or(|(_, tail)| tail.contains('/'));
         for path in if has_a_name { &candidates[..] } else { &[] } {
@@ -166,12 +166,12 @@ impl CodeSearch<'_> {
         }
     }
 
-    fn add_inline(&self, code: &mut HookCode, link: Link, language: Language, text: &str) {
+    fn add_inline(&self, code: &mut HookCode, link: Link, language: CodeLanguage, text: &str) {
         // A piece that is worked out as the hook runs may load anything. The text around it is still read.
-        if text.contains(HOLE) && language != Language::Shell {
+        if text.contains(HOLE) && language != CodeLanguage::Shell {
             code.links.push(link.clone());
         }
-        let text = if language == Language::Shell { text.to_owned() } else { text.replace(HOLE, "_") };
+        let text = if language == CodeLanguage::Shell { text.to_owned() } else { text.replace(HOLE, "_") };
         self.add(code, Link { target: LinkTarget::Inline, ..link }, Some(SourceText::new(&text, language, "")));
     }
 
@@ -257,14 +257,14 @@ impl CodeSearch<'_> {
         let source = match &file {
             Some(file) => {
                 let is_sourced = link.kind == LinkKind::Sources;
-                let told = if is_sourced { Some(parent.source.language) } else { Language::of_program(&runner) };
+                let told = if is_sourced { Some(parent.source.language) } else { CodeLanguage::of_program(&runner) };
                 let is_data = file.path().extension().is_some_and(|ending| ending == "json" || ending == "node");
                 variables = variables.for_script(&file.path().to_string_lossy(), is_sourced);
                 folder = file.path().parent()?.to_owned();
                 if runner.is_empty() {
                     runner = file.interpreter().map_or(&*parent.runner, program_name).to_owned();
                 }
-                file.source(if is_data { Language::Other } else { told.unwrap_or(file.language()) })
+                file.source(if is_data { CodeLanguage::Other } else { told.unwrap_or(file.language()) })
             }
             None => inline?.into(),
         };
@@ -276,9 +276,9 @@ impl CodeSearch<'_> {
             Unit { source, file, runner, folder, variables, link: Some(code.links.len()), ..Unit::default() };
         unit.is_in_config = parent.is_in_config && unit.file.is_none();
         unit.module_folders = parent.module_folders.clone();
-        if unit.source.language == Language::Python && link.kind != LinkKind::Imports {
+        if unit.source.language == CodeLanguage::Python && link.kind != LinkKind::Imports {
             unit.module_folders = self.module_folders(code, link, unit.file.as_ref().map(|_| &unit));
-        } else if unit.source.language == Language::Python && !unit.module_folders.contains(&unit.folder) {
+        } else if unit.source.language == CodeLanguage::Python && !unit.module_folders.contains(&unit.folder) {
             // A script may have been started from this folder, or have put it on the path in a way that was not seen.
             unit.module_folders.push(unit.folder.clone());
         }

@@ -2,7 +2,9 @@
 
 use super::program::{Reference, Referent};
 use super::{LinkKind, SourceText};
-use crate::shell::{Command, Flow, FlowStep, GivenCode, HOLE, Language, Part, Script, Word, has_script_ending};
+use crate::shell::{
+    CodeLanguage, Flow, FlowStep, GivenCode, HOLE, Script, SimpleCommand, Word, WordPart, has_script_ending,
+};
 
 pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> Vec<Reference> {
     let (script, text) = (&source.script, &source.text);
@@ -24,7 +26,7 @@ pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> V
         if command.runs_code() || program.text.ends_with(HOLE) {
             add(program, "", file(LinkKind::Starts, program));
         } else if let Some(line) = command.wrapped_text() {
-            add(program, "sh", Referent::Code(Language::Shell, line));
+            add(program, "sh", Referent::Code(CodeLanguage::Shell, line));
         }
         return found;
     };
@@ -36,7 +38,7 @@ pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> V
     for word in interpreter.preloaded.iter().filter(|word| word.text.starts_with(['.', '/', HOLE])) {
         add(word, runner, file(LinkKind::Imports, word));
     }
-    let language = interpreter.language.unwrap_or(Language::Other);
+    let language = interpreter.language.unwrap_or(CodeLanguage::Other);
     let written = &script.commands[step.index];
     let code = |word: &Word| Referent::Code(language, code_text(word, written, script, text, language));
     match &interpreter.code {
@@ -74,19 +76,19 @@ pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> V
 }
 
 /// Shell code keeps its variables as they are written, so that a finding can point at one.
-fn code_text(word: &Word, written: &Command, script: &Script, text: &str, language: Language) -> String {
+fn code_text(word: &Word, written: &SimpleCommand, script: &Script, text: &str, language: CodeLanguage) -> String {
     let mut words = written.words.iter().chain(script.here_text(written));
     let source = words.find(|source| source.span == word.span && source.text.len() > HOLE.len_utf8());
-    let Some(source) = source.filter(|_| language == Language::Shell && written.name() != "eval") else {
+    let Some(source) = source.filter(|_| language == CodeLanguage::Shell && written.name() != "eval") else {
         return word.text.clone();
     };
     let mut code = String::new();
     for part in &source.parts {
         match part {
-            Part::Text { text, .. } => code.push_str(text),
-            Part::Variable(variable) => code.push_str(text.get(variable.span.clone()).unwrap_or_default()),
-            Part::Home => code.push('~'),
-            Part::Computed => code.push(HOLE),
+            WordPart::Text { text, .. } => code.push_str(text),
+            WordPart::Variable(variable) => code.push_str(text.get(variable.span.clone()).unwrap_or_default()),
+            WordPart::Home => code.push('~'),
+            WordPart::Computed => code.push(HOLE),
         }
     }
     code

@@ -8,13 +8,13 @@ use std::rc::Rc;
 use super::program::{self, ProgramTree, Reference, Referent};
 use crate::base::document::Document;
 use crate::base::model::Span;
-use crate::shell::{Language, Script, SyntaxError, program_name};
+use crate::shell::{CodeLanguage, Script, SyntaxError, program_name};
 
 /// A text, parsed in one language.
 #[derive(Default)]
 pub struct SourceText {
     pub text: String,
-    pub language: Language,
+    pub language: CodeLanguage,
     /// For shell. After an error it has the lines before that.
     pub script: Script,
     pub shell_error: Option<SyntaxError>,
@@ -25,12 +25,12 @@ pub struct SourceText {
 }
 
 impl SourceText {
-    pub fn new(text: &str, language: Language, ending: &str) -> Self {
-        let (script, shell_error) = Script::parse_sound_lines(if language == Language::Shell { text } else { "" });
+    pub fn new(text: &str, language: CodeLanguage, ending: &str) -> Self {
+        let (script, shell_error) = Script::parse_sound_lines(if language == CodeLanguage::Shell { text } else { "" });
         let tree = program::parse(text, language, ending);
         let references = match &tree {
             Some(tree) => program::references(tree, language),
-            None if language == Language::PowerShell => program::powershell_references(text),
+            None if language == CodeLanguage::PowerShell => program::powershell_references(text),
             None => Vec::new(),
         };
         Self { text: text.to_owned(), language, script, shell_error, tree, references }
@@ -39,7 +39,7 @@ impl SourceText {
     /// The modules that Python imports on every run, with nothing to catch a failure.
     pub fn needed_python_modules(&self) -> impl Iterator<Item = (String, Span)> {
         self.references.iter().filter_map(|reference| match &reference.referent {
-            Referent::Module(name) if reference.is_needed && self.language == Language::Python => {
+            Referent::Module(name) if reference.is_needed && self.language == CodeLanguage::Python => {
                 Some((name.clone(), reference.span.clone()))
             }
             _ => None,
@@ -61,7 +61,7 @@ pub struct ScriptFile {
     pub is_binary: bool,
     /// `document` has all of it.
     pub is_whole: bool,
-    sources: RefCell<HashMap<Language, Rc<SourceText>>>,
+    sources: RefCell<HashMap<CodeLanguage, Rc<SourceText>>>,
 }
 
 impl ScriptFile {
@@ -91,16 +91,16 @@ impl ScriptFile {
     }
 
     /// Its language when it is run as a program. A shell runs a file itself that has no `#!` line and no ending.
-    pub fn language(&self) -> Language {
-        let of_word = |word| if word == "uv" { Some(Language::Python) } else { Language::of_program(word) };
+    pub fn language(&self) -> CodeLanguage {
+        let of_word = |word| if word == "uv" { Some(CodeLanguage::Python) } else { CodeLanguage::of_program(word) };
         let of_shebang = self.shebang.iter().flat_map(|line| line.split_whitespace()).find_map(of_word);
         let is_bare = self.shebang.is_none() && self.path().extension().is_none();
-        let otherwise = if is_bare { Language::Shell } else { Language::Other };
-        of_shebang.or(Language::of_ending(&self.path().to_string_lossy())).unwrap_or(otherwise)
+        let otherwise = if is_bare { CodeLanguage::Shell } else { CodeLanguage::Other };
+        of_shebang.or(CodeLanguage::of_ending(&self.path().to_string_lossy())).unwrap_or(otherwise)
     }
 
-    pub(super) fn source(&self, language: Language) -> Rc<SourceText> {
-        let language = if self.is_whole && !self.is_binary { language } else { Language::Other };
+    pub(super) fn source(&self, language: CodeLanguage) -> Rc<SourceText> {
+        let language = if self.is_whole && !self.is_binary { language } else { CodeLanguage::Other };
         let ending = self.path().extension().unwrap_or_default().to_string_lossy();
         let parse = || SourceText::new(&self.document.text, language, &ending).into();
         self.sources.borrow_mut().entry(language).or_insert_with(parse).clone()

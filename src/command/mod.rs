@@ -123,7 +123,7 @@ impl Command {
         match self {
             Self::Fire(_) | Self::Tool(_) => true,
             Self::List(command) => command.format == list::Format::Json,
-            Self::Validate(command) => command.format == validate::Format::Json,
+            Self::Validate(command) => command.format == validate::ValidateFormat::Json,
             Self::Test(command) => command.format == test::Format::Json,
             Self::Log(command) => command.speaks_json(),
             Self::Trust(command) => command.format == list::Format::Json,

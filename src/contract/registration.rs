@@ -1,6 +1,6 @@
 //! Recognises a hook that only registers hookrun with an agent. The agent runs it; hookrun must not run itself.
 
-use crate::shell::{Command, Runs, Script, Word};
+use crate::shell::{Runs, Script, SimpleCommand, Word};
 
 /// Commands around a registration that do no work of their own.
 const HARMLESS: [&str; 3] = ["command", "cd", "true"];
@@ -21,7 +21,7 @@ pub fn registered_words(command: &str) -> Option<Vec<String>> {
     let command = if command.starts_with("& '") { command.replace("''", r"'\''") } else { command.to_owned() };
     let text = without_powershell_syntax(&command);
     let commands = Script::parse(text).ok()?.commands;
-    let working: Vec<&Command> = commands.iter().filter(|command| does_work(command)).collect();
+    let working: Vec<&SimpleCommand> = commands.iter().filter(|command| does_work(command)).collect();
     let [call] = working.as_slice() else { return None };
     let words = call.words.iter().skip_while(|word| word.is("exec"));
     let as_text = |word: &Word| word.literal().unwrap_or_else(|| text[word.span.clone()].to_owned());
@@ -38,14 +38,14 @@ fn without_powershell_syntax(command: &str) -> &str {
     call.strip_prefix("& ").unwrap_or(call)
 }
 
-fn does_work(command: &Command) -> bool {
+fn does_work(command: &SimpleCommand) -> bool {
     let name = command.words.first().and_then(Word::literal).unwrap_or_default();
     let only_reports = command.place.runs != Runs::Always && REPORTING.contains(&name.as_str());
     let is_harmless = HARMLESS.contains(&name.as_str()) && !calls_hookrun_as_a_hook(command);
     !only_reports && !is_harmless
 }
 
-fn calls_hookrun_as_a_hook(command: &Command) -> bool {
+fn calls_hookrun_as_a_hook(command: &SimpleCommand) -> bool {
     let Some(program) = command.words.iter().position(|word| word.literal_tail().contains("hookrun")) else {
         return false;
     };

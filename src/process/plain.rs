@@ -9,7 +9,7 @@ use super::exec::Exec;
 use super::{Job, Language, Program};
 use crate::base::files::{FileId, find_program};
 use crate::base::model::{Environment, Platform};
-use crate::shell::{Part, Script, Word, is_builtin, is_name};
+use crate::shell::{Script, Word, WordPart, is_builtin, is_name};
 
 /// The shell acts on these at start, or gives them a value of its own.
 const SHELL_VARIABLES: [&str; 9] = ["ENV", "IFS", "LINENO", "OPTIND", "PPID", "PS1", "PS2", "PS4", "SHELLOPTS"];
@@ -114,15 +114,15 @@ fn expand(word: &Word, environment: &Environment) -> Option<String> {
     if word.parts.iter().all(|part| is_plain(part, environment)) { word.expand(environment) } else { None }
 }
 
-fn is_plain(part: &Part, environment: &Environment) -> bool {
+fn is_plain(part: &WordPart, environment: &Environment) -> bool {
     match part {
-        Part::Text { quoted: true, .. } => true,
-        Part::Text { text, .. } => !text.contains(PATTERN_CHARACTERS) && !text.contains(['~', '{', '$']),
-        Part::Variable(variable) => {
+        WordPart::Text { quoted: true, .. } => true,
+        WordPart::Text { text, .. } => !text.contains(PATTERN_CHARACTERS) && !text.contains(['~', '{', '$']),
+        WordPart::Variable(variable) => {
             names_a_folder(&variable.name) && stays_one_word(&variable.name, variable.quoted, environment)
         }
-        Part::Home => stays_one_word("HOME", true, environment),
-        Part::Computed => false,
+        WordPart::Home => stays_one_word("HOME", true, environment),
+        WordPart::Computed => false,
     }
 }
 

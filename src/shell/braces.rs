@@ -1,6 +1,6 @@
 //! Bash's brace expansion, which makes `push origin` of `{push,origin}` before anything else is expanded.
 
-use super::{Part, Word};
+use super::{Word, WordPart};
 
 /// A few braces can stand for millions of words. This bounds the bytes that are copied for one.
 const MOST_BYTES: usize = 1 << 16;
@@ -10,7 +10,7 @@ const LONGEST_SEQUENCE: usize = 256;
 enum BracePiece<'a> {
     Unquoted(char),
     /// A quoted text or an expansion, in which braces and commas mean nothing.
-    Other(&'a Part),
+    Other(&'a WordPart),
 }
 
 /// A pair of braces that expands.
@@ -24,7 +24,7 @@ impl Word {
     /// Whether bash makes several words of it, as of `{a,b}` and `{1..3}`.
     pub fn has_brace_expansion(&self) -> bool {
         let has_unquoted = |piece: &str| {
-            self.parts.iter().any(|part| matches!(part, Part::Text { text, quoted: false } if text.contains(piece)))
+            self.parts.iter().any(|part| matches!(part, WordPart::Text { text, quoted: false } if text.contains(piece)))
         };
         self.text.contains('{') && has_unquoted("{") && has_unquoted("}") && (has_unquoted(",") || has_unquoted(".."))
     }
@@ -34,7 +34,7 @@ impl Word {
         let mut pieces = Vec::new();
         for part in &self.parts {
             match part {
-                Part::Text { text, quoted: false } => pieces.extend(text.chars().map(BracePiece::Unquoted)),
+                WordPart::Text { text, quoted: false } => pieces.extend(text.chars().map(BracePiece::Unquoted)),
                 _ => pieces.push(BracePiece::Other(part)),
             }
         }

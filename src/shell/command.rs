@@ -4,7 +4,7 @@ use super::{Word, program_name};
 use crate::base::model::Span;
 
 #[derive(Clone, Debug, Default)]
-pub struct Command {
+pub struct SimpleCommand {
     pub span: Span,
     /// The program and its arguments. It is empty for `A=1`, `>file` and `((…))`.
     pub words: Vec<Word>,
@@ -82,7 +82,7 @@ pub enum Runs {
     Sometimes,
 }
 
-impl Command {
+impl SimpleCommand {
     /// The program that does the work, and its arguments.
     pub fn innermost(&self) -> &[Word] {
         &self.words[self.wrapped_programs.last().copied().unwrap_or(0)..]

@@ -1,6 +1,6 @@
 //! The files that a command reads and writes, as far as its arguments and redirections show them.
 
-use super::{Arguments, Command, Word, is_listed, program_name};
+use super::{Arguments, SimpleCommand, Word, is_listed, program_name};
 
 /// Each of their operands is a file or a folder that they read.
 const READERS: &str = "base64 cat cd cmp column comm cut diff expand file fmt fold head hexdump less ls md5sum more nl \
@@ -21,7 +21,7 @@ pub struct FileArguments {
     pub patterns: Vec<Word>,
 }
 
-impl Command {
+impl SimpleCommand {
     pub fn file_arguments(&self) -> FileArguments {
         let mut files = match self.behind_runners() {
             [program, words @ ..] => FileArguments::of(program_name(program.literal_tail()), words),

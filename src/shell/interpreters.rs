@@ -1,6 +1,6 @@
 //! The script or the code that a command gives to an interpreter.
 
-use super::{Arguments, Command, HOLE, Language, Word, has_script_ending, program_name};
+use super::{Arguments, CodeLanguage, HOLE, SimpleCommand, Word, has_script_ending, program_name};
 
 /// The options with which Node, Bun and Deno load a file before the script.
 const PRELOADING: &str = "r require import loader preload";
@@ -10,7 +10,7 @@ pub struct Interpreter<'c> {
     /// The program's name. It is `.`, `source` or `eval` where the shell itself runs the code.
     pub name: &'c str,
     /// `None` where only the script can tell, as for `uv run guard.py`.
-    pub language: Option<Language>,
+    pub language: Option<CodeLanguage>,
     pub code: GivenCode<'c>,
     pub preloaded: Vec<Word>,
     /// The arguments for the code.
@@ -34,24 +34,27 @@ impl Interpreter<'_> {
     }
 }
 
-impl Command {
+impl SimpleCommand {
     pub fn interpreter(&self) -> Option<Interpreter<'_>> {
         let words = self.behind_runners();
         let (program, rest) = words.split_first()?;
         let name = program_name(program.literal_tail());
-        let language =
-            if matches!(name, "." | "source" | "eval") { Some(Language::Shell) } else { Language::of_program(name) };
+        let language = if matches!(name, "." | "source" | "eval") {
+            Some(CodeLanguage::Shell)
+        } else {
+            CodeLanguage::of_program(name)
+        };
         let mut found = Interpreter { name, language, code: GivenCode::Other, preloaded: Vec::new(), arguments: &[] };
         match language {
             Some(_) if name == "eval" => found.code = joined(rest),
-            Some(Language::PowerShell) => found.read_powershell(rest),
+            Some(CodeLanguage::PowerShell) => found.read_powershell(rest),
             Some(language) => found.read(language, rest),
             None if words.len() < self.innermost().len() && has_script_ending(name) => {
                 found = Interpreter { name: self.name(), code: GivenCode::File(program), arguments: rest, ..found };
             }
             // As in `"$PYTHON" guard.py`.
             None if program.text.ends_with(HOLE) && has_script_ending(&rest.first()?.text) => {
-                found.read(Language::Other, rest);
+                found.read(CodeLanguage::Other, rest);
             }
             None => return None,
         }
@@ -76,7 +79,8 @@ impl Command {
 
     /// The text that a shell is given with `-c` or `eval`.
     pub fn inline_script(&self) -> Option<Word> {
-        self.inline_code().filter(|_| self.interpreter().is_some_and(|found| found.language == Some(Language::Shell)))
+        self.inline_code()
+            .filter(|_| self.interpreter().is_some_and(|found| found.language == Some(CodeLanguage::Shell)))
     }
 
     /// Whether it starts a script, or gives an interpreter code to run.
@@ -88,11 +92,11 @@ impl Command {
 }
 
 impl<'c> Interpreter<'c> {
-    fn read(&mut self, language: Language, words: &'c [Word]) {
+    fn read(&mut self, language: CodeLanguage, words: &'c [Word]) {
         let (valued, gives_text) = match language {
-            Language::Shell => ("o O rcfile", ""),
-            Language::Python => ("c m W X", "c"),
-            Language::JavaScript => ("e r eval require import loader preload config env-file project", "e eval"),
+            CodeLanguage::Shell => ("o O rcfile", ""),
+            CodeLanguage::Python => ("c m W X", "c"),
+            CodeLanguage::JavaScript => ("e r eval require import loader preload config env-file project", "e eval"),
             _ => ("e E r I", "e E"),
         };
         let mut options = Arguments::default();
@@ -103,16 +107,16 @@ impl<'c> Interpreter<'c> {
             let before = words[..words.len() - rest.len()].last().map_or("", |word| &word.text);
             let may_be_a_value = before.len() > 2 && before.starts_with("--") && !before.contains('=');
             let is_a_path = has_script_ending(&first.text) || first.text.contains(['/', HOLE]);
-            if !(runs_tasks && first.is("run")) && (is_a_path || !may_be_a_value || language == Language::Shell) {
+            if !(runs_tasks && first.is("run")) && (is_a_path || !may_be_a_value || language == CodeLanguage::Shell) {
                 break;
             }
             rest = options.read_leading(&rest[1..], valued);
         }
-        if language == Language::JavaScript {
+        if language == CodeLanguage::JavaScript {
             self.preloaded = options.values(PRELOADING);
         }
         self.arguments = rest.get(1..).unwrap_or_default();
-        let is_shell = language == Language::Shell;
+        let is_shell = language == CodeLanguage::Shell;
         self.code = if let Some(module) = options.values("m").pop() {
             GivenCode::Module(module)
         } else if let Some(text) = options.values(gives_text).into_iter().next() {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Budget, Flow, FlowStep, GivenCode, HOLE, Language, Machine, Script, Variables, Word};
+use super::{Budget, CodeLanguage, Flow, FlowStep, GivenCode, HOLE, Machine, Script, Variables, Word};
 use crate::base::model::normalize;
 
 /// The commands of a longer text would take too much memory.
@@ -160,7 +160,7 @@ pub struct NamedPaths {
 impl FlowStep {
     /// The text that it gives a shell to run: with `-c`, with `eval`, or on stdin.
     fn inline_shell(&self) -> Option<String> {
-        let interpreter = self.command.interpreter().filter(|found| found.language == Some(Language::Shell))?;
+        let interpreter = self.command.interpreter().filter(|found| found.language == Some(CodeLanguage::Shell))?;
         match interpreter.code {
             GivenCode::Text(word) => Some(word.text),
             GivenCode::Stdin => self.stdin.clone(),

@@ -1,6 +1,6 @@
 //! Reads shell commands without running them: for rules, approvals, `validate`, and skipping the shell.
 //!
-//! `parser` turns text into a `Script`, which is a tree of `Command`s made of `Word`s. `flow` walks that tree, and
+//! `parser` turns text into a `Script`, which is a tree of `SimpleCommand`s made of `Word`s. `flow` walks that tree, and
 //! gives the values that the words may have and the folders that the commands may run in. `line` applies both to a
 //! command that a model wrote. The other files know what common programs do with their arguments.
 
@@ -21,13 +21,13 @@ mod word;
 mod wrappers;
 
 pub use arguments::Arguments;
-pub use command::{Command, Join, Redirections, Runs, ShellAssignment, Sink};
+pub use command::{Join, Redirections, Runs, ShellAssignment, SimpleCommand, Sink};
 pub use flow::{Budget, Flow, FlowStep, Machine, Variables, as_one_word, is_on_a_drive};
 pub use interpreters::GivenCode;
 pub use line::{LONGEST_READ, NamedPaths, ShellLine};
-pub use programs::{Language, has_script_ending, is_builtin, is_listed, is_shell, program_name};
+pub use programs::{CodeLanguage, has_script_ending, is_builtin, is_listed, is_shell, program_name};
 pub use tree::{Script, SyntaxError};
-pub use word::{HOLE, Part, Variable, Word, is_name};
+pub use word::{HOLE, Variable, Word, WordPart, is_name};
 
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,7 @@ const BUILTINS: &str = "! . : [ [[ ]] { } alias bg bind break builtin caller cas
     ulimit umask unalias unset until wait while";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Language {
+pub enum CodeLanguage {
     #[default]
     Shell,
     PowerShell,
@@ -19,7 +19,7 @@ pub enum Language {
     Other,
 }
 
-impl Language {
+impl CodeLanguage {
     /// The language that an interpreter runs. Its name may have a folder and a version, as `bin/python3.12` has.
     pub fn of_program(path: &str) -> Option<Self> {
         Some(match program_name(path).trim_end_matches(|last: char| last.is_ascii_digit() || last == '.') {
@@ -56,11 +56,11 @@ pub fn is_builtin(name: &str) -> bool {
 
 /// Whether the program reads POSIX shell.
 pub fn is_shell(name: &str) -> bool {
-    Language::of_program(name) == Some(Language::Shell)
+    CodeLanguage::of_program(name) == Some(CodeLanguage::Shell)
 }
 
 pub fn has_script_ending(path: &str) -> bool {
-    Language::of_ending(path).is_some()
+    CodeLanguage::of_ending(path).is_some()
 }
 
 /// A program's name without its folder, and without Windows' `.exe`.

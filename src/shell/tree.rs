@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::{Command, Join, Redirections, Variable, Word};
+use super::{Join, Redirections, SimpleCommand, Variable, Word};
 use crate::base::model::Span;
 
 #[derive(Debug, Default)]
 pub struct Script {
     pub(super) root: ShellNode,
     /// The leaves of the tree, in order of their ends. So a substitution's commands come before the one that holds it.
-    pub commands: Vec<Command>,
+    pub commands: Vec<SimpleCommand>,
     pub functions: Vec<ShellFunction>,
     /// The body of each here-document, and the word after each `<<<`.
     pub here_texts: Vec<Word>,
@@ -90,7 +90,7 @@ impl Default for ShellNode {
 impl Script {
     /// A program and arguments that no shell will read.
     pub fn verbatim<'w>(argv: impl IntoIterator<Item = &'w str>) -> Self {
-        let command = Command::of_words(argv.into_iter().map(Word::verbatim).collect());
+        let command = SimpleCommand::of_words(argv.into_iter().map(Word::verbatim).collect());
         Self { root: ShellNode::Command(0), commands: vec![command], ..Self::default() }
     }
 
@@ -102,7 +102,7 @@ impl Script {
         }
     }
 
-    pub fn here_text(&self, command: &Command) -> Option<&Word> {
+    pub fn here_text(&self, command: &SimpleCommand) -> Option<&Word> {
         Some(&self.here_texts[command.redirections.here_text?])
     }
 }

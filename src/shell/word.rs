@@ -13,13 +13,13 @@ pub struct Word {
     /// Without quotes, and with a `HOLE` for each expansion. In a `Flow`, the known ones are filled in.
     pub text: String,
     /// How it is written. A word of a `Flow` has none.
-    pub parts: Vec<Part>,
+    pub parts: Vec<WordPart>,
     /// It has a `*`, `?` or `[` outside quotes.
     pub is_pattern: bool,
 }
 
 #[derive(Clone, Debug)]
-pub enum Part {
+pub enum WordPart {
     Text {
         text: String,
         quoted: bool,
@@ -95,17 +95,17 @@ impl Word {
         let mut expanded = String::new();
         for part in &self.parts {
             expanded.push_str(match part {
-                Part::Text { text, .. } => text,
-                Part::Variable(variable) => environment.get(&variable.name)?.to_str()?,
-                Part::Home => environment.home()?.to_str()?,
-                Part::Computed => return None,
+                WordPart::Text { text, .. } => text,
+                WordPart::Variable(variable) => environment.get(&variable.name)?.to_str()?,
+                WordPart::Home => environment.home()?.to_str()?,
+                WordPart::Computed => return None,
             });
         }
         Some(expanded)
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &Variable> {
-        self.parts.iter().filter_map(|part| if let Part::Variable(variable) = part { Some(variable) } else { None })
+        self.parts.iter().filter_map(|part| if let WordPart::Variable(variable) = part { Some(variable) } else { None })
     }
 
     /// The variable that it consists of, quotes and a final line break aside.
@@ -114,8 +114,8 @@ impl Word {
         self.variables().next().filter(|variable| is_one_hole && !variable.is_substitution())
     }
 
-    pub(super) fn push(&mut self, part: Part) {
-        if let Part::Text { text, quoted } = &part {
+    pub(super) fn push(&mut self, part: WordPart) {
+        if let WordPart::Text { text, quoted } = &part {
             return self.push_text(text, *quoted);
         }
         self.text.push(HOLE);
@@ -126,8 +126,8 @@ impl Word {
         self.text.push_str(more);
         self.is_pattern |= !is_quoted && more.contains(['*', '?', '[']);
         match self.parts.last_mut() {
-            Some(Part::Text { text, quoted }) if *quoted == is_quoted => text.push_str(more),
-            _ => self.parts.push(Part::Text { text: more.to_owned(), quoted: is_quoted }),
+            Some(WordPart::Text { text, quoted }) if *quoted == is_quoted => text.push_str(more),
+            _ => self.parts.push(WordPart::Text { text: more.to_owned(), quoted: is_quoted }),
         }
     }
 

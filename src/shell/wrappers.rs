@@ -2,7 +2,7 @@
 //! such as `npx` and `uv run`, which also decide where the program is found.
 
 use super::programs::is_listed;
-use super::{Arguments, Command, Language, Word, program_name};
+use super::{Arguments, CodeLanguage, SimpleCommand, Word, program_name};
 
 /// Each with its options that take a value. Claude Code's rules look behind these.
 const WRAPPERS: [(&str, &str); 21] = [
@@ -48,7 +48,7 @@ enum Wrapped<'w> {
     Nothing,
 }
 
-impl Command {
+impl SimpleCommand {
     pub(super) fn of_words(words: Vec<Word>) -> Self {
         let mut wrapped_programs = Vec::new();
         let mut rest = words.as_slice();
@@ -125,7 +125,7 @@ fn run_by_runner(words: &[Word]) -> Option<&[Word]> {
         let is_nodes = is_listed(name, "npm pnpm yarn");
         if is_listed(first, if is_nodes { "exec dlx" } else { "run" }) {
             rest = Arguments::default().read_leading(&rest[1..], RUNNER_OPTIONS);
-        } else if !is_nodes || Language::of_program(first).is_none() {
+        } else if !is_nodes || CodeLanguage::of_program(first).is_none() {
             return None;
         }
     }

@@ -14,7 +14,7 @@ use crate::contract::{
 };
 use crate::matcher::Matcher;
 use crate::process::{Linger, Reading, Streams};
-use crate::shell::{Command, Script, Word};
+use crate::shell::{Script, SimpleCommand, Word};
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
 
 const EDIT: &[(Key, &str)] = &[
@@ -230,7 +230,7 @@ fn tool_call(context: &PayloadContext) -> Option<Json> {
 fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
     let beside_its_file = context.hook.path().parent().unwrap_or(context.folder());
     let script = Script::parse(&command.text).unwrap_or_default();
-    let mut paths = script.commands.iter().flat_map(Command::files_run).filter_map(Word::literal);
+    let mut paths = script.commands.iter().flat_map(SimpleCommand::files_run).filter_map(Word::literal);
     let is_in_project = |path: &str| path.starts_with(".agents/") || context.folder().join(path).exists();
     let expects_project = paths.any(|path| !beside_its_file.join(&path).exists() && is_in_project(&path));
     Ok(context.launch(command, UnixShell::Sh, if expects_project { context.folder() } else { beside_its_file }))

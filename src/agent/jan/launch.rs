@@ -8,7 +8,7 @@ use crate::base::model::Platform;
 use crate::contract::{CommandHandler, Launch, LaunchContext, SettingKind, UnixShell, WindowsShell};
 use crate::matcher::wildcard;
 use crate::process::{Language, Program, Sandbox};
-use crate::shell::{Command, Script, Word};
+use crate::shell::{Script, SimpleCommand, Word};
 
 const KEPT: [&str; 8] = ["PATH", "HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP", "LANG", "TERM"];
 /// In upper case, since Windows ignores the case of a name.
@@ -77,7 +77,7 @@ fn prefer_plugin_files(mut launch: Launch, root: &Path) -> Launch {
     let script = Script::parse(text).unwrap_or_default();
     let is_shipped =
         |word: &&Word| word.literal().is_some_and(|path| Path::new(&path).is_relative() && root.join(path).is_file());
-    let shipped = script.commands.iter().flat_map(Command::files_run).filter(is_shipped);
+    let shipped = script.commands.iter().flat_map(SimpleCommand::files_run).filter(is_shipped);
     let starts: Vec<usize> = shipped.map(|word| word.span.start).collect();
     if starts.is_empty() {
         return launch;

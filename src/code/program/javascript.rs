@@ -2,10 +2,10 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{CallNode, NamedNode, NodeId, Shape, TreeBuilder, children, is_assignment, unescape};
+use super::tree::{CallNode, NamedNode, NodeId, ProgramBuilder, Shape, children, is_assignment, unescape};
 use crate::shell::Runs;
 
-pub fn lower(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
+pub fn lower(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
     let kind = match syntax.kind() {
         "identifier" | "shorthand_property_identifier" => Shape::Name(builder.text(syntax).to_owned()),
         "number" | "true" | "false" | "null" => Shape::Scalar(builder.text(syntax).to_owned()),
@@ -56,7 +56,7 @@ pub fn lower(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     builder.add(syntax, kind)
 }
 
-fn statement(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
+fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
     match syntax.kind() {
         "import_statement" => import(builder, syntax),
         "export_statement" if syntax.child_by_field_name("source").is_some() => import(builder, syntax),
@@ -105,12 +105,12 @@ fn statement(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     builder.add(syntax, Shape::Other)
 }
 
-fn string(builder: &TreeBuilder, syntax: Syntax) -> String {
+fn string(builder: &ProgramBuilder, syntax: Syntax) -> String {
     children(syntax).into_iter().map(|piece| unescape(builder.text(piece))).collect()
 }
 
 /// The key of a pair, unless it is computed.
-fn key_of(builder: &TreeBuilder, pair: Syntax) -> Option<String> {
+fn key_of(builder: &ProgramBuilder, pair: Syntax) -> Option<String> {
     let key = pair.child_by_field_name("key")?;
     match key.kind() {
         "property_identifier" => Some(builder.text(key).to_owned()),
@@ -119,7 +119,7 @@ fn key_of(builder: &TreeBuilder, pair: Syntax) -> Option<String> {
     }
 }
 
-fn object(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+fn object(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let mut entries = Vec::new();
     let mut has_unknown_keys = false;
     for entry in children(syntax) {
@@ -135,7 +135,7 @@ fn object(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     if has_unknown_keys { Shape::Other } else { Shape::Object(entries) }
 }
 
-fn call(builder: &mut TreeBuilder, syntax: Syntax, callee_field: &str) -> Shape {
+fn call(builder: &mut ProgramBuilder, syntax: Syntax, callee_field: &str) -> Shape {
     let Some(callee) = syntax.child_by_field_name(callee_field) else { return Shape::Other };
     let CallNode { target, method, .. } = builder.callee(callee, "property");
 
@@ -157,7 +157,7 @@ fn call(builder: &mut TreeBuilder, syntax: Syntax, callee_field: &str) -> Shape 
     Shape::Call(CallNode { target, method, arguments, keywords: Vec::new() })
 }
 
-fn binary(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+fn binary(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let operator = builder.field_text(syntax, "operator");
     let left = builder.field(syntax, "left");
     let right = match operator {
@@ -173,7 +173,7 @@ fn binary(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     }
 }
 
-fn import(builder: &mut TreeBuilder, syntax: Syntax) {
+fn import(builder: &mut ProgramBuilder, syntax: Syntax) {
     builder.tree.import.get_or_insert(syntax.byte_range());
     // TypeScript's `import a = require("b")` has it one level down.
     let holder = children(syntax).into_iter().find(|child| child.kind() == "import_require_clause").unwrap_or(syntax);
@@ -195,7 +195,7 @@ fn import(builder: &mut TreeBuilder, syntax: Syntax) {
     }
 }
 
-fn function(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
+fn function(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
     let id = builder.function(syntax, |builder, function| {
         let mut parameters = syntax.child_by_field_name("parameters").map(children).unwrap_or_default();
         parameters.extend(syntax.child_by_field_name("parameter"));
@@ -215,7 +215,7 @@ fn function(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
 }
 
 /// Gives a value to a name, a member, or each name of a pattern such as `{ tool_input: { command } }`.
-fn assign(builder: &mut TreeBuilder, target: Option<Syntax>, value: NodeId, declares: bool) {
+fn assign(builder: &mut ProgramBuilder, target: Option<Syntax>, value: NodeId, declares: bool) {
     let mut pending = Vec::from_iter(target.map(|target| (target, value)));
     while let Some((target, value)) = pending.pop() {
         match target.kind() {
@@ -264,7 +264,7 @@ fn assign(builder: &mut TreeBuilder, target: Option<Syntax>, value: NodeId, decl
     }
 }
 
-fn pattern_key(builder: &TreeBuilder, entry: Syntax) -> Option<String> {
+fn pattern_key(builder: &ProgramBuilder, entry: Syntax) -> Option<String> {
     match entry.kind() {
         "shorthand_property_identifier_pattern" => Some(builder.text(entry).to_owned()),
         "object_assignment_pattern" => Some(builder.field_text(entry, "left").to_owned()),

@@ -13,15 +13,15 @@ pub use references::{OWN_FOLDER, Reference, Referent, powershell_references, ref
 pub use tree::{CallNode, NamedNode, NodeId, ProgramTree, Shape, TreeNode};
 pub use values::{Meaning, Values};
 
-use crate::shell::Language;
+use crate::shell::CodeLanguage;
 
 /// `None` for any other language. TypeScript is told by its file's ending.
-pub fn parse(text: &str, language: Language, ending: &str) -> Option<ProgramTree> {
+pub fn parse(text: &str, language: CodeLanguage, ending: &str) -> Option<ProgramTree> {
     let grammar = match (language, ending) {
-        (Language::Python, _) => return python::parse(text),
-        (Language::JavaScript, "js" | "mjs" | "cjs" | "jsx") => tree_sitter_javascript::LANGUAGE,
-        (Language::JavaScript, "tsx") => tree_sitter_typescript::LANGUAGE_TSX,
-        (Language::JavaScript, _) => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        (CodeLanguage::Python, _) => return python::parse(text),
+        (CodeLanguage::JavaScript, "js" | "mjs" | "cjs" | "jsx") => tree_sitter_javascript::LANGUAGE,
+        (CodeLanguage::JavaScript, "tsx") => tree_sitter_typescript::LANGUAGE_TSX,
+        (CodeLanguage::JavaScript, _) => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         _ => return None,
     };
     ProgramTree::parse(text, text, &grammar.into(), javascript::lower)

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{NamedNode, NodeId, ProgramTree, Shape, TreeBuilder, children, is_assignment, unescape};
+use super::tree::{NamedNode, NodeId, ProgramBuilder, ProgramTree, Shape, children, is_assignment, unescape};
 use crate::shell::{HOLE, Runs};
 
 pub fn parse(text: &str) -> Option<ProgramTree> {
@@ -19,7 +19,7 @@ pub fn parse(text: &str) -> Option<ProgramTree> {
     ProgramTree::parse(text, &parsed, &tree_sitter_python::LANGUAGE.into(), lower)
 }
 
-fn lower(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
+fn lower(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
     let kind = match syntax.kind() {
         "identifier" => Shape::Name(builder.text(syntax).to_owned()),
         "integer" | "float" => Shape::Scalar(builder.text(syntax).to_owned()),
@@ -64,7 +64,7 @@ fn lower(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     builder.add(syntax, kind)
 }
 
-fn statement(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
+fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
     match syntax.kind() {
         "import_statement" | "import_from_statement" => import(builder, syntax),
         "function_definition" | "lambda" => return function(builder, syntax),
@@ -102,7 +102,7 @@ fn statement(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     builder.add(syntax, Shape::Other)
 }
 
-fn string(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+fn string(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let pieces = children(syntax);
     let opening = pieces.first().map_or("", |start| builder.text(*start)).to_lowercase();
     let text_of = |written: &str| {
@@ -125,7 +125,7 @@ fn string(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
 }
 
 /// `"… %s …" % values`
-fn formatted(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+fn formatted(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let format = builder.field(syntax, "left");
     let values = builder.field(syntax, "right");
     builder.add(syntax, Shape::Search(values));
@@ -136,7 +136,7 @@ fn formatted(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
 }
 
 /// `sys.exit` raises an exception. This finds the clause of a `try` that catches it, and then lets the call through.
-fn exit_handler(builder: &TreeBuilder, syntax: Syntax) -> Option<usize> {
+fn exit_handler(builder: &ProgramBuilder, syntax: Syntax) -> Option<usize> {
     const HARMLESS_STARTS: [&str; 5] = ["pass", "sys.exit(0)", "exit(0)", "log", "traceback."];
     for clause in children(syntax).into_iter().filter(|child| child.kind() == "except_clause") {
         let caught = builder.field_text(clause, "value");
@@ -155,7 +155,7 @@ fn exit_handler(builder: &TreeBuilder, syntax: Syntax) -> Option<usize> {
     None
 }
 
-fn dictionary(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+fn dictionary(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let mut entries = Vec::new();
     let mut has_unknown_keys = false;
     for entry in children(syntax) {
@@ -174,7 +174,7 @@ fn dictionary(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     if has_unknown_keys { Shape::Other } else { Shape::Object(entries) }
 }
 
-fn call(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+fn call(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let Some(callee) = syntax.child_by_field_name("function") else { return Shape::Other };
     let mut call = builder.callee(callee, "attribute");
     let arguments = match syntax.child_by_field_name("arguments") {
@@ -193,7 +193,7 @@ fn call(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     if is_a_dictionary { Shape::Object(call.keywords) } else { Shape::Call(call) }
 }
 
-fn conditional(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+fn conditional(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let [then, condition, otherwise] = children(syntax)[..] else { return Shape::Other };
     builder.node(condition);
     let then = builder.in_branch(Runs::Sometimes, |builder| builder.node(then));
@@ -201,7 +201,7 @@ fn conditional(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     Shape::Either(vec![then, otherwise])
 }
 
-fn comparison(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
+fn comparison(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let is_membership = builder.field_text(syntax, "operators").ends_with("in");
     match builder.each_child(syntax)[..] {
         [needle, haystack] if is_membership => Shape::Contains { needle, haystack },
@@ -209,7 +209,7 @@ fn comparison(builder: &mut TreeBuilder, syntax: Syntax) -> Shape {
     }
 }
 
-fn import(builder: &mut TreeBuilder, syntax: Syntax) {
+fn import(builder: &mut ProgramBuilder, syntax: Syntax) {
     let from = builder.field_text(syntax, "module_name");
     if !from.is_empty() {
         builder.add(syntax, Shape::Module(from.to_owned()));
@@ -229,7 +229,7 @@ fn import(builder: &mut TreeBuilder, syntax: Syntax) {
     }
 }
 
-fn function(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
+fn function(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
     let id = builder.function(syntax, |builder, function| {
         let parameters = syntax.child_by_field_name("parameters").map(children).unwrap_or_default();
         for (position, parameter) in parameters.into_iter().enumerate() {
@@ -249,7 +249,7 @@ fn function(builder: &mut TreeBuilder, syntax: Syntax) -> NodeId {
     id
 }
 
-fn assignment(builder: &mut TreeBuilder, syntax: Syntax, target_field: &str, value_field: &str) -> NodeId {
+fn assignment(builder: &mut ProgramBuilder, syntax: Syntax, target_field: &str, value_field: &str) -> NodeId {
     let mut value = builder.field(syntax, value_field);
     let Some(target) = syntax.child_by_field_name(target_field) else { return value };
     if syntax.kind() == "augmented_assignment" {
@@ -260,7 +260,7 @@ fn assignment(builder: &mut TreeBuilder, syntax: Syntax, target_field: &str, val
     value
 }
 
-fn assign(builder: &mut TreeBuilder, target: Syntax, value: NodeId) {
+fn assign(builder: &mut ProgramBuilder, target: Syntax, value: NodeId) {
     match target.kind() {
         "identifier" => builder.bind(builder.text(target), value, true),
         "attribute" if builder.is_own_field(target) => builder.bind(builder.text(target), value, false),
@@ -282,7 +282,7 @@ fn assign(builder: &mut TreeBuilder, target: Syntax, value: NodeId) {
     }
 }
 
-fn if_statement(builder: &mut TreeBuilder, syntax: Syntax) {
+fn if_statement(builder: &mut ProgramBuilder, syntax: Syntax) {
     builder.consequence(syntax, "__name__ ==");
     let alternatives: Vec<Syntax> = syntax.children_by_field_name("alternative", &mut syntax.walk()).collect();
     for alternative in alternatives {

@@ -6,7 +6,7 @@ use super::library::{self, Purpose};
 use super::{CallNode, NodeId, ProgramTree, Shape, TreeNode, Values};
 use crate::base::model::Span;
 use crate::code::LinkKind;
-use crate::shell::{HOLE, Language, Runs, has_script_ending, powershell};
+use crate::shell::{CodeLanguage, HOLE, Runs, has_script_ending, powershell};
 
 /// Stands at the start of a path for the folder of the script itself.
 pub const OWN_FOLDER: &str = "/\u{f8f1}";
@@ -26,7 +26,7 @@ pub struct Reference {
 #[derive(Clone)]
 pub enum Referent {
     Path(LinkKind, String),
-    Code(Language, String),
+    Code(CodeLanguage, String),
     /// A Python module, by its name.
     Module(String),
     /// One that `python -m` runs.
@@ -50,8 +50,8 @@ struct ReferenceReader<'t> {
     found: Vec<Reference>,
 }
 
-pub fn references(tree: &ProgramTree, language: Language) -> Vec<Reference> {
-    let is_python = language == Language::Python;
+pub fn references(tree: &ProgramTree, language: CodeLanguage) -> Vec<Reference> {
+    let is_python = language == CodeLanguage::Python;
     let mut reader =
         ReferenceReader { values: Values::new(tree), is_python, steps_left: Cell::new(0), found: Vec::new() };
     for node in &tree.nodes {
@@ -178,14 +178,16 @@ impl ReferenceReader<'_> {
             None if function.starts_with("execl") => call.arguments[1..].to_vec(),
             None if function == "create_subprocess_exec" => call.arguments.clone(),
             None if more.is_some() || function == "fork" => [vec![first], more.unwrap_or_default()].concat(),
-            None => return self.texts(first).into_iter().map(|line| Referent::Code(Language::Shell, line)).collect(),
+            None => {
+                return self.texts(first).into_iter().map(|line| Referent::Code(CodeLanguage::Shell, line)).collect();
+            }
         };
         let mut lines = vec![if function == "fork" { "node" } else { "" }.to_owned()];
         for word in words {
             let quoted: Vec<String> = self.texts(word).iter().map(|text| shell_words::quote(text).into()).collect();
             lines = joined(&lines, " ", &quoted);
         }
-        lines.into_iter().map(|line| Referent::Code(Language::Shell, line)).collect()
+        lines.into_iter().map(|line| Referent::Code(CodeLanguage::Shell, line)).collect()
     }
 
     fn takes_a_step(&self) -> bool {

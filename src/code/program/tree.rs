@@ -133,9 +133,9 @@ fn asks_for_an_option(condition: &str) -> bool {
 }
 
 /// Turns one language's syntax into nodes.
-pub type Lower = fn(&mut TreeBuilder, Syntax) -> NodeId;
+pub type Lower = fn(&mut ProgramBuilder, Syntax) -> NodeId;
 
-pub struct TreeBuilder<'a> {
+pub struct ProgramBuilder<'a> {
     pub tree: ProgramTree,
     pub context: Context,
     /// For each `new Promise` that is being read, the values given to `resolve`.
@@ -153,8 +153,15 @@ impl ProgramTree {
         parser.set_language(language).ok()?;
         let syntax = parser.parse(parsed, None)?;
         let tree = Self::default();
-        let mut builder =
-            TreeBuilder { tree, context: Context::default(), resolved: Vec::new(), text, lower, depth: 0, branches: 0 };
+        let mut builder = ProgramBuilder {
+            tree,
+            context: Context::default(),
+            resolved: Vec::new(),
+            text,
+            lower,
+            depth: 0,
+            branches: 0,
+        };
         builder.node(syntax.root_node());
         let unread = builder.tree.unread.or(syntax.root_node().has_error().then_some(0));
         Some(Self { unread, ..builder.tree })
@@ -178,7 +185,7 @@ pub fn children(syntax: Syntax) -> Vec<Syntax> {
     syntax.named_children(&mut syntax.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
 }
 
-impl<'a> TreeBuilder<'a> {
+impl<'a> ProgramBuilder<'a> {
     pub fn text(&self, syntax: Syntax) -> &'a str {
         self.text.get(syntax.byte_range()).unwrap_or_default()
     }

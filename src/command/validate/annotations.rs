@@ -6,7 +6,7 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::lint::{Review, reference};
+use super::lint::{Validation, reference};
 use crate::base::document::Finding;
 use crate::base::model::Code;
 use crate::command::shared::page::visible;
@@ -22,7 +22,7 @@ fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-pub fn github(review: &Review, root: &Path) -> String {
+pub fn github(review: &Validation, root: &Path) -> String {
     let mut lines = String::new();
     for finding in &review.findings {
         let path = &finding.document.path;
@@ -35,7 +35,7 @@ pub fn github(review: &Review, root: &Path) -> String {
     lines
 }
 
-pub fn sarif(review: &Review, root: &Path) -> Value {
+pub fn sarif(review: &Validation, root: &Path) -> Value {
     let codes: BTreeSet<Code> = review.findings.iter().map(|finding| finding.code).collect();
     let rules: Vec<Value> = codes.into_iter().map(rule).collect();
     let results: Vec<Value> = review.findings.iter().map(|finding| result(finding, root)).collect();

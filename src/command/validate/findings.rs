@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::lint::Review;
+use super::lint::Validation;
 use crate::base::document::Finding;
 use crate::base::model::{OUTPUT_VERSION, Severity};
 
@@ -38,7 +38,7 @@ struct Reported {
 }
 
 impl Findings {
-    pub fn of(review: &Review) -> Self {
+    pub fn of(review: &Validation) -> Self {
         let reported = |finding: &Finding| Reported {
             code: finding.code.to_string(),
             severity: finding.severity,

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use clap::{Args, ValueEnum, ValueHint};
 use findings::Findings;
-use lint::fix::{Change, Permission};
-use lint::{Review, fix, policy_fault, reference, repeats};
+use lint::fix::{FileFix, Permission};
+use lint::{Validation, fix, policy_fault, reference, repeats};
 
 use super::shared::options::Sources;
 use super::shared::output;
@@ -55,7 +55,7 @@ pub struct Validate {
     explain: Option<Code>,
     /// `github` gives workflow annotations, and `sarif` is for code scanning
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: ValidateFormat,
     #[command(flatten)]
     sources: Sources,
 }
@@ -69,7 +69,7 @@ Examples:
   hookrun validate --explain dead-matcher";
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
+pub enum ValidateFormat {
     #[default]
     Human,
     Json,
@@ -111,14 +111,14 @@ impl Validate {
         for file in &named {
             file.check_kind()?;
         }
-        let finish = |review: Review| self.finish(review, &policies, &root, &page);
+        let finish = |review: Validation| self.finish(review, &policies, &root, &page);
         let has_bad_policy =
             !self.allow.contains(&Code::BadSetting) && policies.iter().any(|path| policy_fault(path).is_some());
         let environment = environment.on_platform(self.platform.unwrap_or(Platform::CURRENT));
         let survey = self.sources.survey(&environment);
         // Nothing loads while a policy that was once approved is broken.
         if (names_any && named.is_empty() && scripts.is_empty()) || (survey.is_err() && has_bad_policy) {
-            return finish(Review::default());
+            return finish(Validation::default());
         }
         let mut request = Request { named: &named, ..survey? };
         if !scripts.is_empty() {
@@ -164,7 +164,7 @@ impl Validate {
         finish(review)
     }
 
-    fn finish(&self, mut review: Review, policies: &[PathBuf], root: &Path, page: &Page) -> anyhow::Result<Exit> {
+    fn finish(&self, mut review: Validation, policies: &[PathBuf], root: &Path, page: &Page) -> anyhow::Result<Exit> {
         review.policies = policies.to_vec();
         review.findings.splice(..0, policies.iter().filter_map(|path| policy_fault(path)));
         review.findings.retain(|finding| !self.allow.contains(&finding.code));
@@ -172,9 +172,9 @@ impl Validate {
         for (path, why) in &review.unread {
             let line = format!("Not read: {}, since {why}.", page.path(path));
             match self.format {
-                Format::Human => output::show(&(line + "\n"))?,
-                Format::Github | Format::Sarif => output::tell(&line),
-                Format::Json => {}
+                ValidateFormat::Human => output::show(&(line + "\n"))?,
+                ValidateFormat::Github | ValidateFormat::Sarif => output::tell(&line),
+                ValidateFormat::Json => {}
             }
         }
         self.print(&review, root, page)?;
@@ -182,7 +182,7 @@ impl Validate {
         Ok(Exit::failure_if(fails))
     }
 
-    fn carry_out(&self, changes: &[Change], page: &Page) -> anyhow::Result<()> {
+    fn carry_out(&self, changes: &[FileFix], page: &Page) -> anyhow::Result<()> {
         let mut told = String::new();
         for change in changes {
             if self.dry_run {
@@ -197,7 +197,7 @@ impl Validate {
             told += "Nothing can be mended by --fix.\n";
         }
         // A program reads the other formats, so their stdout holds only the findings.
-        if self.format == Format::Human {
+        if self.format == ValidateFormat::Human {
             output::show(&(told + "\n"))?;
         } else {
             output::tell(told.trim_end());
@@ -205,12 +205,12 @@ impl Validate {
         Ok(())
     }
 
-    fn print(&self, review: &Review, root: &Path, page: &Page) -> anyhow::Result<()> {
+    fn print(&self, review: &Validation, root: &Path, page: &Page) -> anyhow::Result<()> {
         match self.format {
-            Format::Human => output::show(&page.review(review)),
-            Format::Json => output::print_json(&Findings::of(review)),
-            Format::Sarif => output::print_json(&annotations::sarif(review, root)),
-            Format::Github => {
+            ValidateFormat::Human => output::show(&page.review(review)),
+            ValidateFormat::Json => output::print_json(&Findings::of(review)),
+            ValidateFormat::Sarif => output::print_json(&annotations::sarif(review, root)),
+            ValidateFormat::Github => {
                 output::print(&annotations::github(review, root))?;
                 output::tell(anstream::adapter::strip_str(&page.review_summary(review)).to_string().trim_end());
                 Ok(())

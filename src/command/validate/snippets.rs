@@ -6,9 +6,9 @@ use std::rc::Rc;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use similar::TextDiff;
 
-use super::lint::fix::Change;
-use super::lint::reference::Entry;
-use super::lint::{INSTALL_IT, Review};
+use super::lint::fix::FileFix;
+use super::lint::reference::Explanation;
+use super::lint::{INSTALL_IT, Validation};
 use crate::base::document::{Document, Finding};
 use crate::base::model::text::count;
 use crate::base::model::{Code, Severity};
@@ -20,7 +20,7 @@ const WIDEST: u16 = 120;
 const MOST_WITHOUT_HOOKS: usize = 5;
 
 impl Page {
-    pub fn review(&self, review: &Review) -> String {
+    pub fn review(&self, review: &Validation) -> String {
         let mut report = String::new();
         let mut texts = HashMap::new();
         for finding in &review.findings {
@@ -39,7 +39,7 @@ impl Page {
         report + &self.review_summary(review)
     }
 
-    pub fn review_summary(&self, review: &Review) -> String {
+    pub fn review_summary(&self, review: &Validation) -> String {
         let mut checked = Vec::new();
         let without_hooks = review.files.iter().filter(|file| file.hooks.is_empty()).count();
         let lists_all = without_hooks <= MOST_WITHOUT_HOOKS;
@@ -96,14 +96,14 @@ impl Page {
         rendered.replacen(&counted_place, &place, 1)
     }
 
-    pub fn explanation(&self, code: Code, entry: &Entry) -> String {
+    pub fn explanation(&self, code: Code, entry: &Explanation) -> String {
         let example: String = entry.example().lines().map(|line| format!("    {line}\n")).collect();
         let heading = paint(HEADING, code);
         format!("{heading}: {}\n\n{}\n\nThese commands make an example:\n\n{example}", entry.summary, entry.text)
     }
 
     /// One line for a file that was mended.
-    pub fn mended(&self, change: &Change) -> String {
+    pub fn mended(&self, change: &FileFix) -> String {
         let mut codes = change.mended.clone();
         codes.sort();
         codes.dedup();
@@ -112,7 +112,7 @@ impl Page {
     }
 
     /// What `--fix` would do to a file.
-    pub fn planned_change(&self, change: &Change) -> String {
+    pub fn planned_change(&self, change: &FileFix) -> String {
         let path = self.path(&change.path);
         let mut report = String::new();
         if let Some(text) = &change.text {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{CodeUnit, NOTHING, Term, Translation, Translator, encode_unit};
+use super::{CodeUnit, NOTHING, RegexTranslator, Term, Translation, encode_unit};
 
 type Ranges = Vec<RangeInclusive<CodeUnit>>;
 
@@ -44,7 +44,7 @@ impl ClassMember {
     }
 }
 
-impl Translator {
+impl RegexTranslator {
     /// Reads what follows a backslash outside a class.
     pub fn escape(&mut self) -> Translation<Term> {
         Ok(if self.eat("b") {

@@ -24,7 +24,7 @@ const MOST_REQUIRED_ROUNDS: u32 = 100_000;
 const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
 
 #[derive(Default)]
-struct Translator {
+struct RegexTranslator {
     units: Vec<CodeUnit>,
     at: usize,
     /// These two are counted first, because they decide what `\2` and `\k` mean.
@@ -63,7 +63,7 @@ impl Term {
 
 /// The error completes "not a valid regex: ".
 pub fn translate(text: &str) -> Translation<String> {
-    let mut translator = Translator { units: text.encode_utf16().collect(), ..Translator::default() };
+    let mut translator = RegexTranslator { units: text.encode_utf16().collect(), ..RegexTranslator::default() };
     translator.count_groups();
     let whole = translator.branches("(?:")?;
     if translator.eat(")") {

@@ -1,7 +1,7 @@
 //! The structure of a JavaScript regex without flags: branches, groups and repeats (ECMAScript, annex B.1.2).
 
 use super::escapes::{LINE_BREAKS, write_class, write_unit};
-use super::{CodeUnit, NOTHING, Term, Translation, Translator};
+use super::{CodeUnit, NOTHING, RegexTranslator, Term, Translation};
 
 /// `fancy-regex` allows 64 levels, and a repeat may use two for one.
 const MAX_DEPTH: usize = 28;
@@ -11,7 +11,7 @@ struct Bounds {
     most: Option<u32>,
 }
 
-impl Translator {
+impl RegexTranslator {
     /// The next unit as a character to compare with ASCII syntax.
     pub fn peek(&self) -> Option<char> {
         let unit = *self.units.get(self.at)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::command_pattern::CommandPattern;
 use super::{Match, RuleKind};
-use crate::shell::{Command, HOLE, Part, ShellLine, Word};
+use crate::shell::{HOLE, ShellLine, SimpleCommand, Word, WordPart};
 
 /// Each wrapper costs a copy of the command's text. Past this many, only the innermost command is looked at.
 const MOST_WRAPPERS: usize = 8;
@@ -62,7 +62,7 @@ impl PosixCommands {
         self.texts.insert(text);
     }
 
-    fn add_written(&mut self, command: &Command, text: &str) {
+    fn add_written(&mut self, command: &SimpleCommand, text: &str) {
         self.is_incomplete |= command.layers().nth(MOST_WRAPPERS).is_some();
         for words in layers(command) {
             let unquoted: Vec<String> = words.iter().map(without_quotes).collect();
@@ -92,7 +92,7 @@ impl PosixCommands {
     }
 }
 
-fn layers(command: &Command) -> impl Iterator<Item = &[Word]> {
+fn layers(command: &SimpleCommand) -> impl Iterator<Item = &[Word]> {
     let wrappers = command.layers().count() - 1;
     command.layers().take(wrappers.min(MOST_WRAPPERS)).chain([command.innermost()]).filter(|words| !words.is_empty())
 }
@@ -103,10 +103,10 @@ fn certain_head(word: &Word, is_program: bool) -> Option<&str> {
         return word.text.split(['{', '*', '?', '[', HOLE]).next();
     }
     // Rules write the home folder as `~` or `$HOME` too, so it is matched as it is written.
-    let is_known = |part: &Part| match part {
-        Part::Text { .. } | Part::Home => true,
-        Part::Variable(variable) => is_program && variable.name == "HOME",
-        Part::Computed => false,
+    let is_known = |part: &WordPart| match part {
+        WordPart::Text { .. } | WordPart::Home => true,
+        WordPart::Variable(variable) => is_program && variable.name == "HOME",
+        WordPart::Computed => false,
     };
     if word.parts.iter().all(is_known) { None } else { word.text.split(HOLE).next() }
 }
@@ -115,10 +115,10 @@ fn without_quotes(word: &Word) -> String {
     let mut text = String::new();
     for part in &word.parts {
         match part {
-            Part::Text { text: piece, .. } => text.push_str(piece),
-            Part::Home => text.push('~'),
-            Part::Variable(variable) => text.extend(["$", &variable.name]),
-            Part::Computed => text.push(HOLE),
+            WordPart::Text { text: piece, .. } => text.push_str(piece),
+            WordPart::Home => text.push('~'),
+            WordPart::Variable(variable) => text.extend(["$", &variable.name]),
+            WordPart::Computed => text.push(HOLE),
         }
     }
     text

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::model::normalize;
 use crate::matcher::{CallSubject, Match, Rule, RuleFolders, RulePath};
-use crate::shell::{GivenCode, Language, Script};
+use crate::shell::{CodeLanguage, GivenCode, Script};
 use crate::tool::{Key, Kind, Part, ToolCall};
 
 const PATTERN: Key = Key::Named("pattern");
@@ -104,8 +104,8 @@ fn script_in_list(words: &[String]) -> Option<CallSubject> {
     let script = Script::verbatim(words.iter().map(String::as_str));
     let interpreter = script.commands[0].interpreter()?;
     match (interpreter.language?, interpreter.code) {
-        (Language::Shell, GivenCode::Text(word)) => Some(CallSubject::command(word.text)),
-        (Language::PowerShell, GivenCode::Text(word)) => Some(CallSubject::powershell(word.text)),
+        (CodeLanguage::Shell, GivenCode::Text(word)) => Some(CallSubject::command(word.text)),
+        (CodeLanguage::PowerShell, GivenCode::Text(word)) => Some(CallSubject::powershell(word.text)),
         _ => None,
     }
 }

@@ -87,10 +87,10 @@ impl LoneScript {
         let prefixed = argument.split_once(':').and_then(|(name, path)| Some((agent::dialect_named(name)?, path)));
         let path = std::path::absolute(prefixed.map_or(argument, |(_, path)| path)).ok()?;
         let file = ScriptFile::new(&path, &read_regular(&path, MAX_BYTES).ok()??.0, true);
-        let by_ending = match shell::Language::of_ending(argument) {
-            Some(shell::Language::Shell) => Some("bash"),
-            Some(shell::Language::Python) => Some("python3"),
-            Some(shell::Language::JavaScript) => Some("node"),
+        let by_ending = match shell::CodeLanguage::of_ending(argument) {
+            Some(shell::CodeLanguage::Shell) => Some("bash"),
+            Some(shell::CodeLanguage::Python) => Some("python3"),
+            Some(shell::CodeLanguage::JavaScript) => Some("node"),
             other => other.map(|_| "env"),
         };
         let interpreter = file.interpreter().or(by_ending)?.to_owned();

@@ -6,7 +6,7 @@ use super::state::{
     ARGUMENTS, BREAK, Ends, FOLDER, FOLDER_STACK, PREVIOUS_FOLDER, PRINTED, STDIN, ShellState, as_one_word, with_spaces,
 };
 use super::walk::{Around, Walker};
-use crate::shell::{Command, HOLE, Join, Sink, Word, is_listed};
+use crate::shell::{HOLE, Join, SimpleCommand, Sink, Word, is_listed};
 
 /// A function is walked for this many calls, and then once more with any arguments.
 const MOST_WALKS: usize = 32;
@@ -15,7 +15,7 @@ const SILENT: &str = " : [ [[ test true false cd set shift local export readonly
 
 impl Walker<'_> {
     /// Adds a step for each way in which a command may run.
-    pub fn run(&mut self, index: usize, written: &Command, state: ShellState) -> Ends {
+    pub fn run(&mut self, index: usize, written: &SimpleCommand, state: ShellState) -> Ends {
         let mut ends = Ends::of(state.unreached(), None);
         let mut picks = Picks::default();
         loop {
@@ -71,7 +71,7 @@ impl Walker<'_> {
         end
     }
 
-    fn run_step(&mut self, step: &FlowStep, written: &Command, mut state: ShellState, picks: &mut Picks) -> Ends {
+    fn run_step(&mut self, step: &FlowStep, written: &SimpleCommand, mut state: ShellState, picks: &mut Picks) -> Ends {
         let command = &step.command;
         let name = if command.words.is_empty() || !command.name().is_empty() { command.name() } else { "?" };
         let is_in_doubt = self.has_run_unseen_code && command.is_test() && !written.words.iter().all(Word::is_known);
@@ -131,7 +131,7 @@ impl Walker<'_> {
         ends
     }
 
-    fn declare(&mut self, command: &Command) {
+    fn declare(&mut self, command: &SimpleCommand) {
         let assigned = command.assignments.iter().map(|assignment| &assignment.name);
         let names = assigned.chain(command.operands().map(|word| &word.text)).cloned();
         if command.name() == "export" || command.has_argument(&["-x"]) {

@@ -7,7 +7,7 @@ use super::state::{ARGUMENTS, BREAK, FOLDER, PREVIOUS_FOLDER, STDIN, ShellState,
 use super::walk::{MOST_VALUES, Walker};
 use super::{FlowStep, Variables};
 use crate::base::model::normalize;
-use crate::shell::{Command, HOLE, Part, Redirections, ShellAssignment, Variable, Word};
+use crate::shell::{HOLE, Redirections, ShellAssignment, SimpleCommand, Variable, Word, WordPart};
 
 /// What a step and a word cost in memory, besides their texts.
 const STEP_BYTES: usize = 200;
@@ -58,7 +58,7 @@ impl Walker<'_> {
     pub fn step(
         &mut self,
         index: usize,
-        written: &Command,
+        written: &SimpleCommand,
         state: &ShellState,
         picks: &mut Picks,
     ) -> (FlowStep, ShellState) {
@@ -66,7 +66,7 @@ impl Walker<'_> {
             "[[" => written.words.iter().map(|word| self.whole_word(word, state, picks)).collect(),
             _ => self.fields(&written.words, state, picks),
         };
-        let mut command = Command::of_words(words);
+        let mut command = SimpleCommand::of_words(words);
         (command.span, command.place, command.substituted) = (written.span.clone(), written.place, written.substituted);
         (command.preceded_by, command.followed_by) = (written.preceded_by, written.followed_by);
         let Redirections { inputs, outputs, here_text, stdout } = &written.redirections;
@@ -185,13 +185,13 @@ impl Walker<'_> {
         let mut text = String::new();
         for part in &word.parts {
             let piece = match part {
-                Part::Text { text, .. } => text.clone(),
-                Part::Home => self.value("HOME", state, picks),
-                Part::Computed => HOLE.into(),
-                Part::Variable(variable) if splits && !variable.quoted => {
+                WordPart::Text { text, .. } => text.clone(),
+                WordPart::Home => self.value("HOME", state, picks),
+                WordPart::Computed => HOLE.into(),
+                WordPart::Variable(variable) if splits && !variable.quoted => {
                     self.variable(variable, state, picks).replace([' ', '\t', '\n'], &BREAK.to_string())
                 }
-                Part::Variable(variable) => self.variable(variable, state, picks),
+                WordPart::Variable(variable) => self.variable(variable, state, picks),
             };
             if !self.spend(piece.len()) {
                 return HOLE.into();

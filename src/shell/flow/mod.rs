@@ -13,7 +13,7 @@ mod walk;
 
 pub use state::{Variables, as_one_word, is_on_a_drive};
 
-use super::{Command, Runs, Sink, Word};
+use super::{Runs, SimpleCommand, Sink, Word};
 
 #[derive(Default)]
 pub struct Flow {
@@ -30,7 +30,7 @@ pub struct FlowStep {
     /// Of the command as it is written, in `Script::commands`.
     pub index: usize,
     /// With its words expanded. The redirections of a compound command are a step with no words.
-    pub command: Command,
+    pub command: SimpleCommand,
     /// Relative to the folder in which the script starts, unless it is absolute or starts with a hole.
     pub folder: String,
     /// What a pipe or a here-document gives it. `None` for the script's own stdin.

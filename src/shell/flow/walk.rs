@@ -8,7 +8,7 @@ use super::state::{
 };
 use super::{Budget, Flow, Machine, Variables};
 use crate::shell::tree::{CaseArm, ShellNode};
-use crate::shell::{Command, HOLE, Join, Redirections, Runs, Script, Sink, Word};
+use crate::shell::{HOLE, Join, Redirections, Runs, Script, SimpleCommand, Sink, Word};
 
 /// Past this many values of one variable, or ways to run one command, the others become holes.
 pub const MOST_VALUES: usize = 16;
@@ -294,7 +294,7 @@ impl<'a> Walker<'a> {
         redirections: &Redirections,
         state: ShellState,
     ) -> ShellState {
-        let holder = Command { redirections: redirections.clone(), ..Command::default() };
+        let holder = SimpleCommand { redirections: redirections.clone(), ..SimpleCommand::default() };
         let around = self.around;
         self.run(first, &holder, state.clone());
         let mut inside = state.clone();

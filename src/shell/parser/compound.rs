@@ -3,7 +3,7 @@
 use super::{Parsed, ShellParser};
 use crate::shell::command::Placement;
 use crate::shell::tree::{CaseArm, ShellFunction, ShellNode};
-use crate::shell::{Command, Join, Part, Redirections, Runs, Word, is_name};
+use crate::shell::{Join, Redirections, Runs, SimpleCommand, Word, WordPart, is_name};
 
 pub const OPENERS: [&str; 9] = ["if", "while", "until", "for", "select", "case", "{", "[[", "function"];
 pub const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
@@ -34,7 +34,7 @@ impl ShellParser<'_> {
         let Some(redirections) = redirections else { return Ok(body) };
         // As in `case x in esac >file`. The step for the redirections needs a command to belong to.
         if self.script.commands.len() == first {
-            self.add_command(Command::default(), self.at, self.at);
+            self.add_command(SimpleCommand::default(), self.at, self.at);
         }
         Ok(ShellNode::Redirected(Box::new(body), first, redirections))
     }
@@ -52,7 +52,7 @@ impl ShellParser<'_> {
         if let Some(end) = self.arithmetic_end()? {
             self.arithmetic(end)?;
             self.bashism(start, "`((…))`");
-            return Ok(self.add_command(Command::default(), start, self.at));
+            return Ok(self.add_command(SimpleCommand::default(), start, self.at));
         }
         self.eat("(");
         let first = self.script.commands.len();
@@ -111,7 +111,7 @@ impl ShellParser<'_> {
         let header_start = self.at;
         let mut name = "";
         let mut values = vec![Word::default()];
-        values[0].push(Part::Computed);
+        values[0].push(WordPart::Computed);
         if let Some(end) = self.arithmetic_end()? {
             self.arithmetic(end)?;
             self.bashism(header_start, "`for ((…))`");
@@ -213,7 +213,7 @@ impl ShellParser<'_> {
                 },
             }
         }
-        Ok(self.add_command(Command::of_words(words), start, self.at))
+        Ok(self.add_command(SimpleCommand::of_words(words), start, self.at))
     }
 
     fn function_with_keyword(&mut self) -> Parsed<ShellNode> {

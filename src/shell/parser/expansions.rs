@@ -6,7 +6,7 @@ use super::words::Quoting;
 use super::{Parsed, ShellParser};
 use crate::shell::tree::ShellNode;
 use crate::shell::word::is_name_char;
-use crate::shell::{Part, Variable, Word};
+use crate::shell::{Variable, Word, WordPart};
 
 impl<'a> ShellParser<'a> {
     /// `start` is the position of the `$`.
@@ -14,13 +14,13 @@ impl<'a> ShellParser<'a> {
         while self.eat("\\\n") {}
         if let Some(end) = self.arithmetic_end()? {
             self.arithmetic(end)?;
-            word.push(Part::Computed);
+            word.push(WordPart::Computed);
         } else if self.eat("(") {
             if self.is_at("(") {
                 self.bashism(start, "a subshell right after `$(`");
             }
             let name = self.command_substitution()?;
-            word.push(Part::Variable(self.variable(&name, start, quoting)));
+            word.push(WordPart::Variable(self.variable(&name, start, quoting)));
         } else if ["{ ", "{\t", "{\n", "{|"].iter().any(|opener| self.is_at(opener)) {
             self.braced_substitution(start, word)?;
         } else if self.eat("{") {
@@ -30,7 +30,7 @@ impl<'a> ShellParser<'a> {
             self.c_string(start, word)?;
         } else if quoting == Quoting::None && self.is_at("\"") {
             // Bash drops the `$` of `$"…"`, and dash keeps it.
-            word.push(Part::Computed);
+            word.push(WordPart::Computed);
         } else {
             self.script.may_hide_commands |= self.is_at("[");
             self.bare_variable(start, word, quoting);
@@ -66,7 +66,7 @@ impl<'a> ShellParser<'a> {
         self.bashism(start, "this form of `${…}`");
         // It is no subshell, so it can change the folder and the variables of the commands after it.
         self.script.may_hide_commands = true;
-        word.push(Part::Computed);
+        word.push(WordPart::Computed);
         Ok(())
     }
 
@@ -104,7 +104,7 @@ impl<'a> ShellParser<'a> {
             return;
         }
         let variable = self.add_variable(name, start, quoting, None);
-        word.push(Part::Variable(variable));
+        word.push(WordPart::Variable(variable));
     }
 
     /// Reads what follows a `${`.
@@ -138,7 +138,7 @@ impl<'a> ShellParser<'a> {
         let variable = self.add_variable(name, start, quoting, has_fallback.then(|| fallback.into()));
         let is_whole = operator.starts_with('}') || operator.starts_with("[0]}") || operator.starts_with("[0]:-");
         let is_own_value = !is_length && (is_whole || after_colon.starts_with(['-', '=', '?']));
-        word.push(if is_own_value { Part::Variable(variable) } else { Part::Computed });
+        word.push(if is_own_value { WordPart::Variable(variable) } else { WordPart::Computed });
         Ok(())
     }
 
@@ -174,7 +174,7 @@ impl<'a> ShellParser<'a> {
                     Some('n') => word.push_char('\n', true),
                     Some('t') => word.push_char('\t', true),
                     Some(escaped @ ('\\' | '\'' | '"')) => word.push_char(escaped, true),
-                    _ => word.push(Part::Computed),
+                    _ => word.push(WordPart::Computed),
                 },
                 Some(other) => word.push_char(other, true),
             }

@@ -19,7 +19,7 @@ use redirections::Heredoc;
 
 use super::command::Placement;
 use super::tree::ShellNode;
-use super::{Command, Join, Runs, Script, SyntaxError};
+use super::{Join, Runs, Script, SimpleCommand, SyntaxError};
 use crate::base::model::Span;
 
 const MAX_DEPTH: usize = 64;
@@ -128,11 +128,11 @@ impl ShellParser<'_> {
     }
 
     /// `start` is where its text begins.
-    fn add_command(&mut self, command: Command, start: usize, end: usize) -> ShellNode {
+    fn add_command(&mut self, command: SimpleCommand, start: usize, end: usize) -> ShellNode {
         let span = self.place_in_script(start)..self.place_in_script(end);
         let index = self.script.commands.len();
         let preceded_by = mem::take(&mut self.list.join);
-        self.script.commands.push(Command {
+        self.script.commands.push(SimpleCommand {
             span,
             place: self.place,
             substituted: self.is_in_substitution,

@@ -5,12 +5,12 @@ use super::words::Quoting;
 use super::{Parsed, ShellParser};
 use crate::shell::tree::ShellNode;
 use crate::shell::word::is_name_char;
-use crate::shell::{Command, HOLE, Part, ShellAssignment, Word, is_name};
+use crate::shell::{HOLE, ShellAssignment, SimpleCommand, Word, WordPart, is_name};
 
 impl ShellParser<'_> {
     pub fn simple_command(&mut self) -> Parsed<ShellNode> {
         let start = self.at;
-        let mut command = Command::default();
+        let mut command = SimpleCommand::default();
         let mut end = start;
         loop {
             let takes_assignments = command.words.is_empty() || command.declares();
@@ -36,8 +36,8 @@ impl ShellParser<'_> {
         if command.starts_with(&["let"]) {
             self.note_computed(start, end);
         }
-        let Command { words, assignments, redirections, .. } = command;
-        Ok(self.add_command(Command { assignments, redirections, ..Command::of_words(words) }, start, end))
+        let SimpleCommand { words, assignments, redirections, .. } = command;
+        Ok(self.add_command(SimpleCommand { assignments, redirections, ..SimpleCommand::of_words(words) }, start, end))
     }
 
     /// Reads the `()` of a function's definition, if it follows the word that starts at `name_start`.
@@ -56,7 +56,7 @@ impl ShellParser<'_> {
     }
 
     /// Reads `NAME=value`, `NAME+=value`, `NAME[key]=value` or `NAME=(a b)`, if one comes next.
-    fn assignment(&mut self, command: &mut Command) -> Parsed<bool> {
+    fn assignment(&mut self, command: &mut SimpleCommand) -> Parsed<bool> {
         let start = self.at;
         let rest = self.rest();
         let after_name = rest.trim_start_matches(is_name_char);
@@ -90,7 +90,7 @@ impl ShellParser<'_> {
         }
         let mut value = self.word()?.unwrap_or(Word { span: self.span_from(self.at), ..Word::default() });
         if appends {
-            value.parts.insert(0, Part::Variable(self.variable(name, start, Quoting::DoubleQuotes)));
+            value.parts.insert(0, WordPart::Variable(self.variable(name, start, Quoting::DoubleQuotes)));
             value.text.insert(0, HOLE);
         }
         command.assignments.push(ShellAssignment { name: name.to_owned(), value });

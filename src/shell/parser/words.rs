@@ -4,7 +4,7 @@ use std::mem;
 
 use super::tokens::ends_word;
 use super::{Parsed, ShellParser};
-use crate::shell::{Part, Word};
+use crate::shell::{Word, WordPart};
 
 /// What is open around a piece of a word.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,14 +47,14 @@ impl ShellParser<'_> {
         let mut word = Word::default();
         if self.is_at_home() {
             self.eat("~");
-            word.push(Part::Home);
+            word.push(WordPart::Home);
         }
         while let Some(next) = self.rest().chars().next() {
             let piece_start = self.at;
             if self.eat("<(") || self.eat(">(") {
                 self.bashism(piece_start, "process substitution");
                 self.command_substitution()?;
-                word.push(Part::Computed);
+                word.push(WordPart::Computed);
             } else if ends_word(next) {
                 break;
             } else if matches!(next, '?' | '*' | '+' | '@' | '!') && self.rest()[1..].starts_with('(') {
@@ -211,7 +211,7 @@ impl ShellParser<'_> {
         self.script = inner.script;
         self.lookahead_left = inner.lookahead_left;
         self.substitutions.append(&mut inner.substitutions);
-        word.push(Part::Variable(self.variable(&name, start, quoting)));
+        word.push(WordPart::Variable(self.variable(&name, start, quoting)));
         Ok(())
     }
 

@@ -78,7 +78,7 @@ fn reads_the_bash_of_real_scripts() {
     }
 }
 
-fn command<'a>(script: &'a Script, name: &str) -> &'a Command {
+fn command<'a>(script: &'a Script, name: &str) -> &'a SimpleCommand {
     script.commands.iter().find(|command| command.name() == name).unwrap()
 }
 
@@ -103,7 +103,7 @@ fn knows_when_a_command_runs() {
     let text = "if a; then b; else c; fi; case x in y) d;; *) e;; esac; g || h; if a; then f() { i; }; fi";
     let script = Script::parse(text).unwrap();
     let with = |runs| {
-        script.commands.iter().filter(|command| command.place.runs == runs).map(Command::name).collect::<String>()
+        script.commands.iter().filter(|command| command.place.runs == runs).map(SimpleCommand::name).collect::<String>()
     };
     assert_eq!([with(Runs::Always), with(Runs::Otherwise), with(Runs::Sometimes)], ["agai", "ce", "bdh"]);
     assert!(command(&script, "a").place.is_condition && !command(&script, "b").place.is_condition);

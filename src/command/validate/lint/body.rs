@@ -11,7 +11,7 @@ use crate::base::document::Document;
 use crate::base::model::Span;
 use crate::code::{HookCode, Link, LinkKind, Unit};
 use crate::contract::LaunchContext;
-use crate::shell::{Command, FlowStep, Sink};
+use crate::shell::{FlowStep, SimpleCommand, Sink};
 
 /// In a longer command, a finding points at all of it, since each search would take too long.
 const LONGEST_SEARCHED: usize = 16 << 10;
@@ -125,7 +125,7 @@ impl<'c> Body<'c> {
     }
 
     /// As they are written. Empty for any language but shell.
-    pub fn commands(&self) -> &'c [Command] {
+    pub fn commands(&self) -> &'c [SimpleCommand] {
         if self.unit.source.shell_error.is_none() { &self.unit.source.script.commands } else { &[] }
     }
 

@@ -19,7 +19,7 @@ const MOST_ROUNDS: usize = 128;
 
 /// What is to be done to one file.
 #[derive(Default)]
-pub struct Change {
+pub struct FileFix {
     pub path: PathBuf,
     /// The code of each fault that it mends.
     pub mended: Vec<Code>,
@@ -40,7 +40,7 @@ pub struct Permission<'a> {
     pub muted: &'a [Code],
 }
 
-impl Change {
+impl FileFix {
     pub fn write(&self) -> io::Result<()> {
         if let Some(text) = &self.text {
             change_file(&self.path, &text.before, Some(&text.after))?;
@@ -53,7 +53,7 @@ impl Change {
 }
 
 /// Leaves `config` as it will be once the changes are written.
-pub fn plan(config: &mut Config, permission: &Permission) -> Vec<Change> {
+pub fn plan(config: &mut Config, permission: &Permission) -> Vec<FileFix> {
     let root = config.project.root.clone();
     let may_change = |source: &Source| {
         let is_the_projects = !matches!(source.scope, Scope::User | Scope::Managed) && is_inside(&source.path, &root);
@@ -83,12 +83,12 @@ fn is_inside(path: &Path, root: &Path) -> bool {
     canonicalize(path).is_ok_and(|real| real.starts_with(root))
 }
 
-fn change_of<'c>(changes: &'c mut BTreeMap<PathBuf, Change>, path: &Path) -> &'c mut Change {
-    changes.entry(path.to_owned()).or_insert_with(|| Change { path: path.to_owned(), ..Change::default() })
+fn change_of<'c>(changes: &'c mut BTreeMap<PathBuf, FileFix>, path: &Path) -> &'c mut FileFix {
+    changes.entry(path.to_owned()).or_insert_with(|| FileFix { path: path.to_owned(), ..FileFix::default() })
 }
 
 /// Says whether any file changed.
-fn mend_configs(config: &mut Config, findings: &[Finding], changes: &mut BTreeMap<PathBuf, Change>) -> bool {
+fn mend_configs(config: &mut Config, findings: &[Finding], changes: &mut BTreeMap<PathBuf, FileFix>) -> bool {
     let mut by_document: BTreeMap<*const Document, Vec<&Finding>> = BTreeMap::new();
     for finding in findings {
         by_document.entry(Rc::as_ptr(&finding.document)).or_default().push(finding);
@@ -161,7 +161,7 @@ fn with_repairs(text: &str, findings: &[&Finding]) -> (String, Vec<Code>) {
     (result + &text[copied_to..], mended)
 }
 
-fn mend_script(path: &Path, code: Code, changes: &mut BTreeMap<PathBuf, Change>) {
+fn mend_script(path: &Path, code: Code, changes: &mut BTreeMap<PathBuf, FileFix>) {
     if code == Code::NotExecutable {
         change_of(changes, path).makes_executable = true;
     } else {

@@ -21,7 +21,7 @@ use std::path::PathBuf;
 
 pub use code::{INSTALL_IT, scripts_run};
 pub use config::{policy_fault, refused_syntax};
-use report::{Report, ScriptRepair};
+use report::{LintReport, ScriptRepair};
 pub use script::Scripts;
 
 use crate::base::document::{FileFormat, Finding, Loss};
@@ -31,7 +31,7 @@ use crate::contract::{ConfigFile, FileStatus, Hook, Source};
 use crate::run::load::Config;
 
 #[derive(Default)]
-pub struct Review<'a> {
+pub struct Validation<'a> {
     pub files: Vec<&'a ConfigFile>,
     /// The policy files that were checked too.
     pub policies: Vec<PathBuf>,
@@ -43,14 +43,14 @@ pub struct Review<'a> {
 }
 
 /// Reviews the files that `is_wanted` picks.
-pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) -> Review<'a> {
+pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) -> Validation<'a> {
     let scripts = Scripts::default();
-    let mut report = Report::default();
+    let mut report = LintReport::default();
     let mut files = Vec::new();
     let mut first_readers = HashMap::new();
     for loaded in &config.dialects {
         let mut duplicates = config::Duplicates::default();
-        let mut review = |file: &'a ConfigFile, report: &mut Report| {
+        let mut review = |file: &'a ConfigFile, report: &mut LintReport| {
             // Of two findings with one code and place the first is kept, and these checks know more than loading.
             config::check(file, report);
             add_findings_of_loading(file, report);
@@ -61,7 +61,7 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
         for file in loaded.files.iter().filter(|file| counts(file) && is_wanted(&file.source)) {
             let first_reader = *first_readers.entry(&file.source.path).or_insert(loaded.dialect);
             if first_reader != loaded.dialect && file.source.plugin.is_some() {
-                let mut of_second_reader = Report::default();
+                let mut of_second_reader = LintReport::default();
                 review(file, &mut of_second_reader);
                 config::check_shared(file, &of_second_reader.findings, &mut report);
                 continue;
@@ -76,10 +76,10 @@ pub fn review_only<'a>(config: &'a Config, is_wanted: &dyn Fn(&Source) -> bool) 
         }
     }
     let findings = report.distinct_findings();
-    Review { files, findings, unread: report.unread, script_repairs: report.script_repairs, policies: Vec::new() }
+    Validation { files, findings, unread: report.unread, script_repairs: report.script_repairs, policies: Vec::new() }
 }
 
-fn add_findings_of_loading(file: &ConfigFile, report: &mut Report) {
+fn add_findings_of_loading(file: &ConfigFile, report: &mut LintReport) {
     for finding in &file.findings {
         // Few skills and subagents have hooks, and a link to one is often valid only on its author's machine.
         if finding.code == Code::Unreadable && finding.document.format() == FileFormat::FrontMatter {
@@ -117,7 +117,7 @@ pub fn review_hook(config: &Config, hook: &Hook) -> HookReview {
     let Some(loaded) = config.dialects.iter().find(|loaded| loaded.dialect == hook.dialect()) else {
         return HookReview::default();
     };
-    let mut report = Report::default();
+    let mut report = LintReport::default();
     let code = code::check(config.launch_context(loaded, hook), &Scripts::default(), &mut report);
     report.findings.extend(refused_syntax(&hook.document, hook.dialect()));
     for file in loaded.files.iter().filter(|file| file.source.path == hook.path()) {

@@ -10,7 +10,7 @@ use crate::base::model::Code;
 /// The fields after `text` describe an example, and any may be left out.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Entry {
+pub struct Explanation {
     pub summary: String,
     pub text: String,
     /// Shell commands that come first.
@@ -27,7 +27,7 @@ pub struct Entry {
     flags: String,
 }
 
-impl Entry {
+impl Explanation {
     /// Shell commands that give the finding in an empty project.
     pub fn example(&self) -> String {
         let write = |file: &str, text: &str| format!("cat > {file} <<'END'\n{text}\nEND");
@@ -57,10 +57,10 @@ impl Entry {
     }
 }
 
-static ENTRIES: LazyLock<HashMap<String, Entry>> =
+static ENTRIES: LazyLock<HashMap<String, Explanation>> =
     LazyLock::new(|| toml::from_str(include_str!("reference.toml")).expect("a test reads every entry"));
 
-pub fn entry(code: Code) -> &'static Entry {
+pub fn entry(code: Code) -> &'static Explanation {
     &ENTRIES[&code.to_string()]
 }
 

@@ -16,7 +16,7 @@ pub struct ScriptRepair {
 }
 
 #[derive(Default)]
-pub struct Report {
+pub struct LintReport {
     pub findings: Vec<Finding>,
     pub script_repairs: Vec<ScriptRepair>,
     /// The scripts that were not read, each with the reason.
@@ -34,7 +34,7 @@ struct FindingPlace {
     code: Code,
 }
 
-impl Report {
+impl LintReport {
     pub fn push(&mut self, finding: Finding) -> &mut Finding {
         self.findings.push_mut(finding)
     }

@@ -3,15 +3,16 @@ use super::script::endings::EndingForm::{Exit, Json, Text};
 use super::script::printed::TextKind;
 use super::wording::asks_unless;
 use crate::code::SourceText;
-use crate::shell::Language;
+use crate::shell::CodeLanguage;
 
-fn analysis(text: &str, language: Language) -> Analysis {
+fn analysis(text: &str, language: CodeLanguage) -> Analysis {
     Analysis::new(&SourceText::new(text, language, "").into())
 }
 
 #[test]
 fn each_print_ends_with_the_exit_of_its_branch() {
-    let endings = analysis("if bad; then echo '{}'; echo No >&2; exit 2; fi; echo All well", Language::Shell).endings;
+    let endings =
+        analysis("if bad; then echo '{}'; echo No >&2; exit 2; fi; echo All well", CodeLanguage::Shell).endings;
     let ends: Vec<_> = endings.known.iter().map(|ending| (ending.form, ending.exit, ending.stdout.trim())).collect();
     assert_eq!(ends, [(Json, 2, "{}"), (Exit, 2, "{}"), (Text, 0, "All well")]);
 }
@@ -20,7 +21,7 @@ fn each_print_ends_with_the_exit_of_its_branch() {
 fn an_object_is_printed_as_each_branch_leaves_it() {
     let printed = |edit: &str| -> Vec<String> {
         let text = format!("import json\nout = {{'a': 1}}\nif bad:\n  {edit}\nprint(json.dumps(out))");
-        analysis(&text, Language::Python).endings.known.into_iter().map(|ending| ending.said).collect()
+        analysis(&text, CodeLanguage::Python).endings.known.into_iter().map(|ending| ending.said).collect()
     };
     assert_eq!(printed("out['b'] = 'x'"), [r#"{"a":1}"#, r#"{"a":1,"b":"x"}"#]);
     assert!(printed("out.update(more)").is_empty());
@@ -46,7 +47,9 @@ fn one_guard_has_the_same_facts_in_every_language() {
         print('No', file=sys.stderr)\n  sys.exit(2)\nprint(json.dumps({'a': 1}))";
     let typescript = "const call: any = await Bun.stdin.json(); if (/rm/.test(call.tool_input.command)) \
         { console.error('No'); process.exit(2) } console.log(JSON.stringify({ a: 1 }))";
-    for (language, text) in [(Language::Shell, shell), (Language::Python, python), (Language::JavaScript, typescript)] {
+    for (language, text) in
+        [(CodeLanguage::Shell, shell), (CodeLanguage::Python, python), (CodeLanguage::JavaScript, typescript)]
+    {
         let Analysis { facts, endings, .. } = analysis(text, language);
         assert!(facts.keys.iter().any(|read| read.path == ["tool_input", "command"]), "{text}");
         let ends: Vec<_> = endings.known.iter().map(|ending| (ending.exit, ending.said.trim())).collect();

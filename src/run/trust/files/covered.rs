@@ -129,7 +129,7 @@ impl Coverage<'_> {
             _ if is_installed(path) => "what an installed package loads",
             None => "it is too large to read, or is not text",
             Some(unit)
-                if link.kind == LinkKind::Starts && code.units[unit].source.language == shell::Language::Other =>
+                if link.kind == LinkKind::Starts && code.units[unit].source.language == shell::CodeLanguage::Other =>
             {
                 "what a script in this language loads"
             }

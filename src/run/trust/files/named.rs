@@ -15,7 +15,7 @@ use crate::contract::Launch;
 use crate::process::{self, Program};
 use crate::run::trust::approval::SEARCH_VERSION;
 use crate::run::trust::store::format_1;
-use crate::shell::{FlowStep, HOLE, Language, ShellLine, Sink, Word, has_script_ending, is_listed, powershell};
+use crate::shell::{CodeLanguage, FlowStep, HOLE, ShellLine, Sink, Word, has_script_ending, is_listed, powershell};
 
 const MOST_FOLDERS: usize = 16;
 
@@ -115,7 +115,7 @@ impl<'a> PathSearch<'a> {
     }
 
     /// A start that is not known, as in `$(find_root)/rules.txt`, stands for the hook's folder.
-    fn add_from(&mut self, start: &Path, path: &str, language: Option<Language>, since: u32) {
+    fn add_from(&mut self, start: &Path, path: &str, language: Option<CodeLanguage>, since: u32) {
         let (path, since) = match path.rsplit_once(HOLE) {
             Some((_, tail)) => (self.folder.join(tail.split_once('/').map_or("", |(_, rest)| rest)), SEARCH_VERSION),
             None => (start.join(path), since),
@@ -190,7 +190,9 @@ fn patterns_of(step: &FlowStep, here_text: Option<&Word>) -> Vec<Word> {
     let comparisons =
         command.words.windows(2).filter(|pair| command.is_test() && is_listed(&pair[0].text, "= == != =~"));
     patterns.extend(comparisons.map(|pair| pair[1].clone()));
-    if let Some(Language::Python | Language::JavaScript) = command.interpreter().and_then(|found| found.language) {
+    if let Some(CodeLanguage::Python | CodeLanguage::JavaScript) =
+        command.interpreter().and_then(|found| found.language)
+    {
         patterns.extend(command.inline_code().or(here_text.cloned()));
     }
     patterns

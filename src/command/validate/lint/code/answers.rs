@@ -1,6 +1,6 @@
 //! Answers that the agent drops, that nobody reads, or that do more than their author meant.
 
-use super::{Inspection, Judged, Report, wording};
+use super::{Inspection, Judged, LintReport, wording};
 use crate::agent;
 use crate::base::json::Object;
 use crate::base::model::{Answer, Code, Ending, Event, Outcome, Verdict};
@@ -10,7 +10,7 @@ use crate::command::validate::lint::script::printed::EVENT_KEY;
 use crate::contract::{Call, Field, Run};
 use crate::shell::{Runs, is_shell};
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     if inspection.hook.is_async {
         return async_guard(inspection, report);
     }
@@ -29,7 +29,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     }
 }
 
-fn dropped_answer(inspection: &Inspection, judged: &Judged, report: &mut Report) {
+fn dropped_answer(inspection: &Inspection, judged: &Judged, report: &mut LintReport) {
     let Judged { body, ending, .. } = judged;
     let is_refusal = wording::is_refusal(ending);
     let code = if is_refusal { Code::NoBlock } else { Code::DroppedAnswer };
@@ -85,7 +85,7 @@ fn reaches_anyone(answer: &Answer) -> bool {
 }
 
 /// Reports the first text of a hook that is meant for a reader and has none.
-fn unread_text(inspection: &Inspection, report: &mut Report) {
+fn unread_text(inspection: &Inspection, report: &mut LintReport) {
     // An agent may put such text to a use of its own, such as guiding the summary.
     if matches!(inspection.hook.event.event, Event::PRE_COMPACT | Event::POST_COMPACT) {
         return;
@@ -130,7 +130,7 @@ fn is_lost_reason(inspection: &Inspection, ending: &ScriptEnding) -> bool {
     is_read_from_stderr && !reason_of(inspection.decode(ending.exit, "why", "", None)).contains("why")
 }
 
-fn allows_everything(inspection: &Inspection, report: &mut Report) {
+fn allows_everything(inspection: &Inspection, report: &mut LintReport) {
     let matches_every_tool = inspection.hook.selector.matcher.test("any_tool") == Ok(true);
     // A hook for chosen tools that never refuses is there to approve them.
     if !inspection.is_guard() && (!matches_every_tool || inspection.hook.condition().is_some()) {
@@ -159,7 +159,7 @@ fn allows_everything(inspection: &Inspection, report: &mut Report) {
     }
 }
 
-fn login_shell(inspection: &Inspection, report: &mut Report) {
+fn login_shell(inspection: &Inspection, report: &mut LintReport) {
     let answers_with_json = inspection.judged.iter().any(|judged| judged.ending.form == EndingForm::Json);
     let may_do_so = inspection.bodies.iter().any(|body| body.answers && body.analysis().endings.has_unknown_answer);
     if !answers_with_json && !may_do_so {
@@ -188,7 +188,7 @@ fn login_shell(inspection: &Inspection, report: &mut Report) {
     }
 }
 
-fn async_guard(inspection: &Inspection, report: &mut Report) {
+fn async_guard(inspection: &Inspection, report: &mut LintReport) {
     let hook = inspection.hook;
     let matcher = &hook.selector.matcher;
     let refuses = |judged: &Judged| judged.blocks() || wording::is_refusal(judged.ending);
@@ -204,7 +204,7 @@ fn async_guard(inspection: &Inspection, report: &mut Report) {
     }
 }
 
-fn endless_stop(inspection: &Inspection, report: &mut Report) {
+fn endless_stop(inspection: &Inspection, report: &mut LintReport) {
     let fields = Object::default().with("stop_hook_active", true).with("loop_count", 1_000_000);
     let call = Call::new(inspection.hook.event.event, fields, None);
     let may_end_early = |body: &Body| {

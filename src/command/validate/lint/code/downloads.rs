@@ -1,18 +1,18 @@
 //! Commands that run what they download.
 
-use super::{Inspection, Report};
+use super::{Inspection, LintReport};
 use crate::base::model::Code;
-use crate::shell::{Command, GivenCode, Join};
+use crate::shell::{GivenCode, Join, SimpleCommand};
 
 /// A download is looked for this many commands back.
 const MOST_STAGES: usize = 32;
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     for body in inspection.bodies.iter().filter(|body| body.unit.is_in_config) {
         let commands = body.commands();
         for (index, command) in commands.iter().enumerate() {
             let Some(interpreter) = command.interpreter() else { continue };
-            let feeds_it = |earlier: &&Command| match &interpreter.code {
+            let feeds_it = |earlier: &&SimpleCommand| match &interpreter.code {
                 // `eval "$(…)"`, `sh -c "$(…)"` or `bash <(…)`.
                 GivenCode::Text(word) => word.span.contains(&earlier.span.start),
                 GivenCode::File(word) => word.span.contains(&earlier.span.start),

@@ -1,13 +1,13 @@
 //! Exit codes that do not block, and codes that block and are lost on their way to the agent.
 
-use super::{Body, Inspection, Judged, Report, wording};
+use super::{Body, Inspection, Judged, LintReport, wording};
 use crate::base::model::{Code, Span};
 use crate::command::validate::lint::inspection::blocks;
 use crate::command::validate::lint::script::endings::EndingForm;
 use crate::command::validate::lint::script::facts::ExitLoss;
-use crate::shell::{Command, Join, Runs, Word, program_name};
+use crate::shell::{Join, Runs, SimpleCommand, Word, program_name};
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     let event = inspection.hook.event.event;
     if inspection.hook.is_async || !(event.is_gate() || event.is_stop()) {
         return;
@@ -20,7 +20,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     }
 }
 
-fn harmless_exit(inspection: &Inspection, report: &mut Report) {
+fn harmless_exit(inspection: &Inspection, report: &mut LintReport) {
     let is_candidate = |judged: &&Judged| {
         judged.ending.form == EndingForm::Exit && !judged.ending.handles_failure && judged.body.answers
     };
@@ -67,7 +67,7 @@ fn follows_a_failed_program(body: &Body, exit: &Span) -> bool {
 }
 
 /// A script that says that it blocks, and exits 0.
-fn announced_block(inspection: &Inspection, report: &mut Report) {
+fn announced_block(inspection: &Inspection, report: &mut LintReport) {
     let (dialect, event) = (inspection.dialect(), inspection.hook.event);
     let has_other_answers = inspection.judged.iter().any(|judged| judged.ending.form != EndingForm::Text);
     if has_other_answers || inspection.may_answer_otherwise() || !event.can_block() {
@@ -85,7 +85,7 @@ fn announced_block(inspection: &Inspection, report: &mut Report) {
 
 const PASS_IT_ON: &str = "Let the guard be the last command, or pass its code on with `|| exit $?`";
 
-fn lost_exit(inspection: &Inspection, report: &mut Report) {
+fn lost_exit(inspection: &Inspection, report: &mut LintReport) {
     let mut losses = Vec::new();
     let mut is_any_kept = false;
     for Judged { body, ending, .. } in inspection.judged.iter().filter(|judged| judged.blocks()) {
@@ -157,7 +157,7 @@ fn lost_in_subshell(body: &Body, exit: &Span) -> Option<ExitLoss> {
 }
 
 /// The index of a function's only call, if its output goes into a pipe.
-fn only_piped_call(commands: &[Command], function: &str) -> Option<usize> {
+fn only_piped_call(commands: &[SimpleCommand], function: &str) -> Option<usize> {
     let calls: Vec<usize> = (0..commands.len()).filter(|index| commands[*index].name() == function).collect();
     let [call] = calls[..] else { return None };
     (commands[call].followed_by == Join::Pipe).then_some(call)
@@ -167,7 +167,8 @@ fn only_piped_call(commands: &[Command], function: &str) -> Option<usize> {
 fn loss_after(body: &Body, index: usize) -> Option<ExitLoss> {
     let (shell, commands) = (body.shell()?, body.commands());
     // `output=$(guard)` has the guard's exit code.
-    let is_its_assignment = |next: &Command| next.words.is_empty() && next.span.contains(&commands[index].span.start);
+    let is_its_assignment =
+        |next: &SimpleCommand| next.words.is_empty() && next.span.contains(&commands[index].span.start);
     let index = if commands.get(index + 1).is_some_and(is_its_assignment) { index + 1 } else { index };
     let guard = &commands[index];
     let replaces_the_shell = guard.starts_with(&["exec"]) && guard.preceded_by != Join::Pipe;
@@ -189,7 +190,7 @@ fn loss_after(body: &Body, index: usize) -> Option<ExitLoss> {
     while last.followed_by == Join::And || (last.followed_by == Join::Pipe && !std::ptr::eq(last, guard)) {
         last = later.next()?;
     }
-    let (next, how): (&Command, _) = match last.followed_by {
+    let (next, how): (&SimpleCommand, _) = match last.followed_by {
         Join::Background => {
             return Some(ExitLoss { span: guard.span.clone(), how: "running it in the background", help: PASS_IT_ON });
         }
@@ -204,13 +205,13 @@ fn loss_after(body: &Body, index: usize) -> Option<ExitLoss> {
 }
 
 /// In `a || b`, the second may be the first from another place or under another interpreter.
-fn may_be_the_same_guard(next: &Command, guard: &Command) -> bool {
-    let file_name = |command: &Command| Some(program_name(command.files_run().last()?.literal_tail()).to_owned());
+fn may_be_the_same_guard(next: &SimpleCommand, guard: &SimpleCommand) -> bool {
+    let file_name = |command: &SimpleCommand| Some(program_name(command.files_run().last()?.literal_tail()).to_owned());
     next.runs_code() && (file_name(next) == file_name(guard) || file_name(next).is_none_or(|name| name.is_empty()))
 }
 
 /// `if guard; then …`, unless what follows may give an answer of its own.
-fn loss_in_condition(guard: &Command, later: &[Command]) -> Option<ExitLoss> {
-    let is_harmless = |command: &Command| matches!(command.name(), "echo" | "printf" | "exit" | "true" | ":");
+fn loss_in_condition(guard: &SimpleCommand, later: &[SimpleCommand]) -> Option<ExitLoss> {
+    let is_harmless = |command: &SimpleCommand| matches!(command.name(), "echo" | "printf" | "exit" | "true" | ":");
     later.iter().all(is_harmless).then(|| ExitLoss { span: guard.span.clone(), how: "testing it", help: PASS_IT_ON })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::wording::{are_synonyms, folded, is_a_common_input, names_a_part_of_the_call};
-use super::{Body, Inspection, Report};
+use super::{Body, Inspection, LintReport};
 use crate::agent;
 use crate::base::model::Code;
 use crate::base::model::text::nearest;
@@ -33,7 +33,7 @@ struct Reads<'a> {
     second_reader: Option<&'static SecondReader>,
 }
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     let all: Vec<&KeyRead> = inspection.payload_readers().flat_map(|body| &body.facts().keys).collect();
     if all.is_empty() || inspection.payload_readers().any(|body| body.facts().reads_unknown_keys) {
         return;
@@ -70,7 +70,7 @@ fn second_reader(inspection: &Inspection, own: &Sent, reads: &[&KeyRead]) -> Opt
     (fits && !reads.iter().any(|read| !read.path.is_empty() && own.shows_the_call(read))).then_some(reader)
 }
 
-fn report_unsent(inspection: &Inspection, body: &Body, read: &KeyRead, reads: &Reads, report: &mut Report) {
+fn report_unsent(inspection: &Inspection, body: &Body, read: &KeyRead, reads: &Reads, report: &mut LintReport) {
     let event = inspection.hook.event.name;
     let tools = match &inspection.hook.selector.text {
         Some(matcher) if reads.sent.has(&read.path[..1]) => format!(" for {matcher}"),

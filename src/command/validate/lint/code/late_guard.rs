@@ -2,11 +2,11 @@
 //!
 //! A block there is rightly used for feedback, so every sign must agree before this warns.
 
-use super::{Body, Inspection, Judged, Report, wording};
+use super::{Body, Inspection, Judged, LintReport, wording};
 use crate::base::model::{Code, Event};
 use crate::tool::Kind;
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     let (hook, dialect) = (inspection.hook, inspection.dialect());
     if hook.event.event != Event::POST_TOOL_USE || !is_only_for_the_shell(inspection) || inspection.has_unseen_code {
         return;

@@ -20,7 +20,7 @@ pub use targets::INSTALL_IT;
 
 use super::body::{Body, bodies};
 use super::inspection::{Inspection, Judged};
-use super::report::Report;
+use super::report::LintReport;
 use super::script::Scripts;
 use super::wording;
 use crate::agent;
@@ -28,7 +28,7 @@ use crate::base::files::canonicalize;
 use crate::base::model::{Code, Scope};
 use crate::code::{CodeSearch, HookCode, HookMachine, Link, LinkTarget, ScriptFile};
 use crate::contract::{Field, Hook, Launch, LaunchContext};
-use crate::shell::{Language, has_script_ending};
+use crate::shell::{CodeLanguage, has_script_ending};
 
 /// Whether a hook is in a `hooks.json` outside every agent's folder, which an installer may put into a plugin.
 fn may_be_a_plugins(hook: &Hook) -> bool {
@@ -36,7 +36,7 @@ fn may_be_a_plugins(hook: &Hook) -> bool {
 }
 
 /// Returns the code that was checked.
-pub fn check(context: LaunchContext, scripts: &Scripts, report: &mut Report) -> HookCode {
+pub fn check(context: LaunchContext, scripts: &Scripts, report: &mut LintReport) -> HookCode {
     let hook = context.hook;
     if hook.command().is_none() {
         return HookCode::default();
@@ -124,7 +124,7 @@ fn may_quote(file: &ScriptFile, context: &LaunchContext) -> bool {
         || [Some(&*context.project.root), source.plugin_root(), beside_its_config].into_iter().flatten().any(holds_it)
 }
 
-fn note_unread_scripts(inspection: &Inspection, scripts: &Scripts, report: &mut Report) {
+fn note_unread_scripts(inspection: &Inspection, scripts: &Scripts, report: &mut LintReport) {
     for link in inspection.code.links.iter().filter(|link| link.runs_code() && !is_any_script(link)) {
         let LinkTarget::File(path) = &link.target else { continue };
         let Some(file) = scripts.file(path).filter(|file| !file.is_binary) else { continue };
@@ -132,7 +132,7 @@ fn note_unread_scripts(inspection: &Inspection, scripts: &Scripts, report: &mut 
             None => "it is hidden, or does not belong with the hook",
             Some(_) if path.extension().is_some_and(|ending| ending == "json") => continue,
             Some(_) if !file.is_whole => "it is over 256 KiB",
-            Some(source) if matches!(source.language, Language::Other | Language::PowerShell) => {
+            Some(source) if matches!(source.language, CodeLanguage::Other | CodeLanguage::PowerShell) => {
                 "it is not shell, Python, JavaScript or TypeScript"
             }
             Some(source) if source.has_syntax_error() => "it does not parse",

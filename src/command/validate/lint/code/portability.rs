@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::wording::regex;
-use super::{Body, Inspection, Report};
+use super::{Body, Inspection, LintReport};
 use crate::base::model::{Code, Platform, Span};
-use crate::shell::{Command, Join, Word, is_builtin};
+use crate::shell::{Join, SimpleCommand, Word, is_builtin};
 
 struct PlatformGaps {
     platform: Platform,
@@ -50,7 +50,7 @@ const GAPS: [PlatformGaps; 6] = [
         searched: Searched::BashLines,
         problem: NOT_IN_OLD_BASH,
         uses: &[
-            (r"(\$\{\w+(?:\[.\])?(?:,,?|\^\^?|@[A-Za-z])\})", "Change the text with `tr` or `printf`"),
+            (r"(\$\{\w+(?:\[.\])?(?:,,?|\^\^?|@[A-Za-z])\})", "FileFix the text with `tr` or `printf`"),
             (r"(\$\{\w+\[-\d+\]\})", "Count the index from the start"),
             (r"\s(&>>|\|&)\s", "Redirect stderr with `2>&1`"),
         ],
@@ -91,7 +91,7 @@ const GAPS: [PlatformGaps; 6] = [
 static PATTERNS: LazyLock<[Vec<Regex>; GAPS.len()]> =
     LazyLock::new(|| GAPS.map(|gaps| gaps.uses.iter().map(|(pattern, _)| regex(pattern)).collect()));
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     let platform = inspection.context.environment.platform();
     for (index, gaps) in GAPS.iter().enumerate().filter(|(_, gaps)| gaps.platform == platform) {
         let is_for_programs = platform.is_windows() && gaps.searched != Searched::PythonModules;
@@ -146,7 +146,7 @@ fn searched_texts(inspection: &Inspection, body: &Body, searched: Searched) -> V
 }
 
 /// The `if` or the `||` of a `grep` is about what it finds, and would take its failure for "no match".
-fn has_fallback(command: &Command, next: Option<&Command>) -> bool {
+fn has_fallback(command: &SimpleCommand, next: Option<&SimpleCommand>) -> bool {
     let tries_another = command.followed_by == Join::Or && next.is_some_and(|next| !is_builtin(next.name()));
     command.name() != "grep" && (tries_another || command.preceded_by == Join::Or || command.place.is_condition)
 }

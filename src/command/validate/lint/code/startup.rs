@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::{Body, Inspection, Report};
+use super::{Body, Inspection, LintReport};
 use crate::base::document::MAX_BYTES;
 use crate::base::files::read_text;
 use crate::base::model::{Code, Span};
-use crate::shell::{Language, SyntaxError};
+use crate::shell::{CodeLanguage, SyntaxError};
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     let is_read_as_written = |body: &Body| !inspection.is_foreign(body) && (!body.is_library || body.path().is_some());
     for body in inspection.with_libraries.iter().filter(|body| is_read_as_written(body)) {
         let source = &body.unit.source;
@@ -22,7 +22,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
             syntax_error(body, error, report);
         } else if body.is_under_sh() && !inspection.is_on_windows() {
             bash_syntax(inspection, body, report);
-        } else if body.unit.runner == "node" && source.language == Language::JavaScript {
+        } else if body.unit.runner == "node" && source.language == CodeLanguage::JavaScript {
             module_type(body, report);
         }
     }
@@ -34,7 +34,7 @@ fn conflict_marker(text: &str) -> Option<Span> {
     Some(start..start + "<<<<<<<".len())
 }
 
-fn syntax_error(body: &Body, error: &SyntaxError, report: &mut Report) {
+fn syntax_error(body: &Body, error: &SyntaxError, report: &mut LintReport) {
     let text = body.text();
     let start = text.floor_char_boundary(error.at);
     let span = start..text.ceil_char_boundary(start + 1);
@@ -57,7 +57,7 @@ fn is_sh_file(body: &Body) -> bool {
     body.path().and_then(Path::extension).is_none_or(|ending| ending == "sh")
 }
 
-fn bash_syntax(inspection: &Inspection, body: &Body, report: &mut Report) {
+fn bash_syntax(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     let source = body.commands().iter().find(|command| command.starts_with(&["source"]));
     let source = source.map(|command| (command.words[0].span.clone(), "`source`"));
     let Some((span, syntax)) = body.unit.source.script.bashisms.first().cloned().or(source) else { return };
@@ -78,7 +78,7 @@ fn bash_syntax(inspection: &Inspection, body: &Body, report: &mut Report) {
 }
 
 /// Node reads a file either as an ES module, which has no `require`, or as CommonJS, which has no `import`.
-fn module_type(body: &Body, report: &mut Report) {
+fn module_type(body: &Body, report: &mut LintReport) {
     let (Some(path), facts) = (body.path(), body.facts()) else { return };
     if facts.require.is_none() && facts.import.is_none() {
         return;

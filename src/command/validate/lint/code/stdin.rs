@@ -1,19 +1,19 @@
 //! Scripts that look for the call in the wrong place, or damage it on its way.
 
-use super::{Inspection, Report, wording};
+use super::{Inspection, LintReport, wording};
 use crate::base::model::{Code, Span};
 use crate::code::program::library::Stream;
 use crate::command::validate::lint::body::{Body, BodyStart};
 use crate::command::validate::lint::script::facts::StreamPath;
 use crate::command::validate::lint::script::shell::{PayloadUse, StdinSource};
-use crate::shell::{Command, Join};
+use crate::shell::{Join, SimpleCommand};
 
 /// So much of the line before a use of an argument shows what the argument is taken for.
 const LINE_START: usize = 80;
 const BROKEN_JSON: &str = "The script misses any call with a line break, a quote or a backslash";
 const READ_ONCE: &str = "Read it once, as in `payload=$(cat)`, and give each command `printf '%s' \"$payload\"`";
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     for body in inspection.bodies.iter().filter(|body| !inspection.is_foreign(body)) {
         if let Some(span) = &body.facts().first_argument {
             argument(inspection, body, span, report);
@@ -31,7 +31,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
     }
 }
 
-fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Report) {
+fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut LintReport) {
     if body.has_arguments {
         return report.excuse(body, Code::MissingArgument, span);
     }
@@ -42,7 +42,7 @@ fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Repo
     let text = body.text();
     let before = body.text_at(&(text.floor_char_boundary(span.start.saturating_sub(LINE_START))..span.start));
     let line_start = before.rsplit('\n').next().unwrap_or_default();
-    let tests_a_file = |command: &Command| command.has_argument(&["-f", "-e", "-d"]);
+    let tests_a_file = |command: &SimpleCommand| command.has_argument(&["-f", "-e", "-d"]);
     let has_nothing_else = !inspection.bodies.iter().any(|body| body.facts().uses_the_machine)
         && !body.commands().iter().any(tests_a_file);
     let is_taken_for_the_call = wording::speaks_of_the_call(line_start) || body.unit.is_in_config;
@@ -60,7 +60,7 @@ fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Repo
     }
 }
 
-fn stream_paths(inspection: &Inspection, body: &Body, report: &mut Report) {
+fn stream_paths(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     let inherits_stdin = body.starts().all(|start| start.step.stdin.is_none());
     let is_the_agents = |path: &&StreamPath| match path.stream {
         // A script that also reads stdin in another way has a fallback.
@@ -94,7 +94,7 @@ fn stream_paths(inspection: &Inspection, body: &Body, report: &mut Report) {
 /// Whether the command that fails to open a stream prints a guard's only refusal, or keeps the script from its exit.
 fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> bool {
     let (Some(shell), commands) = (body.shell(), body.commands()) else { return false };
-    let writes_there = |command: &Command| command.redirections.outputs.iter().any(|file| file.span == path.span);
+    let writes_there = |command: &SimpleCommand| command.redirections.outputs.iter().any(|file| file.span == path.span);
     let Some(index) = commands.iter().position(writes_there) else { return false };
     let command = &commands[index];
     if !inspection.hook.event.event.is_gate() || inspection.may_answer_otherwise() {
@@ -113,7 +113,7 @@ fn is_piped(body: &Body, span: &Span) -> bool {
     body.unit.flow.steps.iter().any(|step| step.command.span.contains(&span.start) && step.stdin.is_some())
 }
 
-fn damaged_payload(body: &Body, payload: &PayloadUse, report: &mut Report) {
+fn damaged_payload(body: &Body, payload: &PayloadUse, report: &mut LintReport) {
     if let Some(read) = payload.unescaping_read.map(|index| &body.commands()[index]) {
         let message = "`read` removes the backslashes in the payload";
         report.warn(body, Code::DamagedPayload, &read.span, message, "Write `read -r`").costs(BROKEN_JSON);
@@ -140,13 +140,13 @@ fn damaged_payload(body: &Body, payload: &PayloadUse, report: &mut Report) {
     }
 }
 
-fn report_second_reader(body: &Body, reader: &Command, report: &mut Report) {
+fn report_second_reader(body: &Body, reader: &SimpleCommand, report: &mut LintReport) {
     let message = "an earlier command has read all of stdin";
     report.warn(body, Code::SpentStdin, &reader.span, message, READ_ONCE).costs("This command gets nothing");
 }
 
 /// Code that reads a stdin with no payload in it.
-fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut Report) {
+fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut LintReport) {
     let Some(BodyStart { parent, step }) = &child.started_by else { return };
     let command = &step.command;
     let is_here_text = child.unit.file.is_none() && command.inline_code().is_none();

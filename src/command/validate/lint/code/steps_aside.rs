@@ -1,7 +1,7 @@
 //! A guard that looks for a program, and lets every call through on this machine, which lacks it.
 
 use super::wording::regex;
-use super::{Body, Inspection, Judged, Report};
+use super::{Body, Inspection, Judged, LintReport};
 use crate::base::model::{Code, Span};
 use crate::code::compares_texts;
 use crate::command::validate::lint::script::shell::LOOKUPS;
@@ -23,7 +23,7 @@ impl Machine for LackingMachine<'_> {
     }
 }
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     if !inspection.is_guard() || !inspection.can_block() {
         return;
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::{Body, Inspection, Report, Scripts};
+use super::{Body, Inspection, LintReport, Scripts};
 use crate::base::files::is_executable;
 use crate::base::model::{Code, Platform, Scope, Span};
 use crate::code::{Link, LinkKind, LinkTarget, ScriptFile};
@@ -12,7 +12,7 @@ use crate::command::validate::lint::report::ScriptRepair;
 use crate::contract::Trust;
 use crate::process;
 use crate::run::load::SKILL_FILE;
-use crate::shell::{Command, Join, Language, Word, is_builtin, is_name, is_on_a_drive};
+use crate::shell::{CodeLanguage, Join, SimpleCommand, Word, is_builtin, is_name, is_on_a_drive};
 
 /// A build or an install makes these, so a fresh checkout lacks them.
 const MADE_FOLDERS: [&str; 7] = ["node_modules", ".venv", "venv", "target", "build", "dist", "vendor"];
@@ -22,7 +22,7 @@ const MACOS_NOTIFIERS: [&str; 4] = ["osascript", "afplay", "terminal-notifier", 
 pub const INSTALL_IT: &str = "Install it wherever the hook runs, or give its full path";
 const BUILDERS: [&str; 5] = ["make", "cargo", "go", "npm", "just"];
 
-pub fn check(inspection: &Inspection, scripts: &Scripts, report: &mut Report) {
+pub fn check(inspection: &Inspection, scripts: &Scripts, report: &mut LintReport) {
     let written = inspection.code.written_files();
     let mut checker = Checker { inspection, scripts, written, report };
     // The places in the config that name a file to run, by the indexes of their unit and their command.
@@ -51,7 +51,7 @@ struct Checker<'c> {
     inspection: &'c Inspection<'c>,
     scripts: &'c Scripts,
     written: HashSet<&'c Path>,
-    report: &'c mut Report,
+    report: &'c mut LintReport,
 }
 
 /// What one command needs, and this machine lacks.
@@ -88,7 +88,7 @@ impl Checker<'_> {
         }
     }
 
-    fn command<'l>(&mut self, body: &Body, command: &'l Command, places: &[&'l [Link]]) -> Lacks<'l> {
+    fn command<'l>(&mut self, body: &Body, command: &'l SimpleCommand, places: &[&'l [Link]]) -> Lacks<'l> {
         let mut lacks = Lacks::default();
         let is_posix = !self.inspection.is_foreign(body);
         let mut paths = command.innermost().first().into_iter().chain(command.interpreted_script());
@@ -119,7 +119,8 @@ impl Checker<'_> {
         let is_missing = |link: &Link| {
             let LinkTarget::Missing(path) = &link.target else { return false };
             // A `package.json` may say which file of a folder runs, and the hook may write the file first.
-            let is_a_package = Language::of_program(&link.runner) == Some(Language::JavaScript) && path.is_dir();
+            let is_a_package =
+                CodeLanguage::of_program(&link.runner) == Some(CodeLanguage::JavaScript) && path.is_dir();
             let is_written = self.written.contains(path.as_path());
             !is_a_package
                 && !is_written
@@ -232,7 +233,7 @@ impl Checker<'_> {
     }
 
     /// Reports a `%NAME%` that no cmd gets to expand. Either way, the path that it stands for is not known.
-    fn has_percent_variable(&mut self, body: &Body, command: &Command) -> bool {
+    fn has_percent_variable(&mut self, body: &Body, command: &SimpleCommand) -> bool {
         let mut words = command.words.iter().chain(&command.redirections.outputs);
         let Some((word, name)) = words.find_map(|word| Some((word, percent_variable(&word.text)?))) else {
             return false;
@@ -313,7 +314,7 @@ impl Checker<'_> {
             self.program_file(body, link, file);
         }
         let is_shell_script =
-            link.unit.is_some_and(|unit| self.inspection.code.units[unit].source.language == Language::Shell);
+            link.unit.is_some_and(|unit| self.inspection.code.units[unit].source.language == CodeLanguage::Shell);
         let has_shebang = is_run_as_a_program && file.shebang.is_some();
         let breaks_the_first_line = file.first_line_has_crlf && (is_shell_script || has_shebang);
         let breaks_the_rest = file.most_lines_have_crlf && is_shell_script;
@@ -389,7 +390,7 @@ fn is_unexpanded(link: &Link) -> bool {
 }
 
 fn is_other_language(name: &str) -> bool {
-    Language::of_ending(name).is_some_and(|language| language != Language::Shell)
+    CodeLanguage::of_ending(name).is_some_and(|language| language != CodeLanguage::Shell)
 }
 
 /// Whether a word has a backslash outside quotes, before what can only be the next name of a path.

@@ -1,7 +1,7 @@
 //! Variables that no agent sets, and folders that are left unquoted.
 
 use super::wording::{are_synonyms, folded, is_a_name_for_the_call, names_a_part_of_the_call};
-use super::{Body, Inspection, Report, may_be_a_plugins};
+use super::{Body, Inspection, LintReport, may_be_a_plugins};
 use crate::agent;
 use crate::base::document::{Finding, Repair, TextEdit};
 use crate::base::model::text::nearest;
@@ -9,7 +9,7 @@ use crate::base::model::{Code, Environment, Severity, Span};
 use crate::command::validate::lint::fix::replacing_string;
 use crate::command::validate::lint::script::facts::VariableRead;
 use crate::matcher::wildcard;
-use crate::shell::{Command, Script, Variable, Word};
+use crate::shell::{Script, SimpleCommand, Variable, Word};
 
 /// Names that people expect an agent to set, besides those that start with an agent's name.
 const EXPECTED: [&str; 11] = [
@@ -33,7 +33,7 @@ const USERS_OWN: [&str; 6] = ["KEY", "TOKEN", "SECRET", "MODEL", "URL", "HOME"];
 /// The starts of names that stand for a tool's call, with or without an agent's name before them.
 const TOOL_NAMES: [&str; 7] = ["toolinput", "toolname", "toolarg", "toolparam", "tooloutput", "toolres", "userprompt"];
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     if inspection.bodies.iter().all(|body| body.facts().variables.is_empty()) {
         return;
     }
@@ -102,7 +102,7 @@ fn is_expected(name: &str) -> bool {
     EXPECTED.iter().any(|pattern| wildcard(pattern, name))
 }
 
-fn call_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, report: &mut Report) {
+fn call_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, report: &mut LintReport) {
     let is_only_source = inspection.ignores_stdin();
     let has_a_default = body.text_at(&variable.span).split_once(":-").is_some_and(|(_, default)| default != "}");
     let is_a_mere_option = body.unit.is_in_config && has_a_default && !inspection.is_guard();
@@ -132,13 +132,13 @@ fn other_variable(
     body: &Body,
     variable: &VariableRead,
     own: &Environment,
-    report: &mut Report,
+    report: &mut LintReport,
 ) {
     let name = &variable.name;
     let is_named_for_an_agent = after_agents_name(name).is_some() && !is_users_own(name);
     if is_named_for_an_agent || (body.unit.is_in_config && is_expected(name)) {
         let finding = report_unset(inspection, body, variable, &help_for(inspection, name, own), report);
-        let mut files = body.commands().iter().flat_map(Command::files_run);
+        let mut files = body.commands().iter().flat_map(SimpleCommand::files_run);
         let is_in_a_path = body.unit.is_in_config && files.any(|word| word.span.contains(&variable.span.start));
         if is_in_a_path && !may_be_a_plugins(inspection.hook) {
             finding.costs("It is empty, so the script is not found").severity = Severity::Error;
@@ -175,13 +175,13 @@ fn report_unset<'r>(
     body: &Body,
     variable: &VariableRead,
     help: &str,
-    report: &'r mut Report,
+    report: &'r mut LintReport,
 ) -> &'r mut Finding {
     let message = format!("{} does not set ${} for this hook", inspection.dialect().title, variable.name);
     report.warn(body, Code::UnknownVariable, &variable.span, message, help).costs("It is empty")
 }
 
-fn unquoted_folders(inspection: &Inspection, body: &Body, own: &Environment, report: &mut Report) {
+fn unquoted_folders(inspection: &Inspection, body: &Body, own: &Environment, report: &mut LintReport) {
     let Some(first) = bare_folders(&body.unit.source.script, own).first().copied() else { return };
     let name = &first.name;
     let finding = report
@@ -194,7 +194,7 @@ fn unquoted_folders(inspection: &Inspection, body: &Body, own: &Environment, rep
 fn bare_folders<'s>(script: &'s Script, own: &Environment) -> Vec<&'s Variable> {
     let is_folder =
         |name: &str| name != Environment::HOME_VARIABLE && own.path(name).is_some_and(|path| path.has_root());
-    let splits_words = |command: &&Command| !command.declares() && command.name() != "[[";
+    let splits_words = |command: &&SimpleCommand| !command.declares() && command.name() != "[[";
     let words = script.commands.iter().filter(splits_words).flat_map(|command| &command.words);
     let mut variables: Vec<&Variable> =
         words.flat_map(Word::variables).filter(|read| !read.quoted && is_folder(&read.name)).collect();
@@ -208,7 +208,7 @@ fn quoting(inspection: &Inspection, own: &Environment) -> Option<TextEdit> {
     let script = Script::parse(written).ok()?;
     let mut spans: Vec<Span> = bare_folders(&script, own).iter().map(|variable| variable.span.clone()).collect();
     // Between single quotes, the script of `bash -c '…'` stands as it is.
-    for word in script.commands.iter().filter_map(Command::inline_script) {
+    for word in script.commands.iter().filter_map(SimpleCommand::inline_script) {
         let code = &word.text;
         if written.get(word.span.clone()) == Some(&format!("'{code}'"))
             && let Ok(inner) = Script::parse(code)

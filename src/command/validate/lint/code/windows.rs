@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::wording::are_synonyms;
-use super::{Body, Report};
+use super::{Body, LintReport};
 use crate::base::model::{Code, Span};
 use crate::code::{Link, LinkKind, nearest_git_match};
 use crate::command::validate::lint::inspection::{Inspection, blocks};
@@ -21,7 +21,7 @@ const BOM_HANDLING: [&str; 6] = ["utf-8-sig", "utf_8_sig", "feff", "FEFF", ".tri
 const SH_SYNTAX: [&str; 8] = ["/dev/null", ">&2", "; then", "; do", "[ -", "[[ ", "command -v", "export "];
 const POWERSHELL_OWN: [&str; 6] = ["LASTEXITCODE", "HOME", "PWD", "PID", "ENV", "_"];
 
-pub fn check(inspection: &Inspection, report: &mut Report) {
+pub fn check(inspection: &Inspection, report: &mut LintReport) {
     if !inspection.is_on_windows() {
         return;
     }
@@ -45,7 +45,7 @@ pub fn check(inspection: &Inspection, report: &mut Report) {
 }
 
 /// On Windows an agent may run commands through a second shell tool.
-fn missed_shell_tool(inspection: &Inspection, report: &mut Report) {
+fn missed_shell_tool(inspection: &Inspection, report: &mut LintReport) {
     let hook = inspection.hook;
     if !hook.event.event.is_before_tool() || !hook.event.matches_tools() {
         return;
@@ -63,7 +63,7 @@ fn missed_shell_tool(inspection: &Inspection, report: &mut Report) {
 }
 
 /// `C:/Program Files/tool.exe`, which every shell splits at the space.
-fn unquoted_path(body: &Body, report: &mut Report) {
+fn unquoted_path(body: &Body, report: &mut LintReport) {
     for pair in body.commands().iter().flat_map(|command| command.words.windows(2).take(2)) {
         let (start, rest) = (body.text_at(&pair[0].span), body.text_at(&pair[1].span));
         let is_a_folder_on_a_drive = is_on_a_drive(start) && Path::new(start).extension().is_none();
@@ -93,7 +93,7 @@ fn misreading(inspection: &Inspection, body: &Body) -> Option<Misreading> {
         .or_else(|| shell_script(inspection))
 }
 
-fn report_misreading(inspection: &Inspection, body: &Body, misreading: Misreading, report: &mut Report) {
+fn report_misreading(inspection: &Inspection, body: &Body, misreading: Misreading, report: &mut LintReport) {
     let Misreading { span, problem, help } = misreading;
     let shell = if inspection.language() == Some(Language::PowerShell) { "PowerShell" } else { "cmd" };
     let message = format!("on Windows {} runs this with {shell}, which {problem}", inspection.dialect().title);
@@ -157,7 +157,7 @@ fn shell_script(inspection: &Inspection) -> Option<Misreading> {
     Some(Misreading { span, problem: "cannot run a shell script".into(), help: "Write the hook in Python or Node" })
 }
 
-fn lost_exit(inspection: &Inspection, command: &Body, report: &mut Report) {
+fn lost_exit(inspection: &Inspection, command: &Body, report: &mut LintReport) {
     let passes_it_on = inspection.hook.command().is_some_and(|command| command.text.contains("LASTEXITCODE"));
     let blocks_with = |exit| blocks(&inspection.decode(exit, "", "why", None));
     if inspection.dialect().windows.keeps_exit_code() || passes_it_on || blocks_with(1) || !blocks_with(2) {
@@ -182,7 +182,7 @@ fn lost_exit(inspection: &Inspection, command: &Body, report: &mut Report) {
     }
 }
 
-fn held_output(inspection: &Inspection, body: &Body, report: &mut Report) {
+fn held_output(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     let is_left_running =
         |step: &&FlowStep| step.command.followed_by == Join::Background && step.stdout == Sink::Stdout;
     if body.answers
@@ -197,7 +197,7 @@ fn held_output(inspection: &Inspection, body: &Body, report: &mut Report) {
 }
 
 /// Git for Windows checks text out with CRLF, unless an attribute says otherwise.
-fn line_endings(inspection: &Inspection, body: &Body, report: &mut Report) {
+fn line_endings(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     let root = &inspection.context.project.root;
     let Some(path) = body.path().filter(|path| path.starts_with(root)) else { return };
     // PowerShell and cmd cannot run a shell script at all, which is another finding.
@@ -205,7 +205,7 @@ fn line_endings(inspection: &Inspection, body: &Body, report: &mut Report) {
         .started_by
         .as_ref()
         .is_some_and(|start| inspection.is_foreign(&start.parent) && !is_shell(start.step.command.name()));
-    if body.unit.source.language != shell::Language::Shell || cannot_start || !root.join(".git").exists() {
+    if body.unit.source.language != shell::CodeLanguage::Shell || cannot_start || !root.join(".git").exists() {
         return;
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -227,7 +227,7 @@ fn pattern_that_keeps_lf(line: &str) -> Option<&str> {
     words.next().filter(|_| words.any(|attribute| matches!(attribute, "eol=lf" | "-text" | "binary")))
 }
 
-fn separators(body: &Body, report: &mut Report) {
+fn separators(body: &Body, report: &mut LintReport) {
     let Some(span) = &body.facts().slash_test else { return };
     let reads_a_path =
         body.facts().keys.iter().filter_map(|read| read.path.last()).any(|key| are_synonyms(key, "path"));
@@ -239,7 +239,7 @@ fn separators(body: &Body, report: &mut Report) {
     }
 }
 
-fn encoding(inspection: &Inspection, body: &Body, report: &mut Report) {
+fn encoding(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     let has_any = |signs: &[&str]| {
         let mut texts = inspection.bodies.iter().map(|body| body.text());
         texts.any(|text| signs.iter().any(|sign| text.contains(sign)))

@@ -5,11 +5,11 @@ use super::rule_patterns::{self, ONE_RULE};
 use super::tool_names::{equivalent_names, own_names};
 use crate::base::model::Code;
 use crate::base::model::text::{nearest, shorten};
-use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::report::LintReport;
 use crate::contract::{Field, Hook};
 use crate::matcher::Rule;
 
-pub fn check(hook: &Hook, report: &mut Report) {
+pub fn check(hook: &Hook, report: &mut LintReport) {
     let Some(text) = hook.condition() else { return };
     let Some(flaw) = flaw(hook, &Rule::parse(text)) else { return };
     let span = hook.span_of(Field::Condition);

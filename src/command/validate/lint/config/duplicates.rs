@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::tool_names::own_names;
 use crate::base::model::Code;
 use crate::code::{HookCode, LinkKind};
-use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::report::LintReport;
 use crate::contract::{Field, Handler, Hook, Owner};
 use crate::matcher::Matcher;
 use crate::shell::Word;
@@ -44,7 +44,7 @@ enum HookAction<'a> {
 }
 
 impl<'a> Duplicates<'a> {
-    pub fn check(&mut self, hook: &'a Hook, code: &HookCode, report: &mut Report) {
+    pub fn check(&mut self, hook: &'a Hook, code: &HookCode, report: &mut LintReport) {
         let is_a_plugins_tool = hook.dialect().event_named(hook.event.name).is_none();
         if !hook.can_run() || is_a_plugins_tool {
             return;

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use crate::agent;
 use crate::base::document::{Document, Encoding, FileFormat, Finding, JsonExtension, liberties};
 use crate::base::model::{Code, Severity};
-use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::report::LintReport;
 use crate::contract::{ConfigFile, Dialect, FileStatus, Loss};
 
-pub fn check(file: &ConfigFile, report: &mut Report) {
+pub fn check(file: &ConfigFile, report: &mut LintReport) {
     let Some(document) = &file.document else { return };
     let first = file.commands().next();
     // A manifest with no hooks of its own still decides whether its plugin loads.
@@ -62,7 +62,7 @@ fn syntax_faults(document: &Rc<Document>, dialect: &Dialect) -> Vec<Finding> {
     faults
 }
 
-fn dropped_by_another_agent(file: &ConfigFile, report: &mut Report) {
+fn dropped_by_another_agent(file: &ConfigFile, report: &mut LintReport) {
     for other in agent::DIALECTS {
         if let Some(hook) = file.hooks.iter().find(|hook| (other.lint.drops_foreign_file)(hook)) {
             let message = format!("{} also reads this file, and takes no empty matcher", other.title);
@@ -76,7 +76,7 @@ fn dropped_by_another_agent(file: &ConfigFile, report: &mut Report) {
 
 /// A plugin may be made for several agents, which all load one file. It need not work in each, so the errors that a
 /// second agent has in it are one warning.
-pub fn check_shared(file: &ConfigFile, findings: &[Finding], report: &mut Report) {
+pub fn check_shared(file: &ConfigFile, findings: &[Finding], report: &mut LintReport) {
     let dialect = file.source.dialect;
     let mut known = HashSet::new();
     for earlier in report.findings.iter_mut().filter(|earlier| earlier.document.path == file.source.path) {

@@ -6,14 +6,14 @@ use crate::base::document::{FileFormat, Repair, TextEdit};
 use crate::base::model::text::shorten;
 use crate::base::model::{Code, Severity};
 use crate::command::validate::lint::fix::replacing_string;
-use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::report::LintReport;
 use crate::contract::{ConfigFile, Field, Hook, Only, Subject};
 use crate::matcher::{Matcher, Rule};
 
 /// A matcher that a person wrote has fewer, and each costs a compilation.
 const MOST_ALTERNATIVES: usize = 100;
 
-pub fn check(file: &ConfigFile, hook: &Hook, report: &mut Report) {
+pub fn check(file: &ConfigFile, hook: &Hook, report: &mut LintReport) {
     let (selector, event) = (&hook.selector, hook.event);
     let Some(text) = selector.text.as_deref() else { return };
     if matches!(selector.matcher, Matcher::All) {
@@ -55,7 +55,7 @@ pub fn check(file: &ConfigFile, hook: &Hook, report: &mut Report) {
 }
 
 /// `Edit(*.env)` and `*.env` do not compile, because they were never meant as a regex.
-pub fn check_broken(file: &ConfigFile, hook: &Hook, report: &mut Report) {
+pub fn check_broken(file: &ConfigFile, hook: &Hook, report: &mut LintReport) {
     let selector = &hook.selector;
     if !hook.event.matches_tools() || selector.matcher.problem().is_none() {
         return;
@@ -75,7 +75,12 @@ fn unknown_value(hook: &Hook, key: &str, values: &[&str], written: &str, matcher
     Some(Dead::certain(format!("'{written}' is no `{key}` of {}", hook.event.name), help))
 }
 
-fn alternatives(file: &ConfigFile, hook: &Hook, report: &mut Report, judge: impl Fn(&str, &Matcher) -> Option<Dead>) {
+fn alternatives(
+    file: &ConfigFile,
+    hook: &Hook,
+    report: &mut LintReport,
+    judge: impl Fn(&str, &Matcher) -> Option<Dead>,
+) {
     let selector = &hook.selector;
     let mut alternatives = selector.matcher.alternatives();
     alternatives.truncate(MOST_ALTERNATIVES);

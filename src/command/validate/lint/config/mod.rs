@@ -19,10 +19,10 @@ pub use duplicates::Duplicates;
 pub use files::{check_shared, refused_syntax};
 pub use policy::policy_fault;
 
-use super::report::Report;
+use super::report::LintReport;
 use crate::contract::ConfigFile;
 
-pub fn check(file: &ConfigFile, report: &mut Report) {
+pub fn check(file: &ConfigFile, report: &mut LintReport) {
     files::check(file, report);
     // The hooks of a group share its matcher, and loading may have judged that already.
     let mut seen = HashSet::new();

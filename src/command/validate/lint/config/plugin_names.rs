@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::base::model::{Code, Span};
-use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::report::LintReport;
 use crate::contract::{Field, Hook, Plugin, Source, Subject};
 use crate::run::load::read_document;
 
@@ -47,7 +47,7 @@ fn read_json(path: &Path) -> Value {
     }
 }
 
-pub fn check(hook: &Hook, prefixes: &HashMap<String, String>, report: &mut Report) {
+pub fn check(hook: &Hook, prefixes: &HashMap<String, String>, report: &mut LintReport) {
     if !hook.event.matches_tools() {
         subagents(hook, report);
         return;
@@ -56,7 +56,7 @@ pub fn check(hook: &Hook, prefixes: &HashMap<String, String>, report: &mut Repor
     check_text(hook, hook.condition().unwrap_or_default(), &hook.span_of(Field::Condition), prefixes, report);
 }
 
-fn subagents(hook: &Hook, report: &mut Report) {
+fn subagents(hook: &Hook, report: &mut LintReport) {
     let (source, selector) = (&hook.source, &hook.selector);
     let (Some(plugin), Some(rules)) = (&source.plugin, &source.dialect.lint.plugin_servers) else { return };
     let Subject::Key("agent_type", _) = hook.event.subject else { return };
@@ -81,7 +81,7 @@ fn subagents(hook: &Hook, report: &mut Report) {
     }
 }
 
-fn check_text(hook: &Hook, text: &str, span: &Span, prefixes: &HashMap<String, String>, report: &mut Report) {
+fn check_text(hook: &Hook, text: &str, span: &Span, prefixes: &HashMap<String, String>, report: &mut LintReport) {
     for after in text.split("mcp__").skip(1) {
         // `mcp__db__query` and `mcp__db.*` both name the server `db`.
         let name = after.split("__").next().unwrap_or_default();

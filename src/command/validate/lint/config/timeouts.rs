@@ -2,7 +2,7 @@
 
 use crate::base::document::Finding;
 use crate::base::model::Code;
-use crate::command::validate::lint::report::Report;
+use crate::command::validate::lint::report::LintReport;
 use crate::contract::{Field, Hook};
 
 /// This many seconds and more are likelier milliseconds.
@@ -12,7 +12,7 @@ const FEW_MILLISECONDS: f64 = 300.0;
 /// A shell and an interpreter need about this many milliseconds to start.
 const START_MILLISECONDS: f64 = 60.0;
 
-pub fn check(hook: &Hook, report: &mut Report) {
+pub fn check(hook: &Hook, report: &mut LintReport) {
     let Some(seconds) = hook.written_timeout() else { return };
     let units_per_second = hook.dialect().schema.timeouts.units_per_second;
     let written = (seconds * units_per_second).round();

@@ -18,7 +18,7 @@ use shell::ShellFacts;
 
 use crate::base::files::open_regular;
 use crate::code::{ScriptCache, ScriptFile, SourceText};
-use crate::shell::Language;
+use crate::shell::CodeLanguage;
 
 /// A larger script is a bundle or a binary, and only its start is read.
 const MOST_READ: usize = 256 << 10;
@@ -37,7 +37,7 @@ impl Analysis {
         let (mut facts, shell) = match &source.tree {
             _ if source.has_syntax_error() => (Facts::unknown(), None),
             Some(tree) => (program::facts(tree), None),
-            None if source.language == Language::Shell => {
+            None if source.language == CodeLanguage::Shell => {
                 let (facts, shell) = shell::read(source);
                 (facts, Some(shell))
             }

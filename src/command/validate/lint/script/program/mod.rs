@@ -14,14 +14,15 @@ use texts::PrintedTexts;
 use super::facts::{Facts, NeededProgram, ScriptStep, StepKind, StreamPath};
 use crate::code::program::library::{self, Purpose};
 use crate::code::program::{self, CallNode, Meaning, NodeId, ProgramTree, Shape, TreeNode, Values};
-use crate::shell::{Language, Runs, is_builtin, is_listed};
+use crate::shell::{CodeLanguage, Runs, is_builtin, is_listed};
 
 /// The methods that look for one text in another.
 const SEARCHES: &str = "includes startsWith endsWith startswith endswith test match search";
 
 /// The JSON of an object written as JavaScript writes one, which is how jq does too.
 pub fn object_literal(text: &str) -> Option<Vec<String>> {
-    let tree = program::parse(&format!("({text})"), Language::JavaScript, "js").filter(|tree| tree.unread.is_none())?;
+    let tree =
+        program::parse(&format!("({text})"), CodeLanguage::JavaScript, "js").filter(|tree| tree.unread.is_none())?;
     let outermost = tree.nodes.iter().rposition(|node| node.span == (1..text.len() + 1))?;
     let choices = PrintedTexts::new(&Values::new(&tree)).serialized(outermost);
     Some(choices.into_iter().map(|choice| choice.text).collect())

@@ -11,7 +11,7 @@ use crate::base::model::Span;
 use crate::code::program::library::{Stream, stream_at};
 use crate::code::{SourceText, compares_texts, matches_pattern};
 use crate::command::validate::lint::script::facts::{Facts, KeyRead};
-use crate::shell::{Command, FlowStep, HOLE, Machine, Runs, Sink, Word, is_listed};
+use crate::shell::{FlowStep, HOLE, Machine, Runs, SimpleCommand, Sink, Word, is_listed};
 
 /// A mark is this character, then each key after the same character, and then a `HOLE`.
 const MARK: char = '\u{f8f2}';
@@ -98,7 +98,7 @@ fn passed_on(step: &FlowStep) -> Option<Vec<String>> {
     copies_stdin.then_some(path)
 }
 
-fn reads_stdin(command: &Command) -> bool {
+fn reads_stdin(command: &SimpleCommand) -> bool {
     if let Some(jq) = Jq::of(command) {
         return jq.reads_stdin && !command.has_argument(&["/dev/stdin"]);
     }

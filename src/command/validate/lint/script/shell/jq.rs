@@ -1,7 +1,7 @@
 //! What a call of jq reads, and what it prints.
 
 use crate::command::validate::lint::script::program::object_literal;
-use crate::shell::{Arguments, Command, FlowStep, HOLE, Word};
+use crate::shell::{Arguments, FlowStep, HOLE, SimpleCommand, Word};
 
 /// A longer filter is not followed to its end, which keeps the work linear.
 const MOST_STAGES: usize = 32;
@@ -21,7 +21,7 @@ pub struct FilterPath {
 }
 
 impl<'a> Jq<'a> {
-    pub fn of(command: &'a Command) -> Option<Self> {
+    pub fn of(command: &'a SimpleCommand) -> Option<Self> {
         if !matches!(command.name(), "jq" | "gojq" | "jaq") {
             return None;
         }

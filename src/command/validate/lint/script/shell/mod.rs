@@ -12,7 +12,8 @@ pub use input::{PayloadUse, StdinSource};
 use super::facts::{Facts, NeededProgram, StreamPath, VariableRead, is_piece_of_a_path};
 use crate::code::SourceText;
 use crate::shell::{
-    Budget, Command, Flow, FlowStep, Join, Runs, Script, Variable, Variables, Word, is_builtin, is_listed, is_name,
+    Budget, Flow, FlowStep, Join, Runs, Script, SimpleCommand, Variable, Variables, Word, is_builtin, is_listed,
+    is_name,
 };
 
 /// A script that looks with one of these before it runs something means to do without it.
@@ -38,11 +39,11 @@ pub fn read(source: &SourceText) -> (Facts, ShellFacts) {
         Facts { steps: output::steps(source, &flow.steps), has_unseen_code: flow.is_cut, ..Facts::default() };
     let probes = script.commands.iter().filter(|command| command.is_test() || LOOKUPS.contains(&command.name()));
     let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
-    let set = named(script, "set").flat_map(Command::arguments).map(|word| word.text.as_str());
+    let set = named(script, "set").flat_map(SimpleCommand::arguments).map(|word| word.text.as_str());
     let options: Vec<&str> = set.chain(shebang.split_whitespace()).collect();
     let shell = ShellFacts {
         payload: input::follow(source, &flow.steps, &mut facts),
-        probed: probes.flat_map(Command::arguments).map(|word| word.literal_tail().to_owned()).collect(),
+        probed: probes.flat_map(SimpleCommand::arguments).map(|word| word.literal_tail().to_owned()).collect(),
         assigned: own_variables(script),
         stops_on_failure: options
             .iter()
@@ -56,7 +57,7 @@ pub fn read(source: &SourceText) -> (Facts, ShellFacts) {
     (facts, shell)
 }
 
-fn named<'s>(script: &'s Script, name: &'s str) -> impl Iterator<Item = &'s Command> {
+fn named<'s>(script: &'s Script, name: &'s str) -> impl Iterator<Item = &'s SimpleCommand> {
     script.commands.iter().filter(move |command| command.name() == name)
 }
 
@@ -107,9 +108,9 @@ fn note_programs(script: &Script, steps: &[FlowStep], shell: &ShellFacts, facts:
 }
 
 fn note_variables(script: &Script, shell: &ShellFacts, facts: &mut Facts) {
-    let test_words = script.commands.iter().filter(|command| command.is_test()).flat_map(Command::arguments);
+    let test_words = script.commands.iter().filter(|command| command.is_test()).flat_map(SimpleCommand::arguments);
     let tested: HashSet<&String> = test_words.filter_map(Word::lone_variable).map(|variable| &variable.name).collect();
-    for word in named(script, "printenv").flat_map(Command::arguments) {
+    for word in named(script, "printenv").flat_map(SimpleCommand::arguments) {
         facts.variables.push(VariableRead { name: word.text.clone(), span: word.span.clone(), is_optional: true });
     }
     for Variable { name, span, fallback, .. } in &script.variables {
@@ -154,8 +155,8 @@ fn note_paths(script: &Script, steps: &[FlowStep], facts: &mut Facts) {
         }
     }
     let greps = named(script, "grep").filter(|command| command.operands().count() == 1);
-    let globs = script.case_patterns.iter().chain(named(script, "[[").flat_map(Command::arguments));
+    let globs = script.case_patterns.iter().chain(named(script, "[[").flat_map(SimpleCommand::arguments));
     let mut patterns =
-        globs.filter(|word| word.is_pattern && word.text.contains('*')).chain(greps.flat_map(Command::operands));
+        globs.filter(|word| word.is_pattern && word.text.contains('*')).chain(greps.flat_map(SimpleCommand::operands));
     facts.slash_test = patterns.find(|word| is_piece_of_a_path(word.literal_tail())).map(|word| word.span.clone());
 }

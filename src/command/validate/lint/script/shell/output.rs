@@ -10,7 +10,7 @@ use super::jq::{self, Jq};
 use crate::code::SourceText;
 use crate::code::program::library::Stream;
 use crate::command::validate::lint::script::facts::{MOST_OF_EACH, ScriptStep, StepKind, Text};
-use crate::shell::{Command, FlowStep, HOLE, Join, Runs, Sink, Word, is_listed};
+use crate::shell::{FlowStep, HOLE, Join, Runs, SimpleCommand, Sink, Word, is_listed};
 
 /// With more texts than this, only what they share is known.
 const MOST_TEXTS: usize = 12;
@@ -45,7 +45,7 @@ pub fn steps(source: &SourceText, flow: &[FlowStep]) -> Vec<ScriptStep> {
     let mut has_moved_stdout = false;
     // For each name that is called, whether every call needs an option.
     let mut calls: HashMap<&str, bool> = HashMap::new();
-    let mut previous: Option<&Command> = None;
+    let mut previous: Option<&SimpleCommand> = None;
     for (index, command) in commands.iter().enumerate().filter(|(_, command)| !command.substituted) {
         if let Some(previous) = previous.replace(command).filter(|previous| starts_a_branch(previous, command)) {
             branch = OutputBranch::after(previous, command, &source.text, branch.number + 1);
@@ -117,11 +117,11 @@ impl<'a> OutputReader<'a> {
     }
 
     /// The numbers that a word of a command may be. `None` if it may be anything else.
-    fn codes(&self, command: usize, word: impl Fn(&Command) -> Option<&Word>) -> Option<HashSet<i32>> {
+    fn codes(&self, command: usize, word: impl Fn(&SimpleCommand) -> Option<&Word>) -> Option<HashSet<i32>> {
         self.steps[command].iter().map(|step| word(&step.command)?.text.parse().ok()).collect()
     }
 
-    fn only_code(&self, command: usize, word: impl Fn(&Command) -> Option<&Word>) -> Option<i32> {
+    fn only_code(&self, command: usize, word: impl Fn(&SimpleCommand) -> Option<&Word>) -> Option<i32> {
         self.codes(command, word).filter(|codes| codes.len() == 1)?.into_iter().next()
     }
 
@@ -239,7 +239,7 @@ fn continue_answer(last: &mut ScriptStep, next: &ScriptStep) -> bool {
 }
 
 /// The exit goes with the echo in `test && echo no && exit 2`, and in `jq -n … || echo no; exit 2`.
-fn starts_a_branch(previous: &Command, command: &Command) -> bool {
+fn starts_a_branch(previous: &SimpleCommand, command: &SimpleCommand) -> bool {
     let follows_a_fallback = previous.preceded_by == Join::Or
         && command.place.branch == previous.place.branch + 1
         && command.place.runs == Runs::Sometimes;
@@ -249,7 +249,7 @@ fn starts_a_branch(previous: &Command, command: &Command) -> bool {
 
 impl OutputBranch {
     /// The branch that starts with `first`, where `test` is the command before it.
-    fn after(test: &Command, first: &Command, text: &str, number: usize) -> Self {
+    fn after(test: &SimpleCommand, first: &SimpleCommand, text: &str, number: usize) -> Self {
         let written = text.get(test.span.clone()).unwrap_or_default().to_ascii_lowercase();
         Self {
             number,
@@ -262,7 +262,7 @@ impl OutputBranch {
 }
 
 /// Whether a command looks for a file or a program, or is a write to the disk whose failure the script asks about.
-fn is_about_the_machine(command: &Command) -> bool {
+fn is_about_the_machine(command: &SimpleCommand) -> bool {
     let prints_to_a_file = is_listed(command.name(), "echo printf cat :")
         && command.redirections.outputs.iter().any(|file| !file.text.starts_with("/dev/"));
     let writes = prints_to_a_file || is_listed(command.name(), "mkdir mktemp touch cp mv rm ln chmod tee");
@@ -272,8 +272,8 @@ fn is_about_the_machine(command: &Command) -> bool {
 }
 
 /// Whether `first` starts the branch after `[ "$1" = --test ]`, or the arm `--test)`.
-fn needs_an_option(test: &Command, first: &Command, text: &str) -> bool {
-    let follows = |command: &Command, end: &str| {
+fn needs_an_option(test: &SimpleCommand, first: &SimpleCommand, text: &str) -> bool {
+    let follows = |command: &SimpleCommand, end: &str| {
         text.get(..command.span.start).is_some_and(|before| before.trim_end().ends_with(end))
     };
     if follows(first, "--test)") || follows(first, "--self-test)") {
