@@ -1,18 +1,18 @@
 //! Single values that outlive the tree of their file.
 
-use std::fmt;
-
+use derive_more::Display;
 use serde::{Serialize, Serializer};
 
 /// The value of a setting, or of a hook's field.
 ///
 /// Approvals hash its text, so the way that it is displayed is part of the trust store's format.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Display, PartialEq)]
 pub enum Scalar {
     Flag(bool),
     Number(f64),
     Text(String),
     /// A limit that is switched off.
+    #[display("{}", u64::MAX)]
     Unlimited,
 }
 
@@ -25,17 +25,6 @@ impl Scalar {
         match self {
             Self::Text(text) => Some(text),
             _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Scalar {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Flag(flag) => flag.fmt(f),
-            Self::Number(number) => number.fmt(f),
-            Self::Text(text) => text.fmt(f),
-            Self::Unlimited => u64::MAX.fmt(f),
         }
     }
 }

@@ -16,6 +16,7 @@ use std::path::Path;
 use std::{fmt, ptr};
 
 pub use compact::compact;
+use derive_more::{Display, From};
 use members::Members;
 pub use object::Object;
 use serde::{Serialize, Serializer};
@@ -46,35 +47,29 @@ fn escape_control_characters(json: &str) -> String {
 }
 
 /// A value that is either still text, or a list or an object that was opened or built.
-#[derive(Clone)]
+#[derive(Clone, From)]
 pub enum Json {
     /// One valid value, with no white space around it.
+    #[from(skip)]
     Raw(Slice),
     Array(Vec<Json>),
     Object(Object),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
 pub enum Type {
+    #[display("null")]
     Null,
+    #[display("true or false")]
     Boolean,
+    #[display("a number")]
     Number,
+    #[display("a string")]
     String,
+    #[display("a list")]
     Array,
+    #[display("an object")]
     Object,
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Null => "null",
-            Self::Boolean => "true or false",
-            Self::Number => "a number",
-            Self::String => "a string",
-            Self::Array => "a list",
-            Self::Object => "an object",
-        })
-    }
 }
 
 impl Json {
@@ -236,17 +231,5 @@ impl From<bool> for Json {
 impl From<i64> for Json {
     fn from(number: i64) -> Self {
         Self::Raw(Slice::new(number.to_string()))
-    }
-}
-
-impl From<Object> for Json {
-    fn from(object: Object) -> Self {
-        Self::Object(object)
-    }
-}
-
-impl From<Vec<Json>> for Json {
-    fn from(items: Vec<Json>) -> Self {
-        Self::Array(items)
     }
 }

@@ -35,7 +35,7 @@ pub enum Verdict {
 }
 
 /// The folded answer of all the hooks for one event.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Decision {
     pub version: u32,
     pub event: &'static str,
@@ -77,23 +77,7 @@ fn serialize_object<S: serde::Serializer>(object: &Object, serializer: S) -> Res
 
 impl Decision {
     pub fn new(event: Event) -> Self {
-        Self {
-            version: OUTPUT_VERSION,
-            event: event.0,
-            decision: Verdict::None,
-            reason: None,
-            updated_input: None,
-            updated_result: None,
-            context: Vec::new(),
-            feedback: Vec::new(),
-            messages: Vec::new(),
-            halt: None,
-            notices: Vec::new(),
-            hooks: Vec::new(),
-            updated_result_text: None,
-            env_file: None,
-            extra: Object::default(),
-        }
+        Self { version: OUTPUT_VERSION, event: event.0, ..Self::default() }
     }
 
     /// Adds the fields of one more answer. Lists are joined, and of other values the last counts.

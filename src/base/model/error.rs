@@ -1,10 +1,10 @@
-use std::fmt;
-
+use derive_more::{Display, Error};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 /// hookrun could not do the job. Never an approval.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Display, Error, Serialize, JsonSchema)]
+#[display("{message}")]
 pub struct Error {
     pub code: ErrorCode,
     pub message: String,
@@ -33,11 +33,3 @@ impl ErrorCode {
         Error { code: self, message: message.into() }
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Error {}

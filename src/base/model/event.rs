@@ -1,9 +1,9 @@
-use std::fmt;
+use derive_more::Display;
 
 /// A point in an agent's run, by the name that callers write.
 ///
 /// The dialects list the events; the constants are those that several of them share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Hash)]
 pub struct Event(pub &'static str);
 
 impl Event {
@@ -43,11 +43,5 @@ impl Event {
     /// Whether a deny means "keep working".
     pub fn is_stop(self) -> bool {
         self == Self::STOP || self == Self::SUBAGENT_STOP
-    }
-}
-
-impl fmt::Display for Event {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0)
     }
 }

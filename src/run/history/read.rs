@@ -78,7 +78,6 @@ impl Lines {
 /// What hookrun reads back from a line. The keys that the first release did not write are optional.
 #[derive(Deserialize)]
 pub struct LoggedCall<'a> {
-    #[serde(deserialize_with = "timestamp")]
     pub time: jiff::Timestamp,
     pub event: String,
     pub decision: Verdict,
@@ -111,10 +110,6 @@ pub struct LoggedRun {
     /// As text, since a later release may add outcomes.
     pub outcome: String,
     pub duration_ms: f64,
-}
-
-fn timestamp<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<jiff::Timestamp, D::Error> {
-    String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
 }
 
 impl<'a> LoggedCall<'a> {

@@ -10,9 +10,9 @@ mod unrunnable;
 mod write;
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
+use derive_more::{Display, Error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -87,15 +87,18 @@ impl Choice {
 }
 
 /// Why a store that exists gives no approvals.
-#[derive(Debug)]
+#[derive(Debug, Display, Error)]
+#[display("the trust store {} {fault}", path.display())]
 pub struct Unusable {
     pub path: PathBuf,
     fault: StoreFault,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Display)]
 enum StoreFault {
+    #[display("is damaged ({_0}). Run `hookrun trust` to approve the hooks again")]
     Damaged(String),
+    #[display("has format {_0}, from a later hookrun. Upgrade hookrun")]
     Newer(u64),
 }
 
@@ -108,18 +111,6 @@ impl Unusable {
         matches!(self.fault, StoreFault::Newer(_))
     }
 }
-
-impl fmt::Display for Unusable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the trust store {} ", self.path.display())?;
-        match &self.fault {
-            StoreFault::Damaged(why) => write!(f, "is damaged ({why}). Run `hookrun trust` to approve the hooks again"),
-            StoreFault::Newer(version) => write!(f, "has format {version}, from a later hookrun. Upgrade hookrun"),
-        }
-    }
-}
-
-impl std::error::Error for Unusable {}
 
 impl TrustStore {
     /// `None` when there is no home to keep it in.
