@@ -88,8 +88,7 @@ impl Call {
 
     /// The keys that every dialect gets as they came.
     pub fn other_fields(&self) -> Object {
-        let others = self.fields.iter().filter(|(key, _)| !self.is_core_key(key));
-        others.map(|(key, value)| (key.to_owned(), value.clone())).collect()
+        self.fields.filtered(|key, _| !self.is_core_key(key))
     }
 
     fn is_core_key(&self, key: &str) -> bool {

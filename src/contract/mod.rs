@@ -1,6 +1,6 @@
 //! What an agent's hook contract consists of, and the parts that several contracts share.
 //!
-//! `dialect` fills these types in, once for each agent. Nothing here knows an agent's name.
+//! `agent` fills these types in, once for each agent. Nothing here knows an agent's name.
 
 mod call;
 mod config;

@@ -72,12 +72,11 @@ impl EditKeys {
     /// One edit as a list of one. The keys that `like` has go in the item too.
     pub fn wrap(&self, single: Object, like: &Object) -> Object {
         let is_in_item = |name: &str| self.texts.contains(&name) || like.has(name);
-        let entries = single.iter().map(|(name, value)| (name.to_owned(), value.clone()));
-        let (item, outer): (Vec<_>, Vec<_>) = entries.partition(|(name, _)| is_in_item(name));
+        let item = single.filtered(|name, _| is_in_item(name));
         if item.is_empty() {
             return single;
         }
-        Object::from_iter(outer).with(self.list, vec![Json::from(Object::from_iter(item))])
+        single.filtered(|name, _| !is_in_item(name)).with(self.list, vec![Json::from(item)])
     }
 
     /// Renames the keys of each item of the list.

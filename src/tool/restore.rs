@@ -111,14 +111,13 @@ fn foreign_values(shown: &Object, tool: &Tool, known_keys: &[&str]) -> Object {
         let is_commands_folder = tool.kind == Kind::Shell && tool.key(Key::Folder) == Some(name);
         (is_listed && !is_commands_folder) || tool.key(Key::EDITS) == Some(name)
     };
-    shown.iter().filter(|(name, _)| !is_its_own(name)).map(|(name, value)| (name.to_owned(), value.clone())).collect()
+    shown.filtered(|name, _| !is_its_own(name))
 }
 
 impl Changes {
     fn between(shown: &Object, rewrite: &Object) -> Self {
-        let changed = rewrite.iter().filter(|(name, value)| shown.get(name) != Some(value));
         Self {
-            values: changed.map(|(name, value)| (name.to_owned(), value.clone())).collect(),
+            values: rewrite.filtered(|name, value| shown.get(name) != Some(value)),
             removed: shown.iter().filter(|(name, _)| !rewrite.has(name)).map(|(name, _)| name.to_owned()).collect(),
         }
     }

@@ -94,8 +94,7 @@ pub fn inputs_for_items(input: &Object, key: &str) -> Option<Vec<Object>> {
 
 /// Strict function calling sends every optional key, as null.
 pub fn without_nulls(input: &Object) -> Object {
-    let given = input.iter().filter(|(_, value)| value.kind() != Type::Null);
-    given.map(|(name, value)| (name.to_owned(), value.clone())).collect()
+    input.filtered(|_, value| value.kind() != Type::Null)
 }
 
 /// The value of a key. If there is none of that name, `a.b` is the key `b` of the object under `a`.

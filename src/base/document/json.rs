@@ -5,7 +5,7 @@ use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, parse_to_ast};
 
-use super::json_tokens::{JSON_OPTIONS, Tokens};
+use super::json_tokens::{JSON_OPTIONS, Stop, Tokens};
 use super::{Entry, MAX_DEPTH, Node, Refusal, Value};
 use crate::base::model::{Code, Span};
 
@@ -33,11 +33,6 @@ fn span(range: Range) -> Span {
     range.start..range.end
 }
 
-enum Stop {
-    Syntax,
-    TooDeep,
-}
-
 /// Builds the tree from the tokens. Every call reads every file, and the library's own tree takes several
 /// times the memory of this one.
 struct JsonTreeBuilder<'a> {
@@ -49,7 +44,7 @@ struct JsonTreeBuilder<'a> {
 
 impl<'a> JsonTreeBuilder<'a> {
     fn document(&mut self) -> Result<Option<Node<'a>>, Stop> {
-        let Some(first) = self.tokens.next().or(Err(Stop::Syntax))? else { return Ok(None) };
+        let Some(first) = self.tokens.next()? else { return Ok(None) };
         let root = self.value(first, 1)?;
         match self.tokens.next() {
             Ok(None) => Ok(Some(root)),
@@ -59,10 +54,7 @@ impl<'a> JsonTreeBuilder<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Result<Token<'a>, Stop> {
-        match self.tokens.next() {
-            Ok(Some(token)) => Ok(token),
-            _ => Err(Stop::Syntax),
-        }
+        self.tokens.next()?.ok_or(Stop::Syntax)
     }
 
     fn value(&mut self, first: Token<'a>, depth: usize) -> Result<Node<'a>, Stop> {

@@ -37,7 +37,11 @@ pub struct Tokens<'a> {
     pub span: Span,
 }
 
-pub struct BadToken;
+/// Why a text gives no tree.
+pub enum Stop {
+    Syntax,
+    TooDeep,
+}
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Self {
@@ -46,7 +50,7 @@ impl<'a> Tokens<'a> {
 
     /// The next token that is no comment. `None` at the end of the text.
     #[inline(always)]
-    pub fn next(&mut self) -> Result<Option<Token<'a>>, BadToken> {
+    pub fn next(&mut self) -> Result<Option<Token<'a>>, Stop> {
         let bytes = self.text.as_bytes();
         let mut start = self.span.end;
         while matches!(bytes.get(start), Some(b' ' | b'\n')) {
@@ -74,7 +78,7 @@ impl<'a> Tokens<'a> {
         }))
     }
 
-    fn scan_from(&mut self, start: usize) -> Result<Option<Token<'a>>, BadToken> {
+    fn scan_from(&mut self, start: usize) -> Result<Option<Token<'a>>, Stop> {
         let mut scanner = Scanner::new(&self.text[start..], &SCANNER_OPTIONS);
         loop {
             let token = scanner.scan();
@@ -82,7 +86,7 @@ impl<'a> Tokens<'a> {
             match token {
                 Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
                 Ok(token) => return Ok(token),
-                Err(_) => return Err(BadToken),
+                Err(_) => return Err(Stop::Syntax),
             }
         }
     }

@@ -33,12 +33,18 @@ pub fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
+/// `None` in place of an error which says that nothing is at the path.
+pub fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if is_absence(&error) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
 /// All of a regular file of at most `limit` bytes, or `None` when there is nothing at the path.
 pub fn read_regular(path: &Path, limit: u64) -> io::Result<Option<(Vec<u8>, FileId)>> {
-    let (file, metadata, id) = match os::open_regular_with_id(path) {
-        Err(error) if is_absence(&error) => return Ok(None),
-        opened => opened?,
-    };
+    let Some((file, metadata)) = unless_absent(open_regular(path))? else { return Ok(None) };
+    let id = FileId::of_open(&file, &metadata)?;
     if metadata.len() > limit {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
@@ -113,25 +119,6 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
-
-    #[test]
-    fn a_torn_line_does_not_spoil_the_next() {
-        let folder = TempDir::new().unwrap();
-        let log = folder.path().join("log");
-        fs::write(&log, "whole\nto").unwrap();
-        assert_eq!(append_line(&log, b"next\n").unwrap(), 14);
-        append_line(&log, b"last\n").unwrap();
-        assert_eq!(fs::read_to_string(&log).unwrap(), "whole\nto\nnext\nlast\n");
-    }
-
-    #[test]
-    #[cfg(unix)]
-    fn a_lock_that_is_never_released_delays_a_line_but_does_not_lose_it() {
-        let log = tempfile::NamedTempFile::new().unwrap();
-        log.as_file().lock().unwrap();
-        append_line(log.path(), b"line\n").unwrap();
-        assert_eq!(fs::read_to_string(log.path()).unwrap(), "line\n");
-    }
 
     #[test]
     fn only_the_children_that_hold_the_name_are_listed() {

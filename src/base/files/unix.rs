@@ -30,6 +30,10 @@ impl FileId {
         Some(Self::of(&path.metadata().ok()?))
     }
 
+    pub(super) fn of_open(_file: &File, metadata: &Metadata) -> io::Result<Self> {
+        Ok(Self::of(metadata))
+    }
+
     fn of(metadata: &Metadata) -> Self {
         Self { device: metadata.dev(), inode: metadata.ino() }
     }
@@ -51,12 +55,6 @@ pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
         return Err(io::Error::other("it is not a regular file"));
     }
     Ok((file, metadata))
-}
-
-pub fn open_regular_with_id(path: &Path) -> io::Result<(File, Metadata, FileId)> {
-    let (file, metadata) = open_regular(path)?;
-    let id = FileId::of(&metadata);
-    Ok((file, metadata, id))
 }
 
 /// The entries of `folder` that have something called `name` inside, in no order. It may look at hundreds on every

@@ -36,6 +36,10 @@ impl FileId {
         Some(Self::of(&information_at(path).ok()?))
     }
 
+    pub(super) fn of_open(file: &File, _metadata: &Metadata) -> io::Result<Self> {
+        Ok(Self::of(&information_of(file)?))
+    }
+
     fn of(information: &BY_HANDLE_FILE_INFORMATION) -> Self {
         Self {
             volume: information.dwVolumeSerialNumber,
@@ -75,12 +79,6 @@ pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
         }
     }
     Err(io::Error::other("it is not a regular file"))
-}
-
-pub fn open_regular_with_id(path: &Path) -> io::Result<(File, Metadata, FileId)> {
-    let (file, metadata) = open_regular(path)?;
-    let id = FileId::of(&information_of(&file)?);
-    Ok((file, metadata, id))
 }
 
 /// The entries of `folder` that have something called `name` inside, in no order.

@@ -1,5 +1,6 @@
 //! One level of JSON that is known to be valid. Checking it again would be a fifth of a call with a large payload.
 
+use super::string::closing_quote;
 use super::{Json, Slice};
 
 /// The items of a list, or the keys and values of an object in turn.
@@ -42,16 +43,6 @@ fn member_end(bytes: &[u8], start: usize) -> Option<usize> {
         }
         at += 1;
     }
-}
-
-fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
-    let inside = &bytes[opening + 1..];
-    let is_unescaped = |quote: &usize| {
-        let backslashes = inside[..*quote].iter().rev().take_while(|byte| **byte == b'\\').count();
-        backslashes % 2 == 0
-    };
-    let length = memchr::memchr_iter(b'"', inside).find(is_unescaped)?;
-    Some(opening + 1 + length)
 }
 
 #[cfg(test)]

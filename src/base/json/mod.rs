@@ -8,7 +8,7 @@ pub mod fuzz;
 mod members;
 mod object;
 mod slice;
-mod string;
+pub mod string;
 mod wire;
 
 use std::borrow::Cow;

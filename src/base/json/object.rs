@@ -126,6 +126,10 @@ impl Object {
         }
     }
 
+    pub fn filtered(&self, keep: impl Fn(&str, &Json) -> bool) -> Self {
+        self.entries.iter().filter(|(key, value)| keep(key, value)).cloned().collect()
+    }
+
     /// Adds the entries of `others` whose keys are not here yet.
     pub fn filled_from(mut self, others: &Object) -> Self {
         let missing: Vec<(&str, &Json)> = others.iter().filter(|(key, _)| !self.has(key)).collect();

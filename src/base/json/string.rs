@@ -14,6 +14,17 @@ pub fn decode(quoted: &str) -> Option<Cow<'_, str>> {
     Some(text)
 }
 
+/// Where the string ends whose first quote is at `opening`.
+pub fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
+    let inside = &bytes[opening + 1..];
+    let is_unescaped = |quote: &usize| {
+        let backslashes = inside[..*quote].iter().rev().take_while(|byte| **byte == b'\\').count();
+        backslashes % 2 == 0
+    };
+    let length = memchr::memchr_iter(b'"', inside).find(is_unescaped)?;
+    Some(opening + 1 + length)
+}
+
 /// Appends `text` as a JSON string.
 pub fn encode(text: &str, out: &mut String) {
     if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {

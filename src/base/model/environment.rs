@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Platform;
 
-/// Environment variables as a value, so that nothing below `cli` reads the process's own.
+/// Environment variables as a value, so that nothing below `command` reads the process's own.
 #[derive(Clone, Debug)]
 pub struct Environment {
     variables: Vec<(OsString, OsString)>,

@@ -32,14 +32,16 @@ pub struct Listing {
     /// The command that approves these hooks from the current folder.
     #[serde(skip)]
     pub trust_command: String,
-    /// The registrations of hookrun that are plugin files, and so are among no dialect's hooks.
+    /// One for each file that registers hookrun, however many events it does so for.
     #[serde(skip)]
-    pub plugin_files: Vec<PluginFile>,
+    pub registrations: Vec<ListedRegistration>,
 }
 
-pub struct PluginFile {
+pub struct ListedRegistration {
+    /// The agent whose file has it.
     pub agent: &'static str,
     pub path: PathBuf,
+    pub is_switched_off: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -72,15 +74,9 @@ pub struct ListedHook {
     pub status: Status,
     /// More on the status, for people.
     pub detail: Option<String>,
-    /// Set when the hook is hookrun itself, as `install` registers it.
+    /// The hook is hookrun itself, as `install` registers it.
     #[serde(skip)]
-    pub registration: Option<ListedRegistration>,
-}
-
-pub struct ListedRegistration {
-    /// The agent whose file has it.
-    pub agent: &'static str,
-    pub is_switched_off: bool,
+    pub is_registration: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -113,7 +109,7 @@ impl Listing {
             plugin_tools: Vec::new(),
             notices: config.notices(),
             trust_command: config.trust_command(&config.project.start),
-            plugin_files: Vec::new(),
+            registrations: Vec::new(),
         };
         for loaded in &config.dialects {
             listing.add(config, loaded, query, scripts);
@@ -150,10 +146,11 @@ impl Listing {
         }
     }
 
+    /// Adds the registrations that are plugin files, and so are among no dialect's hooks.
     pub fn add_plugin_files(&mut self, config: &Config) {
         for host in agent::HOSTS {
             for path in plugin_files(host, &config.project, config.environment) {
-                self.plugin_files.push(PluginFile { agent: host.title, path });
+                self.registrations.push(ListedRegistration { agent: host.title, path, is_switched_off: false });
             }
         }
     }
@@ -161,14 +158,19 @@ impl Listing {
     fn add(&mut self, config: &Config, loaded: &DialectFiles, query: Query, scripts: Option<&Scripts>) {
         let plan = plan(config, loaded, query);
         for step in plan.steps {
-            let only_refuses = step.runs() && config.request().only_refuses(&step.hook.source);
-            let context = config.launch_context(loaded, step.hook);
+            let hook = step.hook;
+            let only_refuses = step.runs() && config.request().only_refuses(&hook.source);
+            let context = config.launch_context(loaded, hook);
             let listed = self.hooks.push_mut(ListedHook::of(&context, step));
             if let Some(scripts) = scripts {
                 listed.files = scripts_run(&context, scripts).iter().map(|path| text(path)).collect();
             }
             if only_refuses {
                 listed.detail = Some("it may only refuse, since its dialect is not selected".into());
+            }
+            if listed.is_registration && self.registrations.iter().all(|known| known.path != hook.path()) {
+                let (agent, path) = (loaded.dialect.title, hook.path().to_owned());
+                self.registrations.push(ListedRegistration { agent, path, is_switched_off: hook.is_switched_off() });
             }
         }
         let mut listed_paths = HashSet::new();
@@ -218,16 +220,12 @@ impl ListedHook {
             status_message: hook.field(Field::StatusMessage).map(str::to_owned),
             status,
             detail,
-            registration: None,
+            is_registration: hook.is_registration(),
         };
         match &hook.source.owner {
             Some(Owner::Subagent(name)) => listed.subagent = Some(name.clone()),
             Some(Owner::Skill(name)) => listed.skill = Some(name.clone()),
             None => {}
-        }
-        if hook.is_registration() {
-            let agent = hook.dialect().title;
-            listed.registration = Some(ListedRegistration { agent, is_switched_off: hook.is_switched_off() });
         }
         listed
     }

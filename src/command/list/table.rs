@@ -37,8 +37,8 @@ impl Page {
             (None, None) => String::new(),
         };
         let project = self.folder(Path::new(&listing.project));
-        let hooks: Vec<&ListedHook> = listing.hooks.iter().filter(|hook| hook.registration.is_none()).collect();
-        let registrations = self.registrations(listing);
+        let hooks: Vec<&ListedHook> = listing.hooks.iter().filter(|hook| !hook.is_registration).collect();
+        let registrations: String = listing.registrations.iter().map(|one| self.registration(one)).collect();
 
         let mut sections = Vec::new();
         if hooks.is_empty() {
@@ -105,23 +105,9 @@ impl Page {
         format!("{}\n{}{}", line.trim_end(), " ".repeat(COMMAND_INDENT), self.wrapped(&row.command, COMMAND_INDENT))
     }
 
-    /// One line for each file that registers hookrun, however many events it does so for.
-    fn registrations(&self, listing: &Listing) -> String {
-        let line = |path: &Path, agent: &str, state: &str| {
-            format!("{} (hookrun's registration in {agent}{state})\n", paint(HEADING, self.path(path)))
-        };
-        let mut text = String::new();
-        let mut seen = HashSet::new();
-        for hook in &listing.hooks {
-            let Some(ListedRegistration { agent, is_switched_off }) = &hook.registration else { continue };
-            if seen.insert(&hook.source) {
-                text += &line(Path::new(&hook.source), agent, if *is_switched_off { ", switched off" } else { "" });
-            }
-        }
-        for file in &listing.plugin_files {
-            text += &line(&file.path, file.agent, "");
-        }
-        text
+    fn registration(&self, ListedRegistration { agent, path, is_switched_off }: &ListedRegistration) -> String {
+        let state = if *is_switched_off { ", switched off" } else { "" };
+        format!("{} (hookrun's registration in {agent}{state})\n", paint(HEADING, self.path(path)))
     }
 
     fn reasons(&self, hooks: &[&ListedHook], trust_command: &str) -> String {

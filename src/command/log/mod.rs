@@ -1,25 +1,22 @@
 //! `hookrun log`, and the reading of past calls that `test --replay` shares.
 
+mod past_lines;
 pub mod report;
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Context;
-use clap::{Args, ValueEnum, ValueHint};
+use clap::{Args, ValueHint};
 use jiff::{Span, SpanRelativeTo, Timestamp};
+pub use past_lines::PastLines;
 use report::{CallRow, LogOutput};
 
-use super::shared::options::Sources;
+use super::shared::options::{Format, Sources};
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::base::model::text::count;
-use crate::base::model::{Environment, ErrorCode, Project, Verdict};
-use crate::run::history::{History, Lines, LoggedCall, TextLine, Usage};
-use crate::run::load::{Config, Excludes, LoadScope, Location, Request, whole_project};
-
-/// A file of another kind would otherwise give a warning for each of its lines.
-const MOST_WARNINGS: usize = 10;
+use crate::base::model::{Environment, OUTPUT_VERSION, Verdict};
+use crate::run::history::{LoggedCall, Usage};
+use crate::run::load::{Config, Excludes, LoadScope, Request, whole_project};
 
 pub const HOW_TO_RECORD: &str = "To record calls, give `fire` or `install` --record, or set HOOKRUN_RECORD=1.";
 
@@ -49,13 +46,6 @@ const AFTER_HELP: &str = "\
 Examples:
   hookrun log --since 2d --decision deny
   hookrun log --by-hook";
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
-}
 
 fn parse_since(text: &str) -> Result<Timestamp, &'static str> {
     if let Ok(time) = text.parse::<Timestamp>() {
@@ -116,7 +106,7 @@ impl Log {
         self.read_calls(environment, |call, text| lines.push(KeptLine { time: call.time, text: text.to_owned() }))?;
         lines.sort_by_key(|line| line.time);
         let calls = lines.iter().map(|line| serde_json::from_str(&line.text)).collect::<Result<_, _>>()?;
-        output::print_json(&LogOutput::of_calls(calls))
+        output::print_json(&LogOutput { version: OUTPUT_VERSION, calls: Some(calls), hooks: None })
     }
 
     fn show_hooks(&self, environment: &Environment) -> anyhow::Result<()> {
@@ -132,7 +122,7 @@ impl Log {
         usage.add_configured(&Config::load(Request { scope: LoadScope::Everything, ..request })?);
         let hooks = usage.into_rows();
         if self.speaks_json() {
-            output::print_json(&LogOutput::of_hooks(hooks))
+            output::print_json(&LogOutput { version: OUTPUT_VERSION, calls: None, hooks: Some(hooks) })
         } else if calls == 0 {
             output::show(&self.why_no_calls(&passed_over))
         } else {
@@ -148,17 +138,14 @@ impl Log {
     ) -> anyhow::Result<PassedOver> {
         let mut past = PastLines::open(self.file.as_deref(), environment, &self.sources.project()?)?;
         let mut passed_over = PassedOver::default();
-        for lines in &mut past.files {
-            while let Some(line) = next_line(lines)? {
-                match LoggedCall::parse(&line.text) {
-                    Err(why) => past.warnings.skip(&line, &why),
-                    Ok(call) if !past.project.includes(call.project.as_deref()) => passed_over.in_other_projects += 1,
-                    Ok(call) if !self.selects(&call) => passed_over.filtered_out += 1,
-                    Ok(call) => visit(call, &line.text),
-                }
+        while let Some(line) = past.next_line()? {
+            match LoggedCall::parse(&line) {
+                Err(why) => past.skip(&why),
+                Ok(call) if !past.is_of_project(&call) => passed_over.in_other_projects += 1,
+                Ok(call) if !self.selects(&call) => passed_over.filtered_out += 1,
+                Ok(call) => visit(call, &line),
             }
         }
-        past.warnings.finish();
         Ok(passed_over)
     }
 
@@ -177,79 +164,6 @@ impl Log {
             format!("No call is recorded for this project.\nOther projects have {others}; name one with --project.\n")
         } else {
             format!("No call is recorded.\n{HOW_TO_RECORD}\n")
-        }
-    }
-}
-
-/// The files that hold past calls: the one that the user named, or else the history.
-pub struct PastLines {
-    pub files: Vec<Lines>,
-    pub project: ProjectFilter,
-    pub warnings: Warnings,
-}
-
-impl PastLines {
-    pub fn open(file: Option<&Path>, environment: &Environment, project: &Project) -> anyhow::Result<Self> {
-        let files = match file {
-            Some(path) => vec![Lines::open(path).with_context(|| cannot_read(path))?],
-            None => {
-                let no_home = || ErrorCode::Io.because("there is no home folder, so there is no history");
-                let history = History::of(environment).ok_or_else(no_home)?;
-                history.open().with_context(|| cannot_read(history.folder()))?
-            }
-        };
-        // The history holds every project's calls. A file that the user named is read whole.
-        let root = if file.is_none() { Some(project.root.clone()) } else { None };
-        Ok(Self { files, project: ProjectFilter { root, known: HashMap::new() }, warnings: Warnings::default() })
-    }
-}
-
-pub fn next_line(lines: &mut Lines) -> anyhow::Result<Option<TextLine<'_>>> {
-    let failure = cannot_read(lines.path());
-    lines.next_line().context(failure)
-}
-
-fn cannot_read(path: &Path) -> String {
-    format!("cannot read {}", path.display())
-}
-
-pub struct ProjectFilter {
-    /// `None` lets every call through.
-    root: Option<PathBuf>,
-    /// For each folder below the root that was asked about, whether it is in the same repository.
-    known: HashMap<PathBuf, bool>,
-}
-
-impl ProjectFilter {
-    /// An agent that starts in a package's folder may name that folder as its project.
-    pub fn includes(&mut self, logged_root: Option<&Path>) -> bool {
-        let Some(root) = &self.root else { return true };
-        let Some(logged_root) = logged_root else { return false };
-        if logged_root == root {
-            return true;
-        }
-        logged_root.starts_with(root)
-            && *self.known.entry(logged_root.to_owned()).or_insert_with(|| Location::root_above(logged_root) == *root)
-    }
-}
-
-/// Tells the user of the lines that were skipped.
-#[derive(Default)]
-pub struct Warnings {
-    skipped: usize,
-}
-
-impl Warnings {
-    pub fn skip(&mut self, line: &TextLine, why: &str) {
-        self.skipped += 1;
-        if self.skipped <= MOST_WARNINGS {
-            output::tell(&format!("hookrun: warning: skipped line {} of {}: {why}", line.number, line.path.display()));
-        }
-    }
-
-    pub fn finish(self) {
-        if self.skipped > MOST_WARNINGS {
-            output::tell(&format!("hookrun: warning: skipped {}", count(self.skipped - MOST_WARNINGS, "more line")));
         }
     }
 }

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use crate::base::model::Verdict;
 use crate::base::model::text::{count, shorten};
-use crate::base::model::{OUTPUT_VERSION, Verdict};
 use crate::base::secrets;
 use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, HEADING, Page, paint, verdict_style, visible, width_of};
 use crate::run::history::{HookUsage, LoggedCall, subject_of};
@@ -21,24 +21,14 @@ const NARROWEST_COLUMN: usize = 20;
 /// Its keys are a released interface: add, never change or remove.
 #[derive(Serialize, JsonSchema)]
 pub struct LogOutput<'a> {
-    version: u32,
+    pub version: u32,
     /// Oldest first, each as it was logged. Absent with `--by-hook`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<Vec<serde_json::Map<String, serde_json::Value>>>")]
-    calls: Option<Vec<&'a RawValue>>,
+    pub calls: Option<Vec<&'a RawValue>>,
     /// With `--by-hook`: the slowest first.
     #[serde(skip_serializing_if = "Option::is_none")]
-    hooks: Option<Vec<HookUsage>>,
-}
-
-impl<'a> LogOutput<'a> {
-    pub fn of_calls(calls: Vec<&'a RawValue>) -> Self {
-        Self { version: OUTPUT_VERSION, calls: Some(calls), hooks: None }
-    }
-
-    pub fn of_hooks(hooks: Vec<HookUsage>) -> Self {
-        Self { version: OUTPUT_VERSION, calls: None, hooks: Some(hooks) }
-    }
+    pub hooks: Option<Vec<HookUsage>>,
 }
 
 /// What the table shows of one call.
@@ -157,7 +147,7 @@ impl Page {
 }
 
 /// As much of the text as takes at most this many columns.
-pub fn start_within(text: &str, columns: usize) -> &str {
+fn start_within(text: &str, columns: usize) -> &str {
     let mut used = 0;
     for (position, character) in text.char_indices() {
         used += width_of(&text[position..position + character.len_utf8()]);

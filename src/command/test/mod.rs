@@ -5,9 +5,9 @@
 
 mod cases;
 mod check;
+mod ci;
 mod doubts;
 mod forms;
-mod junit;
 mod probe;
 mod registration;
 mod replay;
@@ -126,8 +126,8 @@ impl Test {
             // Every other part was shown as soon as it was known.
             Format::Human => tester.show_assumed_registration()?,
             Format::Json => output::print_json(&results)?,
-            Format::Junit => output::print(&junit::render(&results, &self.sources.project()?.root))?,
-            Format::Github => output::print(&junit::github(&results, &self.sources.project()?.root, self.probe))?,
+            Format::Junit => output::print(&ci::junit(&results, &self.sources.project()?.root))?,
+            Format::Github => output::print(&ci::github(&results, &self.sources.project()?.root, self.probe))?,
         }
         Ok(Exit::failure_if(!results.passed))
     }

@@ -14,7 +14,7 @@ use super::trial::TrialInput;
 use crate::agent;
 use crate::base::model::text::count;
 use crate::base::model::{Decision, Error, ErrorCode, Event, Project};
-use crate::command::log::{HOW_TO_RECORD, PastLines, next_line};
+use crate::command::log::{HOW_TO_RECORD, PastLines};
 use crate::command::shared::page::{BAD, FAINT, GOOD, Page, paint, verdict_style};
 use crate::run::history::{PastCall, PastCalls};
 
@@ -102,16 +102,13 @@ impl Tester<'_> {
             _ => vec![file.map(Path::to_owned)],
         };
         for path in paths {
-            let mut source = PastLines::open(path.as_deref(), self.environment, project)?;
-            for mut lines in source.files {
-                while let Some(line) = next_line(&mut lines)? {
-                    match past.in_line(&line.text, |call| source.project.includes(call.project.as_deref())) {
-                        Ok(calls) => calls.iter().try_for_each(&mut visit)?,
-                        Err(why) => source.warnings.skip(&line, &why),
-                    }
+            let mut lines = PastLines::open(path.as_deref(), self.environment, project)?;
+            while let Some(line) = lines.next_line()? {
+                match past.in_line(&line, |call| lines.is_of_project(call)) {
+                    Ok(calls) => calls.iter().try_for_each(&mut visit)?,
+                    Err(why) => lines.skip(&why),
                 }
             }
-            source.warnings.finish();
         }
         Ok(())
     }

@@ -4,7 +4,7 @@
 //! compared in lower case and without separators. A test holds that every agent's own refusal is among them.
 
 use super::{NESTED, Printed, Run, discarded, leading_object};
-use crate::base::json::{Json, Object};
+use crate::base::json::{Json, Object, Type};
 use crate::base::model::text::{non_blank, shorten};
 use crate::base::model::{Answer, Ending, Fault, Outcome, Verdict};
 use crate::contract::{Dialect, Effect};
@@ -91,18 +91,20 @@ pub fn find(dialect: &Dialect, run: &Run, answer: &Answer) -> Option<Fault> {
 /// What the agent would make of the field alone, inside `hookSpecificOutput`.
 fn answer_if_nested(dialect: &Dialect, run: &Run, field: &AnswerField) -> Answer {
     let nested = Object::default().with("hookEventName", run.event.name).with(&field.path, field.value.clone());
-    let stdout = Json::from(Object::default().with(NESTED, nested)).to_string();
-    let outcome = Outcome { stdout: stdout.as_str().into(), ..Outcome::new(Ending::Exited(0)) };
-    let answer = (dialect.decode)(&Run { outcome: &outcome, ..*run });
+    let answer = decode_printed(dialect, run, &Json::from(Object::default().with(NESTED, nested)).to_string());
     // An agent that fails closed denies whatever it cannot read.
     if answer.fault.is_some() { Answer::default() } else { answer }
 }
 
 fn reads_json_after_text(dialect: &Dialect, run: &Run) -> bool {
-    let stdout = "text\n{\"decision\":\"block\",\"reason\":\"no\",\"permission\":\"deny\"}";
-    let outcome = Outcome { stdout: stdout.into(), ..Outcome::new(Ending::Exited(0)) };
-    let answer = (dialect.decode)(&Run { outcome: &outcome, ..*run });
+    let answer =
+        decode_printed(dialect, run, "text\n{\"decision\":\"block\",\"reason\":\"no\",\"permission\":\"deny\"}");
     answer.verdict == Verdict::Deny && answer.fault.is_none()
+}
+
+fn decode_printed(dialect: &Dialect, run: &Run, stdout: &str) -> Answer {
+    let outcome = Outcome { stdout: stdout.into(), ..Outcome::new(Ending::Exited(0)) };
+    (dialect.decode)(&Run { outcome: &outcome, ..*run })
 }
 
 fn how_to_nest(event: &str) -> String {
@@ -136,7 +138,7 @@ fn fields_of(top: &Object, run: &Run) -> Vec<AnswerField> {
             fields.push(AnswerField { path: written.to_owned(), key, value: value.clone() });
         }
     }
-    fields.retain(|field| field.value.kind() != crate::base::json::Type::Null);
+    fields.retain(|field| field.value.kind() != Type::Null);
     fields
 }
 

@@ -1,7 +1,7 @@
 //! Settings beside the hooks: variables, switches, lists and permission rules.
 
 use super::Reader;
-use crate::base::document::{Entry, Impact, Node, Scalar};
+use crate::base::document::{Entry, Finding, Impact, Node, Scalar};
 use crate::base::json::Type;
 use crate::base::model::text::shorten;
 use crate::base::model::{Code, Verdict};
@@ -76,17 +76,20 @@ impl Reader<'_> {
             return self.misshapen_rules(key, rules, Type::Array);
         }
         for item in rules.items() {
-            self.add_rule(item, item.as_str().unwrap_or_default(), verdict);
-            let message = match item.as_str() {
+            let problem = match item.as_str() {
                 Some(text) if Rule::has_misplaced_parenthesis(text) => {
-                    format!("the rule '{}' does not have the form Tool(pattern)", shorten(text, 80))
+                    Some(format!("the rule '{}' does not have the form Tool(pattern)", shorten(text, 80)))
                 }
-                Some(_) => continue,
-                None => format!("a rule in `{key}` is {}", item.kind()),
+                Some(_) => None,
+                None => Some(format!("a rule in `{key}` is {}", item.kind())),
             };
-            let help = "Write it like \"Bash(git push *)\"";
-            self.report(Impact::Quiet, Code::BadSetting, &item.span, message, help).costs("It matches no call");
-            self.blame_last_rule();
+            let fault = problem.map(|message| {
+                let help = "Write it like \"Bash(git push *)\"";
+                self.report(Impact::Quiet, Code::BadSetting, &item.span, message, help)
+                    .costs("It matches no call")
+                    .clone()
+            });
+            self.add_rule(item, item.as_str().unwrap_or_default(), verdict, fault);
         }
     }
 
@@ -94,8 +97,7 @@ impl Reader<'_> {
     pub fn misshapen_rules(&mut self, key: &str, node: &Node, wanted: Type) {
         self.mistyped_setting(key, node, wanted);
         if node.kind() != Type::Null {
-            self.add_rule(node, "", Verdict::Deny);
-            self.blame_last_rule();
+            self.add_rule(node, "", Verdict::Deny, self.file.findings.last().cloned());
         }
     }
 
@@ -105,22 +107,15 @@ impl Reader<'_> {
         self.report_loss(Impact::Quiet, Loss::File, Code::BadSetting, &node.span, message, format!("Make it {wanted}"));
     }
 
-    fn add_rule(&mut self, node: &Node, text: &str, verdict: Verdict) {
+    fn add_rule(&mut self, node: &Node, text: &str, verdict: Verdict, fault: Option<Finding>) {
         self.file.rules.push(PermissionRule {
             source: self.file.source.clone(),
             document: self.document.clone(),
             verdict,
             text: text.to_owned(),
             offset: node.span.start,
-            fault: None,
+            fault: fault.map(Box::new),
         });
-    }
-
-    /// Gives the latest rule the latest finding as its fault.
-    fn blame_last_rule(&mut self) {
-        if let Some(rule) = self.file.rules.last_mut() {
-            rule.fault = self.file.findings.last().cloned().map(Box::new);
-        }
     }
 
     fn bad_setting(&mut self, key: &str, node: &Node, wanted: &str) {

@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Lines;
-use crate::base::files::{append_line, create_private_folder, is_absence, open_regular};
+use crate::base::files::{append_line, create_private_folder, open_regular, unless_absent};
 use crate::base::model::Environment;
 
 const CURRENT: &str = "current.jsonl";
@@ -112,23 +112,17 @@ impl History {
         loop {
             let full_files = self.full_files()?;
             let mut files = Vec::new();
-            for full_file in &full_files {
-                files.extend(open_if_present(&full_file.path)?);
+            let current = self.folder.join(CURRENT);
+            for path in full_files.iter().map(|file| &file.path).chain([&current]) {
+                if let Some((file, _)) = unless_absent(open_regular(path))? {
+                    files.push(Lines::of_file(path, file)?);
+                }
             }
-            files.extend(open_if_present(&self.folder.join(CURRENT))?);
             // A file that was renamed since the listing is not among those opened.
             if self.full_files()?.last() == full_files.last() {
                 return Ok(files);
             }
         }
-    }
-}
-
-fn open_if_present(path: &Path) -> io::Result<Option<Lines>> {
-    match open_regular(path) {
-        Ok((file, _)) => Lines::of_file(path, file).map(Some),
-        Err(error) if is_absence(&error) => Ok(None),
-        Err(error) => Err(error),
     }
 }
 
@@ -144,7 +138,7 @@ mod tests {
         let mut numbers = Vec::new();
         for mut lines in history.open().unwrap() {
             while let Some(line) = lines.next_line().unwrap() {
-                numbers.push(line.text.parse().unwrap());
+                numbers.push(line.parse().unwrap());
             }
         }
         numbers

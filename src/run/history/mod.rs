@@ -18,7 +18,7 @@ pub use last_call::{last_call, note_call};
 use line::Line;
 pub use line::{DecidedCall, Record};
 pub use past::{PastCall, PastCalls, subject_of};
-pub use read::{Lines, LoggedCall, TextLine};
+pub use read::{Lines, LoggedCall};
 pub use usage::{HookUsage, Usage};
 
 use crate::base::files::append_line;

@@ -1,6 +1,5 @@
 //! Reads a log or a file of the history a line at a time, so that its size does not matter.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -18,17 +17,10 @@ const BUFFER_SIZE: usize = 64 << 10;
 
 /// The lines of one file.
 pub struct Lines {
-    path: PathBuf,
-    reader: Box<dyn BufRead>,
-    buffer: Vec<u8>,
-    line_number: usize,
-}
-
-pub struct TextLine<'a> {
-    pub path: &'a Path,
+    pub path: PathBuf,
+    /// Of the line that was read last.
     pub number: usize,
-    /// With no white space around it.
-    pub text: Cow<'a, str>,
+    reader: Box<dyn BufRead>,
 }
 
 impl Lines {
@@ -46,30 +38,23 @@ impl Lines {
             reader.read_to_end(&mut bytes)?;
             reader = Box::new(Cursor::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned()));
         }
-        Ok(Self { path: path.to_owned(), reader, buffer: Vec::new(), line_number: 0 })
+        Ok(Self { path: path.to_owned(), number: 0, reader })
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// The next line that is not blank.
-    pub fn next_line(&mut self) -> io::Result<Option<TextLine<'_>>> {
+    /// The next line that is not blank, with no white space around it.
+    pub fn next_line(&mut self) -> io::Result<Option<String>> {
         loop {
-            self.buffer.clear();
-            self.line_number += 1;
-            let length = self.reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut self.buffer)?;
+            let mut line = Vec::new();
+            self.number += 1;
+            let length = self.reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)?;
             if length == 0 {
-                // The history has many files, and each may have held a long line.
-                self.buffer = Vec::new();
                 return Ok(None);
             }
             if length as u64 == LONGEST_LINE {
-                return Err(io::Error::other(format!("line {} is over {} MiB", self.line_number, LONGEST_LINE >> 20)));
+                return Err(io::Error::other(format!("line {} is over {} MiB", self.number, LONGEST_LINE >> 20)));
             }
-            if !self.buffer.trim_ascii().is_empty() {
-                let text = encoding_rs::UTF_8.decode_with_bom_removal(self.buffer.trim_ascii()).0;
-                return Ok(Some(TextLine { path: &self.path, number: self.line_number, text }));
+            if !line.trim_ascii().is_empty() {
+                return Ok(Some(encoding_rs::UTF_8.decode_with_bom_removal(line.trim_ascii()).0.into_owned()));
             }
         }
     }

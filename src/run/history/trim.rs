@@ -1,6 +1,6 @@
 //! What the history leaves out: tools' results, the secrets of MCP servers, and the ends of long texts.
 
-use crate::base::json::{Json, Object};
+use crate::base::json::{self, Json, Object, string};
 use crate::base::secrets;
 
 /// In bytes, with the mark that says that it was cut.
@@ -66,7 +66,7 @@ pub fn cut_long_texts(json: &str) -> Option<String> {
     let mut position = 0;
     while let Some(offset) = json[position..].find('"') {
         let start = position + offset;
-        position = end_of_string(json.as_bytes(), start);
+        position = string::closing_quote(json.as_bytes(), start)? + 1;
         if let Some(shorter) = cut_string(&json[start..position]) {
             result.push_str(&json[copied_up_to..start]);
             result.push_str(&shorter);
@@ -80,32 +80,18 @@ pub fn cut_long_texts(json: &str) -> Option<String> {
     Some(result)
 }
 
-/// The position after the quote that closes the string that opens at `start`.
-fn end_of_string(json: &[u8], start: usize) -> usize {
-    let mut position = start + 1;
-    while let Some(offset) = json.get(position..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        position += offset;
-        if json[position] == b'"' {
-            return position + 1;
-        }
-        position += 2;
-    }
-    json.len()
-}
-
 /// Takes and gives a JSON string with its quotes. `None` when its text is short enough.
 fn cut_string(quoted: &str) -> Option<String> {
     if quoted.len() <= LONGEST_TEXT {
         return None;
     }
-    // `Object` reads half of a surrogate pair, which serde's own strings refuse.
-    let text = Object::parse(format!(r#"{{"text":{quoted}}}"#)).ok()?.text("text")?;
+    let text = string::decode(quoted)?;
     if text.len() <= LONGEST_TEXT {
         return None;
     }
     let mark = format!("… [cut by hookrun from {} bytes]", text.len());
     let kept = &text[..text.floor_char_boundary(LONGEST_TEXT - mark.len())];
-    Some(crate::base::json::line(&format!("{kept}{mark}")).trim_end().to_owned())
+    Some(json::line(&format!("{kept}{mark}")).trim_end().to_owned())
 }
 
 #[cfg(test)]

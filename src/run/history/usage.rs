@@ -1,6 +1,6 @@
 //! How each hook has fared over many calls. The keys are a released interface: add, never change or remove.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -31,30 +31,26 @@ pub struct HookUsage {
     /// Null when no run was timed. An async hook's runs are not.
     pub median_ms: Option<f64>,
     pub max_ms: Option<f64>,
+    #[serde(skip)]
+    durations: Durations,
 }
 
 /// Counts runs, in memory that does not grow with their number.
 #[derive(Default)]
 pub struct Usage {
-    tallies: HashMap<HookKey, Tally>,
+    /// Of each, only the line and the counts are filled in.
+    tallies: BTreeMap<HookKey, HookUsage>,
     /// The hosts that the calls came from.
     hosts: HashSet<String>,
 }
 
 /// It has no line number, which changes whenever the file is edited.
-#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct HookKey {
     source: String,
     event: String,
     command: String,
     dialect: String,
-}
-
-#[derive(Default)]
-struct Tally {
-    /// Only the line and the counts are filled in.
-    usage: HookUsage,
-    durations: Durations,
 }
 
 /// How many runs took each length of time, in tenths of a millisecond, which is how they are logged.
@@ -83,7 +79,7 @@ impl Usage {
                 continue;
             }
             for hook in loaded.hooks().filter(|hook| !hook.is_registration()) {
-                let usage = &mut self.tallies.entry(HookKey::of(hook)).or_default().usage;
+                let usage = self.tallies.entry(HookKey::of(hook)).or_default();
                 usage.line.get_or_insert(hook.line());
                 usage.run_by_host = is_a_hosts;
             }
@@ -92,12 +88,10 @@ impl Usage {
 
     /// The slowest first, and those that never ran last.
     pub fn into_rows(self) -> Vec<HookUsage> {
-        let mut tallies: Vec<(HookKey, Tally)> = self.tallies.into_iter().collect();
-        tallies.sort_by(|(left, _), (right, _)| left.cmp(right));
         let mut rows = Vec::new();
-        for (HookKey { source, event, command, dialect }, Tally { usage, durations }) in tallies {
-            let median_ms = durations.median_ms();
-            let max_ms = durations.max_ms();
+        for (HookKey { source, event, command, dialect }, usage) in self.tallies {
+            let median_ms = usage.durations.median_ms();
+            let max_ms = usage.durations.max_ms();
             rows.push(HookUsage { dialect, event, source, command, median_ms, max_ms, ..usage });
         }
         rows.sort_by(|left, right| {
@@ -129,16 +123,16 @@ impl HookKey {
     }
 }
 
-impl Tally {
+impl HookUsage {
     fn add(&mut self, outcome: &str, duration_ms: f64) {
         if outcome == "skipped" {
-            self.usage.skipped += 1;
+            self.skipped += 1;
             return;
         }
-        self.usage.runs += 1;
+        self.runs += 1;
         match outcome {
-            "denied" => self.usage.denied += 1,
-            "failed" | "timed-out" => self.usage.failed += 1,
+            "denied" => self.denied += 1,
+            "failed" | "timed-out" => self.failed += 1,
             _ => {}
         }
         if outcome != "async" {

@@ -183,23 +183,17 @@ impl Terms {
 
     fn setting(&mut self, setting: &Setting) -> Value {
         let Setting { group, name, value, applies: _ } = setting;
+        self.show(|| match group {
+            SettingKind::Env => format!("for every hook, yours too: {name}={value}"),
+            SettingKind::Switch => format!("{name} = {value}"),
+            SettingKind::Plugin => format!("plugin {name} = {value}"),
+            SettingKind::Item => format!("{name} has {value}"),
+        });
         let kind = match group {
-            SettingKind::Env => {
-                self.show(|| format!("for every hook, yours too: {name}={value}"));
-                "env"
-            }
-            SettingKind::Switch => {
-                self.show(|| format!("{name} = {value}"));
-                "switch"
-            }
-            SettingKind::Plugin => {
-                self.show(|| format!("plugin {name} = {value}"));
-                "plugin"
-            }
-            SettingKind::Item => {
-                self.show(|| format!("{name} has {value}"));
-                "item"
-            }
+            SettingKind::Env => "env",
+            SettingKind::Switch => "switch",
+            SettingKind::Plugin => "plugin",
+            SettingKind::Item => "item",
         };
         json!([kind, name, value])
     }

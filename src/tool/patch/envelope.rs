@@ -4,12 +4,6 @@ use super::PatchedFile;
 
 pub const BEGIN: &str = "*** Begin Patch";
 
-enum Action {
-    WholeFile,
-    Update,
-    Move,
-}
-
 /// How a tool reads a header line.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Headers {
@@ -21,15 +15,10 @@ pub enum Headers {
     Unindented,
 }
 
-fn header(line: &str, headers: Headers) -> Option<(Action, String)> {
+/// The action and the path of a line such as `*** Add File: a`.
+fn header(line: &str, headers: Headers) -> Option<(&str, String)> {
     let line = if headers == Headers::Unindented { line } else { line.trim_start() };
     let (action, path) = line.strip_prefix("*** ")?.split_once(':')?;
-    let action = match action {
-        "Add File" | "Delete File" => Action::WholeFile,
-        "Update File" => Action::Update,
-        "Move to" => Action::Move,
-        _ => return None,
-    };
     let path = if headers == Headers::Trimmed { path.trim() } else { path.strip_prefix(' ').unwrap_or(path) };
     Some((action, path.to_owned()))
 }
@@ -38,14 +27,14 @@ pub fn changes(patch: &str, headers: Headers) -> Vec<PatchedFile> {
     let mut changes: Vec<PatchedFile> = Vec::new();
     for line in patch.lines() {
         match header(line, headers) {
-            Some((Action::WholeFile, path)) => changes.push(PatchedFile::whole_file(path)),
-            Some((Action::Update, path)) => changes.push(PatchedFile::edit(path)),
+            Some(("Add File" | "Delete File", path)) => changes.push(PatchedFile::whole_file(path)),
+            Some(("Update File", path)) => changes.push(PatchedFile::edit(path)),
             // A move empties the old path, and the edits land at the new one.
-            Some((Action::Move, path)) => {
+            Some(("Move to", path)) => {
                 let old = changes.last_mut().and_then(|moved| moved.old.take());
                 changes.push(PatchedFile { path, old, new: String::new() });
             }
-            None => {
+            _ => {
                 if let Some(change) = changes.last_mut() {
                     change.add_line(line);
                 }

@@ -46,6 +46,7 @@ fn a_caller_that_holds_the_files_lock_does_not_hang_the_next() {
     let log = File::open(world.write("log", "")).unwrap();
     log.lock().unwrap();
     world.fire_ls("--log log").exits(0);
+    assert_has(&world.read("log"), "PreToolUse");
 }
 
 #[test]

@@ -203,8 +203,7 @@ fn received(trial: &Trial) -> Vec<Row> {
 }
 
 fn compare(payload: &Object, earlier: &Object, earlier_number: usize) -> String {
-    let changed = payload.iter().filter(|(key, value)| earlier.get(key) != Some(value));
-    let changed: Object = changed.map(|(key, value)| (key.to_owned(), value.clone())).collect();
+    let changed = payload.filtered(|key, value| earlier.get(key) != Some(value));
     let missing: Vec<&str> = earlier.iter().map(|(key, _)| key).filter(|key| !payload.has(key)).collect();
     let mut description = format!("the same as hook {earlier_number}");
     if !changed.is_empty() {

@@ -254,11 +254,6 @@ fn read_index(path: &Path, root: &Path) -> Result<Option<StoreIndex>, Unusable> 
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Unusable> {
-    match read_regular(path, LARGEST_FILE) {
-        Ok(Some((bytes, _))) => {
-            serde_json::from_slice(&bytes).map(Some).map_err(|error| Unusable::damaged(path, error))
-        }
-        Ok(None) => Ok(None),
-        Err(error) => Err(Unusable::damaged(path, error)),
-    }
+    let read = read_regular(path, LARGEST_FILE).map_err(|error| Unusable::damaged(path, error))?;
+    read.map(|(bytes, _)| serde_json::from_slice(&bytes)).transpose().map_err(|error| Unusable::damaged(path, error))
 }

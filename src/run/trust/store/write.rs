@@ -9,7 +9,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{BranchState, Choice, StateFile, StoreIndex, Texts, TrustStore, VERSION, index_path, read_index, state_of};
-use crate::base::files::{create_private_folder, is_absence, open_for_append, replace_file};
+use crate::base::files::{create_private_folder, open_for_append, replace_file, unless_absent};
 use crate::run::trust::{Approval, ApprovedState};
 
 const MOST_BRANCHES: usize = 32;
@@ -86,7 +86,7 @@ impl TrustStore {
         if index.version == 2 {
             // Reading drops the values of dotenv files.
             for BranchState { state: id, .. } in &index.branches {
-                replace_file(&self.texts_path(id), &json_text(&self.read_texts(id))?).or_else(ignore_absence)?;
+                unless_absent(replace_file(&self.texts_path(id), &json_text(&self.read_texts(id))?))?;
             }
         }
         let Some(state) = index.take_format_1() else { return Ok(index.branches) };
@@ -139,10 +139,8 @@ impl TrustStore {
         for root in &roots {
             had_any |= remove_if_present(&index_path(&self.folder, root)).with_context(cannot_remove)?;
         }
-        match fs::remove_dir_all(self.states_folder()) {
-            Err(error) if !is_absence(&error) => Err(error).with_context(cannot_remove),
-            _ => Ok(had_any),
-        }
+        unless_absent(fs::remove_dir_all(self.states_folder())).with_context(cannot_remove)?;
+        Ok(had_any)
     }
 }
 
@@ -162,19 +160,11 @@ fn usable_index(path: &Path, root: &Path) -> anyhow::Result<Option<StoreIndex>> 
     }
 }
 
-fn ignore_absence(error: io::Error) -> io::Result<()> {
-    if is_absence(&error) { Ok(()) } else { Err(error) }
-}
-
 pub(super) fn json_text(value: &impl Serialize) -> io::Result<String> {
     Ok(serde_json::to_string(value)? + "\n")
 }
 
 /// Says whether the file was there.
 fn remove_if_present(path: &Path) -> io::Result<bool> {
-    match fs::remove_file(path) {
-        Ok(()) => Ok(true),
-        Err(error) if is_absence(&error) => Ok(false),
-        Err(error) => Err(error),
-    }
+    Ok(unless_absent(fs::remove_file(path))?.is_some())
 }

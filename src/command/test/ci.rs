@@ -10,7 +10,7 @@ use crate::command::shared::page::visible_lines;
 const LONGEST_PAYLOAD: usize = 4000;
 
 /// Paths are given from `root`, since CI knows a test by its names on every machine.
-pub fn render(results: &Results, root: &Path) -> String {
+pub fn junit(results: &Results, root: &Path) -> String {
     let counts = format!(r#"name="hookrun" tests="{}" failures="{}""#, results.cases.len(), results.failures());
     let cases: String = results.cases.iter().map(|case| format!("    {}\n", test_case(case, root))).collect();
     let mut unreached = String::new();
