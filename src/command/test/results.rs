@@ -6,7 +6,7 @@ use std::time::Instant;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::trial::{HookIdentity, Trial};
+use super::trial::{HookAddress, Trial};
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, OUTPUT_VERSION, Status, Verdict, milliseconds};
 use crate::base::secrets;
@@ -27,7 +27,7 @@ pub struct Results {
     pub replay: Option<Replay>,
     /// The hooks that are in `unreached`, or that were until a case ran them.
     #[serde(skip)]
-    known_hooks: HashSet<HookIdentity>,
+    known_hooks: HashSet<HookAddress>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -68,7 +68,7 @@ pub struct Unreached {
     pub source: String,
     pub line: usize,
     #[serde(skip)]
-    place: HookIdentity,
+    place: HookAddress,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -136,7 +136,7 @@ impl Results {
         for round in trial.rounds() {
             self.add_hooks_of(round.config);
         }
-        let reached: HashSet<HookIdentity> = trial.traces().map(|trace| HookIdentity::of(trace.hook)).collect();
+        let reached: HashSet<HookAddress> = trial.traces().map(|trace| HookAddress::of(trace.hook)).collect();
         self.unreached.retain(|hook| !reached.contains(&hook.place));
     }
 
@@ -145,14 +145,14 @@ impl Results {
         for loaded in config.selected() {
             for step in plan(config, loaded, Query::default()).steps {
                 let hook = step.hook;
-                if step.status() == Status::Active && self.known_hooks.insert(HookIdentity::of(hook)) {
+                if step.status() == Status::Active && self.known_hooks.insert(HookAddress::of(hook)) {
                     self.unreached.push(Unreached {
                         dialect: hook.dialect().name,
                         event: hook.event.event.0,
                         command: hook.handler.describe(),
                         source: hook.path().display().to_string(),
                         line: hook.line(),
-                        place: HookIdentity::of(hook),
+                        place: HookAddress::of(hook),
                     });
                 }
             }

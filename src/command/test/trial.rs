@@ -96,7 +96,7 @@ impl<'a> Trial<'a> {
     pub fn review(&self, hook: &Hook) -> Rc<HookReview> {
         let own = self.hosts_own.iter().find(|own| own.firing.traces.iter().any(|trace| ptr::eq(trace.hook, hook)));
         let config = own.unwrap_or(&self.through_hookrun).config;
-        let key = (HookIdentity::of(hook), config.project.start.clone());
+        let key = (HookAddress::of(hook), config.project.start.clone());
         self.reviews.borrow_mut().entry(key).or_insert_with(|| Rc::new(review_hook(config, hook))).clone()
     }
 
@@ -132,18 +132,18 @@ fn join(own: &Decision, hookruns: &Decision) -> Decision {
 }
 
 /// By hook and start folder. Reading a script can take longer than running it, so it is done once for all calls.
-pub type Reviews = RefCell<HashMap<(HookIdentity, PathBuf), Rc<HookReview>>>;
+pub type Reviews = RefCell<HashMap<(HookAddress, PathBuf), Rc<HookReview>>>;
 
 /// The same for one hook in every config that it is loaded into.
 #[derive(PartialEq, Eq, Hash)]
-pub struct HookIdentity {
+pub struct HookAddress {
     dialect: &'static str,
     event: &'static str,
     path: PathBuf,
     offset: usize,
 }
 
-impl HookIdentity {
+impl HookAddress {
     pub fn of(hook: &Hook) -> Self {
         let path = hook.path().to_owned();
         Self { dialect: hook.dialect().name, event: hook.event.name, path, offset: hook.span.start }
