@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::os::{self, Child, Watchdog};
-use super::run::Run;
+use super::run::JobRun;
 use crate::base::model::Outcome;
 
 /// The most jobs of one call that run at once, async ones included.
@@ -21,7 +21,7 @@ pub struct Batch<T> {
 
 struct Member<T> {
     label: T,
-    run: Run,
+    run: JobRun,
 }
 
 impl<T> Batch<T> {
@@ -37,7 +37,7 @@ impl<T> Batch<T> {
         self.entries.is_empty()
     }
 
-    pub fn add(&mut self, label: T, run: Run) {
+    pub fn add(&mut self, label: T, run: JobRun) {
         self.entries.push(Member { label, run });
     }
 
@@ -62,7 +62,7 @@ impl<T> Batch<T> {
 
     /// Offers each job to `hand_over`, which returns true when another process has taken charge of it. Those jobs
     /// leave the batch, still running, and their labels are returned.
-    pub fn release(&mut self, mut hand_over: impl FnMut(&T, &mut Run) -> bool) -> Vec<T> {
+    pub fn release(&mut self, mut hand_over: impl FnMut(&T, &mut JobRun) -> bool) -> Vec<T> {
         let mut released = Vec::new();
         for mut entry in std::mem::take(&mut self.entries) {
             if hand_over(&entry.label, &mut entry.run) {

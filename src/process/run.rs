@@ -1,6 +1,6 @@
 //! One job from its start to its end, under one time limit.
 //!
-//! Nothing here blocks. The batch waits for all of its children at once, and then calls `Run::advance` on each. A run
+//! Nothing here blocks. The batch waits for all of its children at once, and then calls `JobRun::advance` on each. A run
 //! goes through these states, and most runs finish in the first:
 //!
 //! ```text
@@ -24,7 +24,7 @@ const WAIT_AFTER_KILL: Duration = Duration::from_secs(1);
 /// Enough reads to empty the largest pipe, and few enough that a flood cannot keep a job from timing out.
 const CATCH_UP_READS: usize = 32;
 
-pub struct Run {
+pub struct JobRun {
     pub child: Child,
     pub streams: Streams,
     pub is_sandboxed: bool,
@@ -43,7 +43,7 @@ enum State {
     Killed { since: Instant },
 }
 
-impl Run {
+impl JobRun {
     pub fn start(job: &Job, connection: Connection, time_limit: Duration) -> io::Result<Self> {
         let started = Instant::now();
         let spawn = |exec: &Exec| Child::spawn(exec, &job.stdin, connection, Output::new(job.streams.cap));

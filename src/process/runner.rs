@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::batch::{Batch, MOST_AT_ONCE, TICK};
 use super::helper::{self, Supervisor};
-use super::run::Run;
+use super::run::JobRun;
 use super::{Job, Program, Task, os};
 use crate::base::model::{Ending, Outcome};
 use crate::base::secrets;
@@ -91,7 +91,7 @@ impl Runner {
             let sent = self.supervisor().send(job, task.connection, task.outcome_file.as_deref());
             sent.map(|()| Ending::LeftRunning)
         } else {
-            match Run::start(job, task.connection, time_limit) {
+            match JobRun::start(job, task.connection, time_limit) {
                 Ok(run) => {
                     batch.add(Started { label: task.label, job: task.job.ok()?, outcome_file: task.outcome_file }, run);
                     return None;
@@ -121,7 +121,7 @@ impl Runner {
 }
 
 /// Says whether a helper process has taken the job over.
-fn leave_running_if_asked<T>(started: &Started<T>, run: &mut Run) -> bool {
+fn leave_running_if_asked<T>(started: &Started<T>, run: &mut JobRun) -> bool {
     // A quick job ends sooner than a helper starts, and a sandbox dies with the process that started it.
     if run.age() < TICK || run.is_sandboxed || !run.asks_to_be_left_running() {
         return false;

@@ -14,7 +14,7 @@ use crate::base::json;
 use crate::process::batch::Batch;
 use crate::process::os::Child;
 use crate::process::output::Output;
-use crate::process::run::Run;
+use crate::process::run::JobRun;
 
 pub const ROLE: &str = "__adopt";
 
@@ -29,7 +29,7 @@ struct RunningJob {
 }
 
 /// After an error the job is still this process's to wait for.
-pub fn hand_over(run: &mut Run, time_left: Duration, outcome_file: Option<&Path>) -> io::Result<()> {
+pub fn hand_over(run: &mut JobRun, time_left: Duration, outcome_file: Option<&Path>) -> io::Result<()> {
     let outcome_file = outcome_file.map(std::path::absolute).transpose()?;
     // The helper's stdout and stderr are the reading ends of the job's.
     let [stdout, stderr] = run.child.share_output()?;
@@ -53,7 +53,7 @@ pub fn serve() -> io::Result<()> {
     output.stderr.push(&job.stderr);
 
     let mut batch = Batch::new();
-    batch.add(job.outcome_file, Run::of(Child::adopt(job.identity, output)?, async_streams(job.cap), job.time_left));
+    batch.add(job.outcome_file, JobRun::of(Child::adopt(job.identity, output)?, async_streams(job.cap), job.time_left));
     while !batch.is_empty() {
         batch.advance(leave_outcome);
     }

@@ -22,7 +22,7 @@ use crate::process::batch::{Batch, MOST_AT_ONCE};
 use crate::process::exec::Exec;
 use crate::process::os::{self, Child};
 use crate::process::output::Output;
-use crate::process::run::Run;
+use crate::process::run::JobRun;
 use crate::process::{Connection, Job};
 
 pub const ROLE: &str = "__supervise";
@@ -129,11 +129,11 @@ struct AsyncJob {
 }
 
 impl AsyncJob {
-    fn start(self) -> io::Result<Run> {
+    fn start(self) -> io::Result<JobRun> {
         let Self { path, argv, ends_with_cmd_script, variables, cwd, .. } = self;
         let environment = variables.into_iter().collect();
         let exec = Exec { path: path.into(), argv, ends_with_cmd_script, environment, cwd: cwd.into() };
         let child = Child::spawn(&exec, &Wire::verbatim(self.stdin), self.connection, Output::new(self.cap))?;
-        Ok(Run::of(child, async_streams(self.cap), self.timeout))
+        Ok(JobRun::of(child, async_streams(self.cap), self.timeout))
     }
 }

@@ -51,7 +51,7 @@ struct Input {
 
 /// One of the things of a child that can be waited for.
 #[derive(Clone, Copy)]
-enum Source {
+enum Waitable {
     Stdin,
     Stdout,
     Stderr,
@@ -157,22 +157,22 @@ impl Child {
         self.output
     }
 
-    fn descriptor_of(&self, source: Source) -> Option<PollFd<'_>> {
+    fn descriptor_of(&self, source: Waitable) -> Option<PollFd<'_>> {
         match source {
-            Source::Stdin => Some(PollFd::new(&self.input.as_ref()?.stream, PollFlags::OUT)),
-            Source::Stdout => Some(PollFd::new(self.stdout.as_ref()?, PollFlags::IN)),
-            Source::Stderr => Some(PollFd::new(self.stderr.as_ref()?, PollFlags::IN)),
-            Source::Exit => Some(PollFd::new(self.exit_notifier.as_ref()?, PollFlags::IN)),
+            Waitable::Stdin => Some(PollFd::new(&self.input.as_ref()?.stream, PollFlags::OUT)),
+            Waitable::Stdout => Some(PollFd::new(self.stdout.as_ref()?, PollFlags::IN)),
+            Waitable::Stderr => Some(PollFd::new(self.stderr.as_ref()?, PollFlags::IN)),
+            Waitable::Exit => Some(PollFd::new(self.exit_notifier.as_ref()?, PollFlags::IN)),
         }
     }
 
-    fn serve(&mut self, source: Source) {
+    fn serve(&mut self, source: Waitable) {
         self.last_activity = Instant::now();
         match source {
-            Source::Stdin => self.write_input(),
-            Source::Stdout => read_output(&mut self.stdout, &mut self.output.stdout),
-            Source::Stderr => read_output(&mut self.stderr, &mut self.output.stderr),
-            Source::Exit => self.exit_notifier = None,
+            Waitable::Stdin => self.write_input(),
+            Waitable::Stdout => read_output(&mut self.stdout, &mut self.output.stdout),
+            Waitable::Stderr => read_output(&mut self.stderr, &mut self.output.stderr),
+            Waitable::Exit => self.exit_notifier = None,
         }
     }
 
@@ -223,7 +223,7 @@ pub fn wait_for_activity(children: &mut [&mut Child], mut longest_wait: Duration
     let mut descriptors = Vec::new();
     let mut owners = Vec::new();
     for (index, child) in children.iter().enumerate() {
-        for source in [Source::Stdin, Source::Stdout, Source::Stderr, Source::Exit] {
+        for source in [Waitable::Stdin, Waitable::Stdout, Waitable::Stderr, Waitable::Exit] {
             if let Some(descriptor) = child.descriptor_of(source) {
                 descriptors.push(descriptor);
                 owners.push((index, source));
