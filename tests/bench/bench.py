@@ -1,22 +1,26 @@
-"""bench.py BINARY VENV [SECTION...]: whole-process times and peak memory. VENV holds prek, lefthook and agnix.
+"""bench.py BINARY TOOLS [SECTION...]: whole-process times and peak memory. Exits 1 if a bound is missed.
 
-Exits 1 if a bound is missed.
+`make bench` puts the other programs in TOOLS, and starts this in a network namespace that has only loopback.
 """
 
 import os
+import socket
 import sys
 import tempfile
 from pathlib import Path
 
-from calls import approval, floor, memory
+from calls import agents, approval, earlier, floor, memory
 from features import history, profile, session, skills
 from growth import growth
 from measure import Figure, drop_from_cache
-from others import runners, validate
+from others import adapter, runners, validate
 from probe import probe
 from setups import Bench
 
-SECTIONS = [floor, memory, approval, profile, session, skills, history, growth, runners, validate, probe]
+CALLS = [floor, agents, earlier, memory, approval]
+FEATURES = [profile, session, skills, history]
+OTHERS = [runners, adapter, validate]
+SECTIONS = [*CALLS, *FEATURES, growth, *OTHERS, probe]
 
 
 def report(figure: Figure) -> bool:
@@ -27,12 +31,14 @@ def report(figure: Figure) -> bool:
     return holds
 
 
-def main(binary: Path, venv: Path, chosen: list[str]) -> int:
+def main(binary: Path, tools: Path, chosen: list[str]) -> int:
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        sys.exit("this runs published hook runners, so it needs a network namespace: use `make bench`")
     sections = {section.__name__: section for section in SECTIONS}
     drop_from_cache(binary)
     missed = 0
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(str(binary), venv, Path(folder).resolve())
+        bench = Bench(str(binary), tools, Path(folder).resolve())
         for name in chosen or sections:
             os.chdir(bench.repository())
             for figure in sections[name](bench):

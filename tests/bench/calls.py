@@ -1,5 +1,7 @@
 """What a call costs, against the least that it could."""
 
+import os
+import shutil
 from collections.abc import Iterator
 
 from measure import Call, Figure, compare, output, peak_megabytes, write
@@ -22,6 +24,35 @@ def floor(bench: Bench) -> Iterator[Figure]:
     piped = bench.other("/bin/sh", "-c", "cat | wc -c")._replace(stdin=big)
     yield Figure("10 MB payload / cat into the hook", *compare(ours, piped, 61), at_most=3.3)
     yield Figure("2,000 hooks / 200", *compare(bench.fire(total=2000), bench.fire(total=200), 101), at_most=7)
+
+
+def agents(bench: Bench) -> Iterator[Figure]:
+    """Each guard is another command, since hookrun would run a twin only once."""
+    one, five = bench.folder(), bench.folder()
+    for home in (one, five):
+        write(home / ".claude/settings.json", guards(group("Bash", "sleep 0.1")))
+    write(five / ".codex/hooks.json", guards(group("Bash", "sleep 0.10")))
+    write(five / ".gemini/settings.json", {"hooks": {"BeforeTool": [group("run_shell_command", "sleep 0.100")]}})
+    write(five / ".qwen/settings.json", guards(group("run_shell_command", "sleep 0.1000")))
+    cursors = {"command": "sleep 0.1; echo {}"}
+    write(five / ".cursor/hooks.json", {"version": 1, "hooks": {"preToolUse": [cursors]}})
+    ratio = compare(bench.firing(five, 5), bench.firing(one, 1), 15)
+    yield Figure("Five agents' guards of 0.1 s / one", *ratio, at_most=1.3)
+
+
+def earlier(bench: Bench) -> Iterator[Figure]:
+    """A call with no policy file, against the release build that the variable EARLIER names."""
+    if not os.environ.get("EARLIER"):
+        print("Left out: the figures against an earlier build, which need EARLIER=BINARY")
+        return
+    # A fresh copy starts faster than a file that is read back from disk, so both are copied.
+    programs = [shutil.copy(binary, bench.folder()) for binary in (bench.binary, os.environ["EARLIER"])]
+    for name, hooks in [("no match", []), ("one hook", [TRUE])]:
+        home = bench.fire(*hooks).home
+        now, before = (
+            Bench(str(program), bench.tools, bench.folder()).firing(home, len(hooks)) for program in programs
+        )
+        yield Figure(f"No policy file, {name} / earlier", *compare(now, before, 1000), at_most=1.03)
 
 
 def memory(bench: Bench) -> Iterator[Figure]:

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Figure, compare, write
-from setups import TRUE, Bench, group, write_guard
+from measure import Call, Figure, compare, output, write
+from setups import TRUE, Bench, group, guards, write_guard
 
 PYTHON_RUNNER = """
 import json, re, subprocess, sys
@@ -34,6 +34,32 @@ def runners(bench: Bench) -> Iterator[Figure]:
     }
     for name, call in others.items():
         yield Figure(f"{name} / hookrun", *compare(call, ours, 101), at_least=4)
+
+
+def adapter(bench: Bench) -> Iterator[Figure]:
+    """agent-harness-adapter is the nearest peer. Each serves as Codex's hook, and runs the same project's one guard."""
+    project, home = Path.cwd(), bench.folder()
+    fields = {"session_id": "s", "turn_id": "t", "cwd": str(project), "hook_event_name": "PreToolUse", "model": "m"}
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "1", "permission_mode": "default"}
+    payload = write(bench.folder() / "payload.json", fields | call)
+    peer = str(bench.tools / "bin/agent-harness-adapter")
+    theirs = Call([peer, "hook", "--hooks", ".agents/hooks.json", "codex", "pre-tool"], payload, home)
+    ours = Call([bench.binary, "fire", "--host", "codex", "PreToolUse"], payload, home)
+
+    def approve_guard(command: str) -> None:
+        write(project / ".agents/hooks.json", guards(group("Bash", command)))
+        output(Call([bench.binary, "trust", "--yes"], payload, home))
+
+    # A runner that skipped the guard would look fast.
+    approve_guard(f"echo ran >>{home}/runs")
+    for runner in (theirs, ours):
+        output(runner)
+    if (home / "runs").read_text() != "ran\nran\n":
+        raise SystemExit("the guard did not run once in each")
+    approve_guard(TRUE)
+    if output(ours).stdout.strip() != b"{}":
+        raise SystemExit("the hook did not pass under --host")
+    yield Figure("agent-harness-adapter / hookrun", *compare(theirs, ours, 1000), at_least=2)
 
 
 def validate(bench: Bench) -> Iterator[Figure]:

@@ -26,9 +26,10 @@ def write_guard(project: Path) -> Path:
 
 
 class Bench:
-    def __init__(self, binary: str, venv: Path, scratch: Path) -> None:
+    def __init__(self, binary: str, tools: Path, scratch: Path) -> None:
         self.binary = binary
-        self.venv = venv
+        self.tools = tools
+        self.venv = tools / "python"
         self.scratch = scratch
         self.small = self.payload("Bash", command="ls")
         (scratch / "home").mkdir()
