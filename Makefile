@@ -11,10 +11,17 @@ LINK_FLAGS := -Ctarget-feature=+crt-static -Crelocation-model=static
 LINK_FLAGS += -Clink-arg=-T.packaging/cold-code.ld
 endif
 
+# NOTICES=no leaves the crates' licences out of the packages, and saves compiling their tool. Never ship such packages.
+export NOTICES ?= yes
+PACKAGING_TOOLS := $(TOOLS)/python/bin/wheel
+ifneq ($(NOTICES),no)
+PACKAGING_TOOLS += $(TOOLS)/bin/cargo-about
+endif
+
 CROSS := sh .packaging/cross.sh
 FOR_WINDOWS := --locked -Zbuild-std --target x86_64-pc-windows-gnu
 
-.PHONY: release install demo generate dist dist-all bench soak fuzz
+.PHONY: release install demo generate types dist dist-all bench soak fuzz
 .PHONY: lint clippy-windows check-macos
 .PHONY: test test-all test-release test-windows test-dist test-dist-all test-hosts test-frameworks
 
@@ -34,12 +41,16 @@ generate:
 	SNAPSHOTS=overwrite cargo test --locked --lib generated
 	SNAPSHOTS=overwrite cargo test --locked --test cli generated
 
+# The types of the Python and Node clients, from docs/schemas. `make lint` fails while they are stale.
+types:
+	sh .packaging/types.sh
+
 # The packages for this machine.
-dist: release $(TOOLS)/python/bin/wheel
+dist: release $(PACKAGING_TOOLS)
 	sh .packaging/dist.sh $(BINARY)
 
 # The packages for all five platforms, from an x86-64 Linux machine. docs/platforms.md lists what it needs.
-dist-all: release $(TOOLS)/python/bin/wheel
+dist-all: release $(PACKAGING_TOOLS)
 	$(CROSS) sh .packaging/dist-all.sh $(BINARY)
 
 # Checks
@@ -91,9 +102,11 @@ soak: release
 fuzz: $(TOOLS)/bin/cargo-fuzz
 	PATH="$(abspath $(TOOLS))/bin:$$PATH" sh tests/fuzz/run.sh
 
-bench: release | $(TOOLS)/python
+# SECTIONS names some of the benchmark's sections. EARLIER is another release build, for the section `earlier`.
+bench: release $(TOOLS)/bin/agent-harness-adapter | $(TOOLS)/python
 	$(TOOLS)/python/bin/pip install --quiet prek==0.6.1 lefthook==2.2.2 agnix==0.59.3
-	python3 -B tests/bench/bench.py $(BINARY) $(TOOLS)/python
+	EARLIER="$(abspath $(EARLIER))" unshare --map-root-user --net \
+		python3 -B tests/bench/bench.py $(BINARY) $(TOOLS) $(SECTIONS)
 
 # Tools
 
@@ -102,6 +115,12 @@ $(TOOLS)/python:
 
 $(TOOLS)/python/bin/wheel: | $(TOOLS)/python
 	$(TOOLS)/python/bin/pip install --quiet wheel==0.45.1
+
+$(TOOLS)/bin/cargo-about:
+	cargo install --locked --root $(TOOLS) --features cli cargo-about@0.9.3
+
+$(TOOLS)/bin/agent-harness-adapter:
+	cargo install --locked --root $(TOOLS) agent-harness-adapter@0.2.2
 
 $(TOOLS)/bin/cargo-fuzz:
 	cargo install --locked --debug --root $(TOOLS) cargo-fuzz

@@ -5,11 +5,32 @@
 
 out=$PWD/target/dist
 stage=$PWD/target/stage
-python=${TOOLS:-target/tools}/python/bin/python
+tools=${TOOLS:-target/tools}
+python=$tools/python/bin/python
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 description=$(sed -n 's/^description = "\(.*\)"/\1/p' Cargo.toml)
 rm -rf "$out" "$stage"
 mkdir -p "$out" "$stage"
+
+# put_notices SYSTEM CPU FOLDER: writes the licences of the crates in that platform's program.
+put_notices() {
+    [ "${NOTICES:-}" != no ] || return 0
+    case $1-$2 in
+        linux-x64) triple=x86_64-unknown-linux-gnu ;;
+        linux-arm64) triple=aarch64-unknown-linux-gnu ;;
+        darwin-x64) triple=x86_64-apple-darwin ;;
+        darwin-arm64) triple=aarch64-apple-darwin ;;
+        win32-x64) triple=x86_64-pc-windows-gnu ;;
+    esac
+    if [ ! -f "$stage/$triple.txt" ]; then
+        # Its warning that hookrun has no licence is expected.
+        # With --frozen the texts come from the crates' own files alone, so all must be here first.
+        cargo fetch --locked --quiet
+        "$tools/bin/cargo-about" generate --frozen --target "$triple" --config .packaging/notices/about.toml \
+            --output-file "$stage/$triple.txt" .packaging/notices/template.hbs
+    fi
+    cp "$stage/$triple.txt" "$3/THIRD-PARTY-NOTICES.txt"
+}
 
 # make_archive BINARY SYSTEM CPU
 make_archive() {
@@ -22,6 +43,7 @@ make_archive() {
         archive=$name.zip
         mkdir "$stage/$name"
         cp "$1" README.md "$stage/$name"
+        put_notices "$2" "$3" "$stage/$name"
         "$python" -m zipfile --create "$out/$archive" "$stage/$name"
     else
         name=hookrun-$version-$processor-$2
@@ -29,6 +51,7 @@ make_archive() {
         sh .packaging/install.sh "$1" "$stage/$name" >/dev/null
         mkdir -p "$stage/$name/share/doc/hookrun"
         cp README.md "$stage/$name/share/doc/hookrun"
+        put_notices "$2" "$3" "$stage/$name/share/doc/hookrun"
         tar -C "$stage" -czf "$out/$archive" "$name"
     fi
     if command -v sha256sum >/dev/null; then
@@ -50,11 +73,13 @@ make_wheel() {
     esac
     folder=$stage/wheel-$2-$3
     information=$folder/hookrun-$version.dist-info
-    mkdir -p "$information" "$folder/hookrun-$version.data/scripts"
+    mkdir -p "$information" "$folder/hookrun" "$folder/hookrun-$version.data/scripts"
     cp "$1" "$folder/hookrun-$version.data/scripts"
+    cp .packaging/python/hookrun/*.py .packaging/python/hookrun/py.typed "$folder/hookrun"
+    put_notices "$2" "$3" "$information"
     {
         printf 'Metadata-Version: 2.1\nName: hookrun\nVersion: %s\nSummary: %s\n' "$version" "$description"
-        printf 'Description-Content-Type: text/markdown\n\n'
+        printf 'Requires-Python: >=3.9\nDescription-Content-Type: text/markdown\n\n'
         cat README.md
     } >"$information/METADATA"
     {
@@ -71,13 +96,14 @@ make_wheel() {
 make_npm_package() {
     folder=$stage/npm-$1/package
     mkdir -p "$folder"
-    cp README.md .packaging/npm/index.d.ts ".packaging/npm/$2"/*.js "$folder"
+    cp README.md .packaging/npm/*.d.ts .packaging/npm/*.js "$folder"
     if [ $# -gt 2 ]; then
         mkdir "$folder/bin"
         cp "$3" "$folder/bin"
+        put_notices "$4" "$5" "$folder"
     fi
     sed -e "s|@NAME@|$1|" -e "s|@VERSION@|$version|" -e "s|@DESCRIPTION@|$description|" \
         -e "s|@PROGRAM@|$(basename "${3:-none}")|" -e "s|@SYSTEM@|${4:-}|" -e "s|@CPU@|${5:-}|" \
-        ".packaging/npm/$2/package.json" >"$folder/package.json"
+        ".packaging/npm/$2.json" >"$folder/package.json"
     tar -C "$stage/npm-$1" -czf "$out/$1-$version.tgz" package
 }

@@ -12,6 +12,8 @@ mod bad_input;
 #[cfg(unix)]
 mod callers;
 #[cfg(unix)]
+mod clients;
+#[cfg(unix)]
 mod defaults;
 #[cfg(unix)]
 mod dialects;

@@ -6,6 +6,8 @@ checkout=$PWD dist=$PWD/target/dist
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -R docs/examples/demo "$scratch/demo"
+# shellcheck source=tests/dist/client.sh
+. tests/dist/client.sh
 
 # check_demo WHAT: $scratch/output holds what the demo printed.
 check_demo() {
@@ -59,6 +61,7 @@ test "$(cd "$scratch/npm/node_modules" && echo hookrun*)" = "hookrun hookrun-lin
 wrap launcher "$scratch/npm/node_modules/hookrun/launcher.js"
 run_demo "$scratch/launcher"
 check_demo "npm, which picks the package for this machine"
+check_node_client "the Node client, with that package's program" "no force pushes" "$scratch/npm"
 
 for platform in manylinux2014_x86_64 musllinux_1_1_x86_64 manylinux2014_aarch64 musllinux_1_1_aarch64 \
     macosx_11_0_x86_64 macosx_11_0_arm64 win_amd64; do

@@ -95,12 +95,12 @@ def converse(binary: Path, tools: Path, framework: Framework, scratch: Path) -> 
     environment = {
         "HOME": str(home),
         "HOOKRUN_SYSTEM_ROOT": str(scratch / "system"),
-        "PATH": f"{binary.parent}:{tools}/node/bin:/usr/bin:/bin",
+        "PATH": f"{tools}/node/bin:/usr/bin:/bin",
         "PYTHONWARNINGS": "ignore::DeprecationWarning",
-        "PYTHONPATH": ":".join(str(folder) for folder in (tools / "docs/examples").iterdir()),
+        "PYTHONPATH": ":".join(map(str, [tools / ".packaging/python", *(tools / "docs/examples").iterdir()])),
     }
     program = "python/bin/python" if framework.script.endswith(".py") else "node/bin/node"
-    argv = [tools / program, tools / "tests/frameworks" / framework.script, project, scratch / "session"]
+    argv = [tools / program, tools / "tests/frameworks" / framework.script, project, binary]
     replies = [*TOOL_CALLS, *(SUBAGENT if framework.covers_all else []), *ENDING]
     script = {"prompts": ["Tidy up", "Anything else?"], "replies": replies}
     done = subprocess.run(

@@ -1,5 +1,5 @@
 #!/bin/sh
-# install.sh TOOLS: installs the frameworks and the hook packages, with a copy of the examples and tests beside them.
+# install.sh TOOLS: installs the frameworks and the hook packages, beside a copy of the clients, examples and tests.
 set -eu
 tools=$1
 
@@ -20,4 +20,7 @@ else
 fi
 
 # Node looks for packages above the importing file.
-tar -cf - docs/examples tests/frameworks tests/hosts/mcp_server.py | tar -xf - -C "$tools"
+rm -rf "$tools/docs" "$tools/tests" "$tools/.packaging" "$tools/node_modules/hookrun"
+tar -cf - .packaging/python docs/examples tests/frameworks tests/hosts/mcp_server.py | tar -xf - -C "$tools"
+cp -R .packaging/npm "$tools/node_modules/hookrun"
+echo '{ "main": "index.js", "types": "index.d.ts" }' >"$tools/node_modules/hookrun/package.json"

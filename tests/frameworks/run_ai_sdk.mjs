@@ -1,4 +1,4 @@
-// run_ai_sdk.mjs PROJECT SESSION: an AI SDK conversation, with the model's replies read from stdin.
+// run_ai_sdk.mjs PROJECT HOOKRUN: an AI SDK conversation, with the model's replies read from stdin.
 // Prints, as its last line, all the text that the model was given.
 import { exec } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -6,10 +6,11 @@ import { readFile, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
 import { MockLanguageModelV4 } from "ai/test";
+import { Session } from "hookrun";
 import { z } from "zod";
-import { Hooks } from "../../docs/examples/ai-sdk/hooks.mjs";
+import { converse, guarded, turn } from "../../docs/examples/ai-sdk/hooks.mjs";
 
-const [project, session] = process.argv.slice(2);
+const [project, program] = process.argv.slice(2);
 const script = JSON.parse(readFileSync(0, "utf8"));
 /** @type {string[]} */
 const told = [];
@@ -48,30 +49,30 @@ async function userAgrees(reason) {
   return reason.endsWith("yes");
 }
 
-/** @param {Hooks} hooks @returns {import("../../docs/examples/ai-sdk/hooks.mjs").Agent} */
-function agentWith(hooks) {
+/** @param {Session} session @returns {import("../../docs/examples/ai-sdk/hooks.mjs").Agent} */
+function agentWith(session) {
   const tools = {
     runCommand: {
       inputSchema: z.object({ cmd: z.string() }),
-      execute: hooks.guard("runCommand", async ({ cmd }, envFile) => {
+      execute: guarded(session, "runCommand", async ({ cmd }, envFile) => {
         const script = envFile ? `. "$ENV_FILE"\n${cmd}` : cmd;
         return (await promisify(exec)(script, { cwd: project, env: { ...process.env, ENV_FILE: envFile ?? "" } })).stdout;
       }),
     },
     loadFile: {
       inputSchema: z.object({ filename: z.string() }),
-      execute: hooks.guard("loadFile", ({ filename }) => readFile(resolve(project, filename), "utf8")),
+      execute: guarded(session, "loadFile", ({ filename }) => readFile(resolve(project, filename), "utf8")),
     },
     saveFile: {
       inputSchema: z.object({ filename: z.string(), text: z.string() }),
-      execute: hooks.guard("saveFile", async ({ filename, text }) => {
+      execute: guarded(session, "saveFile", async ({ filename, text }) => {
         await writeFile(resolve(project, filename), text);
         return "Saved";
       }),
     },
     changeFile: {
       inputSchema: z.object({ filename: z.string(), before: z.string(), after: z.string() }),
-      execute: hooks.guard("changeFile", async ({ filename, before, after }) => {
+      execute: guarded(session, "changeFile", async ({ filename, before, after }) => {
         const path = resolve(project, filename);
         await writeFile(path, (await readFile(path, "utf8")).replace(before, after));
         return "Changed";
@@ -80,19 +81,20 @@ function agentWith(hooks) {
     // It stands for an MCP server's tool.
     db_touch: {
       inputSchema: z.object({ path: z.string() }),
-      execute: hooks.guard("db_touch", ({ path }) => writeFile(path, "").then(() => "touched")),
+      execute: guarded(session, "db_touch", ({ path }) => writeFile(path, "").then(() => "touched")),
     },
     delegate: {
       inputSchema: z.object({ job: z.string(), role: z.string() }),
-      execute: hooks.guard("delegate", ({ job, role }) => {
-        const subagentHooks = new Hooks(project, session, userAgrees, { agent_type: role });
-        return subagentHooks.turn(agentWith(subagentHooks), [], job, "SubagentStart", "SubagentStop");
+      execute: guarded(session, "delegate", ({ job, role }) => {
+        const subagent = session.subagent(role);
+        return turn(subagent, agentWith(subagent), [], job, "SubagentStart", "SubagentStop");
       }),
     },
   };
   return { model, tools, longestHistory: 10 };
 }
 
-const hooks = new Hooks(project, session, userAgrees);
-await hooks.converse(agentWith(hooks), script.prompts);
+const profile = resolve(import.meta.dirname, "../../docs/examples/ai-sdk/profile.toml");
+const session = new Session({ profile, project, ask: userAgrees, show: console.log, program });
+await converse(session, agentWith(session), script.prompts);
 console.log(JSON.stringify(told));

@@ -1,4 +1,4 @@
-"""run_deepagents.py PROJECT SESSION: a deepagents conversation, with the model's replies read from stdin.
+"""run_deepagents.py PROJECT HOOKRUN: a deepagents conversation, with the model's replies read from stdin.
 
 Prints, as its last line, all the text that the model was given.
 """
@@ -16,7 +16,8 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import tool
-from scripted import hookrun_for, project, script
+from scripted import project, script, session_for
+from turns import converse, turn
 
 told: list[str] = []
 
@@ -69,20 +70,21 @@ def run(agent: Any, messages: list[Any], text: str) -> str:
 
 model = ScriptedModel()
 backend = LocalShellBackend(project, inherit_env=True)
+session = session_for("deepagents")
 
 # deepagents does not pass middleware on to its built-in subagent, so one of the same name takes its place.
-subagent_hooks = Hooks(hookrun_for("deepagents", agent_type="general-purpose"))
-subagent = create_deep_agent(model, backend=backend, middleware=[subagent_hooks])
+subagent_session = session.subagent("general-purpose")
+subagent = create_deep_agent(model, backend=backend, middleware=[Hooks(subagent_session)])
 
 
 def run_subagent(state: Any) -> dict[str, Any]:
     messages: list[Any] = []
     job = state["messages"][-1].text
-    subagent_hooks.hookrun.turn(lambda text: run(subagent, messages, text), job, "SubagentStart", "SubagentStop")
+    turn(subagent_session, lambda text: run(subagent, messages, text), job, start="SubagentStart", stop="SubagentStop")
     return {"messages": messages}
 
 
-hooks = Hooks(hookrun_for("deepagents"))
+hooks = Hooks(session)
 compaction = SummarizationMiddleware(
     model,
     backend=backend,
@@ -98,5 +100,5 @@ agent = create_deep_agent(
     subagents=[{"name": "general-purpose", "description": "Does a job", "runnable": RunnableLambda(run_subagent)}],
 )
 history: list[Any] = []
-hooks.hookrun.converse(lambda text: run(agent, history, text), script["prompts"])
+converse(session, lambda text: run(agent, history, text), script["prompts"])
 print(json.dumps(told))

@@ -1,4 +1,4 @@
-"""run_openai_agents.py PROJECT SESSION: an OpenAI Agents SDK conversation, with the model's replies read from stdin.
+"""run_openai_agents.py PROJECT HOOKRUN: an OpenAI Agents SDK conversation, with the model's replies read from stdin.
 
 Prints, as its last line, all the text that the model was given.
 """
@@ -24,7 +24,8 @@ from agents.mcp import MCPServerStdio
 from agents.testing import ScriptedModel, assistant_message, function_call
 from openai.types.responses import ResponseApplyPatchToolCall, ResponseFunctionShellToolCall
 from openai_hooks import GuardedEditor, guarded_function, guarded_shell
-from scripted import MCP_SERVER, hookrun_for, project, script
+from scripted import MCP_SERVER, project, script, session_for
+from turns import converse
 
 
 def tool_call(call_id: str, step: dict[str, str]) -> Any:
@@ -61,7 +62,7 @@ def apply(operation: ApplyPatchOperation) -> str:
 
 
 set_tracing_disabled(True)
-hookrun = hookrun_for("openai-agents")
+session = session_for("openai-agents")
 model = ScriptedModel([output_of(number, reply) for number, reply in enumerate(script["replies"])])
 history: list[Any] = []
 
@@ -70,13 +71,13 @@ async def run(text: str) -> str:
     async with MCPServerStdio({"command": MCP_SERVER[0], "args": MCP_SERVER[1:]}, name="db") as server:
         lister: Agent[None] = Agent("lister", mcp_servers=[server], mcp_config={"include_server_in_tool_names": True})
         listed = await lister.get_mcp_tools(RunContextWrapper(None))
-        tools: list[Any] = [guarded_function(hookrun, tool) for tool in listed if isinstance(tool, FunctionTool)]
-        tools += [ShellTool(guarded_shell(hookrun, run_commands)), ApplyPatchTool(GuardedEditor(hookrun, apply))]
+        tools: list[Any] = [guarded_function(session, tool) for tool in listed if isinstance(tool, FunctionTool)]
+        tools += [ShellTool(guarded_shell(session, run_commands)), ApplyPatchTool(GuardedEditor(session, apply))]
         agent: Agent[None] = Agent("agent", model=model, tools=tools)
         result = await Runner.run(agent, [*history, {"role": "user", "content": text}], max_turns=20)
     history[:] = result.to_input_list()
     return str(result.final_output)
 
 
-hookrun.converse(lambda text: asyncio.run(run(text)), script["prompts"])
+converse(session, lambda text: asyncio.run(run(text)), script["prompts"])
 print(json.dumps([json.dumps(call.input) for call in model.calls]))

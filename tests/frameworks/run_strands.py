@@ -1,4 +1,4 @@
-"""run_strands.py PROJECT SESSION: a Strands Agents conversation, with the model's replies read from stdin.
+"""run_strands.py PROJECT HOOKRUN: a Strands Agents conversation, with the model's replies read from stdin.
 
 Its tools run in a sandbox that has the project at /workspace. Prints, as its last line, all the text that the model was
 given.
@@ -10,13 +10,14 @@ from collections.abc import AsyncGenerator
 from typing import Any
 
 from mcp import StdioServerParameters, stdio_client
-from scripted import MCP_SERVER, hookrun_for, project, script
+from scripted import MCP_SERVER, project, script, session_for
 from strands import Agent
 from strands.models import Model
 from strands.sandbox import ExecutionResult, PosixShellSandbox
 from strands.tools.mcp import MCPClient
 from strands.vended_tools import make_file_editor, make_read, make_shell
 from strands_hooks import Hooks
+from turns import converse
 
 WORKSPACE = "/workspace"
 told: list[str] = []
@@ -71,7 +72,7 @@ class ScriptedModel(Model):
         yield {"messageStop": {"stopReason": "end_turn" if isinstance(reply, str) else "tool_use"}}
 
 
-hookrun = hookrun_for("strands", cwd=WORKSPACE)
+session = session_for("strands", cwd=WORKSPACE)
 sandbox = Bubblewrap()
 server = StdioServerParameters(command=MCP_SERVER[0], args=MCP_SERVER[1:])
 with MCPClient(lambda: stdio_client(server), prefix="db") as client:
@@ -81,6 +82,6 @@ with MCPClient(lambda: stdio_client(server), prefix="db") as client:
         make_read(sandbox=sandbox),
         *client.list_tools_sync(),
     ]
-    agent = Agent(ScriptedModel(), tools=tools, hooks=[Hooks(hookrun)], callback_handler=None)
-    hookrun.converse(lambda text: str(agent(text)), script["prompts"])
+    agent = Agent(ScriptedModel(), tools=tools, hooks=[Hooks(session)], callback_handler=None)
+    converse(session, lambda text: str(agent(text)), script["prompts"])
 print(json.dumps(told))

@@ -4,18 +4,19 @@ import json
 import sys
 from pathlib import Path
 
-from glue import Hookrun
+from hookrun import Session, ToolCall
 
 TESTS = Path(__file__).resolve().parents[1]
 MCP_SERVER = [sys.executable, str(TESTS / "hosts/mcp_server.py")]
 
-project, session = Path(sys.argv[1]), Path(sys.argv[2])
+project, program = Path(sys.argv[1]), Path(sys.argv[2])
 script = json.load(sys.stdin)
 
 
-def user_agrees(reason: str) -> bool:
+def user_agrees(reason: str, _: ToolCall) -> bool:
     return reason.endswith("yes")
 
 
-def hookrun_for(example: str, **keys: str) -> Hookrun:
-    return Hookrun(TESTS.parent / "docs/examples" / example / "profile.toml", project, session, user_agrees, **keys)
+def session_for(example: str, **fields: str) -> Session:
+    profile = TESTS.parent / "docs/examples" / example / "profile.toml"
+    return Session(profile=profile, project=project, ask=user_agrees, show=print, fields=fields, program=program)

@@ -1,14 +1,14 @@
-"""Hooks for Strands Agents. Give the agent `hooks=[Hooks(hookrun)]`."""
+"""Hooks for Strands Agents. Give the agent `hooks=[Hooks(session)]`."""
 
 from typing import Any
 
-from glue import Hookrun, ToolCall
+from hookrun import Session, ToolCall
 from strands.hooks import AfterToolCallEvent, BeforeToolCallEvent, HookProvider, HookRegistry
 
 
 class Hooks(HookProvider):
-    def __init__(self, hookrun: Hookrun) -> None:
-        self.hookrun = hookrun
+    def __init__(self, session: Session) -> None:
+        self.session = session
         self.running: dict[str, ToolCall] = {}
 
     def register_hooks(self, registry: HookRegistry, **_: Any) -> None:
@@ -17,9 +17,9 @@ class Hooks(HookProvider):
 
     def before_tool(self, event: BeforeToolCallEvent) -> None:
         asked = event.tool_use
-        call = self.hookrun.before_tool(asked["name"], asked["toolUseId"], asked["input"])
-        if call.denial:
-            event.cancel_tool = call.denial
+        call = self.session.before_tool(asked["name"], asked["input"], asked["toolUseId"])
+        if call.refusal:
+            event.cancel_tool = call.refusal
         else:
             event.tool_use = {**asked, "input": call.input}
             self.running[call.id] = call
@@ -27,6 +27,6 @@ class Hooks(HookProvider):
     def after_tool(self, event: AfterToolCallEvent) -> None:
         if call := self.running.pop(event.tool_use["toolUseId"], None):
             text = "\n".join(str(block.get("text", block.get("json", ""))) for block in event.result["content"])
-            told = self.hookrun.after_tool(call, text, has_failed=event.result["status"] == "error")
+            told = self.session.after_tool(call, text, failed=event.result["status"] == "error")
             if told != text:
                 event.result = {**event.result, "content": [{"text": told}]}

@@ -3,9 +3,9 @@
 "use strict";
 
 const { spawn } = require("node:child_process");
-const { binaryPath } = require("./index.js");
+const { installedProgram } = require("./program.js");
 
-const child = spawn(binaryPath, process.argv.slice(2), { stdio: "inherit" });
+const child = spawn(installedProgram(), process.argv.slice(2), { stdio: "inherit" });
 
 /** @type {NodeJS.Signals[]} */
 const fatalSignals = ["SIGTERM", "SIGINT", "SIGHUP"];
