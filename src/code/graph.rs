@@ -30,6 +30,8 @@ pub struct Unit {
     pub folder: PathBuf,
     /// It is a part of the hook's command, and of no script.
     pub is_in_config: bool,
+    /// It is a command for PowerShell or cmd, which is read as POSIX shell only to find its scripts.
+    pub is_foreign: bool,
     /// Empty for any language but shell.
     pub flow: Flow,
     pub(super) variables: Variables,

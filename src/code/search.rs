@@ -12,7 +12,7 @@ use super::program::{OWN_FOLDER, Reference, Referent, is_plain_module};
 use super::{HookCode, HookMachine, Link, LinkKind, LinkTarget, ScriptFile, SourceText, Unit, shell_links};
 use crate::base::files::canonicalize;
 use crate::base::model::normalize;
-use crate::process::{self, Program};
+use crate::process::{Language, Program};
 use crate::shell::{Budget, CodeLanguage, Flow, HOLE, Join, Runs, Script, program_name};
 
 /// Scripts start scripts, and may start themselves. A hook that a person wrote has far fewer units.
@@ -32,23 +32,24 @@ pub struct CodeSearch<'a> {
 impl CodeSearch<'_> {
     /// `more_scripts` are followed too, as if the command started them.
     pub fn run(&self, program: &Program, more_scripts: &[PathBuf]) -> HookCode {
-        let (source, runner) = match program {
-            Program::Script { language: process::Language::Posix, shell, text } => {
-                (SourceText::new(text, CodeLanguage::Shell, ""), program_name(&shell.to_string_lossy()).to_owned())
+        let mut command = Unit { folder: self.hook_folder.to_owned(), is_in_config: true, ..Unit::default() };
+        command.source = Rc::new(match program {
+            Program::Script { language: Language::Posix, shell, text } => {
+                command.runner = program_name(&shell.to_string_lossy()).to_owned();
+                SourceText::new(text, CodeLanguage::Shell, "")
             }
             // With its paths and its call operator changed, a simple command reads the same in every shell.
             Program::Script { text, .. } => {
+                command.is_foreign = true;
                 let line = text.lines().next().unwrap_or_default().replace('\\', "/");
                 let plain = line.strip_prefix('&').map_or(line.clone(), |rest| format!(" {rest}"));
-                (SourceText::new(&plain, CodeLanguage::Shell, ""), String::new())
+                SourceText::new(&plain, CodeLanguage::Shell, "")
             }
             Program::Direct(argv) => {
                 let script = Script::verbatim(argv.iter().map(|word| word.to_str().unwrap_or_default()));
-                (SourceText { script, ..SourceText::default() }, String::new())
+                SourceText { script, ..SourceText::default() }
             }
-        };
-        let folder = self.hook_folder.to_owned();
-        let command = Unit { source: source.into(), runner, folder, is_in_config: true, ..Unit::default() };
+        });
         let mut code = HookCode { units: vec![command], links: Vec::new() };
         let mut next = 0;
         let mut more_scripts = more_scripts.iter();

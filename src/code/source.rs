@@ -46,6 +46,10 @@ impl SourceText {
         })
     }
 
+    pub fn is_sound_shell(&self) -> bool {
+        self.language == CodeLanguage::Shell && self.shell_error.is_none()
+    }
+
     pub fn has_syntax_error(&self) -> bool {
         self.shell_error.is_some() || self.tree.as_ref().is_some_and(|tree| tree.unread.is_some())
     }

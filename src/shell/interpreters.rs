@@ -72,6 +72,11 @@ impl SimpleCommand {
         program.into_iter().chain(self.interpreted_script())
     }
 
+    /// The arguments that the script or the program gets, without those of its interpreter.
+    pub fn code_arguments(&self) -> &[Word] {
+        self.interpreter().map_or(self.arguments(), |interpreter| interpreter.arguments)
+    }
+
     /// The text that an interpreter is given to run, as after `-c`.
     pub fn inline_code(&self) -> Option<Word> {
         if let GivenCode::Text(text) = self.interpreter()?.code { Some(text) } else { None }

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::library::{self, Purpose, Stream};
-use super::tree::{CallNode, NodeId, ProgramTree, Shape};
+use super::tree::{CallNode, NodeId, ProgramTree, Shape, TreeNode};
+use crate::shell::Runs;
 
 /// An expression with more possible values than this is taken as unknown.
 const MOST_VALUES: usize = 8;
@@ -38,6 +39,8 @@ pub struct Values<'t> {
     assigned: HashMap<ScopedName<'t>, Vec<NodeId>>,
     /// For each function, the nodes that call it or hand it over as a callback.
     pub callers: Vec<Vec<NodeId>>,
+    /// How often each function runs.
+    pub function_runs: Vec<Runs>,
     known: RefCell<Vec<Option<Vec<Meaning>>>>,
 }
 
@@ -47,6 +50,7 @@ impl<'t> Values<'t> {
             tree,
             assigned: HashMap::new(),
             callers: vec![Vec::new(); tree.functions.len()],
+            function_runs: vec![Runs::Sometimes; tree.functions.len()],
             known: RefCell::new(vec![None; tree.nodes.len()]),
         };
         for binding in tree.bindings.iter().filter(|binding| binding.declares) {
@@ -68,7 +72,19 @@ impl<'t> Values<'t> {
                 values.callers[function].push(id);
             }
         }
+        // Each round follows the calls one level down, and a deeper function runs sometimes.
+        for _ in 0..4 {
+            for (function, callers) in values.callers.iter().enumerate() {
+                let calls = callers.iter().map(|caller| values.runs(&tree.nodes[*caller]));
+                values.function_runs[function] = calls.min().unwrap_or(Runs::Sometimes);
+            }
+        }
         values
+    }
+
+    /// When a node runs, counted from the start of the script.
+    pub fn runs(&self, node: &TreeNode) -> Runs {
+        node.context.function.map_or(Runs::Always, |function| self.function_runs[function]).max(node.context.runs)
     }
 
     pub fn of(&self, id: NodeId) -> Vec<Meaning> {

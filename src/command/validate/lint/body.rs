@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::script::facts::Facts;
-use super::script::shell::{ShellFacts, StdinSource};
+use super::script::endings::Endings;
+use super::script::facts::{Facts, ShellFacts, StdinSource};
 use super::script::{Analysis, Scripts};
 use crate::base::document::Document;
 use crate::base::model::Span;
 use crate::code::{HookCode, Link, LinkKind, Unit};
 use crate::contract::LaunchContext;
-use crate::shell::{FlowStep, SimpleCommand, Sink};
+use crate::shell::{FlowStep, Runs, SimpleCommand, Sink};
 
 /// In a longer command, a finding points at all of it, since each search would take too long.
 const LONGEST_SEARCHED: usize = 16 << 10;
@@ -38,6 +38,8 @@ pub struct Body<'c> {
     /// Its stdout is the hook's.
     pub answers: bool,
     pub has_arguments: bool,
+    /// Its own text is its interpreter's stdin.
+    pub is_here_text: bool,
     /// For each command, whether any path through the hook leads to it.
     taken: Vec<bool>,
     is_taken: bool,
@@ -70,6 +72,7 @@ pub fn bodies<'c>(code: &'c HookCode, context: &LaunchContext, scripts: &'c Scri
             gets_payload: true,
             answers: true,
             has_arguments: false,
+            is_here_text: false,
             taken: vec![unit.flow.is_cut; unit.source.script.commands.len()],
             is_taken: true,
         };
@@ -96,18 +99,17 @@ impl<'c> Body<'c> {
     fn take_part(&mut self, parent: &Rc<Self>, link: &Link, step: Option<&'c FlowStep>) {
         let is_run = (link.kind == LinkKind::Starts && link.runner != "eval")
             || (link.kind == LinkKind::Sources && parent.unit.is_in_config);
-        let Some(step) = step.filter(|_| is_run && !parent.is_library && parent.shell().is_some()) else {
+        let Some(step) = step.filter(|_| is_run && !parent.is_library && parent.unit.source.is_sound_shell()) else {
             self.is_library = true;
             self.is_imported = link.kind == LinkKind::Imports && (!parent.is_library || parent.is_imported);
             return;
         };
-        let arguments =
-            step.command.interpreter().map_or(step.command.arguments(), |interpreter| interpreter.arguments);
-        let is_here_text = self.unit.file.is_none() && step.command.inline_code().is_none();
-        self.has_arguments = link.kind == LinkKind::Sources || is_here_text || !arguments.is_empty();
+        self.is_here_text = self.unit.file.is_none() && step.command.inline_code().is_none();
+        self.has_arguments =
+            link.kind == LinkKind::Sources || self.is_here_text || !step.command.code_arguments().is_empty();
         let is_fed_the_payload =
             [StdinSource::Inherited, StdinSource::Payload(Vec::new())].contains(parent.input_of(step.index));
-        self.gets_payload = parent.gets_payload && is_fed_the_payload && !is_here_text;
+        self.gets_payload = parent.gets_payload && is_fed_the_payload && !self.is_here_text;
         self.answers = parent.answers && step.stdout == Sink::Stdout;
         self.started_by = Some(BodyStart { parent: parent.clone(), step });
     }
@@ -116,12 +118,16 @@ impl<'c> Body<'c> {
         self.analysis.get_or_init(|| self.scripts.analysis(&self.unit.source))
     }
 
+    pub fn endings(&self) -> &Endings {
+        &self.analysis().endings
+    }
+
     pub fn facts(&self) -> &Facts {
         &self.analysis().facts
     }
 
-    pub fn shell(&self) -> Option<&ShellFacts> {
-        self.analysis().shell.as_ref()
+    pub fn shell(&self) -> &ShellFacts {
+        &self.facts().shell
     }
 
     /// As they are written. Empty for any language but shell.
@@ -130,7 +136,7 @@ impl<'c> Body<'c> {
     }
 
     pub fn input_of(&self, command: usize) -> &StdinSource {
-        self.shell().and_then(|shell| shell.payload.inputs.get(&command)).unwrap_or(&StdinSource::Other)
+        self.shell().inputs.get(&command).unwrap_or(&StdinSource::Other)
     }
 
     pub fn path(&self) -> Option<&'c Path> {
@@ -153,6 +159,11 @@ impl<'c> Body<'c> {
     /// Each start above this body, the nearest first.
     pub fn starts(&self) -> impl Iterator<Item = &BodyStart<'c>> {
         std::iter::successors(self.started_by.as_ref(), |start| start.parent.started_by.as_ref())
+    }
+
+    /// Whether it runs whenever the hook does.
+    pub fn always_runs(&self) -> bool {
+        self.starts().all(|start| start.step.runs == Runs::Always)
     }
 
     /// False for a command in a branch that this machine surely does not take.

@@ -1,13 +1,12 @@
 //! One hook's command as it would start, with the code that it runs and the answers that this code can give.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::body::Body;
 use super::script::endings::{EndingForm, ScriptEnding};
-use super::script::facts::{Facts, StepKind};
+use super::script::facts::{Facts, StdinSource, StepKind};
 use super::script::printed::EVENT_KEY;
-use super::script::shell::StdinSource;
-use super::wording;
 use crate::base::files::find_program;
 use crate::base::model;
 use crate::base::model::{Answer, Environment, Outcome, Platform, Verdict};
@@ -15,7 +14,7 @@ use crate::code::program::library::Stream;
 use crate::code::{HookCode, Link, LinkKind};
 use crate::contract::{Call, Dialect, Hook, Launch, LaunchContext, Run};
 use crate::process::{Language, Program};
-use crate::shell::{HOLE, Runs, Sink};
+use crate::shell::{HOLE, Sink};
 use crate::tool::Tool;
 
 pub struct Inspection<'a> {
@@ -30,6 +29,7 @@ pub struct Inspection<'a> {
     /// It runs code that could not be read, which may read the payload and may answer.
     pub has_unseen_code: bool,
     pub judged: Vec<Judged<'a>>,
+    agents_variables: OnceCell<Environment>,
 }
 
 /// What the hook's agent makes of one way in which a body ends.
@@ -37,12 +37,6 @@ pub struct Judged<'a> {
     pub body: &'a Body<'a>,
     pub ending: &'a ScriptEnding,
     pub answer: Answer,
-}
-
-impl Judged<'_> {
-    pub fn blocks(&self) -> bool {
-        blocks(&self.answer)
-    }
 }
 
 /// Whether the agent stops, asks, or tells the model that something is wrong.
@@ -65,9 +59,10 @@ impl<'a> Inspection<'a> {
             bodies,
             has_unseen_code,
             judged: Vec::new(),
+            agents_variables: OnceCell::new(),
         };
         for body in inspection.bodies.clone() {
-            for ending in &body.analysis().endings.known {
+            for ending in &body.endings().known {
                 if (body.has_arguments || !ending.needs_an_option) && (body.answers || ending.form == EndingForm::Exit)
                 {
                     inspection.judged.push(Judged { body, ending, answer: inspection.judge(body, ending, None) });
@@ -89,11 +84,6 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// Whether a body is a command for PowerShell or cmd, which is read as POSIX shell only to find its scripts.
-    pub fn is_foreign(&self, body: &Body) -> bool {
-        body.unit.link.is_none() && matches!(self.language(), Some(Language::PowerShell | Language::Cmd))
-    }
-
     pub fn matches(&self, tool: &Tool) -> bool {
         self.hook.selector.matcher.test_any(tool.name_and_aliases()) == Ok(true)
     }
@@ -102,19 +92,27 @@ impl<'a> Inspection<'a> {
         self.context.environment.platform().is_windows()
     }
 
+    /// Whether one of its shell scripts gives a variable a value.
+    pub fn assigns(&self, name: &str) -> bool {
+        self.bodies.iter().any(|body| body.shell().assigned.contains(name))
+    }
+
+    /// Whether it runs programs or opens files.
+    pub fn uses_the_machine(&self) -> bool {
+        self.bodies.iter().any(|body| body.facts().uses_the_machine)
+    }
+
     /// Whether this machine surely lacks a program. It says nothing of another system's.
     pub fn lacks(&self, name: &str) -> bool {
-        let changes_path =
-            self.bodies.iter().filter_map(|body| body.shell()).any(|shell| shell.assigned.contains("PATH"));
         self.context.environment.platform() == Platform::CURRENT
-            && !changes_path
+            && !self.assigns("PATH")
             && !name.contains(HOLE)
             && find_program(name.as_ref(), &self.launch.environment, &self.launch.cwd).is_none()
     }
 
     /// What the agent itself sets, whatever this machine's environment holds.
-    pub fn agents_variables(&self) -> Environment {
-        self.environment_from(Environment::HOME_VARIABLE, "/")
+    pub fn agents_variables(&self) -> &Environment {
+        self.agents_variables.get_or_init(|| self.environment_from(Environment::HOME_VARIABLE, "/"))
     }
 
     /// The agent's variable for the folder that the hook's scripts belong in: its plugin's, or else its project's.
@@ -136,12 +134,11 @@ impl<'a> Inspection<'a> {
 
     pub fn judge(&self, body: &Body, ending: &ScriptEnding, call: Option<&Call>) -> Answer {
         // Another program, or a helper function, may give the reason.
+        let mut steps = self.bodies.iter().flat_map(|body| &body.facts().steps);
         let may_write_stderr = ending.writes_stderr
             || self.has_unseen_code
-            || self.bodies.iter().any(|body| {
-                body.facts().uses_the_machine
-                    || body.facts().steps.iter().any(|step| matches!(step.action, StepKind::Print(Stream::Stderr, _)))
-            });
+            || self.uses_the_machine()
+            || steps.any(|step| matches!(step.action, StepKind::Print(Stream::Stderr, _)));
         let stderr = if ending.exit != 0 && may_write_stderr { "a reason" } else { "" };
         let stdout = if body.answers { self.with_event_name(&ending.stdout) } else { String::new() };
         self.decode(ending.exit, &stdout, stderr, call)
@@ -165,14 +162,18 @@ impl<'a> Inspection<'a> {
         text
     }
 
+    pub fn blocking(&self) -> impl Iterator<Item = &Judged<'a>> {
+        self.judged.iter().filter(|judged| blocks(&judged.answer))
+    }
+
     pub fn can_block(&self) -> bool {
-        self.judged.iter().any(Judged::blocks)
+        self.blocking().next().is_some()
     }
 
     /// Whether it may answer in a way that its text does not show.
     pub fn may_answer_otherwise(&self) -> bool {
         let is_open = |body: &Body| {
-            let endings = &body.analysis().endings;
+            let endings = &body.endings();
             let may_block = || endings.doubtful.iter().any(|ending| blocks(&self.judge(body, ending, None)));
             endings.has_unknown_exit || (body.answers && (endings.has_unknown_answer || may_block()))
         };
@@ -182,13 +183,8 @@ impl<'a> Inspection<'a> {
     /// Whether it is there to stop some calls or prompts, whether or not it can.
     pub fn is_guard(&self) -> bool {
         let is_meant_to_stop =
-            |judged: &Judged| !judged.ending.handles_failure && (judged.blocks() || wording::is_refusal(judged.ending));
+            |judged: &Judged| !judged.ending.handles_failure && (blocks(&judged.answer) || judged.ending.is_refusal());
         self.hook.event.event.is_gate() && self.judged.iter().any(is_meant_to_stop)
-    }
-
-    /// Whether a body runs whenever the hook does.
-    pub fn always_runs(&self, body: &Body) -> bool {
-        body.starts().all(|start| start.step.runs == Runs::Always)
     }
 
     /// The bodies whose stdin is the payload.

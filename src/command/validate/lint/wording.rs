@@ -5,14 +5,16 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::script::endings::{EndingForm, ScriptEnding};
-use super::script::facts::holds_free_text;
+use crate::shell::is_listed;
 
 pub fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant")
 }
 
-static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
+/// The pattern of a text in double quotes, which may be left open.
+pub const QUOTED: &str = r#""(?s:\\.|[^"\\])*"?"#;
+
+pub static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"(?i-u)\b(block(ed|ing)|denied|forbidden|not (allowed|permitted)|refus(ed|ing)|prohibited|rejected)\b")
 });
 /// A message about the script's own trouble.
@@ -34,6 +36,8 @@ static TEST: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\b(el)?if\b|\belse\
 static NEGATION: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)![=\s\w/(]|\bnot\b|\belse\b|\|\|\s*(\{|\w+ )"));
 static ASK: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u)\bask\b"));
 
+/// Where a word starts inside a name such as `filePath`.
+static NEW_WORD: LazyLock<Regex> = LazyLock::new(|| regex("([a-z])([A-Z])"));
 /// A name for the call has one of these words.
 const CALL_WORDS: &str = "command cmd file filename filepath files path paths input tool payload prompt json content";
 /// It may have these too. Any other word makes it a name for something else, as in `LOCK_FILE`.
@@ -76,29 +80,15 @@ pub fn is_a_common_input(key: &str) -> bool {
 
 /// Whether a script's author would give this name to the call, or to a part of it: `FILE_PATH`, or `toolInput`.
 pub fn is_a_name_for_the_call(name: &str) -> bool {
-    let is_among = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
-    let words = words_of(name);
-    words.iter().any(|word| is_among(CALL_WORDS, word))
-        && words.iter().all(|word| is_among(CALL_WORDS, word) || is_among(WORDS_BESIDE, word))
+    let spaced = NEW_WORD.replace_all(name, "${1}_$2").to_ascii_lowercase();
+    let mut words = spaced.split('_').filter(|word| !word.is_empty());
+    words.clone().any(|word| is_listed(word, CALL_WORDS))
+        && words.all(|word| is_listed(word, CALL_WORDS) || is_listed(word, WORDS_BESIDE))
 }
 
 /// Whether a line of code has a name for the call in it.
 pub fn speaks_of_the_call(line: &str) -> bool {
     line.split(|character: char| !character.is_ascii_alphanumeric() && character != '_').any(is_a_name_for_the_call)
-}
-
-/// The words of `FILE_PATH` or of `filePath`, in lower case.
-fn words_of(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut previous = '_';
-    for character in name.chars() {
-        if character.is_ascii_uppercase() && previous.is_ascii_lowercase() {
-            spaced.push('_');
-        }
-        spaced.push(character.to_ascii_lowercase());
-        previous = character;
-    }
-    spaced.split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 /// Whether a text is for a reader, and is neither one word nor an order to the terminal, such as a notification.
@@ -131,21 +121,12 @@ pub fn asks_unless(script: &str) -> bool {
     false
 }
 
-/// Whether the script means to stop something by ending this way.
-pub fn is_refusal(ending: &ScriptEnding) -> bool {
-    match ending.form {
-        EndingForm::Json | EndingForm::JsonOnStderr => is_refusing_answer(&ending.said),
-        EndingForm::Exit => REFUSAL.is_match(&ending.said) || is_refusing_answer(&ending.said),
-        EndingForm::Text => false,
-    }
-}
-
 /// Whether a text tells its reader what to do, and is no mere report of progress.
 pub fn is_advice(text: &str) -> bool {
     ADVICE.is_match(text) || REFUSAL.is_match(text)
 }
 
-fn is_refusing_answer(text: &str) -> bool {
+pub fn is_refusing_answer(text: &str) -> bool {
     match serde_json::from_str::<Value>(text) {
         Ok(answer) => has_refusing_verdict(&answer),
         Err(_) => text.trim_start().starts_with('{') && REFUSING_VERDICT.is_match(text),
@@ -161,4 +142,16 @@ fn has_refusing_verdict(answer: &Value) -> bool {
         Value::Bool(false) => matches!(key.as_str(), "allow" | "allowed" | "approved"),
         _ => has_refusing_verdict(value),
     })
+}
+
+/// Whether the value of an answer's key is words for a reader, so that it cannot change how the answer is judged.
+pub fn holds_free_text(key: &str) -> bool {
+    let key = key.to_ascii_lowercase();
+    ["reason", "message", "context"].iter().any(|ending| key.ends_with(ending))
+}
+
+/// Whether a text or a pattern has a piece of a path with a forward slash, such as `src/` or `/.git/`.
+pub fn is_piece_of_a_path(text: &str) -> bool {
+    let has_a_name = text.chars().any(char::is_alphabetic);
+    text.contains('/') && has_a_name && !text.contains("//") && !text.contains(' ') && !text.starts_with("/dev/")
 }

@@ -5,6 +5,7 @@ use crate::agent;
 use crate::base::json::Object;
 use crate::base::model::{Answer, Code, Ending, Event, Outcome, Verdict};
 use crate::command::validate::lint::body::{Body, BodyStart};
+use crate::command::validate::lint::inspection::blocks;
 use crate::command::validate::lint::script::endings::{EndingForm, ScriptEnding};
 use crate::command::validate::lint::script::printed::EVENT_KEY;
 use crate::contract::{Call, Field, Run};
@@ -14,11 +15,8 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
     if inspection.hook.is_async {
         return async_guard(inspection, report);
     }
-    for judged in inspection
-        .judged
-        .iter()
-        .filter(|judged| matches!(judged.ending.form, EndingForm::Json | EndingForm::JsonOnStderr))
-    {
+    let is_json = |judged: &&Judged| matches!(judged.ending.form, EndingForm::Json | EndingForm::JsonOnStderr);
+    for judged in inspection.judged.iter().filter(is_json) {
         dropped_answer(inspection, judged, report);
     }
     unread_text(inspection, report);
@@ -31,10 +29,10 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
 
 fn dropped_answer(inspection: &Inspection, judged: &Judged, report: &mut LintReport) {
     let Judged { body, ending, .. } = judged;
-    let is_refusal = wording::is_refusal(ending);
+    let is_refusal = ending.is_refusal();
     let code = if is_refusal { Code::NoBlock } else { Code::DroppedAnswer };
     let help = match (&judged.answer.fault, ending.form) {
-        _ if judged.blocks() => return report.excuse(body, code, &ending.span),
+        _ if blocks(&judged.answer) => return report.excuse(body, code, &ending.span),
         // Where the hook can block, this is the reason for that, or a line of its log.
         (_, EndingForm::JsonOnStderr) if is_refusal && ending.exit == 0 && !inspection.can_block() => {
             "Print it on stdout".to_owned()
@@ -73,7 +71,7 @@ fn serves_others(inspection: &Inspection, body: &Body, ending: &ScriptEnding) ->
     let event = format!("\"{}\"", inspection.hook.event.name);
     let is_for_another_event = ending.said.contains(EVENT_KEY)
         && !ending.said.contains(&event)
-        && body.analysis().endings.known.iter().any(|other| other.said.contains(&event));
+        && body.endings().known.iter().any(|other| other.said.contains(&event));
     let reads_the_event =
         body.facts().keys.iter().flat_map(|read| &read.path).any(|key| wording::folded(key).contains("event"));
     let chooses_by_argument = body.has_arguments && !ending.said.contains(&event) && ending.runs != Runs::Always;
@@ -92,7 +90,7 @@ fn unread_text(inspection: &Inspection, report: &mut LintReport) {
     }
     let texts = inspection.judged.iter().filter(|judged| judged.ending.form == EndingForm::Text);
     let only_prints = !inspection.may_answer_otherwise()
-        && inspection.bodies.iter().all(|body| !body.facts().uses_the_machine)
+        && !inspection.uses_the_machine()
         && inspection.judged.iter().all(|judged| judged.ending.form == EndingForm::Text);
     let (title, event) = (inspection.dialect().title, inspection.hook.event.name);
     let mut unread = None;
@@ -146,11 +144,9 @@ fn allows_everything(inspection: &Inspection, report: &mut LintReport) {
     if inspection.judged.iter().any(|judged| has_no_opinion(judged) || asks(judged)) {
         return;
     }
-    for Judged { body, ending, answer } in
-        inspection.judged.iter().filter(|judged| judged.answer.verdict == Verdict::Allow)
-    {
-        let is_the_rest = ending.runs != Runs::Sometimes && !body.analysis().endings.has_silent_exit;
-        if is_the_rest && answer.input.is_none() && inspection.always_runs(body) {
+    for Judged { body, ending, answer } in &inspection.judged {
+        let is_the_rest = ending.runs != Runs::Sometimes && !body.endings().has_silent_exit;
+        if answer.verdict == Verdict::Allow && is_the_rest && answer.input.is_none() && body.always_runs() {
             let message = "every call that the hook does not stop is answered with `allow`";
             report
                 .warn(body, Code::AllowsEverything, &ending.span, message, "Print nothing to have no opinion")
@@ -161,7 +157,7 @@ fn allows_everything(inspection: &Inspection, report: &mut LintReport) {
 
 fn login_shell(inspection: &Inspection, report: &mut LintReport) {
     let answers_with_json = inspection.judged.iter().any(|judged| judged.ending.form == EndingForm::Json);
-    let may_do_so = inspection.bodies.iter().any(|body| body.answers && body.analysis().endings.has_unknown_answer);
+    let may_do_so = inspection.bodies.iter().any(|body| body.answers && body.endings().has_unknown_answer);
     if !answers_with_json && !may_do_so {
         return;
     }
@@ -191,7 +187,7 @@ fn login_shell(inspection: &Inspection, report: &mut LintReport) {
 fn async_guard(inspection: &Inspection, report: &mut LintReport) {
     let hook = inspection.hook;
     let matcher = &hook.selector.matcher;
-    let refuses = |judged: &Judged| judged.blocks() || wording::is_refusal(judged.ending);
+    let refuses = |judged: &Judged| blocks(&judged.answer) || judged.ending.is_refusal();
     let is_for_chosen_calls =
         hook.event.event.is_before_tool() && matcher.problem().is_none() && matcher.test("any_tool") == Ok(false);
     let may_be_a_guard = inspection.judged.iter().any(refuses) || is_for_chosen_calls;
@@ -208,14 +204,13 @@ fn endless_stop(inspection: &Inspection, report: &mut LintReport) {
     let fields = Object::default().with("stop_hook_active", true).with("loop_count", 1_000_000);
     let call = Call::new(inspection.hook.event.event, fields, None);
     let may_end_early = |body: &Body| {
-        let stops_on_failure = body.shell().is_some_and(|shell| shell.stops_on_failure);
-        stops_on_failure || body.analysis().endings.has_early_exit || body.text().contains("stop_hook_active")
+        body.shell().stops_on_failure || body.endings().has_early_exit || body.text().contains("stop_hook_active")
     };
     if inspection.has_unseen_code || inspection.bodies.iter().copied().any(may_end_early) {
         return;
     }
     for Judged { body, ending, .. } in &inspection.judged {
-        let is_certain = ending.form != EndingForm::Text && ending.runs == Runs::Always && inspection.always_runs(body);
+        let is_certain = ending.form != EndingForm::Text && ending.runs == Runs::Always && body.always_runs();
         let is_last_word = body.started_by.is_none() || inspection.bodies[0].commands().len() == 1;
         if is_certain && is_last_word && inspection.judge(body, ending, Some(&call)).verdict == Verdict::Deny {
             let help = "Exit 0 when the payload's `stop_hook_active` is true, or when the work is done";

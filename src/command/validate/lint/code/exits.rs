@@ -24,12 +24,12 @@ fn harmless_exit(inspection: &Inspection, report: &mut LintReport) {
     let is_candidate = |judged: &&Judged| {
         judged.ending.form == EndingForm::Exit && !judged.ending.handles_failure && judged.body.answers
     };
-    let is_plainly_meant = |judged: &&Judged| judged.ending.exit == 2 || wording::is_refusal(judged.ending);
+    let is_plainly_meant = |judged: &&Judged| judged.ending.exit == 2 || judged.ending.is_refusal();
     let Some(judged) = inspection.judged.iter().rev().filter(is_candidate).max_by_key(is_plainly_meant) else { return };
     let (body, ending) = (judged.body, judged.ending);
     let (dialect, event) = (inspection.dialect(), inspection.hook.event);
     let is_meant = is_plainly_meant(&judged);
-    if inspection.may_answer_otherwise() && !wording::is_refusal(ending) {
+    if inspection.may_answer_otherwise() && !ending.is_refusal() {
         return;
     }
     let may_be_own_trouble =
@@ -74,7 +74,7 @@ fn announced_block(inspection: &Inspection, report: &mut LintReport) {
         return;
     }
     for body in inspection.bodies.iter().filter(|body| body.answers) {
-        let endings = &body.analysis().endings.spoken_successes;
+        let endings = &body.endings().spoken_successes;
         if let Some(ending) = endings.iter().find(|ending| wording::announces_a_block(&ending.said)) {
             let message = format!("this says that it blocks, and exit 0 does not block under {}", dialect.title);
             let help = format!("To block, {}", (dialect.how_to_deny)(event.event));
@@ -88,18 +88,15 @@ const PASS_IT_ON: &str = "Let the guard be the last command, or pass its code on
 fn lost_exit(inspection: &Inspection, report: &mut LintReport) {
     let mut losses = Vec::new();
     let mut is_any_kept = false;
-    for Judged { body, ending, .. } in inspection.judged.iter().filter(|judged| judged.blocks()) {
+    for Judged { body, ending, .. } in inspection.blocking() {
         if ending.form == EndingForm::Json && blocks(&inspection.decode(0, &ending.stdout, "", None)) {
             return;
         }
-        if ending.form != EndingForm::Exit
-            || ending.handles_failure
-            || !(ending.exit == 2 || wording::is_refusal(ending))
-        {
+        if ending.form != EndingForm::Exit || ending.handles_failure || !(ending.exit == 2 || ending.is_refusal()) {
             continue;
         }
-        let in_program = body.facts().lost_exits.iter().find(|lost| lost.exit == ending.span);
-        let inside = in_program.map(|lost| lost.loss.clone()).or_else(|| lost_in_subshell(body, &ending.span));
+        let inside =
+            body.facts().lost_exits.get(&ending.span).cloned().or_else(|| lost_in_subshell(body, &ending.span));
         match inside.map(|loss| (*body, loss)).or_else(|| lost_on_the_way(inspection, body)) {
             Some((wrapper, loss)) => losses.push((body, wrapper, loss)),
             None => is_any_kept = true,
@@ -122,9 +119,8 @@ fn lost_on_the_way<'b>(inspection: &Inspection, body: &'b Body) -> Option<(&'b B
     for start in body.starts() {
         let wrapper = &*start.parent;
         // A wrapper that can block by itself may turn the guard's failure into its own answer.
-        let has_own_answer =
-            inspection.judged.iter().any(|judged| std::ptr::eq(judged.body, wrapper) && judged.blocks());
-        if has_own_answer || inspection.is_foreign(wrapper) || wrapper.analysis().endings.has_unknown_exit {
+        let has_own_answer = inspection.blocking().any(|judged| std::ptr::eq(judged.body, wrapper));
+        if has_own_answer || wrapper.unit.is_foreign || wrapper.endings().has_unknown_exit {
             return None;
         }
         if let Some(loss) = loss_after(wrapper, start.step.index) {
@@ -165,7 +161,7 @@ fn only_piped_call(commands: &[SimpleCommand], function: &str) -> Option<usize> 
 
 /// What becomes of the exit code of a shell script's command.
 fn loss_after(body: &Body, index: usize) -> Option<ExitLoss> {
-    let (shell, commands) = (body.shell()?, body.commands());
+    let (shell, commands) = (body.shell(), body.commands());
     // `output=$(guard)` has the guard's exit code.
     let is_its_assignment =
         |next: &SimpleCommand| next.words.is_empty() && next.span.contains(&commands[index].span.start);

@@ -15,7 +15,7 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
         return;
     }
     let Some(earlier) = dialect.spec_for(Event::PRE_TOOL_USE) else { return };
-    for Judged { body, ending, .. } in inspection.judged.iter().filter(|judged| judged.blocks()) {
+    for Judged { body, ending, .. } in inspection.blocking() {
         if wording::announces_a_block(&ending.said) && !wording::ABOUT_A_RESULT.is_match(&ending.said) {
             let message = format!("this says that it blocks, and {} comes after the command has run", hook.event.name);
             let help = format!("To stop the command, move the hook to {}", earlier.name);

@@ -97,7 +97,7 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
         let is_for_programs = platform.is_windows() && gaps.searched != Searched::PythonModules;
         let code = if is_for_programs { Code::WindowsProgram } else { Code::NotPortable };
         for body in inspection.with_libraries.iter().filter(|body| !body.is_library || body.is_imported) {
-            for (text, span) in searched_texts(inspection, body, gaps.searched) {
+            for (text, span) in searched_texts(body, gaps.searched) {
                 let mut uses = PATTERNS[index].iter().zip(gaps.uses);
                 let found = uses.find_map(|(pattern, (_, help))| Some((pattern.captures(&text)?, *help)));
                 let Some((captures, help)) = found else { continue };
@@ -107,7 +107,7 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
                     continue;
                 }
                 let finding = report.add(body, code, &span, format!("`{name}` {}", gaps.problem), help);
-                if gaps.searched == Searched::PythonModules && !body.is_library && inspection.always_runs(body) {
+                if gaps.searched == Searched::PythonModules && !body.is_library && body.always_runs() {
                     finding.costs("The script fails there before it reads the call");
                 } else {
                     finding.warning().costs("It fails there");
@@ -117,14 +117,14 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
     }
 }
 
-fn searched_texts(inspection: &Inspection, body: &Body, searched: Searched) -> Vec<(String, Span)> {
+fn searched_texts(body: &Body, searched: Searched) -> Vec<(String, Span)> {
     // A script that asks which bash it has knows of the old one.
     let is_bash = (body.unit.runner == "bash" || body.is_under_sh()) && !body.text().contains("BASH_VERS");
     let mut texts = Vec::new();
     match searched {
         Searched::PythonModules => texts.extend(body.unit.source.needed_python_modules()),
         Searched::BashCommands | Searched::BashLines if !is_bash => {}
-        Searched::ForeignCommands if !inspection.is_foreign(body) => {}
+        Searched::ForeignCommands if !body.unit.is_foreign => {}
         Searched::BashLines => {
             for line in body.text().lines().filter(|line| !line.trim_start().starts_with('#')) {
                 let start = line.as_ptr().addr() - body.text().as_ptr().addr();
@@ -134,7 +134,7 @@ fn searched_texts(inspection: &Inspection, body: &Body, searched: Searched) -> V
         _ => {
             for (index, command) in body.commands().iter().enumerate() {
                 for words in command.layers().filter(|words| !words.is_empty()) {
-                    let is_probed = body.shell().is_some_and(|shell| shell.probed.contains(&words[0].text));
+                    let is_probed = body.shell().probed.contains(&words[0].text);
                     if !is_probed && !has_fallback(command, body.commands().get(index + 1)) {
                         texts.push((Word::join(words), words[0].span.clone()));
                     }

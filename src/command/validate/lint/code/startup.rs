@@ -6,10 +6,10 @@ use super::{Body, Inspection, LintReport};
 use crate::base::document::MAX_BYTES;
 use crate::base::files::read_text;
 use crate::base::model::{Code, Span};
-use crate::shell::{CodeLanguage, SyntaxError};
+use crate::shell::SyntaxError;
 
 pub fn check(inspection: &Inspection, report: &mut LintReport) {
-    let is_read_as_written = |body: &Body| !inspection.is_foreign(body) && (!body.is_library || body.path().is_some());
+    let is_read_as_written = |body: &Body| !body.unit.is_foreign && (!body.is_library || body.path().is_some());
     for body in inspection.with_libraries.iter().filter(|body| is_read_as_written(body)) {
         let source = &body.unit.source;
         // A marker inside a string is no syntax error, and does no harm.
@@ -22,7 +22,7 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
             syntax_error(body, error, report);
         } else if body.is_under_sh() && !inspection.is_on_windows() {
             bash_syntax(inspection, body, report);
-        } else if body.unit.runner == "node" && source.language == CodeLanguage::JavaScript {
+        } else if body.unit.runner == "node" && !source.has_syntax_error() {
             module_type(body, report);
         }
     }
@@ -79,10 +79,7 @@ fn bash_syntax(inspection: &Inspection, body: &Body, report: &mut LintReport) {
 
 /// Node reads a file either as an ES module, which has no `require`, or as CommonJS, which has no `import`.
 fn module_type(body: &Body, report: &mut LintReport) {
-    let (Some(path), facts) = (body.path(), body.facts()) else { return };
-    if facts.require.is_none() && facts.import.is_none() {
-        return;
-    }
+    let (Some(path), Some(tree)) = (body.path(), &body.unit.source.tree) else { return };
     let (is_module, why) = match path.extension().and_then(|ending| ending.to_str()) {
         Some("mjs") => (true, "its name ends in .mjs".to_owned()),
         Some("cjs") => (false, "its name ends in .cjs".to_owned()),
@@ -92,7 +89,7 @@ fn module_type(body: &Body, report: &mut LintReport) {
         },
         _ => return,
     };
-    let (span, message, help) = match (&facts.require, &facts.import) {
+    let (span, message, help) = match (&body.facts().require, &tree.import) {
         (Some(span), _) if is_module => {
             (span, "an ES module has no `require`", "Rename the script to end in .cjs, or use `import`")
         }

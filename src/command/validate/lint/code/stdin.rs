@@ -4,8 +4,7 @@ use super::{Inspection, LintReport, wording};
 use crate::base::model::{Code, Span};
 use crate::code::program::library::Stream;
 use crate::command::validate::lint::body::{Body, BodyStart};
-use crate::command::validate::lint::script::facts::StreamPath;
-use crate::command::validate::lint::script::shell::{PayloadUse, StdinSource};
+use crate::command::validate::lint::script::facts::{StdinSource, StreamPath};
 use crate::shell::{Join, SimpleCommand};
 
 /// So much of the line before a use of an argument shows what the argument is taken for.
@@ -14,16 +13,16 @@ const BROKEN_JSON: &str = "The script misses any call with a line break, a quote
 const READ_ONCE: &str = "Read it once, as in `payload=$(cat)`, and give each command `printf '%s' \"$payload\"`";
 
 pub fn check(inspection: &Inspection, report: &mut LintReport) {
-    for body in inspection.bodies.iter().filter(|body| !inspection.is_foreign(body)) {
+    for body in inspection.bodies.iter().filter(|body| !body.unit.is_foreign) {
         if let Some(span) = &body.facts().first_argument {
             argument(inspection, body, span, report);
         }
         if inspection.dialect().lint.streams_are_sockets && !inspection.is_on_windows() {
             stream_paths(inspection, body, report);
         }
-        if let Some(shell) = body.shell().filter(|_| body.gets_payload) {
-            damaged_payload(body, &shell.payload, report);
-            if let Some(index) = shell.payload.whole_readers.get(1) {
+        if body.gets_payload {
+            damaged_payload(body, report);
+            if let Some(index) = body.shell().whole_readers.get(1) {
                 report_second_reader(body, &body.commands()[*index], report);
             }
         }
@@ -43,8 +42,7 @@ fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Lint
     let before = body.text_at(&(text.floor_char_boundary(span.start.saturating_sub(LINE_START))..span.start));
     let line_start = before.rsplit('\n').next().unwrap_or_default();
     let tests_a_file = |command: &SimpleCommand| command.has_argument(&["-f", "-e", "-d"]);
-    let has_nothing_else = !inspection.bodies.iter().any(|body| body.facts().uses_the_machine)
-        && !body.commands().iter().any(tests_a_file);
+    let has_nothing_else = !inspection.uses_the_machine() && !body.commands().iter().any(tests_a_file);
     let is_taken_for_the_call = wording::speaks_of_the_call(line_start) || body.unit.is_in_config;
     let must_be_the_call = inspection.is_guard() && has_nothing_else;
     if !is_taken_for_the_call && !must_be_the_call {
@@ -75,7 +73,7 @@ fn stream_paths(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     }
     let title = inspection.dialect().title;
     let message = format!("{} cannot be opened on Linux, because {title} gives a hook sockets as streams", path.path);
-    let help = match (path.stream, body.shell().is_some(), body.unit.runner.starts_with("python")) {
+    let help = match (path.stream, body.unit.source.is_sound_shell(), body.unit.runner.starts_with("python")) {
         (Stream::Stdin, true, _) => "Leave the path out, since a command reads stdin by itself, as in `$(cat)`",
         (Stream::Stdin, false, true) => "Read `sys.stdin`",
         (Stream::Stdin, false, false) => "Read descriptor 0, as in `readFileSync(0, \"utf8\")`",
@@ -93,7 +91,7 @@ fn stream_paths(inspection: &Inspection, body: &Body, report: &mut LintReport) {
 
 /// Whether the command that fails to open a stream prints a guard's only refusal, or keeps the script from its exit.
 fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> bool {
-    let (Some(shell), commands) = (body.shell(), body.commands()) else { return false };
+    let (shell, commands) = (body.shell(), body.commands());
     let writes_there = |command: &SimpleCommand| command.redirections.outputs.iter().any(|file| file.span == path.span);
     let Some(index) = commands.iter().position(writes_there) else { return false };
     let command = &commands[index];
@@ -104,7 +102,7 @@ fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> boo
         command.followed_by == Join::And || (command.followed_by == Join::Sequence && shell.stops_on_failure);
     let next = if skips_the_next { commands.get(index + 1) } else { None };
     let is_lost = |span: &Span| *span == command.span || next.is_some_and(|next| next.span == *span);
-    let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks());
+    let mut blocking = inspection.blocking();
     inspection.can_block() && blocking.all(|judged| is_lost(&judged.ending.span))
 }
 
@@ -113,12 +111,12 @@ fn is_piped(body: &Body, span: &Span) -> bool {
     body.unit.flow.steps.iter().any(|step| step.command.span.contains(&span.start) && step.stdin.is_some())
 }
 
-fn damaged_payload(body: &Body, payload: &PayloadUse, report: &mut LintReport) {
-    if let Some(read) = payload.unescaping_read.map(|index| &body.commands()[index]) {
+fn damaged_payload(body: &Body, report: &mut LintReport) {
+    if let Some(read) = body.shell().unescaping_read.map(|index| &body.commands()[index]) {
         let message = "`read` removes the backslashes in the payload";
         report.warn(body, Code::DamagedPayload, &read.span, message, "Write `read -r`").costs(BROKEN_JSON);
     }
-    for command in payload.printers.iter().map(|index| &body.commands()[*index]) {
+    for command in body.shell().printers.iter().map(|index| &body.commands()[*index]) {
         let Some((variable, options)) = command.arguments().split_last() else { continue };
         let has_option = |option: &str| options.iter().any(|word| word.is(option));
         let culprit = match command.name() {
@@ -149,16 +147,13 @@ fn report_second_reader(body: &Body, reader: &SimpleCommand, report: &mut LintRe
 fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut LintReport) {
     let Some(BodyStart { parent, step }) = &child.started_by else { return };
     let command = &step.command;
-    let is_here_text = child.unit.file.is_none() && command.inline_code().is_none();
     let facts = child.facts();
-    let wants_the_payload = match child.shell() {
-        Some(_) => is_here_text,
-        None => facts.keys.iter().any(|read| !read.path.is_empty()) && facts.variables.is_empty(),
-    };
+    let reads_keys = facts.keys.iter().any(|read| !read.path.is_empty()) && facts.variables.is_empty();
+    let wants_the_payload = if child.unit.source.is_sound_shell() { child.is_here_text } else { reads_keys };
     if !facts.reads_stdin || !wants_the_payload {
         return;
     }
-    if is_here_text {
+    if child.is_here_text {
         let message = format!("{} takes its code from stdin, so the payload is not there", child.unit.runner);
         let help = "Move the code to a file, or give it as an argument";
         let finding = report.add(parent, Code::SpentStdin, &command.words[0].span, message, help);
@@ -169,8 +164,7 @@ fn stdin_of_a_child(inspection: &Inspection, child: &Body, report: &mut LintRepo
         }
         return;
     }
-    let is_spent =
-        parent.shell().is_some_and(|shell| shell.payload.whole_readers.iter().any(|first| *first < step.index));
+    let is_spent = parent.shell().whole_readers.iter().any(|first| *first < step.index);
     if is_spent && *parent.input_of(step.index) == StdinSource::Inherited && command.place.function.is_none() {
         report_second_reader(parent, command, report);
     }

@@ -41,7 +41,7 @@ fn in_shell<'b>(inspection: &Inspection, body: &'b Body) -> Option<(&'b str, Spa
     let machine = LackingMachine(inspection);
     let program = body.unit.flow.steps.iter().find_map(|step| machine.missing(step))?;
     let flow = Flow::of(&body.unit.source.script, Variables::default(), &machine, &mut Budget::default());
-    let may_block = flow.is_cut || inspection.judged.iter().any(|end| end.blocks() && is_reached(end, body, &flow));
+    let may_block = flow.is_cut || inspection.blocking().any(|end| is_reached(end, body, &flow));
     (!may_block).then(|| (program.text.as_str(), program.span.clone()))
 }
 

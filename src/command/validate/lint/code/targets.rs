@@ -37,7 +37,7 @@ pub fn check(inspection: &Inspection, scripts: &Scripts, report: &mut LintReport
         }
     }
     for (unit, body) in inspection.with_libraries.iter().enumerate().filter(|(_, body)| !body.is_library) {
-        if body.unit.is_in_config && body.shell().is_some() {
+        if body.unit.is_in_config && body.unit.source.is_sound_shell() {
             checker.commands(body, |command| places.get(&(unit, command)).map_or(&[], Vec::as_slice));
         } else {
             for program in &body.facts().needed_programs {
@@ -90,7 +90,7 @@ impl Checker<'_> {
 
     fn command<'l>(&mut self, body: &Body, command: &'l SimpleCommand, places: &[&'l [Link]]) -> Lacks<'l> {
         let mut lacks = Lacks::default();
-        let is_posix = !self.inspection.is_foreign(body);
+        let is_posix = !body.unit.is_foreign;
         let mut paths = command.innermost().first().into_iter().chain(command.interpreted_script());
         if let Some(word) = paths.find(|word| is_posix && has_bare_backslash(body.text_at(&word.span))) {
             self.backslashes(body, word);
@@ -153,8 +153,7 @@ impl Checker<'_> {
         let source = &self.inspection.hook.source;
         if link.path().is_some_and(|path| path.starts_with(source.plugin_root().unwrap_or(&source.folder))) {
             let is_last = self.inspection.code.step(link).is_none_or(|step| step.index + 1 == body.commands().len());
-            let ends_the_hook = self.inspection.always_runs(body)
-                && (is_last || body.shell().is_some_and(|shell| shell.stops_on_failure));
+            let ends_the_hook = body.always_runs() && (is_last || body.shell().stops_on_failure);
             self.missing_script(body, link, !ends_the_hook || self.depends_on_the_machine(body, link));
         }
     }
@@ -240,7 +239,7 @@ impl Checker<'_> {
         };
         if self.inspection.language() != Some(process::Language::Cmd) && command.name() != "cmd" {
             let message = format!("only cmd expands %{name}%, and cmd does not run this hook");
-            let help = format!("Write ${}{name}", if self.inspection.is_foreign(body) { "env:" } else { "" });
+            let help = format!("Write ${}{name}", if body.unit.is_foreign { "env:" } else { "" });
             let finding = self.report.add(body, Code::UnknownVariable, &word.span, message, help);
             if command.files_run().any(|file| file.span == word.span) && command.followed_by != Join::Or {
                 finding.costs("The script is not found");
@@ -310,7 +309,7 @@ impl Checker<'_> {
         let name = self.shown(file.path());
         let span = &link.at;
         let is_run_as_a_program = link.runner.is_empty();
-        if is_run_as_a_program && !self.inspection.is_foreign(body) {
+        if is_run_as_a_program && !body.unit.is_foreign {
             self.program_file(body, link, file);
         }
         let is_shell_script =
@@ -376,7 +375,7 @@ impl Checker<'_> {
 /// Whether a script looks for a program or a file, and so means to do without it.
 fn is_probed(body: &Body, path: &str) -> bool {
     let is_its_end = |probed: &String| probed == path || (probed.starts_with('/') && path.ends_with(probed));
-    body.shell().is_some_and(|shell| shell.probed.iter().any(is_its_end))
+    body.shell().probed.iter().any(is_its_end)
 }
 
 /// The name in a word such as `%USERPROFILE%/guard.js`. A format such as `%Y%m` has none.

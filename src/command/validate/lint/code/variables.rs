@@ -1,5 +1,7 @@
 //! Variables that no agent sets, and folders that are left unquoted.
 
+use std::path::Path;
+
 use super::wording::{are_synonyms, folded, is_a_name_for_the_call, names_a_part_of_the_call};
 use super::{Body, Inspection, LintReport, may_be_a_plugins};
 use crate::agent;
@@ -9,7 +11,7 @@ use crate::base::model::{Code, Environment, Severity, Span};
 use crate::command::validate::lint::fix::replacing_string;
 use crate::command::validate::lint::script::facts::VariableRead;
 use crate::matcher::wildcard;
-use crate::shell::{Script, SimpleCommand, Variable, Word};
+use crate::shell::{Script, SimpleCommand, Variable, Word, is_listed};
 
 /// Names that people expect an agent to set, besides those that start with an agent's name.
 const EXPECTED: [&str; 11] = [
@@ -37,27 +39,26 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
     if inspection.bodies.iter().all(|body| body.facts().variables.is_empty()) {
         return;
     }
-    let own = inspection.agents_variables();
-    for body in inspection.bodies.iter().filter(|body| !inspection.is_foreign(body)) {
+    for body in inspection.bodies.iter().filter(|body| !body.unit.is_foreign) {
         for variable in &body.facts().variables {
-            if is_set(inspection, &own, &variable.name) {
+            if is_set(inspection, &variable.name) {
                 report.excuse(body, Code::UnknownVariable, &variable.span);
             } else if stands_for_the_call(inspection, body, &variable.name) {
                 call_variable(inspection, body, variable, report);
             } else if !variable.is_optional && (body.unit.is_in_config || !inspection.has_unseen_code) {
-                other_variable(inspection, body, variable, &own, report);
+                other_variable(inspection, body, variable, report);
             }
         }
         if body.unit.is_in_config {
-            unquoted_folders(inspection, body, &own, report);
+            unquoted_folders(inspection, body, report);
         }
     }
 }
 
-fn is_set(inspection: &Inspection, own: &Environment, name: &str) -> bool {
-    own.get(name).is_some()
+fn is_set(inspection: &Inspection, name: &str) -> bool {
+    inspection.agents_variables().get(name).is_some()
         || inspection.dialect().lint.other_variables.iter().any(|pattern| wildcard(pattern, name))
-        || inspection.bodies.iter().copied().filter_map(Body::shell).any(|shell| shell.assigned.contains(name))
+        || inspection.assigns(name)
 }
 
 /// What follows an agent's name: `TOOL_INPUT` of `CLAUDE_TOOL_INPUT`.
@@ -127,17 +128,11 @@ fn has_another_source(inspection: &Inspection, body: &Body, variable: &VariableR
     inspection.has_unseen_code || reads_the_same || may_read_anything
 }
 
-fn other_variable(
-    inspection: &Inspection,
-    body: &Body,
-    variable: &VariableRead,
-    own: &Environment,
-    report: &mut LintReport,
-) {
+fn other_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, report: &mut LintReport) {
     let name = &variable.name;
     let is_named_for_an_agent = after_agents_name(name).is_some() && !is_users_own(name);
     if is_named_for_an_agent || (body.unit.is_in_config && is_expected(name)) {
-        let finding = report_unset(inspection, body, variable, &help_for(inspection, name, own), report);
+        let finding = report_unset(inspection, body, variable, &help_for(inspection, name), report);
         let mut files = body.commands().iter().flat_map(SimpleCommand::files_run);
         let is_in_a_path = body.unit.is_in_config && files.any(|word| word.span.contains(&variable.span.start));
         if is_in_a_path && !may_be_a_plugins(inspection.hook) {
@@ -151,8 +146,8 @@ fn other_variable(
     }
 }
 
-fn help_for(inspection: &Inspection, name: &str, own: &Environment) -> String {
-    let names = || own.iter().filter_map(|(name, _)| name.to_str());
+fn help_for(inspection: &Inspection, name: &str) -> String {
+    let names = || inspection.agents_variables().iter().filter_map(|(name, _)| name.to_str());
     let is_folder = ["_DIR", "_ROOT", "Path"].iter().any(|end| name.ends_with(end)) || name.starts_with("workspace");
     let is_the_projects = name.contains("PROJECT") || name.to_lowercase().contains("workspace");
     let root = inspection.root_variable().filter(|_| is_folder);
@@ -166,7 +161,7 @@ fn help_for(inspection: &Inspection, name: &str, own: &Environment) -> String {
 
 /// Whether the agent would drop the variable even if the user had it set.
 fn is_withheld(inspection: &Inspection, name: &str) -> bool {
-    let is_shells_own = name.starts_with("BASH") || SHELL_OWN.split(' ').any(|own| own == name);
+    let is_shells_own = name.starts_with("BASH") || is_listed(name, SHELL_OWN);
     !is_shells_own && inspection.environment_from(name, "set").get(name).is_none()
 }
 
@@ -181,19 +176,20 @@ fn report_unset<'r>(
     report.warn(body, Code::UnknownVariable, &variable.span, message, help).costs("It is empty")
 }
 
-fn unquoted_folders(inspection: &Inspection, body: &Body, own: &Environment, report: &mut LintReport) {
-    let Some(first) = bare_folders(&body.unit.source.script, own).first().copied() else { return };
+fn unquoted_folders(inspection: &Inspection, body: &Body, report: &mut LintReport) {
+    let Some(first) = bare_folders(&body.unit.source.script, inspection).first().copied() else { return };
     let name = &first.name;
     let finding = report
         .warn(body, Code::UnquotedRoot, &first.span, format!("${name} is not in quotes"), format!("Write \"${name}\""))
         .costs("The hook fails in a folder whose path has a space");
-    finding.repair = quoting(inspection, own).map(|edit| Repair { edits: vec![edit] });
+    finding.repair = quoting(inspection).map(|edit| Repair { edits: vec![edit] });
 }
 
 /// The uses of the agent's folders that the shell would split at a space.
-fn bare_folders<'s>(script: &'s Script, own: &Environment) -> Vec<&'s Variable> {
-    let is_folder =
-        |name: &str| name != Environment::HOME_VARIABLE && own.path(name).is_some_and(|path| path.has_root());
+fn bare_folders<'s>(script: &'s Script, inspection: &Inspection) -> Vec<&'s Variable> {
+    let is_folder = |name: &str| {
+        name != Environment::HOME_VARIABLE && inspection.agents_variables().path(name).is_some_and(Path::has_root)
+    };
     let splits_words = |command: &&SimpleCommand| !command.declares() && command.name() != "[[";
     let words = script.commands.iter().filter(splits_words).flat_map(|command| &command.words);
     let mut variables: Vec<&Variable> =
@@ -203,10 +199,10 @@ fn bare_folders<'s>(script: &'s Script, own: &Environment) -> Vec<&'s Variable> 
 }
 
 /// The command as its file has it is read again, since the agent may change it before the shell gets it.
-fn quoting(inspection: &Inspection, own: &Environment) -> Option<TextEdit> {
+fn quoting(inspection: &Inspection) -> Option<TextEdit> {
     let written = &inspection.hook.command()?.text;
     let script = Script::parse(written).ok()?;
-    let mut spans: Vec<Span> = bare_folders(&script, own).iter().map(|variable| variable.span.clone()).collect();
+    let mut spans: Vec<Span> = bare_folders(&script, inspection).iter().map(|variable| variable.span.clone()).collect();
     // Between single quotes, the script of `bash -c '…'` stands as it is.
     for word in script.commands.iter().filter_map(SimpleCommand::inline_script) {
         let code = &word.text;
@@ -214,8 +210,9 @@ fn quoting(inspection: &Inspection, own: &Environment) -> Option<TextEdit> {
             && let Ok(inner) = Script::parse(code)
         {
             let start = word.span.start + 1;
-            spans
-                .extend(bare_folders(&inner, own).iter().map(|found| start + found.span.start..start + found.span.end));
+            spans.extend(
+                bare_folders(&inner, inspection).iter().map(|found| start + found.span.start..start + found.span.end),
+            );
         }
     }
     spans.sort_by_key(|span| span.start);

@@ -28,14 +28,14 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
     missed_shell_tool(inspection, report);
     let command = inspection.bodies[0];
     unquoted_path(command, report);
-    if inspection.is_foreign(command) {
+    if command.unit.is_foreign {
         match misreading(inspection, command) {
             Some(misreading) => report_misreading(inspection, command, misreading, report),
             None => lost_exit(inspection, command, report),
         }
     }
     for body in &inspection.bodies {
-        held_output(inspection, body, report);
+        held_output(body, report);
         line_endings(inspection, body, report);
         if body.gets_payload {
             separators(body, report);
@@ -163,7 +163,7 @@ fn lost_exit(inspection: &Inspection, command: &Body, report: &mut LintReport) {
     if inspection.dialect().windows.keeps_exit_code() || passes_it_on || blocks_with(1) || !blocks_with(2) {
         return;
     }
-    let mut blocking = inspection.judged.iter().filter(|judged| judged.blocks() && judged.body.started_by.is_some());
+    let mut blocking = inspection.blocking().filter(|judged| judged.body.started_by.is_some());
     let is_sure = blocking.any(|judged| judged.ending.form == EndingForm::Exit);
     // A cmdlet, whose name is like `Write-Host`, has no exit code.
     let is_built_in = |name: &str| is_builtin(name) || (name.starts_with(char::is_uppercase) && name.contains('-'));
@@ -182,11 +182,11 @@ fn lost_exit(inspection: &Inspection, command: &Body, report: &mut LintReport) {
     }
 }
 
-fn held_output(inspection: &Inspection, body: &Body, report: &mut LintReport) {
+fn held_output(body: &Body, report: &mut LintReport) {
     let is_left_running =
         |step: &&FlowStep| step.command.followed_by == Join::Background && step.stdout == Sink::Stdout;
     if body.answers
-        && !inspection.is_foreign(body)
+        && !body.unit.is_foreign
         && let Some(FlowStep { command, .. }) = body.unit.flow.steps.iter().find(is_left_running)
     {
         let message = "this goes on in the background with the hook's stdout";
@@ -204,7 +204,7 @@ fn line_endings(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     let cannot_start = body
         .started_by
         .as_ref()
-        .is_some_and(|start| inspection.is_foreign(&start.parent) && !is_shell(start.step.command.name()));
+        .is_some_and(|start| start.parent.unit.is_foreign && !is_shell(start.step.command.name()));
     if body.unit.source.language != shell::CodeLanguage::Shell || cannot_start || !root.join(".git").exists() {
         return;
     }

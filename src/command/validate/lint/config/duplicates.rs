@@ -77,8 +77,7 @@ fn only_script(hook: &Hook, code: &HookCode) -> Option<HookAction<'static>> {
         return None;
     }
     let link = code.links.iter().find(|link| link.from == 0 && link.kind == LinkKind::Starts)?;
-    let arguments = command.interpreter().map_or(command.arguments(), |interpreter| interpreter.arguments);
-    let arguments = arguments.iter().map(Word::literal).collect::<Option<_>>()?;
+    let arguments = command.code_arguments().iter().map(Word::literal).collect::<Option<_>>()?;
     Some(HookAction::Script { path: link.path()?.to_owned(), arguments })
 }
 

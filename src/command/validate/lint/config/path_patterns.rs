@@ -1,6 +1,6 @@
 //! Matchers that were written for a file's path, which no matcher of a tool's event sees.
 
-use crate::shell::has_script_ending;
+use crate::shell::{has_script_ending, is_listed};
 
 /// Those of scripts count too. An unescaped dot before any other word may be part of a tool's name.
 const FILE_ENDINGS: &str = "cfg conf cpp cs css csv env git html ini ipynb java json key kt lock log md pem rs scss \
@@ -24,5 +24,5 @@ pub fn looks_like_a_path(written: &str) -> bool {
 fn starts_with_an_ending(text: &str) -> bool {
     let text = text.trim_start_matches(['(', '?', ':', '{']);
     let word = text.split(|character: char| !character.is_alphanumeric() && character != '_').next().unwrap_or(text);
-    FILE_ENDINGS.split(' ').any(|ending| ending == word) || has_script_ending(&format!(".{word}"))
+    is_listed(word, FILE_ENDINGS) || has_script_ending(&format!(".{word}"))
 }

@@ -15,6 +15,7 @@ use super::facts::{ScriptStep, StepKind, Text};
 use super::printed::TextKind;
 use crate::base::model::Span;
 use crate::code::program::library::Stream;
+use crate::command::validate::lint::wording::{REFUSAL, is_refusing_answer};
 use crate::shell::Runs;
 
 /// Text before an answer spoils it however long it is, so no more than this is gathered.
@@ -69,6 +70,17 @@ struct StepInScript<'s> {
     step: &'s ScriptStep,
     before: &'s [ScriptStep],
     after: &'s [ScriptStep],
+}
+
+impl ScriptEnding {
+    /// Whether the script means to stop something by ending this way.
+    pub fn is_refusal(&self) -> bool {
+        match self.form {
+            EndingForm::Json | EndingForm::JsonOnStderr => is_refusing_answer(&self.said),
+            EndingForm::Exit => REFUSAL.is_match(&self.said) || is_refusing_answer(&self.said),
+            EndingForm::Text => false,
+        }
+    }
 }
 
 impl Endings {

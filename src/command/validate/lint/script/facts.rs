@@ -1,10 +1,10 @@
 //! What a script's text shows of how it gets the call and how it answers, whatever its language.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::base::model::Span;
 use crate::code::program::library::{Stream, stream_at};
-use crate::shell::{HOLE, Runs};
+use crate::shell::Runs;
 
 #[derive(Default)]
 pub struct Facts {
@@ -26,16 +26,45 @@ pub struct Facts {
     pub needed_programs: Vec<NeededProgram>,
     /// What it prints and how it exits, in the order of the text.
     pub steps: Vec<ScriptStep>,
-    /// The exits among `steps` that never happen.
-    pub lost_exits: Vec<LostExit>,
+    /// The exits among `steps` that never happen, by their places.
+    pub lost_exits: HashMap<Span, ExitLoss>,
     /// Where it tests text for a piece of a path, such as `src/`.
     pub slash_test: Option<Span>,
     /// Where it decodes stdin by the system's code page.
     pub locale_read: Option<Span>,
     /// Where it uses `require`.
     pub require: Option<Span>,
-    /// Where it has an `import` statement of JavaScript.
-    pub import: Option<Span>,
+    /// Empty for any other language.
+    pub shell: ShellFacts,
+}
+
+/// Each number is the index of a command.
+#[derive(Default)]
+pub struct ShellFacts {
+    /// The names and paths that it looks for.
+    pub probed: HashSet<String>,
+    /// The variables that it gives a value of its own.
+    pub assigned: HashSet<String>,
+    /// It has `set -e`.
+    pub stops_on_failure: bool,
+    pub has_pipefail: bool,
+    pub inputs: HashMap<usize, StdinSource>,
+    /// The commands that print a variable with the payload into a JSON parser.
+    pub printers: Vec<usize>,
+    /// A `read` without `-r` whose variable goes into a JSON parser.
+    pub unescaping_read: Option<usize>,
+    /// The commands that always run, and read all of stdin.
+    pub whole_readers: Vec<usize>,
+}
+
+/// What a command gets on stdin.
+#[derive(PartialEq)]
+pub enum StdinSource {
+    /// The script's own stdin.
+    Inherited,
+    /// The payload, or the value at this path in it.
+    Payload(Vec<String>),
+    Other,
 }
 
 pub struct KeyRead {
@@ -58,11 +87,6 @@ pub struct StreamPath {
     pub stream: Stream,
     pub path: String,
     pub span: Span,
-}
-
-pub struct LostExit {
-    pub exit: Span,
-    pub loss: ExitLoss,
 }
 
 /// Where a script throws an exit code away.
@@ -108,17 +132,12 @@ pub struct Text {
 }
 
 impl Text {
-    pub fn hole() -> Self {
-        Self { text: HOLE.into(), chosen: Runs::Always }
+    pub fn always(text: impl Into<String>) -> Self {
+        Self { text: text.into(), chosen: Runs::Always }
     }
 }
 
 impl Facts {
-    /// For a script that cannot be read, so that no check concludes anything from it.
-    pub fn unknown() -> Self {
-        Self { has_unseen_code: true, uses_the_machine: true, ..Self::default() }
-    }
-
     /// Keeps the first read of each key and variable, and a bounded number of everything.
     pub fn trim(&mut self) {
         let mut keys = HashSet::new();
@@ -134,7 +153,6 @@ impl Facts {
         self.keys.truncate(MOST_OF_EACH);
         self.steps.truncate(MOST_OF_EACH);
         self.variables.truncate(MOST_OF_EACH);
-        self.lost_exits.truncate(MOST_OF_EACH);
         self.stream_paths.truncate(MOST_OF_EACH);
         self.needed_programs.truncate(MOST_OF_EACH);
     }
@@ -148,15 +166,3 @@ impl StreamPath {
 
 /// Keeps the work for each hook that runs a script bounded. No check needs more.
 pub const MOST_OF_EACH: usize = 200;
-
-/// Whether the value of an answer's key is words for a reader, so that it cannot change how the answer is judged.
-pub fn holds_free_text(key: &str) -> bool {
-    let key = key.to_ascii_lowercase();
-    ["reason", "message", "context"].iter().any(|ending| key.ends_with(ending))
-}
-
-/// Whether a text or a pattern has a piece of a path with a forward slash, such as `src/` or `/.git/`.
-pub fn is_piece_of_a_path(text: &str) -> bool {
-    let has_a_name = text.chars().any(char::is_alphabetic);
-    text.contains('/') && has_a_name && !text.contains("//") && !text.contains(' ') && !text.starts_with("/dev/")
-}

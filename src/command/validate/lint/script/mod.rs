@@ -14,11 +14,9 @@ use std::rc::Rc;
 
 use endings::Endings;
 use facts::Facts;
-use shell::ShellFacts;
 
 use crate::base::files::open_regular;
 use crate::code::{ScriptCache, ScriptFile, SourceText};
-use crate::shell::CodeLanguage;
 
 /// A larger script is a bundle or a binary, and only its start is read.
 const MOST_READ: usize = 256 << 10;
@@ -28,24 +26,20 @@ pub struct Analysis {
     pub source: Rc<SourceText>,
     pub facts: Facts,
     pub endings: Endings,
-    pub shell: Option<ShellFacts>,
     words: OnceCell<HashSet<String>>,
 }
 
 impl Analysis {
     pub fn new(source: &Rc<SourceText>) -> Self {
-        let (mut facts, shell) = match &source.tree {
-            _ if source.has_syntax_error() => (Facts::unknown(), None),
-            Some(tree) => (program::facts(tree), None),
-            None if source.language == CodeLanguage::Shell => {
-                let (facts, shell) = shell::read(source);
-                (facts, Some(shell))
-            }
-            None => (Facts::unknown(), None),
+        let mut facts = match &source.tree {
+            Some(tree) if !source.has_syntax_error() => program::facts(tree),
+            None if source.is_sound_shell() => shell::facts(source),
+            // No check may conclude anything from a text that cannot be read.
+            _ => Facts { has_unseen_code: true, uses_the_machine: true, ..Facts::default() },
         };
         facts.trim();
         let endings = Endings::of(&facts.steps);
-        Self { source: source.clone(), facts, endings, shell, words: OnceCell::new() }
+        Self { source: source.clone(), facts, endings, words: OnceCell::new() }
     }
 
     /// Whether its text has a word, in any letter case. The word has only letters.

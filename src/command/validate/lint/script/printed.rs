@@ -1,12 +1,17 @@
 //! Sorts a text that a script prints: is it an answer in JSON, words for a reader, or too little known to say?
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde_json::Value;
 
-use super::facts::holds_free_text;
+use crate::command::validate::lint::wording::{QUOTED, holds_free_text, regex};
 use crate::shell::HOLE;
 
 /// The key whose value the hook's event fills in, when the script computes it.
 pub const EVENT_KEY: &str = "hookEventName";
+
+static STRING_OR_HOLE: LazyLock<Regex> = LazyLock::new(|| regex(&format!("{QUOTED}|(?<hole>{HOLE})")));
 
 #[derive(Debug, PartialEq)]
 pub enum TextKind {
@@ -31,30 +36,15 @@ impl TextKind {
         if !text.starts_with('{') {
             return Self::Words;
         }
-        let json = with_holes_quoted(text);
+        // `{"reason": ￼}` becomes `{"reason": "￼"}`.
+        let quoted = |found: &Captures| found.name("hole").map_or(found[0].to_owned(), |_| format!("\"{HOLE}\""));
+        let json = STRING_OR_HOLE.replace_all(text, quoted).into_owned();
         if let Ok(value) = serde_json::from_str(&json) {
             return if verdict_depends_on_a_hole(&value) { Self::Unknown } else { Self::Json(json) };
         }
         let may_become_json = (text.contains(HOLE) && text.contains('"')) || !text.ends_with('}');
         if may_become_json { Self::Unknown } else { Self::Json(text.to_owned()) }
     }
-}
-
-/// `{"reason": ￼}` becomes `{"reason": "￼"}`.
-fn with_holes_quoted(text: &str) -> String {
-    let mut json = String::new();
-    let mut is_in_string = false;
-    let mut is_escaped = false;
-    for character in text.chars() {
-        if character == HOLE && !is_in_string {
-            json.extend(['"', HOLE, '"']);
-        } else {
-            json.push(character);
-        }
-        is_in_string ^= character == '"' && !is_escaped;
-        is_escaped = character == '\\' && !is_escaped;
-    }
-    json
 }
 
 /// A hole in a reason, or in the event's name, does not change how an answer is judged. Any other may.

@@ -1,10 +1,9 @@
 //! How a script answers: what it prints, and how it exits.
 
 use super::FactReader;
-use super::texts::Alternative;
 use crate::code::program::library::{self, Purpose, Stream};
 use crate::code::program::{CallNode, Meaning, NodeId, Shape, TreeNode};
-use crate::command::validate::lint::script::facts::{ExitLoss, LostExit, ScriptStep, StepKind, Text};
+use crate::command::validate::lint::script::facts::{ExitLoss, ScriptStep, StepKind};
 use crate::command::validate::lint::wording;
 use crate::shell::{HOLE, Runs};
 
@@ -17,18 +16,8 @@ impl FactReader<'_> {
     pub(super) fn print(&mut self, node: &TreeNode, usual: Stream, call: &CallNode) {
         let stream = call.keyword("file").map_or(Some(usual), |file| self.stream(file));
         if let (Some(stream), Some(first)) = (stream, call.arguments.first()) {
-            self.print_step(node, stream, self.texts.printed(*first));
+            self.step(node, StepKind::Print(stream, self.texts.printed(*first)));
         }
-    }
-
-    pub(super) fn print_step(&mut self, node: &TreeNode, stream: Stream, choices: Vec<Alternative>) {
-        let mut texts = Vec::new();
-        for choice in choices {
-            // A value that is always set, and is not the only one, is a default.
-            let chosen = choice.made_at.map_or(Runs::Always, |id| self.runs(&self.tree.nodes[id]).max(Runs::Otherwise));
-            texts.push(Text { text: choice.text, chosen });
-        }
-        self.step(node, StepKind::Print(stream, texts));
     }
 
     /// As `io.TextIOWrapper(sys.stdout.buffer)` does, to set the encoding.
@@ -55,7 +44,7 @@ impl FactReader<'_> {
                 Shape::Scalar(number) => self.step(place, StepKind::Exit(number.parse().ok())),
                 // Python prints a text that it is given as the code, and exits 1.
                 _ => {
-                    self.print_step(place, Stream::Stderr, self.texts.printed(literal));
+                    self.step(place, StepKind::Print(Stream::Stderr, self.texts.printed(literal)));
                     self.step(place, StepKind::Exit(Some(1)));
                 }
             }
@@ -67,7 +56,8 @@ impl FactReader<'_> {
 
     /// An early `return` with no value, or 0, from a function that always runs, as `main` does.
     pub(super) fn leaves_the_script(&self, node: &TreeNode, value: Option<NodeId>) -> bool {
-        let always_runs = node.context.function.is_none_or(|function| self.function_runs[function] == Runs::Always);
+        let always_runs =
+            node.context.function.is_none_or(|function| self.values.function_runs[function] == Runs::Always);
         let gives_nothing = value.is_none_or(|value| matches!(self.tree.constant(value), Some("0" | "null")));
         always_runs && gives_nothing && node.context.runs != Runs::Always
     }
@@ -80,7 +70,7 @@ impl FactReader<'_> {
         let Some(&message) = call.arguments.first() else { return };
         let texts = self.texts.printed(message);
         if is_an_error && texts.iter().any(|text| wording::announces_a_block(&text.text)) {
-            self.print_step(node, Stream::Stderr, texts);
+            self.step(node, StepKind::Print(Stream::Stderr, texts));
             self.step(node, StepKind::Exit(Some(1)));
         }
     }
@@ -103,7 +93,7 @@ impl FactReader<'_> {
                 self.step(code, StepKind::Exit(Some(2)));
                 let help = "Exit with what the function returns, as in `sys.exit(main())` or `process.exit(main())`";
                 let loss = ExitLoss { span: self.tree.nodes[id].span.clone(), how: "this call", help };
-                self.facts.lost_exits.push(LostExit { exit: code.span.clone(), loss });
+                self.facts.lost_exits.insert(code.span.clone(), loss);
             }
         }
     }
@@ -112,7 +102,7 @@ impl FactReader<'_> {
         let Some(start) = self.exit_handler(exit) else { return };
         let help = "`sys.exit` raises an exception: write `except Exception`, which lets that one through";
         let loss = ExitLoss { span: start..start + "except".len(), how: "this `except`", help };
-        self.facts.lost_exits.push(LostExit { exit: exit.span.clone(), loss });
+        self.facts.lost_exits.insert(exit.span.clone(), loss);
     }
 
     /// Where the `except` starts that catches an exit here, in this function or around its only call.

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::FactReader;
 use crate::code::program::library::{self, Purpose};
 use crate::code::program::{CallNode, Meaning, NodeId, ProgramTree, Shape, TreeNode};
-use crate::command::validate::lint::script::facts::{KeyRead, VariableRead, is_piece_of_a_path};
+use crate::command::validate::lint::script::facts::{KeyRead, VariableRead};
+use crate::command::validate::lint::wording::is_piece_of_a_path;
 
 impl FactReader<'_> {
     pub(super) fn member(&mut self, id: NodeId, object: NodeId, key: &str) {

@@ -28,33 +28,18 @@ pub fn object_literal(text: &str) -> Option<Vec<String>> {
     Some(choices.into_iter().map(|choice| choice.text).collect())
 }
 
-/// How often each function runs. Each round follows the calls one level down, and a deeper function runs sometimes.
-fn function_runs(values: &Values) -> Vec<Runs> {
-    let mut runs = vec![Runs::Sometimes; values.callers.len()];
-    for _ in 0..4 {
-        for (function, callers) in values.callers.iter().enumerate() {
-            for call in callers.iter().map(|caller| values.tree.nodes[*caller].context) {
-                let caller_runs = call.function.map_or(Runs::Always, |caller| runs[caller]);
-                runs[function] = runs[function].min(caller_runs.max(call.runs));
-            }
-        }
-    }
-    runs
-}
-
 pub fn facts(tree: &ProgramTree) -> Facts {
     let values = Values::new(tree);
     let mut reader = FactReader {
         tree,
         values: &values,
         texts: PrintedTexts::new(&values),
-        function_runs: function_runs(&values),
         set_variables: HashSet::new(),
         terminal_tests: terminal_tests(tree),
         looks_for_programs: false,
         redirects_stdout: false,
         catches_exceptions: tree.nodes.iter().any(may_catch_an_exception),
-        facts: Facts { import: tree.import.clone(), ..Facts::default() },
+        facts: Facts::default(),
     };
     for (id, node) in tree.nodes.iter().enumerate() {
         reader.node(id, node);
@@ -71,7 +56,6 @@ struct FactReader<'a> {
     tree: &'a ProgramTree,
     values: &'a Values<'a>,
     texts: PrintedTexts<'a>,
-    function_runs: Vec<Runs>,
     /// The environment variables that the script sets.
     set_variables: HashSet<String>,
     terminal_tests: HashSet<NodeId>,
@@ -122,17 +106,12 @@ impl FactReader<'_> {
         }
     }
 
-    fn runs(&self, node: &TreeNode) -> Runs {
-        let function = node.context.function.map_or(Runs::Always, |function| self.function_runs[function]);
-        function.max(node.context.runs)
-    }
-
     fn step(&mut self, node: &TreeNode, action: StepKind) {
         let has_nothing_to_judge = node.context.is_for_other_tools && matches!(action, StepKind::Exit(Some(0)));
         self.facts.steps.push(ScriptStep {
             action,
             span: node.span.clone(),
-            runs: self.runs(node),
+            runs: self.values.runs(node),
             function: node.context.function,
             branch: node.context.branch,
             handles_failure: node.context.is_in_catch || has_nothing_to_judge,
@@ -213,7 +192,7 @@ impl FactReader<'_> {
             _ if name == "json.dump" => {
                 if let (Some(stream), Some(object)) = (call.arguments.get(1).and_then(|file| self.stream(*file)), first)
                 {
-                    self.print_step(node, stream, self.texts.serialized(object));
+                    self.step(node, StepKind::Print(stream, self.texts.serialized(object)));
                 }
             }
             Purpose::Prints(stream) => self.print(node, stream, call),
@@ -224,7 +203,7 @@ impl FactReader<'_> {
                 self.exit(node, first);
             }
             Purpose::GetsVariable => self.variable_read(constant.unwrap_or_default(), node),
-            Purpose::Imports if name == "require" && self.runs(node) == Runs::Always => {
+            Purpose::Imports if name == "require" && self.values.runs(node) == Runs::Always => {
                 _ = self.facts.require.get_or_insert(node.span.clone())
             }
             Purpose::RunsUnseenCode => self.facts.has_unseen_code = true,
@@ -260,7 +239,7 @@ impl FactReader<'_> {
         if is_plain_name
             && !is_builtin(name)
             && !self.looks_for_programs
-            && self.runs(node) == Runs::Always
+            && self.values.runs(node) == Runs::Always
             && !node.context.is_in_try
         {
             let span = self.tree.nodes[first].span.clone();

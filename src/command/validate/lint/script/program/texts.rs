@@ -8,21 +8,15 @@ use serde_json::{Map, Value as Json};
 
 use super::objects::ObjectEdits;
 use crate::code::program::{Meaning, NamedNode, NodeId, Shape, Values};
-use crate::command::validate::lint::script::facts::holds_free_text;
-use crate::shell::HOLE;
+use crate::command::validate::lint::script::facts::Text;
+use crate::command::validate::lint::wording::holds_free_text;
+use crate::shell::{HOLE, Runs};
 
 /// No answer is nested deeper. Past these limits a piece is a hole, so that texts made of texts stay small.
 const DEEPEST: usize = 4;
 const MOST_ALTERNATIVES: usize = 16;
 const MOST_PARTS: usize = 10;
 const LONGEST: usize = 4096;
-
-/// One of the texts that an expression may give.
-pub struct Alternative {
-    pub text: String,
-    /// Where the script spells out what sets it apart from the others. That place shows how often it is chosen.
-    pub made_at: Option<NodeId>,
-}
 
 /// How a value becomes text.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,12 +38,12 @@ impl<'v> PrintedTexts<'v> {
     }
 
     /// What `print(expression)` prints.
-    pub fn printed(&self, expression: NodeId) -> Vec<Alternative> {
+    pub fn printed(&self, expression: NodeId) -> Vec<Text> {
         self.alternatives(expression, Rendering::Plain, 0)
     }
 
     /// What `json.dumps(expression)` gives. Anything but an object is a hole, since it is no answer.
-    pub fn serialized(&self, expression: NodeId) -> Vec<Alternative> {
+    pub fn serialized(&self, expression: NodeId) -> Vec<Text> {
         let mut alternatives = self.alternatives(expression, Rendering::Json, 0);
         for other in alternatives.iter_mut().filter(|alternative| !alternative.text.starts_with('{')) {
             other.text = HOLE.into();
@@ -57,7 +51,7 @@ impl<'v> PrintedTexts<'v> {
         alternatives
     }
 
-    fn alternatives(&self, expression: NodeId, rendering: Rendering, depth: usize) -> Vec<Alternative> {
+    fn alternatives(&self, expression: NodeId, rendering: Rendering, depth: usize) -> Vec<Text> {
         let hole = || only(if rendering == Rendering::Json { format!("\"{HOLE}\"") } else { HOLE.into() });
         let meanings = self.values.of(expression);
         let mut alternatives = Vec::new();
@@ -68,18 +62,25 @@ impl<'v> PrintedTexts<'v> {
                 (Meaning::Serialized(node), Rendering::Plain) => Some(self.serialized(*node)),
                 _ => None,
             };
-            let place = match meaning {
-                Meaning::Literal(node) | Meaning::Serialized(node) if meanings.len() > 1 => Some(*node),
-                _ => None,
-            };
-            for Alternative { text, made_at } in known.unwrap_or_else(hole) {
-                alternatives.push(Alternative { text, made_at: made_at.or(place) });
+            for mut text in known.unwrap_or_else(hole) {
+                if let Meaning::Literal(node) | Meaning::Serialized(node) = meaning
+                    && meanings.len() > 1
+                    && text.chosen == Runs::Always
+                {
+                    text.chosen = self.when_chosen(*node);
+                }
+                alternatives.push(text);
             }
         }
         if (1..=MOST_ALTERNATIVES).contains(&alternatives.len()) { alternatives } else { hole() }
     }
 
-    fn plain_literal(&self, literal: NodeId, depth: usize) -> Option<Vec<Alternative>> {
+    /// `place` spells out what sets a text apart from the others. A value that is always set there is a default.
+    fn when_chosen(&self, place: NodeId) -> Runs {
+        self.values.runs(&self.values.tree.nodes[place]).max(Runs::Otherwise)
+    }
+
+    fn plain_literal(&self, literal: NodeId, depth: usize) -> Option<Vec<Text>> {
         match self.values.tree.kind(literal) {
             Shape::Text(text) | Shape::Scalar(text) if text.len() > LONGEST => {
                 Some(only(format!("{}{HOLE}", &text[..text.floor_char_boundary(LONGEST)])))
@@ -111,7 +112,7 @@ impl<'v> PrintedTexts<'v> {
         text
     }
 
-    fn json_literal(&self, literal: NodeId, depth: usize) -> Option<Vec<Alternative>> {
+    fn json_literal(&self, literal: NodeId, depth: usize) -> Option<Vec<Text>> {
         match self.values.tree.kind(literal) {
             Shape::Text(text) if text.len() < LONGEST => return Some(only(Json::from(text.as_str()).to_string())),
             Shape::Scalar(text) => return Some(only(text.parse::<Json>().ok()?.to_string())),
@@ -124,15 +125,15 @@ impl<'v> PrintedTexts<'v> {
         }
         let mut alternatives = Vec::new();
         for state in states {
-            for Alternative { text, made_at } in self.json_object(&state.entries, depth + 1) {
-                alternatives.push(Alternative { text, made_at: state.made_at.or(made_at) });
+            for Text { text, chosen } in self.json_object(&state.entries, depth + 1) {
+                alternatives.push(Text { text, chosen: state.made_at.map_or(chosen, |place| self.when_chosen(place)) });
             }
         }
         Some(alternatives)
     }
 
     /// One object for each value of the entry that varies. If several vary, they are all holes.
-    fn json_object(&self, entries: &[NamedNode], depth: usize) -> Vec<Alternative> {
+    fn json_object(&self, entries: &[NamedNode], depth: usize) -> Vec<Text> {
         let mut object = Map::new();
         let mut varying = Vec::new();
         for NamedNode { name, value } in entries {
@@ -157,11 +158,11 @@ impl<'v> PrintedTexts<'v> {
     }
 }
 
-fn only(text: String) -> Vec<Alternative> {
-    vec![Alternative { text, made_at: None }]
+fn only(text: String) -> Vec<Text> {
+    vec![Text::always(text)]
 }
 
-fn rewritten(mut alternatives: Vec<Alternative>, mut rewrite: impl FnMut(&str) -> String) -> Vec<Alternative> {
+fn rewritten(mut alternatives: Vec<Text>, mut rewrite: impl FnMut(&str) -> String) -> Vec<Text> {
     for alternative in &mut alternatives {
         alternative.text = rewrite(&alternative.text);
     }

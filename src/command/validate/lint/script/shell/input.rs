@@ -10,33 +10,11 @@ use super::jq::{self, Jq};
 use crate::base::model::Span;
 use crate::code::program::library::{Stream, stream_at};
 use crate::code::{SourceText, compares_texts, matches_pattern};
-use crate::command::validate::lint::script::facts::{Facts, KeyRead};
+use crate::command::validate::lint::script::facts::{Facts, KeyRead, StdinSource};
 use crate::shell::{FlowStep, HOLE, Machine, Runs, SimpleCommand, Sink, Word, is_listed};
 
 /// A mark is this character, then each key after the same character, and then a `HOLE`.
 const MARK: char = '\u{f8f2}';
-
-/// What a command gets on stdin.
-#[derive(Clone, PartialEq)]
-pub enum StdinSource {
-    /// The script's own stdin.
-    Inherited,
-    /// The payload, or the value at this path in it.
-    Payload(Vec<String>),
-    Other,
-}
-
-/// Each number is the index of a command.
-#[derive(Default)]
-pub struct PayloadUse {
-    pub inputs: HashMap<usize, StdinSource>,
-    /// The commands that print a variable with the payload into a JSON parser.
-    pub printers: Vec<usize>,
-    /// A `read` without `-r` whose variable goes into a JSON parser.
-    pub unescaping_read: Option<usize>,
-    /// The commands that always run, and read all of stdin.
-    pub whole_readers: Vec<usize>,
-}
 
 /// A machine of which nothing is known, except that stdin has the payload.
 pub struct PayloadMachine;
@@ -114,8 +92,7 @@ fn reads_stdin(command: &SimpleCommand) -> bool {
 }
 
 /// Notes in `facts` what the script reads of the payload.
-pub fn follow(source: &SourceText, steps: &[FlowStep], facts: &mut Facts) -> PayloadUse {
-    let mut found = PayloadUse::default();
+pub fn follow(source: &SourceText, steps: &[FlowStep], facts: &mut Facts) {
     let called: HashSet<&str> = steps.iter().map(|step| step.command.name()).collect();
     let mut printer = None;
     let mut unescaping_read = None;
@@ -125,8 +102,8 @@ pub fn follow(source: &SourceText, steps: &[FlowStep], facts: &mut Facts) -> Pay
             facts.reads_stdin = true;
             let is_certain = command.place.function.is_none() && step.runs == Runs::Always;
             let reads_all = command.name() == "cat" || Jq::of(command).is_some_and(|jq| jq.filter.is_some());
-            if is_certain && reads_all && found.whole_readers.last() != Some(&step.index) {
-                found.whole_readers.push(step.index);
+            if is_certain && reads_all && facts.shell.whole_readers.last() != Some(&step.index) {
+                facts.shell.whole_readers.push(step.index);
             }
             let is_raw = command.arguments().iter().any(|word| word.text.starts_with('-') && word.text.contains('r'));
             if is_certain && command.name() == "read" && !is_raw {
@@ -138,19 +115,18 @@ pub fn follow(source: &SourceText, steps: &[FlowStep], facts: &mut Facts) -> Pay
             command.place.function.is_none_or(|index| called.contains(&*source.script.functions[index].name));
         note_keys(step, is_called, &source.text, facts);
         if matches!(input, StdinSource::Payload(_)) && (Jq::of(command).is_some() || command.runs_code()) {
-            found.printers.extend(printer.take().filter(|_| command.redirections.here_text.is_none()));
-            found.unescaping_read = found.unescaping_read.or(unescaping_read);
+            facts.shell.printers.extend(printer.take().filter(|_| command.redirections.here_text.is_none()));
+            facts.shell.unescaping_read = facts.shell.unescaping_read.or(unescaping_read);
         } else if prints_payload(step) {
             printer = Some(step.index);
         } else if step.stdin.is_none() {
             printer = None;
         }
         if !command.words.is_empty() {
-            found.inputs.entry(step.index).or_insert(input);
+            facts.shell.inputs.entry(step.index).or_insert(input);
         }
     }
     note_uses_of_variables(source, steps, facts);
-    found
 }
 
 fn prints_payload(step: &FlowStep) -> bool {

@@ -1,11 +1,24 @@
 //! What a call of jq reads, and what it prints.
 
+use std::sync::LazyLock;
+
+use regex::{Match, Regex};
+
 use crate::command::validate::lint::script::program::object_literal;
+use crate::command::validate::lint::wording::{QUOTED, regex};
 use crate::shell::{Arguments, FlowStep, HOLE, SimpleCommand, Word};
 
 /// A longer filter is not followed to its end, which keeps the work linear.
 const MOST_STAGES: usize = 32;
 const LONGEST_FILTER: usize = 4096;
+
+/// A string, a path with its keys written as `.key`, `."key"` or `["key"]`, or any one character.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let key = r#"(?:[[:word:]]+|"[^"]*"|\["[^"]*"\])\?*"#;
+    regex(&format!(r#"{QUOTED}|\.{key}(?:\.{key}|\["[^"]*"\]\?*)*|(?s:.)"#))
+});
+/// One key in such a path.
+static KEY: LazyLock<Regex> = LazyLock::new(|| regex(r#"[[:word:]]+|"[^"]*""#));
 
 /// One call of jq.
 pub struct Jq<'a> {
@@ -82,60 +95,48 @@ pub fn paths(filter: &str) -> Vec<FilterPath> {
     paths
 }
 
+/// Each token of a filter, with the number of brackets around it.
+fn tokens(filter: &str) -> impl Iterator<Item = (Match<'_>, i32)> {
+    let mut depth = 0;
+    TOKEN.find_iter(filter).map(move |token| {
+        depth -= i32::from(matches!(token.as_str(), ")" | "]" | "}"));
+        let around = depth;
+        depth += i32::from(matches!(token.as_str(), "(" | "[" | "{"));
+        (token, around)
+    })
+}
+
 /// The pieces of a filter between its outermost `|`s.
 fn stages(filter: &str) -> Vec<&str> {
     let mut stages = Vec::new();
-    let mut rest = filter;
-    loop {
-        let length = length_before(rest, &['|']);
-        stages.push(rest[..length].trim());
-        match rest.get(length + 1..) {
-            Some(after) => rest = after,
-            None => return stages,
-        }
+    let mut start = 0;
+    for (bar, _) in tokens(filter).filter(|(token, depth)| *depth == 0 && token.as_str() == "|") {
+        stages.push(filter[start..bar.start()].trim());
+        start = bar.end();
     }
-}
-
-/// The length of the text before the first of `ends` that is in no string and in no brackets.
-fn length_before(text: &str, ends: &[char]) -> usize {
-    let mut depth = 0;
-    let mut at = 0;
-    while let Some(character) = text[at..].chars().next() {
-        if depth == 0 && ends.contains(&character) {
-            break;
-        }
-        match character {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth -= 1,
-            _ => {}
-        }
-        at += if character == '"' { string_length(&text[at..]) } else { character.len_utf8() };
-    }
-    at
+    stages.push(filter[start..].trim());
+    stages
 }
 
 /// The paths in one stage that start at its input.
 fn lookups(stage: &str) -> Vec<FilterPath> {
-    const CLOSERS: [char; 3] = [')', ']', '}'];
     let mut paths = Vec::new();
-    let mut at = 0;
-    let mut previous = ' ';
-    while let Some(character) = stage[at..].chars().next() {
-        let rest = &stage[at..];
-        // After an inner `|`, and in a function such as `map`, a path starts elsewhere.
-        let is_a_call = character == '(' && previous.is_alphabetic() && !stage[..at].ends_with("select");
-        let mut length = character.len_utf8();
-        if character == '"' {
-            length = string_length(rest);
-        } else if character == '|' || is_a_call {
-            length += length_before(&rest[1..], &CLOSERS);
-        } else if character == '.' && !previous.is_alphanumeric() && !")]_".contains(previous) {
-            let (keys, path_length) = path_at(rest);
-            length = path_length.max(1);
-            paths.push(FilterPath { keys, written: rest[..length].to_owned() });
+    // After an inner `|`, and in a function such as `map`, a path starts elsewhere, until that bracket is closed.
+    let mut skipped_depth = None;
+    for (token, depth) in tokens(stage) {
+        if skipped_depth.is_some_and(|skipped| depth >= skipped) {
+            continue;
         }
-        previous = rest[..length].chars().next_back().unwrap_or(character);
-        at += length;
+        let (before, text) = (&stage[..token.start()], token.as_str());
+        skipped_depth = match text {
+            "|" => Some(depth),
+            "(" if before.ends_with(char::is_alphabetic) && !before.ends_with("select") => Some(depth + 1),
+            _ => None,
+        };
+        if text.starts_with('.') && !before.ends_with(|last: char| last.is_alphanumeric() || ")]_".contains(last)) {
+            let keys = KEY.find_iter(text).map(|key| key.as_str().trim_matches('"').to_owned()).collect();
+            paths.push(FilterPath { keys, written: text.to_owned() });
+        }
     }
     paths
 }
@@ -143,42 +144,7 @@ fn lookups(stage: &str) -> Vec<FilterPath> {
 /// Whether a filter gives the value at one path as it is, or a default: `.tool_input // {}`.
 pub fn is_one_path(filter: &str) -> bool {
     let first = filter.split("//").next().unwrap_or_default().trim();
-    !filter.contains('|') && lookups(filter).len() == 1 && path_at(first).1 == first.len()
-}
-
-fn string_length(text: &str) -> usize {
-    let mut is_escaped = false;
-    for (offset, character) in text.char_indices().skip(1) {
-        if character == '"' && !is_escaped {
-            return offset + 1;
-        }
-        is_escaped = character == '\\' && !is_escaped;
-    }
-    text.len()
-}
-
-/// The keys of the path that `text` starts with, and its length.
-fn path_at(text: &str) -> (Vec<String>, usize) {
-    let mut keys = Vec::new();
-    let mut rest = text;
-    while let Some((key, after)) = first_key(rest) {
-        keys.push(key.to_owned());
-        rest = after.trim_start_matches('?');
-    }
-    (keys, text.len() - rest.len())
-}
-
-/// Reads `.key`, `."key"`, `.["key"]` or `["key"]`.
-fn first_key(text: &str) -> Option<(&str, &str)> {
-    if let Some(inside) = text.trim_start_matches('.').strip_prefix("[\"") {
-        return inside.split_once("\"]");
-    }
-    let after_dot = text.strip_prefix('.')?;
-    if let Some(inside) = after_dot.strip_prefix('"') {
-        return inside.split_once('"');
-    }
-    let length = after_dot.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after_dot.len());
-    (length > 0).then(|| after_dot.split_at(length))
+    !filter.contains('|') && matches!(&lookups(filter)[..], [path] if path.written == first && first != ".")
 }
 
 #[test]

@@ -7,10 +7,10 @@ mod output;
 use std::collections::{HashMap, HashSet};
 
 use input::PayloadMachine;
-pub use input::{PayloadUse, StdinSource};
 
-use super::facts::{Facts, NeededProgram, StreamPath, VariableRead, is_piece_of_a_path};
+use super::facts::{Facts, NeededProgram, ShellFacts, StreamPath, VariableRead};
 use crate::code::SourceText;
+use crate::command::validate::lint::wording::is_piece_of_a_path;
 use crate::shell::{
     Budget, Flow, FlowStep, Join, Runs, Script, SimpleCommand, Variable, Variables, Word, is_builtin, is_listed,
     is_name,
@@ -21,40 +21,29 @@ pub const LOOKUPS: [&str; 4] = ["command", "which", "type", "hash"];
 /// These only turn text into text.
 const TEXT_TOOLS: &str = "awk basename cat cut dirname egrep grep head jq sed sort tail tr uniq wc";
 
-pub struct ShellFacts {
-    pub payload: PayloadUse,
-    /// The names and paths that it looks for.
-    pub probed: HashSet<String>,
-    /// The variables that it gives a value of its own.
-    pub assigned: HashSet<String>,
-    /// It has `set -e`.
-    pub stops_on_failure: bool,
-    pub has_pipefail: bool,
-}
-
-pub fn read(source: &SourceText) -> (Facts, ShellFacts) {
+pub fn facts(source: &SourceText) -> Facts {
     let SourceText { script, text, .. } = source;
     let flow = Flow::of(script, Variables::default(), &PayloadMachine, &mut Budget::default());
-    let mut facts =
-        Facts { steps: output::steps(source, &flow.steps), has_unseen_code: flow.is_cut, ..Facts::default() };
     let probes = script.commands.iter().filter(|command| command.is_test() || LOOKUPS.contains(&command.name()));
     let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
     let set = named(script, "set").flat_map(SimpleCommand::arguments).map(|word| word.text.as_str());
     let options: Vec<&str> = set.chain(shebang.split_whitespace()).collect();
+    let is_errexit = |option: &&str| *option == "errexit" || (option.starts_with('-') && option.contains('e'));
     let shell = ShellFacts {
-        payload: input::follow(source, &flow.steps, &mut facts),
         probed: probes.flat_map(SimpleCommand::arguments).map(|word| word.literal_tail().to_owned()).collect(),
         assigned: own_variables(script),
-        stops_on_failure: options
-            .iter()
-            .any(|option| *option == "errexit" || (option.starts_with('-') && option.contains('e'))),
+        stops_on_failure: options.iter().any(is_errexit),
         has_pipefail: options.contains(&"pipefail"),
+        ..ShellFacts::default()
     };
-    note_programs(script, &flow.steps, &shell, &mut facts);
-    note_variables(script, &shell, &mut facts);
+    let steps = output::steps(source, &flow.steps);
+    let mut facts = Facts { steps, shell, has_unseen_code: flow.is_cut, ..Facts::default() };
+    input::follow(source, &flow.steps, &mut facts);
+    note_programs(script, &flow.steps, &mut facts);
+    note_variables(script, &mut facts);
     note_first_argument(script, &mut facts);
     note_paths(script, &flow.steps, &mut facts);
-    (facts, shell)
+    facts
 }
 
 fn named<'s>(script: &'s Script, name: &'s str) -> impl Iterator<Item = &'s SimpleCommand> {
@@ -78,10 +67,10 @@ fn own_variables(script: &Script) -> HashSet<String> {
     counts.into_iter().filter(|(_, count)| *count > 0).map(|(name, _)| name.to_owned()).collect()
 }
 
-fn note_programs(script: &Script, steps: &[FlowStep], shell: &ShellFacts, facts: &mut Facts) {
+fn note_programs(script: &Script, steps: &[FlowStep], facts: &mut Facts) {
     let functions: HashSet<&str> = script.functions.iter().map(|function| function.name.as_str()).collect();
     // A file that it sources may define the name, and may change PATH.
-    let mut may_find_more = shell.assigned.contains("PATH");
+    let mut may_find_more = facts.shell.assigned.contains("PATH");
     // With `command -v "$1"` it may have looked for any of them.
     let mut lookups = script.commands.iter().filter(|command| command.starts_with(&LOOKUPS));
     let looks_for_any = lookups.any(|command| command.words.iter().any(|word| word.lone_variable().is_some()));
@@ -99,15 +88,16 @@ fn note_programs(script: &Script, steps: &[FlowStep], shell: &ShellFacts, facts:
             continue;
         }
         facts.uses_the_machine |= !is_listed(name, TEXT_TOOLS) && !command.runs_code();
+        let is_probed = looks_for_any || facts.shell.probed.contains(name);
         let asks_its_version = command.place.is_condition && command.has_argument(&["--version"]);
-        let is_optional = has_fallback[step.index] || shell.probed.contains(name) || looks_for_any || asks_its_version;
+        let is_optional = has_fallback[step.index] || is_probed || asks_its_version;
         if program.is(name) && step.runs == Runs::Always && !is_optional && !may_find_more {
             facts.needed_programs.push(NeededProgram { name: name.to_owned(), span: program.span.clone() });
         }
     }
 }
 
-fn note_variables(script: &Script, shell: &ShellFacts, facts: &mut Facts) {
+fn note_variables(script: &Script, facts: &mut Facts) {
     let test_words = script.commands.iter().filter(|command| command.is_test()).flat_map(SimpleCommand::arguments);
     let tested: HashSet<&String> = test_words.filter_map(Word::lone_variable).map(|variable| &variable.name).collect();
     for word in named(script, "printenv").flat_map(SimpleCommand::arguments) {
@@ -117,7 +107,7 @@ fn note_variables(script: &Script, shell: &ShellFacts, facts: &mut Facts) {
         let is_optional = fallback.is_some() || tested.contains(name);
         facts.variables.push(VariableRead { name: name.clone(), span: span.clone(), is_optional });
     }
-    facts.variables.retain(|read| is_name(&read.name) && !shell.assigned.contains(&read.name));
+    facts.variables.retain(|read| is_name(&read.name) && !facts.shell.assigned.contains(&read.name));
 }
 
 /// Notes where the script first reads an argument of its own, with no default for it.

@@ -59,7 +59,7 @@ pub fn steps(source: &SourceText, flow: &[FlowStep]) -> Vec<ScriptStep> {
         }
         let action = match reader.action(index, &statuses) {
             Some(StepKind::Print(Stream::Stdout, _)) if has_moved_stdout => {
-                StepKind::Print(Stream::Stdout, vec![Text::hole()])
+                StepKind::Print(Stream::Stdout, vec![Text::always(HOLE)])
             }
             Some(action) => action,
             None => continue,
@@ -174,7 +174,7 @@ impl<'a> OutputReader<'a> {
                 match texts.iter().position(|earlier| earlier.text == text) {
                     Some(earlier) => texts[earlier].chosen = texts[earlier].chosen.min(chosen),
                     None if texts.len() <= MOST_TEXTS => texts.push(Text { text, chosen }),
-                    None => return Some(StepKind::Print(stream, vec![Text::hole()])),
+                    None => return Some(StepKind::Print(stream, vec![Text::always(HOLE)])),
                 }
             }
         }
@@ -182,7 +182,7 @@ impl<'a> OutputReader<'a> {
         let may_be_tested =
             varying.iter().any(|(name, assigners)| self.mentions.get(*name) > Some(&(assigners.len() + 1)));
         if texts.len() == 1 || may_be_tested {
-            texts = vec![Text { text: shared_text(&texts)?, chosen: Runs::Always }];
+            texts = vec![Text::always(shared_text(&texts)?)];
         }
         (!texts.is_empty()).then_some(StepKind::Print(stream, texts))
     }
