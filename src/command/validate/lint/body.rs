@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::reading::Scripts;
+use super::script::Analysis;
 use super::script::endings::Endings;
 use super::script::facts::{Facts, ShellFacts, StdinSource};
-use super::script::{Analysis, Scripts};
 use crate::base::document::Document;
 use crate::base::model::Span;
 use crate::code::{HookCode, Link, LinkKind, Unit};

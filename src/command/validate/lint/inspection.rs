@@ -1,6 +1,7 @@
 //! One hook's command as it would start, with the code that it runs and the answers that this code can give.
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::rc::Rc;
 
 use super::body::Body;
@@ -123,6 +124,16 @@ impl<'a> Inspection<'a> {
         // While a plugin is being written, its folder is the project's too.
         let names = holders.map(|(name, _)| name.to_string_lossy().into_owned());
         names.max_by_key(|name| name.contains("PLUGIN") == plugin.is_some())
+    }
+
+    /// Advice for a path that leads to its script only on some machines, or from some folders.
+    pub fn start_at_the_root(&self) -> String {
+        self.root_variable().map_or("Give its full path".into(), |root| format!("Start it with \"${root}\"/"))
+    }
+
+    /// For a message.
+    pub fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.context.project.root).unwrap_or(path).display().to_string()
     }
 
     /// The hook's environment, if the agent were started with one variable alone.

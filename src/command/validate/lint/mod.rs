@@ -8,6 +8,7 @@ mod code;
 mod config;
 pub mod fix;
 mod inspection;
+mod reading;
 pub mod reference;
 pub mod repeats;
 mod report;
@@ -19,10 +20,10 @@ mod wording;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-pub use code::{INSTALL_IT, scripts_run};
+pub use code::INSTALL_IT;
 pub use config::{policy_fault, refused_syntax};
+pub use reading::{Scripts, scripts_run};
 use report::{LintReport, ScriptRepair};
-pub use script::Scripts;
 
 use crate::base::document::{FileFormat, Finding, Loss};
 use crate::base::model::Code;

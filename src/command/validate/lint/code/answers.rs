@@ -1,12 +1,9 @@
 //! Answers that the agent drops, that nobody reads, or that do more than their author meant.
 
-use super::{Inspection, Judged, LintReport, wording};
+use super::{Body, BodyStart, EndingForm, Inspection, Judged, LintReport, ScriptEnding, blocks, wording};
 use crate::agent;
 use crate::base::json::Object;
 use crate::base::model::{Answer, Code, Ending, Event, Outcome, Verdict};
-use crate::command::validate::lint::body::{Body, BodyStart};
-use crate::command::validate::lint::inspection::blocks;
-use crate::command::validate::lint::script::endings::{EndingForm, ScriptEnding};
 use crate::command::validate::lint::script::printed::EVENT_KEY;
 use crate::contract::{Call, Field, Run};
 use crate::shell::{Runs, is_shell};

@@ -1,9 +1,7 @@
 //! Exit codes that do not block, and codes that block and are lost on their way to the agent.
 
-use super::{Body, Inspection, Judged, LintReport, wording};
+use super::{Body, EndingForm, Inspection, Judged, LintReport, blocks, wording};
 use crate::base::model::{Code, Span};
-use crate::command::validate::lint::inspection::blocks;
-use crate::command::validate::lint::script::endings::EndingForm;
 use crate::command::validate::lint::script::facts::ExitLoss;
 use crate::shell::{Join, Runs, SimpleCommand, Word, program_name};
 

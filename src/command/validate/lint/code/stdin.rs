@@ -1,9 +1,8 @@
 //! Scripts that look for the call in the wrong place, or damage it on its way.
 
-use super::{Inspection, LintReport, wording};
+use super::{Body, BodyStart, Inspection, LintReport, wording};
 use crate::base::model::{Code, Span};
 use crate::code::program::library::Stream;
-use crate::command::validate::lint::body::{Body, BodyStart};
 use crate::command::validate::lint::script::facts::{StdinSource, StreamPath};
 use crate::shell::{Join, SimpleCommand};
 

@@ -1,30 +1,25 @@
-//! The files and programs that a command names: whether they are there, and whether they can be run.
+//! The files and programs that a command names, and whether they are there.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::{Body, Inspection, LintReport, Scripts};
+use super::{Body, Inspection, LintReport, Scripts, programs, script_files, windows_paths};
 use crate::base::files::is_executable;
-use crate::base::model::{Code, Platform, Scope, Span};
-use crate::code::{Link, LinkKind, LinkTarget, ScriptFile};
-use crate::command::validate::lint::report::ScriptRepair;
+use crate::base::model::{Code, Scope};
+use crate::code::{Link, LinkKind, LinkTarget};
 use crate::contract::Trust;
-use crate::process;
 use crate::run::load::SKILL_FILE;
-use crate::shell::{CodeLanguage, Join, SimpleCommand, Word, is_builtin, is_name, is_on_a_drive};
+use crate::shell::{CodeLanguage, Join, SimpleCommand, Word, is_builtin, is_on_a_drive};
 
 /// A build or an install makes these, so a fresh checkout lacks them.
 const MADE_FOLDERS: [&str; 7] = ["node_modules", ".venv", "venv", "target", "build", "dist", "vendor"];
 const SAMPLE_FOLDERS: [&str; 4] = ["template", "example", "sample", "scaffold"];
-/// They tell the user something on macOS, and no other system can install them.
-const MACOS_NOTIFIERS: [&str; 4] = ["osascript", "afplay", "terminal-notifier", "say"];
-pub const INSTALL_IT: &str = "Install it wherever the hook runs, or give its full path";
 const BUILDERS: [&str; 5] = ["make", "cargo", "go", "npm", "just"];
 
 pub fn check(inspection: &Inspection, scripts: &Scripts, report: &mut LintReport) {
     let written = inspection.code.written_files();
-    let mut checker = Checker { inspection, scripts, written, report };
+    let mut checker = TargetChecker { inspection, scripts, written, report };
     // The places in the config that name a file to run, by the indexes of their unit and their command.
     let mut places: HashMap<(usize, usize), Vec<&[Link]>> = HashMap::new();
     for links in inspection.code.places().filter(|links| links[0].runs_code() || links[0].kind == LinkKind::Interprets)
@@ -41,13 +36,13 @@ pub fn check(inspection: &Inspection, scripts: &Scripts, report: &mut LintReport
             checker.commands(body, |command| places.get(&(unit, command)).map_or(&[], Vec::as_slice));
         } else {
             for program in &body.facts().needed_programs {
-                checker.program(body, &program.name, &program.span);
+                programs::check(inspection, body, &program.name, &program.span, checker.report);
             }
         }
     }
 }
 
-struct Checker<'c> {
+struct TargetChecker<'c> {
     inspection: &'c Inspection<'c>,
     scripts: &'c Scripts,
     written: HashSet<&'c Path>,
@@ -61,7 +56,7 @@ struct Lacks<'a> {
     files: Vec<&'a Link>,
 }
 
-impl Checker<'_> {
+impl TargetChecker<'_> {
     /// Checks the commands of the config. Of those that are joined by `||`, one that is there makes the others optional.
     fn commands<'l>(&mut self, body: &Body<'l>, places_of: impl Fn(usize) -> &'l [&'l [Link]]) {
         let mut alternatives: Vec<Lacks> = Vec::new();
@@ -91,12 +86,9 @@ impl Checker<'_> {
     fn command<'l>(&mut self, body: &Body, command: &'l SimpleCommand, places: &[&'l [Link]]) -> Lacks<'l> {
         let mut lacks = Lacks::default();
         let is_posix = !body.unit.is_foreign;
-        let mut paths = command.innermost().first().into_iter().chain(command.interpreted_script());
-        if let Some(word) = paths.find(|word| is_posix && has_bare_backslash(body.text_at(&word.span))) {
-            self.backslashes(body, word);
-            return lacks;
-        }
-        if self.has_percent_variable(body, command) {
+        if (is_posix && windows_paths::backslashes(body, command, self.report))
+            || windows_paths::percent_variable(self.inspection, body, command, self.report)
+        {
             return lacks;
         }
         let name = command.name();
@@ -160,7 +152,7 @@ impl Checker<'_> {
 
     fn report_missing(&mut self, body: &Body, alternatives: &[Lacks], follows_a_build: bool) {
         if let Some(program) = alternatives.iter().find_map(|lacks| lacks.program) {
-            self.program(body, &program.text, &program.span);
+            programs::check(self.inspection, body, &program.text, &program.span, self.report);
         }
         let mut with_files = alternatives.iter().filter(|lacks| !lacks.files.is_empty());
         let Some(first) = with_files.next() else { return };
@@ -172,91 +164,26 @@ impl Checker<'_> {
         }
     }
 
-    /// A project's notification for its Mac users guards nothing, and checking it elsewhere says nothing of theirs.
-    fn is_notifier_for_macos(&self, name: &str) -> bool {
-        let hook = self.inspection.hook;
-        MACOS_NOTIFIERS.contains(&name)
-            && !cfg!(target_os = "macos")
-            && hook.source.scope == Scope::Project
-            && !hook.event.event.is_gate()
-    }
-
-    fn program(&mut self, body: &Body, name: &str, span: &Span) {
-        if !body.takes_place(span)
-            || self.is_notifier_for_macos(name)
-            || !self.inspection.lacks(name)
-            || !self.report.is_first(Code::MissingProgram, name)
-        {
-            return;
-        }
-        let has_args = self.inspection.hook.command().is_some_and(|command| command.args.is_some());
-        let help = if has_args && name.contains(' ') {
-            "With `args`, `command` is only the program; move the rest to `args`".into()
-        } else if name.contains('\u{a0}') {
-            "Replace the no-break spaces in it with ordinary ones".into()
-        } else if self.inspection.launch.cwd.join(name).is_file() {
-            format!("Give the path to it, as in ./{name}")
-        } else if name == "python" && !self.inspection.lacks("python3") {
-            "Write `python3`, which is there, or install `python` wherever the hook runs".into()
-        } else {
-            INSTALL_IT.into()
-        };
-        self.report
-            .warn(body, Code::MissingProgram, span, format!("`{name}` is not on this machine's PATH"), help)
-            .costs("Here every hook that needs it fails");
-    }
-
     fn file(&mut self, body: &Body, link: &Link) {
         let Some(path) = link.path() else { return };
         let is_relative =
             Path::new(&link.written).is_relative() && !is_on_a_drive(&link.written) && !is_unexpanded(link);
         let has_moved = self.inspection.code.step(link).is_some_and(|step| !step.folder.is_empty());
         if is_relative && !has_moved && self.inspection.dialect().lint.follows_cd && !is_probed(body, &link.written) {
-            self.relative_path(body, link);
+            let message = format!("'{}' is found from the agent's current folder", link.written);
+            self.report
+                .warn(body, Code::RelativePath, &link.at, message, self.inspection.start_at_the_root())
+                .costs("The hook fails once the agent has run `cd`");
         }
         if let Some(file) = self.scripts.file(path) {
-            self.script_file(body, link, &file);
+            script_files::check(self.inspection, body, link, &file, self.report);
         }
-    }
-
-    fn shown(&self, path: &Path) -> String {
-        path.strip_prefix(&self.inspection.context.project.root).unwrap_or(path).display().to_string()
-    }
-
-    fn backslashes(&mut self, body: &Body, word: &Word) {
-        let written = body.text_at(&word.span);
-        let help = format!("Write {}; forward slashes work on Windows too", written.replace('\\', "/"));
-        self.report
-            .add(body, Code::BackslashPath, &word.span, "the shell removes the backslashes in this path", help)
-            .costs("The script is not found, and the hook fails every time");
-    }
-
-    /// Reports a `%NAME%` that no cmd gets to expand. Either way, the path that it stands for is not known.
-    fn has_percent_variable(&mut self, body: &Body, command: &SimpleCommand) -> bool {
-        let mut words = command.words.iter().chain(&command.redirections.outputs);
-        let Some((word, name)) = words.find_map(|word| Some((word, percent_variable(&word.text)?))) else {
-            return false;
-        };
-        if self.inspection.language() != Some(process::Language::Cmd) && command.name() != "cmd" {
-            let message = format!("only cmd expands %{name}%, and cmd does not run this hook");
-            let help = format!("Write ${}{name}", if body.unit.is_foreign { "env:" } else { "" });
-            let finding = self.report.add(body, Code::UnknownVariable, &word.span, message, help);
-            if command.files_run().any(|file| file.span == word.span) && command.followed_by != Join::Or {
-                finding.costs("The script is not found");
-            } else {
-                finding.warning().costs("It is passed on as it is written");
-            }
-        }
-        true
     }
 
     fn missing_script(&mut self, body: &Body, link: &Link, may_be_there: bool) {
         let (written, Some(path)) = (&link.written, link.path()) else { return };
-        let has_backslash = written.contains('\\') && !Platform::CURRENT.is_windows();
-        if self.inspection.is_on_windows()
-            && !Platform::CURRENT.is_windows()
-            && (has_backslash || is_on_a_drive(written))
-        {
+        let has_backslash = written.contains('\\') && !cfg!(windows);
+        if self.inspection.is_on_windows() && !cfg!(windows) && (has_backslash || is_on_a_drive(written)) {
             return;
         }
         // A folder that has not been made yet, or that scripts import from, is one fact, however much belongs in it.
@@ -274,75 +201,20 @@ impl Checker<'_> {
         } else if link.kind == LinkKind::Interprets && is_on_a_drive(written) {
             "Only a Windows machine has that path. Give the program's name alone".into()
         } else if is_on_a_drive(written) || ["/Users/", "/home/"].iter().any(|homes| written.starts_with(homes)) {
-            format!("It is in one person's home folder or drive. {}", self.start_at_the_root())
+            format!("It is in one person's home folder or drive. {}", self.inspection.start_at_the_root())
         } else if has_backslash {
             "A backslash separates folders only on Windows; forward slashes work everywhere".into()
         } else if in_plugin.is_some_and(|(plugin, inside)| plugin.join(inside).is_file()) {
-            format!("It is in the plugin. {}", self.start_at_the_root())
+            format!("It is in the plugin. {}", self.inspection.start_at_the_root())
         } else {
             "Correct the path, or add the script".into()
         };
-        let message = format!("{} {problem}", self.shown(path));
+        let message = format!("{} {problem}", self.inspection.shown(path));
         let finding = self.report.add(body, Code::MissingScript, &link.at, message, help);
         if may_be_there {
             finding.warning().costs("The hook fails wherever the file is missing");
         } else {
             finding.costs("The hook fails every time");
-        }
-    }
-
-    fn start_at_the_root(&self) -> String {
-        self.inspection
-            .root_variable()
-            .map_or("Give its full path".into(), |root| format!("Start it with \"${root}\"/"))
-    }
-
-    fn relative_path(&mut self, body: &Body, link: &Link) {
-        let message = format!("'{}' is found from the agent's current folder", link.written);
-        let help = self.start_at_the_root();
-        self.report
-            .warn(body, Code::RelativePath, &link.at, message, help)
-            .costs("The hook fails once the agent has run `cd`");
-    }
-
-    fn script_file(&mut self, body: &Body, link: &Link, file: &ScriptFile) {
-        let name = self.shown(file.path());
-        let span = &link.at;
-        let is_run_as_a_program = link.runner.is_empty();
-        if is_run_as_a_program && !body.unit.is_foreign {
-            self.program_file(body, link, file);
-        }
-        let is_shell_script =
-            link.unit.is_some_and(|unit| self.inspection.code.units[unit].source.language == CodeLanguage::Shell);
-        let has_shebang = is_run_as_a_program && file.shebang.is_some();
-        let breaks_the_first_line = file.first_line_has_crlf && (is_shell_script || has_shebang);
-        let breaks_the_rest = file.most_lines_have_crlf && is_shell_script;
-        if !file.is_binary && (breaks_the_first_line || breaks_the_rest) {
-            let message = format!("{name} has CRLF line endings");
-            self.report
-                .add(body, Code::CrlfScript, span, message, "Save it with LF line endings")
-                .costs("The carriage return becomes part of each line's last word, and the hook fails");
-            self.report.script_repairs.push(ScriptRepair { path: file.path().into(), code: Code::CrlfScript });
-        }
-    }
-
-    fn program_file(&mut self, body: &Body, link: &Link, file: &ScriptFile) {
-        let name = self.shown(file.path());
-        let span = &link.at;
-        if !self.inspection.is_on_windows() && !is_executable(file.path()) {
-            let (message, help) = (format!("{name} is not executable"), format!("Run `chmod +x {name}`"));
-            self.report.add(body, Code::NotExecutable, span, message, help).costs("The hook fails with exit 126");
-            self.report.script_repairs.push(ScriptRepair { path: file.path().into(), code: Code::NotExecutable });
-        }
-        match file.interpreter() {
-            Some(interpreter) => self.program(body, interpreter, span),
-            None if is_other_language(&name) && !file.is_binary && !name.ends_with(".cmd") => {
-                let message = format!("{name} does not start with a #! line");
-                self.report
-                    .add(body, Code::NotExecutable, span, message, "Add one, as its very first bytes")
-                    .costs("The shell reads it as a shell script");
-            }
-            None => {}
         }
     }
 
@@ -378,32 +250,6 @@ fn is_probed(body: &Body, path: &str) -> bool {
     body.shell().probed.iter().any(is_its_end)
 }
 
-/// The name in a word such as `%USERPROFILE%/guard.js`. A format such as `%Y%m` has none.
-fn percent_variable(text: &str) -> Option<&str> {
-    let (name, rest) = text.strip_prefix('%')?.split_once('%')?;
-    (name.len() > 2 && is_name(name) && (rest.is_empty() || rest.starts_with(['/', '\\']))).then_some(name)
-}
-
 fn is_unexpanded(link: &Link) -> bool {
     link.written.starts_with(['$', '~'])
-}
-
-fn is_other_language(name: &str) -> bool {
-    CodeLanguage::of_ending(name).is_some_and(|language| language != CodeLanguage::Shell)
-}
-
-/// Whether a word has a backslash outside quotes, before what can only be the next name of a path.
-fn has_bare_backslash(written: &str) -> bool {
-    let mut quote = None;
-    // A backslash before a program's name only skips an alias.
-    let mut characters = written.trim_start_matches('\\').chars();
-    while let Some(character) = characters.next() {
-        match (quote, character) {
-            (None, '"' | '\'') => quote = Some(character),
-            (Some(open), _) if open == character => quote = None,
-            (None, '\\') if characters.next().is_some_and(|next| next.is_alphanumeric() || next == '.') => return true,
-            _ => {}
-        }
-    }
-    false
 }

@@ -3,19 +3,17 @@
 use std::path::Path;
 
 use super::wording::are_synonyms;
-use super::{Body, LintReport};
+use super::{Body, EndingForm, Inspection, LintReport, blocks};
 use crate::base::model::{Code, Span};
 use crate::code::{Link, LinkKind, nearest_git_match};
-use crate::command::validate::lint::inspection::{Inspection, blocks};
-use crate::command::validate::lint::script::endings::EndingForm;
 use crate::contract::has_ending;
 use crate::process::Language;
-use crate::shell::{self, FlowStep, Join, Sink, is_builtin, is_on_a_drive, is_shell};
+use crate::shell::{CodeLanguage, FlowStep, Join, Sink, is_builtin, is_on_a_drive, is_shell};
 use crate::tool::Kind;
 
 /// A script with one of these in it seems to deal with both separators.
 const PATH_HANDLING: [&str; 8] = ["\\\\", "cygpath", "as_posix", "os.sep", "path.sep", "PurePath", "posix", "tr '\\"];
-const ENCODING_HANDLING: [&str; 3] = ["reconfigure", "PYTHONUTF8", "PYTHONIOENCODING"];
+const ENCODING_HANDLING: [&str; 4] = ["reconfigure", "PYTHONUTF8", "PYTHONIOENCODING", "-X utf8"];
 const BOM_HANDLING: [&str; 6] = ["utf-8-sig", "utf_8_sig", "feff", "FEFF", ".trim()", "stdin.buffer"];
 /// Syntax of sh that PowerShell and cmd do not read, or read otherwise.
 const SH_SYNTAX: [&str; 8] = ["/dev/null", ">&2", "; then", "; do", "[ -", "[[ ", "command -v", "export "];
@@ -29,10 +27,7 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
     let command = inspection.bodies[0];
     unquoted_path(command, report);
     if command.unit.is_foreign {
-        match misreading(inspection, command) {
-            Some(misreading) => report_misreading(inspection, command, misreading, report),
-            None => lost_exit(inspection, command, report),
-        }
+        foreign_command(inspection, command, report);
     }
     for body in &inspection.bodies {
         held_output(body, report);
@@ -78,24 +73,28 @@ fn unquoted_path(body: &Body, report: &mut LintReport) {
     }
 }
 
-/// A piece of a command that PowerShell or cmd does not read as sh does.
-struct Misreading {
-    span: Span,
-    /// What that shell does with it.
-    problem: String,
-    help: &'static str,
-}
-
-fn misreading(inspection: &Inspection, body: &Body) -> Option<Misreading> {
-    quoted_program(inspection, body)
-        .or_else(|| sh_syntax(body))
-        .or_else(|| sh_variable(body, inspection.language() == Some(Language::PowerShell)))
-        .or_else(|| shell_script(inspection))
-}
-
-fn report_misreading(inspection: &Inspection, body: &Body, misreading: Misreading, report: &mut LintReport) {
-    let Misreading { span, problem, help } = misreading;
-    let shell = if inspection.language() == Some(Language::PowerShell) { "PowerShell" } else { "cmd" };
+/// Reports the first piece of a command that PowerShell or cmd does not read as sh does, or else a lost exit code.
+fn foreign_command(inspection: &Inspection, body: &Body, report: &mut LintReport) {
+    let is_powershell = inspection.language() == Some(Language::PowerShell);
+    let starts_with_a_quote =
+        inspection.hook.command().is_some_and(|command| command.text.trim_start().starts_with(['"', '\'']));
+    let is_from_the_environment =
+        |name: &str| name == name.to_uppercase() && !(is_powershell && POWERSHELL_OWN.contains(&name));
+    let (span, problem, help) = if is_powershell && starts_with_a_quote {
+        let program = body.commands().first().and_then(|command| command.words.first());
+        let span = program.map(|word| word.span.clone()).unwrap_or_default();
+        (span, "takes a quoted path for a text, and does not run it".into(), "Put `&` before it")
+    } else if let Some(span) = sh_syntax(body) {
+        (span, "does not read this syntax of sh".into(), "Move the logic into a Python or Node script")
+    } else if let Some(variable) = body.facts().variables.iter().find(|read| is_from_the_environment(&read.name)) {
+        let help = if is_powershell { "Write $env:NAME" } else { "Write %NAME%" };
+        (variable.span.clone(), format!("does not take ${} from the environment", variable.name), help)
+    } else if let Some(link) = inspection.code.links.iter().find(|link| starts_a_shell_script(link)) {
+        (link.at.clone(), "cannot run a shell script".into(), "Write the hook in Python or Node")
+    } else {
+        return lost_exit(inspection, body, report);
+    };
+    let shell = if is_powershell { "PowerShell" } else { "cmd" };
     let message = format!("on Windows {} runs this with {shell}, which {problem}", inspection.dialect().title);
     let finding = report.add(body, Code::WindowsShell, &span, message, help).costs("The hook fails on Windows");
     // The agent may fill in a plugin's folder before the shell gets the command.
@@ -104,21 +103,7 @@ fn report_misreading(inspection: &Inspection, body: &Body, misreading: Misreadin
     }
 }
 
-fn quoted_program(inspection: &Inspection, body: &Body) -> Option<Misreading> {
-    let starts_with_a_quote = inspection.hook.command()?.text.trim_start().starts_with(['"', '\'']);
-    if !starts_with_a_quote || inspection.language() != Some(Language::PowerShell) {
-        return None;
-    }
-    let program = body.commands().first().and_then(|command| command.words.first());
-    let span = program.map(|word| word.span.clone()).unwrap_or_default();
-    Some(Misreading {
-        span,
-        problem: "takes a quoted path for a text, and does not run it".into(),
-        help: "Put `&` before it",
-    })
-}
-
-fn sh_syntax(body: &Body) -> Option<Misreading> {
+fn sh_syntax(body: &Body) -> Option<Span> {
     // Text in quotes is for another program, which may be sh.
     let is_quoted = |offset: usize| {
         let mut words = body.commands().iter().flat_map(|command| &command.words);
@@ -131,30 +116,12 @@ fn sh_syntax(body: &Body) -> Option<Misreading> {
     // `NAME=value program`
     let with_variable =
         body.commands().iter().find(|command| !command.assignments.is_empty() && !command.words.is_empty());
-    let span = SH_SYNTAX.into_iter().find_map(unquoted).or(with_variable.map(|command| command.span.clone()))?;
-    Some(Misreading {
-        span,
-        problem: "does not read this syntax of sh".into(),
-        help: "Move the logic into a Python or Node script",
-    })
+    SH_SYNTAX.into_iter().find_map(unquoted).or(with_variable.map(|command| command.span.clone()))
 }
 
-fn sh_variable(body: &Body, is_powershell: bool) -> Option<Misreading> {
-    let is_the_shells_own = |name: &str| is_powershell && POWERSHELL_OWN.contains(&name);
-    let is_meant_from_the_environment = |name: &str| name == name.to_uppercase() && !is_the_shells_own(name);
-    let variable = body.facts().variables.iter().find(|variable| is_meant_from_the_environment(&variable.name))?;
-    Some(Misreading {
-        span: variable.span.clone(),
-        problem: format!("does not take ${} from the environment", variable.name),
-        help: if is_powershell { "Write $env:NAME" } else { "Write %NAME%" },
-    })
-}
-
-fn shell_script(inspection: &Inspection) -> Option<Misreading> {
-    let is_a_program = |link: &&Link| link.from == 0 && link.kind == LinkKind::Starts && link.runner.is_empty();
-    let mut programs = inspection.code.links.iter().filter(is_a_program);
-    let span = programs.find(|link| link.path().is_some_and(|path| has_ending(path, "sh")))?.at.clone();
-    Some(Misreading { span, problem: "cannot run a shell script".into(), help: "Write the hook in Python or Node" })
+fn starts_a_shell_script(link: &Link) -> bool {
+    let is_a_program = link.from == 0 && link.kind == LinkKind::Starts && link.runner.is_empty();
+    is_a_program && link.path().is_some_and(|path| has_ending(path, "sh"))
 }
 
 fn lost_exit(inspection: &Inspection, command: &Body, report: &mut LintReport) {
@@ -205,7 +172,7 @@ fn line_endings(inspection: &Inspection, body: &Body, report: &mut LintReport) {
         .started_by
         .as_ref()
         .is_some_and(|start| start.parent.unit.is_foreign && !is_shell(start.step.command.name()));
-    if body.unit.source.language != shell::CodeLanguage::Shell || cannot_start || !root.join(".git").exists() {
+    if body.unit.source.language != CodeLanguage::Shell || cannot_start || !root.join(".git").exists() {
         return;
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -256,7 +223,6 @@ fn encoding(inspection: &Inspection, body: &Body, report: &mut LintReport) {
         report.warn(body, Code::WindowsEncoding, span, message, help).costs("The JSON does not parse there");
     } else if let Some(span) = &body.facts().locale_read
         && !has_any(&ENCODING_HANDLING)
-        && !has_any(&["-X utf8"])
     {
         let message = "on Windows Python decodes stdin by the code page, and the payload is UTF-8";
         report

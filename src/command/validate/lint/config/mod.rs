@@ -6,7 +6,6 @@ mod duplicates;
 mod files;
 mod headers;
 mod matchers;
-mod path_patterns;
 mod plugin_names;
 mod policy;
 mod rule_patterns;

@@ -69,14 +69,8 @@ fn subagents(hook: &Hook, report: &mut LintReport) {
         if selector.matcher.test(name) == Ok(true) && selector.matcher.test(&full_name) == Ok(false) {
             let message = format!("this plugin's own subagent '{name}' is named '{full_name}'");
             let span = hook.document.narrow(&selector.span, name);
-            report
-                .push_warning(hook.finding(
-                    Code::PluginPrefix,
-                    span,
-                    message,
-                    format!("Put `{plugin_name}:` before it"),
-                ))
-                .costs("The hook never runs for that subagent");
+            let finding = hook.finding(Code::PluginPrefix, span, message, format!("Put `{plugin_name}:` before it"));
+            report.push_warning(finding).costs("The hook never runs for that subagent");
         }
     }
 }

@@ -1,18 +1,22 @@
 //! Judges one alternative of a matcher against the names of an agent's tools.
 
 use super::dead::Dead;
-use super::{path_patterns, rule_patterns};
+use super::rule_patterns;
 use crate::agent;
 use crate::base::model::text::nearest;
 use crate::contract::{Dialect, Field, Hook, Subject, is_slip_for};
 use crate::matcher::{Matcher, Rule};
 use crate::run::caller::STANDARD_TOOLS;
+use crate::shell::{has_script_ending, is_listed};
 use crate::tool::{Form, Kind, Mcp, Tool};
 
 /// What a regex or a glob may have on either side of a plain name.
 pub const AROUND_A_NAME: [char; 4] = ['^', '$', '.', '*'];
 pub const NO_EXPRESSION: &str = "A matcher is no expression: write the names of the tools, as in `Edit|Write`";
 const ONLY_THE_NAME: &str = "A matcher sees only the tool's name: name the tool, and test its input in the script";
+/// Those of scripts count too. An unescaped dot before any other word may be part of a tool's name.
+const FILE_ENDINGS: &str = "cfg conf cpp cs css csv env git html ini ipynb java json key kt lock log md pem rs scss \
+    sql ssh svelte swift tf toml txt vue xml yaml yml";
 
 pub fn may_match(matcher: &Matcher, subject: &str) -> bool {
     matcher.test(subject) != Ok(false)
@@ -83,7 +87,7 @@ pub fn judge(hook: &Hook, written: &str, matcher: &Matcher) -> Option<Dead> {
 }
 
 pub fn path_pattern(dialect: &Dialect, written: &str) -> Option<Dead> {
-    if !path_patterns::looks_like_a_path(written) {
+    if !looks_like_a_path(written) {
         return None;
     }
     let tools = [Kind::Write, Kind::Edit, Kind::Patch].into_iter().filter_map(|kind| dialect.tools.of_kind(kind));
@@ -91,6 +95,27 @@ pub fn path_pattern(dialect: &Dialect, written: &str) -> Option<Dead> {
     let such_as = if names.is_empty() { String::new() } else { format!(", such as {}", names.join(" and ")) };
     let message = format!("'{written}' looks like a path, and a matcher sees only the tool's name, never a path");
     Some(Dead::certain(message, format!("Match the tools that use the file{such_as}, and test the path in the script")))
+}
+
+/// Whether the text is like `*.env`, `.*.env`, `\.py$` or `src/.*`.
+fn looks_like_a_path(written: &str) -> bool {
+    let lower = written.to_lowercase();
+    let is_for_a_server = lower.contains("mcp_") || lower.contains("mcp:");
+    if is_for_a_server || written.contains(char::is_whitespace) {
+        return false;
+    }
+    // In `[^/]` the slash is one that a name must not have.
+    if written.replace("^/", "").contains('/') {
+        return true;
+    }
+    !written.contains("__") && (written.contains(r"\.") || written.split('.').skip(1).any(starts_with_an_ending))
+}
+
+/// `text` follows a dot. It may start a choice of endings, as in `(ts|js)` or `{ts,js}`.
+fn starts_with_an_ending(text: &str) -> bool {
+    let text = text.trim_start_matches(['(', '?', ':', '{']);
+    let word = text.split(|character: char| !character.is_alphanumeric() && character != '_').next().unwrap_or(text);
+    is_listed(word, FILE_ENDINGS) || has_script_ending(&format!(".{word}"))
 }
 
 pub fn permission_rule(dialect: &Dialect, written: &str) -> Option<Dead> {
