@@ -2,9 +2,7 @@
 
 use super::program::{Reference, Referent};
 use super::{LinkKind, SourceText};
-use crate::shell::{
-    CodeLanguage, Flow, FlowStep, GivenCode, HOLE, Script, SimpleCommand, Word, WordPart, has_script_ending,
-};
+use crate::shell::{CodeLanguage, Flow, FlowStep, GivenCode, HOLE, Script, SimpleCommand, Word, has_script_ending};
 
 pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> Vec<Reference> {
     let (script, text) = (&source.script, &source.text);
@@ -82,14 +80,5 @@ fn code_text(word: &Word, written: &SimpleCommand, script: &Script, text: &str, 
     let Some(source) = source.filter(|_| language == CodeLanguage::Shell && written.name() != "eval") else {
         return word.text.clone();
     };
-    let mut code = String::new();
-    for part in &source.parts {
-        match part {
-            WordPart::Text { text, .. } => code.push_str(text),
-            WordPart::Variable(variable) => code.push_str(text.get(variable.span.clone()).unwrap_or_default()),
-            WordPart::Home => code.push('~'),
-            WordPart::Computed => code.push(HOLE),
-        }
-    }
-    code
+    source.unquoted(|variable| text.get(variable.span.clone()).unwrap_or_default().to_owned())
 }

@@ -23,7 +23,7 @@ enum CompiledRegex {
     /// Unicode classes make compiling ten times slower, and change nothing for an ASCII subject.
     Rust {
         for_ascii: Option<regex::bytes::Regex>,
-        for_unicode: OnceCell<Result<regex::Regex, regex::Error>>,
+        for_unicode: OnceCell<Option<regex::Regex>>,
     },
     JavaScript(fancy_regex::Regex),
 }
@@ -54,10 +54,8 @@ impl Pattern {
                 Ok(regex.is_match(subject.as_bytes()))
             }
             CompiledRegex::Rust { for_unicode, .. } => {
-                match for_unicode.get_or_init(|| regex::Regex::new(&self.written)) {
-                    Ok(regex) => Ok(regex.is_match(subject)),
-                    Err(_) => Err(Undecided),
-                }
+                let regex = for_unicode.get_or_init(|| regex::Regex::new(&self.written).ok());
+                Ok(regex.as_ref().ok_or(Undecided)?.is_match(subject))
             }
             CompiledRegex::JavaScript(regex) => {
                 regex.is_match(&*javascript::encode_subject(subject)).map_err(|_| Undecided)

@@ -83,13 +83,7 @@ fn path_arguments(words: &[String], positions: Range<usize>) -> Vec<&str> {
 }
 
 pub fn parse(text: &str) -> PowerShellLine {
-    let mut reader = PowerShellReader {
-        rest: text,
-        word: None,
-        words: Vec::new(),
-        is_called: false,
-        line: PowerShellLine::default(),
-    };
+    let mut reader = PowerShellReader { rest: text, ..PowerShellReader::default() };
     while let Some(character) = reader.next_char() {
         reader.read(character);
     }
@@ -97,6 +91,7 @@ pub fn parse(text: &str) -> PowerShellLine {
     reader.line
 }
 
+#[derive(Default)]
 struct PowerShellReader<'a> {
     rest: &'a str,
     word: Option<String>,

@@ -104,6 +104,20 @@ impl Word {
         Some(expanded)
     }
 
+    /// The text without its quotes, and with each variable as `spell` writes it.
+    pub fn unquoted(&self, spell: impl Fn(&Variable) -> String) -> String {
+        let mut unquoted = String::new();
+        for part in &self.parts {
+            match part {
+                WordPart::Text { text, .. } => unquoted += text,
+                WordPart::Variable(variable) => unquoted += &spell(variable),
+                WordPart::Home => unquoted.push('~'),
+                WordPart::Computed => unquoted.push(HOLE),
+            }
+        }
+        unquoted
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = &Variable> {
         self.parts.iter().filter_map(|part| if let WordPart::Variable(variable) = part { Some(variable) } else { None })
     }

@@ -2,30 +2,16 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{CallNode, NamedNode, NodeId, ProgramBuilder, Shape, children, is_assignment, unescape};
+use super::builder::{ProgramBuilder, children, unescape};
+use super::tree::{CallNode, NamedNode, NodeId, Shape};
 use crate::shell::Runs;
 
 pub fn lower(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
     let kind = match syntax.kind() {
-        "identifier" | "shorthand_property_identifier" => Shape::Name(builder.text(syntax).to_owned()),
-        "number" | "true" | "false" | "null" => Shape::Scalar(builder.text(syntax).to_owned()),
         "string" => Shape::Text(string(builder, syntax)),
         "string_fragment" | "escape_sequence" => Shape::Text(unescape(builder.text(syntax))),
-        "template_string" => Shape::Joined(builder.each_child(syntax)),
         "regex" => Shape::Regex(builder.field_text(syntax, "pattern").to_owned()),
         "object" => object(builder, syntax),
-        "array" => Shape::List(builder.each_child(syntax)),
-        "member_expression" if builder.is_own_field(syntax) => Shape::Name(builder.text(syntax).to_owned()),
-        "throw_statement" => Shape::Throw(builder.inner(syntax)),
-        "member_expression" => {
-            let key = builder.field_text(syntax, "property").to_owned();
-            Shape::Member { object: builder.field(syntax, "object"), key }
-        }
-        "subscript_expression" => {
-            let object = builder.field(syntax, "object");
-            let index = builder.field(syntax, "index");
-            return builder.subscript(syntax, object, index);
-        }
         "new_expression" if builder.field_text(syntax, "constructor") == "Promise" => {
             builder.resolved.push(Vec::new());
             builder.field(syntax, "arguments");
@@ -33,7 +19,7 @@ pub fn lower(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
         }
         "new_expression" => call(builder, syntax, "constructor"),
         "call_expression" => call(builder, syntax, "function"),
-        "import" | "meta_property" => Shape::Name(builder.text(syntax).to_owned()),
+        "shorthand_property_identifier" | "import" | "meta_property" => Shape::Name(builder.text(syntax).to_owned()),
         // TypeScript's types say nothing of what a script does.
         "as_expression" | "satisfies_expression" | "non_null_expression" => {
             return syntax.named_child(0).map_or(0, |value| builder.node(value));
@@ -48,9 +34,6 @@ pub fn lower(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
             let otherwise = builder.in_branch(Runs::Otherwise, |builder| builder.field(syntax, "alternative"));
             Shape::Either(vec![then, otherwise])
         }
-        "expression_statement" if !is_assignment(syntax) => Shape::Statement(builder.inner(syntax)),
-        "spread_element" => Shape::Search(builder.inner(syntax)),
-        "parenthesized_expression" | "await_expression" | "template_substitution" => return builder.inner(syntax),
         _ => return statement(builder, syntax),
     };
     builder.add(syntax, kind)
@@ -63,7 +46,6 @@ fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
         "function_declaration" | "function_expression" | "arrow_function" | "method_definition" => {
             return function(builder, syntax);
         }
-        "return_statement" => return builder.return_statement(syntax),
         "variable_declarator" => {
             let value = match syntax.child_by_field_name("value") {
                 Some(value) => builder.node(value),
@@ -82,7 +64,7 @@ fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
         }
         "if_statement" => {
             builder.consequence(syntax, "require.main === module");
-            builder.in_branch(Runs::Otherwise, |builder| builder.field(syntax, "alternative"));
+            builder.field(syntax, "alternative");
         }
         "for_in_statement" => {
             let items = builder.field(syntax, "right");
@@ -95,12 +77,7 @@ fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
             builder.field(syntax, "handler");
             builder.field(syntax, "finalizer");
         }
-        "catch_clause" => return builder.catch_clause(syntax),
-        "switch_default" => return builder.in_branch(Runs::Otherwise, |builder| builder.other(syntax)),
-        "for_statement" | "while_statement" | "switch_case" => {
-            return builder.in_branch(Runs::Sometimes, |builder| builder.other(syntax));
-        }
-        _ => return builder.other(syntax),
+        _ => return builder.common_form(syntax),
     }
     builder.add(syntax, Shape::Other)
 }

@@ -1,6 +1,7 @@
 //! Reads Python, JavaScript and TypeScript into one `ProgramTree`. `values` says what its expressions may stand for, `library`
 //! what well-known functions do, and `references` what the text loads.
 
+mod builder;
 mod javascript;
 pub mod library;
 mod python;
@@ -24,5 +25,5 @@ pub fn parse(text: &str, language: CodeLanguage, ending: &str) -> Option<Program
         (CodeLanguage::JavaScript, _) => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         _ => return None,
     };
-    ProgramTree::parse(text, text, &grammar.into(), javascript::lower)
+    builder::build(text, text, &grammar.into(), javascript::lower)
 }

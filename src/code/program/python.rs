@@ -2,7 +2,8 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{NamedNode, NodeId, ProgramBuilder, ProgramTree, Shape, children, is_assignment, unescape};
+use super::builder::{ProgramBuilder, build, children, unescape};
+use super::tree::{NamedNode, NodeId, ProgramTree, Shape};
 use crate::shell::{HOLE, Runs};
 
 pub fn parse(text: &str) -> Option<ProgramTree> {
@@ -16,29 +17,13 @@ pub fn parse(text: &str) -> Option<ProgramTree> {
             parsed += line;
         }
     }
-    ProgramTree::parse(text, &parsed, &tree_sitter_python::LANGUAGE.into(), lower)
+    build(text, &parsed, &tree_sitter_python::LANGUAGE.into(), lower)
 }
 
 fn lower(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
     let kind = match syntax.kind() {
-        "identifier" => Shape::Name(builder.text(syntax).to_owned()),
-        "integer" | "float" => Shape::Scalar(builder.text(syntax).to_owned()),
-        "true" | "false" => Shape::Scalar(syntax.kind().to_owned()),
-        "none" => Shape::Scalar("null".into()),
         "string" => string(builder, syntax),
-        "concatenated_string" => Shape::Joined(builder.each_child(syntax)),
         "dictionary" => dictionary(builder, syntax),
-        "list" | "tuple" => Shape::List(builder.each_child(syntax)),
-        "attribute" if builder.is_own_field(syntax) => Shape::Name(builder.text(syntax).to_owned()),
-        "attribute" => {
-            let key = builder.field_text(syntax, "attribute").to_owned();
-            Shape::Member { object: builder.field(syntax, "object"), key }
-        }
-        "subscript" => {
-            let object = builder.field(syntax, "value");
-            let index = builder.field(syntax, "subscript");
-            return builder.subscript(syntax, object, index);
-        }
         // `items[1:]` starts with `items[1]`.
         "slice" if builder.text(syntax) == "1:" => Shape::Scalar("1".into()),
         "call" => call(builder, syntax),
@@ -54,11 +39,7 @@ fn lower(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
             let slash = builder.add(syntax, Shape::Text("/".into()));
             Shape::Joined(vec![builder.field(syntax, "left"), slash, builder.field(syntax, "right")])
         }
-        "raise_statement" => Shape::Throw(builder.inner(syntax)),
-        "expression_statement" if !is_assignment(syntax) => Shape::Statement(builder.inner(syntax)),
         "comparison_operator" => comparison(builder, syntax),
-        "dictionary_splat" | "list_splat" => Shape::Search(builder.inner(syntax)),
-        "parenthesized_expression" | "await" | "interpolation" => return builder.inner(syntax),
         _ => return statement(builder, syntax),
     };
     builder.add(syntax, kind)
@@ -68,7 +49,6 @@ fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
     match syntax.kind() {
         "import_statement" | "import_from_statement" => import(builder, syntax),
         "function_definition" | "lambda" => return function(builder, syntax),
-        "return_statement" => return builder.return_statement(syntax),
         "assignment" | "augmented_assignment" => return assignment(builder, syntax, "left", "right"),
         "named_expression" => return assignment(builder, syntax, "name", "value"),
         "as_pattern" => {
@@ -77,7 +57,12 @@ fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
                 builder.bind(builder.text(target), value, true);
             }
         }
-        "if_statement" => if_statement(builder, syntax),
+        "if_statement" => {
+            builder.consequence(syntax, "__name__ ==");
+            for alternative in syntax.children_by_field_name("alternative", &mut syntax.walk()) {
+                builder.node(alternative);
+            }
+        }
         "for_statement" | "for_in_clause" => {
             let items = builder.field(syntax, "right");
             let item = builder.add(syntax, Shape::Search(items));
@@ -92,12 +77,7 @@ fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
                 builder.node(clause);
             }
         }
-        "except_clause" => return builder.catch_clause(syntax),
-        "else_clause" => return builder.in_branch(Runs::Otherwise, |builder| builder.other(syntax)),
-        "while_statement" | "elif_clause" | "case_clause" => {
-            return builder.in_branch(Runs::Sometimes, |builder| builder.other(syntax));
-        }
-        _ => return builder.other(syntax),
+        _ => return builder.common_form(syntax),
     }
     builder.add(syntax, Shape::Other)
 }
@@ -279,13 +259,5 @@ fn assign(builder: &mut ProgramBuilder, target: Syntax, value: NodeId) {
                 builder.bind(builder.text(name), unknown, true);
             }
         }
-    }
-}
-
-fn if_statement(builder: &mut ProgramBuilder, syntax: Syntax) {
-    builder.consequence(syntax, "__name__ ==");
-    let alternatives: Vec<Syntax> = syntax.children_by_field_name("alternative", &mut syntax.walk()).collect();
-    for alternative in alternatives {
-        builder.node(alternative);
     }
 }

@@ -1,45 +1,24 @@
 //! Backslash escapes and character classes in a JavaScript regex.
 
-use std::ops::RangeInclusive;
-
 use super::{CodeUnit, NOTHING, RegexTranslator, Term, Translation, encode_unit};
 
-type Ranges = Vec<RangeInclusive<CodeUnit>>;
-
-const fn ascii(first: u8, last: u8) -> RangeInclusive<CodeUnit> {
-    first as CodeUnit..=last as CodeUnit
-}
-
-pub const LINE_BREAKS: [RangeInclusive<CodeUnit>; 3] = [ascii(b'\n', b'\n'), ascii(b'\r', b'\r'), 0x2028..=0x2029];
-const DIGITS: [RangeInclusive<CodeUnit>; 1] = [ascii(b'0', b'9')];
-const WORD: [RangeInclusive<CodeUnit>; 4] =
-    [ascii(b'0', b'9'), ascii(b'A', b'Z'), ascii(b'_', b'_'), ascii(b'a', b'z')];
-const SPACES: [RangeInclusive<CodeUnit>; 10] = [
-    ascii(b'\t', b'\r'),
-    ascii(b' ', b' '),
-    0xA0..=0xA0,
-    0x1680..=0x1680,
-    0x2000..=0x200A,
-    0x2028..=0x2029,
-    0x202F..=0x202F,
-    0x205F..=0x205F,
-    0x3000..=0x3000,
-    0xFEFF..=0xFEFF,
-];
+/// The members of `\s`. Those outside ASCII are where `encode_unit` moves them.
+const SPACES: &str =
+    r"\t-\r\x20\x{F00A0}\x{F1680}\x{F2000}-\x{F200A}\x{F2028}\x{F2029}\x{F202F}\x{F205F}\x{F3000}\x{FFEFF}";
 const BACKSPACE: CodeUnit = 0x08;
 const LAST_ASCII: CodeUnit = 0x7F;
 
 enum ClassMember {
     Unit(CodeUnit),
-    /// `\d` and the like.
-    Set(Ranges),
+    /// `\d` and the like, as a class that can stand inside another.
+    Set(String),
 }
 
 impl ClassMember {
-    fn into_ranges(self) -> Ranges {
+    fn written(self) -> String {
         match self {
-            Self::Unit(unit) => vec![unit..=unit],
-            Self::Set(ranges) => ranges,
+            Self::Unit(unit) => write_unit(unit),
+            Self::Set(class) => class,
         }
     }
 }
@@ -58,8 +37,8 @@ impl RegexTranslator {
             self.backreference(number)
         } else if let Some(number) = self.group_number() {
             self.backreference(Some(number))
-        } else if let Some(ranges) = self.set_escape() {
-            Term::character(write_class(false, &ranges))
+        } else if let Some(class) = self.set_escape() {
+            Term::character(class)
         } else {
             Term::character(write_unit(self.unit_escape(|letter| letter.is_ascii_alphabetic())?))
         })
@@ -90,25 +69,21 @@ impl RegexTranslator {
     /// Reads what follows a `[`.
     pub fn class(&mut self) -> Translation<String> {
         let is_negated = self.eat("^");
-        let mut ranges = Ranges::new();
+        let mut members = String::new();
         while !self.eat("]") {
             let first = self.class_member()?;
             if self.is_at("-]") || !self.eat("-") {
-                ranges.extend(first.into_ranges());
+                members += &first.written();
                 continue;
             }
-            match (first, self.class_member()?) {
-                (ClassMember::Unit(first), ClassMember::Unit(last)) if first <= last => ranges.push(first..=last),
+            members += &match (first, self.class_member()?) {
+                (ClassMember::Unit(first), ClassMember::Unit(last)) if first <= last => write_range(first, last),
                 (ClassMember::Unit(_), ClassMember::Unit(_)) => return Err("a range in a `[…]` runs backwards".into()),
                 // Beside a set, as in `[.-\w]`, the dash is itself.
-                (first, last) => {
-                    ranges.extend(first.into_ranges());
-                    ranges.push(ascii(b'-', b'-'));
-                    ranges.extend(last.into_ranges());
-                }
-            }
+                (first, last) => format!(r"{}\-{}", first.written(), last.written()),
+            };
         }
-        Ok(write_class(is_negated, &ranges))
+        Ok(write_class(is_negated, &members))
     }
 
     fn class_member(&mut self) -> Translation<ClassMember> {
@@ -121,23 +96,23 @@ impl RegexTranslator {
         if self.has_named_groups && self.is_at("k") {
             return Err(r"`\k` cannot be in a `[…]`".into());
         }
-        if let Some(ranges) = self.set_escape() {
-            return Ok(ClassMember::Set(ranges));
+        if let Some(class) = self.set_escape() {
+            return Ok(ClassMember::Set(class));
         }
         Ok(ClassMember::Unit(self.unit_escape(|letter| letter.is_ascii_alphanumeric() || letter == '_')?))
     }
 
     /// Reads the letter of `\d`, `\w` or `\s`, or of their opposites.
-    fn set_escape(&mut self) -> Option<Ranges> {
+    fn set_escape(&mut self) -> Option<String> {
         let letter = self.peek()?;
-        let set: &[RangeInclusive<CodeUnit>] = match letter.to_ascii_lowercase() {
-            'd' => &DIGITS,
-            'w' => &WORD,
-            's' => &SPACES,
+        let members = match letter.to_ascii_lowercase() {
+            'd' => "0-9",
+            'w' => "0-9A-Z_a-z",
+            's' => SPACES,
             _ => return None,
         };
         self.at += 1;
-        Some(if letter.is_ascii_uppercase() { complement(set) } else { set.to_vec() })
+        Some(write_class(letter.is_ascii_uppercase(), members))
     }
 
     /// Reads an escape that stands for one unit. `is_control_letter` says what may follow `\c`.
@@ -179,16 +154,10 @@ impl RegexTranslator {
     }
 
     /// Reads exactly this many digits, or none.
-    fn hexadecimal(&mut self, digits: usize) -> Option<CodeUnit> {
-        let start = self.at;
-        let mut value = 0;
-        for _ in 0..digits {
-            let Some(digit) = self.digit(16) else {
-                self.at = start;
-                return None;
-            };
-            value = value * 16 + digit;
-        }
+    fn hexadecimal(&mut self, count: usize) -> Option<CodeUnit> {
+        let digits = String::from_utf16(self.units.get(self.at..self.at + count)?).ok()?;
+        let value = CodeUnit::from_str_radix(&digits, 16).ok().filter(|_| !digits.starts_with('+'))?;
+        self.at += count;
         Some(value)
     }
 
@@ -199,37 +168,25 @@ impl RegexTranslator {
     }
 }
 
-/// `set` is in order, and has neither the first unit nor the last.
-fn complement(set: &[RangeInclusive<CodeUnit>]) -> Ranges {
-    let mut ranges = Ranges::new();
-    let mut next = 0;
-    for range in set {
-        ranges.push(next..=range.start() - 1);
-        next = range.end() + 1;
-    }
-    ranges.push(next..=CodeUnit::MAX);
-    ranges
-}
-
 pub fn write_unit(unit: CodeUnit) -> String {
     let character = encode_unit(unit);
     let is_plain = character.is_ascii_alphanumeric() || character == '_';
     if is_plain { character.into() } else { format!(r"\x{{{:X}}}", u32::from(character)) }
 }
 
-pub fn write_class(is_negated: bool, ranges: &[RangeInclusive<CodeUnit>]) -> String {
-    if ranges.is_empty() {
-        return if is_negated { NOTHING.replace('^', "") } else { NOTHING.into() };
+/// The units above ASCII are encoded far from it, so a range with both kinds is written as two.
+fn write_range(first: CodeUnit, last: CodeUnit) -> String {
+    if first <= LAST_ASCII && last > LAST_ASCII {
+        return write_range(first, LAST_ASCII) + &write_range(LAST_ASCII + 1, last);
     }
-    let mut text = String::from(if is_negated { "[^" } else { "[" });
-    for range in ranges {
-        // The units above ASCII are encoded far from it, so a range with both kinds is written as two.
-        let (first, last) = (*range.start(), *range.end());
-        for (first, last) in [(first, last.min(LAST_ASCII)), (first.max(LAST_ASCII + 1), last)] {
-            if first <= last {
-                text += &format!("{}-{}", write_unit(first), write_unit(last));
-            }
-        }
+    format!("{}-{}", write_unit(first), write_unit(last))
+}
+
+pub fn write_class(is_negated: bool, members: &str) -> String {
+    match (is_negated, members) {
+        (true, "") => NOTHING.replace('^', ""),
+        (false, "") => NOTHING.into(),
+        (true, _) => format!("[^{members}]"),
+        (false, _) => format!("[{members}]"),
     }
-    text + "]"
 }

@@ -56,8 +56,8 @@ impl Term {
         Self { text, takes_text: true, can_repeat: true, rounds: 1 }
     }
 
-    fn assertion(text: &str) -> Self {
-        Self { text: text.to_owned(), takes_text: false, can_repeat: false, rounds: 1 }
+    fn assertion(text: impl Into<String>) -> Self {
+        Self { text: text.into(), takes_text: false, can_repeat: false, rounds: 1 }
     }
 }
 

@@ -1,10 +1,11 @@
 //! The structure of a JavaScript regex without flags: branches, groups and repeats (ECMAScript, annex B.1.2).
 
-use super::escapes::{LINE_BREAKS, write_class, write_unit};
+use super::escapes::{write_class, write_unit};
 use super::{CodeUnit, NOTHING, RegexTranslator, Term, Translation};
 
 /// `fancy-regex` allows 64 levels, and a repeat may use two for one.
 const MAX_DEPTH: usize = 28;
+const LINE_BREAKS: &str = r"\n\r\x{F2028}\x{F2029}";
 
 struct Bounds {
     least: u32,
@@ -124,11 +125,11 @@ impl RegexTranslator {
 
     fn atom(&mut self) -> Translation<Term> {
         Ok(if self.eat("^") {
-            Term::assertion(if self.is_multiline { r"(?<![^\n\r\x{F2028}\x{F2029}])" } else { "^" })
+            Term::assertion(if self.is_multiline { format!("(?<![^{LINE_BREAKS}])") } else { "^".into() })
         } else if self.eat("$") {
-            Term::assertion(if self.is_multiline { r"(?![^\n\r\x{F2028}\x{F2029}])" } else { "$" })
+            Term::assertion(if self.is_multiline { format!("(?![^{LINE_BREAKS}])") } else { "$".into() })
         } else if self.eat(".") {
-            Term::character(write_class(true, if self.dot_matches_all { &[] } else { &LINE_BREAKS }))
+            Term::character(write_class(true, if self.dot_matches_all { "" } else { LINE_BREAKS }))
         } else if self.eat("(") {
             self.group()?
         } else if self.eat("[") {

@@ -65,7 +65,7 @@ impl PosixCommands {
     fn add_written(&mut self, command: &SimpleCommand, text: &str) {
         self.is_incomplete |= command.layers().nth(MOST_WRAPPERS).is_some();
         for words in layers(command) {
-            let unquoted: Vec<String> = words.iter().map(without_quotes).collect();
+            let unquoted: Vec<_> = words.iter().map(|word| word.unquoted(|read| format!("${}", read.name))).collect();
             let mut heads = words.iter().enumerate().map(|(index, word)| (index, certain_head(word, index == 0)));
             if let Some((index, Some(head))) = heads.find(|(_, head)| head.is_some()) {
                 let before: String = unquoted[..index].iter().map(|word| format!("{word} ")).collect();
@@ -109,17 +109,4 @@ fn certain_head(word: &Word, is_program: bool) -> Option<&str> {
         WordPart::Computed => false,
     };
     if word.parts.iter().all(is_known) { None } else { word.text.split(HOLE).next() }
-}
-
-fn without_quotes(word: &Word) -> String {
-    let mut text = String::new();
-    for part in &word.parts {
-        match part {
-            WordPart::Text { text: piece, .. } => text.push_str(piece),
-            WordPart::Home => text.push('~'),
-            WordPart::Variable(variable) => text.extend(["$", &variable.name]),
-            WordPart::Computed => text.push(HOLE),
-        }
-    }
-    text
 }

@@ -76,9 +76,8 @@ impl Walker<'_> {
         let mut assigned = state.clone();
         for ShellAssignment { name, value } in &written.assignments {
             let text = self.text(value, &assigned, picks, false).trim_start_matches(BREAK).replace(BREAK, " ");
-            command
-                .assignments
-                .push(ShellAssignment { name: name.clone(), value: value.with_text(with_spaces(&text)) });
+            let value = value.with_text(with_spaces(&text));
+            command.assignments.push(ShellAssignment { name: name.clone(), value });
             self.set(&mut assigned, name, text);
         }
         let stdin = match self.script.here_text(written) {
@@ -131,32 +130,23 @@ impl Walker<'_> {
         }
     }
 
-    /// Every text that a word may have where it is not split.
-    pub fn texts(&mut self, word: &Word, state: &ShellState) -> Vec<String> {
+    /// What `expand` gives for each combination of the values that it asks for.
+    pub fn each_way<T>(&mut self, expand: impl Fn(&mut Self, &mut Picks) -> T) -> Vec<T> {
         let mut picks = Picks::default();
-        let mut texts = vec![self.whole_word(word, state, &mut picks).text];
+        let mut results = vec![expand(self, &mut picks)];
         while self.advance(&mut picks) {
-            texts.push(self.whole_word(word, state, &mut picks).text);
+            results.push(expand(self, &mut picks));
         }
-        texts
+        results
     }
 
-    /// The values of a `for` loop, for all the ways in which its words may expand.
-    pub fn items(&mut self, words: &[Word], state: &ShellState) -> Vec<Word> {
-        let mut picks = Picks::default();
-        let mut items = self.fields(words, state, &mut picks);
-        while self.advance(&mut picks) {
-            items.extend(self.fields(words, state, &mut picks));
-        }
-        items
-    }
-
-    fn whole_word(&mut self, word: &Word, state: &ShellState, picks: &mut Picks) -> Word {
+    /// A word where it is not split.
+    pub fn whole_word(&mut self, word: &Word, state: &ShellState, picks: &mut Picks) -> Word {
         word.with_text(with_spaces(self.text(word, state, picks, false).trim_start_matches(BREAK)).replace(BREAK, " "))
     }
 
     /// The words that a program gets for these, after braces are expanded and values are split at blanks.
-    fn fields(&mut self, words: &[Word], state: &ShellState, picks: &mut Picks) -> Vec<Word> {
+    pub fn fields(&mut self, words: &[Word], state: &ShellState, picks: &mut Picks) -> Vec<Word> {
         let mut fields = Vec::new();
         for word in words {
             let mut copied = 0;

@@ -159,7 +159,7 @@ impl<'a> Walker<'a> {
     }
 
     fn case_clause(&mut self, subject: &Word, arms: &'a [CaseArm], mut untaken: ShellState) -> ShellState {
-        let subjects = self.texts(subject, &untaken);
+        let subjects = self.each_way(|walker, picks| walker.whole_word(subject, &untaken, picks).text);
         let is_known = subjects.len() == 1 && !subjects[0].contains(HOLE) && !self.has_run_unseen_code;
         let mut after = untaken.unreached();
         let mut fallen = untaken.unreached();
@@ -187,7 +187,7 @@ impl<'a> Walker<'a> {
 
     fn for_loop(&mut self, name: &str, values: &[Word], body: &'a ShellNode, mut state: ShellState) -> ShellState {
         let first_jump = self.jumps.len();
-        let items = self.items(values, &state);
+        let items = self.each_way(|walker, picks| walker.fields(values, &state, picks)).concat();
         if items.is_empty() {
             self.walk(body, state.unreached());
         }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::tokens::first_unmatched;
 use super::words::Quoting;
 use super::{Parsed, ShellParser};
 use crate::shell::tree::ShellNode;
@@ -73,7 +74,7 @@ impl<'a> ShellParser<'a> {
     /// The position of the `))` that closes the `((` here. There is none in `((a); b)`, which is two subshells.
     pub fn arithmetic_end(&mut self) -> Parsed<Option<usize>> {
         let Some(inside) = self.rest().strip_prefix("((") else { return Ok(None) };
-        let length = unmatched_parenthesis(inside).unwrap_or(inside.len());
+        let length = first_unmatched(inside, '(', ')').unwrap_or(inside.len());
         let Some(left) = self.lookahead_left.checked_sub(length) else { return self.too_deep() };
         self.lookahead_left = left;
         Ok(inside[length..].starts_with("))").then_some(self.at + "((".len() + length))
@@ -180,18 +181,4 @@ impl<'a> ShellParser<'a> {
             }
         }
     }
-}
-
-/// The position of the first `)` that closes no `(` of `text`.
-fn unmatched_parenthesis(text: &str) -> Option<usize> {
-    let mut open = 0_usize;
-    for (index, byte) in text.bytes().enumerate() {
-        match byte {
-            b'(' => open += 1,
-            b')' if open == 0 => return Some(index),
-            b')' => open -= 1,
-            _ => {}
-        }
-    }
-    None
 }

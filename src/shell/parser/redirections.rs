@@ -4,6 +4,7 @@ use std::mem;
 
 use super::words::Quoting;
 use super::{Parsed, ShellParser};
+use crate::base::model::Span;
 use crate::shell::word::is_name_char;
 use crate::shell::{Redirections, Sink, Word, is_name};
 
@@ -86,14 +87,13 @@ impl ShellParser<'_> {
     /// Reads the bodies of the here-documents that the last line opened.
     pub fn heredoc_bodies(&mut self) -> Parsed {
         for heredoc in mem::take(&mut self.list.heredocs) {
-            let extent = heredoc.extent(self.rest());
-            let start = self.at;
+            let last_line = heredoc.delimiter_line(self.text, self.at);
             let body = if heredoc.is_quoted {
-                self.quoted_body(start + extent.body, heredoc.strips_tabs)
+                self.quoted_body(last_line.start, heredoc.strips_tabs)
             } else {
-                self.rest_as_word(start + extent.body, Quoting::Heredoc { strips_tabs: heredoc.strips_tabs })?
+                self.rest_as_word(last_line.start, Quoting::Heredoc { strips_tabs: heredoc.strips_tabs })?
             };
-            self.at = start + extent.with_delimiter;
+            self.at = last_line.end;
             self.script.here_texts[heredoc.index] = body;
         }
         Ok(())
@@ -110,12 +110,6 @@ impl ShellParser<'_> {
     }
 }
 
-/// Lengths in bytes, from the start of a here-document's body.
-struct HeredocExtent {
-    body: usize,
-    with_delimiter: usize,
-}
-
 impl Heredoc {
     /// `written` is the text of `delimiter`, whose expansions are not carried out.
     fn new(operator: &str, delimiter: &Word, written: &str, index: usize) -> Self {
@@ -127,23 +121,22 @@ impl Heredoc {
         }
     }
 
-    /// As in the shell, a body without its delimiter runs to the end of the text.
-    fn extent(&self, text: &str) -> HeredocExtent {
-        let mut body = 0;
+    /// The line that ends the body which starts at `at`. As in the shell, a body without one runs to the end.
+    fn delimiter_line(&self, text: &str, mut at: usize) -> Span {
         let mut is_continued = false;
-        for line in text.split_inclusive('\n') {
+        for line in text[at..].split_inclusive('\n') {
             let mut content = line.strip_suffix('\n').unwrap_or(line);
             if self.strips_tabs {
                 content = content.trim_start_matches('\t');
             }
             if content == self.delimiter && !is_continued {
-                return HeredocExtent { body, with_delimiter: body + line.len() };
+                return at..at + line.len();
             }
             let closing_backslashes = content.len() - content.trim_end_matches('\\').len();
             is_continued = !self.is_quoted && closing_backslashes % 2 == 1;
-            body += line.len();
+            at += line.len();
         }
-        HeredocExtent { body, with_delimiter: body }
+        at..at
     }
 }
 

@@ -1,6 +1,6 @@
 //! A simple command: assignments, a program, its arguments, and redirections among them.
 
-use super::tokens::ends_word;
+use super::tokens::{ends_word, first_unmatched};
 use super::words::Quoting;
 use super::{Parsed, ShellParser};
 use crate::shell::tree::ShellNode;
@@ -82,9 +82,8 @@ impl ShellParser<'_> {
         }
         if is_array {
             for (index, value) in self.array_items()?.into_iter().enumerate() {
-                command
-                    .assignments
-                    .push(ShellAssignment { name: if index == 0 { name } else { "" }.to_owned(), value });
+                let name = if index == 0 { name } else { "" };
+                command.assignments.push(ShellAssignment { name: name.to_owned(), value });
             }
             return Ok(true);
         }
@@ -111,18 +110,7 @@ impl ShellParser<'_> {
 
 /// The length of the `[…]` at the start of `text`, or 0. One with a blank or an operator in it is left as a word.
 fn subscript_length(text: &str) -> usize {
-    if !text.starts_with('[') {
-        return 0;
-    }
-    let mut open_brackets = 0;
-    for (index, character) in text.char_indices() {
-        match character {
-            '[' => open_brackets += 1,
-            ']' if open_brackets == 1 => return index + 1,
-            ']' => open_brackets -= 1,
-            _ if ends_word(character) => break,
-            _ => {}
-        }
-    }
-    0
+    let Some(inside) = text.strip_prefix('[') else { return 0 };
+    let in_word = inside.split(ends_word).next().unwrap_or_default();
+    first_unmatched(in_word, '[', ']').map_or(0, |length| length + "[]".len())
 }

@@ -11,6 +11,15 @@ pub fn ends_word(character: char) -> bool {
     matches!(character, ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')')
 }
 
+/// The position of the first `closer` that closes no `opener` of `text`.
+pub fn first_unmatched(text: &str, opener: char, closer: char) -> Option<usize> {
+    let mut open = 0;
+    text.find(|next| {
+        open += i32::from(next == opener) - i32::from(next == closer);
+        open < 0
+    })
+}
+
 impl<'a> ShellParser<'a> {
     pub fn rest(&self) -> &'a str {
         &self.text[self.at..]

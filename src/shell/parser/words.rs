@@ -182,6 +182,8 @@ impl ShellParser<'_> {
 
     /// Reads what follows a backquote. The shell finds the closing one, removes one level of escapes, and then parses.
     fn backquotes(&mut self, start: usize, word: &mut Word, quoting: Quoting) -> Parsed {
+        // Outside double quotes, a backslash escapes what it does in a here-document.
+        let escaping = if quoting == Quoting::None { Quoting::Heredoc { strips_tabs: false } } else { quoting };
         let mut text = String::new();
         let mut positions = Vec::new();
         loop {
@@ -192,7 +194,9 @@ impl ShellParser<'_> {
                     positions.push(position);
                     break;
                 }
-                Some('\\') => self.escape_in_backquotes(quoting),
+                Some('\\') if self.rest().starts_with(|next| escaping.escapes(next)) => {
+                    self.next_char().unwrap_or('\\')
+                }
                 Some(other) => other,
             };
             text.push(character);
@@ -213,20 +217,5 @@ impl ShellParser<'_> {
         self.substitutions.append(&mut inner.substitutions);
         word.push(WordPart::Variable(self.variable(&name, start, quoting)));
         Ok(())
-    }
-
-    /// The character that a backslash between backquotes stands for.
-    fn escape_in_backquotes(&mut self, quoting: Quoting) -> char {
-        match self.rest().chars().next() {
-            Some(escaped @ ('$' | '`' | '\\')) => {
-                self.next_char();
-                escaped
-            }
-            Some('"') if quoting == Quoting::DoubleQuotes => {
-                self.next_char();
-                '"'
-            }
-            _ => '\\',
-        }
     }
 }
