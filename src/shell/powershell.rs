@@ -1,5 +1,6 @@
 //! Finds the commands in a line of PowerShell. It splits at operators and brackets, and checks no syntax.
 
+use std::collections::BTreeMap;
 use std::mem;
 use std::ops::Range;
 
@@ -25,6 +26,11 @@ const ALIASES: [(&str, &[&str]); 19] = [
     ("stop-process", &["kill", "spps"]),
     ("write-output", &["echo", "write"]),
 ];
+
+const PATH_PARAMETERS: &str = "-path -literalpath -filepath";
+/// These take a value that is no path.
+const OTHER_PARAMETERS: &str = "-value -inputobject -encoding -itemtype -type -newname -filter -include -exclude -depth \
+    -totalcount -first -head -tail -last -readcount -delimiter -context -width -erroraction";
 
 /// PowerShell takes typographic quotes for plain ones.
 const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
@@ -76,10 +82,25 @@ pub fn files_written(words: &[String]) -> Vec<&str> {
     files
 }
 
-/// The arguments at these positions, not counting the names of parameters. A list such as `a,b` is split.
+/// The arguments at these positions, where one that is given by name counts as in its place. A list such as `a,b` is split.
 fn path_arguments(words: &[String], positions: Range<usize>) -> Vec<&str> {
-    let values = words[1..].iter().filter(|word| !word.starts_with('-'));
-    values.take(positions.end).skip(positions.start).flat_map(|list| list.split(',')).collect()
+    let path_position = usize::from(canonical_name(&words[0]) == "select-string");
+    let parameters =
+        [(PATH_PARAMETERS, path_position), ("-pattern", 0), ("-destination", 1), (OTHER_PARAMETERS, usize::MAX)];
+    let (mut values, mut named) = (Vec::new(), BTreeMap::new());
+    for [before, value] in words.array_windows().filter(|[_, value]| !value.starts_with('-')) {
+        // A parameter's name may be cut short.
+        let written = before.to_lowercase();
+        let is_among = |names: &str| written.len() > 3 && names.split(' ').any(|name| name.starts_with(&written));
+        match parameters.into_iter().find(|(names, _)| is_among(names)) {
+            Some((_, position)) => _ = named.insert(position, value),
+            None => values.push(value),
+        }
+    }
+    for (position, value) in named {
+        values.insert(position.min(values.len()), value);
+    }
+    values.into_iter().take(positions.end).skip(positions.start).flat_map(|list| list.split(',')).collect()
 }
 
 pub fn parse(text: &str) -> PowerShellLine {

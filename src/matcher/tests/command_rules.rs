@@ -246,7 +246,12 @@ fn a_permission_rule_for_files_holds_in_powershell() {
     for (rule, command, expected) in [
         ("Read(.env)", r"Get-Content -Raw .\a\.env", Yes),
         ("Read(.env)", "sls token .env", Yes),
+        ("Read(.env)", "Get-Content -Enc utf8 .env", Yes),
+        ("Read(.env)", "sls -Path .env token", Yes),
         ("Read(.env)", "echo .env", Maybe),
+        ("Edit(infra/**)", "Set-Content -Value x -Path infra/a", Yes),
+        ("Edit(infra/**)", "Set-Content -Value infra -Path a", Maybe),
+        ("Edit(infra/**)", "Copy-Item -Destination infra/a b", Yes),
         ("Edit(infra/**)", r"Set-Content -Path infra\a -Value x", Yes),
         ("Edit(infra/**)", "echo x >> infra/a", Yes),
         ("Edit(infra/**)", "cp infra/a b", Maybe),
