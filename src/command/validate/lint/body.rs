@@ -12,7 +12,7 @@ use crate::base::document::Document;
 use crate::base::model::Span;
 use crate::code::{HookCode, Link, LinkKind, Unit};
 use crate::contract::LaunchContext;
-use crate::shell::{FlowStep, Runs, SimpleCommand, Sink};
+use crate::shell::{FlowStep, Runs, SimpleCommand, Sink, Word, is_shell};
 
 /// In a longer command, a finding points at all of it, since each search would take too long.
 const LONGEST_SEARCHED: usize = 16 << 10;
@@ -96,6 +96,15 @@ pub fn bodies<'c>(code: &'c HookCode, context: &LaunchContext, scripts: &'c Scri
     bodies
 }
 
+impl<'c> BodyStart<'c> {
+    /// The words that a shell is given for itself, as `-e` in `bash -e guard.sh`.
+    pub fn shell_options(&self) -> &'c [Word] {
+        let command = &self.step.command;
+        let own_count = command.arguments().len() - command.code_arguments().len();
+        if is_shell(command.name()) { &command.arguments()[..own_count] } else { &[] }
+    }
+}
+
 impl<'c> Body<'c> {
     fn take_part(&mut self, parent: &Rc<Self>, link: &Link, step: Option<&'c FlowStep>) {
         let is_run = (link.kind == LinkKind::Starts && link.runner != "eval")
@@ -129,6 +138,20 @@ impl<'c> Body<'c> {
 
     pub fn shell(&self) -> &ShellFacts {
         &self.facts().shell
+    }
+
+    /// Whether it runs under `set -e`.
+    pub fn stops_on_failure(&self) -> bool {
+        self.options().any(|option| option == "errexit" || has_letter(option, 'e'))
+    }
+
+    pub fn has_pipefail(&self) -> bool {
+        self.options().any(|option| option == "pipefail")
+    }
+
+    fn options(&self) -> impl Iterator<Item = &String> {
+        let given = self.started_by.iter().flat_map(BodyStart::shell_options).map(|word| &word.text);
+        given.chain(&self.shell().options)
     }
 
     /// As they are written. Empty for any language but shell.
@@ -197,6 +220,11 @@ impl<'c> Body<'c> {
         }
         whole.clone()
     }
+}
+
+/// Whether a word such as `-eu` has a short option.
+pub fn has_letter(word: &str, option: char) -> bool {
+    word.starts_with('-') && !word.starts_with("--") && word.contains(option)
 }
 
 /// A text as it is written between double quotes.

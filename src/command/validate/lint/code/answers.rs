@@ -1,9 +1,10 @@
 //! Answers that the agent drops, that nobody reads, or that do more than their author meant.
 
-use super::{Body, BodyStart, EndingForm, Inspection, Judged, LintReport, ScriptEnding, blocks, wording};
+use super::{Body, EndingForm, Inspection, Judged, LintReport, ScriptEnding, blocks, wording};
 use crate::agent;
 use crate::base::json::Object;
 use crate::base::model::{Answer, Code, Ending, Event, Outcome, Verdict};
+use crate::command::validate::lint::body::has_letter;
 use crate::command::validate::lint::script::printed::EVENT_KEY;
 use crate::contract::{Call, Field, Run};
 use crate::shell::{Runs, is_shell};
@@ -158,18 +159,13 @@ fn login_shell(inspection: &Inspection, report: &mut LintReport) {
     if !answers_with_json && !may_do_so {
         return;
     }
-    let is_login_option = |option: &str| {
-        option == "--login" || (option.starts_with('-') && !option.starts_with("--") && option.contains('l'))
-    };
+    let is_login_option = |option: &str| option == "--login" || has_letter(option, 'l');
     for body in inspection.bodies.iter().filter(|body| body.answers && is_shell(&body.unit.runner)) {
-        let Some(BodyStart { parent, step }) = &body.started_by else { continue };
-        let mut options =
-            step.command.arguments().iter().take_while(|word| word.text.starts_with('-') || word.is("pipefail"));
-        let is_given_a_shell = is_shell(step.command.name());
-        let option = options.find(|word| is_given_a_shell && is_login_option(&word.text));
+        let Some(start) = &body.started_by else { continue };
+        let is_given_a_shell = is_shell(start.step.command.name());
         let shebang = body.unit.file.as_ref().and_then(|file| file.shebang.as_deref()).unwrap_or_default();
-        let (holder, span) = match option {
-            Some(option) => (&**parent, option.span.clone()),
+        let (holder, span) = match start.shell_options().iter().find(|word| is_login_option(&word.text)) {
+            Some(option) => (&*start.parent, option.span.clone()),
             None if !is_given_a_shell && shebang.split(' ').any(is_login_option) => (*body, 0..shebang.len() + 2),
             None => continue,
         };
@@ -201,7 +197,7 @@ fn endless_stop(inspection: &Inspection, report: &mut LintReport) {
     let fields = Object::default().with("stop_hook_active", true).with("loop_count", 1_000_000);
     let call = Call::new(inspection.hook.event.event, fields, None);
     let may_end_early = |body: &Body| {
-        body.shell().stops_on_failure || body.endings().has_early_exit || body.text().contains("stop_hook_active")
+        body.stops_on_failure() || body.endings().has_early_exit || body.text().contains("stop_hook_active")
     };
     if inspection.has_unseen_code || inspection.bodies.iter().copied().any(may_end_early) {
         return;

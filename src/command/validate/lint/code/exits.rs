@@ -159,7 +159,7 @@ fn only_piped_call(commands: &[SimpleCommand], function: &str) -> Option<usize> 
 
 /// What becomes of the exit code of a shell script's command.
 fn loss_after(body: &Body, index: usize) -> Option<ExitLoss> {
-    let (shell, commands) = (body.shell(), body.commands());
+    let commands = body.commands();
     // `output=$(guard)` has the guard's exit code.
     let is_its_assignment =
         |next: &SimpleCommand| next.words.is_empty() && next.span.contains(&commands[index].span.start);
@@ -188,9 +188,9 @@ fn loss_after(body: &Body, index: usize) -> Option<ExitLoss> {
         Join::Background => {
             return Some(ExitLoss { span: guard.span.clone(), how: "running it in the background", help: PASS_IT_ON });
         }
-        Join::Pipe if !shell.has_pipefail => (later.next()?, "the pipe"),
+        Join::Pipe if !body.has_pipefail() => (later.next()?, "the pipe"),
         Join::Or => (later.next().filter(|next| !may_be_the_same_guard(next, guard))?, "this `||`"),
-        Join::Sequence if !shell.stops_on_failure => {
+        Join::Sequence if !body.stops_on_failure() => {
             (later.find(|next| next.place.runs == Runs::Always)?, "this command")
         }
         _ => return None,

@@ -90,7 +90,7 @@ fn stream_paths(inspection: &Inspection, body: &Body, report: &mut LintReport) {
 
 /// Whether the command that fails to open a stream prints a guard's only refusal, or keeps the script from its exit.
 fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> bool {
-    let (shell, commands) = (body.shell(), body.commands());
+    let commands = body.commands();
     let writes_there = |command: &SimpleCommand| command.redirections.outputs.iter().any(|file| file.span == path.span);
     let Some(index) = commands.iter().position(writes_there) else { return false };
     let command = &commands[index];
@@ -98,7 +98,7 @@ fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> boo
         return false;
     }
     let skips_the_next =
-        command.followed_by == Join::And || (command.followed_by == Join::Sequence && shell.stops_on_failure);
+        command.followed_by == Join::And || (command.followed_by == Join::Sequence && body.stops_on_failure());
     let next = if skips_the_next { commands.get(index + 1) } else { None };
     let is_lost = |span: &Span| *span == command.span || next.is_some_and(|next| next.span == *span);
     let mut blocking = inspection.blocking();

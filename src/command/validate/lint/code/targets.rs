@@ -145,7 +145,7 @@ impl TargetChecker<'_> {
         let source = &self.inspection.hook.source;
         if link.path().is_some_and(|path| path.starts_with(source.plugin_root().unwrap_or(&source.folder))) {
             let is_last = self.inspection.code.step(link).is_none_or(|step| step.index + 1 == body.commands().len());
-            let ends_the_hook = body.always_runs() && (is_last || body.shell().stops_on_failure);
+            let ends_the_hook = body.always_runs() && (is_last || body.stops_on_failure());
             self.missing_script(body, link, !ends_the_hook || self.depends_on_the_machine(body, link));
         }
     }

@@ -45,9 +45,8 @@ pub struct ShellFacts {
     pub probed: HashSet<String>,
     /// The variables that it gives a value of its own.
     pub assigned: HashSet<String>,
-    /// It has `set -e`.
-    pub stops_on_failure: bool,
-    pub has_pipefail: bool,
+    /// The words after `set`, and those of its `#!` line.
+    pub options: Vec<String>,
     pub inputs: HashMap<usize, StdinSource>,
     /// The commands that print a variable with the payload into a JSON parser.
     pub printers: Vec<usize>,

@@ -27,13 +27,10 @@ pub fn facts(source: &SourceText) -> Facts {
     let probes = script.commands.iter().filter(|command| command.is_test() || LOOKUPS.contains(&command.name()));
     let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
     let set = named(script, "set").flat_map(SimpleCommand::arguments).map(|word| word.text.as_str());
-    let options: Vec<&str> = set.chain(shebang.split_whitespace()).collect();
-    let is_errexit = |option: &&str| *option == "errexit" || (option.starts_with('-') && option.contains('e'));
     let shell = ShellFacts {
         probed: probes.flat_map(SimpleCommand::arguments).map(|word| word.literal_tail().to_owned()).collect(),
         assigned: own_variables(script),
-        stops_on_failure: options.iter().any(is_errexit),
-        has_pipefail: options.contains(&"pipefail"),
+        options: set.chain(shebang.split_whitespace()).map(str::to_owned).collect(),
         ..ShellFacts::default()
     };
     let steps = output::steps(source, &flow.steps);
