@@ -82,7 +82,7 @@ pub fn files_written(words: &[String]) -> Vec<&str> {
     files
 }
 
-/// The arguments at these positions, where one that is given by name counts as in its place. A list such as `a,b` is split.
+/// The arguments at these positions, where a named one counts as in its place. A list such as `a,b` is split.
 fn path_arguments(words: &[String], positions: Range<usize>) -> Vec<&str> {
     let path_position = usize::from(canonical_name(&words[0]) == "select-string");
     let parameters =

@@ -127,16 +127,7 @@ impl Validate {
             }
             let mut config = Config::load(request)?;
             LoneScript::load_all(&scripts, &mut config);
-            let mut review = lint::review_only(&config, &|_| true);
-            // Any other is about the command that was made up to start it.
-            review.findings.retain(|finding| !finding.document.text.is_empty() || finding.code == Code::CrlfScript);
-            let unread = review.files.iter().find_map(|file| review.unread.get_key_value(&file.source.path));
-            if review.findings.is_empty()
-                && let Some((path, why)) = unread
-            {
-                bail!(ErrorCode::Config.because(format!("cannot check {}, since {why}", page.path(path))));
-            }
-            return finish(review);
+            return finish(review_lone_scripts(&config, &page)?);
         }
         if named.is_empty() {
             let markers = [request.profile_paths(), vec![SKILL_FILE]].concat();
@@ -190,7 +181,6 @@ impl Validate {
             } else {
                 change.write().with_context(|| format!("cannot mend {}", change.path.display()))?;
                 told += &page.mended(change);
-                told.push('\n');
             }
         }
         if changes.is_empty() {
@@ -216,6 +206,18 @@ impl Validate {
                 Ok(())
             }
         }
+    }
+}
+
+fn review_lone_scripts<'c>(config: &'c Config, page: &Page) -> anyhow::Result<Validation<'c>> {
+    let mut review = lint::review_only(config, &|_| true);
+    // Any other is about the command that was made up to start it.
+    review.findings.retain(|finding| !finding.document.text.is_empty() || finding.code == Code::CrlfScript);
+    match review.files.iter().find_map(|file| review.unread.get_key_value(&file.source.path)) {
+        Some((path, why)) if review.findings.is_empty() => {
+            bail!(ErrorCode::Config.because(format!("cannot check {}, since {why}", page.path(path))))
+        }
+        _ => Ok(review),
     }
 }
 
