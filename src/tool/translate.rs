@@ -9,7 +9,6 @@ use super::patch::{self, PatchedFile};
 use super::spelling::{rename, renames};
 use super::{Form, Key, Kind, Mcp, Part, Places, Tool, Vocabulary};
 use crate::base::json::{Json, Object, Type};
-use crate::base::model::text::is_spelt_like;
 
 /// Whether a path that leads through a link gives a part for the link's target too.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -116,7 +115,7 @@ impl CallTranslator<'_> {
         }
         // A guard on `PowerShell` is meant for another agent's `powershell` too.
         for twin in self.vocabulary.tools.iter().filter(|twin| twin.kind == call.kind && twin.name != tool.name) {
-            if is_spelt_like(twin.name, &call.name) {
+            if letters_of(twin.name).eq(letters_of(&call.name)) {
                 part.other_names.push(twin.name.to_owned());
             }
         }
@@ -280,6 +279,11 @@ fn forbid_rewrites(parts: &mut [Part]) {
     for part in parts {
         part.way_back = None;
     }
+}
+
+/// The names of agents' tools are ASCII, and `is_spelt_like` would cost every call more.
+fn letters_of(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase())
 }
 
 fn patch_input(tool: &Tool, text: Json) -> Json {
