@@ -49,7 +49,7 @@ types:
 dist: release $(PACKAGING_TOOLS)
 	sh .packaging/dist.sh $(BINARY)
 
-# The packages for all five platforms, from an x86-64 Linux machine. docs/platforms.md lists what it needs.
+# The packages for all five platforms, from an x86-64 Linux machine. docs/architecture.md lists what it needs.
 dist-all: release $(PACKAGING_TOOLS)
 	$(CROSS) sh .packaging/dist-all.sh $(BINARY)
 

@@ -2,7 +2,7 @@
 # cross.sh COMMAND [ARGUMENT...]: runs the command with a toolchain that can build for the other platforms.
 #
 # It is a copy of this machine's Rust with the standard library's source, for `-Zbuild-std`, and zig to link for macOS.
-# They are installed once, in $TOOLS. docs/platforms.md lists the system packages that are needed too.
+# They are installed once, in $TOOLS. docs/architecture.md lists the system packages that are needed too.
 set -eu
 mkdir -p "${TOOLS:=target/tools}"
 tools=$(cd "$TOOLS" && pwd)

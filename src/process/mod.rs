@@ -2,7 +2,6 @@
 //!
 //! A [`Job`] says what to run, and a [`Runner`] runs it. `runner` holds the queue, `batch` the loop, and `run` the
 //! deadline of one job. They are the same on every system: all system calls are in `os`.
-//! `docs/processes.md` explains the design.
 
 mod batch;
 mod exec;

@@ -23,8 +23,6 @@ const COMMANDS: [&str; 13] = [
     "man",
 ];
 
-const EVENTS_MARKER: &str = "<!-- generated: events -->\n";
-
 #[track_caller]
 fn assert_current(path: &str, text: &str) {
     let committed = Data::read_from(&checkout().join(path), Some(snapbox::data::DataFormat::Text)).raw();
@@ -112,12 +110,43 @@ fn schemas_and_the_real_documents_that_they_describe() {
     }
 }
 
+/// A row for each variant of an enum in a schema.
+fn table_of_codes(document: &str, pointer: &str) -> String {
+    let schema = World::new().run(&format!("schema {document}")).json();
+    let mut table = "| Code | Meaning |\n|---|---|\n".to_owned();
+    for variant in schema.pointer(pointer).unwrap()["oneOf"].as_array().unwrap() {
+        table += &row(variant["const"].as_str().expect("each variant needs a comment"), variant);
+    }
+    table
+}
+
+fn row(name: &str, schema: &Value) -> String {
+    format!("| `{name}` | {} |\n", schema["description"].as_str().unwrap().trim_end_matches('.').replace('\n', " "))
+}
+
+#[test]
+fn the_reference_of_commands() {
+    let mut page = "# Commands\n\n<!-- Written by `make generate`, from `--help`. -->\n".to_owned();
+    for command in [""].into_iter().chain(COMMANDS) {
+        let help = World::new().run(&format!("{command} -h")).exits(0).stdout;
+        page += &format!("\n## `{}`\n\n```text\n{help}```\n", format!("hookrun {command}").trim_end());
+    }
+    assert_current("docs/commands.md", &page);
+}
+
 #[test]
 fn the_reference_of_codes_with_each_example_run() {
     let entries: toml::Table = toml::from_str(include_str!("../../src/command/validate/lint/reference.toml")).unwrap();
-    let mut page = "# Codes\n\n<!-- Written by `make generate` from src/command/validate/lint/reference.toml. -->\n\n\
-        What [`validate`](validate.md) reports. Each example runs in an empty project.\n"
-        .to_owned();
+    let mut page = format!(
+        "# Codes\n\n<!-- Written by `make generate`, from the schemas and src/command/validate/lint/reference.toml. -->\n\n\
+        ## Statuses\n\nWhat `list` says of a hook.\n\n{}\n\
+        ## Gaps\n\nWhy `status` says that a hook is not enforced.\n\n{}\n\
+        ## Notices\n\nWhat a decision says beside its answer. A fault in a file has the code of its finding.\n\n{}\n\
+        ## Findings\n\nWhat `validate` reports. Each example runs in an empty project.\n",
+        table_of_codes("list", "/$defs/Status"),
+        table_of_codes("status", "/$defs/GapCode"),
+        table_of_codes("decision", "/$defs/Notice/properties/code/x-codes"),
+    );
     for (code, entry) in &entries {
         let [summary, text] = ["summary", "text"].map(|key| entry[key].as_str().unwrap());
         let world = World::with_project("home/app");
@@ -131,7 +160,8 @@ fn the_reference_of_codes_with_each_example_run() {
         let is_wanted = |block: &&str| !block.starts_with("Checked") && !is_about_the_machine(block);
         let findings: Vec<_> = report.split("\n\n").filter(is_wanted).collect();
         assert!(matches!(findings[..], [finding] if finding.contains(&format!("[{code}]"))), "{code}:\n{report}");
-        page += &format!("\n## {code}\n\n{summary}.\n{text}\n\n```sh\n{example}```\n\n```text\n{}\n```\n", findings[0]);
+        page +=
+            &format!("\n### {code}\n\n{summary}.\n{text}\n\n```sh\n{example}```\n\n```text\n{}\n```\n", findings[0]);
     }
     assert_current("docs/codes.md", &page);
 }
@@ -210,7 +240,6 @@ fn cell(results: &Value) -> String {
     effects.join(", ")
 }
 
-/// The last section of `docs/integrating.md`.
 fn table_of_events() -> String {
     const COMMON_KEYS: [&str; 3] = ["session_id", "cwd", "transcript_path"];
     let schema = World::new().run("schema payload").json();
@@ -232,9 +261,58 @@ fn table_of_events() -> String {
     table
 }
 
+fn table_of_policy_keys() -> String {
+    let schema = World::new().run("schema policy").json();
+    let keys = schema["properties"].as_object().unwrap().iter().filter(|(key, _)| *key != "version");
+    format!("| Key | Meaning |\n|---|---|\n{}", keys.map(|(key, schema)| row(key, schema)).collect::<String>())
+}
+
+/// The files that a call looks for on an empty Linux machine.
+fn table_of_files() -> String {
+    let world = World::with_project("home/app");
+    let listing = world.list("--dialect all").json();
+    let store = Regex::new(r"app-\w+").unwrap();
+    let mut table = "| Dialect | Files on Linux, in run order |\n|---|---|\n".to_owned();
+    for dialect in DIALECTS {
+        let mut paths = Vec::new();
+        for source in listing["sources"].as_array().unwrap().iter().filter(|source| source["dialect"] == dialect) {
+            let path =
+                source["path"].as_str().unwrap().replace(world.home.to_str().unwrap(), "~").replace("~/app/", "");
+            let path = &path[path.find("/etc/").unwrap_or(0)..];
+            paths.push(format!("`{}`", store.replace(path, "NAME-HASH")));
+        }
+        table += &format!("| `{dialect}` | {} |\n", paths.join(", "));
+    }
+    table
+}
+
+/// The versions that `make test-hosts` installs.
+fn table_of_clients() -> String {
+    let script = include_str!("../hosts/install-clients.sh");
+    let mut table = "| Package | Version |\n|---|---|\n".to_owned();
+    for found in Regex::new(r"([@\w/-]+)(?:\[\w+\])?(?:@|==)(\d+\.[\d.]+)").unwrap().captures_iter(script) {
+        table += &format!("| `{}` | {} |\n", &found[1], &found[2]);
+    }
+    table
+}
+
+/// Fills in the table below each `<!-- generated: NAME -->` that comes from running the program.
+fn with_current_tables(page: &str, text: &str) -> String {
+    let (name, table) = match page {
+        "docs/integrating.md" => ("events", table_of_events()),
+        "docs/teams.md" => ("policy", table_of_policy_keys()),
+        "docs/hooks.md" if cfg!(target_os = "linux") => ("files", table_of_files()),
+        "docs/agents.md" => ("clients", table_of_clients()),
+        _ => return text.to_owned(),
+    };
+    let old = Regex::new(&format!(r"(<!-- generated: {name} -->\n)(\|.*\n)*")).unwrap();
+    assert!(old.is_match(text));
+    old.replace(text, |found: &regex::Captures| format!("{}{table}", &found[1])).into_owned()
+}
+
 /// The `console` blocks of a page run in order, in one copy of `docs/examples/tour`.
 #[test]
-fn the_commands_that_the_docs_show() {
+fn the_commands_and_tables_that_the_docs_show() {
     let block = Regex::new(r"(?s)```console\n(.*?)```").unwrap();
     let command = Regex::new(r"(?m)^\$ (?:.*[\\|]\n)*.*\n").unwrap();
     for page in pages() {
@@ -252,15 +330,10 @@ fn the_commands_that_the_docs_show() {
                 command.find_iter(&found[1]).map(|typed| run(typed.as_str())).collect::<String>()
             )
         };
-        if !block.is_match(&text) {
-            continue;
+        let current = with_current_tables(&page, &block.replace_all(&text, rerun));
+        if current != text {
+            assert_current(&page, &current);
         }
-        let mut current = block.replace_all(&text, rerun).into_owned();
-        if page == "docs/integrating.md" {
-            let (above, _) = current.split_once(EVENTS_MARKER).unwrap();
-            current = format!("{above}{EVENTS_MARKER}{}", table_of_events());
-        }
-        assert_current(&page, &current);
     }
 }
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# install-clients.sh FOLDER: installs the real clients for check.py, at the versions that docs/hosts.md names.
+# install-clients.sh FOLDER: installs the real clients for check.py, at the versions that docs/agents.md names.
 set -eu
 mkdir -p "$1"
 folder=$(cd "$1" && pwd)

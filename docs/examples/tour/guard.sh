@@ -1,5 +1,5 @@
 #!/bin/sh
-if grep -q infra/; then
-    echo "infra/ is managed by terraform" >&2
+if grep -q 'push --force'; then
+    echo "no force pushes" >&2
     exit 2
 fi

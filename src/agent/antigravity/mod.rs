@@ -1,5 +1,5 @@
 //! Google Antigravity. From its documentation (antigravity.google/docs/hooks, autumn 2026) and other projects'
-//! reports; not run. `docs/dialects.md` names the value chosen for each thing that they leave open.
+//! reports; not run. `docs/agents.md` names the value chosen for each thing that they leave open.
 
 use crate::agent::dialect_named;
 use crate::agent::shared::mention_plugins;

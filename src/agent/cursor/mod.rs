@@ -1,6 +1,6 @@
 //! Cursor. From its documentation (cursor.com/docs/hooks) and the hook engine in `@cursor/sdk` 1.5.3; not run.
 //!
-//! `docs/dialects.md` names the value chosen for each thing that the documentation leaves open.
+//! `docs/agents.md` names the value chosen for each thing that the documentation leaves open.
 
 mod answer;
 pub mod host;

@@ -1,4 +1,4 @@
-//! The tables of `docs/dialects.md`, made from the dialects' values. `make generate` rewrites them.
+//! The tables of `docs/agents.md`, made from the dialects' values. `make generate` rewrites them.
 
 use crate::agent::DIALECTS;
 use crate::base::model::{Event, Platform};
@@ -124,5 +124,5 @@ fn the_generated_tables_of_dialects_are_current() {
         ("tools", table(&["Shell", "Read", "Write", "Edit", "Patch"], tools)),
         ("windows", table(&["Shell", "Command, from the first of", "A program's exit 2 survives"], windows)),
     ];
-    assert_tables_are_current("docs/dialects.md", &tables);
+    assert_tables_are_current("docs/agents.md", &tables);
 }

@@ -1,4 +1,4 @@
-//! The tables of `docs/hosts.md`, made from the hosts' values. `make generate` rewrites them.
+//! The tables of `docs/agents.md`, made from the hosts' values. `make generate` rewrites them.
 
 use crate::agent::HOSTS;
 use crate::base::model::{Environment, Event};
@@ -80,7 +80,7 @@ fn the_generated_tables_of_hosts_are_current() {
     let tables = [
         ("files", table(&headings, files)),
         ("abilities", table(&ABILITIES.map(|(_, heading)| heading), abilities)),
-        ("events", table(&["Events"], events)),
+        ("host events", table(&["Events"], events)),
     ];
-    assert_tables_are_current("docs/hosts.md", &tables);
+    assert_tables_are_current("docs/agents.md", &tables);
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 use super::{Event, OUTPUT_VERSION};
@@ -116,6 +116,7 @@ impl Decision {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Notice {
     /// A code for a run or for trust, or one of `validate`'s.
+    #[schemars(extend("x-codes" = RunCode::json_schema(&mut SchemaGenerator::default())))]
     pub code: String,
     pub message: String,
     /// The file that the notice is about.
@@ -149,17 +150,26 @@ impl Notice {
 }
 
 /// The codes of notices that do not come from loading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum RunCode {
+    /// A hook exited with a code that its agent takes for a failure.
     Exit,
+    /// A signal killed a hook.
     Signal,
+    /// A hook ran out of time, or the deadline passed.
     Timeout,
+    /// A hook could not start.
     Spawn,
+    /// A hook gave an answer that its agent discards.
     BadOutput,
+    /// A hook printed more than its cap.
     Truncated,
+    /// The log or the history cannot be written.
     Log,
+    /// A project's hook is not approved.
     Untrusted,
+    /// A hook was edited or deleted after it was approved.
     Changed,
     /// A call of a known tool lacks what guards read.
     MissingInput,
@@ -169,7 +179,7 @@ pub enum RunCode {
     UnreadableCommand,
     /// The session's folder cannot be used.
     Session,
-    /// The host cannot carry a part of the answer.
+    /// The host does not support a part of the answer.
     NotCarried,
 }
 

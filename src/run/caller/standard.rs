@@ -77,3 +77,17 @@ pub static TOOLS: &[Tool] = &[
     tool(Kind::Todo, "TodoWrite", &[]),
     tool(Kind::Todo, "todowrite", &[]),
 ];
+
+#[test]
+#[cfg_attr(windows, ignore = "needs the checkout's own line endings")]
+fn the_generated_table_of_standard_names_is_current() {
+    let mut table = "| Job | Standard names |\n|---|---|\n".to_owned();
+    let mut tools: Vec<&Tool> = TOOLS.iter().filter(|tool| tool.kind != Kind::Other).collect();
+    tools.sort_by_key(|tool| (tool.kind as u8, tool.name));
+    tools.dedup_by_key(|tool| (tool.kind, tool.name));
+    for same_job in tools.chunk_by(|one, next| one.kind == next.kind) {
+        let names: Vec<&str> = same_job.iter().map(|tool| tool.name).collect();
+        table += &format!("| {:?} | `{}` |\n", same_job[0].kind, names.join("`, `"));
+    }
+    crate::generated::assert_tables_are_current("docs/fire.md", &[("standard tools", table)]);
+}

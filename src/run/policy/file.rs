@@ -34,7 +34,7 @@ pub struct Choices {
     pub covers: Option<Vec<String>>,
     /// Run exactly these agents' hooks.
     pub dialects: Option<Vec<String>>,
-    /// Whether the deny and ask rules in Claude Code's settings vote.
+    /// Whether the deny and ask rules in Claude Code's settings are enforced.
     pub permissions: Option<bool>,
     /// Keep the calls in the user's history.
     pub record: Option<bool>,
