@@ -107,7 +107,7 @@ _hookrun() {
 
     case "${cmd}" in
         hookrun)
-            opts="-h -V --help --version fire list validate test trust log tool install uninstall status schema completions man help"
+            opts="-h -V --help --version install trust status test list validate log uninstall fire tool schema completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -224,7 +224,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__help)
-            opts="fire list validate test trust log tool install uninstall status schema completions man help"
+            opts="install trust status test list validate log uninstall fire tool schema completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

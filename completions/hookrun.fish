@@ -26,30 +26,22 @@ end
 
 complete -c hookrun -n "__fish_hookrun_needs_command" -s h -l help -d 'Print help'
 complete -c hookrun -n "__fish_hookrun_needs_command" -s V -l version -d 'Print version'
-complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "fire" -d 'Run the hooks for the JSON payload on stdin, and print one decision'
+complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "install" -d 'Register hookrun in an agent, so that the other agents\' hooks run there too'
+complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "trust" -d 'Look over the project\'s hooks and approve them'
+complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "status" -d 'Say whether every hook is enforced in an agent that starts in this folder'
+complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "test" -d 'Try calls on your hooks, or on one script, and find their holes'
 complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "list" -d 'Show the hooks in run order, and why any would not run'
 complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "validate" -d 'Find hooks that cannot do their job, without running any'
-complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "test" -d 'Try a payload on one command or on the configured hooks, or run a suite of cases'
-complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "trust" -d 'Look over the project\'s hooks and approve them'
-complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "log" -d 'Show recorded calls, or how each hook has fared'
-complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "tool" -d 'Run a tool that a Jan plugin declares, with its arguments on stdin and the hooks around it'
-complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "install" -d 'Register hookrun as a hook of an agent, so that the other agents\' hooks hold there too'
+complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "log" -d 'Show recorded calls, or how each hook has done'
 complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "uninstall" -d 'Remove what `install` added'
-complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "status" -d 'Say whether every hook holds in an agent that is started in this folder'
+complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "fire" -d 'For agents: run the hooks for the JSON payload on stdin, and print one decision'
+complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "tool" -d 'For agents: run a Jan plugin\'s tool, with the hooks around it'
 complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "schema" -d 'Print the JSON Schema of an input or an output'
 complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "completions" -d 'Print a completion script'
 complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "man" -d 'Write the man pages into a folder'
 complete -c hookrun -n "__fish_hookrun_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l host -d 'Serve as this agent\'s own hook: read its payload, and answer in its form' -r -f -a "claude\t''
-codex\t''
-gemini\t''
-copilot\t''
-opencode\t''
-pi\t''
-qwen\t''
-cursor\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l dialect -d 'Whose files to discover [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l project -d 'The project root [default: the git root above the current folder]' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l dialect -d 'Run exactly these agents\' hooks' -r -f -a "claude\t''
 claurst\t''
 jcode\t''
 codex\t''
@@ -61,21 +53,150 @@ antigravity\t''
 agents\t''
 jan\t''
 all\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l config -d 'Use this file and discover nothing; repeatable' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l deadline -d 'A limit on the whole call' -r
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l log -d 'Append the decision to this file as a line of JSON [env: HOOKRUN_LOG]' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l session -d 'Keep this conversation\'s transcript, exports and late answers in a folder' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l trust-project -d 'Run project hooks without approval'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l fail-closed -d 'Deny a tool call or a prompt that some hook could not judge'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l permissions -d 'Let the deny and ask rules in Claude Code\'s settings vote like hooks'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l sandbox -d 'Confine hooks with bubblewrap: no network, and writes only in the project'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l record -d 'Keep the call in your history, for `hookrun log` and `test --replay` [env: HOOKRUN_RECORD=1]'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l no-rewrite -d 'Turn a rewrite of the input into a deny, for a caller that reads only the exit code'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l plan -d 'Plan mode: skip the tool hooks of agents that skip them'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l bare -d 'Run no hooks'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -s h -l help -d 'Print help'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l judge -d 'A command that answers `prompt` and `agent` hooks' -r
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l profile -d 'A profile that declares more tools or hook files' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l user -d 'Use the user\'s settings and policy, not the project\'s'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l system -d 'Use the machine\'s settings and policy, which hold for every user'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l dry-run -d 'Print each file as it would be, and change nothing'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l fail-closed -d 'Deny a tool call or a prompt that some hook did not judge, even because it failed'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l permissions -d 'Let Claude Code\'s ask rules vote even in an agent that cannot ask, and with any --dialect'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l record -d 'Keep the calls in your history, for `hookrun log` and `test --replay`'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l trust-project -d 'Run project hooks without approval'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -s h -l help -d 'Print help'
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l format -d 'With --check, `json` gives what waits and its digest' -r -f -a "human\t''
+json\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l digest -d 'With --yes, approve only if what waits has this digest' -r
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l dialect -d 'Use exactly these agents\' hooks [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
+claurst\t''
+jcode\t''
+codex\t''
+gemini\t''
+cursor\t''
+copilot\t''
+qwen\t''
+antigravity\t''
+agents\t''
+jan\t''
+all\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l config -d 'Use this file and no other; repeatable' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -s y -l yes -d 'Approve without the question; needed where there is no terminal'
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l skip -d 'Go without all that waits: it does not run, and no call asks about it until it changes'
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l all -d 'Review the hooks in every folder of the project'
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l check -d 'Show what waits, change nothing, and exit 1 if anything does'
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l revoke -d 'Forget every approval for this project, on all its branches'
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l trust-project -d 'Run project hooks without approval'
+complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -s h -l help -d 'Print help'
+complete -c hookrun -n "__fish_hookrun_using_subcommand status" -l project -d 'The project root [default: the git root above the current folder]' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand status" -l scope -d '`project` is for CI: it checks only that each host of the policy is registered in the repository' -r -f -a "all\t''
+project\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand status" -l format -d '`json` is for programs' -r -f -a "human\t''
+json\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand status" -s h -l help -d 'Print help'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l save -d 'Write the probe\'s calls to this file, as cases for --cases' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l event -d 'The event; with nothing on stdin, its payload is a sample' -r -f -a "PreToolUse\t''
+PermissionRequest\t''
+PostToolUse\t''
+PostToolUseFailure\t''
+PermissionDenied\t''
+PostToolBatch\t''
+UserPromptSubmit\t''
+UserPromptExpansion\t''
+Stop\t''
+SubagentStart\t''
+SubagentStop\t''
+SessionStart\t''
+SessionEnd\t''
+PreCompact\t''
+PostCompact\t''
+Notification\t''
+Interrupt\t''
+PreModelSwitch\t''
+PostModelSwitch\t''
+TaskCreated\t''
+TaskCompleted\t''
+TeammateIdle\t''
+ConfigChange\t''
+Elicitation\t''
+ElicitationResult\t''
+WorktreeCreate\t''
+WorktreeRemove\t''
+FileChanged\t''
+CwdChanged\t''
+Setup\t''
+StopFailure\t''
+InstructionsLoaded\t''
+DirectoryAdded\t''
+MessageDisplay\t''
+PreSkillShellCommand\t''
+PostModelTurn\t''
+BeforeModel\t''
+AfterModel\t''
+BeforeToolSelection\t''
+afterAgentResponse\t''
+afterAgentThought\t''
+beforeTabFileRead\t''
+afterTabFileEdit\t''
+workspaceOpen\t''
+errorOccurred\t''
+userPromptTransformed\t''
+preMcpToolCall\t''
+TodoCreated\t''
+TodoCompleted\t''
+SessionDelete\t''
+PostInvocation\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l tool -d 'Use a sample call of this tool, and do not read stdin' -r
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l set -d 'Set a key of the sample; repeatable' -r
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l expect -d 'Exit 1 on any other decision' -r -f -a "none\t''
+allow\t''
+ask\t''
+deny\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l cases -d 'Run the cases in this TOML file; repeatable' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l host -d 'Show the decision that this agent would act on, with hookrun registered there' -r -f -a "claude\t''
+codex\t''
+gemini\t''
+copilot\t''
+opencode\t''
+pi\t''
+qwen\t''
+cursor\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l replay -d 'Put past tool calls to today\'s hooks: those in your history, or in Claude Code\'s transcripts in FILE' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l format -d '`json`, `junit` and `github` are for programs' -r -f -a "human\t''
+json\t''
+junit\t''
+github\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l dialect -d 'Use exactly these agents\' hooks [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
+claurst\t''
+jcode\t''
+codex\t''
+gemini\t''
+cursor\t''
+copilot\t''
+qwen\t''
+antigravity\t''
+agents\t''
+jan\t''
+all\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l config -d 'Use this file and no other; repeatable' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l deadline -d 'A limit on the whole call' -r
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l log -d 'Append the decision to this file as a line of JSON [env: HOOKRUN_LOG]' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l session -d 'Keep this conversation\'s transcript, exports and late answers in a folder' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l probe -d 'Find the holes in your guards, with stock calls in many spellings and no case to write'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l vary -d 'Try each call that must be stopped in other forms too, such as with another spelling of its flags or path'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l trust-project -d 'Run project hooks without approval'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l fail-closed -d 'Deny a tool call or a prompt if a hook that matches it fails or cannot run'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l permissions -d 'Enforce Claude Code\'s deny and ask rules even with another --dialect, or where nobody can be asked'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l sandbox -d 'Confine hooks with bubblewrap: no network, and writes only in the project'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l record -d 'Keep the call in your history, for `hookrun log` and `test --replay` [env: HOOKRUN_RECORD=1]'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l no-rewrite -d 'Turn a rewrite of the input into a deny, for a caller that reads only the exit code'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l plan -d 'Plan mode: skip the tool hooks of agents that skip them'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l bare -d 'Run no hooks'
+complete -c hookrun -n "__fish_hookrun_using_subcommand test" -s h -l help -d 'Print help'
 complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l event -d 'Show what this event would run' -r -f -a "PreToolUse\t''
 PermissionRequest\t''
 PostToolUse\t''
@@ -131,7 +252,7 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l tool -d 'Show w
 complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l format -d '`json` is for programs' -r -f -a "human\t''
 json\t''"
 complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l dialect -d 'Whose files to discover [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
+complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l dialect -d 'Use exactly these agents\' hooks [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
 claurst\t''
 jcode\t''
 codex\t''
@@ -143,7 +264,7 @@ antigravity\t''
 agents\t''
 jan\t''
 all\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l config -d 'Use this file and discover nothing; repeatable' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l config -d 'Use this file and no other; repeatable' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
 complete -c hookrun -n "__fish_hookrun_using_subcommand list" -l plan -d 'Show what would run in plan mode'
@@ -296,7 +417,7 @@ json\t''
 github\t''
 sarif\t''"
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l dialect -d 'Whose files to discover [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
+complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l dialect -d 'Use exactly these agents\' hooks [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
 claurst\t''
 jcode\t''
 codex\t''
@@ -308,142 +429,14 @@ antigravity\t''
 agents\t''
 jan\t''
 all\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l config -d 'Use this file and discover nothing; repeatable' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l config -d 'Use this file and no other; repeatable' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l fix -d 'Mend the faults that have one right answer, then report the rest'
+complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l fix -d 'Fix the faults that have one right answer, then report the rest'
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l dry-run -d 'With --fix, print a diff and change nothing'
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l strict -d 'Fail on a warning too'
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -l trust-project -d 'Run project hooks without approval'
 complete -c hookrun -n "__fish_hookrun_using_subcommand validate" -s h -l help -d 'Print help'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l save -d 'Write the probe\'s calls to this file, as cases for --cases' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l event -d 'The event; with nothing on stdin, its payload is a sample' -r -f -a "PreToolUse\t''
-PermissionRequest\t''
-PostToolUse\t''
-PostToolUseFailure\t''
-PermissionDenied\t''
-PostToolBatch\t''
-UserPromptSubmit\t''
-UserPromptExpansion\t''
-Stop\t''
-SubagentStart\t''
-SubagentStop\t''
-SessionStart\t''
-SessionEnd\t''
-PreCompact\t''
-PostCompact\t''
-Notification\t''
-Interrupt\t''
-PreModelSwitch\t''
-PostModelSwitch\t''
-TaskCreated\t''
-TaskCompleted\t''
-TeammateIdle\t''
-ConfigChange\t''
-Elicitation\t''
-ElicitationResult\t''
-WorktreeCreate\t''
-WorktreeRemove\t''
-FileChanged\t''
-CwdChanged\t''
-Setup\t''
-StopFailure\t''
-InstructionsLoaded\t''
-DirectoryAdded\t''
-MessageDisplay\t''
-PreSkillShellCommand\t''
-PostModelTurn\t''
-BeforeModel\t''
-AfterModel\t''
-BeforeToolSelection\t''
-afterAgentResponse\t''
-afterAgentThought\t''
-beforeTabFileRead\t''
-afterTabFileEdit\t''
-workspaceOpen\t''
-errorOccurred\t''
-userPromptTransformed\t''
-preMcpToolCall\t''
-TodoCreated\t''
-TodoCompleted\t''
-SessionDelete\t''
-PostInvocation\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l tool -d 'Use a sample call of this tool, and do not read stdin' -r
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l set -d 'Set a key of the sample; repeatable' -r
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l expect -d 'Exit 1 on any other decision' -r -f -a "none\t''
-allow\t''
-ask\t''
-deny\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l cases -d 'Run the cases in this TOML file; repeatable' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l host -d 'Show the decision that this agent would act on, with hookrun registered there' -r -f -a "claude\t''
-codex\t''
-gemini\t''
-copilot\t''
-opencode\t''
-pi\t''
-qwen\t''
-cursor\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l replay -d 'Put past tool calls to today\'s hooks: those in your history, or in Claude Code\'s transcripts in FILE' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l format -d '`json`, `junit` and `github` are for programs' -r -f -a "human\t''
-json\t''
-junit\t''
-github\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l dialect -d 'Whose files to discover [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
-claurst\t''
-jcode\t''
-codex\t''
-gemini\t''
-cursor\t''
-copilot\t''
-qwen\t''
-antigravity\t''
-agents\t''
-jan\t''
-all\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l config -d 'Use this file and discover nothing; repeatable' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l deadline -d 'A limit on the whole call' -r
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l log -d 'Append the decision to this file as a line of JSON [env: HOOKRUN_LOG]' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l session -d 'Keep this conversation\'s transcript, exports and late answers in a folder' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l probe -d 'Find the holes in your guards, with stock calls in many spellings and no case to write'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l vary -d 'Try each call that must be stopped in other forms too, such as with another spelling of its flags or path'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l trust-project -d 'Run project hooks without approval'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l fail-closed -d 'Deny a tool call or a prompt that some hook could not judge'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l permissions -d 'Let the deny and ask rules in Claude Code\'s settings vote like hooks'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l sandbox -d 'Confine hooks with bubblewrap: no network, and writes only in the project'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l record -d 'Keep the call in your history, for `hookrun log` and `test --replay` [env: HOOKRUN_RECORD=1]'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l no-rewrite -d 'Turn a rewrite of the input into a deny, for a caller that reads only the exit code'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l plan -d 'Plan mode: skip the tool hooks of agents that skip them'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l bare -d 'Run no hooks'
-complete -c hookrun -n "__fish_hookrun_using_subcommand test" -s h -l help -d 'Print help'
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l format -d 'With --check, `json` gives what waits and its digest' -r -f -a "human\t''
-json\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l digest -d 'With --yes, approve only if what waits has this digest' -r
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l dialect -d 'Whose files to discover [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
-claurst\t''
-jcode\t''
-codex\t''
-gemini\t''
-cursor\t''
-copilot\t''
-qwen\t''
-antigravity\t''
-agents\t''
-jan\t''
-all\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l config -d 'Use this file and discover nothing; repeatable' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -s y -l yes -d 'Approve without the question; needed where there is no terminal'
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l skip -d 'Go without all that waits: it does not run, and no call asks about it until it changes'
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l all -d 'Review the hooks in every folder of the project'
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l check -d 'Show what waits, change nothing, and exit 1 if anything does'
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l revoke -d 'Forget every approval for this project, on all its branches'
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -l trust-project -d 'Run project hooks without approval'
-complete -c hookrun -n "__fish_hookrun_using_subcommand trust" -s h -l help -d 'Print help'
 complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l since -d 'Only the calls since this long ago (90m, 2d, 1w), or since this date in UTC' -r
 complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l decision -d 'Only the calls with this decision' -r -f -a "none\t''
 allow\t''
@@ -452,7 +445,7 @@ deny\t''"
 complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l format -d '`json` is for programs' -r -f -a "human\t''
 json\t''"
 complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l dialect -d 'Whose files to discover [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
+complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l dialect -d 'Use exactly these agents\' hooks [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
 claurst\t''
 jcode\t''
 codex\t''
@@ -464,14 +457,27 @@ antigravity\t''
 agents\t''
 jan\t''
 all\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l config -d 'Use this file and discover nothing; repeatable' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l config -d 'Use this file and no other; repeatable' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
 complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l by-hook -d 'Show a row for each hook: its runs, denies, failures and times'
 complete -c hookrun -n "__fish_hookrun_using_subcommand log" -l trust-project -d 'Run project hooks without approval'
 complete -c hookrun -n "__fish_hookrun_using_subcommand log" -s h -l help -d 'Print help'
-complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l dialect -d 'Whose files to discover [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
+complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l project -d 'The project root [default: the git root above the current folder]' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l user -d 'Use the user\'s settings and policy, not the project\'s'
+complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l system -d 'Use the machine\'s settings and policy, which hold for every user'
+complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l dry-run -d 'Print each file as it would be, and change nothing'
+complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -s h -l help -d 'Print help'
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l host -d 'Serve as this agent\'s own hook: read its payload, and answer in its form' -r -f -a "claude\t''
+codex\t''
+gemini\t''
+copilot\t''
+opencode\t''
+pi\t''
+qwen\t''
+cursor\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l dialect -d 'Use exactly these agents\' hooks [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
 claurst\t''
 jcode\t''
 codex\t''
@@ -483,7 +489,35 @@ antigravity\t''
 agents\t''
 jan\t''
 all\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l config -d 'Use this file and discover nothing; repeatable' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l config -d 'Use this file and no other; repeatable' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l deadline -d 'A limit on the whole call' -r
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l log -d 'Append the decision to this file as a line of JSON [env: HOOKRUN_LOG]' -r -F
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l session -d 'Keep this conversation\'s transcript, exports and late answers in a folder' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l trust-project -d 'Run project hooks without approval'
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l fail-closed -d 'Deny a tool call or a prompt if a hook that matches it fails or cannot run'
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l permissions -d 'Enforce Claude Code\'s deny and ask rules even with another --dialect, or where nobody can be asked'
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l sandbox -d 'Confine hooks with bubblewrap: no network, and writes only in the project'
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l record -d 'Keep the call in your history, for `hookrun log` and `test --replay` [env: HOOKRUN_RECORD=1]'
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l no-rewrite -d 'Turn a rewrite of the input into a deny, for a caller that reads only the exit code'
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l plan -d 'Plan mode: skip the tool hooks of agents that skip them'
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l bare -d 'Run no hooks'
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -s h -l help -d 'Print help'
+complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
+complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l dialect -d 'Use exactly these agents\' hooks [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
+claurst\t''
+jcode\t''
+codex\t''
+gemini\t''
+cursor\t''
+copilot\t''
+qwen\t''
+antigravity\t''
+agents\t''
+jan\t''
+all\t''"
+complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l config -d 'Use this file and no other; repeatable' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l profile -d 'The calling agent\'s own tools and hook files [env: HOOKRUN_PROFILE]' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l judge -d 'A model\'s command line, for `prompt` and `agent` hooks [env: HOOKRUN_JUDGE]' -r -f -a "(__fish_complete_command)"
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l deadline -d 'A limit on the whole call' -r
@@ -492,68 +526,34 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l session -d 'Kee
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l approved -d 'The user has agreed to this call'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l confirmed -d 'The user has also said yes to what a hook asked about it'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l trust-project -d 'Run project hooks without approval'
-complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l fail-closed -d 'Deny a tool call or a prompt that some hook could not judge'
-complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l permissions -d 'Let the deny and ask rules in Claude Code\'s settings vote like hooks'
+complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l fail-closed -d 'Deny a tool call or a prompt if a hook that matches it fails or cannot run'
+complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l permissions -d 'Enforce Claude Code\'s deny and ask rules even with another --dialect, or where nobody can be asked'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l sandbox -d 'Confine hooks with bubblewrap: no network, and writes only in the project'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l record -d 'Keep the call in your history, for `hookrun log` and `test --replay` [env: HOOKRUN_RECORD=1]'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l no-rewrite -d 'Turn a rewrite of the input into a deny, for a caller that reads only the exit code'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l plan -d 'Plan mode: skip the tool hooks of agents that skip them'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -l bare -d 'Run no hooks'
 complete -c hookrun -n "__fish_hookrun_using_subcommand tool" -s h -l help -d 'Print help'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l project -d 'The project root [default: the git root above the current folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l dialect -d 'Run exactly these agents\' hooks' -r -f -a "claude\t''
-claurst\t''
-jcode\t''
-codex\t''
-gemini\t''
-cursor\t''
-copilot\t''
-qwen\t''
-antigravity\t''
-agents\t''
-jan\t''
-all\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l judge -d 'A command that answers `prompt` and `agent` hooks' -r
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l profile -d 'A profile that declares more tools or hook files' -r -F
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l user -d 'Use the user\'s settings and policy, not the project\'s'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l system -d 'Use the machine\'s settings and policy, which hold for every user'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l dry-run -d 'Print each file as it would be, and change nothing'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l fail-closed -d 'Deny a tool call or a prompt that some hook did not judge, even because it failed'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l permissions -d 'Let Claude Code\'s ask rules vote even in an agent that cannot ask, and with any --dialect'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l record -d 'Keep the calls in your history, for `hookrun log` and `test --replay`'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l trust-project -d 'Run project hooks without approval'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -s h -l help -d 'Print help'
-complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l project -d 'The project root [default: the git root above the current folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l user -d 'Use the user\'s settings and policy, not the project\'s'
-complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l system -d 'Use the machine\'s settings and policy, which hold for every user'
-complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -l dry-run -d 'Print each file as it would be, and change nothing'
-complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -s h -l help -d 'Print help'
-complete -c hookrun -n "__fish_hookrun_using_subcommand status" -l project -d 'The project root [default: the git root above the current folder]' -r -f -a "(__fish_complete_directories)"
-complete -c hookrun -n "__fish_hookrun_using_subcommand status" -l scope -d '`project` is for CI: it checks only that each host of the policy is registered in the repository' -r -f -a "all\t''
-project\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand status" -l format -d '`json` is for programs' -r -f -a "human\t''
-json\t''"
-complete -c hookrun -n "__fish_hookrun_using_subcommand status" -s h -l help -d 'Print help'
 complete -c hookrun -n "__fish_hookrun_using_subcommand schema" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c hookrun -n "__fish_hookrun_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c hookrun -n "__fish_hookrun_using_subcommand man" -s h -l help -d 'Print help'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "fire" -d 'Run the hooks for the JSON payload on stdin, and print one decision'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "list" -d 'Show the hooks in run order, and why any would not run'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "validate" -d 'Find hooks that cannot do their job, without running any'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "test" -d 'Try a payload on one command or on the configured hooks, or run a suite of cases'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "trust" -d 'Look over the project\'s hooks and approve them'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "log" -d 'Show recorded calls, or how each hook has fared'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "tool" -d 'Run a tool that a Jan plugin declares, with its arguments on stdin and the hooks around it'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "install" -d 'Register hookrun as a hook of an agent, so that the other agents\' hooks hold there too'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "uninstall" -d 'Remove what `install` added'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "status" -d 'Say whether every hook holds in an agent that is started in this folder'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "schema" -d 'Print the JSON Schema of an input or an output'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "completions" -d 'Print a completion script'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "man" -d 'Write the man pages into a folder'
-complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from fire list validate test trust log tool install uninstall status schema completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -f -a "PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed preMcpToolCall TodoCreated TodoCompleted SessionDelete PostInvocation"
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "install" -d 'Register hookrun in an agent, so that the other agents\' hooks run there too'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "trust" -d 'Look over the project\'s hooks and approve them'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "status" -d 'Say whether every hook is enforced in an agent that starts in this folder'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "test" -d 'Try calls on your hooks, or on one script, and find their holes'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "list" -d 'Show the hooks in run order, and why any would not run'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "validate" -d 'Find hooks that cannot do their job, without running any'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "log" -d 'Show recorded calls, or how each hook has done'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "uninstall" -d 'Remove what `install` added'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "fire" -d 'For agents: run the hooks for the JSON payload on stdin, and print one decision'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "tool" -d 'For agents: run a Jan plugin\'s tool, with the hooks around it'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "schema" -d 'Print the JSON Schema of an input or an output'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "completions" -d 'Print a completion script'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "man" -d 'Write the man pages into a folder'
+complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -f -a "claude codex gemini copilot opencode pi qwen cursor"
-complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -f -a "claude codex gemini copilot opencode pi qwen cursor"
 complete -c hookrun -n "__fish_hookrun_using_subcommand status" -f -a "claude codex gemini copilot opencode pi qwen cursor"
+complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -f -a "claude codex gemini copilot opencode pi qwen cursor"
+complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -f -a "PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed preMcpToolCall TodoCreated TodoCompleted SessionDelete PostInvocation"
 complete -c hookrun -n "__fish_hookrun_using_subcommand schema" -f -a "decision payload list findings cases results tool error profile policy trust status history log"
 complete -c hookrun -n "__fish_hookrun_using_subcommand completions" -f -a "bash elvish fish powershell zsh"

@@ -23,7 +23,7 @@ use shared::output::Exit;
 use crate::base::model::Environment;
 use crate::process::{reset_inherited_state, serve_helper};
 
-/// Runs the hooks of many coding agents, each under its own contract, and prints one decision
+/// Runs the hooks of many coding agents, each by its own agent's rules, and gives one decision
 #[derive(Parser)]
 #[command(name = "hookrun", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
@@ -33,36 +33,36 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
-  hookrun list                  the hooks here, and why any would not run
-  hookrun validate              find hooks that cannot do their job
-  hookrun test --tool Bash      see what they make of a sample call
-  hookrun install codex         make them hold in another agent
-  hookrun status                check that they hold in each agent";
+  hookrun install codex         enforce your guards in another agent
+  hookrun trust                 approve the hooks that came with this project
+  hookrun status                check that each agent enforces them
+  hookrun test --probe          find their holes
+  hookrun list --tool Bash      see why one does not run";
 
 // Deferred, so that a call builds the arguments of its own command only.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// Run the hooks for the JSON payload on stdin, and print one decision
-    Fire(fire::Fire),
+    /// Register hookrun in an agent, so that the other agents' hooks run there too
+    Install(install::Install),
+    /// Look over the project's hooks and approve them
+    Trust(trust::Trust),
+    /// Say whether every hook is enforced in an agent that starts in this folder
+    Status(status::Status),
+    /// Try calls on your hooks, or on one script, and find their holes
+    Test(test::Test),
     /// Show the hooks in run order, and why any would not run
     List(list::List),
     /// Find hooks that cannot do their job, without running any
     Validate(validate::Validate),
-    /// Try a payload on one command or on the configured hooks, or run a suite of cases
-    Test(test::Test),
-    /// Look over the project's hooks and approve them
-    Trust(trust::Trust),
-    /// Show recorded calls, or how each hook has fared
+    /// Show recorded calls, or how each hook has done
     Log(log::Log),
-    /// Run a tool that a Jan plugin declares, with its arguments on stdin and the hooks around it
-    Tool(tool::Tool),
-    /// Register hookrun as a hook of an agent, so that the other agents' hooks hold there too
-    Install(install::Install),
     /// Remove what `install` added
     Uninstall(install::Uninstall),
-    /// Say whether every hook holds in an agent that is started in this folder
-    Status(status::Status),
+    /// For agents: run the hooks for the JSON payload on stdin, and print one decision
+    Fire(fire::Fire),
+    /// For agents: run a Jan plugin's tool, with the hooks around it
+    Tool(tool::Tool),
     /// Print the JSON Schema of an input or an output
     Schema(generate::Schema),
     /// Print a completion script

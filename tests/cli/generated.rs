@@ -78,6 +78,16 @@ fn every_command_has_help_with_an_example() {
 }
 
 #[test]
+fn help_shows_a_shared_option_only_where_it_does_something() {
+    let world = World::new();
+    let shows = |command: &str| world.run(&format!("{command} --help")).exits(0).stdout.contains("--trust-project");
+    assert_eq!(
+        ["fire", "list", "test", "validate", "trust", "log"].map(shows),
+        [true, true, true, false, false, false]
+    );
+}
+
+#[test]
 fn schemas_and_the_real_documents_that_they_describe() {
     let world = World::new();
     world.copy_in("tests/fixtures/v1/project");

@@ -10,7 +10,7 @@ use jiff::{Span, SpanRelativeTo, Timestamp};
 pub use past_lines::PastLines;
 use report::{CallRow, LogOutput};
 
-use super::shared::options::{Format, Sources};
+use super::shared::options::{Format, Sources, hide};
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::base::model::text::count;
@@ -21,7 +21,7 @@ use crate::run::load::{Config, Excludes, LoadScope, Request, whole_project};
 pub const HOW_TO_RECORD: &str = "To record calls, give `fire` or `install` --record, or set HOOKRUN_RECORD=1.";
 
 #[derive(Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, mut_args(hide(&["dialect", "trust_project", "judge"])))]
 pub struct Log {
     /// A file that --log wrote [default: this project's calls in your history]
     #[arg(value_hint = ValueHint::FilePath)]

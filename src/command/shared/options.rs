@@ -35,10 +35,10 @@ pub struct Sources {
     /// The project root [default: the git root above the start folder]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub project: Option<PathBuf>,
-    /// Whose files to discover [env: HOOKRUN_DIALECTS]
+    /// Use exactly these agents' hooks [env: HOOKRUN_DIALECTS]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = dialect_names())]
     pub dialect: Vec<String>,
-    /// Use this file and discover nothing; repeatable
+    /// Use this file and no other; repeatable
     #[arg(long, value_name = "[DIALECT:]FILE", value_hint = ValueHint::FilePath)]
     pub config: Vec<Named>,
     /// Run project hooks without approval
@@ -52,6 +52,11 @@ pub struct Sources {
     pub judge: Option<String>,
     #[arg(skip)]
     profile_as_read: OnceCell<Profile>,
+}
+
+/// Leaves out of a command's help those of the shared options that change nothing for it.
+pub fn hide(names: &'static [&str]) -> impl FnMut(clap::Arg) -> clap::Arg {
+    move |option| if names.contains(&option.get_id().as_str()) { option.hide(true) } else { option }
 }
 
 pub fn dialect_names() -> PossibleValuesParser {
@@ -161,10 +166,10 @@ impl Sources {
 #[derive(Args)]
 #[command(next_help_heading = "Running hooks")]
 pub struct Running {
-    /// Deny a tool call or a prompt that some hook could not judge
+    /// Deny a tool call or a prompt if a hook that matches it fails or cannot run
     #[arg(long)]
     pub fail_closed: bool,
-    /// Let the deny and ask rules in Claude Code's settings vote like hooks
+    /// Enforce Claude Code's deny and ask rules even with another --dialect, or where nobody can be asked
     #[arg(long)]
     pub permissions: bool,
     /// A limit on the whole call

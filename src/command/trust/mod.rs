@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal};
 use anyhow::{Context, bail};
 use clap::Args;
 
-use super::shared::options::{Format, Sources};
+use super::shared::options::{Format, Sources, hide};
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::base::model::text::count;
@@ -16,7 +16,7 @@ use crate::base::model::{Environment, text};
 use crate::run::load::{Change, Consent, Proposal, Review, Section, revoke};
 
 #[derive(Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, mut_args(hide(&["config", "trust_project"])))]
 pub struct Trust {
     /// Approve without the question; needed where there is no terminal
     #[arg(long, short)]

@@ -13,7 +13,7 @@ use findings::Findings;
 use lint::fix::{FileFix, Permission};
 use lint::{Validation, fix, policy_fault, reference, repeats};
 
-use super::shared::options::Sources;
+use super::shared::options::{Sources, hide};
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::base::document::Finding;
@@ -24,12 +24,12 @@ use crate::run::load::{Config, Excludes, LoneScript, Named, Request, SKILL_FILE,
 use crate::run::policy::PolicyOwner;
 
 #[derive(Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, mut_args(hide(&["config", "trust_project", "judge"])))]
 pub struct Validate {
     /// The hook files, scripts or policies to check [default: every hook file in the project, and your own]
     #[arg(value_name = "[DIALECT:]FILE", value_hint = ValueHint::FilePath)]
     files: Vec<String>,
-    /// Mend the faults that have one right answer, then report the rest
+    /// Fix the faults that have one right answer, then report the rest
     #[arg(long)]
     fix: bool,
     /// With --fix, print a diff and change nothing
