@@ -95,7 +95,7 @@ impl LoneScript {
         };
         let interpreter = file.interpreter().or(by_ending)?.to_owned();
         let dialect =
-            prefixed.map(|(dialect, _)| dialect).or(agent::of_path(&path)).or(agent::dialect_named("claude"))?;
+            prefixed.map(|(dialect, _)| dialect).or(agent::of_path(&path)).unwrap_or(agent::FALLBACK);
         Some(Self { path, dialect, interpreter })
     }
 
