@@ -108,6 +108,9 @@ impl ReadingSearch<'_> {
             commands.retain(|command| !command.text(Key::COMMAND).is_some_and(|text| is_option(&text)));
             self.instead.extend_from_slice(&commands);
         }
+        if commands.len() < 2 {
+            return;
+        }
         let lines: Vec<String> = commands.iter().filter_map(Operation::command_line).collect();
         if lines.iter().rev().skip(1).any(|line| line.starts_with("cd ")) {
             self.instead.push(with_command(&commands[0], lines.join("\n")));

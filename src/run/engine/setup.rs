@@ -13,12 +13,13 @@ use super::fold::Fold;
 use crate::agent;
 use crate::base::document::{Document, MAX_BYTES};
 use crate::base::files::read_text;
+use crate::base::json::Json;
 use crate::base::model::{Event, Scope, Verdict, join_relative};
 use crate::contract::{ConfigFile, Dialect, Loss, ReadOptions, SettingKind, Source};
 use crate::run::load::Config;
 use crate::run::policy::PolicyOwner;
 use crate::run::trust::{TrustStore, describe_hook, describe_setting};
-use crate::shell::{ShellLine, Word, program_name};
+use crate::shell::{LONGEST_READ, ShellLine, Word, program_name};
 use crate::tool::{Key, Kind, Part, Places, ToolCall};
 
 const CHANGING_COMMANDS: [&str; 3] = ["trust", "install", "uninstall"];
@@ -54,7 +55,8 @@ impl Engine<'_> {
         let cell = OnceCell::new();
         let setup = || cell.get_or_init(|| Setup::of(self.config, &tool.places, self.caller.host));
         for part in tool.parts_to_guard(&agent::FALLBACK.tools) {
-            let change = match (part.text(Key::COMMAND), part.text(Key::Path)) {
+            let command = part.value(Key::COMMAND);
+            let change = match (command.as_ref().and_then(Json::as_str), part.text(Key::Path)) {
                 (Some(command), _)
                     if may_name_setup(&command) || may_name_setup(&below_root(&tool.places.cwd, tool)) =>
                 {
@@ -79,7 +81,7 @@ fn below_root<'p>(path: &'p Path, tool: &ToolCall) -> Cow<'p, str> {
 
 /// Every path of the setup has a hidden name or one of a few words in it, so most calls are not read any further.
 fn may_name_setup(text: &str) -> bool {
-    let bytes = text.as_bytes();
+    let bytes = &text.as_bytes()[..text.len().min(LONGEST_READ)];
     let starts_hidden_name = |dot: usize| {
         bytes.get(dot + 1).is_some_and(u8::is_ascii_alphabetic) && (dot == 0 || !bytes[dot - 1].is_ascii_alphanumeric())
     };

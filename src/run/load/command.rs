@@ -94,8 +94,7 @@ impl LoneScript {
             other => other.map(|_| "env"),
         };
         let interpreter = file.interpreter().or(by_ending)?.to_owned();
-        let dialect =
-            prefixed.map(|(dialect, _)| dialect).or(agent::of_path(&path)).unwrap_or(agent::FALLBACK);
+        let dialect = prefixed.map(|(dialect, _)| dialect).or(agent::of_path(&path)).unwrap_or(agent::FALLBACK);
         Some(Self { path, dialect, interpreter })
     }
 

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::folders::{Folders, Presence};
+use super::folders::Presence;
 use super::{Config, DialectFiles, LoadScope, Request, TIME_FOR_UNAPPROVED};
 use crate::agent;
 use crate::base::document::{Document, Finding, Impact, MAX_BYTES};
@@ -27,7 +27,6 @@ pub struct Disk<'a> {
     seen: HashMap<ReadPurpose, Vec<Option<PathBuf>>>,
     /// The files and folders that were reported as out of reach.
     unreadable: HashSet<PathBuf>,
-    folders: Folders,
     /// The dialect asked for a folder below the home folder, and there is no home.
     lacks_home: bool,
     /// In a call, a stranger's matchers must not use up the time of the user's own guards.
@@ -79,7 +78,6 @@ impl<'a> Disk<'a> {
             files: Vec::new(),
             seen: HashMap::new(),
             unreadable: HashSet::new(),
-            folders: Folders::default(),
             lacks_home: false,
             end_of_checks: request.event.map(|_| Instant::now() + TIME_FOR_UNAPPROVED),
         }
@@ -179,7 +177,7 @@ impl<'a> Disk<'a> {
             let mut checked = config.project.folders.iter().map(PathBuf::as_path).chain(config.environment.home());
             scope != Scope::Managed && checked.all(|folder| folder.as_os_str() != parent.as_os_str())
         };
-        match self.folders.look_for(folder, &looks_above) {
+        match config.folders.look_for(folder, &looks_above) {
             Presence::There => true,
             Presence::Absent => false,
             Presence::BrokenLink(link) => {

@@ -1,5 +1,6 @@
-//! Remembers which folders are there, since a dialect looks for several things in each, and most are absent.
+//! Remembers which folders are there, since the dialects look for several things in each, and most are absent.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -9,25 +10,24 @@ use crate::base::files::is_absence;
 #[derive(Default)]
 pub struct Folders {
     /// By the text of the path, which compares many times faster than a `Path`.
-    is_there: BTreeMap<OsString, bool>,
+    known: RefCell<BTreeMap<OsString, Presence>>,
 }
 
+#[derive(Clone, PartialEq)]
 pub enum Presence {
     There,
     Absent,
-    /// The folder, or one above it, is a link that leads nowhere. A later look gives `Absent`.
+    /// The folder, or one above it, is a link that leads nowhere.
     BrokenLink(PathBuf),
 }
 
 impl Folders {
     /// `looks_above` says whether the parent of a missing folder is to be checked for a broken link.
-    pub fn look_for(&mut self, folder: &Path, looks_above: &dyn Fn(&Path) -> bool) -> Presence {
-        if let Some(&is_there) = self.is_there.get(folder.as_os_str()) {
-            return if is_there { Presence::There } else { Presence::Absent };
-        }
+    pub fn look_for(&self, folder: &Path, looks_above: &dyn Fn(&Path) -> bool) -> Presence {
+        let known = |path: &Path| self.known.borrow().get(path.as_os_str()).cloned();
         let parent = folder.parent().filter(|parent| !parent.as_os_str().is_empty());
-        if parent.is_some_and(|parent| self.is_there.get(parent.as_os_str()) == Some(&false)) {
-            return Presence::Absent;
+        if let Some(presence) = known(folder).or_else(|| known(parent?).filter(|above| *above != Presence::There)) {
+            return presence;
         }
         let presence = match folder.symlink_metadata() {
             Ok(found) if found.is_symlink() && folder.metadata().is_err_and(|error| is_absence(&error)) => {
@@ -43,7 +43,7 @@ impl Folders {
             // Any other error shows when a file in it is opened.
             _ => Presence::There,
         };
-        self.is_there.insert(folder.into(), matches!(presence, Presence::There));
+        self.known.borrow_mut().insert(folder.into(), presence.clone());
         presence
     }
 }

@@ -20,6 +20,7 @@ pub use approval::{
 };
 use approval::{Approvals, Comparisons};
 pub use command::{LoneScript, TypedCommand};
+use folders::Folders;
 pub use named::{Named, read_document};
 pub use project::Location;
 pub use request::{LoadScope, Request};
@@ -55,6 +56,7 @@ pub struct Config<'a> {
     request: Request<'a>,
     approvals: Approvals,
     comparisons: Comparisons,
+    folders: Folders,
     /// The files that the policy's `covers` names.
     covered: Vec<PathBuf>,
     skipped_unrunnable: OnceCell<SkippedUnrunnable>,
@@ -149,6 +151,7 @@ impl<'a> Config<'a> {
             request,
             approvals,
             comparisons: Comparisons::default(),
+            folders: Folders::default(),
             runs_only_approved: false,
             left_behind: None,
             covered: Vec::new(),
