@@ -151,7 +151,7 @@ fn the_reference_of_codes_with_each_example_run() {
         "# Codes\n\n<!-- Written by `make generate`, from the schemas and src/command/validate/lint/reference.toml. -->\n\n\
         ## Statuses\n\nWhat `list` says of a hook.\n\n{}\n\
         ## Gaps\n\nWhy `status` says that a hook is not enforced.\n\n{}\n\
-        ## Notices\n\nWhat a decision says beside its answer. A fault in a file has the code of its finding.\n\n{}\n\
+        ## Notices\n\nWhat a decision says beside its answer. A fault in a hook file has the code of its finding, and one in a policy `config`.\n\n{}\n\
         ## Findings\n\nWhat `validate` reports. Each example runs in an empty project.\n",
         table_of_codes("list", "/$defs/Status"),
         table_of_codes("status", "/$defs/GapCode"),

@@ -154,11 +154,11 @@ impl Page {
         wrapped
     }
 
-    /// A title above its body, or nothing when the body is empty.
     pub fn paragraph(&self, text: &str) -> String {
         self.wrapped(&visible(text), 0) + "\n"
     }
 
+    /// A title above its body, or nothing when the body is empty.
     pub fn section(&self, title: &str, body: String) -> String {
         if body.is_empty() { body } else { format!("{}\n{body}", paint(HEADING, title)) }
     }
