@@ -159,7 +159,8 @@ impl SystemFolder {
 
 /// Joins a relative path that is written with `/`, so that the result has only this system's separator.
 pub fn join_relative(folder: &Path, relative: &str) -> PathBuf {
-    let mut path = folder.to_owned();
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + relative.len());
+    path.push(folder);
     path.extend(relative.split('/').filter(|name| !name.is_empty()));
     path
 }
