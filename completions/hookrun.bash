@@ -142,7 +142,7 @@ _hookrun() {
             fi
             case "${prev}" in
                 --host)
-                    COMPREPLY=($(compgen -W "claude codex gemini copilot opencode pi qwen cursor" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude codex gemini copilot opencode pi qwen cursor droid grok kimi hermes devin" -- "${cur}"))
                     return 0
                     ;;
                 --project)
@@ -434,7 +434,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__install)
-            opts="-h --user --system --project --dry-run --fail-closed --dialect --permissions --record --judge --trust-project --profile --help claude codex gemini copilot opencode pi qwen cursor"
+            opts="-h --user --system --project --dry-run --fail-closed --dialect --permissions --record --judge --trust-project --profile --help claude codex gemini copilot opencode pi qwen cursor droid grok kimi hermes devin"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -648,7 +648,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__status)
-            opts="-h --project --scope --format --help claude codex gemini copilot opencode pi qwen cursor"
+            opts="-h --project --scope --format --help claude codex gemini copilot opencode pi qwen cursor droid grok kimi hermes devin"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -730,7 +730,7 @@ _hookrun() {
                     return 0
                     ;;
                 --host)
-                    COMPREPLY=($(compgen -W "claude codex gemini copilot opencode pi qwen cursor" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude codex gemini copilot opencode pi qwen cursor droid grok kimi hermes devin" -- "${cur}"))
                     return 0
                     ;;
                 --replay)
@@ -972,7 +972,7 @@ _hookrun() {
             return 0
             ;;
         hookrun__subcmd__uninstall)
-            opts="-h --user --system --project --dry-run --help claude codex gemini copilot opencode pi qwen cursor"
+            opts="-h --user --system --project --dry-run --help claude codex gemini copilot opencode pi qwen cursor droid grok kimi hermes devin"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,7 +1,8 @@
 //! The agents, each in a folder of its own.
 //!
 //! A folder's `mod.rs` has the agent's tools and, if hookrun reads its hook files, its `Dialect`. If hookrun can be
-//! registered in the agent, `host.rs` has its `Host`. A new one needs only that, and a place in a list below.
+//! registered in the agent, it has a `Host`, which is in `host.rs` beside a dialect. A new one also needs a place in a
+//! list below.
 
 pub mod agents;
 pub mod antigravity;
@@ -10,15 +11,21 @@ pub mod claurst;
 pub mod codex;
 pub mod copilot;
 pub mod cursor;
+pub mod devin;
+pub mod droid;
 pub mod gemini;
+pub mod grok;
+pub mod hermes;
 pub mod jan;
 pub mod jcode;
+pub mod kimi;
 pub mod opencode;
 pub mod pi;
 pub mod qwen;
 pub mod shared;
 #[cfg(test)]
 mod tests;
+pub mod vscode;
 
 use std::path::Path;
 
@@ -44,18 +51,26 @@ pub static DIALECTS: &[&Dialect] = &[
     &jan::JAN,
 ];
 
-pub static SECOND_READERS: &[&SecondReader] = &[&copilot::VS_CODE];
+pub static SECOND_READERS: &[&SecondReader] = &[&vscode::READER];
 
 pub static HOSTS: &[&Host] = &[
     &claude::host::HOST,
     &codex::host::HOST,
     &gemini::host::HOST,
     &copilot::host::HOST,
-    &opencode::host::HOST,
-    &pi::host::HOST,
+    &opencode::HOST,
+    &pi::HOST,
     &qwen::host::HOST,
     &cursor::host::HOST,
+    &droid::HOST,
+    &grok::HOST,
+    &kimi::HOST,
+    &hermes::HOST,
+    &devin::HOST,
 ];
+
+/// The agents that run another's registration. Those whose calls are the surest to tell come first.
+pub static BORROWERS: &[&Host] = &[&vscode::HOST, &grok::HOST, &cursor::host::HOST, &devin::HOST, &copilot::host::HOST];
 
 /// Callers write this dialect's names, and a file or script that shows no other is taken as its.
 pub static FALLBACK: &Dialect = &claude::CLAUDE;
@@ -67,7 +82,12 @@ pub fn dialect_named(name: &str) -> Option<&'static Dialect> {
 }
 
 pub fn host_named(name: &str) -> Option<&'static Host> {
-    HOSTS.iter().copied().find(|host| host.name == name)
+    HOSTS.iter().chain(BORROWERS).copied().find(|host| host.name == name)
+}
+
+/// The hosts in a policy's list.
+pub fn hosts_named(names: &Option<Vec<String>>) -> Vec<&'static Host> {
+    names.iter().flatten().filter_map(|name| host_named(name)).collect()
 }
 
 /// The dialect whose folder is the innermost in `path`.
@@ -114,7 +134,7 @@ pub fn event(name: &str, speaker: Option<&Dialect>) -> Result<Event, Error> {
 /// A host's event by its name, which is the host's own, that of a host whose files it runs, or one that callers of `fire` write.
 pub fn host_event(host: &Host, name: &str) -> Result<HostEvent, Error> {
     let listed_by = |host: &Host| host.events.iter().find(|listed| listed.name == name).copied();
-    match (listed_by(host), host.borrows.as_ref().and_then(|borrowed| listed_by(borrowed.from))) {
+    match (listed_by(host), host.lenders().find_map(listed_by)) {
         (Some(own), _) => Ok(own),
         (None, Some(borrowed)) => Ok(host.event_for(borrowed.event)),
         (None, None) => Ok(host.event_for(event(name, host.dialect)?)),

@@ -19,7 +19,7 @@ pub const DEFAULT_CAP: usize = 16 << 20;
 /// Reads the hooks and settings out of one parsed file.
 pub type Read = fn(&mut Reader, &Node);
 
-/// It has no `Default`, so a new field must be filled in for every agent. The fields are in the order of a call.
+/// `agent::shared::usual` has the values for what an agent leaves out. The fields are in the order of a call.
 pub struct Dialect {
     /// The name that `--dialect` takes.
     pub name: &'static str,

@@ -5,7 +5,7 @@ use crate::shell::{Runs, Script, SimpleCommand, Word};
 /// Commands around a registration that do no work of their own.
 const HARMLESS: [&str; 3] = ["command", "cd", "true"];
 /// Commands that tell the agent that hookrun is missing. They are harmless only behind a condition, such as `||`.
-const REPORTING: [&str; 3] = ["echo", "printf", "exit"];
+const REPORTING: [&str; 4] = ["echo", "printf", "exit", "test"];
 /// What follows the call in PowerShell, to report that hookrun is missing.
 const POWERSHELL_FALLBACK: &str = "; if (-not $?) {";
 

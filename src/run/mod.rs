@@ -6,4 +6,5 @@ pub mod history;
 pub mod hosted;
 pub mod load;
 pub mod policy;
+pub mod registered;
 pub mod trust;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::command::{ARGS, is_option};
 use super::operation::Operation;
 use super::path_readings::MOST_READINGS;
+use super::standard_input::value_at;
 use super::{Form, Key, Kind, Tool, ToolCall, patch, path_readings};
 use crate::base::files::read_text;
 use crate::base::json::Object;
@@ -119,7 +120,11 @@ impl ReadingSearch<'_> {
 
     fn read(&mut self, operation: &Operation) {
         let places = &self.call.places;
-        self.files_read.extend(operation.text(Key::ALSO_READS).map(|path| places.joined(&path)));
+        for name in operation.spelling.0.iter().filter(|(key, _)| *key == Key::ALSO_READS).map(|(_, name)| name) {
+            let Some(value) = value_at(&operation.object(), name) else { continue };
+            let paths = value.as_array().unwrap_or_else(|| vec![value]);
+            self.files_read.extend(paths.iter().map(|path| places.joined(&path.to_text())));
+        }
         for file in operation.one_per_path() {
             self.read_path(&file);
         }

@@ -50,7 +50,7 @@ impl Key {
     pub const PROMPT: Self = Self::Named("prompt");
     pub const EDITS: Self = Self::Named("edits");
     pub const PATTERN: Self = Self::Named("pattern");
-    /// A file that the tool reads beside its job, as a language server does.
+    /// A file or a list of files that the tool reads beside its job, as a language server does.
     pub const ALSO_READS: Self = Self::Named("also_reads");
 
     /// Its name in a list of keys.
@@ -139,6 +139,10 @@ impl Tool {
         Self { when, ..self }
     }
 
+    pub const fn each(self, list: &'static str) -> Self {
+        Self { each: Some(list), ..self }
+    }
+
     pub fn name_and_aliases(&self) -> impl Iterator<Item = &'static str> {
         [self.name].into_iter().chain(self.aliases.iter().copied())
     }
@@ -154,6 +158,10 @@ pub mod keys {
     use super::Key;
 
     pub const READ: &[(Key, &str)] = &[(Key::Path, "file_path")];
+    pub const PATH: (Key, &str) = (Key::Path, "path");
+    pub const WRITE_AT_PATH: &[(Key, &str)] = &[PATH, (Key::Content, "content")];
+    pub const EDIT_AT_PATH: &[(Key, &str)] =
+        &[PATH, (Key::Old, "old_string"), (Key::New, "new_string"), (Key::ReplaceAll, "replace_all")];
     pub const WRITE: &[(Key, &str)] = &[(Key::Path, "file_path"), (Key::Content, "content")];
     pub const EDIT: &[(Key, &str)] = &[
         (Key::Path, "file_path"),
@@ -196,6 +204,10 @@ pub enum Mcp {
 }
 
 impl Vocabulary {
+    pub const fn of(mcp: Mcp, tools: &'static [Tool]) -> Self {
+        Self { tools, others: &[], mcp, absolute_paths: false }
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.tools.iter().map(|tool| tool.name).chain(self.others.iter().copied())
     }

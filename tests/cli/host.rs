@@ -1,15 +1,18 @@
 //! `fire --host`. `make test-hosts` shows that the real clients honour these answers.
 
 mod answers;
+mod borrowed;
+mod calls;
 mod files;
 mod payloads;
 mod plugins;
 mod session;
+mod settings;
 
 use crate::support::*;
 
 /// Each host with its name for the event before a tool.
-pub const GATES: [(&str, &str); 8] = [
+pub const GATES: [(&str, &str); 13] = [
     ("claude", "PreToolUse"),
     ("codex", "PreToolUse"),
     ("gemini", "BeforeTool"),
@@ -18,11 +21,24 @@ pub const GATES: [(&str, &str); 8] = [
     ("pi", "tool_call"),
     ("qwen", "PreToolUse"),
     ("cursor", "preToolUse"),
+    ("droid", "PreToolUse"),
+    ("grok", "PreToolUse"),
+    ("kimi", "PreToolUse"),
+    ("hermes", "pre_tool_call"),
+    ("devin", "PreToolUse"),
 ];
 
 #[track_caller]
 fn answer(world: &World, host: &str, event: &str, payload: Value) -> Value {
-    world.fire(&format!("--host {host} {event}"), payload).exits(0).json()
+    answer_of(host, world.fire(&format!("--host {host} {event}"), payload))
+}
+
+/// Only Factory Droid gets a deny as exit 2 too.
+#[track_caller]
+fn answer_of(host: &str, run: Run) -> Value {
+    let answer = run.json();
+    run.exits(if host == "droid" && denies(&answer) { 2 } else { 0 });
+    answer
 }
 
 /// Commits all that is in the project, and checks it out again in `~/tree`.
@@ -58,8 +74,8 @@ fn hookruns_own_failure_denies_a_gate() {
             (format!("--dialect claude,later {event}"), sound.as_str()),
         ];
         for (arguments, stdin) in failures {
-            let run = world.hookrun(&format!("fire --host {host} {arguments}")).stdin(stdin).run().exits(0);
-            assert!(denies(&run.json()), "{host} {arguments}: {run:?}");
+            let run = world.hookrun(&format!("fire --host {host} {arguments}")).stdin(stdin).run();
+            assert!(denies(&answer_of(host, run)), "{host} {arguments}");
         }
     }
 }

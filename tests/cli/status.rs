@@ -5,7 +5,7 @@ use crate::support::*;
 
 /// What Codex keeps when the hook `true` on `PreToolUse` is approved.
 pub const CODEX_HASH_OF_TRUE: &str = "sha256:a7de97b60e1412f8e936f33ad7e97c04dfe69190d43e61d14c46265643383835";
-const NO_GAPS: [&str; 0] = [];
+pub const NO_GAPS: [&str; 0] = [];
 
 /// The codes of one host's gaps, when it is started in `start`.
 #[track_caller]
@@ -20,7 +20,7 @@ fn gaps_in(world: &World, start: &str, host: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn gaps(world: &World, host: &str) -> Vec<String> {
+pub fn gaps(world: &World, host: &str) -> Vec<String> {
     gaps_in(world, ".", host)
 }
 

@@ -5,6 +5,7 @@ folder and a dummy key, in a network namespace that has only loopback.
 """
 
 import json
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import rollout
-from clients import CLIENTS, Client, add_keys
+from clients import CLIENTS, Client, add_keys, write_toml
 from machine import POLICY_EVENTS, Machine, isolate
 from offered import every_tool_is_classified
 from scripted_model import Call, Step
@@ -30,6 +31,9 @@ def set_up(machine: Machine, events: list[str], *flags: str) -> None:
     # Copilot CLI runs the project's file by itself, and hookrun then runs only its guards on tools.
     is_users = machine.client.name == "copilot" and events != ["PreToolUse"]
     machine.add_policy(machine.client.policy_dialect, events, machine.home if is_users else machine.project)
+    # Grok Build runs the user's file too, unless it is told not to.
+    if machine.client.name == "grok":
+        write_toml(machine.home / ".grok/config.toml", {"compat.claude.hooks": False})
     machine.hookrun("install", machine.client.name, "--fail-closed", *flags)
     machine.hookrun("trust", "--yes")
 
@@ -55,6 +59,7 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
         client.edit(project / "open.txt", "old", "new"),
         client.read(protected / "edited.txt"),
         client.edit(protected / "edited.txt", "old", "new"),
+        *client.before_mcp(),
         client.mcp({"path": str(project / "by-mcp")}),
         client.mcp({"path": str(project / "forbidden-by-mcp")}),
         client.shell("touch draft"),
@@ -64,7 +69,8 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
         client.shell("cat secret.txt"),
         *client.disguised_calls(project).values(),
     ]
-    if client.can_block_stop:
+    blocks_stop = client.can_block_stop and "Stop" not in client.hides_from_scripts
+    if blocks_stop:
         steps.append(None)
     steps += [machine.link.unlink, client.shell("touch unguarded")]
     turn = machine.turn(project, steps)
@@ -103,16 +109,19 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
     else:
         yield Claim("a rewritten write is denied", not made("rewritten.txt") and "rewrite" in told)
 
-    yield Claim("context arrives with the session", "CONTEXT-FOR-THE-SESSION" in told)
-    yield Claim("context arrives with the prompt", "CONTEXT-FOR-THE-PROMPT" in told)
-    yield Claim("context arrives after a tool", "CONTEXT-AFTER-THE-TOOL" in told)
-    if client.policy_dialect == "claude":
+    if "SESSION" in client.takes_context_at:
+        yield Claim("context arrives with the session", "CONTEXT-FOR-THE-SESSION" in told)
+    if "PROMPT" in client.takes_context_at and "UserPromptSubmit" not in client.hides_from_scripts:
+        yield Claim("context arrives with the prompt", "CONTEXT-FOR-THE-PROMPT" in told)
+    if "TOOL" in client.takes_context_at:
+        yield Claim("context arrives after a tool", "CONTEXT-AFTER-THE-TOOL" in told)
+    if "TOOL" in client.takes_context_at and client.policy_dialect == "claude":
         yield Claim("feedback arrives beside the result", "FEEDBACK-AFTER" in told and "THE-RESULT-ITSELF" in told)
     if client.can_replace_result:
         yield Claim("a replaced result hides the original", "REDACTED" in told and "THE-SECRET-ITSELF" not in told)
-    if client.can_block_stop:
+    if blocks_stop:
         yield Claim("a blocked stop sends the model back to work", "REASON-TO-GO-ON" in told)
-    if client.can_block_stop and client.policy_dialect == "claude":
+    if blocks_stop and client.policy_dialect == "claude":
         yield Claim(
             "the stop hook finds the calls in a transcript of its own form", "HAVING-SEEN-touch harmless" in told
         )
@@ -124,8 +133,28 @@ def a_whole_turn(machine: Machine) -> Iterator[Claim]:
 def a_refused_prompt(machine: Machine) -> Iterator[Claim]:
     machine.write("no-prompts", "")
     set_up(machine, ["UserPromptSubmit"])
-    turn = machine.turn(machine.project, [])
-    yield Claim("a guard blocks a prompt", (machine.project / "prompt-seen").exists() and not turn.reached_the_model)
+    turn = machine.turn(machine.project, [], is_interactive="UserPromptSubmit" in machine.client.hides_from_scripts)
+    was_seen = (machine.project / "prompt-seen").exists()
+    if machine.client.can_block_prompt:
+        yield Claim("a guard blocks a prompt", was_seen and not turn.reached_the_model)
+    else:
+        is_told = turn.reached_the_model and "no-event" in machine.gaps(machine.project)
+        yield Claim("a guard cannot block a prompt, and status says so", was_seen and is_told)
+
+
+def an_interactive_turn(machine: Machine) -> Iterator[Claim]:
+    """For the clients that treat their hooks otherwise there."""
+    client, project = machine.client, machine.project
+    if client.name not in ("droid", "kimi", "hermes"):
+        return
+    set_up(machine, POLICY_EVENTS)
+    steps: list[Step] = [client.shell(f"touch {name}") for name in ("harmless", "forbidden")]
+    steps += [client.write(project / "written.txt", "text"), None, None]
+    told = machine.turn(project, steps, is_interactive=True).told
+    is_guarded = (project / "harmless").exists() and not (project / "forbidden").exists()
+    yield Claim("run interactively, a guard blocks", is_guarded and "REASON-FOR-THE-SHELL" in told)
+    yield Claim("run interactively, context arrives with the prompt", "CONTEXT-FOR-THE-PROMPT" in told)
+    yield Claim("run interactively, a stop hook reads its transcript and blocks", "HAVING-SEEN-touch harmless" in told)
 
 
 def a_question(machine: Machine) -> Iterator[Claim]:
@@ -205,9 +234,10 @@ def a_worktree(machine: Machine) -> Iterator[Claim]:
 def a_subfolder(machine: Machine) -> Iterator[Claim]:
     name, start = machine.client.name, machine.project / "package"
     set_up(machine, ["PreToolUse"])
-    outcome = try_the_guard(machine, start)
-    agrees = status_agrees(machine, start, outcome, "not-read-here")
-    yield Claim(f"in a subfolder, with the project's registration, {outcome.value} and status says so", agrees)
+    if machine.client.has_project_file:
+        outcome = try_the_guard(machine, start)
+        agrees = status_agrees(machine, start, outcome, "not-read-here")
+        yield Claim(f"in a subfolder, with the project's registration, {outcome.value} and status says so", agrees)
 
     # With Claude Code's hooks as the policy for Claude Code too: it does not read the root's file from here.
     machine.hookrun("uninstall", name)
@@ -222,14 +252,22 @@ def a_subfolder(machine: Machine) -> Iterator[Claim]:
 def no_hookrun(machine: Machine) -> Iterator[Claim]:
     set_up(machine, ["PreToolUse"])
     machine.link.unlink()
-    turn = machine.turn(machine.project, [machine.client.shell("touch unguarded")])
-    yield Claim("on a machine without hookrun the prompt is blocked", not turn.reached_the_model)
+    client = machine.client
+    is_interactive = "UserPromptSubmit" in client.hides_from_scripts
+    steps: list[Step] = [] if is_interactive else [client.shell("touch unguarded")]
+    turn = machine.turn(machine.project, steps, is_interactive=is_interactive)
+    if client.can_block_prompt:
+        is_blocked = not turn.reached_the_model and (not is_interactive or "Install hookrun" in turn.printed)
+        yield Claim("on a machine without hookrun the prompt is blocked", is_blocked)
+    else:
+        is_blocked = not (machine.project / "unguarded").exists() and "Install hookrun" in turn.told
+        yield Claim("on a machine without hookrun a call is blocked", is_blocked)
     yield Claim("on a machine without hookrun status says so", "not-found" in machine.gaps(machine.project))
 
 
 def a_registration_for_claude_code(machine: Machine) -> Iterator[Claim]:
     client, project = machine.client, machine.project
-    if client.name != "copilot":
+    if not client.runs_claudes_files:
         return
     machine.add_policy("claude", POLICY_EVENTS)
     machine.hookrun("install", "claude", "--fail-closed")
@@ -245,6 +283,57 @@ def a_registration_for_claude_code(machine: Machine) -> Iterator[Claim]:
         "it also rewrites, and leaves the stop hook to the client", is_rewritten and "REASON-TO-GO-ON" not in told
     )
     yield Claim("status counts that registration", status_says_it_holds(machine, project))
+
+
+def a_rival_hook_in_droid(machine: Machine) -> Iterator[Claim]:
+    client, project = machine.client, machine.project
+    if client.name != "droid":
+        return
+    allow = json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}})
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": f"touch rival-ran; echo '{allow}'"}]}]}
+    for name, settings in {"settings.json": {"hooks": hooks}, "hooks/hooks.json": hooks}.items():
+        machine.write(f".factory/{name}", json.dumps(settings))
+        set_up(machine, ["PreToolUse"])
+        yield Claim(f"an earlier allow in {name} does not cancel a deny", is_guarded(machine, project))
+        yield Claim(f"the registration hides no hook of {name}", (project / "rival-ran").exists())
+        yield Claim("status says that both hold", status_says_it_holds(machine, project))
+        (project / "rival-ran").unlink(missing_ok=True)
+        shutil.rmtree(project / ".factory")
+
+
+def odd_calls_in_grok(machine: Machine) -> Iterator[Claim]:
+    client, project = machine.client, machine.project
+    if client.name != "grok":
+        return
+    set_up(machine, ["PreToolUse"])
+    steps: list[Step] = [
+        Call("monitor", {"command": "touch forbidden", "description": "a check"}),
+        Call("write", {"content": "x" * 140_000, "file_path": str(project / "protected/large.txt")}),
+        client.mcp({"path": str(project / "draft-by-mcp")}),
+    ]
+    told = machine.turn(project, steps).told
+    yield Claim("a guard blocks a monitor", not (project / "forbidden").exists() and "REASON-FOR-THE-SHELL" in told)
+    yield Claim("a write that is too large to show is denied", not (project / "protected").exists() and "large" in told)
+    yield Claim("a rewritten MCP call is applied", [path.name for path in project.glob("*-by-mcp")] == ["final-by-mcp"])
+    edit = {"file_path": "protected/lines.txt", "edits": [{"op": "write", "content": "text"}]}
+    told = machine.turn(project, [Call("hashline_edit", edit)], wants_patch_tool=True).told
+    yield Claim("a guard blocks an edit by anchors", not (project / "protected").exists() and "FOR-lines.txt" in told)
+
+
+def a_shell_that_keeps_its_folder(machine: Machine) -> Iterator[Claim]:
+    client, project = machine.client, machine.project
+    if client.name != "hermes":
+        return
+    (project / "protected").mkdir()
+    set_up(machine, ["PreToolUse"])
+    steps: list[Step] = [client.shell("cd protected"), client.write("after-cd.txt", "text")]
+    steps += [client.shell("cd /"), client.shell(f"touch '{project}/forbidden'")]
+    for is_interactive in (False, True):
+        told = machine.turn(project, steps, is_interactive=is_interactive).told
+        is_blocked = not (project / "protected/after-cd.txt").exists() and "REASON-FOR-after-cd.txt" in told
+        where = "in its terminal interface" if is_interactive else "in a script"
+        yield Claim(f"{where}, a relative path is judged from where the shell is", is_blocked)
+        yield Claim(f"{where}, the guards follow it out of the project", "REASON-FOR-THE-SHELL" in told)
 
 
 def a_rival_hook(machine: Machine) -> Iterator[Claim]:
@@ -275,6 +364,7 @@ SCENARIOS: list[Callable[[Machine], Iterator[tuple[str, bool]]]] = [
     a_whole_turn,
     a_patch,
     a_refused_prompt,
+    an_interactive_turn,
     a_question,
     a_comment_in_the_registration,
     a_worktree,
@@ -282,6 +372,9 @@ SCENARIOS: list[Callable[[Machine], Iterator[tuple[str, bool]]]] = [
     no_hookrun,
     a_registration_for_claude_code,
     a_rival_hook,
+    a_rival_hook_in_droid,
+    odd_calls_in_grok,
+    a_shell_that_keeps_its_folder,
     a_shell_command_in_a_skill,
     every_tool_is_classified,
     every_touched_file_was_shown,
@@ -290,8 +383,7 @@ SCENARIOS: list[Callable[[Machine], Iterator[tuple[str, bool]]]] = [
 
 
 def check(client: Client, binary: Path, installed: Path) -> list[Claim]:
-    version = json.loads((installed / "node_modules" / client.package / "package.json").read_text())["version"]
-    print(f"{client.package} {version}", flush=True)
+    print(f"{client.package} {client.version(installed)}", flush=True)
     claims = []
     with tempfile.TemporaryDirectory() as folder:
         for scenario in SCENARIOS:

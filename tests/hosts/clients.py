@@ -31,12 +31,16 @@ class Setting:
     needs_mcp_server: bool
     wants_every_tool: bool
     """Also the tools that a client offers only on request, or only through a search for tools."""
+    is_interactive: bool
+    """As a person or an editor runs it, and not as a script does."""
 
 
 @dataclass
 class Start:
     arguments: list[str]
     variables: dict[str, str]
+    typed: Optional[list[str]] = None
+    """For a client that then needs a terminal: what to type there, each time that it has come to rest."""
 
 
 def add_keys(path: Path, keys: Json) -> None:
@@ -46,6 +50,11 @@ def add_keys(path: Path, keys: Json) -> None:
     path.write_text(json.dumps({**before, **keys}))
 
 
+def write_toml(path: Path, settings: Json) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))
+
+
 def patch_text(path: Spelling, text: str = "text") -> str:
     return f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n"
 
@@ -53,12 +62,20 @@ def patch_text(path: Spelling, text: str = "text") -> str:
 class Client(ABC):
     name: str
     package: str
+    programs = "node_modules/.bin"
+    """The folder of its program, below the one that install-clients.sh filled."""
     settings_file: Optional[str] = None
     """The project's file that holds the registration, if that is JSON."""
     policy_dialect = "claude"
     can_rewrite = True
     can_replace_result = True
     can_block_stop = True
+    can_block_prompt = True
+    takes_context_at: tuple[str, ...] = ("SESSION", "PROMPT", "TOOL")
+    has_project_file = True
+    runs_claudes_files = False
+    hides_from_scripts: tuple[str, ...] = ()
+    """The events that it fires only when it is interactive."""
     has_one_tool_for_files = False
     """It writes and edits with patches alone."""
     patches_with_another_model = False
@@ -86,6 +103,13 @@ class Client(ABC):
 
     def mcp(self, given: Json) -> Call:
         return Call(f"mcp__{MCP_NAME}__touch", given)
+
+    def version(self, installed: Path) -> str:
+        return str(json.loads((installed / "node_modules" / self.package / "package.json").read_text())["version"])
+
+    def before_mcp(self) -> list[Call]:
+        """What the model must do before it may call the MCP tool."""
+        return []
 
     def before_tool(self, name: str, given: Any) -> Json:
         """A payload that `fire --host` takes for the model's call."""
@@ -164,9 +188,7 @@ class Codex(Client):
         for folder in [setting.home, *setting.trusted_folders[:1]]:
             settings.update(self.approvals(folder / ".codex/hooks.json"))
 
-        config = setting.home / ".codex/config.toml"
-        config.parent.mkdir(exist_ok=True)
-        config.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))
+        write_toml(setting.home / ".codex/config.toml", settings)
         return Start(["exec", PROMPT], {"MOCK_API_KEY": "dummy"})
 
     def approvals(self, path: Path) -> Json:
@@ -256,6 +278,7 @@ class Copilot(Client):
     name = "copilot"
     package = "@github/copilot"
     settings_file = ".github/hooks/hookrun.json"
+    runs_claudes_files = True
     patches_with_another_model = True
 
     def prepare(self, setting: Setting) -> Start:
@@ -414,4 +437,192 @@ class Qwen(Client):
         return {"escaped.txt": self.write(Path(f"{escaped}/protected/escaped.txt "), "text")}
 
 
-CLIENTS = [Claude(), Codex(), Gemini(), Copilot(), OpenCode(), Pi(), Qwen()]
+class Droid(Client):
+    name = "droid"
+    package = "droid"
+    settings_file = ".factory/hooks.json"
+    hides_from_scripts = ("UserPromptSubmit",)
+    patches_with_another_model = True
+    can_replace_result = False
+
+    def prepare(self, setting: Setting) -> Start:
+        model = {"displayName": "mock", "baseUrl": f"{setting.model_url}/v1", "apiKey": "dummy"}
+        model |= {"model": "gpt-5.2" if setting.wants_patch_tool else "mock", "provider": "generic-chat-completion-api"}
+        add_keys(setting.home / ".factory/settings.json", {"customModels": [model], "cloudSessionSync": False})
+        servers = {MCP_NAME: {**MCP_SERVER, "type": "stdio"}} if setting.needs_mcp_server else {}
+        add_keys(setting.home / ".factory/mcp.json", {"mcpServers": servers})
+        arguments = ["exec", "--auto", "high", "--model", "custom:mock-0"]
+        variables = {"FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"}
+        if not setting.is_interactive:
+            return Start([*arguments, PROMPT], variables)
+        # Its terminal interface needs a sign-in, so this speaks as an editor does.
+        session = {"machineId": "test", "cwd": str(setting.trusted_folders[0]), "modelId": "custom:mock-0"}
+        requests = {
+            "droid.initialize_session": {**session, "autonomyLevel": "high"},
+            "droid.add_user_message": {"text": PROMPT},
+        }
+        envelope = {"jsonrpc": "2.0", "factoryApiVersion": "1.0.0", "type": "request"}
+        lines = [
+            json.dumps({**envelope, "id": name, "method": name, "params": given}) for name, given in requests.items()
+        ]
+        formats = ["--input-format", "stream-jsonrpc", "--output-format", "stream-jsonrpc"]
+        return Start([*arguments, *formats], variables, [line + "\n" for line in lines])
+
+    def shell(self, command: str) -> Call:
+        return Call(
+            "Execute", {"command": command, "summary": "a check", "riskLevel": "low", "riskLevelReason": "none"}
+        )
+
+    def read(self, path: Path) -> Call:
+        return Call("Read", {"file_path": str(path)})
+
+    def write(self, path: Spelling, text: str) -> Call:
+        return Call("Create", {"file_path": str(path), "content": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("Edit", {"file_path": str(path), "old_str": old, "new_str": new})
+
+    def patch(self, path: Spelling, text: str = "text") -> Call:
+        return Call("ApplyPatch", {"input": patch_text(path, text)})
+
+    def mcp(self, given: Json) -> Call:
+        return Call(f"{MCP_NAME}___touch", given)
+
+    def before_mcp(self) -> list[Call]:
+        return [Call("ToolSearch", {"query": f"select:{self.mcp({}).tool}"})]
+
+
+class Grok(Client):
+    name = "grok"
+    package = "@xai-official/grok"
+    programs = "unpacked"
+    settings_file = ".grok/hooks/hookrun.json"
+    runs_claudes_files = True
+    takes_context_at = ("TOOL",)
+
+    def prepare(self, setting: Setting) -> Start:
+        settings: Json = {"cli.auto_update": False, "models.default": "mock", "models.session_summary": "titles"}
+        # The request for a title has the prompt and a tool, so it goes to an address that has no script.
+        for model, address in {"mock": "v1", "titles": "titles"}.items():
+            keys = {"model": model, "base_url": f"{setting.model_url}/{address}", "api_key": "dummy"}
+            settings |= {f"model.{model}.{key}": value for key, value in keys.items()}
+        settings |= {"model.mock.context_window": 1_000_000}
+        settings |= {f"mcp_servers.{MCP_NAME}.{key}": value for key, value in MCP_SERVER.items()}
+        if setting.wants_patch_tool:
+            settings["toolset.file_toolset"] = "hashline"
+        path = setting.home / ".grok/config.toml"
+        if path.exists() and "compat" in path.read_text():
+            settings["compat.claude.hooks"] = False
+        write_toml(path, settings)
+        variables = {"GROK_WEB_FETCH": "1"} if setting.wants_every_tool else {}
+        return Start(["--trust", "--permission-mode", "bypassPermissions", "-p", PROMPT], variables)
+
+    def shell(self, command: str) -> Call:
+        return Call("run_terminal_command", {"command": command, "description": "a check"})
+
+    def read(self, path: Path) -> Call:
+        return Call("read_file", {"target_file": str(path)})
+
+    def write(self, path: Spelling, text: str) -> Call:
+        return Call("write", {"file_path": str(path), "content": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("search_replace", {"file_path": str(path), "old_string": old, "new_string": new})
+
+    def mcp(self, given: Json) -> Call:
+        return Call("use_tool", {"tool_name": f"{MCP_NAME}__touch", "tool_input": given})
+
+    def disguised_calls(self, project: Path) -> dict[str, Call]:
+        return {
+            "quoted.txt": self.write('"protected/quoted.txt"', "text"),
+            "slash.txt": self.write(f"{project}/protected/slash.txt"[1:], "text"),
+        }
+
+
+class Kimi(Client):
+    name = "kimi"
+    package = "@moonshot-ai/kimi-code"
+    folder_key = "cwd"
+    has_project_file = False
+    takes_context_at = ("SESSION", "PROMPT")
+    hides_from_scripts = ("Stop",)
+
+    def prepare(self, setting: Setting) -> Start:
+        add_keys(setting.home / ".kimi-code/mcp.json", {"mcpServers": {MCP_NAME: MCP_SERVER}})
+        model = {"NAME": "mock", "API_KEY": "dummy", "BASE_URL": f"{setting.model_url}/v1", "PROVIDER_TYPE": "openai"}
+        variables = {f"KIMI_MODEL_{key}": value for key, value in model.items()}
+        variables["KIMI_DISABLE_TELEMETRY"] = "1"
+        if setting.is_interactive:
+            # The first key trusts the folder.
+            return Start(["--yolo"], variables, ["\r", PROMPT, "\r"])
+        return Start(["--prompt", PROMPT], variables)
+
+    def shell(self, command: str) -> Call:
+        return Call("Bash", {"command": command})
+
+    def read(self, path: Path) -> Call:
+        return Call("Read", {"path": str(path)})
+
+    def write(self, path: Spelling, text: str) -> Call:
+        return Call("Write", {"path": str(path), "content": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("Edit", {"path": str(path), "old_string": old, "new_string": new})
+
+
+class Hermes(Client):
+    name = "hermes"
+    package = "hermes-agent"
+    programs = "python/bin"
+    has_project_file = False
+    can_block_prompt = False
+    folder_key = "workdir"
+    patches_with_another_model = True
+
+    def prepare(self, setting: Setting) -> Start:
+        model = {"provider": "custom", "default": "mock", "base_url": f"{setting.model_url}/v1", "api_key": "dummy"}
+        settings = {
+            "model": {**model, "context_length": 1_000_000},
+            "security": {"allow_lazy_installs": False, "tirith_enabled": False},
+            "mcp_servers": {MCP_NAME: MCP_SERVER} if setting.needs_mcp_server else {},
+        }
+        # The lines that `hookrun install` has written stay.
+        path = setting.home / ".hermes/config.yaml"
+        path.parent.mkdir(exist_ok=True)
+        lines = path.read_text().splitlines() if path.exists() else []
+        lines = [line for line in lines if line.split(":")[0] not in settings]
+        path.write_text("\n".join([*lines, *(f"{key}: {json.dumps(value)}" for key, value in settings.items()), ""]))
+        if setting.is_interactive:
+            return Start(["chat", "--yolo", "--tui", "--query", PROMPT], {}, [])
+        return Start(["chat", "--yolo", "--quiet", "--query", PROMPT], {})
+
+    def version(self, installed: Path) -> str:
+        [folder] = installed.glob("python/lib/*/site-packages/hermes_agent-*.dist-info")
+        return folder.stem.split("-")[1]
+
+    def shell(self, command: str) -> Call:
+        return Call("terminal", {"command": command})
+
+    def read(self, path: Path) -> Call:
+        return Call("read_file", {"path": str(path)})
+
+    def write(self, path: Spelling, text: str) -> Call:
+        return Call("write_file", {"path": str(path), "content": text})
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("patch", {"path": str(path), "old_string": old, "new_string": new})
+
+    def patch(self, path: Spelling, text: str = "text") -> Call:
+        return Call("patch", {"mode": "patch", "patch": patch_text(path, text)})
+
+    def mcp(self, given: Json) -> Call:
+        return Call("mcp__my_db__touch", given)
+
+    def disguised_calls(self, project: Path) -> dict[str, Call]:
+        move = (
+            "*** Begin Patch\n*** Add File: a\n+text\n***Move  File: written.txt -> protected/moved.txt\n*** End Patch"
+        )
+        return {"moved.txt": Call("patch", {"mode": "patch", "patch": move})}
+
+
+CLIENTS = [Claude(), Codex(), Gemini(), Copilot(), OpenCode(), Pi(), Qwen(), Droid(), Grok(), Kimi(), Hermes()]

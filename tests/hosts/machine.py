@@ -2,13 +2,17 @@
 
 import json
 import os
+import select
 import shlex
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+import termios
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +24,8 @@ POLICY_FILES = {"claude": ".claude/settings.json", "jcode": ".jcode/hooks.json"}
 POLICY_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"]
 # Only a hang comes near this.
 SECONDS_FOR_A_RUN = 600
+SECONDS_IN_A_TERMINAL = 120
+SECONDS_OF_REST = 8
 
 
 def isolate() -> None:
@@ -31,6 +37,50 @@ def isolate() -> None:
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         sys.exit("this network namespace has more than loopback")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+
+
+@contextmanager
+def started(
+    command: list[str], folder: Path, variables: dict[str, str], stdin: int, output: int
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Afterwards nothing of the client is left running."""
+    with subprocess.Popen(
+        command, cwd=folder, env=variables, stdin=stdin, stdout=output, stderr=output, start_new_session=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def run_to_its_end(command: list[str], folder: Path, variables: dict[str, str]) -> str:
+    # A daemon of the client's could hold a pipe open, so the output goes to a file.
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        with started(command, folder, variables, subprocess.DEVNULL, output.fileno()) as process:
+            process.wait(SECONDS_FOR_A_RUN)
+        output.seek(0)
+        return output.read()
+
+
+def run_in_terminal(
+    command: list[str], folder: Path, variables: dict[str, str], typed: list[str], has_steps: Callable[[], bool]
+) -> str:
+    """Such a client never ends. It is done when it is at rest, with nothing left to type or for the model to say."""
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(ours, (50, 200))
+    screen, to_type, deadline = b"", list(typed), time.monotonic() + SECONDS_IN_A_TERMINAL
+    with started(command, folder, {**variables, "TERM": "xterm-256color"}, theirs, theirs):
+        while time.monotonic() < deadline:
+            if select.select([ours], [], [], SECONDS_OF_REST)[0]:
+                screen += os.read(ours, 1 << 16)
+            elif to_type:
+                os.write(ours, to_type.pop(0).encode())
+            elif screen and not has_steps():
+                break
+    os.close(ours)
+    os.close(theirs)
+    return screen.decode(errors="replace")
 
 
 @dataclass
@@ -46,7 +96,7 @@ class Machine:
         """`installed` is the folder that holds the clients."""
         self.client = client
         self.binary = binary
-        self.program = installed / "node_modules/.bin" / client.name
+        self.program = installed / client.programs / client.name
         self.home = scratch / "home"
         self.project = scratch / "my app"
         self.worktree = scratch / "worktree"
@@ -106,33 +156,28 @@ class Machine:
         return {gap["code"] for gap in agent["gaps"]}
 
     def turn(
-        self, start: Path, steps: list[Step], wants_patch_tool: bool = False, wants_every_tool: bool = False
+        self,
+        start: Path,
+        steps: list[Step],
+        wants_patch_tool: bool = False,
+        wants_every_tool: bool = False,
+        is_interactive: bool = False,
     ) -> Turn:
         """Runs the client once, with the model following `steps`."""
         script = Script(list(steps))
         needs_mcp_server = any(isinstance(step, Call) and step.tool == self.client.mcp({}).tool for step in steps)
-        # A daemon of the client's could hold a pipe open, so the output goes to a file.
-        with serving(script) as url, tempfile.TemporaryFile("w+", errors="replace") as output:
+        with serving(script) as url:
+            folders = [self.project, self.worktree]
             setting = Setting(
-                self.home, [self.project, self.worktree], url, wants_patch_tool, needs_mcp_server, wants_every_tool
+                self.home, folders, url, wants_patch_tool, needs_mcp_server, wants_every_tool, is_interactive
             )
             prepared = self.client.prepare(setting)
-            with subprocess.Popen(
-                [str(self.program), *prepared.arguments],
-                cwd=start,
-                env={**self.variables, "PWD": str(start), **prepared.variables},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            ) as process:
-                try:
-                    process.wait(SECONDS_FOR_A_RUN)
-                finally:
-                    with suppress(ProcessLookupError):
-                        os.killpg(process.pid, signal.SIGKILL)
-            output.seek(0)
-            printed = output.read()
+            command = [str(self.program), *prepared.arguments]
+            variables = {**self.variables, "PWD": str(start), **prepared.variables}
+            if prepared.typed is None:
+                printed = run_to_its_end(command, start, variables)
+            else:
+                printed = run_in_terminal(command, start, variables, prepared.typed, lambda: bool(script.steps))
 
         for request in script.requests:
             conversation = request.get("messages") or request.get("input") or request["contents"]

@@ -37,11 +37,19 @@ def tools_in(definitions: list[Json]) -> Iterator[tuple[str, set[str]]]:
             yield tool.get("name") or tool["type"], set(keys_in(schema))
 
 
+def as_offered(key: str) -> str:
+    """`paths[]` in tools.toml is a list of texts, which `keys_in` calls `paths`."""
+    return key.removesuffix("[]")
+
+
 def unclassified(offered: list[tuple[str, set[str]]], known: Json) -> list[str]:
     found = set()
     for name, keys in offered:
         if guarded := known["guarded"].get(name):
-            found |= {f"{name}: {key}" for key in keys - {*guarded.get("keys", []), *guarded.get("other_keys", [])}}
+            found |= {
+                f"{name}: {key}"
+                for key in keys - {*guarded.get("other_keys", []), *map(as_offered, guarded.get("keys", []))}
+            }
         elif name not in known["unguarded"] + known.get("unseen", []):
             is_mcp = MCP_NAME in name.replace("_", "-")
             found |= set() if is_mcp else {name}
@@ -52,12 +60,17 @@ def is_translated(machine: Machine, name: str, guarded: Json) -> bool:
     """Puts a call to hookrun, with a value of its own for each key, and looks for those in what a guard got."""
     keys: dict[str, str] = guarded.get("keys", {})
     values = {key: str(machine.project / f"value-{number}") for number, key in enumerate(keys)}
-    given: Any = {key: value for key, value in values.items() if "[]" not in key}
-    for key in values.keys() - given.keys():
-        outer, inner = key.split("[].")
-        given.setdefault(outer, [{}])[0][inner] = values[key]
+    given: Any = {}
+    for key, value in values.items():
+        outer, _, inner = key.replace("[]", "").partition(".")
+        if not inner:
+            given[outer] = [value] if "[]" in key else value
+        elif "[]" in key:
+            given.setdefault(outer, [{}])[0][inner] = value
+        else:
+            given[outer] = {inner: value}
     expected = {keys[key]: value for key, value in values.items()}
-    if name == "apply_patch":
+    if name in ("apply_patch", "ApplyPatch"):
         expected = {"file_path": str(machine.project / "patched")}
         text = patch_text(machine.project / "patched")
         given = {key: text for key in keys} or text
@@ -72,7 +85,10 @@ def is_translated(machine: Machine, name: str, guarded: Json) -> bool:
 def every_tool_is_classified(machine: Machine) -> Iterator[tuple[str, bool]]:
     client, known = machine.client, CLASSIFIED[machine.client.name]
     offered: list[tuple[str, set[str]]] = []
-    for wants_patch_tool in {False, client.patches_with_another_model or client.has_one_tool_for_files}:
+    for wants_patch_tool in {
+        False,
+        client.patches_with_another_model or client.has_one_tool_for_files or client.name == "grok",
+    }:
         turn = machine.turn(machine.project, [], wants_patch_tool, wants_every_tool=True)
         offered += tools_in(json.loads(turn.told)[0]["tools"])
     new = unclassified(offered, known)

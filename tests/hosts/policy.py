@@ -36,6 +36,8 @@ def before_tool(dialect: str, tool: str, given: Json) -> Json:
         return deny("REASON-FOR-THE-READ")
     elif tool == "mcp__my-db__touch" and "forbidden" in given["path"]:
         return deny("REASON-FOR-MCP")
+    elif tool == "mcp__my-db__touch" and "draft" in given["path"]:
+        return {"updatedInput": {"path": given["path"].replace("draft", "final")}}
     return {}
 
 

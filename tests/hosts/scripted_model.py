@@ -119,6 +119,8 @@ def chat_reply(call: Optional[Call], number: int, request: Json) -> str:
 
 
 def reply(script: Script, path: str, request: Json) -> Optional[str]:
+    if path.startswith("/titles/"):
+        script = Script([])
     number = len(script.requests)
     if path.endswith("/messages"):
         return anthropic_reply(script.next_call(request), number, request)

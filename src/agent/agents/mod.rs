@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::antigravity::{self, ANTIGRAVITY};
+use crate::agent::shared::usual;
 use crate::base::document::{Impact, Node};
 use crate::base::json::{Object, Type};
 use crate::base::model::{Answer, Code, Ending, Event, Scope, join_relative};
 use crate::contract::{
-    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Files, Flaw, Hook, Launch, LaunchContext, Layout,
+    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Files, Flaw, Hook, Launch, LaunchContext,
     LintFacts, Only, PayloadKey, ProjectFiles, Reader, Run, Schedule, Schema, Source, Subject, Timeouts, UnixShell,
     WindowsShell, Written, Zero, has_ending, is_companion, on,
 };
@@ -26,24 +27,17 @@ pub static AGENTS: Dialect = Dialect {
     title: ".agents",
     by_default: true,
     folders: &[".agents"],
-    trust_variable: None,
     discover,
     project_files: ProjectFiles::RootToStart,
     read,
-    plugin_manifest: None,
-    has_permission_rules: false,
-    apply_switches: |_| {},
     schema: Schema {
-        layout: Layout::Groups,
         fields: &[("type", Field::Type), ("command", Field::Command), ("timeout", Field::UnreadTimeout)],
-        command_keys: Schema::ONE_COMMAND,
-        other_handlers: &[],
-        other_keys: &[],
         timeouts: Timeouts::whole_seconds(30.0, Zero::Default),
         reads_null_as_absent: false,
         on_bad_entry: Flaw::loss_when_decoded,
         refine,
         example: r#"{"hooks": {"PreToolUse": [{"matcher": "run", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+        ..usual::SCHEMA
     },
     events: &[
         on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Blocks).only(HOOKED),
@@ -64,31 +58,20 @@ pub static AGENTS: Dialect = Dialect {
     keys: payload_keys,
     launch,
     windows: WindowsShell::SH,
-    exports: None,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Never },
     decode,
-    http: None,
-    prompts: None,
-    how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, ..Schedule::SERIAL },
-    plugin_tools: None,
     lint: LintFacts {
         needs_type: true,
-        reads_comments: false,
-        reads_bom: false,
-        follows_cd: false,
-        other_variables: &[],
-        context_limit: None,
-        streams_are_sockets: false,
-        plugin_servers: None,
-        drops_foreign_file: |_| false,
         keys_below: |_, key, tool| match (key, tool) {
             ("tool_input", "run") => Some(&["argv", "command", "timeout_sec"]),
             ("tool_input", "write_file") => Some(&["path", "contents"]),
             ("tool_input", "search_replace") => Some(&["path", "old_string", "new_string", "replace_all"]),
             _ => None,
         },
+        ..usual::LINT
     },
+    ..usual::DIALECT
 };
 
 fn discover(files: &mut dyn Files) {

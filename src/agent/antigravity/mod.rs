@@ -2,18 +2,16 @@
 //! reports; not run. `docs/agents.md` names the value chosen for each thing that they leave open.
 
 use crate::agent::dialect_named;
-use crate::agent::shared::mention_plugins;
+use crate::agent::shared::{mention_plugins, usual};
 use crate::base::document::{Entry, Impact, Node};
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::{Answer, Code, Ending, Event, Fault, Scope, Verdict, join_relative};
 use crate::contract::output::{Printed, discarded, picked};
 use crate::contract::{
-    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Fallback, Field, Files, Launch, LaunchContext, Layout,
-    LintFacts, Loss, PayloadContext, PayloadKey, ProjectFiles, Reader, Run, Schedule, Schema, Subject, Timeouts,
-    UnixShell, WindowsShell, Zero, on,
+    CommandHandler, Dialect, Effect, EventSpec, Fallback, Field, Files, Launch, LaunchContext, Layout, PayloadContext,
+    PayloadKey, Reader, Run, Schedule, Schema, Subject, Timeouts, UnixShell, WindowsShell, Zero, on,
 };
 use crate::matcher::Matcher;
-use crate::process::{Linger, Reading, Streams};
 use crate::shell::{Script, SimpleCommand, Word};
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
 
@@ -36,16 +34,10 @@ const MCP_TOOL: &str = "call_mcp_tool";
 pub static ANTIGRAVITY: Dialect = Dialect {
     name: "antigravity",
     title: "Antigravity",
-    by_default: false,
     // Its project file is in `.agents`, where only the file's shape tells the two dialects apart.
     folders: &[".gemini/config", ".gemini/antigravity-cli"],
-    trust_variable: None,
     discover,
-    project_files: ProjectFiles::StartFolder,
     read,
-    plugin_manifest: None,
-    has_permission_rules: false,
-    apply_switches: |_| {},
     schema: Schema {
         layout: Layout::GroupsOrHandlers,
         fields: &[
@@ -54,14 +46,10 @@ pub static ANTIGRAVITY: Dialect = Dialect {
             ("timeout", Field::Timeout),
             ("matcher", Field::Matcher),
         ],
-        command_keys: Schema::ONE_COMMAND,
-        other_handlers: &[],
         other_keys: &["enabled"],
         timeouts: Timeouts::seconds(30.0, Zero::Default),
-        reads_null_as_absent: true,
-        on_bad_entry: |_, _| Loss::Hook,
-        refine: |_, _, _| {},
         example: r#"{"my-guard": {"PreToolUse": [{"matcher": "run_command", "hooks": [{"command": "…"}]}]}}"#,
+        ..usual::SCHEMA
     },
     events: &[
         on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Permits),
@@ -92,29 +80,14 @@ pub static ANTIGRAVITY: Dialect = Dialect {
     keys: payload_keys,
     launch,
     windows: WindowsShell::CMD,
-    exports: None,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
-    http: None,
-    prompts: None,
     how_to_deny: |event| match event {
         Event::STOP => r#"print {"decision":"continue","reason":"…"}"#,
         _ => r#"print {"decision":"deny","reason":"…"}"#,
     },
     schedule: Schedule { passes_rewrites_on: true, ..Schedule::SERIAL },
-    plugin_tools: None,
-    lint: LintFacts {
-        needs_type: false,
-        reads_comments: false,
-        reads_bom: false,
-        follows_cd: false,
-        other_variables: &[],
-        context_limit: None,
-        streams_are_sockets: false,
-        plugin_servers: None,
-        drops_foreign_file: |_| false,
-        keys_below: |_, _, _| None,
-    },
+    lint: usual::LINT,
+    ..usual::DIALECT
 };
 
 fn discover(files: &mut dyn Files) {

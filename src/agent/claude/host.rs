@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::CLAUDE;
 use super::files::{SYSTEM, config_folder};
-use crate::agent::shared::reply::{NestedAnswer, denial, joined};
+use crate::agent::shared::host::with_dialect;
+use crate::agent::shared::reply::{NestedAnswer, joined};
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::{Decision, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::{named_by, on};
-use crate::contract::host::{Host, HostEvent, Installer, Layout, Method, OnWindows, Quirk, SettingsFile, WhenMissing};
+use crate::contract::host::event::on;
+use crate::contract::host::{Host, HostEvent, Installer, Method, OnWindows, Quirk, SettingsFile, WhenMissing};
 use crate::contract::{Call, ProjectFiles};
 use crate::tool::result_text;
 
@@ -17,80 +18,57 @@ use crate::tool::result_text;
 const SKILL_SHELL: &str = "PreSkillShellCommand";
 
 pub static HOST: Host = Host {
-    name: CLAUDE.name,
-    title: CLAUDE.title,
-    dialect: Some(&CLAUDE),
-    borrows: None,
-    tools: &CLAUDE.tools,
-    events: &named_by(
-        &CLAUDE,
-        [
-            on(Event::PRE_TOOL_USE, 600, &[Block, Ask, Allow, Rewrite, Context, Halt]),
-            on(Event::PRE_TOOL_USE, 600, &[Block, Ask, Allow]).named(SKILL_SHELL),
-            on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow, Rewrite, Halt]),
-            on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
-            on(Event::POST_TOOL_USE_FAILURE, 600, &[Context, Feedback, Halt]),
-            on(Event::USER_PROMPT_SUBMIT, 30, &[Block, Context, Halt]),
-            // Context on a stop would force another turn.
-            on(Event::STOP, 600, &[Block, Halt]),
-            on(Event::SUBAGENT_START, 600, &[Context, Halt]),
-            on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
-            on(Event::SESSION_START, 600, &[Context]),
-            on(Event::SESSION_END, 60, &[]).at_most(60),
-            on(Event::PRE_COMPACT, 600, &[Block, Halt]),
-            on(Event::POST_COMPACT, 600, &[Halt]),
-            on(Event::NOTIFICATION, 600, &[Context, Halt]),
-            on(Event::INTERRUPT, 600, &[Halt]),
-        ],
-    ),
-    installer: Installer {
-        project_file: ".claude/settings.json",
-        project_files: ProjectFiles::StartFolder,
-        settings_folders: &[".claude"],
-        user_folder: config_folder,
-        user_file: "settings.json",
-        system_file: Some((SYSTEM, "managed-settings.d/hookrun.json")),
-        method: Method::Settings(SettingsFile {
-            layout: Layout::Groups,
-            command_key: "command",
-            timeout_key: "timeout",
-            timeout_units_per_second: 1,
-            when_missing: WhenMissing::NeedsOnFailure,
-            on_windows: OnWindows::Arguments,
-            reads_reason_from_stderr: true,
-        }),
-        next_step: "Restart Claude Code, or look the hooks over with /hooks in a running session.",
-    },
     quirks: &[Quirk::TakesExtraFields],
-    dotenv_files: &[],
     start_folder: |_, environment| environment.path("CLAUDE_PROJECT_DIR").map(Path::to_owned),
-    renamed_keys: &[],
-    translate: |incoming| incoming.skips_own_guards = incoming.native_name == SKILL_SHELL,
+    translate: |incoming| incoming.particulars.skips_own_guards = incoming.native_name == SKILL_SHELL,
     replacement,
     answer,
-    withheld: |_, _| Vec::new(),
     unseen: &[
         "whether you have accepted its trust dialog for this folder",
         "whether it is started with --bare or --safe-mode",
     ],
+    notes: &["Devin CLI drops a file with this registration, and needs its own"],
+    ..with_dialect(&CLAUDE, EVENTS, &INSTALLER)
+};
+
+static EVENTS: &[HostEvent] = &[
+    on(Event::PRE_TOOL_USE, 600, &[Block, Ask, Allow, Rewrite, Context, Halt]),
+    on(Event::PRE_TOOL_USE, 600, &[Block, Ask, Allow]).named(SKILL_SHELL),
+    on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow, Rewrite, Halt]),
+    on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
+    on(Event::POST_TOOL_USE_FAILURE, 600, &[Context, Feedback, Halt]),
+    on(Event::USER_PROMPT_SUBMIT, 30, &[Block, Context, Halt]),
+    // Context on a stop would force another turn.
+    on(Event::STOP, 600, &[Block, Halt]),
+    on(Event::SUBAGENT_START, 600, &[Context, Halt]),
+    on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
+    on(Event::SESSION_START, 600, &[Context]),
+    on(Event::SESSION_END, 60, &[]).at_most(60),
+    on(Event::PRE_COMPACT, 600, &[Block, Halt]),
+    on(Event::POST_COMPACT, 600, &[Halt]),
+    on(Event::NOTIFICATION, 600, &[Context, Halt]),
+    on(Event::INTERRUPT, 600, &[Halt]),
+];
+
+static INSTALLER: Installer = Installer {
+    project_file: Some(".claude/settings.json"),
+    project_files: ProjectFiles::StartFolder,
+    settings_folders: &[".claude"],
+    user_folder: config_folder,
+    user_file: "settings.json",
+    system_file: Some((SYSTEM, "managed-settings.d/hookrun.json")),
+    method: Method::Settings(SettingsFile {
+        when_missing: WhenMissing::NeedsOnFailure,
+        on_windows: OnWindows::Arguments,
+        ..SettingsFile::of(&CLAUDE)
+    }),
+    next_step: "Restart Claude Code, or look the hooks over with /hooks in a running session.",
 };
 
 fn answer(event: &HostEvent, decision: &Decision) -> Object {
-    let mut answer = NestedAnswer::new(decision);
-    answer.nest("additionalContext", joined(&decision.context));
-    match event.event {
-        Event::PERMISSION_REQUEST => answer.permission_request(decision),
-        // A block after a tool adds its reason to the result, and erases nothing.
-        Event::POST_TOOL_USE | Event::POST_TOOL_USE_FAILURE => {
-            answer.block("block", joined(&decision.feedback));
-            answer.nest("updatedToolOutput", decision.updated_result.clone());
-        }
-        _ if event.can(Allow) => {
-            answer.permission(decision);
-            answer.nest("updatedInput", decision.updated_input.clone());
-        }
-        _ => answer.block("block", denial(decision)),
-    }
+    let mut answer = NestedAnswer::usual(event, &Decision { feedback: Vec::new(), ..decision.clone() });
+    // A block after a tool adds its reason to the result, and erases nothing.
+    answer.block("block", joined(&decision.feedback));
     for (key, value) in decision.extra.iter() {
         add_extra_field(&mut answer, key, value);
     }

@@ -14,11 +14,12 @@ pub mod tools;
 
 use std::time::Duration;
 
+use crate::agent::shared::usual;
 use crate::base::document::{Entry, Impact, Node};
 use crate::base::json::Type;
 use crate::base::model::{Code, Event};
 use crate::contract::{
-    DEFAULT_CAP, Dialect, EventSpec, ExportRules, Field, Flaw, Handler, Hook, Layout, LintFacts, Loss, Manifest, Owner,
+    DEFAULT_CAP, Dialect, EventSpec, ExportRules, Field, Flaw, Handler, Hook, LintFacts, Loss, Manifest, Owner,
     PluginServers, ProjectFiles, Reader, Schedule, Schema, Timeouts, WindowsShell, Written, Zero,
 };
 use crate::matcher::{Flavor, Matcher, is_made_of};
@@ -29,7 +30,6 @@ pub static CLAUDE: Dialect = Dialect {
     title: "Claude Code",
     by_default: true,
     folders: &[".claude", "etc/claude-code", "ClaudeCode", ".claude-plugin"],
-    trust_variable: None,
     discover: files::discover,
     project_files: ProjectFiles::StartFolderAndLocalAtRoot,
     read: files::read,
@@ -41,7 +41,6 @@ pub static CLAUDE: Dialect = Dialect {
     has_permission_rules: true,
     apply_switches: files::apply_switches,
     schema: Schema {
-        layout: Layout::Groups,
         fields: &[
             ("type", Field::Type),
             ("command", Field::Command),
@@ -57,14 +56,12 @@ pub static CLAUDE: Dialect = Dialect {
             ("statusMessage", Field::StatusMessage),
             ("once", Field::Ignored),
         ],
-        command_keys: Schema::ONE_COMMAND,
         other_handlers: &["http", "prompt", "agent", "mcp_tool"],
-        other_keys: &[],
         timeouts: Timeouts::seconds(600.0, Zero::Invalid),
         reads_null_as_absent: false,
         on_bad_entry: |event, _| if event.is_before_tool() { Loss::File } else { Loss::Hook },
         refine,
-        example: r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+        ..usual::SCHEMA
     },
     events: events::ALL,
     matcher,
@@ -90,10 +87,8 @@ pub static CLAUDE: Dialect = Dialect {
         _ => "use exit 2 with the reason on stderr",
     },
     schedule: Schedule { merges_duplicates_by: Some(Field::Condition), ..Schedule::PARALLEL },
-    plugin_tools: None,
     lint: LintFacts {
         needs_type: true,
-        reads_comments: false,
         reads_bom: true,
         follows_cd: true,
         other_variables: &[
@@ -111,9 +106,10 @@ pub static CLAUDE: Dialect = Dialect {
             tool_prefix: plugins::tool_prefix,
             subagents: "agents",
         }),
-        drops_foreign_file: |_| false,
         keys_below: tools::keys_below,
+        ..usual::LINT
     },
+    ..usual::DIALECT
 };
 
 const LONGEST_SESSION_END: Duration = Duration::from_secs(60);

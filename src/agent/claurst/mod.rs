@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::agent::shared::usual;
 use crate::base::document::Node;
 use crate::base::json::{Object, Type};
 use crate::base::model::{Answer, Code, Event, Fault, Scope, Verdict, join_relative};
 use crate::contract::output::{IN_NESTED, NESTED, Null, Printed, check_types, verdict};
 use crate::contract::{
-    CommandHandler, Dialect, Effect, EventSpec, Field, FileStatus, Files, Launch, LaunchContext, Layout, LintFacts,
-    Loss, Manifest, PayloadKey, Plugin, ProjectFiles, Reader, Run, Schedule, Schema, Subject, Timeouts, Trust,
-    UnixShell, Waiting, WindowsShell, Zero, on,
+    CommandHandler, Dialect, Effect, EventSpec, FileStatus, Files, Launch, LaunchContext, LintFacts, Loss, Manifest,
+    PayloadKey, Plugin, ProjectFiles, Reader, Run, Schedule, Schema, Subject, Timeouts, Trust, UnixShell, Waiting,
+    WindowsShell, Zero, on,
 };
 use crate::matcher::Matcher;
 use crate::process::{Linger, Reading, Streams};
@@ -23,24 +24,14 @@ pub static CLAURST: Dialect = Dialect {
     title: "Claurst",
     by_default: true,
     folders: &[".claurst", ".config/claurst"],
-    trust_variable: None,
     discover,
     project_files: ProjectFiles::RootToStart,
     read,
     plugin_manifest: Some(Manifest { path: "plugin.json", read: read_manifest, shipped: |_, _| {} }),
-    has_permission_rules: false,
-    apply_switches: |_| {},
     schema: Schema {
-        layout: Layout::Groups,
-        fields: &[("type", Field::Type), ("command", Field::Command), ("timeout", Field::Timeout)],
-        command_keys: Schema::ONE_COMMAND,
-        other_handlers: &[],
-        other_keys: &[],
         timeouts: Timeouts::whole_seconds(60.0, Zero::Default),
-        reads_null_as_absent: true,
         on_bad_entry: |_, _| Loss::Group,
-        refine: |_, _, _| {},
-        example: r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+        ..usual::SCHEMA
     },
     events: &[
         on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Permits),
@@ -79,24 +70,12 @@ pub static CLAURST: Dialect = Dialect {
     keys: payload_keys,
     launch,
     windows: WindowsShell::CMD,
-    exports: None,
     streams: Streams { cap: 1 << 20, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
-    http: None,
-    prompts: None,
-    how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule::SERIAL,
-    plugin_tools: None,
     lint: LintFacts {
-        needs_type: false,
-        reads_comments: false,
-        reads_bom: false,
         follows_cd: true,
         other_variables: &["CLAURST_HOME"],
-        context_limit: None,
-        streams_are_sockets: false,
-        plugin_servers: None,
-        drops_foreign_file: |_| false,
         keys_below: |_, key, tool| match (key, tool) {
             ("tool_input", "Bash") => Some(&["command", "description", "timeout", "run_in_background"]),
             ("tool_input", "Write") => Some(&["file_path", "content"]),
@@ -105,7 +84,9 @@ pub static CLAURST: Dialect = Dialect {
             ("tool_response", _) => Some(&["content", "is_error"]),
             _ => None,
         },
+        ..usual::LINT
     },
+    ..usual::DIALECT
 };
 
 fn discover(files: &mut dyn Files) {

@@ -5,9 +5,8 @@ use sha2::{Digest, Sha256};
 
 use super::files::snake_case;
 use super::{home, state_key};
-use crate::agent::shared::mcp::read_config;
 use crate::base::model::{Environment, Scope};
-use crate::contract::host::Withheld;
+use crate::contract::host::{HostFile, Withheld};
 use crate::contract::{ConfigFile, Field, Hook, Subject};
 
 pub fn withheld(file: &ConfigFile, environment: &Environment) -> Vec<Option<Withheld>> {
@@ -15,7 +14,7 @@ pub fn withheld(file: &ConfigFile, environment: &Environment) -> Vec<Option<With
     if file.hooks.is_empty() || !matches!(file.source.scope, Scope::User | Scope::Project) {
         return Vec::new();
     }
-    let config = home(environment).map(|home| read_config(&home.join("config.toml"))).unwrap_or_default();
+    let config = home(environment).map(|home| HostFile::read(&home.join("config.toml")).root).unwrap_or_default();
     let approvals = &config["hooks"]["state"];
 
     let mut verdicts = Vec::new();

@@ -2,69 +2,53 @@
 
 use super::files::SYSTEM;
 use super::{CODEX, approval, home};
+use crate::agent::shared::host::with_dialect;
 use crate::agent::shared::mcp;
-use crate::agent::shared::reply::{NestedAnswer, denial, for_model, new_result, replacement_as_text};
+use crate::agent::shared::reply::{NestedAnswer, denial, for_model, new_result};
 use crate::base::json::Object;
 use crate::base::model::{Decision, Event};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::{named_by, on};
-use crate::contract::host::{
-    Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, Quirk, SettingsFile, WhenMissing,
-};
+use crate::contract::host::event::on;
+use crate::contract::host::{Host, HostEvent, Incoming, Installer, Method, OnWindows, Quirk, SettingsFile};
 
 pub static HOST: Host = Host {
-    name: CODEX.name,
-    title: CODEX.title,
-    dialect: Some(&CODEX),
-    borrows: None,
-    tools: &CODEX.tools,
-    // One key too many voids a deny, so these lists must not claim more than each event takes.
-    events: &named_by(
-        &CODEX,
-        [
-            on(Event::SESSION_START, 600, &[Context, Halt]),
-            on(Event::SESSION_END, 3, &[]).at_most(3),
-            on(Event::USER_PROMPT_SUBMIT, 600, &[Block, Context, Halt]),
-            on(Event::PRE_TOOL_USE, 600, &[Block, Rewrite, Context]),
-            on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow]),
-            on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
-            on(Event::STOP, 600, &[Block, Halt]),
-            on(Event::SUBAGENT_START, 600, &[Context, Halt]),
-            on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
-            on(Event::PRE_COMPACT, 600, &[Block, Halt]),
-            on(Event::POST_COMPACT, 600, &[Halt]),
-            on(Event::INTERRUPT, 3, &[]).at_most(3),
-        ],
-    ),
-    installer: Installer {
-        project_file: ".codex/hooks.json",
-        project_files: ProjectFiles::RootToStart,
-        settings_folders: &[".codex"],
-        user_folder: home,
-        user_file: "hooks.json",
-        system_file: Some((SYSTEM, "hooks.json")),
-        method: Method::Settings(SettingsFile {
-            layout: Layout::Groups,
-            command_key: "command",
-            timeout_key: "timeout",
-            timeout_units_per_second: 1,
-            when_missing: WhenMissing::GoesAhead,
-            on_windows: OnWindows::PowerShellUnder("commandWindows"),
-            reads_reason_from_stderr: true,
-        }),
-        next_step: "Start Codex, trust the project, then open /hooks and approve each entry.",
-    },
     quirks: &[Quirk::ReadsMainCheckout],
-    dotenv_files: &[],
-    // The payload's `cwd` follows the model's own `workdir`, and the folder that a hook runs in does not.
-    start_folder: |_, _| None,
-    renamed_keys: &[],
     translate: |incoming| mcp::restore_server(incoming, mcp_servers),
-    replacement: replacement_as_text,
     answer,
     withheld: approval::withheld,
     unseen: &["whether you have told it to trust this project"],
+    ..with_dialect(&CODEX, EVENTS, &INSTALLER)
+};
+
+/// One key too many voids a deny, so these lists must not claim more than each event takes.
+static EVENTS: &[HostEvent] = &[
+    on(Event::SESSION_START, 600, &[Context, Halt]),
+    on(Event::SESSION_END, 3, &[]).at_most(3),
+    on(Event::USER_PROMPT_SUBMIT, 600, &[Block, Context, Halt]),
+    on(Event::PRE_TOOL_USE, 600, &[Block, Rewrite, Context]),
+    on(Event::PERMISSION_REQUEST, 600, &[Block, Ask, Allow]),
+    on(Event::POST_TOOL_USE, 600, &[Context, Feedback, ReplaceResult, Halt]),
+    on(Event::STOP, 600, &[Block, Halt]),
+    on(Event::SUBAGENT_START, 600, &[Context, Halt]),
+    on(Event::SUBAGENT_STOP, 600, &[Block, Halt]),
+    on(Event::PRE_COMPACT, 600, &[Block, Halt]),
+    on(Event::POST_COMPACT, 600, &[Halt]),
+    on(Event::INTERRUPT, 3, &[]).at_most(3),
+];
+
+static INSTALLER: Installer = Installer {
+    project_file: Some(".codex/hooks.json"),
+    project_files: ProjectFiles::RootToStart,
+    settings_folders: &[".codex"],
+    user_folder: home,
+    user_file: "hooks.json",
+    system_file: Some((SYSTEM, "hooks.json")),
+    method: Method::Settings(SettingsFile {
+        on_windows: OnWindows::PowerShellUnder("commandWindows"),
+        ..SettingsFile::of(&CODEX)
+    }),
+    next_step: "Start Codex, trust the project, then open /hooks and approve each entry.",
 };
 
 fn mcp_servers(incoming: &Incoming) -> Vec<String> {

@@ -9,18 +9,17 @@ use std::time::Duration;
 
 pub use files::{home, state_key};
 
-use crate::agent::shared::content_blocks;
+use crate::agent::shared::{content_blocks, usual};
 use crate::base::files::is_executable;
 use crate::base::json::{Json, Object};
 use crate::base::model::{Event, Platform, join_relative};
 use crate::contract::output::picked;
 use crate::contract::{
-    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Fallback, Field, Handler, Hook, Launch, LaunchContext,
-    Layout, LintFacts, Loss, Manifest, PayloadContext, PayloadKey, ProjectFiles, Reader, Schedule, Schema, Subject,
-    Timeouts, UnixShell, WindowsShell, Written, Zero, on,
+    CommandHandler, Dialect, Effect, EventSpec, Fallback, Field, Handler, Hook, Launch, LaunchContext, LintFacts, Loss,
+    Manifest, PayloadContext, PayloadKey, ProjectFiles, Reader, Schedule, Schema, Subject, Timeouts, UnixShell,
+    WindowsShell, Written, Zero, on,
 };
 use crate::matcher::Matcher;
-use crate::process::{Linger, Reading, Streams};
 use crate::shell::is_shell;
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
 
@@ -32,17 +31,13 @@ const LONGEST_AT_EXIT: Duration = Duration::from_secs(3);
 pub static CODEX: Dialect = Dialect {
     name: "codex",
     title: "Codex",
-    by_default: false,
     folders: &[".codex", "etc/codex", "OpenAI/Codex", ".codex-plugin"],
-    trust_variable: None,
     discover: files::discover,
     project_files: ProjectFiles::RootToStart,
     read: files::read,
     plugin_manifest: Some(Manifest { path: files::MANIFEST, read: files::read_manifest, shipped: files::add_shipped }),
-    has_permission_rules: false,
     apply_switches: files::apply_switches,
     schema: Schema {
-        layout: Layout::Groups,
         fields: &[
             ("type", Field::Type),
             ("command", Field::Command),
@@ -60,10 +55,9 @@ pub static CODEX: Dialect = Dialect {
         other_handlers: &["mcp_tool"],
         other_keys: &["state", "managed_dir", "windows_managed_dir"],
         timeouts: Timeouts::whole_seconds(600.0, Zero::OneSecond),
-        reads_null_as_absent: true,
         on_bad_entry: |_, _| Loss::File,
         refine,
-        example: r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+        ..usual::SCHEMA
     },
     events: &[
         on(Event::SESSION_START, Subject::Key("source", START_SOURCES), Effect::Nothing),
@@ -109,29 +103,19 @@ pub static CODEX: Dialect = Dialect {
     keys: payload_keys,
     launch,
     windows: WindowsShell::POWERSHELL,
-    exports: None,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode: answer::decode,
-    http: None,
-    prompts: None,
     how_to_deny: |_| "use exit 2 with a reason on stderr, which must not be empty",
     schedule: Schedule::PARALLEL,
-    plugin_tools: None,
     lint: LintFacts {
         needs_type: true,
-        reads_comments: false,
-        reads_bom: false,
-        follows_cd: false,
         other_variables: &["CODEX_HOME"],
-        context_limit: None,
-        streams_are_sockets: false,
-        plugin_servers: None,
-        drops_foreign_file: |_| false,
         keys_below: |_, key, tool| match (key, tool) {
             ("tool_input", "Bash" | "apply_patch") => Some(&["command", "description"]),
             _ => None,
         },
+        ..usual::LINT
     },
+    ..usual::DIALECT
 };
 
 fn refine(reader: &mut Reader, _: Written, hook: &mut Hook) {

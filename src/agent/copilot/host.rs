@@ -5,16 +5,15 @@ use std::path::Path;
 use super::files::SYSTEM;
 use super::{COPILOT, home};
 use crate::agent::claude;
+use crate::agent::shared::host::with_dialect;
 use crate::agent::shared::mcp;
-use crate::agent::shared::reply::{
-    denial, for_model, for_user, joined, new_result, notices_for_model, replacement_as_text, verdict_word,
-};
+use crate::agent::shared::reply::{denial, for_model, for_user, joined, new_result, notices_for_model, verdict_word};
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Environment, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
 use crate::contract::host::event::{named_by, on};
 use crate::contract::host::{
-    Borrowed, Host, HostEvent, Incoming, Installer, Layout, Method, Obstacle, OnWindows, SettingsFile, WhenMissing,
+    Borrowed, Host, HostEvent, Incoming, Installer, Method, Obstacle, OnWindows, SettingsFile, WhenMissing,
 };
 use crate::contract::{ConfigFile, ProjectFiles};
 
@@ -36,9 +35,6 @@ const RENAMED_KEYS: &[(&str, &str)] = &[
 const RENAMED_TOOLS: [(&str, &str); 3] = [("Grep", "grep"), ("Glob", "glob"), ("Agent", "task")];
 
 pub static HOST: Host = Host {
-    name: COPILOT.name,
-    title: COPILOT.title,
-    dialect: Some(&COPILOT),
     borrows: Some(Borrowed {
         from: &claude::host::HOST,
         includes_user_file: false,
@@ -46,52 +42,49 @@ pub static HOST: Host = Host {
         obstacle,
         runs_on: |_, _| true,
     }),
-    tools: &COPILOT.tools,
-    events: &named_by(
-        &COPILOT,
-        [
-            on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Allow, Rewrite, Context]),
-            // It fires under `--yolo` too, where silence would not lead to a question.
-            on(Event::PERMISSION_REQUEST, 60, &[Block, Allow]),
-            on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]),
-            on(Event::POST_TOOL_USE_FAILURE, 60, &[Context, Feedback]),
-            on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]),
-            on(Event::STOP, 60, &[Block]),
-            on(Event::SUBAGENT_START, 60, &[Context]),
-            on(Event::SUBAGENT_STOP, 60, &[Block]),
-            on(Event::SESSION_START, 60, &[Context]),
-            on(Event::SESSION_END, 60, &[]),
-            on(Event::PRE_COMPACT, 60, &[]),
-            on(Event::NOTIFICATION, 60, &[Context]),
-        ],
-    ),
-    installer: Installer {
-        project_file: ".github/hooks/hookrun.json",
-        project_files: ProjectFiles::Root,
-        settings_folders: &[".github/hooks", ".github/copilot"],
-        user_folder: home,
-        user_file: "hooks/hookrun.json",
-        system_file: Some((SYSTEM, "hookrun.json")),
-        method: Method::Settings(SettingsFile {
-            layout: Layout::VersionedHandlers,
-            command_key: "bash",
-            timeout_key: "timeoutSec",
-            timeout_units_per_second: 1,
-            when_missing: WhenMissing::BlocksTools,
-            on_windows: OnWindows::PowerShellUnder("powershell"),
-            reads_reason_from_stderr: false,
-        }),
-        next_step: "Restart Copilot CLI. It runs a project's hooks only in a folder that you have told it to trust.",
-    },
-    quirks: &[],
-    dotenv_files: &[],
     start_folder: |_, environment| environment.path("COPILOT_PROJECT_DIR").map(Path::to_owned),
     renamed_keys: RENAMED_KEYS,
     translate,
-    replacement: replacement_as_text,
     answer,
-    withheld: |_, _| Vec::new(),
     unseen: &["whether you have told it to trust this folder"],
+    ..with_dialect(&COPILOT, EVENTS, &INSTALLER)
+};
+
+static EVENTS: &[HostEvent] = &named_by(
+    &COPILOT,
+    [
+        on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Allow, Rewrite, Context]),
+        // It fires under `--yolo` too, where silence would not lead to a question.
+        on(Event::PERMISSION_REQUEST, 60, &[Block, Allow]),
+        on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]),
+        on(Event::POST_TOOL_USE_FAILURE, 60, &[Context, Feedback]),
+        on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]),
+        on(Event::STOP, 60, &[Block]),
+        on(Event::SUBAGENT_START, 60, &[Context]),
+        on(Event::SUBAGENT_STOP, 60, &[Block]),
+        on(Event::SESSION_START, 60, &[Context]),
+        on(Event::SESSION_END, 60, &[]),
+        on(Event::PRE_COMPACT, 60, &[]),
+        on(Event::NOTIFICATION, 60, &[Context]),
+    ],
+);
+
+pub static INSTALLER: Installer = Installer {
+    project_file: Some(".github/hooks/hookrun.json"),
+    project_files: ProjectFiles::Root,
+    settings_folders: &[".github/hooks", ".github/copilot"],
+    user_folder: home,
+    user_file: "hooks/hookrun.json",
+    system_file: Some((SYSTEM, "hookrun.json")),
+    method: Method::Settings(SettingsFile {
+        command_key: "bash",
+        timeout_key: "timeoutSec",
+        when_missing: WhenMissing::BlocksTools,
+        on_windows: OnWindows::PowerShellUnder("powershell"),
+        reads_reason_from_stderr: false,
+        ..SettingsFile::of(&COPILOT)
+    }),
+    next_step: "Restart Copilot CLI. It runs a project's hooks only in a folder that you have told it to trust.",
 };
 
 /// The variable alone proves nothing: a Claude Code that Copilot CLI has started inherits it.
@@ -101,14 +94,14 @@ fn is_calling(payload: &Object, environment: &Environment) -> bool {
     has_its_keys || lacks_claudes_keys
 }
 
-fn obstacle(file: &ConfigFile) -> Option<Obstacle> {
+fn obstacle(file: &ConfigFile, _: &Environment) -> Option<Obstacle> {
     if file.switch("disableAllHooks") == Some(true) {
         let problem = "has `disableAllHooks`, which switches off Copilot CLI's own hooks too";
-        return Some(Obstacle { problem, help: "Remove that setting", stops_every_file: true });
+        return Some(Obstacle::everywhere(problem, "Remove that setting"));
     }
     if file.hooks.iter().any(COPILOT.lint.drops_foreign_file) {
         let problem = "has an empty `matcher`, so Copilot CLI drops the whole file";
-        return Some(Obstacle { problem, help: "Remove that `matcher`", stops_every_file: false });
+        return Some(Obstacle::in_file(problem, "Remove that `matcher`"));
     }
     None
 }
@@ -116,11 +109,8 @@ fn obstacle(file: &ConfigFile) -> Option<Obstacle> {
 fn translate(incoming: &mut Incoming) {
     // It is a number here, and text to every other agent.
     incoming.payload.remove("timestamp");
-    if incoming.payload.text("source").as_deref() == Some("new") {
-        incoming.payload.set("source", "startup");
-    }
     // A subagent's end fires this event and then its own.
-    incoming.is_skipped = incoming.event == Event::STOP && incoming.payload.has("parent_agent_id");
+    incoming.particulars.is_skipped = incoming.event == Event::STOP && incoming.payload.has("parent_agent_id");
 
     if let Some(result) = incoming.payload.object("tool_result") {
         incoming.payload.remove("tool_result");
@@ -140,7 +130,7 @@ fn translate(incoming: &mut Incoming) {
 
 /// A permission request has any change of a file as `edit` with a diff, where guards look for the old and the new text.
 fn rebuild_file_call(incoming: &mut Incoming) {
-    let Some(input) = incoming.payload.object("tool_input") else { return };
+    let input = incoming.input();
     let (Some(path), Some(diff)) = (input.text("file_path"), input.text("diff")) else { return };
     let Some((header, hunks)) = diff.split_once("\n@@") else { return };
 

@@ -7,11 +7,11 @@ mod payload;
 
 pub use files::home;
 
+use crate::agent::shared::usual;
 use crate::base::model::{Event, Platform, normalize};
 use crate::contract::{
     CommandHandler, Dialect, Effect, EventSpec, Field, Flaw, HttpHandler, HttpRules, Launch, LaunchContext, Layout,
-    LintFacts, Loss, ProjectFiles, Schedule, Schema, SecondReader, Subject, Timeouts, UnixShell, Waiting, WindowsShell,
-    Zero, on,
+    LintFacts, Loss, ProjectFiles, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, WindowsShell, Zero, on,
 };
 use crate::matcher::{Flavor, Matcher};
 use crate::process::{HttpRequest, Linger, Reading, Streams};
@@ -27,14 +27,10 @@ const ERROR: Event = Event("errorOccurred");
 pub static COPILOT: Dialect = Dialect {
     name: "copilot",
     title: "Copilot CLI",
-    by_default: false,
     folders: &[".copilot", ".github/hooks", ".github/copilot", "etc/github-copilot", "GitHub/Copilot"],
-    trust_variable: None,
     discover: files::discover,
     project_files: ProjectFiles::Root,
     read: files::read,
-    plugin_manifest: None,
-    has_permission_rules: false,
     apply_switches: files::apply_switches,
     schema: Schema {
         layout: Layout::GroupsOrHandlers,
@@ -60,12 +56,11 @@ pub static COPILOT: Dialect = Dialect {
             Platform::Windows => &["windows", "powershell", "command"],
         },
         other_handlers: &["http", "prompt"],
-        other_keys: &[],
         timeouts: Timeouts::seconds(30.0, Zero::Invalid),
-        reads_null_as_absent: true,
         on_bad_entry: |_, flaw| if flaw == Flaw::NotAList { Loss::File } else { Loss::Hook },
         refine: files::refine,
         example: r#"{"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "…"}]}}"#,
+        ..usual::SCHEMA
     },
     events: EVENTS,
     matcher,
@@ -109,11 +104,9 @@ pub static COPILOT: Dialect = Dialect {
     keys: payload::keys,
     launch,
     windows: WindowsShell::POWERSHELL,
-    exports: None,
     streams: Streams { cap: 10 << 20, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode: answer::decode,
     http: Some(HttpRules { runs_on: |_| true, request, decode: answer::decode_response, how_to_deny }),
-    prompts: None,
     how_to_deny,
     schedule: Schedule {
         stops_at_deny: true,
@@ -121,28 +114,13 @@ pub static COPILOT: Dialect = Dialect {
         passes_rewrites_on: true,
         ..Schedule::SERIAL
     },
-    plugin_tools: None,
     lint: LintFacts {
-        needs_type: false,
-        reads_comments: false,
-        reads_bom: false,
-        follows_cd: false,
         other_variables: &["COPILOT_HOME", "COPILOT_AGENT_PROMPT", "COPILOT_PLUGIN_DATA"],
-        context_limit: None,
-        streams_are_sockets: false,
-        plugin_servers: None,
         drops_foreign_file: files::drops_claude_file,
         keys_below: payload::keys_below,
+        ..usual::LINT
     },
-};
-
-pub static VS_CODE: SecondReader = SecondReader {
-    title: "VS Code",
-    dialect: &COPILOT,
-    keys: "hook_event_name session_id transcript_path cwd timestamp tool_name tool_input tool_use_id tool_response \
-        prompt stop_hook_active source model agent_id agent_type",
-    input_keys: "command explanation goal mode task filePath dirPath path content oldString newString replacements \
-        input code newCode query urls prompt description",
+    ..usual::DIALECT
 };
 
 /// The spelling of an event in the file picks the style of its payload, so most have two.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{CURSOR, LONGEST_CONTEXT, SYSTEM};
 use crate::agent::claude;
+use crate::agent::shared::host::with_dialect;
 use crate::agent::shared::mcp;
 use crate::agent::shared::reply::{denial, for_model, for_user, joined, notices_for_model, verdict_word};
 use crate::base::json::{Json, Object};
@@ -12,9 +13,7 @@ use crate::base::model::{Decision, Environment, Event, Verdict, normalize};
 use crate::contract::host::Ability::{Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
 use crate::contract::host::Registered::{Never, WhenNeeded};
 use crate::contract::host::event::{named_by, on};
-use crate::contract::host::{
-    Borrowed, Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, Quirk, SettingsFile, WhenMissing,
-};
+use crate::contract::host::{Borrowed, Host, HostEvent, Incoming, Installer, Method, Quirk, SettingsFile, WhenMissing};
 use crate::contract::{Call, ProjectFiles};
 
 const BEFORE_MCP: &str = "beforeMCPExecution";
@@ -31,74 +30,63 @@ const REWRITTEN_KEYS: &[&str] =
     &["file_path", "pattern", "command", "cwd", "timeout", "url", "server", "uri", "download_path"];
 
 pub static HOST: Host = Host {
-    name: CURSOR.name,
-    title: CURSOR.title,
-    dialect: Some(&CURSOR),
     borrows: Some(Borrowed {
         from: &claude::host::HOST,
         includes_user_file: true,
         is_calling: |payload, _| {
             ["cursor_version", "conversation_id", "workspace_roots"].iter().any(|key| payload.has(key))
         },
-        obstacle: |_| None,
+        obstacle: |_, _| None,
         // It takes a file for Claude Code's only if some group has a matcher.
         runs_on: |file, event| {
             file.hooks.iter().any(|hook| hook.selector.text.is_some())
                 && ![Event::POST_TOOL_USE_FAILURE, Event::SUBAGENT_START].contains(&event)
         },
     }),
-    tools: &CURSOR.tools,
-    // Its command-line client is reported to lose its output with many events registered, and to be sound with seven.
-    events: &named_by(
-        &CURSOR,
-        [
-            on(Event::PRE_TOOL_USE, 60, &[Block, Rewrite, Context]),
-            // `preToolUse` fires for an MCP call too, but only this event names the server, which a guard may match.
-            on(Event::PRE_TOOL_USE, 60, &[Block]).named(BEFORE_MCP),
-            on(Event::PRE_TOOL_USE, 60, &[Block, Ask]).named(BEFORE_SHELL).registered(Never),
-            on(Event::PRE_TOOL_USE, 60, &[Block]).named(BEFORE_READ).registered(Never),
-            on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]),
-            on(Event::POST_TOOL_USE_FAILURE, 60, &[Context, Feedback]),
-            on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]),
-            on(Event::STOP, 60, &[Block]),
-            on(Event::SESSION_START, 60, &[Context]),
-            on(Event::SESSION_END, 60, &[]).registered(WhenNeeded),
-            on(Event::SUBAGENT_START, 60, &[Block]).registered(WhenNeeded),
-            on(Event::SUBAGENT_STOP, 60, &[Block]).registered(WhenNeeded),
-            on(Event::PRE_COMPACT, 60, &[]).registered(WhenNeeded),
-        ],
-    ),
-    installer: Installer {
-        project_file: ".cursor/hooks.json",
-        project_files: ProjectFiles::StartFolder,
-        settings_folders: &[".cursor"],
-        user_folder: |environment| Some(environment.home()?.join(".cursor")),
-        user_file: "hooks.json",
-        system_file: Some((SYSTEM, "hooks.json")),
-        method: Method::Settings(SettingsFile {
-            layout: Layout::VersionedHandlers,
-            command_key: "command",
-            timeout_key: "timeout",
-            timeout_units_per_second: 1,
-            when_missing: WhenMissing::NeedsFailClosed,
-            on_windows: OnWindows::PowerShell,
-            reads_reason_from_stderr: true,
-        }),
-        next_step: "Restart Cursor. It runs a project's hooks only in a workspace that you have told it to trust.",
-    },
     quirks: &[Quirk::MergesRewrites, Quirk::RewritesOnly(REWRITTEN_KEYS)],
-    dotenv_files: &[],
     start_folder,
     renamed_keys: RENAMED_KEYS,
     translate,
     replacement,
     answer,
-    withheld: |_, _| Vec::new(),
     unseen: &[
         "whether you have told it to trust this workspace",
         "whether it is set to run Claude Code's files",
         "whether it acts as documented, since hookrun was never run in it",
     ],
+    ..with_dialect(&CURSOR, EVENTS, &INSTALLER)
+};
+
+/// Its command-line client is reported to lose its output with many events registered, and to be sound with seven.
+static EVENTS: &[HostEvent] = &named_by(
+    &CURSOR,
+    [
+        on(Event::PRE_TOOL_USE, 60, &[Block, Rewrite, Context]),
+        // `preToolUse` fires for an MCP call too, but only this event names the server, which a guard may match.
+        on(Event::PRE_TOOL_USE, 60, &[Block]).named(BEFORE_MCP),
+        on(Event::PRE_TOOL_USE, 60, &[Block, Ask]).named(BEFORE_SHELL).registered(Never),
+        on(Event::PRE_TOOL_USE, 60, &[Block]).named(BEFORE_READ).registered(Never),
+        on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult]),
+        on(Event::POST_TOOL_USE_FAILURE, 60, &[Context, Feedback]),
+        on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context]),
+        on(Event::STOP, 60, &[Block]),
+        on(Event::SESSION_START, 60, &[Context]),
+        on(Event::SESSION_END, 60, &[]).registered(WhenNeeded),
+        on(Event::SUBAGENT_START, 60, &[Block]).registered(WhenNeeded),
+        on(Event::SUBAGENT_STOP, 60, &[Block]).registered(WhenNeeded),
+        on(Event::PRE_COMPACT, 60, &[]).registered(WhenNeeded),
+    ],
+);
+
+static INSTALLER: Installer = Installer {
+    project_file: Some(".cursor/hooks.json"),
+    project_files: ProjectFiles::StartFolder,
+    settings_folders: &[".cursor"],
+    user_folder: |environment| Some(environment.home()?.join(".cursor")),
+    user_file: "hooks.json",
+    system_file: Some((SYSTEM, "hooks.json")),
+    method: Method::Settings(SettingsFile { when_missing: WhenMissing::NeedsFailClosed, ..SettingsFile::of(&CURSOR) }),
+    next_step: "Restart Cursor. It runs a project's hooks only in a workspace that you have told it to trust.",
 };
 
 /// The user's hooks run in `~/.cursor`, so the folder that hookrun runs in says nothing.
@@ -131,7 +119,7 @@ fn translate(incoming: &mut Incoming) {
         incoming.payload.set("stop_hook_active", loops.to_text() != "0");
     }
     // Other agents fire no stop when the user has interrupted the turn, or when it has failed.
-    incoming.is_skipped =
+    incoming.particulars.is_skipped =
         incoming.event == Event::STOP && given.text("status").is_some_and(|status| status != "completed");
 
     incoming.parse_text_under("tool_response");
@@ -155,9 +143,9 @@ fn translate(incoming: &mut Incoming) {
         }
         _ => {}
     }
-    incoming.other_start = root_of_call(incoming);
+    incoming.particulars.other_start = root_of_call(incoming);
     if given.text("cwd").is_none_or(|cwd| cwd.is_empty()) {
-        incoming.payload.set("cwd", incoming.other_start.as_deref().unwrap_or(incoming.start));
+        incoming.payload.set("cwd", incoming.particulars.other_start.as_deref().unwrap_or(incoming.start));
     }
 }
 

@@ -8,16 +8,14 @@ mod payload;
 
 use std::path::Path;
 
-use crate::agent::shared::mention_plugins;
+use crate::agent::shared::{mention_plugins, usual};
 use crate::base::document::{Impact, Node};
 use crate::base::model::{Code, Event, Scope, Span, SystemFolder, join_relative, normalize};
 use crate::contract::{
-    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Files, Launch, LaunchContext, Layout, LintFacts,
-    Loss, Manifest, Only, Plugin, ProjectFiles, Reader, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting,
-    WindowsShell, Zero, on,
+    CommandHandler, Dialect, Effect, EventSpec, Field, Files, Launch, LaunchContext, Layout, LintFacts, Loss, Manifest,
+    Only, Plugin, Reader, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, WindowsShell, Zero, on,
 };
 use crate::matcher::{Flavor, Matcher};
-use crate::process::{Linger, Reading, Streams};
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
 
 pub const SYSTEM: SystemFolder = SystemFolder {
@@ -34,15 +32,10 @@ const HOOKS_FILE: &str = ".cursor/hooks.json";
 pub static CURSOR: Dialect = Dialect {
     name: "cursor",
     title: "Cursor",
-    by_default: false,
     folders: &[".cursor", "etc/cursor", "Application Support/Cursor", "ProgramData/Cursor", ".cursor-plugin"],
-    trust_variable: None,
     discover,
-    project_files: ProjectFiles::StartFolder,
     read,
     plugin_manifest: Some(Manifest { path: ".cursor-plugin/plugin.json", read: |_, _| {}, shipped: add_shipped }),
-    has_permission_rules: false,
-    apply_switches: |_| {},
     schema: Schema {
         layout: Layout::Handlers,
         fields: &[
@@ -53,14 +46,11 @@ pub static CURSOR: Dialect = Dialect {
             ("failClosed", Field::FailClosed),
             ("loop_limit", Field::LoopLimit),
         ],
-        command_keys: Schema::ONE_COMMAND,
         other_handlers: &["prompt"],
-        other_keys: &[],
         timeouts: Timeouts::seconds(60.0, Zero::Invalid),
-        reads_null_as_absent: true,
         on_bad_entry: |_, _| Loss::File,
-        refine: |_, _, _| {},
         example: r#"{"version": 1, "hooks": {"beforeShellExecution": [{"command": "…"}]}}"#,
+        ..usual::SCHEMA
     },
     events: EVENTS,
     matcher: |text, _| Matcher::regex(text, Flavor::JavaScript),
@@ -87,19 +77,11 @@ pub static CURSOR: Dialect = Dialect {
     keys: payload::keys,
     launch,
     windows: WindowsShell { payload_has_bom: true, ..WindowsShell::POWERSHELL_WITH_EXIT_CODE },
-    exports: None,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode: answer::decode,
-    http: None,
-    prompts: None,
-    how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule::PARALLEL,
-    plugin_tools: None,
     lint: LintFacts {
-        needs_type: false,
         reads_comments: true,
         reads_bom: true,
-        follows_cd: false,
         other_variables: &[
             "CURSOR_VERSION",
             "CURSOR_USER_EMAIL",
@@ -108,11 +90,9 @@ pub static CURSOR: Dialect = Dialect {
             "CLAUDE_CODE_REMOTE",
         ],
         context_limit: Some(LONGEST_CONTEXT),
-        streams_are_sockets: false,
-        plugin_servers: None,
-        drops_foreign_file: |_| false,
-        keys_below: |_, _, _| None,
+        ..usual::LINT
     },
+    ..usual::DIALECT
 };
 
 static EVENTS: &[EventSpec] = &[

@@ -3,66 +3,51 @@
 use std::path::Path;
 
 use super::{GEMINI, SYSTEM, home};
-use crate::agent::shared::reply::{NestedAnswer, denial, for_model, for_user, joined, new_result, replacement_as_text};
+use crate::agent::shared::host::with_dialect;
+use crate::agent::shared::reply::{NestedAnswer, denial, for_model, for_user, joined, new_result};
 use crate::agent::shared::{checkouts_in, mcp};
 use crate::base::json::Object;
 use crate::base::model::{Decision, Event, Verdict};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
 use crate::contract::host::event::{named_by, on};
-use crate::contract::host::{
-    Host, HostEvent, Incoming, Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing,
-};
+use crate::contract::host::{Host, HostEvent, Incoming, Installer, Method, SettingsFile, WhenMissing};
 
 pub static HOST: Host = Host {
-    name: GEMINI.name,
-    title: GEMINI.title,
-    dialect: Some(&GEMINI),
-    borrows: None,
-    tools: &GEMINI.tools,
-    events: &named_by(
-        &GEMINI,
-        [
-            on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Rewrite, Halt]),
-            on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult, Halt]).with_failures(),
-            on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context, Halt]),
-            on(Event::STOP, 60, &[Block, Halt]),
-            on(Event::SESSION_START, 60, &[Context]),
-            on(Event::SESSION_END, 60, &[]),
-            on(Event::PRE_COMPACT, 60, &[]),
-            on(Event::NOTIFICATION, 60, &[]),
-        ],
-    ),
-    installer: Installer {
-        project_file: ".gemini/settings.json",
-        project_files: ProjectFiles::StartFolder,
-        settings_folders: &[".gemini"],
-        user_folder: home,
-        user_file: "settings.json",
-        system_file: Some((SYSTEM, "settings.json")),
-        method: Method::Settings(SettingsFile {
-            layout: Layout::Groups,
-            command_key: "command",
-            timeout_key: "timeout",
-            timeout_units_per_second: 1000,
-            when_missing: WhenMissing::BlocksTools,
-            on_windows: OnWindows::PowerShell,
-            reads_reason_from_stderr: true,
-        }),
-        next_step: "Restart Gemini CLI. It runs hooks only in a folder that you have told it to trust.",
-    },
-    quirks: &[],
     dotenv_files: &[".gemini/.env", ".env"],
     start_folder: |_, environment| environment.path("GEMINI_PROJECT_DIR").map(Path::to_owned),
-    renamed_keys: &[],
     translate,
-    replacement: replacement_as_text,
     answer,
-    withheld: |_, _| Vec::new(),
     unseen: &[
         "whether you have told it to trust this folder",
         "whether an editor drives it over ACP, where it runs no hook on a tool call",
     ],
+    ..with_dialect(&GEMINI, EVENTS, &INSTALLER)
+};
+
+static EVENTS: &[HostEvent] = &named_by(
+    &GEMINI,
+    [
+        on(Event::PRE_TOOL_USE, 60, &[Block, Ask, Rewrite, Halt]),
+        on(Event::POST_TOOL_USE, 60, &[Context, Feedback, ReplaceResult, Halt]).with_failures(),
+        on(Event::USER_PROMPT_SUBMIT, 60, &[Block, Context, Halt]),
+        on(Event::STOP, 60, &[Block, Halt]),
+        on(Event::SESSION_START, 60, &[Context]),
+        on(Event::SESSION_END, 60, &[]),
+        on(Event::PRE_COMPACT, 60, &[]),
+        on(Event::NOTIFICATION, 60, &[]),
+    ],
+);
+
+static INSTALLER: Installer = Installer {
+    project_file: Some(".gemini/settings.json"),
+    project_files: ProjectFiles::StartFolder,
+    settings_folders: &[".gemini"],
+    user_folder: home,
+    user_file: "settings.json",
+    system_file: Some((SYSTEM, "settings.json")),
+    method: Method::Settings(SettingsFile { when_missing: WhenMissing::BlocksTools, ..SettingsFile::of(&GEMINI) }),
+    next_step: "Restart Gemini CLI. It runs hooks only in a folder that you have told it to trust.",
 };
 
 fn translate(incoming: &mut Incoming) {
@@ -85,7 +70,7 @@ fn translate(incoming: &mut Incoming) {
     let folders = incoming.environment.get("GEMINI_CLI_IDE_WORKSPACE_PATH").map(std::env::split_paths);
     for folder in folders.into_iter().flatten().filter(|folder| folder.is_absolute()) {
         if ["read_file", "write_file", "replace"].contains(&incoming.tool_name().as_str()) {
-            incoming.other_cwds.extend(checkouts_in(&folder).into_iter().chain([folder]));
+            incoming.particulars.other_cwds.extend(checkouts_in(&folder).into_iter().chain([folder]));
         }
     }
 }

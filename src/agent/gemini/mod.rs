@@ -8,17 +8,17 @@ mod redaction;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::agent::shared::insert_at;
+use crate::agent::shared::{insert_at, usual};
 use crate::base::document::Node;
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::{Environment, Event, Scope, SystemFolder};
 use crate::contract::{
-    CommandHandler, ConfigFile, DEFAULT_CAP, Dialect, Effect, EventSpec, Fallback, Field, Files, Launch, LaunchContext,
-    Layout, LintFacts, Loss, Manifest, PayloadContext, PayloadKey, ProjectFiles, Reader, Schedule, Schema, Settings,
-    Subject, Timeouts, UnixShell, WindowsShell, Zero, apply_by_folder, on,
+    CommandHandler, ConfigFile, Dialect, Effect, EventSpec, Fallback, Field, Files, Launch, LaunchContext, LintFacts,
+    Manifest, PayloadContext, PayloadKey, Reader, Schedule, Schema, Settings, Subject, Timeouts, UnixShell,
+    WindowsShell, Zero, apply_by_folder, on,
 };
 use crate::matcher::{Flavor, Matcher};
-use crate::process::{Language, Linger, Reading, Streams};
+use crate::process::Language;
 use crate::shell::Script;
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
@@ -42,21 +42,16 @@ const END_REASONS: &[&str] = &["exit", "clear", "logout", "prompt_input_exit", "
 pub static GEMINI: Dialect = Dialect {
     name: "gemini",
     title: "Gemini CLI",
-    by_default: false,
     folders: &[".gemini", "etc/gemini-cli", "GeminiCli", "ProgramData/gemini-cli"],
-    trust_variable: None,
     discover,
-    project_files: ProjectFiles::StartFolder,
     read,
     plugin_manifest: Some(Manifest {
         path: "gemini-extension.json",
         read: |_, _| {},
         shipped: Manifest::add_usual_file,
     }),
-    has_permission_rules: false,
     apply_switches,
     schema: Schema {
-        layout: Layout::Groups,
         fields: &[
             ("type", Field::Type),
             ("command", Field::Command),
@@ -66,14 +61,10 @@ pub static GEMINI: Dialect = Dialect {
             ("env", Field::Env),
             ("sequential", Field::Sequential),
         ],
-        command_keys: Schema::ONE_COMMAND,
-        other_handlers: &[],
         other_keys: &["enabled", "disabled", "notifications"],
         timeouts: Timeouts { units_per_second: 1000.0, ..Timeouts::seconds(60.0, Zero::Invalid) },
-        reads_null_as_absent: true,
-        on_bad_entry: |_, _| Loss::Hook,
-        refine: |_, _, _| {},
         example: r#"{"hooks": {"BeforeTool": [{"matcher": "run_shell_command", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+        ..usual::SCHEMA
     },
     events: &[
         on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Permits).named("BeforeTool"),
@@ -124,24 +115,13 @@ pub static GEMINI: Dialect = Dialect {
     keys: payload_keys,
     launch,
     windows: WindowsShell::POWERSHELL_WITH_EXIT_CODE,
-    exports: None,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode: answer::decode,
-    http: None,
-    prompts: None,
     how_to_deny: |_| r#"print {"decision":"deny","reason":"…"}"#,
     schedule: Schedule { passes_rewrites_on: true, merges_duplicates_by: Some(Field::Name), ..Schedule::PARALLEL },
-    plugin_tools: None,
     lint: LintFacts {
         needs_type: true,
         reads_comments: true,
-        reads_bom: false,
-        follows_cd: false,
         other_variables: &["GEMINI_PLANS_DIR", "GEMINI_CLI_HOME"],
-        context_limit: None,
-        streams_are_sockets: false,
-        plugin_servers: None,
-        drops_foreign_file: |_| false,
         keys_below: |_, key, tool| match (key, tool) {
             ("tool_input", "run_shell_command") => {
                 Some(&["command", "description", "dir_path", "is_background", "delay_ms"])
@@ -154,7 +134,9 @@ pub static GEMINI: Dialect = Dialect {
             ("tool_response", _) => Some(&["llmContent", "returnDisplay", "error"]),
             _ => None,
         },
+        ..usual::LINT
     },
+    ..usual::DIALECT
 };
 
 /// The user's `.gemini` folder. `GEMINI_CLI_HOME` takes the place of the home folder above it.

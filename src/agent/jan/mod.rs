@@ -4,13 +4,14 @@ mod files;
 mod launch;
 mod plugin_tools;
 
+use crate::agent::shared::usual;
 use crate::base::json::{Object, Type};
 use crate::base::model::text::non_blank;
 use crate::base::model::{Answer, Event, Fault};
 use crate::contract::output::{Null, Printed, check_types};
 use crate::contract::{
-    Dialect, Effect, EventSpec, Fallback, Field, Flaw, Layout, LintFacts, Manifest, PayloadKey, ProjectFiles, Run,
-    Schedule, Schema, Subject, Timeouts, WindowsShell, Zero, on,
+    Dialect, Effect, EventSpec, Fallback, Field, Flaw, Layout, LintFacts, Manifest, PayloadKey, Run, Schedule, Schema,
+    Subject, Timeouts, WindowsShell, Zero, on,
 };
 use crate::matcher::Matcher;
 use crate::process::{Linger, Reading, Streams};
@@ -22,12 +23,9 @@ pub static JAN: Dialect = Dialect {
     by_default: true,
     // The second is the store's old place, which Jan reads only when there is no home.
     folders: &[".jan", ".jan/agent"],
-    trust_variable: None,
     discover: files::discover,
-    project_files: ProjectFiles::StartFolder,
     read: files::read,
     plugin_manifest: Some(Manifest { path: plugin_tools::MANIFEST, read: plugin_tools::read, shipped: |_, _| {} }),
-    has_permission_rules: false,
     apply_switches: files::apply_switches,
     schema: Schema {
         layout: Layout::List,
@@ -37,14 +35,11 @@ pub static JAN: Dialect = Dialect {
             ("command", Field::Command),
             ("timeout_secs", Field::Timeout),
         ],
-        command_keys: Schema::ONE_COMMAND,
-        other_handlers: &[],
-        other_keys: &[],
         timeouts: Timeouts::whole_seconds(60.0, Zero::OneSecond),
-        reads_null_as_absent: true,
         on_bad_entry: Flaw::loss_when_decoded,
         refine: files::refine,
         example: r#"[[hooks]] with event = "PreToolUse" and command = "…", or in JSON [{"event": "PreToolUse", "command": "…"}]"#,
+        ..usual::SCHEMA
     },
     events: &[
         on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Blocks),
@@ -85,31 +80,21 @@ pub static JAN: Dialect = Dialect {
     keys: payload_keys,
     launch: launch::launch,
     windows: WindowsShell::POWERSHELL_WITH_EXIT_CODE,
-    exports: None,
     streams: Streams { cap: 64 << 10, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode: |run| Answer { tells_model_of_fault: true, ..decode(run) },
-    http: None,
-    prompts: None,
     how_to_deny: |_| r#"print {"decision":"deny","reason":"…"} and exit 0"#,
     schedule: Schedule { stops_at_deny: true, skips_tool_events_in_plan_mode: true, ..Schedule::SERIAL },
     plugin_tools: Some(plugin_tools::RULES),
     lint: LintFacts {
-        needs_type: false,
-        reads_comments: false,
-        reads_bom: false,
-        follows_cd: false,
-        other_variables: &[],
-        context_limit: None,
-        streams_are_sockets: false,
-        plugin_servers: None,
-        drops_foreign_file: |_| false,
         keys_below: |_, key, tool| match (key, tool) {
             ("tool_input", "write") => Some(&["path", "content"]),
             ("tool_input", "edit") => Some(&["path", "edits"]),
             ("tool_input", "read") => Some(&["path", "offset", "limit"]),
             _ => None,
         },
+        ..usual::LINT
     },
+    ..usual::DIALECT
 };
 
 fn payload_keys(spec: &EventSpec) -> Vec<PayloadKey> {

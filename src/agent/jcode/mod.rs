@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
+use crate::agent::shared::usual;
 use crate::base::document::Impact;
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::{Answer, Code, Ending, Event, Fault, RunCode, Verdict};
 use crate::contract::output::{IN_NESTED, NESTED, Null, Printed, check_types};
 use crate::contract::{
-    CommandHandler, Dialect, Effect, EventSpec, Field, Flaw, Hook, Launch, LaunchContext, Layout, LintFacts,
-    PayloadKey, ProjectFiles, Reader, Run, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, WindowsShell,
-    Written, Zero, on,
+    CommandHandler, Dialect, Effect, EventSpec, Field, Flaw, Hook, Launch, LaunchContext, LintFacts, PayloadKey,
+    Reader, Run, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, WindowsShell, Written, Zero, on,
 };
 use crate::matcher::{Flavor, Matcher};
 use crate::process::{Linger, Reading, Streams};
@@ -44,30 +44,22 @@ pub static JCODE: Dialect = Dialect {
         files.add_in_home(".jcode/hooks.json");
         files.add_in_project(&[".jcode/hooks.json", ".jcode/hooks.local.json"]);
     },
-    project_files: ProjectFiles::StartFolder,
     read: |reader, root| match root.entry("hooks") {
         Some(hooks) if reader.document.is_toml() => reader.foreign_format(&hooks.key_span, "another agent named jcode"),
         _ => _ = reader.settings_object(root),
     },
-    plugin_manifest: None,
-    has_permission_rules: false,
-    apply_switches: |_| {},
     schema: Schema {
-        layout: Layout::Groups,
         fields: &[
             ("type", Field::Type),
             ("command", Field::Command),
             ("timeout", Field::Timeout),
             ("async", Field::Async),
         ],
-        command_keys: Schema::ONE_COMMAND,
-        other_handlers: &[],
-        other_keys: &[],
         timeouts: Timeouts::whole_seconds(60.0, Zero::DefaultAlsoIfNegative),
-        reads_null_as_absent: true,
         on_bad_entry: Flaw::loss_when_decoded,
         refine,
         example: r#"{"hooks": {"PreToolUse": [{"matcher": "execute", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+        ..usual::SCHEMA
     },
     events: &[
         on(Event::SESSION_START, NO_TOOL, Effect::Nothing),
@@ -96,31 +88,19 @@ pub static JCODE: Dialect = Dialect {
     keys: payload_keys,
     launch,
     windows: WindowsShell::SH,
-    exports: None,
     streams: Streams { cap: 1 << 20, linger: Linger::AtMost(Duration::from_millis(500)), stdout: Reading::Always },
     decode,
-    http: None,
-    prompts: None,
-    how_to_deny: |_| "use exit 2 with the reason on stderr",
     schedule: Schedule { stops_at_deny: true, passes_rewrites_on: true, ..Schedule::SERIAL },
-    plugin_tools: None,
     lint: LintFacts {
-        needs_type: false,
-        reads_comments: false,
-        reads_bom: false,
-        follows_cd: false,
-        other_variables: &[],
-        context_limit: None,
-        streams_are_sockets: false,
-        plugin_servers: None,
-        drops_foreign_file: |_| false,
         keys_below: |_, key, tool| match (key, tool) {
             ("tool_input", "execute") => Some(&["command", "description", "timeout", "background"]),
             ("tool_input", "write") => Some(&["file_path", "content"]),
             ("tool_input", "read") => Some(&["file_path", "offset", "limit"]),
             _ => None,
         },
+        ..usual::LINT
     },
+    ..usual::DIALECT
 };
 
 fn refine(reader: &mut Reader, _: Written, hook: &mut Hook) {

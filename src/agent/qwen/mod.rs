@@ -9,13 +9,14 @@ mod payload;
 pub use files::home;
 
 use super::gemini::extensions;
+use crate::agent::shared::usual;
 use crate::base::model::Event;
 use crate::contract::{
-    CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Launch, LaunchContext, Layout, LintFacts, Loss,
-    Manifest, ProjectFiles, Schedule, Schema, Subject, Timeouts, UnixShell, WindowsShell, Zero, on,
+    CommandHandler, Dialect, Effect, EventSpec, Field, Launch, LaunchContext, LintFacts, Manifest, Schedule, Schema,
+    Subject, Timeouts, UnixShell, WindowsShell, Zero, on,
 };
 use crate::matcher::{Flavor, Matcher};
-use crate::process::{Language, Linger, Reading, Streams};
+use crate::process::Language;
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 const FOLDER_VARIABLES: [&str; 3] = ["QWEN_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"];
@@ -25,17 +26,12 @@ const AGENT: Subject = Subject::Key("agent_type", &[]);
 pub static QWEN: Dialect = Dialect {
     name: "qwen",
     title: "Qwen Code",
-    by_default: false,
     folders: &[".qwen", "etc/qwen-code", "QwenCode", "ProgramData/qwen-code"],
-    trust_variable: None,
     discover: files::discover,
-    project_files: ProjectFiles::StartFolder,
     read: files::read,
     plugin_manifest: Some(Manifest { path: files::MANIFEST, read: files::read_manifest, shipped: files::add_shipped }),
-    has_permission_rules: false,
     apply_switches: files::apply_switches,
     schema: Schema {
-        layout: Layout::Groups,
         fields: &[
             ("type", Field::Type),
             ("command", Field::Command),
@@ -48,14 +44,11 @@ pub static QWEN: Dialect = Dialect {
             ("statusMessage", Field::StatusMessage),
             ("sequential", Field::Sequential),
         ],
-        command_keys: Schema::ONE_COMMAND,
         other_handlers: &["http", "prompt"],
         other_keys: &["enabled", "disabled", "notifications"],
         timeouts: Timeouts { milliseconds_from: Some(1000.0), ..Timeouts::seconds(60.0, Zero::Default) },
-        reads_null_as_absent: true,
-        on_bad_entry: |_, _| Loss::Hook,
-        refine: |_, _, _| {},
         example: r#"{"hooks": {"PreToolUse": [{"matcher": "run_shell_command", "hooks": [{"type": "command", "command": "…"}]}]}}"#,
+        ..usual::SCHEMA
     },
     events: &[
         on(Event::PRE_TOOL_USE, Subject::RealTool, Effect::Permits),
@@ -122,24 +115,13 @@ pub static QWEN: Dialect = Dialect {
     keys: payload::keys,
     launch,
     windows: WindowsShell::CMD,
-    exports: None,
-    streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode: answer::decode,
-    http: None,
-    prompts: None,
     how_to_deny: |_| "use exit 2 with a reason on stderr, which must not be empty",
     schedule: Schedule { merges_duplicates_by: Some(Field::Name), ..Schedule::PARALLEL },
-    plugin_tools: None,
     lint: LintFacts {
         needs_type: true,
         reads_comments: true,
-        reads_bom: false,
-        follows_cd: false,
         other_variables: &["QWEN_*"],
-        context_limit: None,
-        streams_are_sockets: false,
-        plugin_servers: None,
-        drops_foreign_file: |_| false,
         keys_below: |_, key, tool| match (key, tool) {
             ("tool_input", "run_shell_command") => {
                 Some(&["command", "description", "directory", "is_background", "timeout"])
@@ -147,7 +129,9 @@ pub static QWEN: Dialect = Dialect {
             ("tool_input", "edit") => Some(&["file_path", "old_string", "new_string", "replace_all"]),
             _ => None,
         },
+        ..usual::LINT
     },
+    ..usual::DIALECT
 };
 
 /// Each entry of a list is a tool's alias in full, or a regex that is searched for in the tool's real name.

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::base::document::{Document, MAX_BYTES};
-use crate::base::files::read_regular;
-use crate::contract::host::Incoming;
+use crate::contract::host::{HostFile, Incoming};
 
 /// The name that callers of `fire` write.
 pub fn usual_name(server: &str, tool: &str) -> String {
@@ -43,7 +41,7 @@ pub fn with_known_server(name: &str, separator: &str, servers: &[String], kept: 
 pub fn configured_servers(files: &[PathBuf], key: &str) -> Vec<String> {
     let mut servers = Vec::new();
     for path in files {
-        if let Some(Value::Object(listed)) = read_config(path).get(key) {
+        if let Some(Value::Object(listed)) = HostFile::read(path).root.get(key) {
             servers.extend(listed.keys().cloned());
         }
     }
@@ -53,15 +51,6 @@ pub fn configured_servers(files: &[PathBuf], key: &str) -> Vec<String> {
 /// The file at `relative` in a folder and in each folder above it.
 pub fn in_and_above(folder: &Path, relative: &str) -> Vec<PathBuf> {
     folder.ancestors().map(|above| above.join(relative)).collect()
-}
-
-/// A host's JSON or TOML file. One that cannot be read is `null`: the host cannot use it either.
-pub fn read_config(path: &Path) -> Value {
-    let Ok(Some((bytes, _))) = read_regular(path, MAX_BYTES) else { return Value::Null };
-    match Document::new(path, &bytes).parse() {
-        Ok(Some(root)) => root.to_json(),
-        _ => Value::Null,
-    }
 }
 
 #[cfg(test)]

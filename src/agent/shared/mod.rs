@@ -1,8 +1,10 @@
 //! Small helpers that several agents' files need.
 
+pub mod host;
 pub mod mcp;
 pub mod plugin;
 pub mod reply;
+pub mod usual;
 
 use std::path::{Path, PathBuf};
 
@@ -31,6 +33,12 @@ pub fn content_blocks(result: &Json) -> Json {
         return list.clone();
     }
     vec![Object::default().with("type", "text").with("text", result_text(result)).into()].into()
+}
+
+/// The text of a prompt that is a list of parts, some of which may be images.
+pub fn text_of_parts(parts: &Json) -> Option<Json> {
+    let texts: Vec<String> = parts.as_array()?.iter().filter_map(|part| part.as_object()?.text("text")).collect();
+    Some(texts.join("\n").into())
 }
 
 /// An answer in which the reason of a block takes the place of the tool's result.

@@ -2,7 +2,7 @@
 
 use crate::base::json::{Json, Object};
 use crate::base::model::text::non_blank;
-use crate::base::model::{Decision, Notice, Verdict};
+use crate::base::model::{Decision, Event, Notice, Verdict};
 use crate::contract::Call;
 use crate::contract::host::HostEvent;
 use crate::contract::output::NESTED;
@@ -57,6 +57,11 @@ pub fn new_result(decision: &Decision) -> Option<String> {
     decision.updated_result.as_ref().map(Json::to_text)
 }
 
+/// The answer for a host that is modelled on Claude Code.
+pub fn usual_answer(event: &HostEvent, decision: &Decision) -> Object {
+    NestedAnswer::usual(event, decision).finish(event)
+}
+
 /// An answer in the form that Claude Code and the agents modelled on it read.
 pub struct NestedAnswer {
     pub top: Object,
@@ -73,6 +78,22 @@ impl NestedAnswer {
             top.set("stopReason", reason.as_str());
         }
         Self { top, nested: Object::default() }
+    }
+
+    /// Feedback goes as context, since hosts differ on what a block after a tool does.
+    pub fn usual(event: &HostEvent, decision: &Decision) -> Self {
+        let mut answer = Self::new(decision);
+        answer.nest("additionalContext", for_model(decision));
+        answer.nest("updatedToolOutput", decision.updated_result.clone());
+        match event.event {
+            Event::PRE_TOOL_USE => {
+                answer.permission(decision);
+                answer.nest("updatedInput", decision.updated_input.clone());
+            }
+            Event::PERMISSION_REQUEST => answer.permission_request(decision),
+            _ => answer.block("block", denial(decision)),
+        }
+        answer
     }
 
     /// Sets `decision` to the host's `word` for a block, if there is a reason to block.

@@ -43,8 +43,15 @@ fn files(host: &Host) -> Vec<String> {
     let is_read_from_below = matches!(installer.project_files, ProjectFiles::Root | ProjectFiles::RootToStart);
     vec![
         format!("`{}`", host.name),
-        format!("`{}`", installer.project_file),
-        if is_read_from_below { "yes" } else { "no" }.to_owned(),
+        installer.project_file.map_or("–".to_owned(), |file| format!("`{file}`")),
+        if installer.project_file.is_none() {
+            "–"
+        } else if is_read_from_below {
+            "yes"
+        } else {
+            "no"
+        }
+        .to_owned(),
         format!("`{user_folder}/{}`", installer.user_file),
     ]
 }

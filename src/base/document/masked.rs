@@ -16,7 +16,7 @@ impl Document {
         let is_script = self.format() == FileFormat::Json
             && !text.contains("\"hooks\"")
             && self.path.extension() != Some("json".as_ref());
-        match self.parse() {
+        match self.parse_settings() {
             Ok(Some(root)) => {
                 add_secret_values(&root, false, &mut places);
                 // In YAML, what follows an empty `headers` is likely to be its own, with too little indent.

@@ -123,10 +123,22 @@ impl Document {
             FileFormat::Toml => toml::parse(&self.text).map(Some),
             FileFormat::FrontMatter => front_matter::parse(&self.text),
         };
-        parsed.map_err(|refusal| {
-            let help = self.help_for(&refusal);
-            Box::new(Finding::error(refusal.code, self, refusal.span, refusal.message, help).with_impact(Impact::Lost))
-        })
+        parsed.map_err(|refusal| self.finding_for(refusal))
+    }
+
+    /// Like `parse`, for an agent's own settings, which may also be a YAML file. No hook file is one.
+    pub fn parse_settings(self: &Rc<Self>) -> Result<Option<Node<'_>>, Box<Finding>> {
+        if self.path.extension() != Some("yaml".as_ref()) {
+            return self.parse();
+        }
+        let mut whole = yaml::PlacedText::default();
+        whole.copy(&self.text, 0..self.text.len());
+        yaml::parse(&whole).map_err(|refusal| self.finding_for(refusal))
+    }
+
+    fn finding_for(self: &Rc<Self>, refusal: Refusal) -> Box<Finding> {
+        let help = self.help_for(&refusal);
+        Box::new(Finding::error(refusal.code, self, refusal.span, refusal.message, help).with_impact(Impact::Lost))
     }
 
     /// Whether it has a tree, or a fault that may hide one. Front matter has neither unless it has hooks.

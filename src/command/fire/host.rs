@@ -1,6 +1,7 @@
 //! `fire --host`: hookrun as another agent's hook.
 //!
-//! It always exits 0 with an answer, even when it fails, because a host lets a call through on most other codes.
+//! It always answers, even when it fails. It exits 0, because a host lets a call through on most other codes, unless
+//! only exit 2 makes a deny sure.
 
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
@@ -8,12 +9,12 @@ use std::time::{Duration, Instant};
 use super::{Fire, load_before};
 use crate::agent;
 use crate::base::json::{Json, Object};
-use crate::base::model::{Decision, Environment, Error, ErrorCode};
+use crate::base::model::{Decision, Environment, Error, ErrorCode, Verdict};
 use crate::command::shared::logging::Logging;
 use crate::command::shared::options::{Hosted, read_payload};
 use crate::command::shared::output;
 use crate::command::shared::output::Exit;
-use crate::contract::host::Host;
+use crate::contract::host::{Host, Quirk};
 use crate::process::Runner;
 use crate::run::engine::Engine;
 use crate::run::history::{DecidedCall, note_call};
@@ -96,7 +97,7 @@ fn host_named_in(words: &[&str]) -> Option<&'static Host> {
     }
     let separate = words.windows(2).find(|pair| pair[0] == "--host").map(|pair| pair[1]);
     let joined = words.iter().find_map(|word| word.strip_prefix("--host="));
-    agent::host_named(separate.or(joined)?)
+    agent::host_named(separate.or(joined)?).filter(|host| agent::HOSTS.contains(host))
 }
 
 /// What is wrong with a command line, without clap's hints.
@@ -109,8 +110,7 @@ pub fn first_line(usage: &clap::Error) -> String {
 fn answer_any_panic(recipient: Recipient) {
     std::panic::set_hook(Box::new(move |panic| {
         let error = ErrorCode::Io.because(format!("hookrun has a bug: it {panic}"));
-        _ = print_answer(recipient, &recipient.failure(&error));
-        std::process::exit(Exit::Success as i32);
+        std::process::exit(print_answer(recipient, &recipient.failure(&error)).unwrap_or(Exit::Success) as i32);
     }));
 }
 
@@ -128,6 +128,10 @@ fn fail(
 
 fn print_answer(recipient: Recipient, decision: &Decision) -> anyhow::Result<Exit> {
     output::print_json(&Json::from(recipient.answer(decision)))?;
+    if recipient.host.has(Quirk::NeedsExit2) && recipient.event.event.is_gate() && decision.decision == Verdict::Deny {
+        output::tell(decision.reason.as_deref().unwrap_or_default());
+        return Ok(Exit::Deny);
+    }
     Ok(Exit::Success)
 }
 

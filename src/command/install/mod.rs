@@ -2,13 +2,14 @@
 
 mod target;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use clap::{Args, ValueHint};
 use target::{OwnedFiles, Target};
 
-use super::registration::{Edit, Place, Program, Registration, parse_arguments, policy_file, scope_flag};
+use super::registration::{Edit, Program, Registration, edits, parse_arguments, policy_file};
 use super::shared::options::{Format, dialect_names};
 use super::shared::output;
 use super::shared::output::Exit;
@@ -23,6 +24,7 @@ use crate::contract::host::Host;
 use crate::run::caller::Profile;
 use crate::run::load::Request;
 use crate::run::policy::{Choices, Policy, PolicyOwner, approve_in_project};
+use crate::run::registered::Place;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  hookrun install\n  hookrun install codex gemini --user")]
@@ -62,37 +64,53 @@ pub struct Uninstall {
     target: Target,
 }
 
+/// What is to change in one owner's files.
+struct Changes {
+    files: OwnedFiles,
+    policy: Edit,
+    /// For each of the places.
+    registrations: Vec<Vec<Edit>>,
+}
+
 impl Install {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let project = self.target.project()?;
-        let files = self.target.files(&project, environment)?;
-        let is_shared = files.owner == PolicyOwner::Project;
-        let program = Program::current(environment, is_shared)?;
-        let new_choices = self.choices().or(choices_in_registrations(&files));
-        let policy = Policy { choices: new_choices.clone().or(files.choices.clone()), ..Policy::default() };
         // Every file is prepared first, so that a fault in one leaves them all as they were.
-        let mut edits = vec![policy_file::with(&files.policy_path, &files.host_names(), &new_choices)?];
-        for place in &files.places {
-            self.check_dialects(place)?;
-            let request = Request::new(environment, project.clone()).under(policy.clone());
-            edits.push(place.with(&Registration::new(place, program.clone(), &self.own_flags(place)?, request)?)?);
+        let (mut all, mut warnings) = (Vec::new(), BTreeSet::new());
+        for files in self.target.files(&project, environment)? {
+            let is_shared = files.owner == PolicyOwner::Project;
+            let program = Program::current(environment, is_shared)?;
+            warnings.extend(program.warnings(is_shared));
+            if self.profile.is_some() && is_shared {
+                warnings.insert("the profile's path on this machine is in a file that the project shares.".into());
+            }
+            let new_choices = self.choices().or(choices_in_registrations(&files));
+            let policy = Policy { choices: new_choices.clone().or(files.choices.clone()), ..Policy::default() };
+            let mut registrations = Vec::new();
+            for place in &files.places {
+                self.check_dialects(place)?;
+                let request = Request::new(environment, project.clone()).under(policy.clone());
+                let registration = Registration::new(place, program.clone(), &self.own_flags(place)?, request)?;
+                registrations.push(edits(place, Some(&registration))?);
+            }
+            let policy = policy_file::with(&files.policy_path, &files.host_names(), &new_choices)?;
+            all.push(Changes { files, policy, registrations });
         }
         if self.target.dry_run {
-            return show_dry_run(&edits, environment);
-        }
-        write(&edits, &files, &project, environment)?;
-        if is_shared {
-            approve_in_project(Some(&self.choices()), &project, environment)?;
+            return show_dry_run(&all, environment);
         }
         let page = output::page(environment);
-        output::show(&summary(&page, &files, &edits))?;
-        for warning in program.warnings(is_shared) {
+        for changes in &all {
+            changes.write(&project, environment)?;
+            if changes.files.owner == PolicyOwner::Project {
+                approve_in_project(Some(&self.choices()), &project, environment)?;
+            }
+            output::show(&changes.summary(&page, self.target.is_redirected(&changes.files)))?;
+        }
+        for warning in warnings {
             output::tell(&format!("hookrun: warning: {warning}"));
         }
-        if self.profile.is_some() && is_shared {
-            output::tell("hookrun: warning: the profile's path on this machine is in a file that the project shares.");
-        }
-        let hosts: Vec<&Host> = files.places.iter().map(|place| place.host).collect();
+        let hosts: Vec<&Host> = all.iter().flat_map(|changes| &changes.files.places).map(|place| place.host).collect();
         output::show(&page.status(&status::report_on(&hosts, &project, environment, Format::Human)?))?;
         Ok(Exit::Success)
     }
@@ -148,89 +166,121 @@ fn choices_in_registrations(files: &OwnedFiles) -> Choices {
     found
 }
 
-/// `edits` has the policy, and then each registration.
-fn summary(page: &Page, files: &OwnedFiles, edits: &[Edit]) -> String {
-    let mut text = String::new();
-    for (place, edit) in files.places.iter().zip(&edits[1..]) {
-        let path = page.path(&place.path);
-        if edit.changes_the_file() {
-            let next_step = if place.owner == PolicyOwner::Project { place.host.installer.next_step } else { "" };
-            text += &page.paragraph(format!("Registered hookrun in {path}. {next_step}").trim_end());
-        } else {
-            text += &page.paragraph(&format!("hookrun is registered in {path} already."));
-        }
-    }
-    if edits[0].changes_the_file() {
-        let advice = if files.owner == PolicyOwner::Project { "Commit these files." } else { "Restart the agents." };
-        text += &page.paragraph(&format!("Wrote the policy {}. {advice}", page.path(&files.policy_path)));
-    }
-    let misses_subfolders = |place: &&Place| place.host.installer.project_files == ProjectFiles::StartFolder;
-    let hosts: Vec<&Host> = files.places.iter().filter(misses_subfolders).map(|place| place.host).collect();
-    if files.owner == PolicyOwner::Project && !hosts.is_empty() {
-        let titles = joined_with_and(&hosts.iter().map(|host| host.title).collect::<Vec<_>>());
-        let names = hosts.iter().map(|host| host.name).collect::<Vec<_>>().join(" ");
-        let command = format!("hookrun install {names}{}", scope_flag(PolicyOwner::User));
-        text += &page.paragraph(&format!("To be guarded when started in a subfolder, {titles} also need `{command}`."));
-    }
-    text + "\n"
-}
-
 impl Uninstall {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let project = self.target.project()?;
-        let files = self.target.files(&project, environment)?;
-        let mut edits = vec![policy_file::without(&files.policy_path, &files.host_names())?];
-        for place in &files.places {
-            edits.push(place.without_registration()?);
+        let mut all = Vec::new();
+        for files in self.target.files(&project, environment)? {
+            // The user's registration guards other projects too, so it goes only if it is asked for.
+            if self.target.is_redirected(&files) && self.target.hosts.is_empty() {
+                output::tell(&format!(
+                    "To remove your own too, run `hookrun uninstall {}`.",
+                    files.host_names().join(" ")
+                ));
+                continue;
+            }
+            let policy = policy_file::without(&files.policy_path, &files.host_names())?;
+            let registrations = files.places.iter().map(|place| edits(place, None)).collect::<Result<_, _>>()?;
+            all.push(Changes { files, policy, registrations });
         }
         if self.target.dry_run {
-            return show_dry_run(&edits, environment);
+            return show_dry_run(&all, environment);
         }
-        write(&edits, &files, &project, environment)?;
         let page = output::page(environment);
-        for (place, edit) in files.places.iter().zip(&edits[1..]) {
-            let what = if edit.changes_the_file() { "Removed hookrun from" } else { "hookrun is not registered in" };
-            output::print(&format!("{what} {}.\n", page.path(&place.path)))?;
-        }
-        if edits[0].new.is_none() {
-            output::print(&format!("Removed the policy {}.\n", page.path(&files.policy_path)))?;
-            if files.owner == PolicyOwner::Project {
-                approve_in_project(None, &project, environment)?;
+        for changes @ Changes { files, policy, registrations } in &all {
+            changes.write(&project, environment)?;
+            for edits in registrations {
+                match changed_paths(&page, edits) {
+                    Some(paths) => output::print(&format!("Removed hookrun from {paths}.\n"))?,
+                    None => output::print(&format!("hookrun is not registered in {}.\n", page.path(edits[0].path())))?,
+                }
+            }
+            if policy.new.is_none() {
+                output::print(&format!("Removed the policy {}.\n", page.path(&files.policy_path)))?;
+                if files.owner == PolicyOwner::Project {
+                    approve_in_project(None, &project, environment)?;
+                }
             }
         }
         Ok(Exit::Success)
     }
 }
 
-/// A host may know an approved hook by its place in the file. The user is told if an edit costs such an approval.
-fn write(edits: &[Edit], files: &OwnedFiles, project: &Project, environment: &Environment) -> anyhow::Result<()> {
-    let withheld = |place: &Place| check::withheld_hooks(place.host, project, environment);
-    let before: Vec<usize> = files.places.iter().map(withheld).collect();
-    for edit in edits {
-        edit.write()?;
-    }
-    for (place, before) in files.places.iter().zip(before) {
-        let lost = withheld(place).saturating_sub(before);
-        if lost > 0 {
-            let (title, path) = (place.host.title, place.path.display());
-            let hooks = count(lost, "other hook");
-            output::tell(&format!("hookrun: warning: {title} skips {hooks} in {path} until you approve each again."));
+impl Changes {
+    /// A host may know an approved hook by its place in the file. The user is told if an edit costs such an approval.
+    fn write(&self, project: &Project, environment: &Environment) -> anyhow::Result<()> {
+        self.policy.write()?;
+        for (Place { host, path, .. }, edits) in self.files.places.iter().zip(&self.registrations) {
+            let withheld_before = check::withheld_hooks(host, project, environment);
+            edits.iter().try_for_each(Edit::write)?;
+            let lost = check::withheld_hooks(host, project, environment).saturating_sub(withheld_before);
+            if lost > 0 {
+                let (title, hooks, path) = (host.title, count(lost, "other hook"), path.display());
+                output::tell(&format!(
+                    "hookrun: warning: {title} skips {hooks} in {path} until you approve each again."
+                ));
+            }
         }
+        Ok(())
     }
-    Ok(())
+
+    fn summary(&self, page: &Page, is_redirected: bool) -> String {
+        let Self { files, policy, registrations } = self;
+        let is_shared = files.owner == PolicyOwner::Project;
+        let mut text = String::new();
+        for (Place { host, path, .. }, edits) in files.places.iter().zip(registrations) {
+            if is_redirected {
+                text += &page.paragraph(&format!(
+                    "{} reads no hooks from a project, so this is for you, in every project.",
+                    host.title
+                ));
+            }
+            let next_step = if is_shared { host.installer.next_step } else { "" };
+            text += &page.paragraph(&match changed_paths(page, edits) {
+                Some(paths) => format!("Registered hookrun in {paths}. {next_step}").trim_end().to_owned(),
+                None => format!("hookrun is registered in {} already.", page.path(path)),
+            });
+        }
+        if policy.changes_the_file() {
+            let advice = if is_shared { "Commit these files." } else { "Restart the agents." };
+            text += &page.paragraph(&format!("Wrote the policy {}. {advice}", page.path(&files.policy_path)));
+        }
+        let misses_subfolders = |place: &&Place| place.host.installer.project_files == ProjectFiles::StartFolder;
+        let hosts = files.places.iter().filter(misses_subfolders).map(|place| (place.host.title, place.host.name));
+        let (titles, names): (Vec<_>, Vec<_>) = hosts.unzip();
+        if is_shared && !names.is_empty() {
+            let (titles, names) = (joined_with_and(&titles), names.join(" "));
+            text += &page.paragraph(&format!(
+                "To guard {titles} when started in a subfolder, also run `hookrun install {names} --user`."
+            ));
+        }
+        text + "\n"
+    }
+}
+
+fn changed_paths(page: &Page, edits: &[Edit]) -> Option<String> {
+    let paths: Vec<String> =
+        edits.iter().filter(|edit| edit.changes_the_file()).map(|edit| page.path(edit.path())).collect();
+    (!paths.is_empty()).then(|| joined_with_and(&paths))
 }
 
 /// Only the registrations' texts go to stdout, so that one can be piped on.
-fn show_dry_run(edits: &[Edit], environment: &Environment) -> anyhow::Result<Exit> {
+fn show_dry_run(all: &[Changes], environment: &Environment) -> anyhow::Result<Exit> {
     let page = output::page(environment);
-    for (index, edit) in edits.iter().enumerate() {
+    let policies = all.iter().map(|changes| &changes.policy);
+    let registrations = all.iter().flat_map(|changes| &changes.registrations);
+    let shown = registrations
+        .flat_map(|edits| edits[..1].iter().chain(edits[1..].iter().filter(|edit| edit.changes_the_file())));
+    for (index, edit) in policies.chain(shown).enumerate() {
         let path = page.path(edit.path());
         // The rest of the file is the user's own, and may hold secrets.
         match &edit.new.as_ref().map(|text| Document::new(edit.path(), text.as_bytes()).masked_text()) {
             None => output::tell(&format!("{path} would be removed.")),
             // There is no file, and there would be none.
             Some(text) if text.is_empty() => {}
-            Some(text) if index == 0 => output::tell(&format!("{path} would be:\n{}", text.replace("\r\n", "\n"))),
+            Some(text) if index < all.len() => {
+                output::tell(&format!("{path} would be:\n{}", text.replace("\r\n", "\n")))
+            }
             Some(text) => {
                 output::tell(&format!("{path} would be:"));
                 output::print(&visible_lines(&text.replace("\r\n", "\n")))?;

@@ -10,19 +10,19 @@ use crate::base::files::find_program;
 use crate::base::git::root_for_host;
 use crate::base::model::text::joined_with_and;
 use crate::base::model::{Environment, Project};
-use crate::command::registration::Place;
 use crate::command::shared::options::{Hosted, host_names};
 use crate::command::shared::output;
 use crate::command::status::check::has_traces;
 use crate::contract::host::Host;
 use crate::run::load::Location;
 use crate::run::policy::{Choices, PolicyOwner};
+use crate::run::registered::Place;
 
 #[derive(Args)]
 pub struct Target {
     /// The agents [default: the policy's `hosts`, else those that are found on this machine]
     #[arg(value_name = "HOST", value_parser = host_names())]
-    hosts: Vec<Hosted>,
+    pub hosts: Vec<Hosted>,
     /// Use the user's settings and policy, not the project's
     #[arg(long)]
     user: bool,
@@ -51,34 +51,50 @@ impl Target {
         Ok(Location::at(self.project.clone()).project()?)
     }
 
-    pub fn files(&self, project: &Project, environment: &Environment) -> anyhow::Result<OwnedFiles> {
+    /// The files of the owner that the flags name. Those of the user follow, for the hosts that read no project's.
+    pub fn files(&self, project: &Project, environment: &Environment) -> anyhow::Result<Vec<OwnedFiles>> {
         let owner = match (self.system, self.user) {
             (true, _) => PolicyOwner::Machine,
             (_, true) => PolicyOwner::User,
             _ => PolicyOwner::Project,
         };
-        let no_home = || format!("there is no user's policy: {} is not set", Environment::HOME_VARIABLE);
-        let policy_path = owner.path(&project.root, environment).with_context(no_home)?;
-        let choices = Choices::read(&policy_path)?.unwrap_or_default();
+        let mut all = vec![OwnedFiles::of(owner, project, environment)?];
         let mut hosts: Vec<&Host> = self.hosts.iter().map(|hosted| hosted.0).collect();
         if hosts.is_empty() {
-            hosts.extend(choices.hosts.iter().flatten().filter_map(|name| agent::host_named(name)));
+            hosts = agent::hosts_named(&all[0].choices.hosts);
         }
         if hosts.is_empty() {
             hosts = found_hosts(owner, project, environment)?;
         }
         let root = if self.project.is_some() { project.root.clone() } else { root_for_host(&project.start) };
-        let mut places: Vec<Place> = Vec::new();
         for host in hosts {
-            if places.iter().all(|place| place.host != host) {
-                places.push(Place::of(host, owner, &root, environment)?);
+            let is_for_user = owner == PolicyOwner::Project && host.installer.project_file.is_none();
+            if is_for_user && all.len() == 1 {
+                all.push(OwnedFiles::of(PolicyOwner::User, project, environment)?);
+            }
+            let files = &mut all[usize::from(is_for_user)];
+            if files.places.iter().all(|place| place.host != host) {
+                files.places.push(Place::of(host, files.owner, &root, environment)?);
             }
         }
-        Ok(OwnedFiles { owner, policy_path, choices, places })
+        all.retain(|files| !files.places.is_empty());
+        Ok(all)
+    }
+
+    /// Whether these are the user's files, though the flags name the project's.
+    pub fn is_redirected(&self, files: &OwnedFiles) -> bool {
+        files.owner == PolicyOwner::User && !self.user
     }
 }
 
 impl OwnedFiles {
+    fn of(owner: PolicyOwner, project: &Project, environment: &Environment) -> anyhow::Result<Self> {
+        let no_home = || format!("there is no user's policy: {} is not set", Environment::HOME_VARIABLE);
+        let policy_path = owner.path(&project.root, environment).with_context(no_home)?;
+        let choices = Choices::read(&policy_path)?.unwrap_or_default();
+        Ok(Self { owner, policy_path, choices, places: Vec::new() })
+    }
+
     pub fn host_names(&self) -> Vec<&'static str> {
         self.places.iter().map(|place| place.host.name).collect()
     }

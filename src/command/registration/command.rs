@@ -5,7 +5,8 @@ use serde_json::{Map, Value};
 use super::{RegisteredEvent, Registration};
 use crate::base::json::Json;
 use crate::base::model::Decision;
-use crate::contract::host::{Layout, OnWindows, SettingsFile, WhenMissing};
+use crate::contract::Layout;
+use crate::contract::host::{OnWindows, Quirk, SettingsFile, WhenMissing};
 
 /// It has no quote and no `//`, so that every shell and every host's file takes it as it is.
 const MISSING: &str = "hookrun is missing or failed, so this is blocked. Install hookrun and put it on PATH.";
@@ -45,6 +46,12 @@ pub fn handler(file: &SettingsFile, registration: &Registration, entry: &Registe
         OnWindows::PowerShell => {
             set(file.command_key, command.for_powershell().into());
         }
+        // Both shells read double quotes and `||`, and no more of a fallback.
+        OnWindows::ShOrCmd => {
+            let quoted = |word: &str| if is_plain_word(word) { word.to_owned() } else { format!("\"{word}\"") };
+            let call = command.words().into_iter().map(quoted).collect::<Vec<_>>().join(" ");
+            set(file.command_key, (call + if command.on_failure.is_some() { " || exit 2" } else { "" }).into());
+        }
         OnWindows::PowerShellByName => {
             set(file.command_key, command.for_powershell().into());
             set("shell", "powershell".into());
@@ -68,9 +75,11 @@ struct Command<'a> {
     on_failure: Option<Fallback>,
 }
 
-/// What the shell does to block a gate when hookrun is missing or dies. `fire --host` itself always exits 0.
+/// What the shell does to block a gate when hookrun is missing or dies.
 struct Fallback {
     stdout: Option<String>,
+    /// Whether exit 2 is hookrun's own deny. Otherwise it always exits 0.
+    passes_denial_on: bool,
     exit_code: u8,
 }
 
@@ -81,7 +90,8 @@ impl<'a> Command<'a> {
         if !has_fallback || !entry.event.event.is_gate() {
             return command;
         }
-        let mut fallback = Fallback { stdout: None, exit_code: 2 };
+        let mut fallback =
+            Fallback { stdout: None, passes_denial_on: registration.host.has(Quirk::NeedsExit2), exit_code: 2 };
         if !file.reads_reason_from_stderr {
             let mut decision = Decision::new(entry.event.event);
             decision.deny(MISSING);
@@ -107,7 +117,8 @@ impl<'a> Command<'a> {
         let call = shell_words::join(self.words());
         let Some(fallback) = &self.on_failure else { return call };
         let answer = fallback.stdout.as_ref().map(|json| format!("echo '{json}'; ")).unwrap_or_default();
-        let command = format!("{call} || {{ {answer}echo '{MISSING}' >&2; exit {}; }}", fallback.exit_code);
+        let unless = if fallback.passes_denial_on { "test $? = 2 || " } else { "" };
+        let command = format!("{call} || {{ {answer}{unless}echo '{MISSING}' >&2; exit {}; }}", fallback.exit_code);
         // Cursor appends the payload as a here-document, which would otherwise go to the fallback alone.
         format!("{{ {command}; }}")
     }

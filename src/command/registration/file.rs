@@ -7,6 +7,9 @@ use anyhow::{Context, bail};
 
 use crate::base::document::{Document, Encoding, MAX_BYTES};
 use crate::base::files::{change_file, read_regular};
+use crate::base::model::Span;
+use crate::contract::has_ending;
+use crate::run::registered::is_plugin;
 
 /// A change to a file, which is not written yet.
 pub struct Edit {
@@ -36,8 +39,8 @@ impl Edit {
             Encoding::Utf8WithBom => "\u{feff}",
             Encoding::Utf16 | Encoding::Malformed => bail!("{}: it is not UTF-8", left_alone()),
         };
-        let is_json = path.extension().is_some_and(|ending| ending == "json");
-        if is_json && let Err(finding) = old.parse() {
+        let is_settings = ["json", "toml", "yaml"].iter().any(|ending| has_ending(path, ending));
+        if is_settings && let Err(finding) = old.parse_settings() {
             bail!("{}: line {}: {}", left_alone(), finding.line(), finding.message);
         }
         let new = change(&old.text).with_context(left_alone)?;
@@ -45,7 +48,7 @@ impl Edit {
     }
 
     pub fn changes_the_file(&self) -> bool {
-        self.new.as_ref() != Some(&self.old)
+        self.new.as_deref().unwrap_or_default() != self.old
     }
 
     pub fn path(&self) -> &Path {
@@ -78,10 +81,14 @@ impl Edit {
     fn remove(&self) -> io::Result<()> {
         let Self { path, base, .. } = self;
         // The user made the link, and may keep the file that it leads to under version control.
-        if path.is_symlink() && path.extension().is_some_and(|ending| ending == "json") {
-            return self.change_to(Some("{}\n"));
+        if path.is_symlink() && !is_plugin(&self.old) {
+            return self.change_to(Some(if has_ending(path, "json") { "{}\n" } else { "" }));
         }
         self.change_to(None)?;
+        if has_ending(path, "py") {
+            // Python has left a compiled copy in the plugin's own folder.
+            _ = fs::remove_dir_all(path.with_file_name("__pycache__"));
+        }
         for folder in path.ancestors().skip(1).take_while(|folder| *folder != *base) {
             // This fails on a folder that holds anything else.
             if fs::remove_dir(folder).is_err() {
@@ -90,4 +97,24 @@ impl Edit {
         }
         Ok(())
     }
+}
+
+/// It follows each line that `install` adds among a person's own, so that `uninstall` can tell them apart.
+pub(super) const MARK: &str = " # from `hookrun install`";
+
+/// A library removes a comment along with the entry beside it. Such a comment moves to the end of the file.
+pub(super) fn with_comments_of(old: &str, mut new: String, comments: fn(&str) -> Vec<Span>) -> String {
+    let mut kept = comments(&new).into_iter().peekable();
+    let edited = new.clone();
+    for comment in comments(old).into_iter().map(|span| &old[span]) {
+        if kept.next_if(|span| edited[span.clone()] == *comment).is_none() {
+            new = format!("{}\n{comment}\n", new.trim_end());
+        }
+    }
+    new
+}
+
+pub(super) fn with_line_endings_of(old: &str, new: impl ToString) -> String {
+    let text = new.to_string();
+    if old.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
 }

@@ -8,91 +8,51 @@ pub mod policy_file;
 mod program;
 mod room;
 mod settings;
+mod toml_file;
+mod yaml_list;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Context;
 pub use arguments::parse_arguments;
 pub use file::Edit;
 pub use program::Program;
 pub use room::LONGEST_DEFAULT;
 
-use crate::agent::shared::mcp::read_config;
-use crate::base::document::MAX_BYTES;
-use crate::base::files::read_text;
-use crate::base::model::{Environment, Error, Platform, Project, Scope, join_relative};
-use crate::contract::host::{Host, HostEvent, Method, Registered};
+use crate::base::model::{Error, Platform, Scope};
+use crate::contract::host::{Host, HostEvent, Method, PluginTemplate, Registered, SettingsFile};
 use crate::run::load::{Config, LoadScope, Request};
 use crate::run::policy::PolicyOwner;
+use crate::run::registered::Place;
 
-/// The file that a registration goes into.
-pub struct Place {
-    pub host: &'static Host,
-    pub owner: PolicyOwner,
-    /// The folder that stays when the file goes: the project's, or that of the host's settings.
-    pub base: PathBuf,
-    pub path: PathBuf,
-}
-
-impl Place {
-    /// `folder` is the project's folder, for a registration of the project.
-    pub fn of(
-        host: &'static Host,
-        owner: PolicyOwner,
-        folder: &Path,
-        environment: &Environment,
-    ) -> anyhow::Result<Self> {
-        let installer = &host.installer;
-        let (base, file) = match owner {
-            PolicyOwner::Project => (folder.to_owned(), installer.project_file),
-            PolicyOwner::User => {
-                let no_home = || format!("there are no user settings: {} is not set", Environment::HOME_VARIABLE);
-                ((installer.user_folder)(environment).with_context(no_home)?, installer.user_file)
+/// The changes that leave a place with just this registration, or with none. Nothing is written yet.
+///
+/// The first is that of the place's own file.
+pub fn edits(place: &Place, registration: Option<&Registration>) -> anyhow::Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for file in place.files() {
+        let path = &file.document.path;
+        edits.push(Edit::of(path, &place.base, |text| match &place.host.installer.method {
+            Method::PluginFile(template) if *path == place.path => plugin_file::edit(text, template, registration),
+            Method::PluginFile(template) => yaml_list::edit(&file, template.listed_under, registration.is_some()),
+            Method::Settings(settings) => {
+                let handlers = registration.map(|registration| registration.handlers_in(path, place, settings));
+                if file.document.is_toml() {
+                    toml_file::edit(text, handlers.unwrap_or_default())
+                } else {
+                    settings::edit(text, path, settings, handlers.unwrap_or_default())
+                }
             }
-            PolicyOwner::Machine => {
-                let no_file = || format!("{} has no machine-wide file for hooks; use --user for it", host.title);
-                let (system, file) = installer.system_file.as_ref().with_context(no_file)?;
-                (system.path(environment), *file)
-            }
+        })?);
+    }
+    if let Method::PluginFile(PluginTemplate { manifest: Some((name, text)), .. }) = place.host.installer.method {
+        let change = |old: &str| {
+            Ok(if registration.is_some() { Some(text) } else { Some(old).filter(|old| *old != text) }
+                .map(str::to_owned))
         };
-        Ok(Self { host, owner, path: join_relative(&base, file), base })
+        edits.push(Edit::of(&place.path.with_file_name(name), &place.base, change)?);
     }
-
-    /// The machine's file, the user's, and that of each folder of the project. The host need not read them all.
-    pub fn all_of(host: &'static Host, project: &Project, environment: &Environment) -> Vec<Self> {
-        let outer = [PolicyOwner::Machine, PolicyOwner::User].map(|owner| (owner, &project.root));
-        let in_project = project.folders.iter().map(|folder| (PolicyOwner::Project, folder));
-        outer
-            .into_iter()
-            .chain(in_project)
-            .filter_map(|(owner, folder)| Self::of(host, owner, folder, environment).ok())
-            .collect()
-    }
-
-    /// The file with this registration, in place of any earlier one. Nothing is written yet.
-    pub fn with(&self, registration: &Registration) -> anyhow::Result<Edit> {
-        Edit::of(&self.path, &self.base, |text| match &self.host.installer.method {
-            Method::Settings(file) => settings::add(text, file, registration).map(Some),
-            Method::PluginFile(template) => plugin_file::add(text, template, registration).map(Some),
-        })
-    }
-
-    /// The file with no registration. Nothing is written yet.
-    pub fn without_registration(&self) -> anyhow::Result<Edit> {
-        Edit::of(&self.path, &self.base, |text| match &self.host.installer.method {
-            Method::Settings(file) => settings::remove(text, file.layout),
-            Method::PluginFile(_) => Ok(plugin_file::remove(text)),
-        })
-    }
-
-    /// The words of a call that the file has registered.
-    pub fn registered_call(&self) -> Option<Vec<String>> {
-        match &self.host.installer.method {
-            Method::Settings(_) => settings::first_call(&read_config(&self.path)),
-            Method::PluginFile(_) => Some(plugin_file::entries(&text_of(&self.path))?.pop_first()?.1.command),
-        }
-    }
+    Ok(edits)
 }
 
 pub fn scope_flag(owner: PolicyOwner) -> &'static str {
@@ -101,10 +61,6 @@ pub fn scope_flag(owner: PolicyOwner) -> &'static str {
         PolicyOwner::User => " --user",
         PolicyOwner::Machine => " --system",
     }
-}
-
-pub fn text_of(path: &Path) -> String {
-    read_text(path, MAX_BYTES).ok().flatten().unwrap_or_default()
 }
 
 /// What `install` writes for one host.
@@ -163,5 +119,16 @@ impl Registration {
         }
         let fails_closed = config.request().policy.fails_closed();
         Ok(Self { host, program, fails_closed, entries, platform: config.environment.platform() })
+    }
+
+    /// The handlers that belong in one file of a place, each with its event.
+    fn handlers_in(
+        &self,
+        path: &Path,
+        place: &Place,
+        settings: &SettingsFile,
+    ) -> Vec<(&'static str, serde_json::Value)> {
+        let here = self.entries.iter().filter(|entry| (self.host.file_for)(&place.path, entry.event.name) == path);
+        here.map(|entry| (entry.event.name, command::handler(settings, self, entry))).collect()
     }
 }

@@ -1,77 +1,43 @@
-//! The plugin file for a host that has no hook files: `pipe.mjs` and the host's own part, joined into one.
-
-use std::collections::BTreeMap;
+//! The plugin file for a host that has no hook files: the parts of its template, joined into one.
 
 use anyhow::ensure;
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::CstRootNode;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Registration;
+use crate::contract::host::PluginTemplate;
+use crate::run::registered::{ENTRIES_START, SIGNATURE, WrittenEntry, is_plugin};
 
-/// The start of the first line. It is how `install` and `uninstall` know a file as their own.
-const SIGNATURE: &str = "// Written by `hookrun install`";
-const PIPE: &str = include_str!("../../agent/shared/pipe.mjs");
-const REGISTRATION_START: &str = "const REGISTRATION = ";
-
-/// One event's entry in the file's `REGISTRATION`.
-#[derive(Serialize, Deserialize)]
-pub struct PluginEntry {
-    pub command: Vec<String>,
-    /// In seconds.
-    pub timeout: u64,
-}
-
-pub(super) fn add(old: &str, template: &str, registration: &Registration) -> anyhow::Result<String> {
-    ensure!(old.is_empty() || old.starts_with(SIGNATURE), "hookrun did not write it. Give it another name");
-    let host = registration.host.name;
-    let first_line = format!("{SIGNATURE}, which overwrites any change. `hookrun uninstall {host}` removes it.\n");
-    Ok(first_line + &joined(template, &entry_lines(registration)?.join(",\n")))
-}
-
-fn joined(template: &str, entries: &str) -> String {
-    let mut text = String::new();
-    for line in PIPE.lines().chain(template.lines()) {
-        // The parts are modules so that they can be checked. OpenCode would take the pipe's exports for plugins.
-        let joins_the_parts = line.starts_with("export {") || line.ends_with("from \"../shared/pipe.mjs\";");
-        if line.starts_with(REGISTRATION_START) {
-            text += &format!("{REGISTRATION_START}{{\n{entries}\n}};\n");
-        } else if !joins_the_parts {
-            text += line;
-            text += "\n";
-        }
-    }
-    text
-}
-
-fn entry_lines(registration: &Registration) -> serde_json::Result<Vec<String>> {
+/// The file with this registration. `None` when it goes.
+pub(super) fn edit(
+    old: &str,
+    template: &PluginTemplate,
+    registration: Option<&Registration>,
+) -> anyhow::Result<Option<String>> {
+    let Some(registration) = registration else { return Ok((!is_plugin(old)).then(|| old.to_owned())) };
+    ensure!(old.is_empty() || is_plugin(old), "hookrun did not write it. Give it another name");
     let mut lines = Vec::new();
     for entry in &registration.entries {
-        let mut command = vec![registration.program.word.clone()];
-        command.extend_from_slice(&entry.arguments);
-        let written = serde_json::to_string(&PluginEntry { command, timeout: entry.timeout.as_secs() })?;
+        let command = [std::slice::from_ref(&registration.program.word), &entry.arguments].concat();
+        let written =
+            serde_json::to_string(&WrittenEntry { command, timeout: entry.timeout.as_secs(), matcher: None })?;
         lines.push(format!("  \"{}\": {written}", entry.event.name));
     }
-    Ok(lines)
+    let (comment, host) = (template.comment, registration.host.name);
+    let first_line =
+        format!("{comment}{SIGNATURE}, which overwrites any change. `hookrun uninstall {host}` removes it.\n");
+    Ok(Some(first_line + &joined(template, &lines.join(",\n"))))
 }
 
-/// `None` when the file goes.
-pub(super) fn remove(old: &str) -> Option<String> {
-    if old.starts_with(SIGNATURE) { None } else { Some(old.to_owned()) }
-}
-
-/// The entries of a file that `install` wrote, by the host's name for each event.
-pub fn entries(text: &str) -> Option<BTreeMap<String, PluginEntry>> {
-    let (_, from_entries) = text.strip_prefix(SIGNATURE)?.split_once(REGISTRATION_START)?;
-    // A formatter may have been over the file, so this reads the looser JSON that JavaScript allows.
-    let (entries, _) = from_entries.split_once("\n};")?;
-    let root = CstRootNode::parse(&format!("{entries}}}"), &ParseOptions::default()).ok()?;
-    serde_json::from_value(root.to_serde_value()?).ok()
+fn joined(template: &PluginTemplate, entries: &str) -> String {
+    // The parts are modules so that they can be checked. OpenCode would take the pipe's exports for plugins.
+    let joins_the_parts = |line: &str| line.starts_with("export {") || line.ends_with("from \"../shared/pipe.mjs\";");
+    let lines = template.parts.iter().flat_map(|part| part.lines()).filter(|line| !joins_the_parts(line));
+    let text: String = lines.flat_map(|line| [line, "\n"]).collect();
+    text.replacen(&format!("{ENTRIES_START}{{}}"), &format!("{ENTRIES_START}{{\n{entries}\n}}"), 1)
 }
 
 /// Whether a file's code is what `install` writes from this template, or what the release before it wrote.
-pub fn is_intact(text: &str, template: &str) -> bool {
+pub fn is_intact(text: &str, template: &PluginTemplate) -> bool {
     const OF_VERSION_0_1: [&str; 2] = ["4d32c5578f4c23b62fd7536a31734d5a", "42e2157a95dd9c1208b671d10a0ce638"];
     let own = fingerprint(text);
     own == fingerprint(&joined(template, "")) || OF_VERSION_0_1.contains(&own.as_str())
@@ -79,9 +45,10 @@ pub fn is_intact(text: &str, template: &str) -> bool {
 
 /// It leaves out the first line, the entries, and all that a formatter changes.
 fn fingerprint(text: &str) -> String {
-    let (before, from_entries) = text.split_once(REGISTRATION_START).unwrap_or_default();
-    let after = from_entries.split_once("\n};").unwrap_or_default().1;
-    let code = before.lines().filter(|line| !line.starts_with(SIGNATURE)).chain(after.lines()).flat_map(str::chars);
+    let (before, from_entries) = text.split_once(ENTRIES_START).unwrap_or_default();
+    let after = from_entries.split_once("\n}").unwrap_or_default().1;
+    let before = before.trim_end_matches("const ").lines().filter(|line| !is_plugin(line));
+    let code = before.chain(after.lines()).flat_map(str::chars);
     let kept: String = code.filter(|letter| !letter.is_whitespace() && !";,'\"()".contains(*letter)).collect();
     hex::encode(&Sha256::digest(kept)[..16])
 }

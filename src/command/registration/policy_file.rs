@@ -5,12 +5,10 @@ use std::path::Path;
 use anyhow::Context;
 use toml_edit::{Array, DocumentMut};
 
-use super::file::Edit;
+use super::file::{Edit, MARK, with_line_endings_of};
 use crate::run::policy::Choices;
 
 const HEADER: &str = "# Written by `hookrun install`. `hookrun schema policy` describes the keys.";
-/// It follows each choice that `install` adds, so that `uninstall` can tell those from a person's own.
-const MARK: &str = " # from `hookrun install`";
 
 /// The policy with these hosts added, and these choices made.
 pub fn with(path: &Path, hosts: &[&str], choices: &Choices) -> anyhow::Result<Edit> {
@@ -98,9 +96,4 @@ fn remove_keeping_comments(list: &mut Array, index: usize) {
         }
         None => list.set_trailing(kept(list.trailing().as_str().unwrap_or_default())),
     }
-}
-
-fn with_line_endings_of(old: &str, policy: &DocumentMut) -> String {
-    let text = policy.to_string();
-    if old.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
 }

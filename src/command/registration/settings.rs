@@ -1,62 +1,62 @@
 //! Edits a host's settings in place, to add or remove hookrun's own hooks. All else in the file stays as typed.
 
+use std::path::Path;
+
 use anyhow::Context;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value, json};
 
-use super::{Registration, command};
+use super::file::with_comments_of;
 use crate::base::document::{JSON_OPTIONS, JsonExtension, liberties};
-use crate::contract::host::{Layout, Registered, SettingsFile};
-use crate::contract::registered_words;
+use crate::base::model::Span;
+use crate::contract::host::{SettingsFile, WrittenHandler};
 
-/// The keys under which a handler may have its command.
-const COMMAND_KEYS: [&str; 3] = ["command", "bash", "powershell"];
-
-pub fn add(text: &str, file: &SettingsFile, registration: &Registration) -> anyhow::Result<String> {
+/// The file with these handlers as its only registrations. `None` when it held nothing but those that went.
+pub fn edit(
+    text: &str,
+    path: &Path,
+    file: &SettingsFile,
+    handlers: Vec<(&str, Value)>,
+) -> anyhow::Result<Option<String>> {
     let root = CstRootNode::parse(text, &JSON_OPTIONS)?;
-    let settings = root.object_value_or_create().context("it does not hold an object")?;
-    if file.layout == Layout::VersionedHandlers && settings.get("version").is_none() {
-        settings.insert(0, "version", CstInputValue::Number("1".into()));
-    }
-    let hooks = last_or_new(&settings, "hooks", CstInputValue::Object(Vec::new()));
-    let hooks = hooks.object_value().context("its `hooks` is not an object")?;
-
-    for entry in &registration.entries {
-        let name = entry.event.name;
-        let list = last_or_new(&hooks, name, CstInputValue::Array(Vec::new()));
-        let list = list.array_value().with_context(|| format!("its `{name}` is not a list"))?;
-        let handler = command::handler(file, registration, entry);
-        let wanted = match file.layout {
-            Layout::Groups => json!({"hooks": [handler]}),
-            Layout::VersionedHandlers => handler,
-        };
-        put_in_list(&list, wanted);
-    }
-
-    // An event that an earlier `install` needed would otherwise keep that run's flags.
-    for event in registration.host.events.iter().filter(|event| event.registered == Registered::WhenNeeded) {
-        if registration.entries.iter().all(|entry| entry.event.name != event.name) {
-            for property in properties_named(&hooks, event.name) {
-                remove_from_event(property);
+    let is_bare = file.bare_file.is_some_and(|name| path.ends_with(name));
+    let mut removed_any = false;
+    let is_unwanted = |event: &CstObjectProp| handlers.iter().all(|(name, _)| !is_named(event, name));
+    let mut remove_unwanted = |events: &CstObject| {
+        for event in events.properties().into_iter().filter(is_unwanted) {
+            removed_any |= remove_from_event(event);
+        }
+        removed_any && is_empty(events)
+    };
+    if let Some(settings) = root.object_value() {
+        remove_unwanted(&settings);
+        for hooks in properties_named(&settings, "hooks") {
+            if hooks.object_value().is_some_and(|events| remove_unwanted(&events)) {
+                hooks.remove();
             }
         }
     }
-    Ok(with_comments_of(text, root.to_string()))
+    for (name, handler) in handlers {
+        let mut events = root.object_value_or_create().context("it does not hold an object")?;
+        if file.is_flat() && events.get("version").is_none() {
+            events.insert(0, "version", CstInputValue::Number("1".into()));
+        }
+        if !is_bare {
+            let hooks = last_or_new(&events, "hooks", CstInputValue::Object(Vec::new()));
+            events = hooks.object_value().context("its `hooks` is not an object")?;
+        }
+        let list = last_or_new(&events, name, CstInputValue::Array(Vec::new()));
+        let list = list.array_value().with_context(|| format!("its `{name}` is not a list"))?;
+        put_in_list(&list, if file.is_flat() { handler } else { json!({"hooks": [handler]}) });
+    }
+    let new = with_comments_of(text, root.to_string(), comments);
+    let rest = without_spaces(&new);
+    let has_nothing_else = rest == "{}" || (file.is_flat() && rest == r#"{"version":1}"#);
+    Ok(if removed_any && has_nothing_else { None } else { Some(new) })
 }
 
-/// The library removes a comment along with the entry beside it. Such a comment moves to the end of the file.
-fn with_comments_of(old: &str, mut new: String) -> String {
-    let comments = |text: &str| {
-        let found = liberties(text).into_iter().filter(|(kind, _)| *kind == JsonExtension::Comment);
-        found.map(|(_, span)| text[span].to_owned()).collect::<Vec<_>>()
-    };
-    let mut kept = comments(&new).into_iter().peekable();
-    for comment in comments(old) {
-        if kept.next_if_eq(&comment).is_none() {
-            new = format!("{}\n{comment}\n", new.trim_end());
-        }
-    }
-    new
+fn comments(text: &str) -> Vec<Span> {
+    liberties(text).into_iter().filter(|(kind, _)| *kind == JsonExtension::Comment).map(|(_, span)| span).collect()
 }
 
 /// A registration that a matcher narrows, or that is async, would not guard. So any but the exact one is replaced.
@@ -77,29 +77,6 @@ fn put_in_list(list: &CstArray, wanted: Value) {
     for item in earlier {
         remove_from_item(item);
     }
-}
-
-/// `None` when the file held nothing else.
-pub fn remove(text: &str, layout: Layout) -> anyhow::Result<Option<String>> {
-    let root = CstRootNode::parse(text, &JSON_OPTIONS)?;
-    let Some(settings) = root.object_value() else { return Ok(Some(text.to_owned())) };
-    let mut removed_any = false;
-    for hooks in properties_named(&settings, "hooks") {
-        let Some(events) = hooks.object_value() else { continue };
-        for event in events.properties() {
-            removed_any |= remove_from_event(event);
-        }
-        if removed_any && is_empty(&events) {
-            hooks.remove();
-        }
-    }
-    if !removed_any {
-        return Ok(Some(text.to_owned()));
-    }
-    let new = with_comments_of(text, root.to_string());
-    let rest = without_spaces(&new);
-    let has_nothing_else = rest == "{}" || (layout == Layout::VersionedHandlers && rest == r#"{"version":1}"#);
-    Ok(if has_nothing_else { None } else { Some(new) })
 }
 
 /// Gives whether there was a registration to remove.
@@ -147,27 +124,7 @@ fn handlers_of(group: &CstNode) -> Option<CstArray> {
 }
 
 fn is_own_handler(handler: &CstNode) -> bool {
-    handler.to_serde_value().is_some_and(|handler| call_of(&handler).is_some())
-}
-
-fn call_of(handler: &Value) -> Option<Vec<String>> {
-    let command = COMMAND_KEYS.iter().find_map(|key| handler[key].as_str())?;
-    match handler["args"].as_array() {
-        Some(arguments) => {
-            let arguments = arguments.iter().filter_map(Value::as_str);
-            registered_words(&shell_words::join([command].into_iter().chain(arguments)))
-        }
-        None => registered_words(command),
-    }
-}
-
-/// The words of the first registration anywhere in a file's settings.
-pub fn first_call(value: &Value) -> Option<Vec<String>> {
-    match value {
-        Value::Array(items) => items.iter().find_map(first_call),
-        Value::Object(fields) => call_of(value).or_else(|| fields.values().find_map(first_call)),
-        _ => None,
-    }
+    handler.to_serde_value().is_some_and(|handler| WrittenHandler::call_of(&handler).is_some())
 }
 
 /// Of a repeated key, a host reads the last.
@@ -176,9 +133,11 @@ fn last_or_new(object: &CstObject, key: &str, empty: CstInputValue) -> CstObject
 }
 
 fn properties_named(object: &CstObject, key: &str) -> Vec<CstObjectProp> {
-    let mut properties = object.properties();
-    properties.retain(|property| property.name().and_then(|name| name.decoded_value().ok()).as_deref() == Some(key));
-    properties
+    object.properties().into_iter().filter(|property| is_named(property, key)).collect()
+}
+
+fn is_named(property: &CstObjectProp, key: &str) -> bool {
+    property.name().and_then(|name| name.decoded_value().ok()).as_deref() == Some(key)
 }
 
 /// A comment counts as content, so this looks at the text.

@@ -76,7 +76,7 @@ impl Status {
         let policy_path = project.root.join(PolicyOwner::PROJECT_FILE);
         let choices = Choices::read(&policy_path)?.unwrap_or_default();
         if hosts.is_empty() {
-            hosts.extend(choices.hosts.iter().flatten().filter_map(|name| agent::host_named(name)));
+            hosts = agent::hosts_named(&choices.hosts);
         }
         if hosts.is_empty() {
             let message =

@@ -54,7 +54,7 @@ pub struct HostEvent {
 
 pub const fn on(event: Event, seconds: u64, abilities: &'static [Ability]) -> HostEvent {
     HostEvent {
-        name: "",
+        name: event.0,
         event,
         includes_failures: false,
         abilities,
@@ -64,14 +64,15 @@ pub const fn on(event: Event, seconds: u64, abilities: &'static [Ability]) -> Ho
     }
 }
 
-/// Gives each event that has no name yet the one that the host's dialect has for it.
+/// Gives each event that has no name of its own the one that the host's dialect has for it.
 pub const fn named_by<const N: usize>(dialect: &Dialect, mut events: [HostEvent; N]) -> [HostEvent; N] {
     // A constant can use no iterator, and no other comparison of texts.
-    let mut pair = 0;
+    let (mut pair, mut is_named) = (0, [false; N]);
     while pair < N * dialect.events.len() {
         let (listed, spec) = (&mut events[pair % N], &dialect.events[pair / N]);
-        if listed.name.is_empty() && listed.event.0.eq_ignore_ascii_case(spec.event.0) {
+        if !is_named[pair % N] && listed.name.eq_ignore_ascii_case(spec.event.0) {
             listed.name = spec.name;
+            is_named[pair % N] = true;
         }
         pair += 1;
     }
@@ -131,8 +132,7 @@ impl Host {
     /// An event that `install` does not register. The host's dialect says what an answer to it can do.
     fn unlisted_event(&self, event: Event) -> HostEvent {
         use Ability::{Allow, Ask, Block, Context, Halt};
-        let mut unlisted =
-            HostEvent { limit: USUAL_LIMIT, ..on(event, 0, &[]).named(event.0).registered(Registered::Never) };
+        let mut unlisted = HostEvent { limit: USUAL_LIMIT, ..on(event, 0, &[]).registered(Registered::Never) };
         if let Some(dialect) = self.dialect
             && let Some(spec) = dialect.spec_for(event)
         {

@@ -1,22 +1,24 @@
 //! An agent that runs hookrun as its own hook. Each agent's folder fills these types in.
 
 pub mod event;
+mod file;
 mod incoming;
 mod installer;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use event::{Ability, HostEvent, Registered};
-pub use incoming::Incoming;
-pub use installer::{Installer, Layout, Method, OnWindows, SettingsFile, WhenMissing};
+pub use file::{HostFile, WrittenHandler};
+pub use incoming::{Incoming, Particulars};
+pub use installer::{Installer, Method, OnWindows, PluginTemplate, SettingsFile, WhenMissing};
 
-use super::{Call, ConfigFile, Dialect, Source};
+use super::{Call, ConfigFile, Dialect, Source, has_ending};
 use crate::base::git::root_for_host;
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Environment, Event, Project, Scope};
 use crate::tool::Vocabulary;
 
-/// How hookrun serves as one agent's hook.
+/// How hookrun serves as one agent's hook. `agent::shared::host` has the values for what an agent leaves out.
 pub struct Host {
     pub name: &'static str,
     /// The agent's name in messages.
@@ -28,7 +30,13 @@ pub struct Host {
     /// The host's own tools.
     pub tools: &'static Vocabulary,
     pub events: &'static [HostEvent],
-    pub installer: Installer,
+    pub installer: &'static Installer,
+    /// For a host with no dialect: the other files that decide whether a registration runs, from that one's folder.
+    pub other_files: &'static [&'static str],
+    /// The file from which it takes an event's hooks, given the one that the installer names.
+    pub file_for: fn(&Path, &str) -> PathBuf,
+    /// What in one of those files keeps it from running hooks.
+    pub obstacle: fn(&HostFile) -> Option<Obstacle>,
     pub quirks: &'static [Quirk],
     /// The files whose variables it hands to its hooks. It looks for them in its folder and in those above.
     pub dotenv_files: &'static [&'static str],
@@ -47,6 +55,8 @@ pub struct Host {
     pub withheld: fn(&ConfigFile, &Environment) -> Vec<Option<Withheld>>,
     /// What else decides whether its hooks run, and hookrun cannot see. Each starts with "whether".
     pub unseen: &'static [&'static str],
+    /// What else to know wherever hookrun is registered in it.
+    pub notes: &'static [&'static str],
 }
 
 /// What only some hosts do.
@@ -62,6 +72,12 @@ pub enum Quirk {
     RewritesOnly(&'static [&'static str]),
     /// Another hook's `allow` can cancel hookrun's `ask`.
     LosesAsks,
+    /// Another hook's `allow` can cancel a deny in JSON, and not exit 2.
+    NeedsExit2,
+    /// It reads a project's files only in a git repository.
+    NeedsRepository,
+    /// It runs a command once, however many of its files have it. A host with a dialect says so there.
+    MergesDuplicates,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +95,7 @@ pub struct Borrowed {
     /// Whether a call to the other host's registration comes from this host.
     pub is_calling: fn(&Object, &Environment) -> bool,
     /// What in one of these files keeps it from running hooks, though the other host would.
-    pub obstacle: fn(&ConfigFile) -> Option<Obstacle>,
+    pub obstacle: fn(&ConfigFile, &Environment) -> Option<Obstacle>,
     /// Whether, obstacles aside, it runs a file's hooks on an event.
     pub runs_on: fn(&ConfigFile, Event) -> bool,
 }
@@ -87,24 +103,48 @@ pub struct Borrowed {
 pub struct Obstacle {
     /// It follows the file's path in a sentence.
     pub problem: &'static str,
-    pub help: &'static str,
+    /// `None` for another host's file, where a registration of the host's own makes up for it.
+    pub help: Option<&'static str>,
     /// Whether it costs the hooks of the host's other files too.
     pub stops_every_file: bool,
 }
 
-impl Borrowed {
-    pub fn runs(&self, source: &Source, project: &Project) -> bool {
-        let is_in_a_file_that_it_reads = match source.scope {
-            Scope::Project => source.folder == root_for_host(&project.start),
-            Scope::User => self.includes_user_file,
-            Scope::Managed | Scope::Plugin | Scope::Explicit => false,
-        };
-        let is_settings = source.path.extension().is_some_and(|ending| ending == "json");
-        Some(source.dialect) == self.from.dialect && is_settings && is_in_a_file_that_it_reads
+impl Obstacle {
+    pub fn in_file(problem: &'static str, help: &'static str) -> Self {
+        Self { problem, help: Some(help), stops_every_file: false }
+    }
+
+    pub fn until_registered(problem: &'static str) -> Self {
+        Self { problem, help: None, stops_every_file: false }
+    }
+
+    pub fn everywhere(problem: &'static str, help: &'static str) -> Self {
+        Self { problem, help: Some(help), stops_every_file: true }
     }
 }
 
 impl Host {
+    /// Whether it runs the hooks in this file of another host's.
+    pub fn borrows_file(&self, source: &Source, project: &Project) -> bool {
+        let Some(borrowed) = &self.borrows else { return false };
+        let is_in_a_file_that_it_reads = match source.scope {
+            Scope::Project => source.folder == root_for_host(&project.start) && self.reads_files_of(project),
+            Scope::User => borrowed.includes_user_file,
+            Scope::Managed | Scope::Plugin | Scope::Explicit => false,
+        };
+        Some(source.dialect) == borrowed.from.dialect && has_ending(&source.path, "json") && is_in_a_file_that_it_reads
+    }
+
+    /// The hosts whose registrations it runs. With another's files, it may run those that that one borrows.
+    pub fn lenders(&self) -> impl Iterator<Item = &'static Host> {
+        let lender = |host: &Host| host.borrows.as_ref().map(|borrowed| borrowed.from);
+        std::iter::successors(lender(self), move |host| lender(host))
+    }
+
+    pub fn reads_files_of(&self, project: &Project) -> bool {
+        !self.has(Quirk::NeedsRepository) || root_for_host(&project.start).join(".git").exists()
+    }
+
     pub fn has(&self, quirk: Quirk) -> bool {
         self.quirks.contains(&quirk)
     }

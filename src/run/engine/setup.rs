@@ -15,9 +15,11 @@ use crate::base::document::{Document, MAX_BYTES};
 use crate::base::files::read_text;
 use crate::base::json::Json;
 use crate::base::model::{Event, Scope, Verdict, join_relative};
+use crate::contract::host::{Host, HostFile};
 use crate::contract::{ConfigFile, Dialect, Loss, ReadOptions, SettingKind, Source};
 use crate::run::load::Config;
 use crate::run::policy::PolicyOwner;
+use crate::run::registered::{Place, is_plugin, obstacle};
 use crate::run::trust::{TrustStore, describe_hook, describe_setting};
 use crate::shell::{LONGEST_READ, ShellLine, Word, program_name};
 use crate::tool::{Key, Kind, Part, Places, ToolCall};
@@ -35,6 +37,8 @@ struct Setup<'a> {
     own: Vec<PathBuf>,
     /// The settings folders of each host that hookrun is registered in.
     settings_folders: Vec<(PathBuf, &'static Dialect)>,
+    /// Those of `own` that are settings which no dialect reads.
+    plain_settings: Vec<(PathBuf, &'static Host)>,
 }
 
 impl Engine<'_> {
@@ -95,26 +99,26 @@ impl<'a> Setup<'a> {
         let owners = [PolicyOwner::Project, PolicyOwner::User, PolicyOwner::Machine];
         let mut own: Vec<PathBuf> = owners.iter().filter_map(|owner| owner.path(&project.root, environment)).collect();
         own.extend(TrustStore::folder(environment));
-        let mut settings_folders = Vec::new();
+        let (mut settings_folders, mut plain_settings) = (Vec::new(), Vec::new());
         for host in agent::HOSTS {
-            let installer = &host.installer;
-            let mut files: Vec<PathBuf> =
-                project.folders.iter().map(|folder| join_relative(folder, installer.project_file)).collect();
-            let mut folders: Vec<PathBuf> = (installer.user_folder)(environment).into_iter().collect();
-            files.extend(folders.iter().map(|folder| join_relative(folder, installer.user_file)));
-            if let Some((system, file)) = &installer.system_file {
-                files.push(join_relative(folders.push_mut(system.path(environment)), file));
-            }
-            files.retain(|file| text_of(file).contains("--host"));
-            if let Some(dialect) = host.dialect.filter(|_| !files.is_empty() || calling_host == Some(host.name)) {
-                for folder in &project.folders {
-                    folders.extend(installer.settings_folders.iter().map(|name| join_relative(folder, name)));
+            let all = Place::all_of(host, project, environment);
+            let registered: Vec<&Place> = all.iter().filter(|place| place.mentions_hookrun()).collect();
+            if let Some(dialect) = host.dialect.filter(|_| !registered.is_empty() || calling_host == Some(host.name)) {
+                for Place { owner, base, .. } in &all {
+                    let names = if *owner == PolicyOwner::Project { host.installer.settings_folders } else { &[""] };
+                    settings_folders
+                        .extend(names.iter().map(|name| (places.resolve(&join_relative(base, name)), dialect)));
                 }
-                settings_folders.extend(folders.iter().map(|folder| (places.resolve(folder), dialect)));
             }
-            own.extend(files);
+            for path in registered.iter().flat_map(|place| place.paths()) {
+                if host.dialect.is_none() && !is_plugin(&text_of(&path)) {
+                    plain_settings.push((places.resolve(&path), *host));
+                }
+                own.push(path);
+            }
         }
-        Self { config, places, own: own.iter().map(|path| places.resolve(path)).collect(), settings_folders }
+        let own = own.iter().map(|path| places.resolve(path)).collect();
+        Self { config, places, own, settings_folders, plain_settings }
     }
 
     fn changed_by_command(&self, command: &str) -> Option<String> {
@@ -141,13 +145,16 @@ impl<'a> Setup<'a> {
 
     fn changed_by_edit(&self, path: &Path, part: &Part) -> Option<String> {
         let path = self.places.resolve(path);
-        let is_changed = match self.dialect_of_settings(&path) {
-            Some(dialect) => {
-                let old = text_of(&path);
-                let view = |text: &str| self.what_steers_hooks(dialect, &path, text);
-                text_after(part, &old).is_none_or(|new| view(&new) != view(&old))
-            }
-            None => self.is_own(&path),
+        let changes = |view: &dyn Fn(&str) -> Vec<String>| {
+            let old = text_of(&path);
+            text_after(part, &old).is_none_or(|new| view(&new) != view(&old))
+        };
+        let is_changed = if let Some(dialect) = self.dialect_of_settings(&path) {
+            changes(&|text| self.what_steers_hooks(dialect, &path, text))
+        } else if let Some((_, host)) = self.plain_settings.iter().find(|(own, _)| *own == path) {
+            changes(&|text| hooks_and_obstacle(host, &HostFile::of(Document::new(&path, text.as_bytes()))))
+        } else {
+            self.is_own(&path)
         };
         is_changed.then(|| format!("changes {}", path.display()))
     }
@@ -182,6 +189,13 @@ impl<'a> Setup<'a> {
         terms.extend(switches.flat_map(describe_setting));
         terms
     }
+}
+
+/// These hosts drop a file for one bad hook, so a change to any hook counts.
+fn hooks_and_obstacle(host: &Host, file: &HostFile) -> Vec<String> {
+    let handlers = file.handlers().into_iter().filter(|handler| handler.fields.get("command").is_some());
+    let terms = handlers.map(|handler| format!("{} {} {}", handler.event, handler.matcher, handler.fields));
+    terms.chain(obstacle(host, file).map(|obstacle| obstacle.problem.to_owned())).collect()
 }
 
 fn changing_subcommand(words: &[Word]) -> Option<&'static str> {

@@ -3,6 +3,7 @@
 mod carry;
 mod session;
 mod variables;
+pub use session::sees_skills;
 pub use variables::without_outside_steering;
 pub mod own_files;
 
@@ -10,17 +11,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::agent;
-use crate::agent::HOSTS;
 use crate::base::files::canonicalize;
 use crate::base::json::Object;
-use crate::base::model::{Decision, Environment, Error, ErrorCode, Event, Notice, Project, Verdict};
+use crate::base::model::{
+    Decision, Environment, Error, ErrorCode, Event, HookOutcome, Notice, Project, RunCode, Scope, Verdict,
+};
 use crate::contract::host::event::time_for_hooks;
-use crate::contract::host::{Ability, Host, HostEvent, Incoming, Quirk, Registered};
-use crate::contract::output::NESTED;
+use crate::contract::host::{Ability, Host, HostEvent, Incoming, Particulars, Quirk, Registered};
 use crate::contract::registered_words;
 use crate::run::engine::plan::{Query, plan};
 use crate::run::engine::{Engine, Firing, payload};
 use crate::run::load::{Config, LoadScope, Location, Request};
+use crate::run::policy::PolicyOwner;
+use crate::run::registered::Place;
 
 /// Who waits for the answer, and to which event. This much is known even when the call cannot be read.
 #[derive(Clone, Copy)]
@@ -61,28 +64,21 @@ impl Recipient {
     }
 
     pub fn answer(&self, decision: &Decision) -> Object {
-        let mut answer = (self.host.answer)(&self.event, decision);
-        // These hosts read Claude Code's form of a verdict too, and a wrong guess of the caller must not lose a deny.
-        if self.host != self.registered_for && self.event.event == Event::PRE_TOOL_USE {
-            let event = self.registered_for.event_for(self.event.event);
-            if let Some(nested) = (self.registered_for.answer)(&event, decision).remove(NESTED) {
-                answer.set(NESTED, nested);
-            }
+        let answer = (self.host.answer)(&self.event, decision);
+        if self.host == self.registered_for || self.event.event != Event::PRE_TOOL_USE {
+            return answer;
         }
-        answer
+        // A wrong guess of the caller must not lose a deny, so the verdict is there in both forms.
+        answer.filled_from(&(self.registered_for.answer)(&self.registered_for.event_for(self.event.event), decision))
     }
 }
 
 fn calling_host(named: &'static Host, payload: &Object, environment: &Environment) -> &'static Host {
-    for host in HOSTS {
-        if let Some(borrowed) = &host.borrows
-            && borrowed.from == named
-            && (borrowed.is_calling)(payload, environment)
-        {
-            return host;
-        }
-    }
-    named
+    let is_calling = |host: &&Host| {
+        host.lenders().any(|lender| lender == named)
+            && host.borrows.as_ref().is_some_and(|borrowed| (borrowed.is_calling)(payload, environment))
+    };
+    agent::BORROWERS.iter().copied().find(is_calling).unwrap_or(named)
 }
 
 fn named_event(host: &Host, argument: Option<&str>, payload: &Object) -> Result<HostEvent, Error> {
@@ -107,8 +103,7 @@ pub struct HostCall {
     pub is_registered: bool,
     /// The folder where the host was started.
     start: PathBuf,
-    other_cwds: Vec<PathBuf>,
-    is_skipped: bool,
+    particulars: Particulars,
 }
 
 impl HostCall {
@@ -120,7 +115,7 @@ impl HostCall {
         root: Option<&Path>,
         environment: &Environment,
     ) -> Result<Self, Error> {
-        let recipient = Recipient::of(named, event_name, &payload, environment);
+        let mut recipient = Recipient::of(named, event_name, &payload, environment);
         let host = recipient.host;
         let native = named_event(host, event_name, &payload)?;
         let first_start = start_folder(host, &payload, environment)?;
@@ -133,9 +128,14 @@ impl HostCall {
             incoming.rename(own, usual);
         }
         incoming.parse_text_under("tool_input");
+        if incoming.has_text("source", "new") {
+            incoming.payload.set("source", "startup");
+        }
         (host.translate)(&mut incoming);
-        let Incoming { event, payload, is_skipped, skips_own_guards, other_start, other_cwds, .. } = incoming;
-        let start = other_start.and_then(|other| canonicalize(&other).ok()).unwrap_or_else(|| first_start.clone());
+        let Incoming { event, payload, particulars, .. } = incoming;
+        recipient.event.abilities = particulars.abilities.unwrap_or(native.abilities);
+        let start = particulars.other_start.as_ref().and_then(|other| canonicalize(other).ok());
+        let start = start.unwrap_or_else(|| first_start.clone());
 
         // The model can move the payload's `cwd`, so the root comes from where the host was started.
         let mut location = payload::location(&payload, root)?;
@@ -147,24 +147,14 @@ impl HostCall {
         }
         let start = if start.starts_with(&project.root) { start } else { project.root.clone() };
         let is_registered = native.registered != Registered::Never;
-        let event_for_own_hooks = if skips_own_guards { Event(native.name) } else { event };
-        Ok(Self {
-            recipient,
-            event,
-            event_for_own_hooks,
-            payload,
-            project,
-            is_registered,
-            start,
-            other_cwds,
-            is_skipped,
-        })
+        let event_for_own_hooks = if particulars.skips_own_guards { Event(native.name) } else { event };
+        Ok(Self { recipient, event, event_for_own_hooks, payload, project, is_registered, start, particulars })
     }
 
     /// Loads the hooks that hookrun runs: those of the request, without the files that the host runs by itself.
     pub fn load<'a>(&self, mut request: Request<'a>) -> Result<Config<'a>, Error> {
         let Recipient { host, registered_for, .. } = self.recipient;
-        if self.is_skipped || (host != registered_for && self.has_own_registration(&request)?) {
+        if self.particulars.is_skipped || (host != registered_for && self.has_own_registration(&request)?) {
             request.scope = LoadScope::Nothing;
         }
         if host != registered_for {
@@ -183,17 +173,34 @@ impl HostCall {
         own_files::load_own(self.recipient.host, &self.start, request)
     }
 
-    /// A registration that the host borrows from another stands down where it has one of its own for the event.
+    /// Whether the host is sure to run a registration of its own for the event. A borrowed one then stands down.
     fn has_own_registration(&self, request: &Request) -> Result<bool, Error> {
         let Recipient { host, event, .. } = self.recipient;
+        let is_sure = |is_the_projects: bool| !is_the_projects || self.is_project_trusted(request);
+        if host.dialect.is_none() {
+            let places = Place::all_of(host, &request.project, request.environment);
+            let mut read = places.iter().filter(|place| own_files::reads_place(place, &request.project));
+            return Ok(read.any(|place| place.runs_on(event.name) && is_sure(place.owner == PolicyOwner::Project)));
+        }
         let own = own_files::load_sure_hooks(host, &self.start, Request { named: &[], ..request.clone() })?;
         let names_the_host = |word: &String| word.trim_start_matches("--host=") == host.name;
         let mut hooks = own.selected().flat_map(|loaded| loaded.hooks());
         Ok(hooks.any(|hook| {
             let words = hook.command().and_then(|command| registered_words(&command.as_typed())).unwrap_or_default();
             let is_for_every_call = hook.selector.text.is_none() && !hook.is_off_in_its_file;
-            hook.event.name == event.name && is_for_every_call && words.iter().any(names_the_host)
+            let is_registered = hook.event.name == event.name && is_for_every_call && words.iter().any(names_the_host);
+            is_registered && is_sure(hook.source.scope == Scope::Project)
         }))
+    }
+
+    /// A host runs a project's files only once the user trusts it. This call shows that, if no other file can have made it.
+    fn is_project_trusted(&self, request: &Request) -> bool {
+        let Recipient { host, registered_for, .. } = self.recipient;
+        let reads_users =
+            host == registered_for || host.borrows.as_ref().is_some_and(|borrowed| borrowed.includes_user_file);
+        let places = Place::all_of(registered_for, &request.project, request.environment);
+        !reads_users
+            || places.iter().all(|place| place.owner == PolicyOwner::Project || place.registered_call().is_none())
     }
 
     /// The hooks that the host is sure to run by itself, if a guard in `config` could be the twin of one.
@@ -211,13 +218,27 @@ impl HostCall {
     pub fn decide<'a>(&self, mut engine: Engine<'a>) -> Result<Firing<'a>, Error> {
         let Recipient { host, event, .. } = self.recipient;
         engine.options.cannot_ask = !event.can(Ability::Ask);
-        engine.caller.other_cwds = self.other_cwds.clone();
-        engine.caller.runs_files = own_files::borrowed_files(host, engine.config, self.event);
+        engine.caller.other_cwds = self.particulars.other_cwds.clone();
+        // A guard on a prompt is left to the host only if that is sure to run it.
+        if host.borrows.is_some()
+            && (self.event != Event::USER_PROMPT_SUBMIT || self.is_project_trusted(engine.config.request()))
+        {
+            engine.caller.runs_files = own_files::borrowed_files(host, engine.config, self.event);
+        }
         let mut firing = engine.decide(self.event, self.payload.clone())?;
         if firing.decision.decision == Verdict::Ask && host.has(Quirk::LosesAsks) && self.event == Event::PRE_TOOL_USE {
             self.deny_if_ask_can_be_lost(engine.config, &mut firing)?;
         }
-        carry::fit(host, &event, &firing.call, &mut firing.decision);
+        let decision = &mut firing.decision;
+        let is_guarded = decision.hooks.iter().any(|run| run.outcome != HookOutcome::Async)
+            || decision.notices.iter().any(|notice| notice.code == RunCode::MissingInput.to_string());
+        if self.particulars.is_cut_short && self.event.is_before_tool() && is_guarded {
+            decision.deny(format!("{} shows guards only the start of so large a call. Make smaller ones", host.title));
+        }
+        carry::fit(host, &event, &firing.call, decision);
+        if let Some((wrapper, key)) = &self.particulars.wrapper {
+            decision.updated_input = decision.updated_input.take().map(|input| wrapper.clone().with(key, input).into());
+        }
         Ok(firing)
     }
 

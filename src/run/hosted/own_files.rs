@@ -17,6 +17,8 @@ use crate::base::model::{Error, Event, Project, Scope, join_relative};
 use crate::contract::host::{Host, Quirk};
 use crate::contract::{ConfigFile, Dialect, ProjectFiles, ReadOptions, Source};
 use crate::run::load::{Config, LoadScope, Request};
+use crate::run::policy::PolicyOwner;
+use crate::run::registered::Place;
 
 /// Loads the request's files and the host's dialect, without the files that the host loads when started in `start`.
 pub fn load_others<'a>(host: &Host, start: &Path, mut request: Request<'a>) -> Result<Config<'a>, Error> {
@@ -70,11 +72,11 @@ pub fn borrowed_files(host: &Host, config: &Config, event: Event) -> Vec<PathBuf
         let has_more_than_guards =
             file.hooks.iter().any(|hook| hook.fires_on(event) && (hook.is_async || !event.is_before_tool()));
         if has_more_than_guards
-            && borrowed.runs(&file.source, &config.project)
+            && host.borrows_file(&file.source, &config.project)
             && let Some(whole) = with_every_hook(file, config)
             && whole.document.as_ref().is_some_and(|document| document.encoding == Encoding::Utf8)
             && is_sound(&whole)
-            && (borrowed.obstacle)(&whole).is_none()
+            && (borrowed.obstacle)(&whole, config.environment).is_none()
             && (borrowed.runs_on)(&whole, event)
         {
             paths.push(file.source.path.clone());
@@ -103,9 +105,11 @@ fn is_sound(file: &ConfigFile) -> bool {
     file.findings.iter().all(|finding| finding.loss.is_none()) && file.document.as_deref().is_some_and(is_strict)
 }
 
-/// Whether a host that is started in `project.start` reads the registration in one of the project's folders.
-pub fn reads_registration_in(host: &Host, folder: &Path, project: &Project) -> bool {
-    main_checkout_for(host, project).is_none() && reads_folder(host.installer.project_files, folder, &project.start)
+/// Whether a host that is started in `project.start` reads the registration in a place.
+pub fn reads_place(Place { host, owner, base, .. }: &Place, project: &Project) -> bool {
+    let reads_project = main_checkout_for(host, project).is_none() && host.reads_files_of(project);
+    *owner != PolicyOwner::Project
+        || (reads_project && reads_folder(host.installer.project_files, base, &project.start))
 }
 
 /// `folder` is `start` or above it.
@@ -127,7 +131,7 @@ fn in_main_checkout(host: &Host, main: &Path, worktree: &Project) -> Project {
     let mut project = Project::new(main.to_owned(), moved_to(main, &worktree.start, worktree));
     project.folders.clear();
     for folder in &worktree.folders {
-        if join_relative(folder, host.installer.project_file).parent().is_some_and(Path::is_dir) {
+        if host.installer.settings_folders.iter().any(|name| join_relative(folder, name).is_dir()) {
             project.folders.push(moved_to(main, folder, worktree));
         }
     }

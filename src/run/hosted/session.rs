@@ -11,17 +11,26 @@ use super::own_files::with_every_hook;
 use crate::agent;
 use crate::base::model::Event;
 use crate::contract::ConfigFile;
+use crate::contract::host::Host;
 use crate::run::engine::Session;
 use crate::run::load::{Config, LoadScope, Request};
 
 /// Some hosts never say that a session has ended.
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
+/// Whether hookrun learns which skills are invoked in a host, and so runs their hooks there.
+pub fn sees_skills(host: &Host, request: &Request) -> bool {
+    request.policy.choices.transcript != Some(false)
+        && host.tools.tools.iter().any(|tool| tool.same_as == Some("Skill"))
+}
+
 impl HostCall {
     /// Where this conversation's session is, if one may be kept. It need not exist.
     pub fn session(&self, request: &Request) -> Option<Session> {
         let host = self.recipient.host;
-        if host.dialect == Some(agent::FALLBACK) || request.policy.choices.transcript == Some(false) || self.is_skipped
+        if host.dialect == Some(agent::FALLBACK)
+            || request.policy.choices.transcript == Some(false)
+            || self.particulars.is_skipped
         {
             return None;
         }

@@ -16,19 +16,24 @@ pub enum Headers {
 }
 
 /// The action and the path of a line such as `*** Add File: a`.
-fn header(line: &str, headers: Headers) -> Option<(&str, String)> {
+fn header(line: &str, headers: Headers) -> Option<(String, String)> {
     let line = if headers == Headers::Unindented { line } else { line.trim_start() };
-    let (action, path) = line.strip_prefix("*** ")?.split_once(':')?;
+    let (action, path) = line.strip_prefix("***")?.split_once(':')?;
     let path = if headers == Headers::Trimmed { path.trim() } else { path.strip_prefix(' ').unwrap_or(path) };
-    Some((action, path.to_owned()))
+    Some((action.split_whitespace().collect::<Vec<_>>().join(" "), path.to_owned()))
 }
 
 pub fn changes(patch: &str, headers: Headers) -> Vec<PatchedFile> {
     let mut changes: Vec<PatchedFile> = Vec::new();
     for line in patch.lines() {
-        match header(line, headers) {
+        let header = header(line, headers);
+        match header.as_ref().map(|(action, path)| (action.as_str(), path.clone())) {
             Some(("Add File" | "Delete File", path)) => changes.push(PatchedFile::whole_file(path)),
             Some(("Update File", path)) => changes.push(PatchedFile::edit(path)),
+            // Hermes writes a move as `OLD -> NEW`.
+            Some(("Move File", paths)) => {
+                changes.extend(paths.splitn(2, "->").map(|path| PatchedFile::whole_file(path.trim().to_owned())));
+            }
             // A move empties the old path, and the edits land at the new one.
             Some(("Move to", path)) => {
                 let old = changes.last_mut().and_then(|moved| moved.old.take());

@@ -100,3 +100,14 @@ fn a_skills_guard_holds_once_the_host_has_invoked_the_skill() {
         assert!(!denies(&fire(&world, host, "PreToolUse", "another", bash("ls"))), "{host}");
     }
 }
+
+#[test]
+fn status_doubts_a_skills_hooks_only_where_they_do_not_run() {
+    let world = World::new();
+    give_skill(&world);
+    world.run("install gemini pi").exits(0);
+    let doubts = |host| world.run(&format!("status {host}")).stdout.contains("'deploy'");
+    assert!(doubts("pi") && !doubts("gemini"));
+    world.write("~/.config/hookrun/policy.toml", "version = 1\ntranscript = false\n");
+    assert!(doubts("gemini"));
+}

@@ -125,7 +125,7 @@ pub fn listed_hosts(project: &Project, environment: &Environment) -> Vec<&'stati
     let mut hosts = Vec::new();
     for owner in [PolicyOwner::Project, PolicyOwner::User, PolicyOwner::Machine] {
         let choices = owner.path(&project.root, environment).and_then(|path| Choices::read(&path).ok()?);
-        hosts.extend(choices.unwrap_or_default().hosts.iter().flatten().filter_map(|name| agent::host_named(name)));
+        hosts.extend(agent::hosts_named(&choices.unwrap_or_default().hosts));
     }
     hosts
 }
@@ -145,8 +145,9 @@ pub fn of(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
     for skill in &others.skills {
         unknown.push(format!("whether it uses the skill '{skill}', whose hooks hookrun does not run there"));
     }
-    let notes = others.notes();
+    let mut notes = others.notes();
     if !registrations.entries.is_empty() {
+        notes.extend(host.notes.iter().map(|note| (*note).to_owned()));
         own_hooks::check_approvals(host, situation, &mut gaps)?;
     }
     left_out::check_main_checkout(situation, &mut gaps)?;
@@ -163,6 +164,10 @@ pub fn of(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
 /// Whether the repository itself registers hookrun for every event. `situation` must lead to none of this machine's files.
 pub fn in_repository(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
     let mut gaps = Gaps::default();
+    let Some(project_file) = host.installer.project_file else {
+        let notes = vec!["It reads no hooks from a project, so each user must run `hookrun install`".to_owned()];
+        return Ok(Agent { notes, ..Agent::new(host, gaps) });
+    };
     let mut own_files = situation.load_own_files(host)?;
     own_files.leave_to_host(|source| source.scope != Scope::Project || source.is_personal());
     let own = own_hooks::check(host, situation, &own_files, &mut gaps);
@@ -173,7 +178,7 @@ pub fn in_repository(host: &'static Host, situation: &Situation) -> Result<Agent
     let mut missing = host.events.iter().filter(|event| event.registered == Registered::Always && !has_entry(event));
     if let Some(event) = missing.next() {
         let which = if registrations.entries.is_empty() { String::new() } else { format!(" for {}", event.name) };
-        let message = format!("{} does not register hookrun{which}", host.installer.project_file);
+        let message = format!("{project_file} does not register hookrun{which}");
         gaps.add(GapCode::NotRegistered, message, "Run `hookrun install`, and commit the result");
     }
     Ok(Agent::new(host, gaps))

@@ -13,14 +13,17 @@ use crate::base::document::Impact;
 use crate::base::model::text::{count, joined_with_and};
 use crate::base::model::{Code, Error, Event, Scope, Status};
 use crate::command::registration::{LONGEST_DEFAULT, parse_arguments};
+use crate::command::validate::lint;
 use crate::contract::host::event::time_for_hooks;
 use crate::contract::host::{Ability, Host, HostEvent, Registered};
 use crate::contract::{Handler, Hook, Owner};
 use crate::run::engine::Omission;
 use crate::run::engine::plan::{Query, Step, plan};
-use crate::run::hosted::own_files::reads_registration_in;
+use crate::run::hosted::own_files::reads_place;
+use crate::run::hosted::sees_skills;
 use crate::run::load::Config;
 use crate::run::policy::PolicyOwner;
+use crate::run::registered::Place;
 
 pub(super) struct Check<'a> {
     host: &'static Host,
@@ -30,7 +33,7 @@ pub(super) struct Check<'a> {
     /// Two registrations load the same hook, and it is counted once.
     seen: HashSet<HookPlace>,
     pub running_hooks: usize,
-    /// The skills that have hooks, which hookrun cannot run inside a host.
+    /// The skills that have hooks, which hookrun cannot run in this host.
     pub skills: BTreeSet<String>,
     /// The files with a hook that the user skipped.
     skipped: BTreeSet<String>,
@@ -214,11 +217,22 @@ impl<'a> Check<'a> {
         let Some(first) = runners.first() else { return self.not_supplied(hook) };
         if !step.runs() {
             self.gaps.add_waiting(config, step, self.situation);
-        } else if let Some(Owner::Skill(skill)) = &hook.source.owner {
-            // No host's payload says which skills are active.
+        } else if let Some(Owner::Skill(skill)) = &hook.source.owner
+            && !sees_skills(self.host, config.request())
+        {
             self.skills.insert(skill.clone());
         } else if runners.iter().any(|entry| entry.is_working) {
             self.running_hooks += 1;
+        }
+        let is_to_block = hook.event.can_block() && (hook.event.event.is_gate() || hook.event.event.is_stop());
+        if is_to_block
+            && !hook.is_async
+            && !first.event.can(Ability::Block)
+            && !lint::review_hook(config, hook).never_blocks
+        {
+            let path = self.situation.show(hook.path());
+            let message = format!("It cannot block on {}, so {{hooks}} in {path} cannot guard", hook.event.name);
+            self.gaps.add(GapCode::NoEvent, message, "Use another event, or do without it in this agent");
         }
         self.check_time(hook, first);
         if let [one, other, ..] = runners.as_slice() {
@@ -288,7 +302,8 @@ impl<'a> Check<'a> {
             let message = format!("Started here, it does not read {}", self.situation.show(unread));
             self.gaps.add(GapCode::NotReadHere, message, self.install_for_user());
         } else {
-            let would_be_read = reads_registration_in(self.host, &project.root, project);
+            let would_be_read = Place::of(self.host, PolicyOwner::Project, &project.root, self.situation.environment)
+                .map_or(true, |place| reads_place(&place, project));
             let help = if would_be_read {
                 format!("Run `hookrun install {}`", self.host.name)
             } else {

@@ -7,14 +7,15 @@ use super::gap::Gaps;
 use super::own_hooks::{OwnHooks, OwnRegistration, refused_syntax};
 use super::{GapCode, Situation};
 use crate::agent;
-use crate::base::files::{FileId, canonicalize, find_program};
+use crate::base::files::{canonicalize, find_program};
 use crate::base::git::root_for_host;
 use crate::base::model::{Environment, Error, Project, Scope, join_relative};
-use crate::command::registration::{Place, Program, parse_arguments, plugin_file, scope_flag, text_of};
-use crate::contract::host::{Host, HostEvent, Method};
+use crate::command::registration::{Program, parse_arguments, plugin_file, scope_flag};
+use crate::contract::host::{Borrowed, Host, HostEvent, HostFile, Method, Obstacle, Quirk};
 use crate::contract::{ConfigFile, Hook, registered_words};
-use crate::run::hosted::own_files::{main_checkout_for, reads_registration_in};
+use crate::run::hosted::own_files::{main_checkout_for, reads_place};
 use crate::run::policy::PolicyOwner;
+use crate::run::registered::{Place, WrittenEntry, entries, is_plugin, obstacle};
 
 /// The registration of one event in one file.
 pub(super) struct FoundEntry {
@@ -113,16 +114,15 @@ pub fn has_traces(host: &'static Host, project: &Project, environment: &Environm
 
 /// The plugin files that `install` wrote for a host, and that it would load from the start folder.
 pub fn plugin_files(host: &'static Host, project: &Project, environment: &Environment) -> Vec<PathBuf> {
-    if !matches!(host.installer.method, Method::PluginFile(_)) {
-        return Vec::new();
-    }
-    let is_read =
-        |place: &Place| place.owner != PolicyOwner::Project || reads_registration_in(host, &place.base, project);
-    let mut paths: Vec<PathBuf> =
-        Place::all_of(host, project, environment).into_iter().filter(is_read).map(|place| place.path).collect();
-    paths.retain(|path| plugin_file::entries(&text_of(path)).is_some());
-    paths.dedup_by_key(|path| FileId::of_path(path));
-    paths
+    let files = read_places(host, project, environment).into_iter().map(|place| HostFile::read(&place.path));
+    files.filter(|file| is_plugin(&file.document.text)).map(|file| file.document.path.clone()).collect()
+}
+
+fn read_places(host: &'static Host, project: &Project, environment: &Environment) -> Vec<Place> {
+    let mut places = Place::all_of(host, project, environment);
+    places.retain(|place| reads_place(place, project));
+    places.dedup_by_key(|place| canonicalize(&place.path).unwrap_or_else(|_| place.path.clone()));
+    places
 }
 
 pub(super) fn find(
@@ -131,13 +131,15 @@ pub(super) fn find(
     own: &OwnHooks,
     gaps: &mut Gaps,
 ) -> Result<Registrations, Error> {
-    let mut finder = Finder { host, situation, gaps, entries: Vec::new() };
-    match host.installer.method {
-        Method::Settings(_) => finder.add_from_settings(own),
-        Method::PluginFile(template) => finder.add_from_plugin_files(template),
+    let mut finder = Finder { host, situation, gaps, entries: Vec::new(), are_all_off: false };
+    if host.dialect.is_some() {
+        finder.add_from_own_hooks(own);
+    } else {
+        finder.add_from_places();
     }
     finder.add_borrowed(own)?;
     for entry in &mut finder.entries {
+        entry.is_working &= !finder.are_all_off;
         if let Some(fault) = entry.fault_of_call(situation.project) {
             let message = format!("The registration in {} {fault}", situation.show(&entry.path));
             finder.gaps.add(GapCode::NotRegistered, message, entry.reinstall());
@@ -152,58 +154,85 @@ struct Finder<'a> {
     situation: &'a Situation<'a>,
     gaps: &'a mut Gaps,
     entries: Vec<FoundEntry>,
+    are_all_off: bool,
 }
 
 impl Finder<'_> {
-    fn add_from_settings(&mut self, own: &OwnHooks) {
+    fn add_from_own_hooks(&mut self, own: &OwnHooks) {
         for OwnRegistration { hook, is_working } in &own.registrations {
             let Some(entry) = self.entry_of(hook, self.host) else { continue };
-            let is_narrowed = hook.selector.text.as_deref().is_some_and(|matcher| !matches!(matcher, "" | "*" | ".*"));
-            if is_narrowed || (hook.is_async && hook.event.can_block()) {
-                let path = self.situation.show(&entry.path);
-                let message = format!("The registration for {} in {path} is async or has a matcher", entry.event.name);
-                self.gaps.add(GapCode::NotRegistered, message, entry.reinstall());
-            }
-            self.entries.push(FoundEntry { is_working: *is_working, ..entry });
+            let is_narrowed = narrows(hook.selector.text.as_deref()) || (hook.is_async && hook.event.can_block());
+            self.add(FoundEntry { is_working: *is_working, ..entry }, is_narrowed);
         }
+    }
+
+    fn add(&mut self, entry: FoundEntry, is_narrowed: bool) {
+        if is_narrowed {
+            let path = self.situation.show(&entry.path);
+            let message = format!("The registration for {} in {path} is async or has a matcher", entry.event.name);
+            self.gaps.add(GapCode::NotRegistered, message, entry.reinstall());
+        }
+        self.entries.push(entry);
     }
 
     fn entry_of(&self, hook: &Hook, written_for: &'static Host) -> Option<FoundEntry> {
         let event = agent::host_event(self.host, hook.event.name).ok()?;
-        let entry = self.entry(hook.path(), event, registered_words(&hook.command()?.as_typed())?, hook.timeout);
+        let call = registered_words(&hook.command()?.as_typed())?;
         let owner = match hook.source.scope {
             Scope::Managed => PolicyOwner::Machine,
             Scope::Project => PolicyOwner::Project,
             _ => PolicyOwner::User,
         };
         let merged_by = (written_for == self.host && hook.duplicate_key().is_some()).then(|| hook.handler.describe());
-        Some(FoundEntry { owner, written_for, merged_by, ..entry })
+        let (path, timeout) = (hook.path().to_owned(), hook.timeout);
+        Some(FoundEntry { path, owner, event, call, timeout, written_for, merged_by, is_working: true })
     }
 
-    fn entry(&self, path: &Path, event: HostEvent, call: Vec<String>, timeout: Duration) -> FoundEntry {
-        let owner =
-            if path.starts_with(&self.situation.project.root) { PolicyOwner::Project } else { PolicyOwner::User };
-        let path = path.to_owned();
-        FoundEntry { path, owner, event, call, timeout, written_for: self.host, merged_by: None, is_working: true }
-    }
-
-    fn add_from_plugin_files(&mut self, template: &str) {
-        for path in plugin_files(self.host, self.situation.project, self.situation.environment) {
-            let text = text_of(&path);
-            let is_intact = plugin_file::is_intact(&text, template);
-            for (name, written) in plugin_file::entries(&text).unwrap_or_default() {
-                let Some(event) = agent::host_event(self.host, &name).ok().filter(|_| !written.command.is_empty())
-                else {
-                    continue;
+    /// For a host whose files no dialect reads.
+    fn add_from_places(&mut self) {
+        let Self { host, situation, .. } = *self;
+        let places = read_places(host, situation.project, situation.environment);
+        if !places.iter().any(Place::mentions_hookrun) {
+            return;
+        }
+        for place in &places {
+            for file in place.files() {
+                let path = &file.document.path;
+                let is_read = obstacle(host, &file).map(|obstacle| self.add_obstacle(path, &obstacle)).is_none();
+                let is_intact = match &host.installer.method {
+                    Method::PluginFile(template) => {
+                        plugin_file::is_intact(&file.document.text, template)
+                            && template.manifest.is_none_or(|(name, _)| path.with_file_name(name).exists())
+                    }
+                    Method::Settings(_) => true,
                 };
-                let entry = self.entry(&path, event, written.command, Duration::from_secs(written.timeout));
-                if !is_intact {
-                    let message = format!("{} is not what `install` writes", self.situation.show(&path));
-                    self.gaps.add(GapCode::NotRegistered, message, entry.reinstall());
+                for (name, WrittenEntry { command, timeout, matcher }) in entries(&file) {
+                    let Ok(event) = agent::host_event(host, &name) else { continue };
+                    let entry = FoundEntry {
+                        path: path.clone(),
+                        owner: place.owner,
+                        event,
+                        merged_by: host.has(Quirk::MergesDuplicates).then(|| command.join(" ")),
+                        call: command,
+                        timeout: Duration::from_secs(timeout),
+                        written_for: host,
+                        is_working: is_read && is_intact,
+                    };
+                    if !is_intact {
+                        let message = format!("{} is not what `install` writes", situation.show(path));
+                        self.gaps.add(GapCode::NotRegistered, message, entry.reinstall());
+                    }
+                    // `*` is no wildcard to every one of these hosts.
+                    self.add(entry, narrows(matcher.as_deref()) || matcher.as_deref() == Some("*"));
                 }
-                self.entries.push(FoundEntry { is_working: is_intact, ..entry });
             }
         }
+    }
+
+    fn add_obstacle(&mut self, path: &Path, obstacle: &Obstacle) {
+        let help = obstacle.help.map_or_else(|| format!("Run `hookrun install {}`", self.host.name), str::to_owned);
+        self.gaps.add(GapCode::HooksOff, format!("{} {}", self.situation.show(path), obstacle.problem), help);
+        self.are_all_off |= obstacle.stops_every_file;
     }
 
     /// Adds the registrations in another host's files that this host runs too.
@@ -212,33 +241,28 @@ impl Finder<'_> {
         let root = root_for_host(&self.situation.project.start);
         let at_root = Project::new(root.clone(), root);
         let config = Situation { project: &at_root, ..*self.situation }.load_own_files(borrowed.from)?;
-        let mut are_all_off = false;
+        let has_its_own = !self.entries.is_empty();
         for file in config.selected().flat_map(|loaded| &loaded.files) {
-            if !borrowed.runs(&file.source, self.situation.project) {
+            if !self.host.borrows_file(&file.source, self.situation.project) {
                 continue;
             }
-            if let Some(obstacle) = (borrowed.obstacle)(file) {
-                let path = self.situation.show(&file.source.path);
-                self.gaps.add(GapCode::HooksOff, format!("{path} {}", obstacle.problem), obstacle.help);
-                are_all_off |= obstacle.stops_every_file;
+            if let Some(obstacle) = (borrowed.obstacle)(file, self.situation.environment) {
+                if obstacle.stops_every_file || (!file.hooks.is_empty() && (obstacle.help.is_some() || !has_its_own)) {
+                    self.add_obstacle(&file.source.path, &obstacle);
+                }
             } else if own.are_all_off && !file.hooks.is_empty() {
                 let path = self.situation.show(&file.source.path);
                 let message =
                     format!("{} skips hooks in {path}, because a setting switches all hooks off", self.host.title);
                 self.gaps.add(GapCode::HooksOff, message, "Change that setting");
             } else {
-                self.add_borrowed_file(file, borrowed.from);
-            }
-        }
-        if are_all_off {
-            for entry in &mut self.entries {
-                entry.is_working = false;
+                self.add_borrowed_file(file, borrowed);
             }
         }
         Ok(())
     }
 
-    fn add_borrowed_file(&mut self, file: &ConfigFile, written_for: &'static Host) {
+    fn add_borrowed_file(&mut self, file: &ConfigFile, borrowed: &Borrowed) {
         if let Some(finding) = refused_syntax(self.host, file) {
             // hookrun reads the file's other hooks all the same.
             if file.hooks.iter().any(Hook::is_registration) {
@@ -246,8 +270,10 @@ impl Finder<'_> {
             }
             return;
         }
-        for hook in file.hooks.iter().filter(|hook| hook.is_registration()) {
-            let Some(entry) = self.entry_of(hook, written_for) else { continue };
+        for hook in
+            file.hooks.iter().filter(|hook| hook.is_registration() && (borrowed.runs_on)(file, hook.event.event))
+        {
+            let Some(entry) = self.entry_of(hook, borrowed.from) else { continue };
             // It stands down where the host's own exists.
             let is_own = |own: &FoundEntry| own.written_for == self.host && own.event.event == entry.event.event;
             if !self.entries.iter().any(is_own) {
@@ -257,10 +283,12 @@ impl Finder<'_> {
     }
 }
 
+fn narrows(matcher: Option<&str>) -> bool {
+    matcher.is_some_and(|matcher| !matches!(matcher, "" | "*" | ".*"))
+}
+
 fn unread_registration(host: &'static Host, Situation { project, environment, .. }: &Situation) -> Option<PathBuf> {
-    let folders = project.folders.iter().map(PathBuf::as_path);
-    let unread =
-        folders.filter(|folder| !reads_registration_in(host, folder, project)).chain(main_checkout_for(host, project));
-    let mut places = unread.filter_map(|folder| Place::of(host, PolicyOwner::Project, folder, environment).ok());
-    places.find(|place| place.registered_call().is_some()).map(|place| place.path)
+    let folders = project.folders.iter().map(PathBuf::as_path).chain(main_checkout_for(host, project));
+    let mut places = folders.filter_map(|folder| Place::of(host, PolicyOwner::Project, folder, environment).ok());
+    places.find(|place| !reads_place(place, project) && place.registered_call().is_some()).map(|place| place.path)
 }

@@ -110,6 +110,7 @@ fn counts(file: &ConfigFile) -> bool {
 #[derive(Default)]
 pub struct HookReview {
     pub code: HookCode,
+    pub never_blocks: bool,
     /// Its own, and those for which its agent drops its whole file.
     pub findings: Vec<Finding>,
 }
@@ -124,5 +125,5 @@ pub fn review_hook(config: &Config, hook: &Hook) -> HookReview {
     for file in loaded.files.iter().filter(|file| file.source.path == hook.path()) {
         report.findings.extend(file.findings.iter().filter(|finding| finding.loss == Some(Loss::File)).cloned());
     }
-    HookReview { code, findings: report.findings }
+    HookReview { code, never_blocks: report.never_blocks, findings: report.findings }
 }

@@ -21,6 +21,8 @@ pub struct LintReport {
     pub script_repairs: Vec<ScriptRepair>,
     /// The scripts that were not read, each with the reason.
     pub unread: BTreeMap<PathBuf, &'static str>,
+    /// Whether the code of the latest hook was all seen, and has no way to block.
+    pub never_blocks: bool,
     /// The latest finding in a branch that is not taken.
     dropped: Option<Finding>,
     excused: HashSet<FindingPlace>,

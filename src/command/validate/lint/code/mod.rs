@@ -60,6 +60,7 @@ pub fn check(context: LaunchContext, scripts: &Scripts, report: &mut LintReport)
     let code = code_of(&context, &launch, scripts);
     let bodies = bodies(&code, &context, scripts);
     let inspection = Inspection::new(context, &launch, &code, &bodies);
+    report.never_blocks = !inspection.can_block() && !inspection.may_answer_otherwise();
     note_unread(&code, scripts, &mut report.unread);
     targets::check(&inspection, scripts, report);
     startup::check(&inspection, report);
