@@ -161,7 +161,12 @@ copilot\t''
 opencode\t''
 pi\t''
 qwen\t''
-cursor\t''"
+cursor\t''
+droid\t''
+grok\t''
+kimi\t''
+hermes\t''
+devin\t''"
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l replay -d 'Put past tool calls to today\'s hooks: those in your history, or in Claude Code\'s transcripts in FILE' -r -F
 complete -c hookrun -n "__fish_hookrun_using_subcommand test" -l format -d '`json`, `junit` and `github` are for programs' -r -f -a "human\t''
 json\t''
@@ -475,7 +480,12 @@ copilot\t''
 opencode\t''
 pi\t''
 qwen\t''
-cursor\t''"
+cursor\t''
+droid\t''
+grok\t''
+kimi\t''
+hermes\t''
+devin\t''"
 complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l project -d 'The project root [default: the git root above the start folder]' -r -f -a "(__fish_complete_directories)"
 complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -l dialect -d 'Use exactly these agents\' hooks [env: HOOKRUN_DIALECTS]' -r -f -a "claude\t''
 claurst\t''
@@ -551,9 +561,9 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_see
 complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "completions" -d 'Print a completion script'
 complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "man" -d 'Write the man pages into a folder'
 complete -c hookrun -n "__fish_hookrun_using_subcommand help; and not __fish_seen_subcommand_from install trust status test list validate log uninstall fire tool schema completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -f -a "claude codex gemini copilot opencode pi qwen cursor"
-complete -c hookrun -n "__fish_hookrun_using_subcommand status" -f -a "claude codex gemini copilot opencode pi qwen cursor"
-complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -f -a "claude codex gemini copilot opencode pi qwen cursor"
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -f -a "claude codex gemini copilot opencode pi qwen cursor droid grok kimi hermes devin"
+complete -c hookrun -n "__fish_hookrun_using_subcommand status" -f -a "claude codex gemini copilot opencode pi qwen cursor droid grok kimi hermes devin"
+complete -c hookrun -n "__fish_hookrun_using_subcommand uninstall" -f -a "claude codex gemini copilot opencode pi qwen cursor droid grok kimi hermes devin"
 complete -c hookrun -n "__fish_hookrun_using_subcommand fire" -f -a "PreToolUse PermissionRequest PostToolUse PostToolUseFailure PermissionDenied PostToolBatch UserPromptSubmit UserPromptExpansion Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact PostCompact Notification Interrupt PreModelSwitch PostModelSwitch TaskCreated TaskCompleted TeammateIdle ConfigChange Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged CwdChanged Setup StopFailure InstructionsLoaded DirectoryAdded MessageDisplay PreSkillShellCommand PostModelTurn BeforeModel AfterModel BeforeToolSelection afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen errorOccurred userPromptTransformed preMcpToolCall TodoCreated TodoCompleted SessionDelete PostInvocation"
 complete -c hookrun -n "__fish_hookrun_using_subcommand schema" -f -a "decision payload list findings cases results tool error profile policy trust status history log"
 complete -c hookrun -n "__fish_hookrun_using_subcommand completions" -f -a "bash elvish fish powershell zsh"
