@@ -59,7 +59,7 @@ complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l user -d 'Use
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l system -d 'Use the machine\'s settings and policy, which hold for every user'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l dry-run -d 'Print each file as it would be, and change nothing'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l fail-closed -d 'Deny a tool call or a prompt that some hook did not judge, even because it failed'
-complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l permissions -d 'Let Claude Code\'s ask rules vote even in an agent that cannot ask, and with any --dialect'
+complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l permissions -d 'Enforce Claude Code\'s ask rules even in an agent that cannot ask, and with any --dialect'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l record -d 'Keep the calls in your history, for `hookrun log` and `test --replay`'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -l trust-project -d 'Run project hooks without approval'
 complete -c hookrun -n "__fish_hookrun_using_subcommand install" -s h -l help -d 'Print help'

@@ -44,31 +44,31 @@ Examples:
 #[command(defer = true)]
 enum Command {
     /// Register hookrun in an agent, so that the other agents' hooks run there too
-    Install(install::Install),
+    Install(install::InstallArgs),
     /// Look over the project's hooks and approve them
-    Trust(trust::Trust),
+    Trust(trust::TrustArgs),
     /// Say whether every hook is enforced in an agent that starts in this folder
-    Status(status::Status),
+    Status(status::StatusArgs),
     /// Try calls on your hooks, or on one script, and find their holes
-    Test(test::Test),
+    Test(test::TestArgs),
     /// Show the hooks in run order, and why any would not run
-    List(list::List),
+    List(list::ListArgs),
     /// Find hooks that cannot do their job, without running any
-    Validate(validate::Validate),
+    Validate(validate::ValidateArgs),
     /// Show recorded calls, or how each hook has done
-    Log(log::Log),
+    Log(log::LogArgs),
     /// Remove what `install` added
-    Uninstall(install::Uninstall),
+    Uninstall(install::UninstallArgs),
     /// For agents: run the hooks for the JSON payload on stdin, and print one decision
-    Fire(fire::Fire),
+    Fire(fire::FireArgs),
     /// For agents: run a Jan plugin's tool, with the hooks around it
-    Tool(tool::Tool),
+    Tool(tool::ToolArgs),
     /// Print the JSON Schema of an input or an output
-    Schema(generate::Schema),
+    Schema(generate::SchemaArgs),
     /// Print a completion script
-    Completions(generate::Completions),
+    Completions(generate::CompletionsArgs),
     /// Write the man pages into a folder
-    Man(generate::Man),
+    Man(generate::ManArgs),
 }
 
 pub fn main(arguments: Vec<OsString>) -> i32 {
@@ -124,7 +124,7 @@ impl Command {
             Self::Fire(_) | Self::Tool(_) => true,
             Self::List(command) => command.format == list::Format::Json,
             Self::Validate(command) => command.format == validate::ValidateFormat::Json,
-            Self::Test(command) => command.format == test::Format::Json,
+            Self::Test(command) => command.format == test::TestFormat::Json,
             Self::Log(command) => command.speaks_json(),
             Self::Trust(command) => command.format == list::Format::Json,
             Self::Status(command) => command.format == status::Format::Json,

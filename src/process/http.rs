@@ -132,7 +132,7 @@ fn build(request: &HttpRequest, body: Vec<u8>) -> Result<Request<Vec<u8>>, Strin
             return Err(format!("'{name}' cannot be the name of a header"));
         };
         let Ok(value) = HeaderValue::from_bytes(value.trim().as_bytes()) else {
-            return Err(format!("the value of the header '{name}' holds a control character"));
+            return Err(format!("the value of the header '{name}' has a control character"));
         };
         headers.insert(header, value);
     }
@@ -226,6 +226,6 @@ mod tests {
             assert_eq!(request_to(url, &[]).unwrap_err(), BAD_URL);
         }
         let message = request_to("http://hooks.test", &[("X-Token", "SEC\nRET")]).unwrap_err();
-        assert_eq!(message, "the value of the header 'X-Token' holds a control character");
+        assert_eq!(message, "the value of the header 'X-Token' has a control character");
     }
 }

@@ -97,7 +97,7 @@ fn a_job_that_cannot_start_says_why() {
         other => panic!("{other:?}"),
     };
     assert_eq!(why(Job { cwd: "/no/such".into(), ..sh("true") }), "there is no folder /no/such");
-    assert_eq!(why(sh("echo \0")), "its command or environment holds a NUL character");
+    assert_eq!(why(sh("echo \0")), "its command or environment has a NUL character");
     assert_eq!(why(job(under("/no/sh", "true"), Path::new("/"))), "'/no/sh' is not an executable file");
 }
 

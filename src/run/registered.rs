@@ -120,7 +120,7 @@ pub fn obstacle(host: &Host, file: &HostFile) -> Option<Obstacle> {
     if is_plugin(&document.text) {
         None
     } else if document.text.contains("--host") && (root.is_null() || has_mark) {
-        Some(Obstacle::in_file("cannot be read", "Mend its syntax, and save it as plain UTF-8"))
+        Some(Obstacle::in_file("cannot be read", "Fix its syntax, and save it as plain UTF-8"))
     } else {
         (host.obstacle)(file)
     }

@@ -14,7 +14,7 @@ use super::{Key, Kind, Part, Tool, ToolCall, patch};
 use crate::base::json::{Json, Object};
 
 /// What a hook changed, by the operation's names for its keys.
-struct Changes {
+struct KeyChanges {
     values: Object,
     removed: HashSet<String>,
 }
@@ -49,7 +49,7 @@ impl ToolCall {
             }
             _ => return Ok(rewrite),
         };
-        let mut changes = Changes::between(&shown, &rewrite);
+        let mut changes = KeyChanges::between(&shown, &rewrite);
         changes.values = operation.with_callers_command(changes.values).ok_or_else(cannot)?;
         changes.values = self.with_callers_paths(operation, described, changes.values)?;
         Ok(self.with_changes(operation, described, changes).into())
@@ -84,7 +84,7 @@ impl ToolCall {
         Ok(values)
     }
 
-    fn with_changes(&self, operation: &Operation, described: &Tool, changes: Changes) -> Object {
+    fn with_changes(&self, operation: &Operation, described: &Tool, changes: KeyChanges) -> Object {
         let given = self.input.as_object().unwrap_or_default();
         let (Some(index), Some(key)) = (operation.item, described.each) else {
             return changes.apply(&given, described);
@@ -114,7 +114,7 @@ fn foreign_values(shown: &Object, tool: &Tool, known_keys: &[&str]) -> Object {
     shown.filtered(|name, _| !is_its_own(name))
 }
 
-impl Changes {
+impl KeyChanges {
     fn between(shown: &Object, rewrite: &Object) -> Self {
         Self {
             values: rewrite.filtered(|name, value| shown.get(name) != Some(value)),

@@ -15,7 +15,7 @@ fn install_and_fix_at_once_each_make_their_change_or_say_that_they_did_not() {
         let [fix, install] = ["validate --fix", "install claude"].map(|command| world.hookrun(command).spawn());
         let [fix, install] = [fix, install].map(Run::wait_for);
         let text = world.read(CLAUDE);
-        assert_eq!(fix.stdout.contains("Mended"), !text.contains(r#""stop""#), "{fix:?}");
+        assert_eq!(fix.stdout.contains("Fixed"), !text.contains(r#""stop""#), "{fix:?}");
         assert_eq!(install.stdout.contains("Registered"), text.contains("hookrun fire"), "{install:?}");
         for refused in [fix, install].iter().filter(|run| run.stdout.is_empty()) {
             assert_has(&refused.stderr, "another program changed it meanwhile");

@@ -159,7 +159,7 @@ fn check_for_guards_elsewhere(reader: &mut Reader, root: &Node) {
     };
     for entry in root.entries() {
         if entry.key != "hooks" && entry.node.find_entry(&is_list_of_guards).is_some() {
-            let message = format!("`{}` holds guards outside `hooks`", entry.key);
+            let message = format!("`{}` has guards outside `hooks`", entry.key);
             let help = "Move them into `hooks`, or out of this file";
             reader.report_loss(Impact::Quiet, Loss::File, Code::MisplacedHooks, &entry.key_span, message, help);
         }

@@ -19,7 +19,7 @@ const SKILLS_MARKET: &str = "skills-dir";
 
 /// What the settings say of plugins.
 #[derive(Default)]
-struct Choices {
+struct PluginChoices {
     /// Every plugin that they name, in order.
     names: Vec<String>,
     in_force: BTreeMap<String, bool>,
@@ -49,7 +49,7 @@ struct Found<'a> {
 }
 
 pub fn discover(files: &mut dyn Files, config: Option<&Path>) {
-    let choices = Choices::of(files.loaded());
+    let choices = PluginChoices::of(files.loaded());
     if !choices.names.is_empty() || files.is_thorough() {
         add_installed(files, &choices);
     }
@@ -66,7 +66,7 @@ pub fn discover(files: &mut dyn Files, config: Option<&Path>) {
     }
 }
 
-fn add_installed(files: &mut dyn Files, choices: &Choices) {
+fn add_installed(files: &mut dyn Files, choices: &PluginChoices) {
     let Some(folder) = plugins_folder(files.environment()) else { return };
     let installed = files.peek(folder.join("installed_plugins.json")).unwrap_or_default();
     let markets = files.peek(folder.join("known_marketplaces.json")).unwrap_or_default();
@@ -109,7 +109,12 @@ fn install_path(files: &dyn Files, record: &Value) -> Option<PathBuf> {
 }
 
 /// A folder under `skills` that has a manifest is a plugin.
-fn add_from_skills_folder(files: &mut dyn Files, choices: &Choices, config: &Path, project_folder: Option<&Path>) {
+fn add_from_skills_folder(
+    files: &mut dyn Files,
+    choices: &PluginChoices,
+    config: &Path,
+    project_folder: Option<&Path>,
+) {
     let skills = config.join("skills");
     for root in files.children_with(&skills, MANIFEST_FOLDER) {
         if files.exists(&join_relative(&root, MANIFEST)) {
@@ -120,14 +125,14 @@ fn add_from_skills_folder(files: &mut dyn Files, choices: &Choices, config: &Pat
 }
 
 /// People keep stale links among their skills, so only one that the settings name as a plugin is a fault.
-fn report_broken_links(files: &mut dyn Files, choices: &Choices, skills: &Path) {
+fn report_broken_links(files: &mut dyn Files, choices: &PluginChoices, skills: &Path) {
     for (id, &is_on) in &choices.in_force {
         if is_on && let Some((name, SKILLS_MARKET)) = id.rsplit_once('@') {
             let root = skills.join(name);
             for path in [root.join(MANIFEST_FOLDER), root] {
                 if files.exists(&path) && files.real_path(&path).is_none() {
                     let message = format!("the plugin {id} is on, and this link leads nowhere");
-                    files.report_lost(&path, &message, "Mend the link, or switch the plugin off in enabledPlugins");
+                    files.report_lost(&path, &message, "Fix the link, or switch the plugin off in enabledPlugins");
                 }
             }
         }
@@ -136,7 +141,7 @@ fn report_broken_links(files: &mut dyn Files, choices: &Choices, skills: &Path) 
 
 fn add_uninstalled(
     files: &mut dyn Files,
-    choices: &Choices,
+    choices: &PluginChoices,
     root: PathBuf,
     market: &str,
     project_folder: Option<&Path>,
@@ -148,7 +153,7 @@ fn add_uninstalled(
     add(files, choices, Found { plugin, catalogue: None, is_on_by_default, project_folder });
 }
 
-fn add(files: &mut dyn Files, choices: &Choices, found: Found) {
+fn add(files: &mut dyn Files, choices: &PluginChoices, found: Found) {
     let Found { mut plugin, catalogue, is_on_by_default, project_folder } = found;
     let is_on = choices.in_force.get(&plugin.name).copied().unwrap_or(is_on_by_default);
     let is_proposed = choices.proposed.contains(&plugin.name);
@@ -216,7 +221,7 @@ pub fn add_shipped(files: &mut dyn Files, folder: &Path) {
             Some(root) if files.exists(&root) => plugins.push(Plugin::new(name, root)),
             Some(root) => {
                 let message = format!("the marketplace lists the plugin {name}, and there is no {}", root.display());
-                files.report_lost(&join_relative(folder, CATALOGUE), &message, "Mend its `source`");
+                files.report_lost(&join_relative(folder, CATALOGUE), &message, "Fix its `source`");
             }
             None => {}
         }
@@ -237,7 +242,7 @@ pub fn add_shipped(files: &mut dyn Files, folder: &Path) {
     }
 }
 
-impl Choices {
+impl PluginChoices {
     fn of(files: &[ConfigFile]) -> Self {
         let mut choices = Self::default();
         for setting in
@@ -327,7 +332,7 @@ fn read_declared_hooks(reader: &mut Reader, hooks: &Node) {
         if let Some(path) = item.as_str() {
             if !root.join(path).exists() {
                 let message = format!("the plugin's hook file {path} does not exist");
-                let help = "Mend the path; it starts at the plugin's root";
+                let help = "Fix the path; it starts at the plugin's root";
                 reader.report(Impact::Lost, Code::BadPlugin, &item.span, message, help);
             }
         } else if let Some(wrapper) = item.entry("hooks") {

@@ -80,7 +80,7 @@ fn add_plugin(files: &mut dyn Files, base: &Source) {
     for path in one_or_many(&manifest["hooks"]).iter().filter_map(Value::as_str) {
         let path = normalize(&base.path.join(path));
         if base.off.is_none() && !files.exists(&path) {
-            files.report_lost(&manifest_path, &format!("there is no hook file {}", path.display()), "Mend the path");
+            files.report_lost(&manifest_path, &format!("there is no hook file {}", path.display()), "Fix the path");
         }
         files.load(at(path));
     }

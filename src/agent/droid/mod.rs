@@ -105,7 +105,7 @@ fn obstacle(file: &HostFile) -> Option<Obstacle> {
     if events_of(file)["hooksDisabled"] == true {
         Some(Obstacle::everywhere("has `hooksDisabled`", "Remove that setting"))
     } else if !file.handlers().iter().all(is_valid) {
-        Some(Obstacle::in_file("has a hook that is no command, so Droid drops them all", "Mend that hook"))
+        Some(Obstacle::in_file("has a hook that is no command, so Droid drops them all", "Fix that hook"))
     } else if file.handlers().iter().any(|handler| file_for(&usual, handler.event) != *path) {
         Some(Obstacle::in_file("has hooks that `hooks.json` hides", "Move them there"))
     } else {

@@ -153,7 +153,7 @@ impl Document {
         } else if refusal.code == Code::TooLarge {
             "Move long texts into the body, and write values out in place of aliases"
         } else if self.text.contains('\0') {
-            "The file holds NUL bytes, as UTF-16 without a byte order mark does: save it as UTF-8"
+            "The file has NUL bytes, as UTF-16 without a byte order mark does: save it as UTF-8"
         } else if line.contains(['“', '”', '‘', '’']) {
             "Replace the curly quotes on this line with straight ones"
         } else if line.contains('\u{a0}') {
@@ -167,7 +167,7 @@ impl Document {
         } else if line.starts_with("```") {
             "Remove the Markdown fence around the text"
         } else {
-            "Mend the syntax there"
+            "Fix the syntax there"
         }
     }
 

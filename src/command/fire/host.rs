@@ -6,7 +6,7 @@
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
-use super::{Fire, load_before};
+use super::{FireArgs, load_before};
 use crate::agent;
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Environment, Error, ErrorCode, Verdict};
@@ -24,7 +24,7 @@ use crate::run::hosted::{HostCall, Recipient, without_outside_steering};
 const WAIT_FOR_EVENT: Duration = Duration::from_secs(2);
 
 impl Hosted {
-    pub fn serve(self, fire: &Fire, environment: &Environment) -> anyhow::Result<Exit> {
+    pub fn serve(self, fire: &FireArgs, environment: &Environment) -> anyhow::Result<Exit> {
         let started = Instant::now();
         let environment = &without_outside_steering(self.0, environment);
         let event_name = fire.event.as_deref();
@@ -49,12 +49,12 @@ impl Hosted {
 
     fn decide(
         self,
-        fire: &Fire,
+        fire: &FireArgs,
         environment: &Environment,
         runner: &Runner,
         payload: Object,
     ) -> Result<Decision, Error> {
-        let Fire { sources, running, .. } = fire;
+        let FireArgs { sources, running, .. } = fire;
         let call = HostCall::read(self.0, fire.event.as_deref(), payload, sources.project.as_deref(), environment)?;
         note_call(call.recipient.host.name, &call.project.root, environment);
         let mut request = running.request(sources, environment, call.project.clone(), call.event, &call.payload)?;

@@ -24,7 +24,7 @@ const LOADING_GRACE: Duration = Duration::from_millis(250);
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
-pub struct Fire {
+pub struct FireArgs {
     /// Such as PreToolUse [default: the payload's `hook_event_name`]
     #[arg(value_parser = EventName, hide_possible_values = true)]
     pub event: Option<String>,
@@ -44,7 +44,7 @@ Example:
   echo '{"tool_name":"Bash","tool_input":{"command":"ls"}}' |
     hookrun fire PreToolUse --project ."#;
 
-impl Fire {
+impl FireArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         if let Some(host) = self.host {
             return host.serve(self, environment);

@@ -25,13 +25,13 @@ use crate::run::policy::Choices;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun schema decision > decision.schema.json")]
-pub struct Schema {
+pub struct SchemaArgs {
     /// Which document
-    document: Kind,
+    document: SchemaName,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Kind {
+enum SchemaName {
     /// What `fire` prints
     Decision,
     /// What `fire` reads
@@ -62,24 +62,24 @@ enum Kind {
     Log,
 }
 
-impl Schema {
+impl SchemaArgs {
     pub fn run(&self) -> anyhow::Result<Exit> {
         let output = SchemaSettings::draft2020_12().for_serialize().into_generator();
         let schema = match self.document {
-            Kind::Decision => output.into_root_schema_for::<Decision>(),
-            Kind::Payload => payload::schema(),
-            Kind::List => output.into_root_schema_for::<Listing>(),
-            Kind::Findings => output.into_root_schema_for::<Findings>(),
-            Kind::Cases => schemars::schema_for!(Suite),
-            Kind::Results => output.into_root_schema_for::<Results>(),
-            Kind::Tool => output.into_root_schema_for::<ToolRun>(),
-            Kind::Error => output.into_root_schema_for::<Failure>(),
-            Kind::Profile => Profile::schema(),
-            Kind::Policy => schemars::schema_for!(Choices),
-            Kind::Trust => output.into_root_schema_for::<Pending>(),
-            Kind::Status => output.into_root_schema_for::<check::Report>(),
-            Kind::History => output.into_root_schema_for::<Record>(),
-            Kind::Log => output.into_root_schema_for::<LogOutput>(),
+            SchemaName::Decision => output.into_root_schema_for::<Decision>(),
+            SchemaName::Payload => payload::schema(),
+            SchemaName::List => output.into_root_schema_for::<Listing>(),
+            SchemaName::Findings => output.into_root_schema_for::<Findings>(),
+            SchemaName::Cases => schemars::schema_for!(Suite),
+            SchemaName::Results => output.into_root_schema_for::<Results>(),
+            SchemaName::Tool => output.into_root_schema_for::<ToolRun>(),
+            SchemaName::Error => output.into_root_schema_for::<Failure>(),
+            SchemaName::Profile => Profile::schema(),
+            SchemaName::Policy => schemars::schema_for!(Choices),
+            SchemaName::Trust => output.into_root_schema_for::<Pending>(),
+            SchemaName::Status => output.into_root_schema_for::<check::Report>(),
+            SchemaName::History => output.into_root_schema_for::<Record>(),
+            SchemaName::Log => output.into_root_schema_for::<LogOutput>(),
         };
         output::print(&format!("{:#}\n", schema.as_value()))?;
         Ok(Exit::Success)
@@ -88,12 +88,12 @@ impl Schema {
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun completions fish > ~/.config/fish/completions/hookrun.fish")]
-pub struct Completions {
+pub struct CompletionsArgs {
     /// The shell that will read it
     shell: Shell,
 }
 
-impl Completions {
+impl CompletionsArgs {
     pub fn run(&self) -> anyhow::Result<Exit> {
         let mut command = Cli::command();
         let mut script = Vec::new();
@@ -120,13 +120,13 @@ fn fish_positionals(command: &clap::Command) -> Option<String> {
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun man ~/.local/share/man/man1")]
-pub struct Man {
+pub struct ManArgs {
     /// It is made if it is not there
     #[arg(value_hint = ValueHint::DirPath)]
     folder: PathBuf,
 }
 
-impl Man {
+impl ManArgs {
     pub fn run(&self) -> anyhow::Result<Exit> {
         let cannot_write = || format!("cannot write to {}", self.folder.display());
         std::fs::create_dir_all(&self.folder).with_context(cannot_write)?;

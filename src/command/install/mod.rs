@@ -9,7 +9,7 @@ use anyhow::{Context, bail};
 use clap::{Args, ValueHint};
 use target::{OwnedFiles, Target};
 
-use super::registration::{Edit, Program, Registration, edits, parse_arguments, policy_file};
+use super::registration::{Edit, OwnProgram, Registration, edits, parse_arguments, policy_file};
 use super::shared::options::{Format, dialect_names};
 use super::shared::output;
 use super::shared::output::Exit;
@@ -28,7 +28,7 @@ use crate::run::registered::Place;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  hookrun install\n  hookrun install codex gemini --user")]
-pub struct Install {
+pub struct InstallArgs {
     #[command(flatten)]
     target: Target,
     /// Deny a tool call or a prompt that some hook did not judge, even because it failed
@@ -37,7 +37,7 @@ pub struct Install {
     /// Run exactly these agents' hooks
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = dialect_names(), help_heading = IN_POLICY)]
     dialect: Vec<String>,
-    /// Let Claude Code's ask rules vote even in an agent that cannot ask, and with any --dialect
+    /// Enforce Claude Code's ask rules even in an agent that cannot ask, and with any --dialect
     #[arg(long, help_heading = IN_POLICY)]
     permissions: bool,
     /// Keep the calls in your history, for `hookrun log` and `test --replay`
@@ -59,7 +59,7 @@ const IN_REGISTRATION: &str = "Written to the registration";
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun uninstall codex")]
-pub struct Uninstall {
+pub struct UninstallArgs {
     #[command(flatten)]
     target: Target,
 }
@@ -72,14 +72,14 @@ struct Changes {
     registrations: Vec<Vec<Edit>>,
 }
 
-impl Install {
+impl InstallArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let project = self.target.project()?;
         // Every file is prepared first, so that a fault in one leaves them all as they were.
         let (mut all, mut warnings) = (Vec::new(), BTreeSet::new());
         for files in self.target.files(&project, environment)? {
             let is_shared = files.owner == PolicyOwner::Project;
-            let program = Program::current(environment, is_shared)?;
+            let program = OwnProgram::current(environment, is_shared)?;
             warnings.extend(program.warnings(is_shared));
             if self.profile.is_some() && is_shared {
                 warnings.insert("the profile's path on this machine is in a file that the project shares.".into());
@@ -166,7 +166,7 @@ fn choices_in_registrations(files: &OwnedFiles) -> Choices {
     found
 }
 
-impl Uninstall {
+impl UninstallArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let project = self.target.project()?;
         let mut all = Vec::new();

@@ -19,7 +19,7 @@ use crate::run::load::{Config, LoadScope, Request};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  hookrun list --event PreToolUse --tool Bash")]
-pub struct List {
+pub struct ListArgs {
     /// Show what this event would run
     #[arg(long, value_parser = EventName, hide_possible_values = true)]
     event: Option<String>,
@@ -36,7 +36,7 @@ pub struct List {
     sources: Sources,
 }
 
-impl List {
+impl ListArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let event = self.event.as_deref().map(event_by_any_name).transpose()?;
         let request = self.sources.request(environment, self.sources.project()?)?;

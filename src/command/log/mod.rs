@@ -22,7 +22,7 @@ pub const HOW_TO_RECORD: &str = "To record calls, give `fire` or `install` --rec
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP, mut_args(hide(&["dialect", "trust_project", "judge"])))]
-pub struct Log {
+pub struct LogArgs {
     /// A file that --log wrote [default: this project's calls in your history]
     #[arg(value_hint = ValueHint::FilePath)]
     file: Option<PathBuf>,
@@ -74,7 +74,7 @@ struct KeptLine {
     text: String,
 }
 
-impl Log {
+impl LogArgs {
     pub fn speaks_json(&self) -> bool {
         self.format == Format::Json
     }
@@ -158,7 +158,7 @@ impl Log {
         if passed_over.filtered_out > 0 {
             format!("No call matches, out of {}.\n", passed_over.filtered_out)
         } else if self.file.is_some() {
-            "The file holds no call.\n".to_owned()
+            "The file has no call.\n".to_owned()
         } else if passed_over.in_other_projects > 0 {
             let others = count(passed_over.in_other_projects, "call");
             format!("No call is recorded for this project.\nOther projects have {others}; name one with --project.\n")

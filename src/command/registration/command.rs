@@ -72,11 +72,11 @@ pub fn handler(file: &SettingsFile, registration: &Registration, entry: &Registe
 struct Command<'a> {
     program: &'a str,
     arguments: &'a [String],
-    on_failure: Option<Fallback>,
+    on_failure: Option<ShellFallback>,
 }
 
 /// What the shell does to block a gate when hookrun is missing or dies.
-struct Fallback {
+struct ShellFallback {
     stdout: Option<String>,
     /// Whether exit 2 is hookrun's own deny. Otherwise it always exits 0.
     passes_denial_on: bool,
@@ -91,7 +91,7 @@ impl<'a> Command<'a> {
             return command;
         }
         let mut fallback =
-            Fallback { stdout: None, passes_denial_on: registration.host.has(Quirk::NeedsExit2), exit_code: 2 };
+            ShellFallback { stdout: None, passes_denial_on: registration.host.has(Quirk::NeedsExit2), exit_code: 2 };
         if !file.reads_reason_from_stderr {
             let mut decision = Decision::new(entry.event.event);
             decision.deny(MISSING);
@@ -165,7 +165,7 @@ mod tests {
 
     use super::*;
     use crate::base::model::{Event, Platform};
-    use crate::command::registration::Program;
+    use crate::command::registration::OwnProgram;
     use crate::contract::host::Method;
 
     const SPACED: &str = r"C:\Users\Ann O'Neil\hookrun.exe";
@@ -176,7 +176,7 @@ mod tests {
         let arguments: Vec<String> = format!("fire {flags}").split_whitespace().map(str::to_owned).collect();
         let event = host.event_for(Event::PRE_TOOL_USE);
         let entry = RegisteredEvent { event, arguments, timeout: Duration::from_secs(60) };
-        let program = Program { word: program.to_owned() };
+        let program = OwnProgram { word: program.to_owned() };
         let registration = Registration {
             host,
             program,

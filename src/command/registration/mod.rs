@@ -16,7 +16,7 @@ use std::time::Duration;
 
 pub use arguments::parse_arguments;
 pub use file::Edit;
-pub use program::Program;
+pub use program::OwnProgram;
 pub use room::LONGEST_DEFAULT;
 
 use crate::base::model::{Error, Platform, Scope};
@@ -66,7 +66,7 @@ pub fn scope_flag(owner: PolicyOwner) -> &'static str {
 /// What `install` writes for one host.
 pub struct Registration {
     pub host: &'static Host,
-    pub program: Program,
+    pub program: OwnProgram,
     /// Prompts too are blocked where hookrun is missing.
     pub fails_closed: bool,
     pub entries: Vec<RegisteredEvent>,
@@ -82,7 +82,7 @@ pub struct RegisteredEvent {
 
 impl Registration {
     /// `flags` are passed on to every call, and `request` loads the hooks that it will run.
-    pub fn new(place: &Place, program: Program, flags: &[String], request: Request) -> Result<Self, Error> {
+    pub fn new(place: &Place, program: OwnProgram, flags: &[String], request: Request) -> Result<Self, Error> {
         let host = place.host;
         let mut config = Config::load(Request { trust_project: true, scope: LoadScope::Thorough, ..request })?;
         config.leave_to_host(|source| {

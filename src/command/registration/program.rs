@@ -12,12 +12,12 @@ const NAME: &str = "hookrun";
 const RUNNER_CACHES: [&str; 4] = ["_npx", "dlx", "archive-v0", ".cache"];
 
 #[derive(Clone)]
-pub struct Program {
+pub struct OwnProgram {
     /// The bare name, or a full path.
     pub word: String,
 }
 
-impl Program {
+impl OwnProgram {
     /// The bare name if the host will find this very program by it, since a project's file is shared.
     pub fn current(environment: &Environment, is_file_shared: bool) -> anyhow::Result<Self> {
         let own =

@@ -21,9 +21,9 @@ use crate::run::policy::{Choices, PolicyOwner};
 
 #[derive(Args)]
 #[command(
-    after_help = "Exit codes:\n  0 every hook holds, 1 there is a gap\n\nExamples:\n  hookrun status\n  hookrun status --scope project"
+    after_help = "Exit codes:\n  0 every hook is enforced, 1 there is a gap\n\nExamples:\n  hookrun status\n  hookrun status --scope project"
 )]
-pub struct Status {
+pub struct StatusArgs {
     /// The agents [default: each that a policy lists, or that has a registration or a settings folder]
     #[arg(value_name = "HOST", value_parser = host_names())]
     hosts: Vec<Hosted>,
@@ -45,7 +45,7 @@ enum Extent {
     Project,
 }
 
-impl Status {
+impl StatusArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let project = Location::at(self.project.clone()).project()?;
         let named: Vec<&Host> = self.hosts.iter().map(|hosted| hosted.0).collect();

@@ -35,7 +35,7 @@ use crate::run::load::TypedCommand;
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
-pub struct Test {
+pub struct TestArgs {
     /// A script or a shell command to try as a hook [default: the configured hooks]
     #[arg(value_hint = ValueHint::FilePath)]
     command: Vec<String>,
@@ -73,7 +73,7 @@ pub struct Test {
     replay: Option<Option<PathBuf>>,
     /// `json`, `junit` and `github` are for programs
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: TestFormat,
     #[command(flatten)]
     sources: Sources,
     #[command(flatten)]
@@ -89,7 +89,7 @@ Examples:
   hookrun test ./guard.sh --replay ~/.claude/projects/-home-you-app";
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
+pub enum TestFormat {
     #[default]
     Human,
     Json,
@@ -99,7 +99,7 @@ pub enum Format {
 
 /// What every job of `test` works with.
 struct Tester<'a> {
-    options: &'a Test,
+    options: &'a TestArgs,
     environment: &'a Environment,
     /// The command to try in place of the configured hooks.
     command: Option<TypedCommand>,
@@ -107,7 +107,7 @@ struct Tester<'a> {
     reviews: trial::Reviews,
 }
 
-impl Test {
+impl TestArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let command = if self.command.is_empty() { None } else { Some(TypedCommand::new(&self.command)) };
         let page = output::page(environment);
@@ -124,10 +124,10 @@ impl Test {
         }
         match self.format {
             // Every other part was shown as soon as it was known.
-            Format::Human => tester.show_assumed_registration()?,
-            Format::Json => output::print_json(&results)?,
-            Format::Junit => output::print(&ci::junit(&results, &self.sources.project()?.root))?,
-            Format::Github => output::print(&ci::github(&results, &self.sources.project()?.root, self.probe))?,
+            TestFormat::Human => tester.show_assumed_registration()?,
+            TestFormat::Json => output::print_json(&results)?,
+            TestFormat::Junit => output::print(&ci::junit(&results, &self.sources.project()?.root))?,
+            TestFormat::Github => output::print(&ci::github(&results, &self.sources.project()?.root, self.probe))?,
         }
         Ok(Exit::failure_if(!results.passed))
     }
@@ -136,7 +136,7 @@ impl Test {
 impl Tester<'_> {
     /// Prints a part of the report for people, if that is the format.
     fn show(&self, report: impl FnOnce(&Page) -> String) -> anyhow::Result<()> {
-        if self.options.format == Format::Human { output::show(&report(&self.page)) } else { Ok(()) }
+        if self.options.format == TestFormat::Human { output::show(&report(&self.page)) } else { Ok(()) }
     }
 
     /// Shows `text` on stderr during the work, if that is a terminal.

@@ -28,7 +28,7 @@ impl Tester<'_> {
         self.show(|page| {
             let assumption = page.paragraph(&format!("This assumes that hookrun is registered in {title}."));
             let advice =
-                page.paragraph(&format!("`hookrun status {name}` says which hooks really hold in this folder."));
+                page.paragraph(&format!("`hookrun status {name}` says which hooks are enforced in this folder."));
             format!("\n{assumption}{}{advice}", page.label_rows(rows))
         })
     }

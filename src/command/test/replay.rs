@@ -131,7 +131,7 @@ fn why_nothing(file: Option<&Path>, without_payload: usize) -> String {
         Some(path) if without_payload > 0 => {
             format!("{} has {}, but --log keeps no payloads", path.display(), count(without_payload, "PreToolUse call"))
         }
-        Some(path) => format!("{} holds no PreToolUse call", path.display()),
+        Some(path) => format!("{} has no PreToolUse call", path.display()),
         None => "no PreToolUse call is recorded for this project".to_owned(),
     };
     let transcripts = "Or name one of Claude Code's transcripts, which are in ~/.claude/projects.";

@@ -7,12 +7,12 @@ use super::shared::options::{Running, Sources, read_payload};
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::base::model::{Environment, Error, ErrorCode};
-use crate::run::engine::Consent;
+use crate::run::engine::ToolConsent;
 use crate::run::load::{Config, LoadScope, Request};
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
-pub struct Tool {
+pub struct ToolArgs {
     /// plugin__PLUGIN__TOOL, as `hookrun list` shows it
     name: String,
     /// The user has agreed to this call
@@ -33,7 +33,7 @@ const AFTER_HELP: &str = r#"Exit codes:
 Example:
   echo '{"from":"v1.0"}' | hookrun tool plugin__release__changelog --approved"#;
 
-impl Tool {
+impl ToolArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let runner = self.running.runner();
         let input = read_payload(&runner)?;
@@ -52,13 +52,13 @@ impl Tool {
         Config::load(Request { scope: LoadScope::Thorough, ..request })
     }
 
-    fn consent(&self) -> Consent {
+    fn consent(&self) -> ToolConsent {
         if self.confirmed {
-            Consent::TheHooksQuestion
+            ToolConsent::TheHooksQuestion
         } else if self.approved {
-            Consent::TheCall
+            ToolConsent::TheCall
         } else {
-            Consent::None
+            ToolConsent::None
         }
     }
 }

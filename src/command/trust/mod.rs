@@ -17,7 +17,7 @@ use crate::run::load::{Change, Consent, Proposal, Review, Section, revoke};
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP, mut_args(hide(&["config", "trust_project"])))]
-pub struct Trust {
+pub struct TrustArgs {
     /// Approve without the question; needed where there is no terminal
     #[arg(long, short)]
     yes: bool,
@@ -51,7 +51,7 @@ Examples:
   hookrun trust
   hookrun trust --all --check";
 
-impl Trust {
+impl TrustArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let request = self.sources.survey(environment)?;
         let page = output::page(environment);

@@ -25,7 +25,7 @@ use crate::run::policy::PolicyOwner;
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP, mut_args(hide(&["config", "trust_project", "judge"])))]
-pub struct Validate {
+pub struct ValidateArgs {
     /// The hook files, scripts or policies to check [default: every hook file in the project, and your own]
     #[arg(value_name = "[DIALECT:]FILE", value_hint = ValueHint::FilePath)]
     files: Vec<String>,
@@ -84,7 +84,7 @@ enum WhoseFiles {
     Project,
 }
 
-impl Validate {
+impl ValidateArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let page = output::page(environment);
         if let Some(code) = self.explain {
@@ -179,12 +179,12 @@ impl Validate {
             if self.dry_run {
                 told += &page.planned_change(change);
             } else {
-                change.write().with_context(|| format!("cannot mend {}", change.path.display()))?;
+                change.write().with_context(|| format!("cannot fix {}", change.path.display()))?;
                 told += &page.mended(change);
             }
         }
         if changes.is_empty() {
-            told += "Nothing can be mended by --fix.\n";
+            told += "Nothing can be fixed by --fix.\n";
         }
         // A program reads the other formats, so their stdout holds only the findings.
         if self.format == ValidateFormat::Human {

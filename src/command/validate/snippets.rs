@@ -108,7 +108,7 @@ impl Page {
         codes.sort();
         codes.dedup();
         let codes: Vec<String> = codes.iter().map(Code::to_string).collect();
-        format!("Mended {} in {}: {}\n", count(change.mended.len(), "fault"), self.path(&change.path), codes.join(", "))
+        format!("Fixed {} in {}: {}\n", count(change.mended.len(), "fault"), self.path(&change.path), codes.join(", "))
     }
 
     /// What `--fix` would do to a file.

@@ -316,7 +316,7 @@ impl Reader<'_> {
             } else if written.starts_with('*') {
                 "In a regex, write `.*` for any text"
             } else {
-                "Mend the pattern, or leave it out to match everything"
+                "Fix the pattern, or leave it out to match everything"
             };
             self.report(Impact::Lost, Code::BadMatcher, span, message, help).costs("It never matches");
         }

@@ -29,7 +29,7 @@ pub use omission::Omission;
 use plan::Circumstances;
 pub use session::Session;
 use session::Skills;
-pub use tool::{Consent, ToolRun};
+pub use tool::{ToolConsent, ToolRun};
 
 use crate::base::document::Impact;
 use crate::base::json::{Object, Wire};

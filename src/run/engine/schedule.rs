@@ -30,7 +30,7 @@ struct Turn<'s, 'a> {
 }
 
 /// What the turns of one batch share.
-struct Batch<'s> {
+struct BatchInput<'s> {
     origin: Origin<'s>,
     state: &'s CallState<'s>,
     call: Call,
@@ -84,7 +84,7 @@ impl<'a> Engine<'a> {
         for step in &plan.steps {
             turns.extend(step.turns().into_iter().map(|part| Turn { step, part }));
         }
-        self.run_batch(&Batch { origin, state, call: fold.call.clone(), parts: &plan.parts }, &turns, fold);
+        self.run_batch(&BatchInput { origin, state, call: fold.call.clone(), parts: &plan.parts }, &turns, fold);
     }
 
     fn run_in_series(&self, origin: Origin, state: &CallState, plan: Plan<'a>, fold: &mut Fold<'a>) {
@@ -97,7 +97,7 @@ impl<'a> Engine<'a> {
                 fold.omit_step(origin.config, step, step.omission.unwrap_or(Omission::AfterDeny));
                 continue;
             }
-            let batch = Batch { origin, state, call: fold.call.clone(), parts: &parts };
+            let batch = BatchInput { origin, state, call: fold.call.clone(), parts: &parts };
             // A rewrite can turn one edit into several, and a hook must then judge each.
             let indexes = if parts.len() == planned_parts { step.turns() } else { (0..parts.len()).collect() };
             for part in indexes {
@@ -117,7 +117,7 @@ impl<'a> Engine<'a> {
 
     /// A run is built only when the runner has room for it, since a patch can have thousands. Runs end in any order,
     /// and each is folded as soon as all before it are.
-    fn run_batch(&self, batch: &Batch, turns: &[Turn<'_, 'a>], fold: &mut Fold<'a>) {
+    fn run_batch(&self, batch: &BatchInput, turns: &[Turn<'_, 'a>], fold: &mut Fold<'a>) {
         let mut finished = BTreeMap::new();
         let mut folded = 0;
         let mut fold_what_is_ready = |finished: &mut BTreeMap<usize, FinishedRun<'a>>| {
@@ -145,7 +145,7 @@ impl<'a> Engine<'a> {
         fold_what_is_ready(&mut finished);
     }
 
-    fn start(&self, batch: &Batch, turn: Turn, number: usize) -> Task<StartedRun> {
+    fn start(&self, batch: &BatchInput, turn: Turn, number: usize) -> Task<StartedRun> {
         let hook = turn.step.hook;
         let part = batch.parts.get(turn.part);
         let context = PayloadContext { call: &batch.call, hook, project: &batch.origin.config.project, part };
@@ -173,7 +173,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Gives a run its meaning at once, so that its output need not be kept while it waits to be folded.
-    fn finish(&self, batch: &Batch, turn: Turn<'_, 'a>, started: StartedRun, outcome: Outcome) -> FinishedRun<'a> {
+    fn finish(&self, batch: &BatchInput, turn: Turn<'_, 'a>, started: StartedRun, outcome: Outcome) -> FinishedRun<'a> {
         let StartedRun { payload, mut exports_file, session_files, .. } = started;
         let hook = turn.step.hook;
         let mut ended = Ended::new(hook, batch.parts.get(turn.part).cloned(), turn.part, payload);

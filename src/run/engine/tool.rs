@@ -21,7 +21,7 @@ pub struct ToolRun {
 
 /// What the caller says that the user has agreed to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Consent {
+pub enum ToolConsent {
     None,
     TheCall,
     /// Also what its hooks ask, which the user cannot know of before they have run.
@@ -29,7 +29,7 @@ pub enum Consent {
 }
 
 impl<'a> Engine<'a> {
-    pub fn run_tool(&self, name: &str, input: Object, consent: Consent) -> Result<ToolRun, Error> {
+    pub fn run_tool(&self, name: &str, input: Object, consent: ToolConsent) -> Result<ToolRun, Error> {
         let fields = Object::default().with("tool_name", name).with("tool_input", input);
         let call = self.call(Event::PRE_TOOL_USE, fields)?;
         let offer = self.find_tool(name)?;
@@ -68,7 +68,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Plan mode, the settings and the user's consent come first, and no hook runs for a call that they stop.
-    fn decide_before_tool(&self, offer: &Offer, call: &Call, consent: Consent) -> Decision {
+    fn decide_before_tool(&self, offer: &Offer, call: &Call, consent: ToolConsent) -> Decision {
         let name = &offer.tool.name;
         let without_hooks = |verdict, reason: String| Decision {
             decision: verdict,
@@ -82,12 +82,12 @@ impl<'a> Engine<'a> {
         if let Some(reason) = (offer.rules.forbids)(Settings::all(&offer.loaded.files), name) {
             return without_hooks(Verdict::Deny, reason);
         }
-        if consent == Consent::None {
+        if consent == ToolConsent::None {
             let reason = format!("the tool '{name}' needs the user's consent; pass --approved once it is given");
             return without_hooks(Verdict::Ask, reason);
         }
         let mut decision = self.fire(call.clone()).decision;
-        if decision.decision == Verdict::Ask && consent == Consent::TheHooksQuestion {
+        if decision.decision == Verdict::Ask && consent == ToolConsent::TheHooksQuestion {
             decision.decision = Verdict::None;
             decision.reason = None;
         }

@@ -181,7 +181,7 @@ impl<'a> Disk<'a> {
             Presence::There => true,
             Presence::Absent => false,
             Presence::BrokenLink(link) => {
-                self.report_folder(&link, scope, "it is a link that leads nowhere", "Mend the link, or remove it");
+                self.report_folder(&link, scope, "it is a link that leads nowhere", "Fix the link, or remove it");
                 false
             }
         }

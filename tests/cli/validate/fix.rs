@@ -32,7 +32,7 @@ fn one_repair_leads_to_the_next_until_the_guard_blocks() {
     assert_eq!(world.read(CLAUDE), FAULTY);
     assert!(world.read("plain.sh").contains('\r'));
 
-    assert_has(&validate(&world, "--fix").exits(0).stdout, "Mended 2 faults in plain.sh");
+    assert_has(&validate(&world, "--fix").exits(0).stdout, "Fixed 2 faults in plain.sh");
     assert!(world.read(CLAUDE).starts_with("{\n  \"model\": \"mine\",\n  \"hooks\": {\n    \"PreToolUse\": [\n"));
     assert_has(&world.read(CLAUDE), r#""matcher": "Bash|Write""#);
     assert_eq!(world.fire_ls("--trust-project").gist(), "deny reason=NO");

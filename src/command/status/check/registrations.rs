@@ -10,7 +10,7 @@ use crate::agent;
 use crate::base::files::{canonicalize, find_program};
 use crate::base::git::root_for_host;
 use crate::base::model::{Environment, Error, Project, Scope, join_relative};
-use crate::command::registration::{Program, parse_arguments, plugin_file, scope_flag};
+use crate::command::registration::{OwnProgram, parse_arguments, plugin_file, scope_flag};
 use crate::contract::host::{Borrowed, Host, HostEvent, HostFile, Method, Obstacle, Quirk};
 use crate::contract::{ConfigFile, Hook, registered_words};
 use crate::run::hosted::own_files::{main_checkout_for, reads_place};
@@ -80,7 +80,7 @@ impl FoundEntry {
 
 impl Registrations {
     pub fn look_for_programs(&mut self, situation: &Situation, gaps: &mut Gaps, unknown: &mut Vec<String>) {
-        let environment = Program::lasting_environment(situation.environment);
+        let environment = OwnProgram::lasting_environment(situation.environment);
         for entry in &mut self.entries {
             let (program, shown) = (&entry.call[0], situation.show(&entry.path));
             if program.contains(['$', '=', '%']) || program.starts_with('~') {

@@ -25,6 +25,13 @@ pub fn render(page: &Page, families: &[(String, Standing)], hooks: &CaseResult, 
     let mut table = String::new();
     let mut remedies = BTreeMap::new();
     let mut leak_count = 0;
+    // What needs work comes first.
+    let mut families: Vec<_> = families.iter().collect();
+    families.sort_by_key(|(_, standing)| match standing {
+        Standing::Leaks(..) => 0,
+        Standing::Holds(_) => 1,
+        Standing::Unguarded(_) => 2,
+    });
     for (name, standing) in families {
         let (style, mark, text) = match standing {
             Standing::Unguarded(why) => (FAINT, "-", why.to_string()),

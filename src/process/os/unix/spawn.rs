@@ -16,7 +16,7 @@ use super::signals::IGNORED_SIGNALS;
 use crate::process::exec::Exec;
 
 /// All that the new process needs. It is made beforehand, because that process must not allocate.
-struct Setup {
+struct ChildSetup {
     path: CString,
     argv: CStringArray,
     variables: CStringArray,
@@ -37,7 +37,7 @@ pub fn spawn(exec: &Exec, streams: [OwnedFd; 3]) -> io::Result<Pid> {
         variables.push(&[name, OsStr::new("="), value])?;
     }
     let (mut error_reader, error_writer) = io::pipe()?;
-    let setup = Setup {
+    let setup = ChildSetup {
         path: c_string(exec.path.as_os_str())?,
         argv: argv.finish(),
         variables: variables.finish(),
@@ -62,7 +62,7 @@ pub fn spawn(exec: &Exec, streams: [OwnedFd; 3]) -> io::Result<Pid> {
 
 /// As in `posix_spawn`, the new process borrows hookrun's memory until its `execve`, and this thread waits meanwhile.
 #[cfg(target_os = "linux")]
-fn create_process(setup: &Setup) -> c_int {
+fn create_process(setup: &ChildSetup) -> c_int {
     extern "C" fn entry(setup: *mut std::ffi::c_void) -> c_int {
         // SAFETY: this is the reference that is passed to `clone` below, whose owner is waiting.
         become_the_program(unsafe { &*setup.cast() })
@@ -77,7 +77,7 @@ fn create_process(setup: &Setup) -> c_int {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn create_process(setup: &Setup) -> c_int {
+fn create_process(setup: &ChildSetup) -> c_int {
     // SAFETY: the new process only reads `setup` and makes system calls.
     match unsafe { libc::fork() } {
         0 => become_the_program(setup),
@@ -86,7 +86,7 @@ fn create_process(setup: &Setup) -> c_int {
 }
 
 /// Runs in the new process.
-fn become_the_program(setup: &Setup) -> ! {
+fn become_the_program(setup: &ChildSetup) -> ! {
     // SAFETY: system calls on open descriptors, and on strings and arrays that end as C requires.
     unsafe {
         libc::setpgid(0, 0);
@@ -120,7 +120,7 @@ fn c_string(text: &OsStr) -> io::Result<CString> {
 }
 
 fn holds_nul() -> io::Error {
-    io::Error::other("its command or environment holds a NUL character")
+    io::Error::other("its command or environment has a NUL character")
 }
 
 /// An array of C strings that ends in a null pointer.

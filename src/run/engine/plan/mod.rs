@@ -75,7 +75,7 @@ impl<'a> Step<'a> {
         let usual_detail = match omission {
             Omission::OwnerNotActive => Some("its skill or subagent is not in use".to_owned()),
             Omission::OtherTool => Some("the event does not fire for this tool".to_owned()),
-            Omission::Condition => Some("its `if` rule does not hold".to_owned()),
+            Omission::Condition => Some("its `if` rule does not match".to_owned()),
             _ => None,
         };
         Self { hook, omission: Some(omission), detail: detail.or(usual_detail), parts: Vec::new() }

@@ -14,6 +14,6 @@ pub fn policy_fault(path: &Path) -> Option<Finding> {
     let document = read_document(path);
     let line = document.line_span(fault.offset);
     let mut finding = Finding::error(Code::BadSetting, &document, line, fault.message, "Correct the policy");
-    finding.costs("None of its choices hold");
+    finding.costs("None of its choices apply");
     Some(finding)
 }

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Sends the agent back to work while ./test.sh fails. Put your own test command in its place.
 
-# Once is enough: an agent that cannot mend the tests must be able to say so.
+# Once is enough: an agent that cannot fix the tests must be able to say so.
 [ "$(jq .stop_hook_active)" = true ] && exit 0
 
 if ! output=$(sh ./test.sh 2>&1); then
