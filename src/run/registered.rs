@@ -71,11 +71,8 @@ impl Place {
     pub fn all_of(host: &'static Host, project: &Project, environment: &Environment) -> Vec<Self> {
         let outer = [PolicyOwner::Machine, PolicyOwner::User].map(|owner| (owner, &project.root));
         let in_project = project.folders.iter().map(|folder| (PolicyOwner::Project, folder));
-        outer
-            .into_iter()
-            .chain(in_project)
-            .filter_map(|(owner, folder)| Self::of(host, owner, folder, environment).ok())
-            .collect()
+        let all = outer.into_iter().chain(in_project);
+        all.filter_map(|(owner, folder)| Self::of(host, owner, folder, environment).ok()).collect()
     }
 
     /// Its file, and then the others that decide whether a registration runs. They need not exist.
@@ -90,9 +87,8 @@ impl Place {
 
     /// Whether one of its files seems to have a registration, even one that cannot be read.
     pub fn mentions_hookrun(&self) -> bool {
-        self.paths()
-            .iter()
-            .any(|path| read_text(path, MAX_BYTES).is_ok_and(|text| text.is_some_and(|text| text.contains("--host"))))
+        let mentions = |text: Option<String>| text.is_some_and(|text| text.contains("--host"));
+        self.paths().iter().any(|path| read_text(path, MAX_BYTES).is_ok_and(mentions))
     }
 
     /// The words of a call that one of its files has registered.
@@ -104,11 +100,8 @@ impl Place {
     pub fn runs_on(&self, event: &str) -> bool {
         let files = self.files();
         let names_the_host = |word: &String| word.trim_start_matches("--host=") == self.host.name;
-        let has_entry = |file| {
-            entries(file)
-                .get(event)
-                .is_some_and(|entry| entry.matcher.is_none() && entry.command.iter().any(names_the_host))
-        };
+        let is_for_all = |entry: &WrittenEntry| entry.matcher.is_none() && entry.command.iter().any(names_the_host);
+        let has_entry = |file| entries(file).get(event).is_some_and(is_for_all);
         files.iter().any(has_entry) && files.iter().all(|file| obstacle(self.host, file).is_none())
     }
 }
@@ -138,10 +131,8 @@ pub fn entries(file: &HostFile) -> BTreeMap<String, WrittenEntry> {
         if let Some(command) = WrittenHandler::call_of(fields) {
             // With no timeout, each host waits for at least this long.
             let timeout = fields["timeout"].as_u64().unwrap_or(5);
-            entries.insert(
-                event.to_owned(),
-                WrittenEntry { command, timeout, matcher: matcher.as_str().map(str::to_owned) },
-            );
+            let matcher = matcher.as_str().map(str::to_owned);
+            entries.insert(event.to_owned(), WrittenEntry { command, timeout, matcher });
         }
     }
     entries.retain(|_, entry| !entry.command.is_empty());

@@ -163,12 +163,18 @@ impl PolicyTerm {
 
     pub fn approval(&self) -> Approval {
         let label = format!("The policy's `{}`", self.key);
-        let mut approval = Approval::of_policy(PolicyOwner::PROJECT_FILE, label, policy_digest(&self.text()));
+        let mut approval = approval_of(label, &self.text());
         if self.is_guard() {
             approval.guards.push(Guard::of_every_call(Event::PRE_TOOL_USE.0));
         }
         approval
     }
+}
+
+/// An approval of this text in the project's policy file.
+pub(super) fn approval_of(label: String, text: &str) -> Approval {
+    let (dialect, source) = (Approval::OF_POLICY.into(), PolicyOwner::PROJECT_FILE.into());
+    Approval { dialect, source, label, digest: policy_digest(text), ..Approval::default() }
 }
 
 fn check_glob(glob: &str, span: &Span) -> Result<(), KeyFault> {

@@ -9,7 +9,7 @@ mod file;
 pub use covers::covered_files;
 pub use file::{ALL_DIALECTS, Choices, PolicyOwner, PolicyTerm};
 
-use super::trust::{Approval, ApprovedState, Checkout, TrustStore, Update, policy_digest};
+use super::trust::{Approval, ApprovedState, Checkout, TrustStore, Update};
 use crate::base::document::MAX_BYTES;
 use crate::base::files::read_regular;
 use crate::base::model::{Environment, Error, Project};
@@ -54,14 +54,18 @@ impl Policy {
         let machine = read(PolicyOwner::Machine)?.unwrap_or_default();
         let outer = read(PolicyOwner::User)?.unwrap_or_default().or(machine.clone());
         let mut policy = Self { flags: flags.clone(), ..Self::default() };
-        let mut own = match read(PolicyOwner::Project) {
-            Ok(Some(own)) => policy.approved_part(own, project, environment, trusts_project),
-            Ok(None) => Choices::default(),
-            Err(error) => {
-                policy.fault = Some(PolicyFault::of(error, project, environment)?);
-                Choices::default()
+        let mut own = Choices::default();
+        match read(PolicyOwner::Project) {
+            Ok(Some(written)) => {
+                own = written;
+                policy.terms = own.terms();
+                if !trusts_project && policy.terms.iter().any(PolicyTerm::needs_approval) {
+                    policy.hold_back_unapproved(&mut own, &held_state(project, environment));
+                }
             }
-        };
+            Ok(None) => {}
+            Err(error) => policy.fault = Some(PolicyFault::of(error, project, environment)?),
+        }
         if flags.dialects.is_none() && own.dialects.is_some() {
             policy.dialects_of_project = joined(own.dialects.clone(), &machine.dialects);
         }
@@ -75,18 +79,7 @@ impl Policy {
         Ok(policy)
     }
 
-    fn approved_part(
-        &mut self,
-        mut own: Choices,
-        project: &Project,
-        environment: &Environment,
-        trusts_project: bool,
-    ) -> Choices {
-        self.terms = own.terms();
-        if trusts_project || !self.terms.iter().any(PolicyTerm::needs_approval) {
-            return own;
-        }
-        let state = held_state(project, environment);
+    fn hold_back_unapproved(&mut self, own: &mut Choices, state: &ApprovedState) {
         for term in self.terms.iter().filter(|term| term.needs_approval()) {
             let approval = state.get(&term.approval().digest);
             if approval.is_none() {
@@ -96,7 +89,6 @@ impl Policy {
                 own.forget(term.key);
             }
         }
-        own
     }
 
     pub fn fails_closed(&self) -> bool {
@@ -124,8 +116,7 @@ impl PolicyFault {
         }
         let read = read_regular(&project.root.join(PolicyOwner::PROJECT_FILE), MAX_BYTES);
         let bytes = read.ok().flatten().map(|(bytes, _)| bytes).unwrap_or_default();
-        let digest = policy_digest(&String::from_utf8_lossy(&bytes));
-        let skip = Approval::of_policy(PolicyOwner::PROJECT_FILE, "The policy".into(), digest);
+        let skip = file::approval_of("The policy".into(), &String::from_utf8_lossy(&bytes));
         let is_skipped = state.get(&skip.digest).is_some();
         Ok(Self { message: error.message, skip: Approval { is_skipped: true, ..skip }, is_skipped })
     }

@@ -100,11 +100,6 @@ impl Approval {
     pub fn has_earlier_search(&self) -> bool {
         !self.knew_search(SEARCH_VERSION)
     }
-
-    /// One for a key of the project's policy file.
-    pub fn of_policy(file_name: &str, label: String, digest: String) -> Self {
-        Self { dialect: Self::OF_POLICY.into(), source: file_name.into(), label, digest, ..Self::default() }
-    }
 }
 
 impl Guard {

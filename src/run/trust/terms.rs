@@ -41,8 +41,7 @@ impl FileVariables {
 }
 
 pub fn hook_digest(hook: &Hook, variables: &FileVariables, checkout: &Checkout) -> String {
-    let mut terms = Terms { lines: None };
-    digest(&hook.source, checkout, terms.hook(hook, variables))
+    digest(&hook.source, checkout, Terms { lines: None }.hook(hook, variables))
 }
 
 /// The hook in full, one term a line, without the secrets that it may hold.
@@ -53,8 +52,7 @@ pub fn describe_hook(hook: &Hook) -> Vec<String> {
 }
 
 pub fn setting_digest(source: &Source, setting: &Setting, checkout: &Checkout) -> String {
-    let mut terms = Terms { lines: None };
-    digest(source, checkout, terms.setting(setting))
+    digest(source, checkout, Terms { lines: None }.setting(setting))
 }
 
 pub fn describe_setting(setting: &Setting) -> Vec<String> {

@@ -55,7 +55,7 @@ impl NamedFiles<'_> {
                 coverage.add(&code, is_posix);
             }
         }
-        for path in paths.into_iter().filter_map(|path| self.project.locate(path)) {
+        for path in paths.into_iter().filter_map(|path| self.locate(path)) {
             coverage.cover(&path);
         }
         coverage.covered
@@ -70,10 +70,10 @@ fn is_lost(link: &Link) -> bool {
 
 impl Coverage<'_> {
     fn search(&self, launch: &Launch, folder: &Path, scripts: &BTreeSet<PathBuf>) -> HookCode {
-        let project_root = self.named.project.root;
+        let project_root = self.named.project_root;
         let machine = HookMachine { environment: &launch.environment, folder, project_root, decides_tests: false };
         let open = |code: &HookCode, link: &Link| -> Option<Rc<ScriptFile>> {
-            let path = self.named.project.locate(link.path()?.to_owned())?;
+            let path = self.named.locate(link.path()?.to_owned())?;
             let is_wanted =
                 !is_installed(&path) && (scripts.contains(&path) || self.is_part_of_hook(code, link, &path));
             if is_wanted { self.hashes.script(link.path()?) } else { None }
@@ -90,14 +90,14 @@ impl Coverage<'_> {
             return true;
         }
         // Every file of the project is below these.
-        let is_at_the_top = starter.folder == self.named.folder || starter.folder == self.named.project.root;
+        let is_at_the_top = starter.folder == self.named.folder || starter.folder == self.named.project_root;
         if is_at_the_top { path.parent() == Some(&starter.folder) } else { path.starts_with(&starter.folder) }
     }
 
     fn add(&mut self, code: &HookCode, is_posix: bool) {
         let written = code.written_files();
         for link in code.links.iter().filter(|link| is_posix || link.from != 0) {
-            let path = link.path().and_then(|path| self.named.project.locate(path.to_owned()));
+            let path = link.path().and_then(|path| self.named.locate(path.to_owned()));
             let is_there = matches!(link.target, LinkTarget::File(_));
             match path {
                 _ if is_lost(link) => self.note_place(code, link),
@@ -148,7 +148,7 @@ impl Coverage<'_> {
             "the guard also writes it"
         } else if !reader.is_in_config && !path.starts_with(&reader.folder) {
             "it is outside the folder of the script that reads it"
-        } else if nearest_git_match(path, self.named.project.root, ".gitignore", |line| Some(line)) {
+        } else if nearest_git_match(path, self.named.project_root, ".gitignore", |line| Some(line)) {
             "git ignores it"
         } else {
             return self.cover(path);

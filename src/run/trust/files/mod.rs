@@ -24,7 +24,7 @@ pub struct NamedFiles<'a> {
     launch: Option<Launch>,
     /// The hook's project folder.
     folder: &'a Path,
-    project: ProjectTree<'a>,
+    project_root: &'a Path,
     /// The folder that the keys of the files are relative to.
     base: &'a Path,
     checkout: &'a Checkout,
@@ -34,48 +34,45 @@ pub struct NamedFiles<'a> {
     is_guard: bool,
 }
 
-/// The folders whose files came with the project.
-#[derive(Clone, Copy)]
-struct ProjectTree<'a> {
-    root: &'a Path,
-    main_checkout: Option<&'a Path>,
-}
-
-impl ProjectTree<'_> {
-    fn holds(&self, path: &Path) -> bool {
-        path.starts_with(self.root) || self.main_checkout.is_some_and(|main| path.starts_with(main))
+impl<'a> NamedFiles<'a> {
+    pub fn of(context: &LaunchContext<'a>, checkout: &'a Checkout) -> Self {
+        let mut named = Self {
+            launch: context.prepare().ok(),
+            folder: &context.hook.source.folder,
+            project_root: &context.project.root,
+            base: &checkout.root,
+            checkout,
+            files: BTreeMap::new(),
+            is_guard: context.hook.event.event.is_gate(),
+        };
+        let mut search = PathSearch::new(named.folder);
+        if let Some(command) = context.hook.command() {
+            search.add_command(&command.as_typed(), named.launch.as_ref(), named.project_root);
+        }
+        for (path, since) in search.found {
+            if let Some(file) = named.locate(path).filter(|path| path.is_file()) {
+                named.files.insert(file, since);
+            }
+        }
+        // A command may name its scripts by their place in the main checkout, whichever worktree it runs in.
+        if let Some(main) = &checkout.main_checkout
+            && !named.files.is_empty()
+            && named.files.keys().all(|path| !path.starts_with(&checkout.root))
+        {
+            named.base = main;
+        }
+        named
     }
 
     /// A path as the project has it, also when it is reached through a link from outside.
     fn locate(&self, path: PathBuf) -> Option<PathBuf> {
-        if self.holds(&path) {
+        let main = self.checkout.main_checkout.as_ref();
+        let is_inside =
+            |path: &PathBuf| path.starts_with(self.project_root) || main.is_some_and(|main| path.starts_with(main));
+        if is_inside(&path) {
             return Some(path);
         }
-        if !path.is_file() {
-            return None;
-        }
-        canonicalize(&path).ok().filter(|real| self.holds(real))
-    }
-}
-
-impl<'a> NamedFiles<'a> {
-    pub fn of(context: &LaunchContext<'a>, checkout: &'a Checkout) -> Self {
-        let folder = &context.hook.source.folder;
-        let project = ProjectTree { root: &context.project.root, main_checkout: checkout.main_checkout.as_deref() };
-        let launch = context.prepare().ok();
-        let mut search = PathSearch::new(folder);
-        if let Some(command) = context.hook.command() {
-            search.add_command(&command.as_typed(), launch.as_ref(), project.root);
-        }
-        let located = search.found.into_iter().filter_map(|(path, since)| Some((project.locate(path)?, since)));
-        let files: BTreeMap<PathBuf, u32> = located.filter(|(path, _)| path.is_file()).collect();
-        // A command may name its scripts by their place in the main checkout, whichever worktree it runs in.
-        let is_elsewhere = |path: &PathBuf| !path.starts_with(&checkout.root);
-        let base = match project.main_checkout {
-            Some(main) if !files.is_empty() && files.keys().all(is_elsewhere) => main,
-            _ => &checkout.root,
-        };
-        Self { launch, folder, project, base, checkout, files, is_guard: context.hook.event.event.is_gate() }
+        if path.is_file() { canonicalize(&path).ok().filter(is_inside) } else { None }
     }
 
     /// A file that is not as it was approved.

@@ -228,20 +228,15 @@ fn read_index(path: &Path, root: &Path) -> Result<Option<StoreIndex>, Unusable> 
     struct AnyFormat {
         version: u64,
     }
-    let newer = |version| Unusable { path: path.to_owned(), fault: StoreFault::Newer(version) };
-    let index: StoreIndex = match read_json(path) {
-        Ok(Some(index)) => index,
-        Ok(None) => return Ok(None),
-        Err(damaged) => {
-            return match read_json(path) {
-                Ok(Some(AnyFormat { version })) if version > VERSION => Err(newer(version)),
-                _ => Err(damaged),
-            };
-        }
+    let read = read_json::<StoreIndex>(path);
+    let version = match &read {
+        Ok(index) => index.as_ref().map(|index| index.version),
+        Err(_) => read_json::<AnyFormat>(path).ok().flatten().map(|index| index.version),
     };
-    if index.version > VERSION {
-        return Err(newer(index.version));
+    if let Some(version) = version.filter(|version| *version > VERSION) {
+        return Err(Unusable { path: path.to_owned(), fault: StoreFault::Newer(version) });
     }
+    let Some(index) = read? else { return Ok(None) };
     if index.project != root.to_string_lossy() {
         return Err(Unusable::damaged(path, "it is not this project's"));
     }

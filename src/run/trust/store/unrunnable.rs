@@ -6,9 +6,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::write::{json_text, lock};
+use super::write::lock;
 use super::{VERSION, read_json};
 use crate::base::files::replace_file;
+use crate::base::json;
 
 const FILE_NAME: &str = "skipped.json";
 
@@ -32,6 +33,6 @@ impl SkippedUnrunnable {
         let _lock = lock(store_folder)?;
         let mut hooks = Self::read(store_folder).hooks;
         hooks.extend(digests);
-        replace_file(&store_folder.join(FILE_NAME), &json_text(&Self { version: VERSION, hooks })?)
+        replace_file(&store_folder.join(FILE_NAME), &json::line(&Self { version: VERSION, hooks }))
     }
 }

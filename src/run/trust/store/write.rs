@@ -5,11 +5,11 @@ use std::io;
 use std::path::Path;
 
 use anyhow::Context;
-use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{BranchState, Choice, StateFile, StoreIndex, Texts, TrustStore, VERSION, index_path, read_index, state_of};
 use crate::base::files::{create_private_folder, open_for_append, replace_file, unless_absent};
+use crate::base::json;
 use crate::run::trust::{Approval, ApprovedState};
 
 const MOST_BRANCHES: usize = 32;
@@ -34,14 +34,11 @@ impl TrustStore {
 
     fn save_locked(&self, index: Option<StoreIndex>, choice: Choice, update: Update) -> io::Result<()> {
         let head = self.head();
-        let mut branches = match index {
-            Some(index) => self.branches_of(index)?,
-            None => Vec::new(),
-        };
+        let mut branches = if let Some(index) = index { self.branches_of(index)? } else { Vec::new() };
         let worktrees_format_1 = self.worktrees_format_1();
         if let Ok(Some(state)) = &worktrees_format_1 {
-            branches
-                .extend(Some(self.convert_format_1(state, &self.checkout.root)?).filter(|own| own.name != head.name));
+            let converted = self.convert_format_1(state, &self.checkout.root)?;
+            branches.extend((converted.name != head.name).then_some(converted));
         }
 
         let Choice { mut state, mut id, own: own_when_read, .. } = choice;
@@ -69,7 +66,7 @@ impl TrustStore {
         branches.truncate(MOST_BRANCHES);
         let project = self.shared_root.to_string_lossy().into_owned();
         let index = StoreIndex { version: VERSION, project, branches, approvals: None };
-        replace_file(&self.index_path, &json_text(&index)?)?;
+        replace_file(&self.index_path, &json::line(&index))?;
 
         let has_replaced_format_1 = match worktrees_format_1 {
             Ok(state) => state.is_some(),
@@ -86,7 +83,7 @@ impl TrustStore {
         if index.version == 2 {
             // Reading drops the values of dotenv files.
             for BranchState { state: id, .. } in &index.branches {
-                unless_absent(replace_file(&self.texts_path(id), &json_text(&self.read_texts(id))?))?;
+                unless_absent(replace_file(&self.texts_path(id), &json::line(&self.read_texts(id))))?;
             }
         }
         let Some(state) = index.take_format_1() else { return Ok(index.branches) };
@@ -95,7 +92,7 @@ impl TrustStore {
 
     /// Gives the state's id. Of the texts, only those that it refers to are kept.
     pub(super) fn write_state(&self, state: &ApprovedState, mut texts: Texts) -> io::Result<String> {
-        let contents = json_text(&StateFile { approvals: state.iter().cloned().collect() })?;
+        let contents = json::line(&StateFile { approvals: state.iter().cloned().collect() });
         // 128 bits tell the states apart, and keep the index short.
         let id = hex::encode(&Sha256::digest(&contents)[..16]);
         let mut kept = Texts::new();
@@ -105,7 +102,7 @@ impl TrustStore {
             }
         }
         create_private_folder(&self.states_folder())?;
-        replace_file(&self.texts_path(&id), &json_text(&kept)?)?;
+        replace_file(&self.texts_path(&id), &json::line(&kept))?;
         replace_file(&self.state_path(&id), &contents)?;
         Ok(id)
     }
@@ -158,10 +155,6 @@ fn usable_index(path: &Path, root: &Path) -> anyhow::Result<Option<StoreIndex>> 
         Err(unusable) if unusable.is_newer() => Err(unusable.into()),
         read => Ok(read.ok().flatten()),
     }
-}
-
-pub(super) fn json_text(value: &impl Serialize) -> io::Result<String> {
-    Ok(serde_json::to_string(value)? + "\n")
 }
 
 /// Says whether the file was there.
