@@ -17,6 +17,7 @@ use std::ffi::OsString;
 use std::io::Write;
 
 use clap::{Parser, Subcommand};
+use shared::options::Format;
 use shared::output;
 use shared::output::Exit;
 
@@ -122,12 +123,12 @@ impl Command {
     fn speaks_json(&self) -> bool {
         match self {
             Self::Fire(_) | Self::Tool(_) => true,
-            Self::List(command) => command.format == list::Format::Json,
+            Self::List(command) => command.format == Format::Json,
             Self::Validate(command) => command.format == validate::ValidateFormat::Json,
             Self::Test(command) => command.format == test::TestFormat::Json,
-            Self::Log(command) => command.speaks_json(),
-            Self::Trust(command) => command.format == list::Format::Json,
-            Self::Status(command) => command.format == status::Format::Json,
+            Self::Log(command) => command.format == Format::Json,
+            Self::Trust(command) => command.format == Format::Json,
+            Self::Status(command) => command.format == Format::Json,
             _ => false,
         }
     }

@@ -3,15 +3,16 @@
 //! It always answers, even when it fails. It exits 0, because a host lets a call through on most other codes, unless
 //! only exit 2 makes a deny sure.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::{FireArgs, load_before};
+use super::{FireArgs, first_line, load_before};
 use crate::agent;
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Environment, Error, ErrorCode, Verdict};
 use crate::command::shared::logging::Logging;
-use crate::command::shared::options::{Hosted, read_payload};
+use crate::command::shared::options::read_payload;
 use crate::command::shared::output;
 use crate::command::shared::output::Exit;
 use crate::contract::host::{Host, Quirk};
@@ -23,87 +24,79 @@ use crate::run::hosted::{HostCall, Recipient, without_outside_steering};
 /// How long to wait for a payload that only tells which form a failure must have.
 const WAIT_FOR_EVENT: Duration = Duration::from_secs(2);
 
-impl Hosted {
-    pub fn serve(self, fire: &FireArgs, environment: &Environment) -> anyhow::Result<Exit> {
-        let started = Instant::now();
-        let environment = &without_outside_steering(self.0, environment);
-        let event_name = fire.event.as_deref();
-        let unread = Recipient::of(self.0, event_name, &Object::default(), environment);
-        answer_any_panic(unread);
+pub fn serve(host: &'static Host, fire: &FireArgs, environment: &Environment) -> anyhow::Result<Exit> {
+    let started = Instant::now();
+    let environment = &without_outside_steering(host, environment);
+    let event_name = fire.event.as_deref();
+    let unread = Recipient::of(host, event_name, &Object::default(), environment);
+    answer_any_panic(unread);
 
-        let runner_for = |recipient: Recipient| {
-            Runner::new(Some(started + fire.running.deadline.unwrap_or(recipient.time_for_hooks())))
-        };
-        let payload = match read_payload(&runner_for(unread)) {
-            Ok(payload) => payload,
-            Err(error) => return fail(unread, &Object::default(), &error, &fire.running.logging, environment),
-        };
-        let recipient = Recipient::of(self.0, event_name, &payload, environment);
-        answer_any_panic(recipient);
+    let runner_for =
+        |recipient: Recipient| Runner::new(Some(started + fire.running.deadline.unwrap_or(recipient.time_for_hooks())));
+    let payload = match read_payload(&runner_for(unread)) {
+        Ok(payload) => payload,
+        Err(error) => return fail(unread, &Object::default(), &error, &fire.running.logging, environment),
+    };
+    let recipient = Recipient::of(host, event_name, &payload, environment);
+    answer_any_panic(recipient);
 
-        match self.decide(fire, environment, &runner_for(recipient), payload.clone()) {
-            Ok(decision) => print_answer(recipient, &decision),
-            Err(error) => fail(recipient, &payload, &error, &fire.running.logging, environment),
-        }
+    match decide(host, fire, environment, &runner_for(recipient), payload.clone()) {
+        Ok(decision) => print_answer(recipient, &decision),
+        Err(error) => fail(recipient, &payload, &error, &fire.running.logging, environment),
     }
+}
 
-    fn decide(
-        self,
-        fire: &FireArgs,
-        environment: &Environment,
-        runner: &Runner,
-        payload: Object,
-    ) -> Result<Decision, Error> {
-        let FireArgs { sources, running, .. } = fire;
-        let call = HostCall::read(self.0, fire.event.as_deref(), payload, sources.project.as_deref(), environment)?;
-        note_call(call.recipient.host.name, &call.project.root, environment);
-        let mut request = running.request(sources, environment, call.project.clone(), call.event, &call.payload)?;
-        let session = call.session(&request).filter(|_| running.session.is_none());
-        if let Some(session) = &session {
-            request.active = session.active_before(call.event, &call.payload);
-        }
-        // Watching the clock takes a thread, so only a deadline that was asked for covers the loading.
-        let deadline = if running.deadline.is_some() { runner.deadline } else { None };
-        let give_up = || {
-            let error = ErrorCode::Io.because("the deadline passed while their files were being read");
-            fail(call.recipient, &call.payload, &error, &running.logging, environment)
-        };
-        let config = load_before(deadline, give_up, || call.load(request))?;
-        // Freeing thousands of hooks one by one takes time, and the process is about to end.
-        let config = Box::leak(Box::new(config));
-        let hosts_own = call.load_possible_twins(config)?;
-        let engine = running.engine(config, runner, sources.caller_in(call.recipient.host, environment)?)?;
-        let session = session.filter(|session| call.needs(session, config)).or(engine.session);
-        Ok(call.decide(Engine { hosts_own: hosts_own.as_ref(), session, ..engine })?.decision)
+fn decide(
+    host: &'static Host,
+    fire: &FireArgs,
+    environment: &Environment,
+    runner: &Runner,
+    payload: Object,
+) -> Result<Decision, Error> {
+    let FireArgs { sources, running, .. } = fire;
+    let call = HostCall::read(host, fire.event.as_deref(), payload, sources.project.as_deref(), environment)?;
+    // The caller may be another agent, which runs this host's registration.
+    note_call(call.recipient.host.name, &call.project.root, environment);
+    let mut request = running.request(sources, environment, call.project.clone(), call.event, &call.payload)?;
+    let session = call.session(&request).filter(|_| running.session.is_none());
+    if let Some(session) = &session {
+        request.active = session.active_before(call.event, &call.payload);
     }
+    // Watching the clock takes a thread, so only a deadline that was asked for covers the loading.
+    let deadline = if running.deadline.is_some() { runner.deadline } else { None };
+    let give_up = || {
+        let error = ErrorCode::Io.because("the deadline passed while their files were being read");
+        fail(call.recipient, &call.payload, &error, &running.logging, environment)
+    };
+    let config = load_before(deadline, give_up, || call.load(request))?;
+    let hosts_own = call.load_possible_twins(config)?;
+    let engine = running.engine(config, runner, sources.caller_in(call.recipient.host, environment)?)?;
+    let session = session.filter(|session| call.needs(session, config)).or(engine.session);
+    Ok(call.decide(Engine { hosts_own: hosts_own.as_ref(), session, ..engine })?.decision)
 }
 
 /// Answers a `fire --host` whose arguments are wrong, as those of a later release are. `None` for any other command.
 pub fn answer_wrong_usage(arguments: &[OsString], usage: &clap::Error, environment: &Environment) -> Option<Exit> {
-    let words: Vec<&str> = arguments.iter().skip(1).filter_map(|argument| argument.to_str()).collect();
-    let host = host_named_in(&words)?;
-    let event_name = words.iter().rev().copied().find(|word| agent::host_event(host, word).is_ok());
+    if !arguments.iter().any(|argument| argument == "fire") {
+        return None;
+    }
+    let host = *agent::HOSTS.iter().find(|host| value_of("--host", arguments) == Some(host.name.as_ref()))?;
+    let mut words = arguments.iter().filter_map(|argument| argument.to_str());
+    let event_name = words.rfind(|word| agent::host_event(host, word).is_ok());
     let payload = read_payload(&Runner::new(Some(Instant::now() + WAIT_FOR_EVENT))).unwrap_or_default();
 
     let recipient = Recipient::of(host, event_name, &payload, environment);
     let message = format!("{}. Update hookrun, or run `hookrun install {}` again", first_line(usage), host.name);
-    let logging = Logging::from_unparsed(arguments);
+    let log = value_of("--log", arguments).map(PathBuf::from);
+    let logging = Logging { log, record: arguments.iter().any(|argument| argument == "--record") };
     fail(recipient, &payload, &ErrorCode::Config.because(message), &logging, environment).ok()
 }
 
-fn host_named_in(words: &[&str]) -> Option<&'static Host> {
-    if !words.contains(&"fire") {
-        return None;
-    }
-    let separate = words.windows(2).find(|pair| pair[0] == "--host").map(|pair| pair[1]);
-    let joined = words.iter().find_map(|word| word.strip_prefix("--host="));
-    agent::host_named(separate.or(joined)?).filter(|host| agent::HOSTS.contains(host))
-}
-
-/// What is wrong with a command line, without clap's hints.
-pub fn first_line(usage: &clap::Error) -> String {
-    let text = usage.render().to_string();
-    text.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
+/// Picks an option's value out of a command line that could not be parsed.
+fn value_of<'a>(option: &str, arguments: &'a [OsString]) -> Option<&'a OsStr> {
+    let separate = arguments.windows(2).find(|pair| pair[0] == option).map(|pair| pair[1].as_os_str());
+    let joined = arguments.iter().find_map(|word| word.to_str()?.strip_prefix(option)?.strip_prefix('='));
+    separate.filter(|value| !value.as_encoded_bytes().starts_with(b"-")).or(joined.map(OsStr::new))
 }
 
 /// A panic would otherwise abort, and a host goes ahead when its hook dies.

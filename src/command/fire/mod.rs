@@ -7,13 +7,14 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use clap::Args;
+use clap::{Args, FromArgMatches};
 
-use super::shared::options::{EventName, Hosted, Running, Sources, host_names, read_payload};
+use super::shared::options::{EventName, Running, Sources, host_names, read_payload};
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::base::json::Object;
 use crate::base::model::{Decision, Environment, Error, Event, Notice, RunCode, Verdict};
+use crate::contract::host::Host;
 use crate::run::engine::payload;
 use crate::run::history::DecidedCall;
 use crate::run::load::Config;
@@ -30,7 +31,7 @@ pub struct FireArgs {
     pub event: Option<String>,
     /// Serve as this agent's own hook: read its payload, and answer in its form
     #[arg(long, value_name = "AGENT", value_parser = host_names())]
-    pub host: Option<Hosted>,
+    pub host: Option<&'static Host>,
     #[command(flatten)]
     pub sources: Sources,
     #[command(flatten)]
@@ -47,7 +48,7 @@ Example:
 impl FireArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         if let Some(host) = self.host {
-            return host.serve(self, environment);
+            return host::serve(host, self, environment);
         }
         let runner = self.running.runner();
         let fields = read_payload(&runner)?;
@@ -56,27 +57,40 @@ impl FireArgs {
         let event = payload::event(&fields, self.event.as_deref(), None)?;
         let running = &self.running;
         let give_up = || answer_without_hooks(running, environment, event, &fields);
-        let config = load_before(runner.deadline, give_up, || self.load(environment, event, &fields))?;
-        // Freeing thousands of hooks one by one takes time, and the process is about to end.
-        let config = Box::leak(Box::new(config));
+        let config = load_before(runner.deadline, give_up, || {
+            let project = self.sources.project_of(&fields)?;
+            Config::load(running.request(&self.sources, environment, project, event, &fields)?)
+        })?;
         let engine = running.engine(config, &runner, caller)?;
         let decision = engine.decide(event, fields)?.decision;
         output::print_decision(&decision, &decision)
     }
 
-    fn load<'a>(&'a self, environment: &'a Environment, event: Event, fields: &Object) -> Result<Config<'a>, Error> {
-        let project = self.sources.project_of(fields)?;
-        Config::load(self.running.request(&self.sources, environment, project, event, fields)?)
+    /// Reads a registration's call, from its program on, as `fire` itself would. An error says what is wrong with it.
+    pub fn of_registration(call: &[String]) -> Result<&'static Self, String> {
+        let from_fire = call.iter().skip_while(|word| *word != "fire");
+        let matches = Self::augment_args(clap::Command::new("fire")).try_get_matches_from(from_fire);
+        let fire = matches.and_then(|matches| Self::from_arg_matches(&matches)).map_err(|usage| first_line(&usage))?;
+        // A request borrows from the arguments, and the command is about to end.
+        Ok(Box::leak(Box::new(fire)))
     }
+}
+
+/// What is wrong with a command line, without clap's hints.
+fn first_line(usage: &clap::Error) -> String {
+    let text = usage.render().to_string();
+    text.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
 }
 
 /// A read from a slow disk cannot be interrupted. So if `load` is still busy after the deadline, a second thread
 /// answers with `give_up` and ends the process.
-pub(super) fn load_before<T>(
+pub(super) fn load_before<'a>(
     deadline: Option<Instant>,
     give_up: impl FnOnce() -> anyhow::Result<Exit> + Send,
-    load: impl FnOnce() -> T,
-) -> T {
+    load: impl FnOnce() -> Result<Config<'a>, Error>,
+) -> Result<&'a Config<'a>, Error> {
+    // Freeing thousands of hooks one by one takes time, and the process is about to end.
+    let load = || Ok(&*Box::leak(Box::new(load()?)));
     let Some(deadline) = deadline else { return load() };
     let (loading, loaded) = mpsc::channel::<()>();
     let watch = move || {

@@ -9,7 +9,7 @@ use anyhow::{Context, bail};
 use clap::{Args, ValueHint};
 use target::{OwnedFiles, Target};
 
-use super::registration::{Edit, OwnProgram, Registration, edits, parse_arguments, policy_file};
+use super::registration::{Edit, OwnProgram, Registration, edits, policy_file};
 use super::shared::options::{Format, dialect_names};
 use super::shared::output;
 use super::shared::output::Exit;
@@ -19,10 +19,11 @@ use crate::base::document::Document;
 use crate::base::files::canonicalize;
 use crate::base::model::text::{count, joined_with_and};
 use crate::base::model::{Environment, Project};
+use crate::command::fire::FireArgs;
 use crate::contract::ProjectFiles;
 use crate::contract::host::Host;
 use crate::run::caller::Profile;
-use crate::run::load::Request;
+use crate::run::load::{Location, Request};
 use crate::run::policy::{Choices, Policy, PolicyOwner, approve_in_project};
 use crate::run::registered::Place;
 
@@ -74,7 +75,7 @@ struct Changes {
 
 impl InstallArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
-        let project = self.target.project()?;
+        let project = Location::at(self.target.project.clone()).project()?;
         // Every file is prepared first, so that a fault in one leaves them all as they were.
         let (mut all, mut warnings) = (Vec::new(), BTreeSet::new());
         for files in self.target.files(&project, environment)? {
@@ -108,7 +109,7 @@ impl InstallArgs {
             output::show(&changes.summary(&page, self.target.is_redirected(&changes.files)))?;
         }
         for warning in warnings {
-            output::tell(&format!("hookrun: warning: {warning}"));
+            output::warn(&warning);
         }
         let hosts: Vec<&Host> = all.iter().flat_map(|changes| &changes.files.places).map(|place| place.host).collect();
         output::show(&page.status(&status::report_on(&hosts, &project, environment, Format::Human)?))?;
@@ -128,7 +129,8 @@ impl InstallArgs {
 
     /// The flags that no policy has. Those of the registration that is replaced stay.
     fn own_flags(&self, place: &Place) -> anyhow::Result<Vec<String>> {
-        let earlier = place.registered_call().and_then(|call| parse_arguments(&call).ok()).map(|fire| &fire.sources);
+        let earlier =
+            place.registered_call().and_then(|call| FireArgs::of_registration(&call).ok()).map(|fire| &fire.sources);
         let mut flags = Vec::new();
         if self.trust_project || earlier.is_some_and(|earlier| earlier.trust_project) {
             flags.push("--trust-project".to_owned());
@@ -156,7 +158,7 @@ impl InstallArgs {
 /// The flags of the registrations that are replaced, where the policy makes no such choice yet.
 fn choices_in_registrations(files: &OwnedFiles) -> Choices {
     let mut found = Choices::default();
-    for fire in files.places.iter().filter_map(|place| parse_arguments(&place.registered_call()?).ok()) {
+    for fire in files.places.iter().filter_map(|place| FireArgs::of_registration(&place.registered_call()?).ok()) {
         let of_sources = fire.sources.choices(&Environment::default()).unwrap_or_default();
         found = found.or(fire.running.choices()).or(of_sources);
     }
@@ -168,15 +170,13 @@ fn choices_in_registrations(files: &OwnedFiles) -> Choices {
 
 impl UninstallArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
-        let project = self.target.project()?;
+        let project = Location::at(self.target.project.clone()).project()?;
         let mut all = Vec::new();
         for files in self.target.files(&project, environment)? {
             // The user's registration guards other projects too, so it goes only if it is asked for.
             if self.target.is_redirected(&files) && self.target.hosts.is_empty() {
-                output::tell(&format!(
-                    "To remove your own too, run `hookrun uninstall {}`.",
-                    files.host_names().join(" ")
-                ));
+                let names = files.host_names().join(" ");
+                output::tell(&format!("To remove your own too, run `hookrun uninstall {names}`."));
                 continue;
             }
             let policy = policy_file::without(&files.policy_path, &files.host_names())?;
@@ -192,7 +192,7 @@ impl UninstallArgs {
             for edits in registrations {
                 match changed_paths(&page, edits) {
                     Some(paths) => output::print(&format!("Removed hookrun from {paths}.\n"))?,
-                    None => output::print(&format!("hookrun is not registered in {}.\n", page.path(edits[0].path())))?,
+                    None => output::print(&format!("hookrun is not registered in {}.\n", page.path(&edits[0].path)))?,
                 }
             }
             if policy.new.is_none() {
@@ -216,9 +216,7 @@ impl Changes {
             let lost = check::withheld_hooks(host, project, environment).saturating_sub(withheld_before);
             if lost > 0 {
                 let (title, hooks, path) = (host.title, count(lost, "other hook"), path.display());
-                output::tell(&format!(
-                    "hookrun: warning: {title} skips {hooks} in {path} until you approve each again."
-                ));
+                output::warn(&format!("{title} skips {hooks} in {path} until you approve each again."));
             }
         }
         Ok(())
@@ -230,10 +228,9 @@ impl Changes {
         let mut text = String::new();
         for (Place { host, path, .. }, edits) in files.places.iter().zip(registrations) {
             if is_redirected {
-                text += &page.paragraph(&format!(
-                    "{} reads no hooks from a project, so this is for you, in every project.",
-                    host.title
-                ));
+                let why =
+                    format!("{} reads no hooks from a project, so this is for you, in every project.", host.title);
+                text += &page.paragraph(&why);
             }
             let next_step = if is_shared { host.installer.next_step } else { "" };
             text += &page.paragraph(&match changed_paths(page, edits) {
@@ -260,7 +257,7 @@ impl Changes {
 
 fn changed_paths(page: &Page, edits: &[Edit]) -> Option<String> {
     let paths: Vec<String> =
-        edits.iter().filter(|edit| edit.changes_the_file()).map(|edit| page.path(edit.path())).collect();
+        edits.iter().filter(|edit| edit.changes_the_file()).map(|edit| page.path(&edit.path)).collect();
     (!paths.is_empty()).then(|| joined_with_and(&paths))
 }
 
@@ -272,9 +269,9 @@ fn show_dry_run(all: &[Changes], environment: &Environment) -> anyhow::Result<Ex
     let shown = registrations
         .flat_map(|edits| edits[..1].iter().chain(edits[1..].iter().filter(|edit| edit.changes_the_file())));
     for (index, edit) in policies.chain(shown).enumerate() {
-        let path = page.path(edit.path());
+        let path = page.path(&edit.path);
         // The rest of the file is the user's own, and may hold secrets.
-        match &edit.new.as_ref().map(|text| Document::new(edit.path(), text.as_bytes()).masked_text()) {
+        match &edit.new.as_ref().map(|text| Document::new(&edit.path, text.as_bytes()).masked_text()) {
             None => output::tell(&format!("{path} would be removed.")),
             // There is no file, and there would be none.
             Some(text) if text.is_empty() => {}

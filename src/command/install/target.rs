@@ -10,11 +10,10 @@ use crate::base::files::find_program;
 use crate::base::git::root_for_host;
 use crate::base::model::text::joined_with_and;
 use crate::base::model::{Environment, Project};
-use crate::command::shared::options::{Hosted, host_names};
+use crate::command::shared::options::host_names;
 use crate::command::shared::output;
 use crate::command::status::check::has_traces;
 use crate::contract::host::Host;
-use crate::run::load::Location;
 use crate::run::policy::{Choices, PolicyOwner};
 use crate::run::registered::Place;
 
@@ -22,7 +21,7 @@ use crate::run::registered::Place;
 pub struct Target {
     /// The agents [default: the policy's `hosts`, else those that are found on this machine]
     #[arg(value_name = "HOST", value_parser = host_names())]
-    pub hosts: Vec<Hosted>,
+    pub hosts: Vec<&'static Host>,
     /// Use the user's settings and policy, not the project's
     #[arg(long)]
     user: bool,
@@ -31,7 +30,7 @@ pub struct Target {
     system: bool,
     /// The project root [default: the git root above the current folder]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with_all = ["user", "system"])]
-    project: Option<PathBuf>,
+    pub project: Option<PathBuf>,
     /// Print each file as it would be, and change nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -47,10 +46,6 @@ pub struct OwnedFiles {
 }
 
 impl Target {
-    pub fn project(&self) -> anyhow::Result<Project> {
-        Ok(Location::at(self.project.clone()).project()?)
-    }
-
     /// The files of the owner that the flags name. Those of the user follow, for the hosts that read no project's.
     pub fn files(&self, project: &Project, environment: &Environment) -> anyhow::Result<Vec<OwnedFiles>> {
         let owner = match (self.system, self.user) {
@@ -59,7 +54,7 @@ impl Target {
             _ => PolicyOwner::Project,
         };
         let mut all = vec![OwnedFiles::of(owner, project, environment)?];
-        let mut hosts: Vec<&Host> = self.hosts.iter().map(|hosted| hosted.0).collect();
+        let mut hosts = self.hosts.clone();
         if hosts.is_empty() {
             hosts = agent::hosts_named(&all[0].choices.hosts);
         }

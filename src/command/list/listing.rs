@@ -201,7 +201,12 @@ impl ListedHook {
             Handler::Prompt(prompt) => prompt.kind.name(),
             Handler::Unsupported { kind, .. } => kind,
         };
-        let mut listed = Self {
+        let (subagent, skill) = match hook.source.owner.clone() {
+            Some(Owner::Subagent(name)) => (Some(name), None),
+            Some(Owner::Skill(name)) => (None, Some(name)),
+            None => (None, None),
+        };
+        Self {
             dialect: hook.dialect().name,
             event: hook.event.event.0,
             native_event: hook.event.name,
@@ -213,21 +218,15 @@ impl ListedHook {
             line: hook.line(),
             scope: hook.source.scope,
             plugin: hook.source.plugin.as_ref().map(|plugin| plugin.name.clone()),
-            subagent: None,
-            skill: None,
+            subagent,
+            skill,
             program: program(context).as_deref().map(text),
             files: Vec::new(),
             status_message: hook.field(Field::StatusMessage).map(str::to_owned),
             status,
             detail,
             is_registration: hook.is_registration(),
-        };
-        match &hook.source.owner {
-            Some(Owner::Subagent(name)) => listed.subagent = Some(name.clone()),
-            Some(Owner::Skill(name)) => listed.skill = Some(name.clone()),
-            None => {}
         }
-        listed
     }
 }
 

@@ -6,8 +6,7 @@ mod table;
 use clap::Args;
 use listing::Listing;
 
-pub use super::shared::options::Format;
-use super::shared::options::{EventName, Sources};
+use super::shared::options::{EventName, Format, Sources};
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::agent;

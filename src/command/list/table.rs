@@ -8,7 +8,7 @@ use anstyle::Style;
 use super::listing::{ListedHook, ListedRegistration, Listing};
 use crate::base::model::Status;
 use crate::base::model::text::{count, shorten};
-use crate::command::shared::page::{DOUBTFUL, FAINT, GAP, GOOD, HEADING, Page, cell, paint, visible, width_of};
+use crate::command::shared::page::{DOUBTFUL, FAINT, GAP, GOOD, HEADING, Page, cell, joined, paint, visible, width_of};
 use crate::contract::FileStatus;
 use crate::run::engine::plan::Query;
 
@@ -30,12 +30,9 @@ struct TableRow {
 
 impl Page {
     pub fn listing(&self, listing: &Listing, query: Query) -> String {
-        let call = match (query.event, query.tool.map(|tool| visible(&tool.name))) {
-            (Some(event), Some(tool)) => format!(" for {event} on {tool}"),
-            (Some(event), None) => format!(" for {event}"),
-            (None, Some(tool)) => format!(" for {tool}"),
-            (None, None) => String::new(),
-        };
+        let event = query.event.map(|event| event.to_string());
+        let asked_about: Vec<String> = event.into_iter().chain(query.tool.map(|tool| visible(&tool.name))).collect();
+        let call = if asked_about.is_empty() { String::new() } else { format!(" for {}", asked_about.join(" on ")) };
         let project = self.folder(Path::new(&listing.project));
         let hooks: Vec<&ListedHook> = listing.hooks.iter().filter(|hook| !hook.is_registration).collect();
         let registrations: String = listing.registrations.iter().map(|one| self.registration(one)).collect();
@@ -56,8 +53,7 @@ impl Page {
         sections.push(self.section("Why not", self.reasons(&hooks, &listing.trust_command)));
         sections.push(self.section("Plugin tools", self.labelled(tools)));
         sections.push(self.section("Notices", self.notices(&listing.notices)));
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
+        joined(sections)
     }
 
     /// One table for all, so that the columns line up, with a heading before each file's rows.

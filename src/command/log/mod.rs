@@ -37,7 +37,7 @@ pub struct LogArgs {
     by_hook: bool,
     /// `json` is for programs
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    pub format: Format,
     #[command(flatten)]
     sources: Sources,
 }
@@ -75,17 +75,11 @@ struct KeptLine {
 }
 
 impl LogArgs {
-    pub fn speaks_json(&self) -> bool {
-        self.format == Format::Json
-    }
-
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
-        if self.by_hook {
-            self.show_hooks(environment)?;
-        } else if self.speaks_json() {
-            self.print_lines(environment)?;
-        } else {
-            self.show_calls(environment)?;
+        match (self.by_hook, self.format) {
+            (true, _) => self.show_hooks(environment)?,
+            (false, Format::Json) => self.print_lines(environment)?,
+            (false, Format::Human) => self.show_calls(environment)?,
         }
         Ok(Exit::Success)
     }
@@ -121,7 +115,7 @@ impl LogArgs {
         request.project = whole_project(&request.project, &Excludes::default(), &request.profile_paths());
         usage.add_configured(&Config::load(Request { scope: LoadScope::Everything, ..request })?);
         let hooks = usage.into_rows();
-        if self.speaks_json() {
+        if self.format == Format::Json {
             output::print_json(&LogOutput { version: OUTPUT_VERSION, calls: None, hooks: Some(hooks) })
         } else if calls == 0 {
             output::show(&self.why_no_calls(&passed_over))

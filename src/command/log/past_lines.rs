@@ -27,11 +27,13 @@ pub struct PastLines {
 impl PastLines {
     pub fn open(file: Option<&Path>, environment: &Environment, project: &Project) -> anyhow::Result<Self> {
         let files = match file {
-            Some(path) => vec![Lines::open(path).with_context(|| cannot_read(path))?],
+            Some(path) => {
+                vec![Lines::open(path).with_context(|| cannot_read(path))?]
+            }
             None => {
                 let no_home = || ErrorCode::Io.because("there is no home folder, so there is no history");
                 let history = History::of(environment).ok_or_else(no_home)?;
-                history.open().with_context(|| cannot_read(history.folder()))?
+                history.open().with_context(|| cannot_read(&history.folder))?
             }
         };
         // The history holds every project's calls. A file that the user named is read whole.
@@ -48,7 +50,7 @@ impl PastLines {
             self.files.pop_front();
         }
         if self.skipped > MOST_WARNINGS {
-            output::tell(&format!("hookrun: warning: skipped {}", count(self.skipped - MOST_WARNINGS, "more line")));
+            output::warn(&format!("skipped {}", count(self.skipped - MOST_WARNINGS, "more line")));
         }
         Ok(None)
     }
@@ -58,7 +60,7 @@ impl PastLines {
         self.skipped += 1;
         if self.skipped <= MOST_WARNINGS {
             let Lines { number, path, .. } = &self.files[0];
-            output::tell(&format!("hookrun: warning: skipped line {number} of {}: {why}", path.display()));
+            output::warn(&format!("skipped line {number} of {}: {why}", path.display()));
         }
     }
 

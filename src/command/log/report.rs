@@ -38,22 +38,18 @@ pub struct CallRow {
     event: String,
     /// The tool, and its command or path.
     subject: String,
-    reason: Option<String>,
-    notices: Vec<String>,
+    /// The reason and the notices, each for a line below the call's.
+    remarks: Vec<(Style, String)>,
 }
 
 impl CallRow {
     pub fn new(call: LoggedCall) -> Self {
         let subject = subject_of(call.tool_name.as_deref(), &call.payload().unwrap_or_default());
         let brief = |text: &str| shorten(&secrets::hidden(text), LONGEST_SHOWN).into_owned();
-        Self {
-            time: call.time,
-            decision: call.decision,
-            event: call.event,
-            subject: brief(&subject),
-            reason: call.reason.as_deref().map(brief),
-            notices: call.notices.iter().map(|notice| brief(&notice.message)).collect(),
-        }
+        let reason = call.reason.iter().map(|reason| (FAINT, format!("reason: {}", brief(reason))));
+        let notices = call.notices.iter().map(|notice| (DOUBTFUL, format!("notice: {}", brief(&notice.message))));
+        let remarks = reason.chain(notices).collect();
+        Self { time: call.time, decision: call.decision, event: call.event, subject: brief(&subject), remarks }
     }
 }
 
@@ -74,12 +70,8 @@ impl Page {
             let decision = paint(verdict_style(row.decision), format!("{:5}", row.decision.to_string()));
             let call = self.fit(&format!("{:event_width$}  {}", row.event, row.subject), indent);
             report += &format!("  {time}  {decision}  {call}\n");
-            if let Some(reason) = &row.reason {
-                report += &format!("{:indent$}{}\n", "", paint(FAINT, self.fit(&format!("reason: {reason}"), indent)));
-            }
-            for notice in &row.notices {
-                report +=
-                    &format!("{:indent$}{}\n", "", paint(DOUBTFUL, self.fit(&format!("notice: {notice}"), indent)));
+            for (style, text) in &row.remarks {
+                report += &format!("{:indent$}{}\n", "", paint(*style, self.fit(text, indent)));
             }
         }
         report

@@ -1,6 +1,6 @@
 //! The handler that starts hookrun, in the language of the host's shell.
 
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
 use super::{RegisteredEvent, Registration};
 use crate::base::json::Json;
@@ -12,12 +12,9 @@ use crate::contract::host::{OnWindows, Quirk, SettingsFile, WhenMissing};
 const MISSING: &str = "hookrun is missing or failed, so this is blocked. Install hookrun and put it on PATH.";
 
 pub fn handler(file: &SettingsFile, registration: &Registration, entry: &RegisteredEvent) -> Value {
-    let mut handler = Map::new();
-    let mut set = |key: &str, value: Value| {
-        handler.insert(key.to_owned(), value);
-    };
+    let mut handler = json!({});
     if file.layout == Layout::Groups || file.command_key != "command" {
-        set("type", "command".into());
+        handler["type"] = "command".into();
     }
 
     let command = Command::new(file, registration, entry);
@@ -25,48 +22,42 @@ pub fn handler(file: &SettingsFile, registration: &Registration, entry: &Registe
     let is_windows = registration.platform.is_windows();
     match file.on_windows {
         OnWindows::PowerShellUnder(key) => {
-            set(file.command_key, command.for_sh().into());
+            handler[file.command_key] = command.for_sh().into();
             // A path on this system means nothing on Windows, and a plain command needs no second form.
             let differs = command.for_powershell() != command.for_sh() || file.command_key != "command";
             if (is_windows || program.is_bare()) && differs {
-                set(key, command.for_powershell().into());
+                handler[key] = command.for_powershell().into();
             }
         }
-        _ if !is_windows => {
-            set(file.command_key, command.for_sh().into());
-        }
+        _ if !is_windows => handler[file.command_key] = command.for_sh().into(),
         // The shell is Git Bash on one machine and PowerShell on the next. Only a plain command suits both.
-        OnWindows::Arguments if command.is_plain() => {
-            set(file.command_key, command.words().join(" ").into());
-        }
+        OnWindows::Arguments if command.is_plain() => handler[file.command_key] = command.words().join(" ").into(),
         OnWindows::Arguments => {
-            set(file.command_key, program.word.as_str().into());
-            set("args", entry.arguments.clone().into());
+            handler[file.command_key] = program.word.as_str().into();
+            handler["args"] = entry.arguments.clone().into();
         }
-        OnWindows::PowerShell => {
-            set(file.command_key, command.for_powershell().into());
-        }
+        OnWindows::PowerShell => handler[file.command_key] = command.for_powershell().into(),
         // Both shells read double quotes and `||`, and no more of a fallback.
         OnWindows::ShOrCmd => {
             let quoted = |word: &str| if is_plain_word(word) { word.to_owned() } else { format!("\"{word}\"") };
             let call = command.words().into_iter().map(quoted).collect::<Vec<_>>().join(" ");
-            set(file.command_key, (call + if command.on_failure.is_some() { " || exit 2" } else { "" }).into());
+            handler[file.command_key] = (call + if command.on_failure.is_some() { " || exit 2" } else { "" }).into();
         }
         OnWindows::PowerShellByName => {
-            set(file.command_key, command.for_powershell().into());
-            set("shell", "powershell".into());
+            handler[file.command_key] = command.for_powershell().into();
+            handler["shell"] = "powershell".into();
         }
     }
 
-    set(file.timeout_key, (entry.timeout.as_secs() * file.timeout_units_per_second).into());
+    handler[file.timeout_key] = (entry.timeout.as_secs() * file.timeout_units_per_second).into();
     if entry.event.event.is_gate() {
         match file.when_missing {
-            WhenMissing::NeedsOnFailure => set("onFailure", "block".into()),
-            WhenMissing::NeedsFailClosed => set("failClosed", true.into()),
+            WhenMissing::NeedsOnFailure => handler["onFailure"] = "block".into(),
+            WhenMissing::NeedsFailClosed => handler["failClosed"] = true.into(),
             WhenMissing::BlocksTools | WhenMissing::GoesAhead => {}
         }
     }
-    handler.into()
+    handler
 }
 
 struct Command<'a> {
@@ -130,10 +121,8 @@ impl<'a> Command<'a> {
         let call = format!("{operator}{}", words.join(" "));
         let Some(fallback) = &self.on_failure else { return call };
         let answer = fallback.stdout.as_ref().map(|json| format!("Write-Output '{json}'; ")).unwrap_or_default();
-        format!(
-            "{call}; if (-not $?) {{ {answer}[Console]::Error.WriteLine('{MISSING}'); exit {} }}",
-            fallback.exit_code
-        )
+        let exit_code = fallback.exit_code;
+        format!("{call}; if (-not $?) {{ {answer}[Console]::Error.WriteLine('{MISSING}'); exit {exit_code} }}")
     }
 }
 
@@ -161,8 +150,6 @@ fn powershell_word(word: &str) -> String {
 mod tests {
     use std::time::Duration;
 
-    use serde_json::json;
-
     use super::*;
     use crate::base::model::{Event, Platform};
     use crate::command::registration::OwnProgram;
@@ -177,13 +164,9 @@ mod tests {
         let event = host.event_for(Event::PRE_TOOL_USE);
         let entry = RegisteredEvent { event, arguments, timeout: Duration::from_secs(60) };
         let program = OwnProgram { word: program.to_owned() };
-        let registration = Registration {
-            host,
-            program,
-            fails_closed: flags.contains("--fail-closed"),
-            entries: Vec::new(),
-            platform: Platform::Windows,
-        };
+        let fails_closed = flags.contains("--fail-closed");
+        let registration =
+            Registration { host, program, fails_closed, entries: Vec::new(), platform: Platform::Windows };
         handler(file, &registration, &entry)
     }
 

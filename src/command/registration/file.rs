@@ -13,7 +13,7 @@ use crate::run::registered::is_plugin;
 
 /// A change to a file, which is not written yet.
 pub struct Edit {
-    path: PathBuf,
+    pub path: PathBuf,
     /// The folders below this one go with the file, if they are empty.
     base: PathBuf,
     /// The byte order mark, if the file has one.
@@ -51,10 +51,6 @@ impl Edit {
         self.new.as_deref().unwrap_or_default() != self.old
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     pub fn write(&self) -> anyhow::Result<()> {
         if !self.changes_the_file() {
             return Ok(());
@@ -67,10 +63,7 @@ impl Edit {
     }
 
     fn replace(&self, text: &str) -> io::Result<()> {
-        let path = &self.path;
-        if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder)?;
-        }
+        fs::create_dir_all(self.path.parent().unwrap_or(&self.base))?;
         self.change_to(Some(&format!("{}{text}", self.mark)))
     }
 

@@ -1,6 +1,5 @@
 //! Registers hookrun with a host, by an entry in its settings or by a plugin file.
 
-mod arguments;
 mod command;
 mod file;
 pub mod plugin_file;
@@ -11,16 +10,15 @@ mod settings;
 mod toml_file;
 mod yaml_list;
 
-use std::path::Path;
 use std::time::Duration;
 
-pub use arguments::parse_arguments;
 pub use file::Edit;
 pub use program::OwnProgram;
 pub use room::LONGEST_DEFAULT;
 
 use crate::base::model::{Error, Platform, Scope};
-use crate::contract::host::{Host, HostEvent, Method, PluginTemplate, Registered, SettingsFile};
+use crate::contract::host::event::time_for_hooks;
+use crate::contract::host::{Host, HostEvent, Method, PluginTemplate, Registered};
 use crate::run::load::{Config, LoadScope, Request};
 use crate::run::policy::PolicyOwner;
 use crate::run::registered::Place;
@@ -32,35 +30,28 @@ pub fn edits(place: &Place, registration: Option<&Registration>) -> anyhow::Resu
     let mut edits = Vec::new();
     for file in place.files() {
         let path = &file.document.path;
+        let mut handlers = Vec::new();
+        if let (Some(registration), Method::Settings(settings)) = (registration, &place.host.installer.method) {
+            for entry in &registration.entries {
+                if (place.host.file_for)(&place.path, entry.event.name) == *path {
+                    handlers.push((entry.event.name, command::handler(settings, registration, entry)));
+                }
+            }
+        }
         edits.push(Edit::of(path, &place.base, |text| match &place.host.installer.method {
             Method::PluginFile(template) if *path == place.path => plugin_file::edit(text, template, registration),
             Method::PluginFile(template) => yaml_list::edit(&file, template.listed_under, registration.is_some()),
-            Method::Settings(settings) => {
-                let handlers = registration.map(|registration| registration.handlers_in(path, place, settings));
-                if file.document.is_toml() {
-                    toml_file::edit(text, handlers.unwrap_or_default())
-                } else {
-                    settings::edit(text, path, settings, handlers.unwrap_or_default())
-                }
-            }
+            Method::Settings(_) if file.document.is_toml() => toml_file::edit(text, handlers),
+            Method::Settings(settings) => settings::edit(text, path, settings, handlers),
         })?);
     }
     if let Method::PluginFile(PluginTemplate { manifest: Some((name, text)), .. }) = place.host.installer.method {
-        let change = |old: &str| {
-            Ok(if registration.is_some() { Some(text) } else { Some(old).filter(|old| *old != text) }
-                .map(str::to_owned))
-        };
+        // A manifest that the user has changed stays.
+        let without = |old: &str| (old != text).then(|| old.to_owned());
+        let change = |old: &str| Ok(if registration.is_some() { Some(text.to_owned()) } else { without(old) });
         edits.push(Edit::of(&place.path.with_file_name(name), &place.base, change)?);
     }
     Ok(edits)
-}
-
-pub fn scope_flag(owner: PolicyOwner) -> &'static str {
-    match owner {
-        PolicyOwner::Project => "",
-        PolicyOwner::User => " --user",
-        PolicyOwner::Machine => " --system",
-    }
 }
 
 /// What `install` writes for one host.
@@ -86,8 +77,8 @@ impl Registration {
         let host = place.host;
         let mut config = Config::load(Request { trust_project: true, scope: LoadScope::Thorough, ..request })?;
         config.leave_to_host(|source| {
-            let (is_the_hosts, is_the_projects) =
-                (Some(source.dialect) == host.dialect, source.scope == Scope::Project);
+            let is_the_hosts = Some(source.dialect) == host.dialect;
+            let is_the_projects = source.scope == Scope::Project;
             match place.owner {
                 // A changed entry costs a whole team its approval in Codex, so nothing personal may change it.
                 PolicyOwner::Project => is_the_hosts || !is_the_projects || source.is_personal(),
@@ -102,16 +93,17 @@ impl Registration {
         for event in host.events {
             let is_wanted = match event.registered {
                 Registered::Always => true,
-                Registered::WhenNeeded => room::has_hooks(event, &config),
+                Registered::WhenNeeded => room::hooks_on(event, &config).next().is_some(),
                 Registered::Never => false,
             };
             if !is_wanted {
                 continue;
             }
-            let room = room::for_hooks(event, &config);
-            let mut entry = RegisteredEvent { event: *event, arguments: arguments.clone(), timeout: room.limit };
-            if let Some(deadline) = room.deadline {
-                entry.arguments.extend(["--deadline".to_owned(), deadline.as_secs().to_string()]);
+            let timeout = room::limit_for_hooks(event, &config);
+            let mut entry = RegisteredEvent { event: *event, arguments: arguments.clone(), timeout };
+            // `fire --host` assumes the event's usual limit.
+            if timeout > event.limit {
+                entry.arguments.extend(["--deadline".to_owned(), time_for_hooks(timeout).as_secs().to_string()]);
             }
             // With the event named, even a payload that cannot be read gets an answer of the right form.
             entry.arguments.push(event.name.to_owned());
@@ -119,16 +111,5 @@ impl Registration {
         }
         let fails_closed = config.request().policy.fails_closed();
         Ok(Self { host, program, fails_closed, entries, platform: config.environment.platform() })
-    }
-
-    /// The handlers that belong in one file of a place, each with its event.
-    fn handlers_in(
-        &self,
-        path: &Path,
-        place: &Place,
-        settings: &SettingsFile,
-    ) -> Vec<(&'static str, serde_json::Value)> {
-        let here = self.entries.iter().filter(|entry| (self.host.file_for)(&place.path, entry.event.name) == path);
-        here.map(|entry| (entry.event.name, command::handler(settings, self, entry))).collect()
     }
 }

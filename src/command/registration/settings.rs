@@ -68,7 +68,8 @@ fn put_in_list(list: &CstArray, wanted: Value) {
         return;
     }
     // In place, because Codex knows each approved hook by its position in the list.
-    if let Some(first) = earlier.first().filter(|first| is_only_a_registration(first)).and_then(CstNode::as_object) {
+    let is_only_a_registration = |item: &&CstNode| handlers_in(item).iter().all(is_own_handler);
+    if let Some(first) = earlier.first().filter(is_only_a_registration).and_then(CstNode::as_object) {
         first.replace_with(as_input(wanted));
         earlier.remove(0);
     } else {
@@ -82,26 +83,22 @@ fn put_in_list(list: &CstArray, wanted: Value) {
 /// Gives whether there was a registration to remove.
 fn remove_from_event(event: CstObjectProp) -> bool {
     let Some(list) = event.array_value() else { return false };
-    let registered: Vec<CstNode> = list.elements().into_iter().filter(holds_registration).collect();
-    if registered.is_empty() {
-        return false;
-    }
-    for item in registered {
+    let mut removed_any = false;
+    for item in list.elements().into_iter().filter(holds_registration) {
         remove_from_item(item);
+        removed_any = true;
     }
-    if is_empty(&list) {
+    if removed_any && is_empty(&list) {
         event.remove();
     }
-    true
+    removed_any
 }
 
 /// `item` is a handler that is a registration, or a group that holds one.
 fn remove_from_item(item: CstNode) {
     let Some(handlers) = handlers_of(&item) else { return item.remove() };
-    for handler in handlers.elements() {
-        if is_own_handler(&handler) {
-            handler.remove();
-        }
+    for handler in handlers.elements().into_iter().filter(is_own_handler) {
+        handler.remove();
     }
     if is_empty(&handlers) {
         item.remove();
@@ -109,14 +106,12 @@ fn remove_from_item(item: CstNode) {
 }
 
 fn holds_registration(item: &CstNode) -> bool {
-    match handlers_of(item) {
-        Some(handlers) => handlers.elements().iter().any(is_own_handler),
-        None => is_own_handler(item),
-    }
+    handlers_in(item).iter().any(is_own_handler)
 }
 
-fn is_only_a_registration(item: &CstNode) -> bool {
-    handlers_of(item).is_none_or(|handlers| handlers.elements().iter().all(is_own_handler))
+/// Those of a group, or else the item itself.
+fn handlers_in(item: &CstNode) -> Vec<CstNode> {
+    handlers_of(item).map_or_else(|| vec![item.clone()], |handlers| handlers.elements())
 }
 
 fn handlers_of(group: &CstNode) -> Option<CstArray> {

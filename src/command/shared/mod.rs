@@ -1,5 +1,6 @@
 //! What several commands use: their common options, and the way that they print.
 
+pub mod hook_address;
 pub mod logging;
 pub mod options;
 pub mod output;

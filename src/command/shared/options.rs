@@ -71,13 +71,9 @@ pub enum Format {
     Json,
 }
 
-/// The value of an argument that names a host.
-#[derive(Clone, Copy)]
-pub struct Hosted(pub &'static Host);
-
-pub fn host_names() -> impl TypedValueParser<Value = Hosted> {
+pub fn host_names() -> impl TypedValueParser<Value = &'static Host> {
     let names = PossibleValuesParser::new(agent::HOSTS.iter().map(|host| host.name));
-    names.try_map(|name| agent::host_named(&name).map(Hosted).ok_or("not a host"))
+    names.try_map(|name| agent::host_named(&name).ok_or("not a host"))
 }
 
 impl Sources {
@@ -100,8 +96,7 @@ impl Sources {
     fn read_profile(&self, environment: &Environment) -> Result<Option<&Profile>, Error> {
         let Some(path) = self.profile.as_deref().or(environment.path(PROFILE_VARIABLE)) else { return Ok(None) };
         if self.profile_as_read.get().is_none() {
-            let profile = Profile::read(path)?;
-            self.profile_as_read.get_or_init(|| profile);
+            _ = self.profile_as_read.set(Profile::read(path)?);
         }
         Ok(self.profile_as_read.get())
     }

@@ -53,6 +53,10 @@ pub fn tell(text: &str) {
     _ = writeln!(BufWriter::new(BlockingWriter(io::stderr())), "{}", visible_lines(text));
 }
 
+pub fn warn(text: &str) {
+    tell(&format!("hookrun: warning: {text}"));
+}
+
 pub fn page(environment: &Environment) -> Page {
     Page::new(terminal_width(), std::env::current_dir().ok(), environment.home())
 }

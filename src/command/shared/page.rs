@@ -77,6 +77,12 @@ fn unbroken_pieces(text: &str, room: usize) -> Vec<&str> {
     pieces
 }
 
+/// The sections that are not empty, with a blank line between them.
+pub fn joined(mut sections: Vec<String>) -> String {
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
 /// Where a report will be read.
 pub struct Page {
     /// `None` when the reader is not a terminal, and lines are left whole.

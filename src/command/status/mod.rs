@@ -9,12 +9,11 @@ use anyhow::bail;
 use check::{Report, Situation};
 use clap::{Args, ValueEnum, ValueHint};
 
-pub use super::shared::options::Format;
-use super::shared::options::{Hosted, host_names};
+use super::shared::options::{Format, host_names};
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::agent;
-use crate::base::model::{Environment, ErrorCode, Project};
+use crate::base::model::{Environment, ErrorCode, OUTPUT_VERSION, Project};
 use crate::contract::host::Host;
 use crate::run::load::Location;
 use crate::run::policy::{Choices, PolicyOwner};
@@ -26,7 +25,7 @@ use crate::run::policy::{Choices, PolicyOwner};
 pub struct StatusArgs {
     /// The agents [default: each that a policy lists, or that has a registration or a settings folder]
     #[arg(value_name = "HOST", value_parser = host_names())]
-    hosts: Vec<Hosted>,
+    hosts: Vec<&'static Host>,
     /// The project root [default: the git root above the current folder]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     project: Option<PathBuf>,
@@ -48,17 +47,15 @@ enum Extent {
 impl StatusArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
         let project = Location::at(self.project.clone()).project()?;
-        let named: Vec<&Host> = self.hosts.iter().map(|hosted| hosted.0).collect();
-        let report = if self.scope == Extent::Project {
-            self.report_on_repository(named, project, environment)?
-        } else if named.is_empty() {
-            let listed = check::listed_hosts(&project, environment);
-            let is_in_use =
-                |host: &&'static Host| listed.contains(host) || check::has_traces(host, &project, environment);
-            let in_use: Vec<&Host> = agent::HOSTS.iter().copied().filter(is_in_use).collect();
-            report_on(&in_use, &project, environment, self.format)?
-        } else {
-            report_on(&named, &project, environment, self.format)?
+        let report = match self.scope {
+            Extent::Project => self.report_on_repository(&project, environment)?,
+            Extent::All if !self.hosts.is_empty() => report_on(&self.hosts, &project, environment, self.format)?,
+            Extent::All => {
+                let listed = check::listed_hosts(&project, environment);
+                let mut in_use = agent::HOSTS.to_vec();
+                in_use.retain(|host| listed.contains(host) || check::has_traces(host, &project, environment));
+                report_on(&in_use, &project, environment, self.format)?
+            }
         };
         match self.format {
             Format::Human => output::show(&output::page(environment).status(&report))?,
@@ -67,17 +64,10 @@ impl StatusArgs {
         Ok(Exit::failure_if(report.agents.iter().any(|agent| !agent.holds)))
     }
 
-    fn report_on_repository(
-        &self,
-        mut hosts: Vec<&'static Host>,
-        project: Project,
-        environment: &Environment,
-    ) -> anyhow::Result<Report> {
+    fn report_on_repository(&self, project: &Project, environment: &Environment) -> anyhow::Result<Report> {
         let policy_path = project.root.join(PolicyOwner::PROJECT_FILE);
         let choices = Choices::read(&policy_path)?.unwrap_or_default();
-        if hosts.is_empty() {
-            hosts = agent::hosts_named(&choices.hosts);
-        }
+        let hosts = if self.hosts.is_empty() { agent::hosts_named(&choices.hosts) } else { self.hosts.clone() };
         if hosts.is_empty() {
             let message =
                 format!("{} lists no host, so there is nothing to check; run `hookrun install`", policy_path.display());
@@ -87,11 +77,11 @@ impl StatusArgs {
         let bare: Environment =
             [Environment::HOME_VARIABLE, "HOOKRUN_SYSTEM_ROOT"].map(|name| (name, &policy_path)).into_iter().collect();
         let at_root = Project::new(project.root.clone(), project.root.clone());
-        let show_path = shown_path(&project, environment, self.format);
+        let show_path = shown_path(project, environment, self.format);
         let situation =
             Situation { environment: &bare, project: &at_root, has_approvals: false, show_path: &show_path };
         let agents: Result<Vec<_>, _> = hosts.into_iter().map(|host| check::in_repository(host, &situation)).collect();
-        Ok(Report::new(agents?))
+        Ok(Report { version: OUTPUT_VERSION, agents: agents? })
     }
 }
 
@@ -104,7 +94,7 @@ pub fn report_on(
     let situation =
         Situation { environment, project, has_approvals: true, show_path: &shown_path(project, environment, format) };
     let agents: Result<Vec<_>, _> = hosts.iter().map(|host| check::of(host, &situation)).collect();
-    Ok(Report::new(agents?))
+    Ok(Report { version: OUTPUT_VERSION, agents: agents? })
 }
 
 fn shown_path(project: &Project, environment: &Environment, format: Format) -> impl Fn(&Path) -> String {

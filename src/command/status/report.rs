@@ -8,11 +8,10 @@ use jiff::Timestamp;
 use super::check::{Agent, Gap, Report};
 use crate::base::model::Project;
 use crate::base::model::text::count;
-use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, GOOD, HEADING, Page, paint, visible};
+use crate::command::shared::page::{BAD, DOUBTFUL, FAINT, GAP, GOOD, HEADING, Page, paint, visible};
 
 /// The longest verdict is "partly".
 const VERDICT_WIDTH: usize = 6;
-const COLUMN_GAP: &str = "  ";
 
 /// The gaps that one remedy closes.
 struct Remedy<'a> {
@@ -47,12 +46,12 @@ impl Page {
             return self.paragraph("No agent has settings here. Name one, as in `hookrun status codex`.");
         }
         let title_width = report.agents.iter().map(|agent| agent.title.len()).max().unwrap_or_default();
-        let indent = title_width + VERDICT_WIDTH + 2 * COLUMN_GAP.len();
+        let indent = title_width + VERDICT_WIDTH + 2 * GAP.len();
         let mut text = String::new();
         for agent in &report.agents {
             let (style, verdict) = verdict(agent);
             let verdict = paint(style, format!("{verdict:VERDICT_WIDTH$}"));
-            text += &format!("{:title_width$}{COLUMN_GAP}{verdict}{COLUMN_GAP}{}\n", agent.title, summary(agent));
+            text += &format!("{:title_width$}{GAP}{verdict}{GAP}{}\n", agent.title, summary(agent));
             for note in notes(agent) {
                 text += &format!("{:indent$}{}\n", "", paint(FAINT, self.wrapped(&visible(&note), indent)));
             }

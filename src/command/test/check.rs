@@ -10,7 +10,7 @@ use anyhow::Context;
 use super::Tester;
 use super::cases::{Case, Expect, Suite};
 use super::doubts::doubts;
-use super::report::{Row, joined};
+use super::report::Row;
 use super::results::{CaseResult, Results, Unreached};
 use super::surprises::{notes, what_validate_finds, why_left_out};
 use super::trial::{Trial, TrialInput};
@@ -18,7 +18,7 @@ use crate::base::files::canonicalize;
 use crate::base::json::{self, Json};
 use crate::base::model::text::count;
 use crate::base::model::{ErrorCode, Verdict};
-use crate::command::shared::page::{BAD, FAINT, GOOD, Page, paint, visible};
+use crate::command::shared::page::{BAD, FAINT, GOOD, Page, joined, paint, visible};
 use crate::run::engine::Omission;
 use crate::run::load::{Config, LoadScope, Request};
 
@@ -49,14 +49,12 @@ impl Tester<'_> {
             return Ok(Vec::new());
         }
         let payload = input.payload.clone().with("stop_hook_active", true);
-        self.run_trial(
-            &TrialInput { is_logged: false, ..TrialInput::new(input.event_name.clone(), payload) },
-            |again| {
-                let note = "blocks again when `stop_hook_active` is true, so it can keep the agent working in a loop";
-                let gates = again.traces().filter(|trace| trace.answer.verdict == Verdict::Deny);
-                Ok(gates.map(|gate| format!("{} {note}", gate.hook.label())).collect())
-            },
-        )
+        let input = TrialInput { is_logged: false, ..TrialInput::new(input.event_name.clone(), payload) };
+        self.run_trial(&input, |again| {
+            let note = "blocks again when `stop_hook_active` is true, so it can keep the agent working in a loop";
+            let gates = again.traces().filter(|trace| trace.answer.verdict == Verdict::Deny);
+            Ok(gates.map(|gate| format!("{} {note}", gate.hook.label())).collect())
+        })
     }
 
     pub(super) fn check_suites(&self, results: &mut Results) -> anyhow::Result<()> {

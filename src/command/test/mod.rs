@@ -26,11 +26,12 @@ use clap::{Args, ValueEnum, ValueHint};
 pub use results::Results;
 use sample::Assignment;
 
-use super::shared::options::{EventName, Hosted, Running, Sources, host_names};
+use super::shared::options::{EventName, Running, Sources, host_names};
 use super::shared::output;
 use super::shared::output::Exit;
 use crate::base::model::{Environment, Verdict};
 use crate::command::shared::page::Page;
+use crate::contract::host::Host;
 use crate::run::load::TypedCommand;
 
 #[derive(Args)]
@@ -66,7 +67,7 @@ pub struct TestArgs {
     vary: bool,
     /// Show the decision that this agent would act on, with hookrun registered there
     #[arg(long, value_name = "AGENT", value_parser = host_names())]
-    host: Option<Hosted>,
+    host: Option<&'static Host>,
     /// Put past tool calls to today's hooks: those in your history, or in Claude Code's transcripts in FILE
     #[arg(long, value_name = "FILE", value_hint = ValueHint::AnyPath)]
     #[arg(conflicts_with_all = ["event", "tool", "set", "expect", "cases", "vary"])]

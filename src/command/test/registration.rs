@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use super::Tester;
 use super::report::Row;
 use crate::base::files::canonicalize;
-use crate::command::registration::parse_arguments;
-use crate::command::shared::options::{Hosted, Running, Sources};
+use crate::command::fire::FireArgs;
+use crate::command::shared::options::{Format, Running, Sources};
 use crate::command::shared::page::BAD;
 use crate::command::status::check::{Agent, GapCode};
-use crate::command::status::{Format, report_on};
+use crate::command::status::report_on;
 
 impl Tester<'_> {
     pub(super) fn show_assumed_registration(&self) -> anyhow::Result<()> {
-        let Some(Hosted(host)) = self.options.host else { return Ok(()) };
+        let Some(host) = self.options.host else { return Ok(()) };
         let (name, title) = (host.name, host.title);
         let mut rows = Vec::new();
         // A fault that stops `status` must not change the exit code. The report sends the reader there anyway.
@@ -35,7 +35,8 @@ impl Tester<'_> {
 
     /// The flags that only the registration has, and those that make this run stricter than it.
     fn flag_rows(&self, agent: &Agent) -> Vec<Row> {
-        let Some(registered) = agent.registered_calls.first().and_then(|call| parse_arguments(call).ok()) else {
+        let Some(registered) = agent.registered_calls.first().and_then(|call| FireArgs::of_registration(call).ok())
+        else {
             return Vec::new();
         };
         let there = self.flags_in_force(&registered.sources, &registered.running);
@@ -52,10 +53,9 @@ impl Tester<'_> {
 
     /// The choices that can change a decision, from the flags or from a policy, each written as a flag.
     fn flags_in_force(&self, sources: &Sources, running: &Running) -> BTreeSet<String> {
-        let Ok(project) = self.options.sources.project() else { return BTreeSet::new() };
-        let Ok(request) = running.request_for_any_event(sources, self.environment, project) else {
-            return BTreeSet::new();
-        };
+        let project = self.options.sources.project();
+        let request = project.and_then(|project| running.request_for_any_event(sources, self.environment, project));
+        let Ok(request) = request else { return BTreeSet::new() };
         let choices = &request.policy.choices;
         let with_value = |flag: &str, value: &str| shell_words::join([flag, value]);
         let sorted = |names: &[String]| Vec::from_iter(BTreeSet::from_iter(names.to_vec()));

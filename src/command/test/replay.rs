@@ -8,15 +8,16 @@ use anyhow::bail;
 use super::Tester;
 use super::cases::verdict_with_reason;
 use super::doubts::doubts;
-use super::report::{Row, joined};
+use super::report::Row;
 use super::results::{CaseResult, Difference, Replay, Results, add_remarks, without_secrets};
 use super::trial::TrialInput;
 use crate::agent;
 use crate::base::model::text::count;
 use crate::base::model::{Decision, Error, ErrorCode, Event, Project};
+use crate::base::secrets;
 use crate::command::log::{HOW_TO_RECORD, PastLines};
-use crate::command::shared::page::{BAD, FAINT, GOOD, Page, paint, verdict_style};
-use crate::run::history::{PastCall, PastCalls};
+use crate::command::shared::page::{BAD, FAINT, GOOD, Page, joined, paint, verdict_style};
+use crate::run::history::{PastCall, PastCalls, subject_of};
 
 impl Tester<'_> {
     pub(super) fn replay(&self, file: Option<&Path>, results: &mut Results) -> anyhow::Result<()> {
@@ -35,7 +36,7 @@ impl Tester<'_> {
             if decision.decision != call.decision {
                 replay.differences.push(Difference {
                     time: call.time.map(|time| format!("{time:.3}")),
-                    subject: call.subject(),
+                    subject: secrets::hidden(&subject_of(call.payload.text("tool_name").as_deref(), &call.payload)),
                     payload: call.payload.clone().into(),
                     payload_cut: call.payload_cut,
                     was: call.decision,

@@ -6,10 +6,11 @@ use std::time::Instant;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::trial::{HookAddress, Trial};
+use super::trial::Trial;
 use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, OUTPUT_VERSION, Status, Verdict, milliseconds};
 use crate::base::secrets;
+use crate::command::shared::hook_address::HookAddress;
 use crate::run::engine::plan::{Query, plan};
 use crate::run::load::Config;
 

@@ -42,9 +42,7 @@ impl Tester<'_> {
         let event_name = options.event.as_deref().or(Assignment::value_of(assignments, "hook_event_name"));
         let event = match (event_name, options.host) {
             (None, _) => Event::PRE_TOOL_USE,
-            (Some(name), Some(host)) if name != Event::POST_TOOL_USE_FAILURE.0 => {
-                agent::host_event(host.0, name)?.event
-            }
+            (Some(name), Some(host)) if name != Event::POST_TOOL_USE_FAILURE.0 => agent::host_event(host, name)?.event,
             (Some(name), _) => agent::event(name, self.named_dialect())?,
         };
         if tool.is_some() && !agent::is_tool_event(event) {
@@ -62,7 +60,7 @@ impl Tester<'_> {
             event,
             tool,
             declared: caller.tool_names().declared_form(tool),
-            hosts_tools: options.host.map(|host| host.0.tools),
+            hosts_tools: options.host.map(|host| host.tools),
             cwd: &options.sources.project()?.start,
             has_session: options.running.session.is_some(),
             assignments,

@@ -14,6 +14,7 @@ use crate::agent;
 use crate::base::json::Object;
 use crate::base::model::text::non_blank;
 use crate::base::model::{Decision, Error, ErrorCode, Event, Notice, Project, RunCode, Verdict};
+use crate::command::shared::hook_address::HookAddress;
 use crate::command::validate::lint::{HookReview, review_hook};
 use crate::contract::host::Host;
 use crate::contract::{Call, Dialect, Hook};
@@ -23,6 +24,7 @@ use crate::run::engine::{self, Engine, Firing, LeftOut, Trace, payload};
 use crate::run::history::{DecidedCall, Destinations, Recording};
 use crate::run::hosted::HostCall;
 use crate::run::load::{Config, LoadScope, Request};
+use crate::run::policy::Policy;
 
 pub const NOT_PROBED: &str = "the probe runs no http, prompt or async hook";
 
@@ -134,27 +136,11 @@ fn join(own: &Decision, hookruns: &Decision) -> Decision {
 /// By hook and start folder. Reading a script can take longer than running it, so it is done once for all calls.
 pub type Reviews = RefCell<HashMap<(HookAddress, PathBuf), Rc<HookReview>>>;
 
-/// The same for one hook in every config that it is loaded into.
-#[derive(PartialEq, Eq, Hash)]
-pub struct HookAddress {
-    dialect: &'static str,
-    event: &'static str,
-    path: PathBuf,
-    offset: usize,
-}
-
-impl HookAddress {
-    pub fn of(hook: &Hook) -> Self {
-        let path = hook.path().to_owned();
-        Self { dialect: hook.dialect().name, event: hook.event.name, path, offset: hook.span.start }
-    }
-}
-
 impl Tester<'_> {
     /// Runs the hooks, and lets `look` see the trial while its configs live.
     pub(super) fn run_trial<T>(&self, input: &TrialInput, look: impl FnOnce(&Trial) -> Result<T>) -> Result<T> {
         if let Some(host) = self.options.host {
-            return self.run_in_host(host.0, input, look);
+            return self.run_in_host(host, input, look);
         }
         let sources = &self.options.sources;
         let speaker = self.command_dialect(&input.payload).or(self.named_dialect());
@@ -242,12 +228,14 @@ impl Tester<'_> {
         let Round { config, firing } = &through_hookrun;
         let joined = hosts_own.as_ref().map(|own| join(&own.firing.decision, &firing.decision));
         let mut decision = joined.unwrap_or_else(|| firing.decision.clone());
-        let host = self.options.host.map(|host| host.0);
-        let mut destinations = self.options.running.logging.destinations_for_trial(self.environment);
-        if self.options.replay.is_some() {
-            destinations.recording = Recording::Off;
-        }
+        let host = self.options.host;
         if input.is_logged {
+            let logging = &self.options.running.logging;
+            let mut destinations = logging.destinations(self.environment, &Policy::default());
+            // A variable that is set for the agent must not put made-up or replayed calls into the history.
+            if !logging.record || self.options.replay.is_some() {
+                destinations.recording = Recording::Off;
+            }
             let call = DecidedCall::of(&firing.call, host.map(|host| host.name), &config.project);
             destinations.write(&call, &mut decision);
         }

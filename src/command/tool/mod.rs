@@ -6,7 +6,7 @@ use super::fire::load_before;
 use super::shared::options::{Running, Sources, read_payload};
 use super::shared::output;
 use super::shared::output::Exit;
-use crate::base::model::{Environment, Error, ErrorCode};
+use crate::base::model::{Environment, ErrorCode};
 use crate::run::engine::ToolConsent;
 use crate::run::load::{Config, LoadScope, Request};
 
@@ -41,24 +41,17 @@ impl ToolArgs {
             let message = "the deadline passed while the hooks' files were being read, and the tool did not run";
             Ok(output::fail(&ErrorCode::Io.because(message).into(), true))
         };
-        let config = load_before(runner.deadline, too_late, || self.load(environment))?;
-        let engine = self.running.engine(&config, &runner, self.sources.caller(environment)?)?;
-        let run = engine.run_tool(&self.name, input, self.consent())?;
+        let config = load_before(runner.deadline, too_late, || {
+            let request = self.running.request_for_any_event(&self.sources, environment, self.sources.project()?)?;
+            Config::load(Request { scope: LoadScope::Thorough, ..request })
+        })?;
+        let consent = match (self.approved, self.confirmed) {
+            (_, true) => ToolConsent::TheHooksQuestion,
+            (true, false) => ToolConsent::TheCall,
+            (false, false) => ToolConsent::None,
+        };
+        let engine = self.running.engine(config, &runner, self.sources.caller(environment)?)?;
+        let run = engine.run_tool(&self.name, input, consent)?;
         output::print_decision(&run, &run.decision)
-    }
-
-    fn load<'a>(&'a self, environment: &'a Environment) -> Result<Config<'a>, Error> {
-        let request = self.running.request_for_any_event(&self.sources, environment, self.sources.project()?)?;
-        Config::load(Request { scope: LoadScope::Thorough, ..request })
-    }
-
-    fn consent(&self) -> ToolConsent {
-        if self.confirmed {
-            ToolConsent::TheHooksQuestion
-        } else if self.approved {
-            ToolConsent::TheCall
-        } else {
-            ToolConsent::None
-        }
     }
 }

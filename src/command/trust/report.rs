@@ -1,7 +1,6 @@
 //! What `trust` shows before it asks. Nothing is shortened: the user approves what is on the screen.
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -35,13 +34,9 @@ impl Page {
             (DOUBTFUL, "gone".to_owned(), format!("{} in {}", visible(&deleted.label()), self.path(&deleted.source)))
         });
         sections.push(self.section("Approved before, and now edited or deleted", self.labelled(deleted)));
-        let unrunnable = review
-            .unrunnable
-            .iter()
-            .map(|unrunnable| (DOUBTFUL, self.path(&unrunnable.source), visible(&unrunnable.text)));
-        sections.push(
-            self.section("Cannot run. A tool call that one of these matches will ask", self.labelled(unrunnable)),
-        );
+        let unrunnable = review.unrunnable.iter().map(|hook| (DOUBTFUL, self.path(&hook.source), visible(&hook.text)));
+        let title = "Cannot run. A tool call that one of these matches will ask";
+        sections.push(self.section(title, self.labelled(unrunnable)));
         sections.push(self.section("Notices", self.notices(&review.notices)));
         sections.retain(|section| !section.is_empty());
         sections.into_iter().map(|section| section + "\n").collect()
@@ -49,10 +44,13 @@ impl Page {
 
     /// Names the files in other folders that have something to approve.
     pub fn waiting_elsewhere(&self, review: &Review) -> String {
-        let sources = waiting_sources(&review.elsewhere);
+        let Section { proposals, deleted, .. } = &review.elsewhere;
+        let waiting = proposals.iter().filter(|proposal| proposal.waits()).map(|proposal| &proposal.source);
+        let mut sources: Vec<_> = waiting.chain(deleted.iter().map(|deleted| &deleted.source)).collect();
         if sources.is_empty() {
             return String::new();
         }
+        sources.sort();
         let mut text = format!("\n{}\n", paint(HEADING, "Waiting in other folders"));
         for of_one_file in sources.chunk_by(|left, right| left == right) {
             text += &format!("  {}: {} to review\n", self.path(of_one_file[0]), count(of_one_file.len(), "change"));
@@ -102,15 +100,6 @@ pub fn differences<'p>(proposal: &'p Proposal, shown_diffs: &mut HashSet<[&'p st
         }
     }
     shown
-}
-
-/// The file of each change that waits, sorted.
-fn waiting_sources(section: &Section) -> Vec<&Path> {
-    let waiting = section.proposals.iter().filter(|proposal| proposal.waits());
-    let mut sources: Vec<&Path> = waiting.map(|proposal| proposal.source.as_path()).collect();
-    sources.extend(section.deleted.iter().map(|deleted| deleted.source.as_path()));
-    sources.sort();
-    sources
 }
 
 fn as_text(description: &[String]) -> String {

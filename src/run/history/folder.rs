@@ -3,30 +3,23 @@
 //! No file is ever rewritten. A full one is renamed and the oldest is deleted, so a kill at any moment loses no
 //! earlier line, and a caller that opened the file just before the rename still writes into the history.
 
-use std::fs::{self, File};
-use std::io;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::Lines;
-use crate::base::files::{append_line, create_private_folder, open_regular, unless_absent};
+use crate::base::files::{append_line, create_private_folder, open_for_append, open_regular, unless_absent};
 use crate::base::model::Environment;
 
 const CURRENT: &str = "current.jsonl";
 
 #[derive(Clone)]
 pub struct History {
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// The size at which the current file is full.
     file_limit: u64,
     /// The size of all files together.
     total_limit: u64,
-}
-
-/// A file that is no longer appended to.
-#[derive(PartialEq)]
-struct FullFile {
-    number: u64,
-    path: PathBuf,
 }
 
 impl History {
@@ -34,10 +27,6 @@ impl History {
     pub fn of(environment: &Environment) -> Option<Self> {
         let folder = environment.state_folder()?.join("history");
         Some(Self { folder, file_limit: 2 << 20, total_limit: 64 << 20 })
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
     }
 
     /// An ordinary call touches only the current file.
@@ -54,12 +43,7 @@ impl History {
     }
 
     fn start_new_file(&self, current: &Path) -> io::Result<()> {
-        let lock_path = self.folder.join("lock");
-        if !lock_path.is_file() {
-            // Appending nothing creates the file, for its owner alone. It never waits on a named pipe.
-            append_line(&lock_path, b"")?;
-        }
-        let lock = File::options().write(true).open(lock_path)?;
+        let lock = open_for_append(&self.folder.join("lock"))?;
         match lock.try_lock() {
             Ok(()) => {}
             // Another caller is at it. If that one dies, the next caller finds the file still full.
@@ -70,37 +54,33 @@ impl History {
         if !is_still_full {
             return Ok(());
         }
-        let mut full_files = self.full_files()?;
-        let number = full_files.last().map_or(1, |newest| newest.number.saturating_add(1));
-        let path = self.folder.join(format!("{number:08}.jsonl"));
-        fs::rename(current, &path)?;
-        full_files.push(FullFile { number, path });
-        self.delete_oldest(&full_files)
+        let newest = self.full_files()?.into_keys().next_back().unwrap_or(0);
+        fs::rename(current, self.folder.join(format!("{:08}.jsonl", newest.saturating_add(1))))?;
+        self.delete_oldest()
     }
 
     /// Leaves room for the next current file, and always keeps the newest full one.
-    fn delete_oldest(&self, full_files: &[FullFile]) -> io::Result<()> {
+    fn delete_oldest(&self) -> io::Result<()> {
         let mut total = self.file_limit;
-        for (age, file) in full_files.iter().rev().enumerate() {
-            total += fs::metadata(&file.path)?.len();
+        for (age, path) in self.full_files()?.values().rev().enumerate() {
+            total += fs::metadata(path)?.len();
             if total > self.total_limit && age > 0 {
-                fs::remove_file(&file.path)?;
+                fs::remove_file(path)?;
             }
         }
         Ok(())
     }
 
-    /// Oldest first.
-    fn full_files(&self) -> io::Result<Vec<FullFile>> {
-        let mut files = Vec::new();
+    /// The files that are no longer appended to, by their number.
+    fn full_files(&self) -> io::Result<BTreeMap<u64, PathBuf>> {
+        let mut files = BTreeMap::new();
         for entry in fs::read_dir(&self.folder)? {
             let path = entry?.path();
             let digits = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".jsonl"));
             if let Some(number) = digits.and_then(|digits| digits.parse().ok()) {
-                files.push(FullFile { number, path });
+                files.insert(number, path);
             }
         }
-        files.sort_by_key(|file| file.number);
         Ok(files)
     }
 
@@ -113,13 +93,13 @@ impl History {
             let full_files = self.full_files()?;
             let mut files = Vec::new();
             let current = self.folder.join(CURRENT);
-            for path in full_files.iter().map(|file| &file.path).chain([&current]) {
+            for path in full_files.values().chain([&current]) {
                 if let Some((file, _)) = unless_absent(open_regular(path))? {
                     files.push(Lines::of_file(path, file)?);
                 }
             }
             // A file that was renamed since the listing is not among those opened.
-            if self.full_files()?.last() == full_files.last() {
+            if self.full_files()?.last_key_value() == full_files.last_key_value() {
                 return Ok(files);
             }
         }

@@ -18,8 +18,10 @@ fn stamp_path(host: &str, root: &Path, environment: &Environment) -> Option<Path
     Some(environment.state_folder()?.join("calls").join(format!("{project}.{host}")))
 }
 
+/// In whole seconds.
 pub fn last_call(host: &str, root: &Path, environment: &Environment) -> Option<Timestamp> {
-    stamp_path(host, root, environment)?.metadata().ok()?.modified().ok()?.try_into().ok()
+    let time = stamp_path(host, root, environment)?.metadata().ok()?.modified().ok()?;
+    Timestamp::from_second(Timestamp::try_from(time).ok()?.as_second()).ok()
 }
 
 /// A failure costs only what `status` can say, so it is not reported.

@@ -59,8 +59,7 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn new(call: &'a DecidedCall, decision: &Decision) -> Self {
-        let given_cwd = call.payload.get("cwd").and_then(Json::as_str);
-        let cwd = match given_cwd {
+        let cwd = match call.payload.get("cwd").and_then(Json::as_str) {
             Some(cwd) if Path::new(cwd.as_ref()).is_absolute() => Some(cwd),
             _ => call.project.map(|project| project.start.to_string_lossy()),
         };

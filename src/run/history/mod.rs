@@ -54,7 +54,7 @@ impl Destinations {
             Recording::Off => {}
             Recording::To(history) => {
                 if let Err(error) = history.append(&Record::text(call, decision)) {
-                    decision.notices.push(cannot_write("history", history.folder(), &error));
+                    decision.notices.push(cannot_write("history", &history.folder, &error));
                 }
             }
             Recording::NoFolder => {
@@ -62,11 +62,10 @@ impl Destinations {
                 decision.notices.push(Notice::new(RunCode::Log, message, Path::new("")));
             }
         }
-        if let Some(path) = &self.log {
-            let line = Line::text(call, decision);
-            if let Err(error) = append_line(path, line.as_bytes()) {
-                decision.notices.push(cannot_write("log", path, &error));
-            }
+        if let Some(path) = &self.log
+            && let Err(error) = append_line(path, Line::text(call, decision).as_bytes())
+        {
+            decision.notices.push(cannot_write("log", path, &error));
         }
     }
 }

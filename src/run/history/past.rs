@@ -8,7 +8,6 @@ use super::read::{LoggedCall, why_unreadable};
 use crate::agent;
 use crate::base::json::{Json, Object};
 use crate::base::model::{Event, Verdict};
-use crate::base::secrets;
 use crate::contract::Call;
 
 /// The keys of a tool's input that say most about a call, the most telling first.
@@ -23,12 +22,6 @@ pub struct PastCall {
     pub payload: Object,
     pub payload_cut: bool,
     pub decision: Verdict,
-}
-
-impl PastCall {
-    pub fn subject(&self) -> String {
-        secrets::hidden(&subject_of(self.payload.text("tool_name").as_deref(), &self.payload))
-    }
 }
 
 /// What a call is about, for a line of a report: the tool and its command or path, or else the user's prompt.

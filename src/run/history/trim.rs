@@ -73,11 +73,7 @@ pub fn cut_long_texts(json: &str) -> Option<String> {
             copied_up_to = position;
         }
     }
-    if copied_up_to == 0 {
-        return None;
-    }
-    result.push_str(&json[copied_up_to..]);
-    Some(result)
+    if copied_up_to == 0 { None } else { Some(result + &json[copied_up_to..]) }
 }
 
 /// Takes and gives a JSON string with its quotes. `None` when its text is short enough.

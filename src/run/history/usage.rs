@@ -169,24 +169,3 @@ impl Durations {
         None
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn median_of(milliseconds: &[f64]) -> Option<f64> {
-        let mut durations = Durations::default();
-        for duration in milliseconds {
-            durations.add(*duration);
-        }
-        durations.median_ms()
-    }
-
-    #[test]
-    fn the_median_is_the_middle_run_or_halfway_between_the_two() {
-        assert_eq!(median_of(&[]), None);
-        assert_eq!(median_of(&[900.0, 1.5, 2.5]), Some(2.5));
-        assert_eq!(median_of(&[1.0, 1.0, 2.0, 900.0]), Some(1.5));
-        assert_eq!(median_of(&[3.0, 3.0, 3.0, 1.0]), Some(3.0));
-    }
-}

@@ -100,7 +100,7 @@ fn by_hook_counts_each_hooks_runs_and_names_those_that_never_ran() {
         line(json!({"hooks": [plus(hook, json!({"outcome": outcome, "duration_ms": duration_ms}))]}))
     };
     let lines = [
-        run("guard", "ok", 2.0),
+        run("guard", "ok", 3.0),
         run("guard", "denied", 4.0),
         run("guard", "failed", 3.0),
         run("guard", "timed-out", 5000.0),

@@ -17,8 +17,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::agent;
-use crate::base::model::{Environment, Error, ErrorCode, OUTPUT_VERSION, Project, Scope};
-use crate::command::registration::parse_arguments;
+use crate::base::model::{Environment, Error, ErrorCode, Project, Scope};
+use crate::command::fire::FireArgs;
 use crate::contract::host::{Host, HostEvent, Registered};
 use crate::run::history::last_call;
 use crate::run::hosted::{own_files, without_outside_steering};
@@ -33,13 +33,7 @@ pub struct Report {
     pub agents: Vec<Agent>,
 }
 
-impl Report {
-    pub fn new(agents: Vec<Agent>) -> Self {
-        Self { version: OUTPUT_VERSION, agents }
-    }
-}
-
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Agent {
     /// The host's name, as `install` takes it.
     pub name: &'static str,
@@ -52,7 +46,6 @@ pub struct Agent {
     pub notes: Vec<String>,
     /// When it last called hookrun in this project, to the minute. It is null if it never has.
     #[schemars(with = "Option<String>")]
-    #[serde(serialize_with = "as_text")]
     pub last_call: Option<Timestamp>,
     #[serde(skip)]
     pub title: &'static str,
@@ -64,24 +57,10 @@ pub struct Agent {
     pub registered_calls: Vec<Vec<String>>,
 }
 
-fn as_text<S: serde::Serializer>(time: &Option<Timestamp>, serializer: S) -> Result<S::Ok, S::Error> {
-    time.map(|time| format!("{time:.0}")).serialize(serializer)
-}
-
 impl Agent {
     fn new(host: &'static Host, gaps: Gaps) -> Self {
         let gaps = gaps.into_list();
-        Self {
-            name: host.name,
-            holds: gaps.is_empty(),
-            gaps,
-            unknown: Vec::new(),
-            notes: Vec::new(),
-            last_call: None,
-            title: host.title,
-            running_hooks: None,
-            registered_calls: Vec::new(),
-        }
+        Self { name: host.name, title: host.title, holds: gaps.is_empty(), gaps, ..Self::default() }
     }
 }
 
@@ -111,7 +90,7 @@ impl<'a> Situation<'a> {
 
     /// What a registration with this call loads. An error says what is wrong with its arguments.
     fn request_of(&self, call: &[String]) -> Result<Request<'a>, Error> {
-        let fire = parse_arguments(call).map_err(|why| ErrorCode::Config.because(why))?;
+        let fire = FireArgs::of_registration(call).map_err(|why| ErrorCode::Config.because(why))?;
         fire.running.request_for_any_event(&fire.sources, self.environment, self.project.clone())
     }
 
@@ -139,9 +118,7 @@ pub fn of(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
     let own = own_hooks::check(host, situation, &own_files, &mut gaps);
     let mut registrations = registrations::find(host, situation, &own, &mut gaps)?;
     registrations.look_for_programs(situation, &mut gaps, &mut unknown);
-    let mut others = other_hooks::Check::new(host, situation, &registrations, &mut gaps);
-    others.run()?;
-    let running_hooks = Some(own.running + others.running_hooks);
+    let others = other_hooks::check(host, situation, &registrations, &mut gaps)?;
     for skill in &others.skills {
         unknown.push(format!("whether it uses the skill '{skill}', whose hooks hookrun does not run there"));
     }
@@ -155,7 +132,7 @@ pub fn of(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
         unknown,
         notes,
         last_call: last_call(host.name, &situation.project.root, environment),
-        running_hooks,
+        running_hooks: Some(own.running + others.running),
         registered_calls: registrations.entries.into_iter().map(|entry| entry.call).collect(),
         ..Agent::new(host, gaps)
     })

@@ -4,7 +4,6 @@
 //! and if the hook can run there: it is approved, hookrun has its type, and it gets its time.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
 
 use super::gap::Gaps;
 use super::registrations::{FoundEntry, Registrations};
@@ -12,7 +11,9 @@ use super::{GapCode, Situation, left_out, listed_hosts};
 use crate::base::document::Impact;
 use crate::base::model::text::{count, joined_with_and};
 use crate::base::model::{Code, Error, Event, Scope, Status};
-use crate::command::registration::{LONGEST_DEFAULT, parse_arguments};
+use crate::command::fire::FireArgs;
+use crate::command::registration::LONGEST_DEFAULT;
+use crate::command::shared::hook_address::HookAddress;
 use crate::command::validate::lint;
 use crate::contract::host::event::time_for_hooks;
 use crate::contract::host::{Ability, Host, HostEvent, Registered};
@@ -25,14 +26,9 @@ use crate::run::load::Config;
 use crate::run::policy::PolicyOwner;
 use crate::run::registered::Place;
 
-pub(super) struct Check<'a> {
-    host: &'static Host,
-    situation: &'a Situation<'a>,
-    registrations: &'a Registrations,
-    gaps: &'a mut Gaps,
-    /// Two registrations load the same hook, and it is counted once.
-    seen: HashSet<HookPlace>,
-    pub running_hooks: usize,
+#[derive(Default)]
+pub(super) struct OtherHooks {
+    pub running: usize,
     /// The skills that have hooks, which hookrun cannot run in this host.
     pub skills: BTreeSet<String>,
     /// The files with a hook that the user skipped.
@@ -42,73 +38,56 @@ pub(super) struct Check<'a> {
     unused_ask_rules: usize,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct HookPlace {
-    dialect: &'static str,
-    path: PathBuf,
-    offset: usize,
-}
-
-impl HookPlace {
-    fn of(hook: &Hook) -> Self {
-        Self { dialect: hook.dialect().name, path: hook.path().to_owned(), offset: hook.span.start }
-    }
+struct Check<'a> {
+    host: &'static Host,
+    situation: &'a Situation<'a>,
+    registrations: &'a Registrations,
+    gaps: &'a mut Gaps,
+    /// Two registrations load the same hook, and it is counted once.
+    seen: HashSet<HookAddress>,
+    found: OtherHooks,
 }
 
 /// The entries of one file, and what their arguments load.
 struct Supply<'a> {
     entries: &'a [FoundEntry],
     config: Config<'a>,
-    hooks: HashSet<HookPlace>,
+    hooks: HashSet<HookAddress>,
 }
 
-impl<'a> Check<'a> {
-    pub fn new(
-        host: &'static Host,
-        situation: &'a Situation<'a>,
-        registrations: &'a Registrations,
-        gaps: &'a mut Gaps,
-    ) -> Self {
-        Self {
-            host,
-            situation,
-            registrations,
-            gaps,
-            seen: HashSet::new(),
-            running_hooks: 0,
-            skills: BTreeSet::new(),
-            skipped: BTreeSet::new(),
-            unselected: BTreeSet::new(),
-            unused_ask_rules: 0,
-        }
-    }
-
-    pub fn run(&mut self) -> Result<(), Error> {
-        let supplies = self.supplies()?;
-        for Supply { config, .. } in &supplies {
-            self.check_sources(config);
-            for loaded in &config.dialects {
-                let plan = plan(config, loaded, Query::default());
-                self.gaps.add_lost(config, &plan.lost_approvals, &plan.steps, self.situation);
-                for step in &plan.steps {
-                    self.check_hook(config, step, &supplies);
-                }
+pub(super) fn check(
+    host: &'static Host,
+    situation: &Situation,
+    registrations: &Registrations,
+    gaps: &mut Gaps,
+) -> Result<OtherHooks, Error> {
+    let mut check = Check { host, situation, registrations, gaps, seen: HashSet::new(), found: OtherHooks::default() };
+    let supplies = check.supplies()?;
+    for Supply { config, .. } in &supplies {
+        check.check_sources(config);
+        for loaded in &config.dialects {
+            let plan = plan(config, loaded, Query::default());
+            check.gaps.add_lost(config, &plan.lost_approvals, &plan.steps, situation);
+            for step in &plan.steps {
+                check.check_hook(config, step, &supplies);
             }
         }
-        if let Some(supply) = supplies.first() {
-            self.check_rules(&supply.config);
-        }
-        Ok(())
     }
+    if let Some(supply) = supplies.first() {
+        check.check_rules(&supply.config);
+    }
+    Ok(check.found)
+}
 
+impl OtherHooks {
     /// What is left out by a choice.
-    pub fn notes(self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if !self.skipped.is_empty() {
-            notes.push(format!("You skipped hooks in {}", joined_with_and(&Vec::from_iter(self.skipped))));
+            notes.push(format!("You skipped hooks in {}", joined_with_and(&Vec::from_iter(&self.skipped))));
         }
         if !self.unselected.is_empty() {
-            let dialects = joined_with_and(&Vec::from_iter(self.unselected));
+            let dialects = joined_with_and(&Vec::from_iter(&self.unselected));
             notes.push(format!("Some hooks of {dialects} are not selected; the policy's `dialects` picks them"));
         }
         if self.unused_ask_rules > 0 {
@@ -117,14 +96,16 @@ impl<'a> Check<'a> {
         }
         notes
     }
+}
 
+impl<'a> Check<'a> {
     /// With no registration, it loads what a plain `install` would run.
     fn supplies(&self) -> Result<Vec<Supply<'a>>, Error> {
         let mut supplies = Vec::new();
         for entries in self.registrations.entries.chunk_by(|one, next| one.path == next.path) {
             let first = &entries[0];
             // Arguments that cannot be read have their gap already.
-            if parse_arguments(&first.call).is_ok() {
+            if FireArgs::of_registration(&first.call).is_ok() {
                 let mut request = self.situation.request_of(&first.call)?;
                 if first.written_for != self.host {
                     request.dialects.extend(first.written_for.dialect);
@@ -164,16 +145,14 @@ impl<'a> Check<'a> {
         let rules = || config.dialects.iter().flat_map(|loaded| &loaded.files).flat_map(|file| &file.rules);
         let votes = |cannot_ask| rules().filter(|rule| config.request().lets_vote(rule, cannot_ask)).count();
         let voting = votes(!gate.can(Ability::Ask));
-        self.unused_ask_rules = votes(false) - voting;
-        let is_registered = self.registrations.entries.iter().any(|entry| entry.event.name == gate.name);
-        let is_listed = || listed_hosts(self.situation.project, self.situation.environment).contains(&self.host);
-        if !is_registered && voting > 0 {
+        self.found.unused_ask_rules = votes(false) - voting;
+        if self.registrations.entries.iter().any(|entry| entry.event.name == gate.name) {
+            return;
+        }
+        let is_told = self.gaps.has(GapCode::NotRegistered) || self.gaps.has(GapCode::NotReadHere);
+        if voting > 0 {
             self.not_registered(gate.name, &count(voting, "permission rule"));
-        } else if !is_registered
-            && !self.gaps.has(GapCode::NotRegistered)
-            && !self.gaps.has(GapCode::NotReadHere)
-            && is_listed()
-        {
+        } else if !is_told && listed_hosts(self.situation.project, self.situation.environment).contains(&self.host) {
             self.not_registered(gate.name, "the policy");
         }
     }
@@ -182,17 +161,17 @@ impl<'a> Check<'a> {
         let hook = step.hook;
         if step.status() == Status::NotSelected {
             if hook.can_run() && Some(hook.dialect()) != self.host.dialect {
-                self.unselected.insert(hook.dialect().name);
+                self.found.unselected.insert(hook.dialect().name);
             }
             return;
         }
-        if !self.seen.insert(HookPlace::of(hook)) {
+        if !self.seen.insert(HookAddress::of(hook)) {
             return;
         }
         let path = self.situation.show(hook.path());
         match step.status() {
             Status::Active | Status::Untrusted | Status::Changed => self.check_supply(config, step, supplies),
-            Status::Skipped => _ = self.skipped.insert(path),
+            Status::Skipped => _ = self.found.skipped.insert(path),
             Status::Unsupported => {
                 let why = step.detail.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
                 let help = match (step.omission, &hook.handler) {
@@ -200,11 +179,8 @@ impl<'a> Check<'a> {
                     (Some(Omission::CannotRun), _) => "Make it a command, or go without it by `hookrun trust --skip`",
                     _ => "Make it a command in a file that hookrun runs. `hookrun list` says more",
                 };
-                self.gaps.add(
-                    GapCode::Unsupported,
-                    format!("hookrun cannot run {} in {path}{why}", hook.label()),
-                    help,
-                );
+                let message = format!("hookrun cannot run {} in {path}{why}", hook.label());
+                self.gaps.add(GapCode::Unsupported, message, help);
             }
             Status::Disabled | Status::NoMatch | Status::PlanMode | Status::Duplicate | Status::NotSelected => {}
         }
@@ -220,9 +196,9 @@ impl<'a> Check<'a> {
         } else if let Some(Owner::Skill(skill)) = &hook.source.owner
             && !sees_skills(self.host, config.request())
         {
-            self.skills.insert(skill.clone());
+            self.found.skills.insert(skill.clone());
         } else if runners.iter().any(|entry| entry.is_working) {
-            self.running_hooks += 1;
+            self.found.running += 1;
         }
         let is_to_block = hook.event.can_block() && (hook.event.event.is_gate() || hook.event.event.is_stop());
         if is_to_block
@@ -238,17 +214,14 @@ impl<'a> Check<'a> {
         if let [one, other, ..] = runners.as_slice() {
             let (first, second) = (self.situation.show(&one.path), self.situation.show(&other.path));
             let message = format!("It runs {{hooks}} twice, through the registrations in {first} and {second}");
-            self.gaps.add(
-                GapCode::Twice,
-                message,
-                format!("Remove one of them, as with `{}`", one.command("uninstall")),
-            );
+            let help = format!("Remove one of them, as with `{}`", one.command("uninstall"));
+            self.gaps.add(GapCode::Twice, message, help);
         }
     }
 
     /// One entry from each file that would run the hook.
     fn runners<'s>(&self, hook: &Hook, supplies: &'s [Supply]) -> Vec<&'s FoundEntry> {
-        let place = HookPlace::of(hook);
+        let place = HookAddress::of(hook);
         // A host's second event for the same occasion, such as one for MCP calls, fires for only some tools.
         let runs_it = |entry: &&FoundEntry| {
             entry.event.runs(hook) && entry.event.name == self.host.event_for(entry.event.event).name
@@ -269,11 +242,8 @@ impl<'a> Check<'a> {
         if Some(hook.dialect()) == self.host.dialect {
             let message = format!("Started here, it does not read {}", self.situation.show(hook.path()));
             let start_there = || format!("Start it in {}", self.situation.show(&hook.source.folder));
-            self.gaps.add(
-                GapCode::NotReadHere,
-                message,
-                if has_event { self.install_for_user() } else { start_there() },
-            );
+            let help = if has_event { self.install_for_user() } else { start_there() };
+            self.gaps.add(GapCode::NotReadHere, message, help);
         } else if has_event && hook.source.scope != Scope::Project && self.has_only_the_projects_registration() {
             let message = format!("The project's registration lacks {}, which leaves out {{hooks}}", hook.event.name);
             self.gaps.add(GapCode::NotRegistered, message, self.install_for_user());
@@ -323,7 +293,7 @@ impl<'a> Check<'a> {
             return;
         }
         let assumed = time_for_hooks(entry.written_for.event_for(entry.event.event).limit);
-        let deadline = parse_arguments(&entry.call).ok().and_then(|fire| fire.running.deadline);
+        let deadline = FireArgs::of_registration(&entry.call).ok().and_then(|fire| fire.running.deadline);
         let granted = deadline.unwrap_or(assumed).min(entry.timeout);
         if hook.timeout <= granted {
             return;
@@ -346,7 +316,7 @@ impl<'a> Check<'a> {
 
 impl<'a> Supply<'a> {
     fn new(entries: &'a [FoundEntry], config: Config<'a>) -> Self {
-        let hooks = config.running().flat_map(|loaded| loaded.hooks()).map(HookPlace::of).collect();
+        let hooks = config.running().flat_map(|loaded| loaded.hooks()).map(HookAddress::of).collect();
         Self { entries, config, hooks }
     }
 }

@@ -86,17 +86,12 @@ fn check_hook(host: &Host, situation: &Situation, hook: &Hook, withheld: Option<
         return false;
     }
     let what = if hook.is_registration() { "the registration" } else { "{hooks}" };
-    let how_to_approve = host.installer.next_step.trim_end_matches('.');
-    match withheld {
+    let (code, message) = match withheld {
         None => return true,
-        Some(Withheld::Unapproved) => {
-            gaps.add(GapCode::Untrusted, format!("{agent} has not approved {what} in {path}"), how_to_approve);
-        }
-        Some(Withheld::Changed) => {
-            let message = format!("{agent} approved an earlier form of {what} in {path}");
-            gaps.add(GapCode::Changed, message, how_to_approve);
-        }
-    }
+        Some(Withheld::Unapproved) => (GapCode::Untrusted, format!("{agent} has not approved {what} in {path}")),
+        Some(Withheld::Changed) => (GapCode::Changed, format!("{agent} approved an earlier form of {what} in {path}")),
+    };
+    gaps.add(code, message, host.installer.next_step.trim_end_matches('.'));
     false
 }
 

@@ -10,7 +10,8 @@ use crate::agent;
 use crate::base::files::{canonicalize, find_program};
 use crate::base::git::root_for_host;
 use crate::base::model::{Environment, Error, Project, Scope, join_relative};
-use crate::command::registration::{OwnProgram, parse_arguments, plugin_file, scope_flag};
+use crate::command::fire::FireArgs;
+use crate::command::registration::{OwnProgram, plugin_file};
 use crate::contract::host::{Borrowed, Host, HostEvent, HostFile, Method, Obstacle, Quirk};
 use crate::contract::{ConfigFile, Hook, registered_words};
 use crate::run::hosted::own_files::{main_checkout_for, reads_place};
@@ -42,7 +43,12 @@ pub(super) struct Registrations {
 impl FoundEntry {
     /// `hookrun install` or `hookrun uninstall` for its file.
     pub fn command(&self, subcommand: &str) -> String {
-        format!("hookrun {subcommand} {}{}", self.written_for.name, scope_flag(self.owner))
+        let flag = match self.owner {
+            PolicyOwner::Project => "",
+            PolicyOwner::User => " --user",
+            PolicyOwner::Machine => " --system",
+        };
+        format!("hookrun {subcommand} {}{flag}", self.written_for.name)
     }
 
     pub fn reinstall(&self) -> String {
@@ -51,7 +57,7 @@ impl FoundEntry {
 
     /// What keeps its call from guarding this project. It follows "The registration in FILE".
     fn fault_of_call(&self, project: &Project) -> Option<String> {
-        let fire = match parse_arguments(&self.call) {
+        let fire = match FireArgs::of_registration(&self.call) {
             Ok(fire) => fire,
             Err(why) => return Some(format!("is not one that this hookrun can use: {why}")),
         };
@@ -67,9 +73,7 @@ impl FoundEntry {
             "has --bare, so it runs no hook"
         } else if fire.sources.project.as_ref().is_some_and(is_elsewhere) {
             "has another --project, so it runs none of this one's hooks"
-        } else if fire.host.is_none_or(|named| named.0 != self.written_for)
-            || fire.event.as_ref().is_some_and(is_other_event)
-        {
+        } else if fire.host != Some(self.written_for) || fire.event.as_ref().is_some_and(is_other_event) {
             "is for another host or event"
         } else {
             return None;
@@ -90,11 +94,8 @@ impl Registrations {
                 }
             } else if find_program(Path::new(program), &environment, &situation.project.start).is_none() {
                 let message = format!("The registration in {shown} runs `{program}`, which cannot be found");
-                gaps.add(
-                    GapCode::NotFound,
-                    message,
-                    format!("Put hookrun on PATH, or run `{}` again", entry.command("install")),
-                );
+                let help = format!("Put hookrun on PATH, or run `{}` again", entry.command("install"));
+                gaps.add(GapCode::NotFound, message, help);
                 entry.is_working = false;
             }
         }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::base::model::text::count;
-use crate::command::shared::page::{BAD, FAINT, GOOD, Page, cell, paint};
+use crate::command::shared::page::{BAD, FAINT, GOOD, Page, cell, joined, paint};
 use crate::command::test::forms::{CommandForm, shown};
-use crate::command::test::report::{Row, joined};
+use crate::command::test::report::Row;
 use crate::command::test::results::CaseResult;
 
 const NAME_WIDTH: usize = 19;

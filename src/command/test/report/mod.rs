@@ -15,7 +15,9 @@ use crate::base::json::{Json, Object};
 use crate::base::model::text::{count, shorten};
 use crate::base::model::{Decision, HookOutcome, milliseconds};
 use crate::base::secrets;
-use crate::command::shared::page::{DOUBTFUL, FAINT, HEADING, Page, paint, verdict_style, visible, visible_lines};
+use crate::command::shared::page::{
+    DOUBTFUL, FAINT, HEADING, Page, joined, paint, verdict_style, visible, visible_lines,
+};
 use crate::contract::{Call, Handler, Hook};
 use crate::run::engine::{Omission, Trace};
 
@@ -44,12 +46,6 @@ impl Row {
     pub fn note(text: &str) -> Self {
         Self::styled(DOUBTFUL, "note", text)
     }
-}
-
-/// The sections that are not empty, with a blank line between them.
-pub fn joined(mut sections: Vec<String>) -> String {
-    sections.retain(|section| !section.is_empty());
-    sections.join("\n")
 }
 
 impl Page {
