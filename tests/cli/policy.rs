@@ -223,3 +223,16 @@ fn an_edit_asks_only_if_it_changes_a_registration_or_switches_hooks_off() {
         assert_eq!(world.fire("PreToolUse", payload.clone()).decision(), expected, "{payload}");
     }
 }
+
+#[test]
+fn fail_closed_holds_when_the_deadline_passes_while_hooks_are_read() {
+    let world = World::new();
+    policy(&world, USER, "fail_closed = true");
+    // The answer is the same on a machine that reads all of these in time.
+    let hooks = vec![json!({"type": "command", "command": "sleep 9"}); 150_000];
+    let settings = json!({"hooks": {"UserPromptSubmit": [{"hooks": hooks}]}}).to_string();
+    for path in ["~/.claude/settings.json", SETTINGS, ".claude/settings.local.json"] {
+        world.write(path, &settings);
+    }
+    assert_eq!(world.fire("UserPromptSubmit --deadline 0.3", json!({"prompt": "hi"})).decision(), "deny");
+}

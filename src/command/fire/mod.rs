@@ -3,6 +3,8 @@
 pub mod host;
 
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -56,10 +58,14 @@ impl FireArgs {
         let fields = payload::with_real_cwd(&caller, fields, self.sources.project.as_deref())?;
         let event = payload::event(&fields, self.event.as_deref(), None)?;
         let running = &self.running;
-        let give_up = || answer_without_hooks(running, environment, event, &fields);
+        // The policy is read before the hooks, so it may be known even if they are not.
+        let fails_closed = AtomicBool::new(running.fail_closed);
+        let give_up = || answer_without_hooks(running, fails_closed.load(Relaxed), environment, event, &fields);
         let config = load_before(runner.deadline, give_up, || {
             let project = self.sources.project_of(&fields)?;
-            Config::load(running.request(&self.sources, environment, project, event, &fields)?)
+            let request = running.request(&self.sources, environment, project, event, &fields)?;
+            fails_closed.store(request.policy.fails_closed(), Relaxed);
+            Config::load(request)
         })?;
         let engine = running.engine(config, &runner, caller)?;
         let decision = engine.decide(event, fields)?.decision;
@@ -110,6 +116,7 @@ pub(super) fn load_before<'a>(
 
 fn answer_without_hooks(
     running: &Running,
+    fails_closed: bool,
     environment: &Environment,
     event: Event,
     fields: &Object,
@@ -117,7 +124,7 @@ fn answer_without_hooks(
     let message = "No hook ran: the deadline passed while their files were being read";
     let mut decision = Decision::new(event);
     decision.notices.push(Notice::plain(RunCode::Timeout, message, Path::new("")));
-    if running.fail_closed && event.is_gate() {
+    if fails_closed && event.is_gate() {
         decision.deny(message);
     } else if event == Event::PRE_TOOL_USE {
         decision.decision = Verdict::Ask;
