@@ -13,7 +13,7 @@ use super::{HookCode, HookMachine, Link, LinkKind, LinkTarget, ScriptFile, Sourc
 use crate::base::files::canonicalize;
 use crate::base::model::normalize;
 use crate::process::{Language, Program};
-use crate::shell::{Budget, CodeLanguage, Flow, HOLE, Join, Runs, Script, program_name};
+use crate::shell::{Budget, CodeLanguage, Flow, HOLE, Join, Runs, Script, program_name, runs_in_own_shell};
 
 /// Scripts start scripts, and may start themselves. A hook that a person wrote has far fewer units.
 const MOST_UNITS: usize = 1000;
@@ -227,8 +227,7 @@ impl CodeSearch<'_> {
 
     /// Adds a link and, if it is to be followed, the unit that it leads to. Says whether there is one.
     fn add(&self, code: &mut HookCode, mut link: Link, inline: Option<SourceText>) -> bool {
-        let file = if inline.is_none() && link.runs_code() { (self.open)(code, &link) } else { None };
-        if let Some(unit) = self.unit_for(code, &link, file, inline) {
+        if let Some(unit) = self.unit_for(code, &link, inline) {
             let starter = |index: &usize| Some(code.links[code.units[*index].link?].from);
             let above: Vec<usize> = successors(Some(link.from), starter).collect();
             link.unit = twin_of(&unit, link.kind, &code.units, &above);
@@ -243,13 +242,8 @@ impl CodeSearch<'_> {
         code.links.push_mut(link).unit.is_some()
     }
 
-    fn unit_for(
-        &self,
-        code: &HookCode,
-        link: &Link,
-        file: Option<Rc<ScriptFile>>,
-        inline: Option<SourceText>,
-    ) -> Option<Unit> {
+    fn unit_for(&self, code: &HookCode, link: &Link, inline: Option<SourceText>) -> Option<Unit> {
+        let file = if inline.is_none() && link.runs_code() { (self.open)(code, link) } else { None };
         let parent = &code.units[link.from];
         let passed_on = code.step(link).and_then(|step| step.passed_on.clone());
         let mut variables = passed_on.unwrap_or_else(|| parent.variables.only_folder());
@@ -270,7 +264,7 @@ impl CodeSearch<'_> {
             None => inline?.into(),
         };
         let is_a_module = link.kind == LinkKind::Imports && link.step.is_none();
-        if is_a_module || matches!(runner.as_str(), "." | "source" | "eval") {
+        if is_a_module || runs_in_own_shell(&runner) {
             runner = parent.runner.clone();
         }
         let mut unit =

@@ -2,7 +2,9 @@
 
 use super::program::{Reference, Referent};
 use super::{LinkKind, SourceText};
-use crate::shell::{CodeLanguage, Flow, FlowStep, GivenCode, HOLE, Script, SimpleCommand, Word, has_script_ending};
+use crate::shell::{
+    CodeLanguage, Flow, FlowStep, GivenCode, HOLE, Script, SimpleCommand, Word, has_script_ending, runs_in_own_shell,
+};
 
 pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> Vec<Reference> {
     let (script, text) = (&source.script, &source.text);
@@ -39,14 +41,13 @@ pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> V
     let language = interpreter.language.unwrap_or(CodeLanguage::Other);
     let written = &script.commands[step.index];
     let code = |word: &Word| Referent::Code(language, code_text(word, written, script, text, language));
+    let is_sourced = runs_in_own_shell(runner);
     match &interpreter.code {
         // The shell looks for this on PATH too.
-        GivenCode::File(word)
-            if interpreter.is_own_shell() && !word.text.contains('/') && !has_script_ending(&word.text) =>
-        {
+        GivenCode::File(word) if is_sourced && !word.text.contains('/') && !has_script_ending(&word.text) => {
             add(word, runner, Referent::Unknown);
         }
-        GivenCode::File(word) if interpreter.is_own_shell() => add(word, runner, file(LinkKind::Sources, word)),
+        GivenCode::File(word) if is_sourced => add(word, runner, file(LinkKind::Sources, word)),
         GivenCode::File(word) => add(word, runner, file(LinkKind::Starts, word)),
         GivenCode::Text(word) => add(word, runner, code(word)),
         GivenCode::Module(word) => add(word, runner, Referent::MainModule(word.text.clone())),

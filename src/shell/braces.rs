@@ -96,12 +96,8 @@ fn first_group<'a>(pieces: &[BracePiece<'a>]) -> Option<BraceGroup<'a>> {
 fn sequence(inside: &[BracePiece]) -> Option<Vec<Vec<BracePiece<'static>>>> {
     let mut text = String::new();
     for piece in inside {
-        match piece {
-            BracePiece::Unquoted(character) if character.is_ascii_alphanumeric() || *character == '.' => {
-                text.push(*character)
-            }
-            _ => return None,
-        }
+        let BracePiece::Unquoted(character @ ('0'..='9' | 'a'..='z' | 'A'..='Z' | '.')) = piece else { return None };
+        text.push(*character);
     }
     let (from, to) = text.split_once("..")?;
     let items: Vec<String> = match (from.as_bytes(), to.as_bytes()) {

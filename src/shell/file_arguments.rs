@@ -78,11 +78,8 @@ impl FileArguments {
     /// For a program such as `grep` or `sed`, whose first operand is its pattern unless an option gives that.
     fn of_filter(words: &[Word], valued: &'static str) -> Self {
         let arguments = Arguments::read(words, valued);
-        let mut files = Self {
-            read: arguments.values("f file"),
-            patterns: arguments.values("e regexp expression"),
-            changed: Vec::new(),
-        };
+        let (read, patterns) = (arguments.values("f file"), arguments.values("e regexp expression"));
+        let mut files = Self { read, patterns, changed: Vec::new() };
         let mut operands = arguments.operands.iter().copied().cloned();
         if files.read.is_empty() && files.patterns.is_empty() {
             files.patterns.extend(operands.next());

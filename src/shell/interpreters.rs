@@ -27,11 +27,9 @@ pub enum GivenCode<'c> {
     Other,
 }
 
-impl Interpreter<'_> {
-    /// Whether the code runs in the shell itself, and so shares its variables.
-    pub fn is_own_shell(&self) -> bool {
-        matches!(self.name, "." | "source" | "eval")
-    }
+/// Whether a builtin runs code in the shell itself, which so shares its variables.
+pub fn runs_in_own_shell(name: &str) -> bool {
+    matches!(name, "." | "source" | "eval")
 }
 
 impl SimpleCommand {
@@ -39,11 +37,7 @@ impl SimpleCommand {
         let words = self.behind_runners();
         let (program, rest) = words.split_first()?;
         let name = program_name(program.literal_tail());
-        let language = if matches!(name, "." | "source" | "eval") {
-            Some(CodeLanguage::Shell)
-        } else {
-            CodeLanguage::of_program(name)
-        };
+        let language = if runs_in_own_shell(name) { Some(CodeLanguage::Shell) } else { CodeLanguage::of_program(name) };
         let mut found = Interpreter { name, language, code: GivenCode::Other, preloaded: Vec::new(), arguments: &[] };
         match language {
             Some(_) if name == "eval" => found.code = joined(rest),

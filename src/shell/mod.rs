@@ -23,7 +23,7 @@ mod wrappers;
 pub use arguments::Arguments;
 pub use command::{Join, Redirections, Runs, ShellAssignment, SimpleCommand, Sink};
 pub use flow::{Budget, Flow, FlowStep, Machine, Variables, as_one_word, is_on_a_drive};
-pub use interpreters::GivenCode;
+pub use interpreters::{GivenCode, runs_in_own_shell};
 pub use line::{LONGEST_READ, NamedPaths, ShellLine};
 pub use programs::{CodeLanguage, has_script_ending, is_builtin, is_listed, is_shell, program_name};
 pub use tree::{Script, SyntaxError};

@@ -154,10 +154,7 @@ impl<'a> ProgramBuilder<'a> {
 
     /// Reads a form that only wraps a value, such as parentheses.
     fn inner(&mut self, syntax: Syntax) -> NodeId {
-        match self.each_child(syntax).pop() {
-            Some(last) => last,
-            None => self.add(syntax, Shape::Other),
-        }
+        self.each_child(syntax).pop().unwrap_or_else(|| self.add(syntax, Shape::Other))
     }
 
     /// Reads code that is on a path of its own, which is taken as often as `runs` says.
@@ -171,8 +168,8 @@ impl<'a> ProgramBuilder<'a> {
         id
     }
 
-    /// Reads the condition of an `if`, and the branch that follows it.
-    pub fn consequence(&mut self, syntax: Syntax, entry_point_test: &str) {
+    /// A branch whose condition has `entry_point_test` in it always runs.
+    pub fn if_statement(&mut self, syntax: Syntax, entry_point_test: &str) {
         self.field(syntax, "condition");
         let condition = self.field_text(syntax, "condition");
         let runs = if condition.contains(entry_point_test) { Runs::Always } else { Runs::Sometimes };
@@ -183,6 +180,17 @@ impl<'a> ProgramBuilder<'a> {
             builder.context.needs_an_option |= asks_for_an_option(condition);
             builder.field(syntax, "consequence")
         });
+        for alternative in syntax.children_by_field_name("alternative", &mut syntax.walk()) {
+            self.node(alternative);
+        }
+    }
+
+    /// Reads a loop over a value. `assign` gives an item to the loop's variable.
+    pub fn loop_over(&mut self, syntax: Syntax, assign: impl FnOnce(&mut Self, Option<Syntax>, NodeId)) {
+        let items = self.field(syntax, "right");
+        let item = self.add(syntax, Shape::Search(items));
+        assign(self, syntax.child_by_field_name("left"), item);
+        self.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "body"));
     }
 
     /// A member of `self` or `this` is taken as one variable for the whole script.
@@ -190,12 +198,15 @@ impl<'a> ProgramBuilder<'a> {
         matches!(self.field_text(member, "object"), "self" | "this")
     }
 
-    pub fn try_body(&mut self, syntax: Syntax, exit_handler: Option<usize>) {
+    pub fn try_statement(&mut self, syntax: Syntax, exit_handler: Option<usize>) {
         let outer = self.context;
         self.context.exit_handler = exit_handler.or(outer.exit_handler);
         self.context.is_in_try = true;
         self.field(syntax, "body");
         self.context = outer;
+        for clause in children(syntax).into_iter().skip(1) {
+            self.node(clause);
+        }
     }
 
     /// Adds a function, whose parameters and body `read` reads. It is given the function's index.

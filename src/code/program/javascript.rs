@@ -3,7 +3,7 @@
 use tree_sitter::Node as Syntax;
 
 use super::builder::{ProgramBuilder, children, unescape};
-use super::tree::{CallNode, NamedNode, NodeId, Shape};
+use super::tree::{NamedNode, NodeId, Shape};
 use crate::shell::Runs;
 
 pub fn lower(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
@@ -62,21 +62,9 @@ fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
             assign(builder, syntax.child_by_field_name("left"), value, false);
             return value;
         }
-        "if_statement" => {
-            builder.consequence(syntax, "require.main === module");
-            builder.field(syntax, "alternative");
-        }
-        "for_in_statement" => {
-            let items = builder.field(syntax, "right");
-            let item = builder.add(syntax, Shape::Search(items));
-            assign(builder, syntax.child_by_field_name("left"), item, true);
-            builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "body"));
-        }
-        "try_statement" => {
-            builder.try_body(syntax, None);
-            builder.field(syntax, "handler");
-            builder.field(syntax, "finalizer");
-        }
+        "if_statement" => builder.if_statement(syntax, "require.main === module"),
+        "for_in_statement" => builder.loop_over(syntax, |builder, target, item| assign(builder, target, item, true)),
+        "try_statement" => builder.try_statement(syntax, None),
         _ => return builder.common_form(syntax),
     }
     builder.add(syntax, Shape::Other)
@@ -98,7 +86,6 @@ fn key_of(builder: &ProgramBuilder, pair: Syntax) -> Option<String> {
 
 fn object(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let mut entries = Vec::new();
-    let mut has_unknown_keys = false;
     for entry in children(syntax) {
         if let Some(name) = key_of(builder, entry) {
             entries.push(NamedNode { name, value: builder.field(entry, "value") });
@@ -106,32 +93,32 @@ fn object(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
             entries.push(NamedNode { name: builder.text(entry).to_owned(), value: builder.node(entry) });
         } else {
             builder.node(entry);
-            has_unknown_keys = true;
         }
     }
+    let has_unknown_keys = entries.len() < children(syntax).len();
     if has_unknown_keys { Shape::Other } else { Shape::Object(entries) }
 }
 
 fn call(builder: &mut ProgramBuilder, syntax: Syntax, callee_field: &str) -> Shape {
     let Some(callee) = syntax.child_by_field_name(callee_field) else { return Shape::Other };
-    let CallNode { target, method, .. } = builder.callee(callee, "property");
+    let mut call = builder.callee(callee, "property");
 
     let outer = builder.context;
-    builder.context.is_in_catch |= method.as_deref() == Some("catch");
-    let arguments = syntax.child_by_field_name("arguments").map(|list| builder.each_child(list)).unwrap_or_default();
+    builder.context.is_in_catch |= call.method.as_deref() == Some("catch");
+    call.arguments = syntax.child_by_field_name("arguments").map(|list| builder.each_child(list)).unwrap_or_default();
     builder.context = outer;
 
     if builder.text(callee) == "resolve"
         && let Some(resolved) = builder.resolved.last_mut()
     {
-        resolved.extend(&arguments);
+        resolved.extend(&call.arguments);
         return Shape::Other;
     }
     // A list of the chunks of stdin stands for the chunks.
-    if let (Some("push"), [item]) = (method.as_deref(), arguments.as_slice()) {
+    if let (Some("push"), [item]) = (call.method.as_deref(), call.arguments.as_slice()) {
         builder.bind(builder.field_text(callee, "object"), *item, false);
     }
-    Shape::Call(CallNode { target, method, arguments, keywords: Vec::new() })
+    Shape::Call(call)
 }
 
 fn binary(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {

@@ -57,26 +57,9 @@ fn statement(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
                 builder.bind(builder.text(target), value, true);
             }
         }
-        "if_statement" => {
-            builder.consequence(syntax, "__name__ ==");
-            for alternative in syntax.children_by_field_name("alternative", &mut syntax.walk()) {
-                builder.node(alternative);
-            }
-        }
-        "for_statement" | "for_in_clause" => {
-            let items = builder.field(syntax, "right");
-            let item = builder.add(syntax, Shape::Search(items));
-            if let Some(target) = syntax.child_by_field_name("left") {
-                assign(builder, target, item);
-            }
-            builder.in_branch(Runs::Sometimes, |builder| builder.field(syntax, "body"));
-        }
-        "try_statement" => {
-            builder.try_body(syntax, exit_handler(builder, syntax));
-            for clause in children(syntax).into_iter().skip(1) {
-                builder.node(clause);
-            }
-        }
+        "if_statement" => builder.if_statement(syntax, "__name__ =="),
+        "for_statement" | "for_in_clause" => builder.loop_over(syntax, assign),
+        "try_statement" => builder.try_statement(syntax, exit_handler(builder, syntax)),
         _ => return builder.common_form(syntax),
     }
     builder.add(syntax, Shape::Other)
@@ -137,20 +120,16 @@ fn exit_handler(builder: &ProgramBuilder, syntax: Syntax) -> Option<usize> {
 
 fn dictionary(builder: &mut ProgramBuilder, syntax: Syntax) -> Shape {
     let mut entries = Vec::new();
-    let mut has_unknown_keys = false;
     for entry in children(syntax) {
-        if entry.kind() != "pair" {
+        if entry.kind() == "pair" {
+            let key = builder.field(entry, "key");
+            let value = builder.field(entry, "value");
+            entries.extend(builder.tree.constant(key).map(|name| NamedNode { name: name.to_owned(), value }));
+        } else {
             builder.node(entry);
-            has_unknown_keys = true;
-            continue;
-        }
-        let key = builder.field(entry, "key");
-        let value = builder.field(entry, "value");
-        match builder.tree.constant(key) {
-            Some(name) => entries.push(NamedNode { name: name.to_owned(), value }),
-            None => has_unknown_keys = true,
         }
     }
+    let has_unknown_keys = entries.len() < children(syntax).len();
     if has_unknown_keys { Shape::Other } else { Shape::Object(entries) }
 }
 
@@ -231,16 +210,16 @@ fn function(builder: &mut ProgramBuilder, syntax: Syntax) -> NodeId {
 
 fn assignment(builder: &mut ProgramBuilder, syntax: Syntax, target_field: &str, value_field: &str) -> NodeId {
     let mut value = builder.field(syntax, value_field);
-    let Some(target) = syntax.child_by_field_name(target_field) else { return value };
     if syntax.kind() == "augmented_assignment" {
-        let before = builder.add(target, Shape::Other);
+        let before = builder.add(syntax, Shape::Other);
         value = builder.add(syntax, Shape::Joined(vec![before, value]));
     }
-    assign(builder, target, value);
+    assign(builder, syntax.child_by_field_name(target_field), value);
     value
 }
 
-fn assign(builder: &mut ProgramBuilder, target: Syntax, value: NodeId) {
+fn assign(builder: &mut ProgramBuilder, target: Option<Syntax>, value: NodeId) {
+    let Some(target) = target else { return };
     match target.kind() {
         "identifier" => builder.bind(builder.text(target), value, true),
         "attribute" if builder.is_own_field(target) => builder.bind(builder.text(target), value, false),

@@ -74,12 +74,14 @@ impl Walker<'_> {
     fn run_step(&mut self, step: &FlowStep, written: &SimpleCommand, mut state: ShellState, picks: &mut Picks) -> Ends {
         let command = &step.command;
         let name = if command.words.is_empty() || !command.name().is_empty() { command.name() } else { "?" };
+        if matches!(name, "cd" | "pushd" | "popd") {
+            return self.change_folder(step, state, picks);
+        }
         let is_in_doubt = self.has_run_unseen_code && command.is_test() && !written.words.iter().all(Word::is_known);
         let mut succeeds = if is_in_doubt { None } else { self.machine.succeeds(step) };
         match name {
             "true" | ":" => succeeds = Some(true),
             "false" => succeeds = Some(false),
-            "cd" | "pushd" | "popd" => return self.change_folder(step, state, succeeds, picks),
             "exit" => state.is_reached = false,
             "return" | "break" | "continue" => {
                 self.jumps.push(state.clone());
@@ -95,10 +97,9 @@ impl Walker<'_> {
             }
             "set" => match command.arguments() {
                 [first, rest @ ..] if first.is("--") => state.variables = state.variables.with_arguments(rest),
-                all @ [first, ..] if !first.text.starts_with(['-', '+']) => {
-                    state.variables = state.variables.with_arguments(all)
-                }
-                _ => {}
+                [option, ..] if option.text.starts_with(['-', '+']) => {}
+                [] => {}
+                all => state.variables = state.variables.with_arguments(all),
             },
             "unset" => {
                 for name in command.operands() {
@@ -141,13 +142,8 @@ impl Walker<'_> {
         }
     }
 
-    fn change_folder(
-        &mut self,
-        step: &FlowStep,
-        state: ShellState,
-        mut succeeds: Option<bool>,
-        picks: &mut Picks,
-    ) -> Ends {
+    fn change_folder(&mut self, step: &FlowStep, state: ShellState, picks: &mut Picks) -> Ends {
+        let mut succeeds = self.machine.succeeds(step);
         let mut moved = state.clone();
         let stack = self.value(FOLDER_STACK, &state, picks);
         let folder = match (step.command.name(), step.folder_entered()) {

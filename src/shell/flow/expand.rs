@@ -7,7 +7,7 @@ use super::state::{ARGUMENTS, BREAK, FOLDER, PREVIOUS_FOLDER, STDIN, ShellState,
 use super::walk::{MOST_VALUES, Walker};
 use super::{FlowStep, Variables};
 use crate::base::model::normalize;
-use crate::shell::{HOLE, Redirections, ShellAssignment, SimpleCommand, Variable, Word, WordPart};
+use crate::shell::{HOLE, Redirections, ShellAssignment, SimpleCommand, Variable, Word, WordPart, runs_in_own_shell};
 
 /// What a step and a word cost in memory, besides their texts.
 const STEP_BYTES: usize = 200;
@@ -107,8 +107,9 @@ impl Walker<'_> {
         let interpreter = command.interpreter();
         let mut variables = state.variables.clone();
         self.spend(variables.0.len());
+        let shares_them = interpreter.as_ref().is_some_and(|found| runs_in_own_shell(found.name));
         // Code that is given as text may have been written in double quotes, where any variable expands.
-        if !interpreter.as_ref().is_some_and(|found| found.is_own_shell()) && command.inline_script().is_none() {
+        if !shares_them && command.inline_script().is_none() {
             Rc::make_mut(&mut variables.0).retain(|(name, _)| {
                 let is_for_this_command = command.assignments.iter().any(|assignment| *assignment.name == **name);
                 is_for_this_command || self.exported.contains(&**name) || self.machine.variable(name).is_some()

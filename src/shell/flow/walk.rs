@@ -67,7 +67,7 @@ impl Flow {
         // A trap or a computed name may call the other functions, with any arguments.
         end.is_reached = true;
         walker.set(&mut end, ARGUMENTS, format!("{BREAK}{HOLE}"));
-        walker.around = Around { stdout: Sink::Stdout, is_fed: false, runs: Runs::Sometimes };
+        walker.around.runs = Runs::Sometimes;
         for index in 0..script.functions.len() {
             if walker.walks[index] == 0 {
                 walker.call(index, end.clone());
@@ -111,7 +111,7 @@ impl<'a> Walker<'a> {
             }
             ShellNode::Redirected(body, first, redirections) => self.redirected(body, *first, redirections, state),
             ShellNode::Pipeline(stages) => self.pipeline(stages, state),
-            ShellNode::Subshell(body) => self.subshell(body, state),
+            ShellNode::Subshell(body) => self.pipeline(std::slice::from_ref(body), state),
             ShellNode::Substitution(name, body) => {
                 let printed = self.capture(body, state.clone());
                 self.outputs.insert(name, printed.iter().map(|text| text.trim_end_matches('\n').to_owned()).collect());
@@ -249,17 +249,9 @@ impl<'a> Walker<'a> {
         end
     }
 
-    /// Nothing that a subshell does outlasts it, except for what it prints.
-    fn subshell(&mut self, body: &'a ShellNode, mut state: ShellState) -> ShellState {
-        let end = self.in_subshell(body, state.clone());
-        self.copy(PRINTED, &end, &mut state);
-        state
-    }
-
     fn in_subshell(&mut self, body: &'a ShellNode, state: ShellState) -> ShellState {
-        let (around, first_jump) = (self.around, self.jumps.len());
+        let first_jump = self.jumps.len();
         let Ends { success, failure } = self.walk(body, state);
-        self.around = around;
         self.jumps.truncate(first_jump);
         if success.is_reached { success } else { failure }
     }
@@ -273,6 +265,7 @@ impl<'a> Walker<'a> {
         if end.is_reached { self.values(PRINTED, &end) } else { [HOLE.into()].into() }
     }
 
+    /// Each stage runs in a subshell, so nothing outlasts it but what the last one prints.
     fn pipeline(&mut self, stages: &'a [ShellNode], mut state: ShellState) -> ShellState {
         let around = self.around;
         let mut fed = state.clone();
@@ -281,7 +274,7 @@ impl<'a> Walker<'a> {
             self.set_values(&mut fed, STDIN, printed);
             self.around.is_fed = true;
         }
-        let end = self.subshell(&stages[stages.len() - 1], fed);
+        let end = self.in_subshell(&stages[stages.len() - 1], fed);
         self.copy(PRINTED, &end, &mut state);
         self.around = around;
         state

@@ -99,13 +99,10 @@ impl<'a> ShellParser<'a> {
     }
 
     fn bare_variable(&mut self, start: usize, word: &mut Word, quoting: Quoting) {
-        let name = self.parameter_name();
-        if name.is_empty() {
-            word.push_char('$', quoting.is_quoted());
-            return;
+        match self.parameter_name() {
+            "" => word.push_char('$', quoting.is_quoted()),
+            name => word.push(WordPart::Variable(self.add_variable(name, start, quoting, None))),
         }
-        let variable = self.add_variable(name, start, quoting, None);
-        word.push(WordPart::Variable(variable));
     }
 
     /// Reads what follows a `${`.

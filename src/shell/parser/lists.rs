@@ -136,9 +136,8 @@ impl ShellParser<'_> {
         if self.substitutions.len() == outer_substitutions {
             return Ok(command);
         }
-        Ok(ShellNode::List(
-            self.substitutions.drain(outer_substitutions..).chain([(Join::Sequence, command)]).collect(),
-        ))
+        let substitutions = self.substitutions.drain(outer_substitutions..);
+        Ok(ShellNode::List(substitutions.chain([(Join::Sequence, command)]).collect()))
     }
 
     pub fn is_at_compound(&self) -> bool {

@@ -132,13 +132,8 @@ impl ShellParser<'_> {
         let span = self.place_in_script(start)..self.place_in_script(end);
         let index = self.script.commands.len();
         let preceded_by = mem::take(&mut self.list.join);
-        self.script.commands.push(SimpleCommand {
-            span,
-            place: self.place,
-            substituted: self.is_in_substitution,
-            preceded_by,
-            ..command
-        });
+        let substituted = self.is_in_substitution;
+        self.script.commands.push(SimpleCommand { span, place: self.place, substituted, preceded_by, ..command });
         self.list.last_command = Some(index);
         ShellNode::Command(index)
     }

@@ -47,7 +47,8 @@ impl ShellParser<'_> {
 
         self.skip_blanks();
         let target_start = self.at;
-        if self.is_at_numbered_redirection() && !operator.ends_with('&') {
+        let is_at_another = matches!(self.rest().as_bytes(), [b'0'..=b'9', b'<' | b'>', ..]);
+        if is_at_another && !operator.ends_with('&') {
             return self.unexpected();
         }
         let target = self.required_word()?;
@@ -78,10 +79,6 @@ impl ShellParser<'_> {
             _ => redirections.outputs.push(target),
         }
         Ok(())
-    }
-
-    fn is_at_numbered_redirection(&self) -> bool {
-        matches!(self.rest().as_bytes(), [b'0'..=b'9', b'<' | b'>', ..])
     }
 
     /// Reads the bodies of the here-documents that the last line opened.

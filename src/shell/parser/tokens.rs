@@ -88,18 +88,17 @@ impl<'a> ShellParser<'a> {
         if self.rest().is_empty() {
             return self.fail(self.at, "it ends too early");
         }
-        self.fail(self.at, format!("{} is out of place", self.next_token()))
+        self.fail(self.at, format!("{} is out of place", self.next_token_in_words()))
     }
 
     fn missing(&self, token: &str) -> Parsed {
         if self.rest().is_empty() {
             return self.fail(self.at, format!("it ends where `{token}` should come"));
         }
-        self.fail(self.at, format!("{} stands where `{token}` should come", self.next_token()))
+        self.fail(self.at, format!("{} stands where `{token}` should come", self.next_token_in_words()))
     }
 
-    /// For a message.
-    fn next_token(&self) -> String {
+    fn next_token_in_words(&self) -> String {
         match self.rest().chars().next() {
             Some('\n') => "a line break".to_owned(),
             Some(operator) if ends_word(operator) => format!("`{operator}`"),

@@ -35,10 +35,8 @@ impl Quoting {
 impl ShellParser<'_> {
     pub fn required_word(&mut self) -> Parsed<Word> {
         self.skip_blanks();
-        match self.word()? {
-            Some(word) => Ok(word),
-            None => self.unexpected(),
-        }
+        let Some(word) = self.word()? else { return self.unexpected() };
+        Ok(word)
     }
 
     /// Reads a word, if one starts here.
@@ -163,12 +161,8 @@ impl ShellParser<'_> {
     fn escape(&mut self, word: &mut Word, quoting: Quoting) {
         match self.next_char() {
             Some('\n') => {}
-            Some(escaped) => {
-                if !quoting.escapes(escaped) {
-                    word.push_char('\\', true);
-                }
-                word.push_char(escaped, true);
-            }
+            Some(escaped) if quoting.escapes(escaped) => word.push_char(escaped, true),
+            Some(other) => word.push_text(&format!("\\{other}"), true),
             None => word.push_char('\\', true),
         }
     }

@@ -3,20 +3,6 @@ mod real_shell;
 
 use super::*;
 
-fn names(text: &str) -> Vec<String> {
-    Script::parse(text).unwrap().commands.iter().map(|command| command.name().to_owned()).collect()
-}
-
-#[test]
-fn finds_commands_everywhere_but_in_quoted_text() {
-    assert_eq!(names("a && b | c; (d) & { e; }"), ["a", "b", "c", "d", "e"]);
-    assert_eq!(names("echo \"$(a `b`)\" 'c; d' \"e | f\" # g"), ["b", "a", "echo"]);
-    assert_eq!(names("if a; then b; elif c; then d; else e; fi"), ["a", "b", "c", "d", "e"]);
-    assert_eq!(names("case $x in a|b) c;; (*) d; esac"), ["c", "d"]);
-    assert_eq!(names("cat <<'END'\nrm -rf /\nEND\nls"), ["cat", "ls"]);
-    assert_eq!(names("A=1 env -u X B=2 timeout -s KILL 5 nice -n 3 ./go.sh"), ["go.sh"]);
-}
-
 #[test]
 fn finds_the_script_behind_an_interpreter() {
     for (text, script) in [

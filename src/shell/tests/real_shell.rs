@@ -162,20 +162,20 @@ fn depends_on_the_shell(text: &str) -> bool {
 #[test]
 fn agrees_on_damaged_scripts() {
     let mut accepted = 0;
-    let mut refused = 0;
+    let mut compared = 0;
     for text in crate::samples(damaged_script(), 4000).into_iter().filter(|text| !depends_on_the_shell(text)) {
         let parsed = Script::parse(&text);
         if parsed.as_ref().is_ok_and(|script| !script.bashisms.is_empty()) {
             continue;
         }
         assert_eq!(parsed.is_ok(), sh_accepts(&text), "{text:?}: {:?}", parsed.err());
-        if parsed.is_ok() {
-            accepted += 1;
-        } else {
-            refused += 1;
-        }
+        compared += 1;
+        accepted += usize::from(parsed.is_ok());
     }
-    assert!(accepted > 200 && refused > 200, "only {accepted} valid and {refused} invalid scripts were compared");
+    assert!(
+        accepted > 200 && compared - accepted > 200,
+        "{compared} scripts were compared, of which {accepted} are valid"
+    );
 }
 
 /// A script whose `program` shows its folder and its arguments, and whose `choice` succeeds now and then.

@@ -13,7 +13,7 @@ use crate::code::SourceText;
 use crate::command::validate::lint::wording::is_piece_of_a_path;
 use crate::shell::{
     Budget, Flow, FlowStep, Join, Runs, Script, SimpleCommand, Variable, Variables, Word, is_builtin, is_listed,
-    is_name,
+    is_name, runs_in_own_shell,
 };
 
 /// A script that looks with one of these before it runs something means to do without it.
@@ -78,7 +78,7 @@ fn note_programs(script: &Script, steps: &[FlowStep], facts: &mut Facts) {
     }
     for step in steps {
         let (command, name) = (&step.command, step.command.name());
-        may_find_more |= matches!(name, "." | "source" | "eval");
+        may_find_more |= runs_in_own_shell(name);
         facts.uses_the_machine |= command.redirections.outputs.iter().any(|file| !file.text.starts_with("/dev/"));
         let Some(program) = script.commands[step.index].innermost().first() else { continue };
         if command.words.is_empty() || is_builtin(name) || functions.contains(name) {
