@@ -84,9 +84,8 @@ fn test_branch(branch: &str, flavor: Flavor, subject: &str) -> Option<bool> {
     if !has_literal {
         return Some(false);
     }
-    if let Some(NameGroup { before, names, after }) = first_group(branch) {
-        let expanded = names.split('|').map(|name| format!("{before}{name}{after}"));
-        return any_matches(expanded.map(|branch| test_wildcards(&branch, is_whole, subject)));
+    if let Some(choices) = written_out(branch) {
+        return any_matches(choices.map(|choice| test_wildcards(&choice, is_whole, subject)));
     }
     test_wildcards(branch, is_whole, subject)
 }
@@ -113,21 +112,15 @@ fn literal_start(body: &str) -> &str {
     &body[..if last_is_repeated { length.saturating_sub(1) } else { length }]
 }
 
-struct NameGroup<'a> {
-    before: &'a str,
-    /// With `|` between them.
-    names: &'a str,
-    after: &'a str,
-}
-
-/// The branch's first group, if it holds only names and `.*` and is not repeated.
-fn first_group(branch: &str) -> Option<NameGroup<'_>> {
+/// The branch once for each choice of its first group, if that holds only names and `.*` and is not repeated.
+fn written_out(branch: &str) -> Option<impl Iterator<Item = String>> {
     let (before, rest) = branch.split_once('(')?;
     let (inside, after) = rest.split_once(')')?;
     let names = inside.strip_prefix("?:").unwrap_or(inside);
     let is_plain = names.split('|').flat_map(|name| name.split(".*")).all(|piece| piece.chars().all(is_literal));
     let is_repeated = after.starts_with(['*', '+', '?', '{']);
-    (is_plain && !is_repeated && branch.len() <= LONGEST_EXPANDED).then_some(NameGroup { before, names, after })
+    let choices = names.split('|').map(move |name| format!("{before}{name}{after}"));
+    (is_plain && !is_repeated && branch.len() <= LONGEST_EXPANDED).then_some(choices)
 }
 
 fn is_literal(character: char) -> bool {

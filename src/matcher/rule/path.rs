@@ -206,11 +206,8 @@ mod tests {
             (r"\\server\share\**", r"\\?\UNC\server\share\a", true),
         ] {
             let parsed = PathPattern::new(pattern, RuleKind::Condition, &folders, Platform::Windows);
-            assert_eq!(
-                parsed.test(&normal_form(path.as_ref(), Platform::Windows)),
-                matches.into(),
-                "{pattern} on {path}"
-            );
+            let found = parsed.test(&normal_form(path.as_ref(), Platform::Windows));
+            assert_eq!(found, matches.into(), "{pattern} on {path}");
         }
     }
 }

@@ -5,12 +5,8 @@ use crate::matcher::{CallSubject, Rule};
 #[track_caller]
 fn check(rule: &Rule, expected: Match, commands: &[&str]) {
     for command in commands {
-        assert_eq!(
-            strength(rule, &CallSubject::command((*command).to_owned())),
-            expected,
-            "{:?} on {command:?}",
-            rule.pattern
-        );
+        let found = strength(rule, &CallSubject::command((*command).to_owned()));
+        assert_eq!(found, expected, "{:?} on {command:?}", rule.pattern);
     }
 }
 

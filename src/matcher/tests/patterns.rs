@@ -77,19 +77,19 @@ fn the_string_shortcut_agrees_with_the_regex_engine() {
     let cases =
         (prop::collection::vec(pieces, 0..6), select(FLAVORS.to_vec()), prop::collection::vec("[abA|\n\r-]{0,3}", 8));
     let mut matched = 0;
-    let mut missed = 0;
+    let mut decided = 0;
     for (pieces, flavor, subjects) in crate::samples(cases, 2000) {
         let text = pieces.concat();
         let Ok(pattern) = Pattern::new(&text, flavor) else { continue };
         for subject in subjects {
             let Some(quick) = shortcut::test(&text, flavor, &subject) else { continue };
             assert_eq!(pattern.test_compiled(&subject), Ok(quick), "{text:?} as {flavor:?} on {subject:?}");
-            if quick {
-                matched += 1;
-            } else {
-                missed += 1;
-            }
+            decided += 1;
+            matched += usize::from(quick);
         }
     }
-    assert!(matched > 1000 && missed > 1000, "the shortcut decided only {matched} matches and {missed} misses");
+    assert!(
+        matched > 1000 && decided - matched > 1000,
+        "the shortcut decided {decided} cases, of which {matched} match"
+    );
 }
