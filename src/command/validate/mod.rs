@@ -168,7 +168,15 @@ impl ValidateArgs {
                 ValidateFormat::Json => {}
             }
         }
-        self.print(&review, root, page)?;
+        match self.format {
+            ValidateFormat::Human => output::show(&page.review(&review))?,
+            ValidateFormat::Json => output::print_json(&Findings::of(&review))?,
+            ValidateFormat::Sarif => output::print_json(&annotations::sarif(&review, root))?,
+            ValidateFormat::Github => {
+                output::print(&annotations::github(&review, root))?;
+                output::tell(anstream::adapter::strip_str(&page.review_summary(&review)).to_string().trim_end());
+            }
+        }
         let fails = review.findings.iter().any(|finding| finding.severity == Severity::Error || self.strict);
         Ok(Exit::failure_if(fails))
     }
@@ -193,19 +201,6 @@ impl ValidateArgs {
             output::tell(told.trim_end());
         }
         Ok(())
-    }
-
-    fn print(&self, review: &Validation, root: &Path, page: &Page) -> anyhow::Result<()> {
-        match self.format {
-            ValidateFormat::Human => output::show(&page.review(review)),
-            ValidateFormat::Json => output::print_json(&Findings::of(review)),
-            ValidateFormat::Sarif => output::print_json(&annotations::sarif(review, root)),
-            ValidateFormat::Github => {
-                output::print(&annotations::github(review, root))?;
-                output::tell(anstream::adapter::strip_str(&page.review_summary(review)).to_string().trim_end());
-                Ok(())
-            }
-        }
     }
 }
 

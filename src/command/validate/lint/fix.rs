@@ -93,12 +93,8 @@ fn mend_configs(config: &mut Config, findings: &[Finding], changes: &mut BTreeMa
     for finding in findings {
         by_document.entry(Rc::as_ptr(&finding.document)).or_default().push(finding);
     }
-    let options = ReadOptions {
-        all: agent::DIALECTS,
-        platform: config.environment.platform(),
-        only_event: None,
-        checks_matchers_until: None,
-    };
+    let platform = config.environment.platform();
+    let options = ReadOptions { all: agent::DIALECTS, platform, only_event: None, checks_matchers_until: None };
     let mut has_changed = false;
     for file in config.dialects.iter_mut().flat_map(|loaded| &mut loaded.files) {
         let Some(document) = file.document.clone() else { continue };
@@ -174,9 +170,9 @@ fn mend_script(path: &Path, code: Code, changes: &mut BTreeMap<PathBuf, FileFix>
     change_of(changes, path).mended.push(code);
 }
 
-/// An edit that gives a string of a config another value, in the same quotes where it can. `None` for a form of string
+/// A repair that gives a string of a config another value, in the same quotes where it can. `None` for a form of string
 /// that is left alone, such as one of several lines.
-pub fn replacing_string(document: &Document, span: &Span, old: &str, new: &str) -> Option<TextEdit> {
+pub fn replacing_string(document: &Document, span: &Span, old: &str, new: &str) -> Option<Repair> {
     let written = document.text.get(span.clone())?;
     // YAML also has text without quotes, which cannot start with one.
     let is_bare = written == old && document.text[..span.start].ends_with(": ");
@@ -190,5 +186,5 @@ pub fn replacing_string(document: &Document, span: &Span, old: &str, new: &str) 
     } else {
         return None;
     };
-    (old != new).then(|| TextEdit { span: span.clone(), text })
+    (old != new).then(|| Repair { edits: vec![TextEdit { span: span.clone(), text }] })
 }

@@ -63,9 +63,8 @@ impl<'a> Inspection<'a> {
             agents_variables: OnceCell::new(),
         };
         for body in inspection.bodies.clone() {
-            for ending in &body.endings().known {
-                if (body.has_arguments || !ending.needs_an_option) && (body.answers || ending.form == EndingForm::Exit)
-                {
+            for ending in body.endings().known.iter().filter(|ending| body.has_arguments || !ending.needs_an_option) {
+                if body.answers || ending.form == EndingForm::Exit {
                     inspection.judged.push(Judged { body, ending, answer: inspection.judge(body, ending, None) });
                 }
             }
@@ -75,6 +74,11 @@ impl<'a> Inspection<'a> {
 
     pub fn dialect(&self) -> &'static Dialect {
         self.hook.dialect()
+    }
+
+    /// The agent's name, for a message.
+    pub fn title(&self) -> &'static str {
+        self.dialect().title
     }
 
     /// The language of the hook's own command. A program with `args` has none.
@@ -131,7 +135,6 @@ impl<'a> Inspection<'a> {
         self.root_variable().map_or("Give its full path".into(), |root| format!("Start it with \"${root}\"/"))
     }
 
-    /// For a message.
     pub fn shown(&self, path: &Path) -> String {
         path.strip_prefix(&self.context.project.root).unwrap_or(path).display().to_string()
     }
@@ -184,7 +187,7 @@ impl<'a> Inspection<'a> {
     /// Whether it may answer in a way that its text does not show.
     pub fn may_answer_otherwise(&self) -> bool {
         let is_open = |body: &Body| {
-            let endings = &body.endings();
+            let endings = body.endings();
             let may_block = || endings.doubtful.iter().any(|ending| blocks(&self.judge(body, ending, None)));
             endings.has_unknown_exit || (body.answers && (endings.has_unknown_answer || may_block()))
         };

@@ -48,12 +48,8 @@ pub fn scripts_run(context: &LaunchContext, scripts: &Scripts) -> Vec<PathBuf> {
 pub fn code_of(context: &LaunchContext, launch: &Launch, scripts: &Scripts) -> HookCode {
     // A project's relative paths are meant from its own folder, wherever `validate` is run.
     let folder = if context.hook.dialect().lint.follows_cd { context.folder() } else { &launch.cwd };
-    let machine = HookMachine {
-        environment: &launch.environment,
-        folder,
-        project_root: &context.project.root,
-        decides_tests: true,
-    };
+    let project_root = &context.project.root;
+    let machine = HookMachine { environment: &launch.environment, folder, project_root, decides_tests: true };
     let open = |_: &HookCode, link: &Link| {
         if is_any_script(link) { None } else { scripts.file(link.path()?).filter(|file| may_quote(file, context)) }
     };

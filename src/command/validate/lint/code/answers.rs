@@ -48,15 +48,11 @@ fn dropped_answer(inspection: &Inspection, judged: &Judged, report: &mut LintRep
     if is_one_of_several && (has_other_ways || !is_refusal || !inspection.hook.event.event.is_gate()) {
         return;
     }
-    let message =
-        format!("{} does not act on this answer to {}", inspection.dialect().title, inspection.hook.event.name);
-    let finding = report.add(body, code, &ending.span, message, help);
-    if !is_refusal {
-        finding.warning().costs("The answer has no effect");
-    } else if has_other_ways && !body.unit.is_in_config {
-        finding.warning().costs("The agent goes ahead");
-    } else {
-        finding.costs("The agent goes ahead");
+    let message = format!("{} does not act on this answer to {}", inspection.title(), inspection.hook.event.name);
+    let cost = if is_refusal { "The agent goes ahead" } else { "The answer has no effect" };
+    let finding = report.add(body, code, &ending.span, message, help).costs(cost);
+    if !is_refusal || (has_other_ways && !body.unit.is_in_config) {
+        finding.warning();
     }
 }
 
@@ -90,7 +86,7 @@ fn unread_text(inspection: &Inspection, report: &mut LintReport) {
     let only_prints = !inspection.may_answer_otherwise()
         && !inspection.uses_the_machine()
         && inspection.judged.iter().all(|judged| judged.ending.form == EndingForm::Text);
-    let (title, event) = (inspection.dialect().title, inspection.hook.event.name);
+    let (title, event) = (inspection.title(), inspection.hook.event.name);
     let mut unread = None;
     for Judged { body, ending, answer } in texts {
         if ending.exit == 0 && reaches_anyone(answer) {
@@ -132,10 +128,8 @@ fn allows_everything(inspection: &Inspection, report: &mut LintReport) {
     if !inspection.is_guard() && (!matches_every_tool || inspection.hook.condition().is_some()) {
         return;
     }
-    let has_no_opinion = |judged: &Judged| {
-        judged.ending.form == EndingForm::Json
-            && !judged.ending.handles_failure
-            && judged.answer.verdict == Verdict::None
+    let has_no_opinion = |Judged { ending, answer, .. }: &Judged| {
+        ending.form == EndingForm::Json && !ending.handles_failure && answer.verdict == Verdict::None
     };
     // A guard that asks about all but some calls has chosen the ones that need no prompt.
     let asks = |judged: &Judged| judged.answer.verdict == Verdict::Ask && wording::asks_unless(judged.body.text());

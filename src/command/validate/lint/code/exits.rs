@@ -3,7 +3,7 @@
 use super::{Body, EndingForm, Inspection, Judged, LintReport, blocks, wording};
 use crate::base::model::{Code, Span};
 use crate::command::validate::lint::script::facts::ExitLoss;
-use crate::shell::{Join, Runs, SimpleCommand, Word, program_name};
+use crate::shell::{Join, Runs, SimpleCommand, program_name};
 
 pub fn check(inspection: &Inspection, report: &mut LintReport) {
     let event = inspection.hook.event.event;
@@ -140,10 +140,8 @@ fn lost_in_subshell(body: &Body, exit: &Span) -> Option<ExitLoss> {
         Some(function) => only_piped_call(commands, &script.functions[function].name)?,
         None => script.subshells.iter().find(|inside| inside.contains(&index))?.end - 1,
     };
-    let exits_again = commands[last + 1..]
-        .iter()
-        .any(|later| later.name() == "exit" && !later.arguments().first().is_some_and(|code: &Word| code.is("0")));
-    if exits_again {
+    let may_fail = |exit: &SimpleCommand| !exit.arguments().first().is_some_and(|code| code.is("0"));
+    if commands[last + 1..].iter().any(|later| later.name() == "exit" && may_fail(later)) {
         return None;
     }
     let help = "`exit` ends only a subshell there: add `|| exit $?` after it, with `set -o pipefail` if a pipe follows";
@@ -171,8 +169,11 @@ fn loss_after(body: &Body, index: usize) -> Option<ExitLoss> {
     if guard.substituted || guard.place.function.is_some() || replaces_the_shell || uses_the_code {
         return None;
     }
+    let lost_at = |command: &SimpleCommand, how| Some(ExitLoss { span: command.span.clone(), how, help: PASS_IT_ON });
     if guard.place.is_condition {
-        return loss_in_condition(guard, &commands[index + 1..]);
+        // Any other command after `if guard; then` may give an answer of its own.
+        let is_harmless = |later: &SimpleCommand| matches!(later.name(), "echo" | "printf" | "exit" | "true" | ":");
+        return if commands[index + 1..].iter().all(is_harmless) { lost_at(guard, "testing it") } else { None };
     }
     if let Some(xargs) = guard.words.first().filter(|word| word.is("xargs")) {
         let help = "Give the guard the payload on stdin, since xargs exits 123 for any failure";
@@ -184,28 +185,19 @@ fn loss_after(body: &Body, index: usize) -> Option<ExitLoss> {
     while last.followed_by == Join::And || (last.followed_by == Join::Pipe && !std::ptr::eq(last, guard)) {
         last = later.next()?;
     }
-    let (next, how): (&SimpleCommand, _) = match last.followed_by {
-        Join::Background => {
-            return Some(ExitLoss { span: guard.span.clone(), how: "running it in the background", help: PASS_IT_ON });
-        }
-        Join::Pipe if !body.has_pipefail() => (later.next()?, "the pipe"),
-        Join::Or => (later.next().filter(|next| !may_be_the_same_guard(next, guard))?, "this `||`"),
+    match last.followed_by {
+        Join::Background => lost_at(guard, "running it in the background"),
+        Join::Pipe if !body.has_pipefail() => lost_at(later.next()?, "the pipe"),
+        Join::Or => lost_at(later.next().filter(|next| !may_be_the_same_guard(next, guard))?, "this `||`"),
         Join::Sequence if !body.stops_on_failure() => {
-            (later.find(|next| next.place.runs == Runs::Always)?, "this command")
+            lost_at(later.find(|next| next.place.runs == Runs::Always)?, "this command")
         }
-        _ => return None,
-    };
-    Some(ExitLoss { span: next.span.clone(), how, help: PASS_IT_ON })
+        _ => None,
+    }
 }
 
 /// In `a || b`, the second may be the first from another place or under another interpreter.
 fn may_be_the_same_guard(next: &SimpleCommand, guard: &SimpleCommand) -> bool {
     let file_name = |command: &SimpleCommand| Some(program_name(command.files_run().last()?.literal_tail()).to_owned());
     next.runs_code() && (file_name(next) == file_name(guard) || file_name(next).is_none_or(|name| name.is_empty()))
-}
-
-/// `if guard; then …`, unless what follows may give an answer of its own.
-fn loss_in_condition(guard: &SimpleCommand, later: &[SimpleCommand]) -> Option<ExitLoss> {
-    let is_harmless = |command: &SimpleCommand| matches!(command.name(), "echo" | "printf" | "exit" | "true" | ":");
-    later.iter().all(is_harmless).then(|| ExitLoss { span: guard.span.clone(), how: "testing it", help: PASS_IT_ON })
 }

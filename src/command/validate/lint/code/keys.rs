@@ -48,11 +48,8 @@ pub fn check(inspection: &Inspection, report: &mut LintReport) {
         for read in &body.facts().keys {
             if reads.sent.has(&read.path) {
                 report.excuse(body, Code::UnsentKey, &read.span);
-            } else if reads.is_missed(&read.path) {
-                let is_new_remedy = remedies.insert(reads.sent.remedy(&read.path));
-                if is_new_remedy {
-                    report_unsent(inspection, body, read, &reads, report);
-                }
+            } else if reads.is_missed(&read.path) && remedies.insert(reads.sent.remedy(&read.path)) {
+                report_unsent(inspection, body, read, &reads, report);
             }
         }
     }
@@ -76,7 +73,7 @@ fn report_unsent(inspection: &Inspection, body: &Body, read: &KeyRead, reads: &R
         Some(matcher) if reads.sent.has(&read.path[..1]) => format!(" for {matcher}"),
         _ => String::new(),
     };
-    let message = format!("{} sends no `{}` with {event}{tools}", inspection.dialect().title, read.path.join("."));
+    let message = format!("{} sends no `{}` with {event}{tools}", inspection.title(), read.path.join("."));
     let finding = report.add(body, Code::UnsentKey, &read.span, message, reads.sent.remedy(&read.path));
     let may_be_another_tools = reads.sent.key(&read.path[0]).is_some_and(|key| key.may_have_more);
     if let Some(reader) = reads.second_reader {
@@ -107,7 +104,7 @@ impl Reads<'_> {
     fn is_taken_for_the_call(&self, path: &[String]) -> bool {
         let tells_anything = |key: &String| !are_synonyms(key, "tool_name") && !are_synonyms(key, "tool_input");
         let has_a_sent_key = self.paths.iter().any(|other| self.sent.has(other) && other.iter().any(tells_anything));
-        self.is_blind && (names_the_call(path) || !has_a_sent_key)
+        self.is_blind && (path.iter().any(|key| names_a_part_of_the_call(key)) || !has_a_sent_key)
     }
 
     /// `tool_response.exit_code`, in a script that reads nothing else of the result.
@@ -115,10 +112,6 @@ impl Reads<'_> {
         let is_sent_beside_it = |other: &&[String]| other.len() > 1 && other[0] == path[0] && self.sent.has(other);
         self.sent.has(&path[..1]) && !self.paths.iter().any(is_sent_beside_it)
     }
-}
-
-fn names_the_call(path: &[String]) -> bool {
-    path.iter().any(|key| names_a_part_of_the_call(key))
 }
 
 fn starts_with(path: &[String], start: &[&str]) -> bool {
@@ -247,8 +240,7 @@ fn selected_tools(inspection: &Inspection) -> Option<Vec<&'static str>> {
     tools.extend(vocabulary.others.iter().filter(|name| matcher.test(name) == Ok(true)));
     // A name that the agent lacks today, such as `MultiEdit`, had keys of its own.
     let known: Vec<&str> = vocabulary.names().chain(vocabulary.aliases()).collect();
-    let is_known = |(_, one): &(String, Matcher)| known.iter().any(|name| one.test(name) == Ok(true));
-    let alternatives = matcher.alternatives();
-    let unknown_count = alternatives.iter().filter(|alternative| !is_known(alternative)).count();
+    let is_known = |one: &Matcher| one.test_any(known.iter().copied()) == Ok(true);
+    let unknown_count = matcher.alternatives().iter().filter(|(_, one)| !is_known(one)).count();
     if tools.is_empty() || unknown_count > 1 { None } else { Some(tools) }
 }

@@ -7,8 +7,6 @@ use crate::code::{Link, ScriptFile};
 use crate::shell::CodeLanguage;
 
 pub fn check(inspection: &Inspection, body: &Body, link: &Link, file: &ScriptFile, report: &mut LintReport) {
-    let name = inspection.shown(file.path());
-    let span = &link.at;
     let is_run_as_a_program = link.runner.is_empty();
     if is_run_as_a_program && !body.unit.is_foreign {
         run_as_a_program(inspection, body, link, file, report);
@@ -19,9 +17,9 @@ pub fn check(inspection: &Inspection, body: &Body, link: &Link, file: &ScriptFil
     let breaks_the_first_line = file.first_line_has_crlf && (is_shell_script || has_shebang);
     let breaks_the_rest = file.most_lines_have_crlf && is_shell_script;
     if !file.is_binary && (breaks_the_first_line || breaks_the_rest) {
-        let message = format!("{name} has CRLF line endings");
+        let message = format!("{} has CRLF line endings", inspection.shown(file.path()));
         report
-            .add(body, Code::CrlfScript, span, message, "Save it with LF line endings")
+            .add(body, Code::CrlfScript, &link.at, message, "Save it with LF line endings")
             .costs("The carriage return becomes part of each line's last word, and the hook fails");
         report.script_repairs.push(ScriptRepair { path: file.path().into(), code: Code::CrlfScript });
     }

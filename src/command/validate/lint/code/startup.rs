@@ -6,6 +6,7 @@ use super::{Body, Inspection, LintReport};
 use crate::base::document::MAX_BYTES;
 use crate::base::files::read_text;
 use crate::base::model::{Code, Span};
+use crate::code::ScriptFile;
 use crate::shell::SyntaxError;
 
 pub fn check(inspection: &Inspection, report: &mut LintReport) {
@@ -39,13 +40,13 @@ fn syntax_error(body: &Body, error: &SyntaxError, report: &mut LintReport) {
     let start = text.floor_char_boundary(error.at);
     let span = start..text.ceil_char_boundary(start + 1);
     let message = format!("the shell cannot read {}: {}", body.name, error.message);
+    let is_meant_as_shell =
+        |file: &ScriptFile| file.shebang.is_some() || file.path().extension().is_none_or(|ending| ending == "sh");
     if body.unit.link.is_none() {
         report
             .add(body, Code::ShellSyntax, &span, message, "Correct it; `sh -n -c COMMAND` checks one")
             .costs("The shell runs none of it and exits 2, which many agents take as a block");
-    } else if body.unit.runner != "zsh"
-        && body.unit.file.as_ref().is_none_or(|file| file.shebang.is_some() || is_sh_file(body))
-    {
+    } else if body.unit.runner != "zsh" && body.unit.file.as_deref().is_none_or(is_meant_as_shell) {
         // Only a warning, since whole scripts use corners of bash that this reader lacks.
         report
             .warn(body, Code::ShellSyntax, &span, message, "Check it with `bash -n`")
@@ -53,24 +54,16 @@ fn syntax_error(body: &Body, error: &SyntaxError, report: &mut LintReport) {
     }
 }
 
-fn is_sh_file(body: &Body) -> bool {
-    body.path().and_then(Path::extension).is_none_or(|ending| ending == "sh")
-}
-
 fn bash_syntax(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     let source = body.commands().iter().find(|command| command.starts_with(&["source"]));
     let source = source.map(|command| (command.words[0].span.clone(), "`source`"));
     let Some((span, syntax)) = body.unit.source.script.bashisms.first().cloned().or(source) else { return };
     let (message, help) = if body.unit.link.is_none() {
-        (
-            format!("{syntax} is bash's, and {} runs this with sh", inspection.dialect().title),
-            "Write it in POSIX sh, or move it to a script that starts with #!/bin/bash",
-        )
+        let message = format!("{syntax} is bash's, and {} runs this with sh", inspection.title());
+        (message, "Write it in POSIX sh, or move it to a script that starts with #!/bin/bash")
     } else {
-        (
-            format!("{syntax} is bash's, and {} is run by sh", body.name),
-            "Run it with bash: by name, or with #!/bin/bash as its very first bytes",
-        )
+        let message = format!("{syntax} is bash's, and {} is run by sh", body.name);
+        (message, "Run it with bash: by name, or with #!/bin/bash as its very first bytes")
     };
     report
         .warn(body, Code::BashSyntax, &span, message, help)

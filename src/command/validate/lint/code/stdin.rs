@@ -48,7 +48,7 @@ fn argument(inspection: &Inspection, body: &Body, span: &Span, report: &mut Lint
         return;
     }
     let message = format!("{} reads an argument and is given none", body.name);
-    let help = format!("Read the call from stdin, where {} sends it as JSON", inspection.dialect().title);
+    let help = format!("Read the call from stdin, where {} sends it as JSON", inspection.title());
     let finding = report.add(body, Code::MissingArgument, span, message, help);
     if inspection.is_guard() {
         finding.costs("The guard never sees the call");
@@ -70,7 +70,7 @@ fn stream_paths(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     if is_an_arguments_default && body.has_arguments {
         return;
     }
-    let title = inspection.dialect().title;
+    let title = inspection.title();
     let message = format!("{} cannot be opened on Linux, because {title} gives a hook sockets as streams", path.path);
     let help = match (path.stream, body.unit.source.is_sound_shell(), body.unit.runner.starts_with("python")) {
         (Stream::Stdin, true, _) => "Leave the path out, since a command reads stdin by itself, as in `$(cat)`",
@@ -101,8 +101,7 @@ fn loses_a_block(inspection: &Inspection, body: &Body, path: &StreamPath) -> boo
         command.followed_by == Join::And || (command.followed_by == Join::Sequence && body.stops_on_failure());
     let next = if skips_the_next { commands.get(index + 1) } else { None };
     let is_lost = |span: &Span| *span == command.span || next.is_some_and(|next| next.span == *span);
-    let mut blocking = inspection.blocking();
-    inspection.can_block() && blocking.all(|judged| is_lost(&judged.ending.span))
+    inspection.can_block() && inspection.blocking().all(|judged| is_lost(&judged.ending.span))
 }
 
 /// Whether a place in a shell script is in a command whose stdin is a pipe or a here-document.

@@ -113,12 +113,8 @@ impl TargetChecker<'_> {
             // A `package.json` may say which file of a folder runs, and the hook may write the file first.
             let is_a_package =
                 CodeLanguage::of_program(&link.runner) == Some(CodeLanguage::JavaScript) && path.is_dir();
-            let is_written = self.written.contains(path.as_path());
-            !is_a_package
-                && !is_written
-                && !self.is_in_its_skill(path)
-                && !is_executable(path)
-                && !is_probed(body, &link.written)
+            let may_be_there = is_a_package || self.written.contains(path.as_path()) || self.is_in_its_skill(path);
+            !may_be_there && !is_executable(path) && !is_probed(body, &link.written)
         };
         links.first().filter(|_| links.iter().all(is_missing))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::wording::{are_synonyms, folded, is_a_name_for_the_call, names_a_part_of_the_call};
 use super::{Body, Inspection, LintReport, may_be_a_plugins};
 use crate::agent;
-use crate::base::document::{Finding, Repair, TextEdit};
+use crate::base::document::{Finding, Repair};
 use crate::base::model::text::nearest;
 use crate::base::model::{Code, Environment, Severity, Span};
 use crate::command::validate::lint::fix::replacing_string;
@@ -14,19 +14,8 @@ use crate::matcher::wildcard;
 use crate::shell::{Script, SimpleCommand, Variable, Word, is_listed};
 
 /// Names that people expect an agent to set, besides those that start with an agent's name.
-const EXPECTED: [&str; 11] = [
-    "TOOL_*",
-    "FILE_PATH*",
-    "FILEPATH",
-    "FILE",
-    "HOOK_*",
-    "PLUGIN_*",
-    "extensionPath",
-    "USER_PROMPT",
-    "ARGUMENTS",
-    "workspaceFolder",
-    "workspaceRoot",
-];
+const EXPECTED: &str = "TOOL_* FILE_PATH* FILEPATH FILE HOOK_* PLUGIN_* extensionPath USER_PROMPT ARGUMENTS \
+    workspaceFolder workspaceRoot";
 /// Shells give these a value themselves.
 const SHELL_OWN: &str = "_ PWD OLDPWD PPID RANDOM SECONDS LINENO IFS UID EUID HOSTNAME OSTYPE SHLVL REPLY OPTARG \
     OPTIND PIPESTATUS SHELL EPOCHSECONDS";
@@ -100,7 +89,7 @@ fn is_users_own(name: &str) -> bool {
 }
 
 fn is_expected(name: &str) -> bool {
-    EXPECTED.iter().any(|pattern| wildcard(pattern, name))
+    EXPECTED.split(' ').any(|pattern| wildcard(pattern, name))
 }
 
 fn call_variable(inspection: &Inspection, body: &Body, variable: &VariableRead, report: &mut LintReport) {
@@ -139,7 +128,7 @@ fn other_variable(inspection: &Inspection, body: &Body, variable: &VariableRead,
             finding.costs("It is empty, so the script is not found").severity = Severity::Error;
         }
     } else if body.unit.is_in_config && is_withheld(inspection, name) {
-        let message = format!("{} does not pass ${name} on to hooks", inspection.dialect().title);
+        let message = format!("{} does not pass ${name} on to hooks", inspection.title());
         report
             .warn(body, Code::UnknownVariable, &variable.span, message, "Set it in the agent's settings for hooks")
             .costs("It is empty");
@@ -172,7 +161,7 @@ fn report_unset<'r>(
     help: &str,
     report: &'r mut LintReport,
 ) -> &'r mut Finding {
-    let message = format!("{} does not set ${} for this hook", inspection.dialect().title, variable.name);
+    let message = format!("{} does not set ${} for this hook", inspection.title(), variable.name);
     report.warn(body, Code::UnknownVariable, &variable.span, message, help).costs("It is empty")
 }
 
@@ -182,7 +171,7 @@ fn unquoted_folders(inspection: &Inspection, body: &Body, report: &mut LintRepor
     let finding = report
         .warn(body, Code::UnquotedRoot, &first.span, format!("${name} is not in quotes"), format!("Write \"${name}\""))
         .costs("The hook fails in a folder whose path has a space");
-    finding.repair = quoting(inspection).map(|edit| Repair { edits: vec![edit] });
+    finding.repair = quoting(inspection);
 }
 
 /// The uses of the agent's folders that the shell would split at a space.
@@ -199,7 +188,7 @@ fn bare_folders<'s>(script: &'s Script, inspection: &Inspection) -> Vec<&'s Vari
 }
 
 /// The command as its file has it is read again, since the agent may change it before the shell gets it.
-fn quoting(inspection: &Inspection) -> Option<TextEdit> {
+fn quoting(inspection: &Inspection) -> Option<Repair> {
     let written = &inspection.hook.command()?.text;
     let script = Script::parse(written).ok()?;
     let mut spans: Vec<Span> = bare_folders(&script, inspection).iter().map(|variable| variable.span.clone()).collect();
@@ -209,10 +198,8 @@ fn quoting(inspection: &Inspection) -> Option<TextEdit> {
         if written.get(word.span.clone()) == Some(&format!("'{code}'"))
             && let Ok(inner) = Script::parse(code)
         {
-            let start = word.span.start + 1;
-            spans.extend(
-                bare_folders(&inner, inspection).iter().map(|found| start + found.span.start..start + found.span.end),
-            );
+            let moved = |span: &Span| word.span.start + 1 + span.start..word.span.start + 1 + span.end;
+            spans.extend(bare_folders(&inner, inspection).iter().map(|variable| moved(&variable.span)));
         }
     }
     spans.sort_by_key(|span| span.start);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::wording::are_synonyms;
-use super::{Body, EndingForm, Inspection, LintReport, blocks};
+use super::{Body, BodyStart, EndingForm, Inspection, LintReport, blocks};
 use crate::base::model::{Code, Span};
 use crate::code::{Link, LinkKind, nearest_git_match};
 use crate::contract::has_ending;
@@ -48,8 +48,7 @@ fn missed_shell_tool(inspection: &Inspection, report: &mut LintReport) {
     let shells = || inspection.dialect().tools.tools.iter().filter(|tool| tool.kind == Kind::Shell);
     let Some(powershell) = shells().find(|tool| tool.name.eq_ignore_ascii_case("powershell")) else { return };
     if shells().any(|tool| inspection.matches(tool)) && !inspection.matches(powershell) {
-        let message =
-            format!("on Windows {} also runs commands with its {} tool", inspection.dialect().title, powershell.name);
+        let message = format!("on Windows {} also runs commands with its {} tool", inspection.title(), powershell.name);
         let help = format!("Add `|{}` to the matcher", powershell.name);
         report
             .push_warning(hook.finding(Code::WindowsMatcher, hook.selector.span.clone(), message, help))
@@ -95,7 +94,7 @@ fn foreign_command(inspection: &Inspection, body: &Body, report: &mut LintReport
         return lost_exit(inspection, body, report);
     };
     let shell = if is_powershell { "PowerShell" } else { "cmd" };
-    let message = format!("on Windows {} runs this with {shell}, which {problem}", inspection.dialect().title);
+    let message = format!("on Windows {} runs this with {shell}, which {problem}", inspection.title());
     let finding = report.add(body, Code::WindowsShell, &span, message, help).costs("The hook fails on Windows");
     // The agent may fill in a plugin's folder before the shell gets the command.
     if inspection.hook.source.plugin.is_some() && body.text_at(&span).ends_with("_ROOT}") {
@@ -139,8 +138,7 @@ fn lost_exit(inspection: &Inspection, command: &Body, report: &mut LintReport) {
         && !inspection.hook.is_async
         && command.commands().last().is_some_and(|last| !is_built_in(last.name()));
     if is_sure || (is_unread && may_be_a_guard) {
-        let message =
-            format!("on Windows {} runs this with PowerShell, which turns exit 2 into 1", inspection.dialect().title);
+        let message = format!("on Windows {} runs this with PowerShell, which turns exit 2 into 1", inspection.title());
         let help = "Add `; exit $LASTEXITCODE`, or deny with JSON";
         let finding = report.add(command, Code::WindowsExit, &(0..0), message, help).costs("The agent goes ahead");
         if !is_sure {
@@ -168,10 +166,8 @@ fn line_endings(inspection: &Inspection, body: &Body, report: &mut LintReport) {
     let root = &inspection.context.project.root;
     let Some(path) = body.path().filter(|path| path.starts_with(root)) else { return };
     // PowerShell and cmd cannot run a shell script at all, which is another finding.
-    let cannot_start = body
-        .started_by
-        .as_ref()
-        .is_some_and(|start| start.parent.unit.is_foreign && !is_shell(start.step.command.name()));
+    let is_foreign = |start: &BodyStart| start.parent.unit.is_foreign && !is_shell(start.step.command.name());
+    let cannot_start = body.started_by.as_ref().is_some_and(is_foreign);
     if body.unit.source.language != CodeLanguage::Shell || cannot_start || !root.join(".git").exists() {
         return;
     }
@@ -217,7 +213,7 @@ fn encoding(inspection: &Inspection, body: &Body, report: &mut LintReport) {
         && inspection.dialect().windows.payload_has_bom
         && !has_any(&BOM_HANDLING)
     {
-        let message = format!("on Windows {} starts the payload with a byte order mark", inspection.dialect().title);
+        let message = format!("on Windows {} starts the payload with a byte order mark", inspection.title());
         let span = body.facts().locale_read.as_ref().unwrap_or(&read.span);
         let help = "Drop it before parsing: read `sys.stdin.buffer` in Python, and call `trim()` in JavaScript";
         report.warn(body, Code::WindowsEncoding, span, message, help).costs("The JSON does not parse there");

@@ -38,9 +38,7 @@ impl Dead {
     }
 
     pub fn unknown_tool(dialect: &Dialect, written: &str, help: String) -> Self {
-        Self {
-            code: Code::UnknownTool,
-            ..Self::certain(format!("'{written}' matches no tool of {}", dialect.title), help)
-        }
+        let message = format!("'{written}' matches no tool of {}", dialect.title);
+        Self { code: Code::UnknownTool, ..Self::certain(message, help) }
     }
 }

@@ -44,12 +44,8 @@ pub fn check(file: &ConfigFile, hook: &Hook, report: &mut LintReport) {
             let cost = format!("The hook runs only for commands with '{text}' in them");
             report.push(at_matcher(Code::DeadMatcher, message, "Remove the matcher")).costs(cost);
         }
-        Subject::Key(key, values) if !values.is_empty() => {
-            alternatives(file, hook, report, |written, matcher| unknown_value(hook, key, values, written, matcher));
-        }
-        Subject::Tool | Subject::RealTool if !matches!(event.only, Some(Only::Mcp)) => {
-            alternatives(file, hook, report, |written, matcher| tool_names::judge(hook, written, matcher));
-        }
+        Subject::Key(_, [_, ..]) => alternatives(file, hook, report),
+        Subject::Tool | Subject::RealTool if !matches!(event.only, Some(Only::Mcp)) => alternatives(file, hook, report),
         _ => {}
     }
 }
@@ -67,7 +63,9 @@ pub fn check_broken(file: &ConfigFile, hook: &Hook, report: &mut LintReport) {
     finding.costs("It is no valid pattern, and never matches").repair = moving_rule(file, hook);
 }
 
-fn unknown_value(hook: &Hook, key: &str, values: &[&str], written: &str, matcher: &Matcher) -> Option<Dead> {
+/// `None` when the alternative matches, or may.
+fn judge(hook: &Hook, written: &str, matcher: &Matcher) -> Option<Dead> {
+    let Subject::Key(key, values) = hook.event.subject else { return tool_names::judge(hook, written, matcher) };
     if values.iter().any(|value| may_match(matcher, value)) {
         return None;
     }
@@ -75,12 +73,7 @@ fn unknown_value(hook: &Hook, key: &str, values: &[&str], written: &str, matcher
     Some(Dead::certain(format!("'{written}' is no `{key}` of {}", hook.event.name), help))
 }
 
-fn alternatives(
-    file: &ConfigFile,
-    hook: &Hook,
-    report: &mut LintReport,
-    judge: impl Fn(&str, &Matcher) -> Option<Dead>,
-) {
+fn alternatives(file: &ConfigFile, hook: &Hook, report: &mut LintReport) {
     let selector = &hook.selector;
     let mut alternatives = selector.matcher.alternatives();
     alternatives.truncate(MOST_ALTERNATIVES);
@@ -104,7 +97,7 @@ fn alternatives(
     }
     let mut dead_ones = Vec::new();
     for (written, matcher) in &alternatives {
-        if let Some(dead) = judge(&shorten(written, 80), matcher) {
+        if let Some(dead) = judge(hook, &shorten(written, 80), matcher) {
             dead_ones.push((written, dead));
         }
     }
@@ -116,16 +109,12 @@ fn alternatives(
         let span = hook.document.narrow(&selector.span, written);
         let finding = report.push(hook.finding(dead.code, span, dead.message, dead.help));
         finding.severity = if is_all_dead && dead.is_certain { Severity::Error } else { Severity::Warning };
-        finding.costs(if !is_all_dead {
-            "The hook runs only for the rest of the matcher"
-        } else if dead.is_certain {
-            "The hook never runs"
-        } else {
-            "Unless such a tool exists, the hook never runs"
+        finding.costs(match dead.matched_by_chance {
+            Some(tool) => format!("It matches the tool {tool} by chance, whatever the file"),
+            None if !is_all_dead => "The hook runs only for the rest of the matcher".into(),
+            None if dead.is_certain => "The hook never runs".into(),
+            None => "Unless such a tool exists, the hook never runs".into(),
         });
-        if let Some(tool) = dead.matched_by_chance {
-            finding.costs(format!("It matches the tool {tool} by chance, whatever the file"));
-        }
         finding.repair = match dead.right_name {
             Some(right) => renaming(hook, written, right),
             None if dead.is_a_rule && alternatives.len() == 1 => moving_rule(file, hook),
@@ -144,8 +133,7 @@ fn renaming(hook: &Hook, written: &str, right: &str) -> Option<Repair> {
         renamed += if name == wrong { right } else { name };
         renamed += &piece[name.len()..];
     }
-    let edit = replacing_string(&hook.document, &hook.selector.span, text, &renamed)?;
-    Some(Repair { edits: vec![edit] })
+    replacing_string(&hook.document, &hook.selector.span, text, &renamed)
 }
 
 /// Makes the rule's tool the matcher, and gives the rule to each handler of the group as its `if`.
@@ -157,7 +145,7 @@ fn moving_rule(file: &ConfigFile, hook: &Hook) -> Option<Repair> {
     if !is_own_tool || !tool_names::works_as_a_rule(hook.dialect(), text) || document.format() != FileFormat::Json {
         return None;
     }
-    let mut edits = vec![replacing_string(document, &selector.span, text, tool)?];
+    let Repair { mut edits } = replacing_string(document, &selector.span, text, tool)?;
     // The hook is the first of its group, and the others follow it.
     let first = file.hooks.element_offset(hook)?;
     let group = file.hooks[first..].iter().take_while(|other| std::rc::Rc::ptr_eq(&other.selector, selector));

@@ -49,8 +49,7 @@ fn read_json(path: &Path) -> Value {
 
 pub fn check(hook: &Hook, prefixes: &HashMap<String, String>, report: &mut LintReport) {
     if !hook.event.matches_tools() {
-        subagents(hook, report);
-        return;
+        return subagents(hook, report);
     }
     check_text(hook, hook.selector.text.as_deref().unwrap_or_default(), &hook.selector.span, prefixes, report);
     check_text(hook, hook.condition().unwrap_or_default(), &hook.span_of(Field::Condition), prefixes, report);

@@ -143,23 +143,20 @@ impl FactReader<'_> {
     fn call(&mut self, node: &TreeNode, call: &CallNode) {
         let name = self.values.called_global(call);
         let first = call.arguments.first().copied();
-        let is_own_function = call.method.is_none() && self.values.function_named_by(call.target).is_some();
+        let method = call.method.as_deref();
+        let is_own_function = method.is_none() && self.values.function_named_by(call.target).is_some();
         let purpose = name.as_deref().map(library::purpose);
         let only_passes_on =
             matches!(purpose, Some(Purpose::ParsesJson | Purpose::OpensFile | Purpose::ReadsItsArgument))
                 || name.as_deref() == Some("isinstance");
-        let joins_stdin = call.method.as_deref() == Some("join")
-            && first.is_some_and(|first| self.values.of(first) == [Meaning::Stdin]);
-        if !is_own_function
-            && !only_passes_on
-            && !joins_stdin
-            && !matches!(call.method.as_deref(), Some("get" | "push"))
-        {
+        let joins_stdin =
+            method == Some("join") && first.is_some_and(|first| self.values.of(first) == [Meaning::Stdin]);
+        if !is_own_function && !only_passes_on && !joins_stdin && !matches!(method, Some("get" | "push")) {
             for argument in call.arguments.iter().chain(call.keywords.iter().map(|keyword| &keyword.value)) {
                 self.whole_use(*argument);
             }
         }
-        match (call.method.as_deref(), first.and_then(|first| self.tree.constant(first))) {
+        match (method, first.and_then(|first| self.tree.constant(first))) {
             (Some("get"), Some(key)) => self.key_read(call.target, key, node),
             (Some(method), _) if !library::reads_or_cleans_text(method) && !matches!(method, "then" | "push") => {
                 self.whole_use(call.target);
@@ -167,7 +164,7 @@ impl FactReader<'_> {
             _ => {}
         }
         if let Some(first) = first
-            && call.method.as_deref().is_some_and(|method| is_listed(method, SEARCHES))
+            && method.is_some_and(|method| is_listed(method, SEARCHES))
         {
             self.slash_test(call.target, first);
             self.slash_test(first, call.target);
@@ -236,12 +233,8 @@ impl FactReader<'_> {
         };
         let name = command.and_then(|command| command.split(' ').next()).unwrap_or_default();
         let is_plain_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if is_plain_name
-            && !is_builtin(name)
-            && !self.looks_for_programs
-            && self.values.runs(node) == Runs::Always
-            && !node.context.is_in_try
-        {
+        let is_needed = !self.looks_for_programs && self.values.runs(node) == Runs::Always && !node.context.is_in_try;
+        if is_plain_name && !is_builtin(name) && is_needed {
             let span = self.tree.nodes[first].span.clone();
             self.facts.needed_programs.push(NeededProgram { name: name.to_owned(), span });
         }

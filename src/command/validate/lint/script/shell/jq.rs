@@ -20,7 +20,6 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 /// One key in such a path.
 static KEY: LazyLock<Regex> = LazyLock::new(|| regex(r#"[[:word:]]+|"[^"]*""#));
 
-/// One call of jq.
 pub struct Jq<'a> {
     /// `None` when the filter is in a file, or the input is not read as one JSON value.
     pub filter: Option<&'a Word>,
@@ -83,13 +82,10 @@ pub fn paths(filter: &str) -> Vec<FilterPath> {
         let keeps_its_input = stage.starts_with("select(") || stage.contains(" as $");
         let uses_all_of_it = found.is_empty();
         paths.extend(found);
-        if keeps_its_input {
-            continue;
-        }
-        if !uses_all_of_it {
+        if !keeps_its_input {
+            paths.extend(uses_all_of_it.then_some(place));
             return paths;
         }
-        break;
     }
     paths.push(place);
     paths

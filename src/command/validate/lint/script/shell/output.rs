@@ -88,12 +88,8 @@ pub fn steps(source: &SourceText, flow: &[FlowStep]) -> Vec<ScriptStep> {
 impl<'a> OutputReader<'a> {
     fn new(source: &'a SourceText, flow: &'a [FlowStep]) -> Self {
         let commands = &source.script.commands;
-        let mut reader = Self {
-            source,
-            steps: vec![Vec::new(); commands.len()],
-            assigners: HashMap::new(),
-            mentions: HashMap::new(),
-        };
+        let steps = vec![Vec::new(); commands.len()];
+        let mut reader = Self { source, steps, assigners: HashMap::new(), mentions: HashMap::new() };
         for step in flow.iter().filter(|step| step.command.span == commands[step.index].span) {
             reader.steps[step.index].push(step);
         }
@@ -153,13 +149,12 @@ impl<'a> OutputReader<'a> {
             }
             // The script ends with a function's code, if the call is its last command.
             "return" if first?.is("2") => Some(StepKind::Exit(None)),
-            _ => self
-                .print(index, Sink::Stdout, Stream::Stdout)
-                .or_else(|| self.print(index, Sink::Stderr, Stream::Stderr)),
+            _ => self.print(index, Stream::Stdout).or_else(|| self.print(index, Stream::Stderr)),
         }
     }
 
-    fn print(&self, index: usize, sink: Sink, stream: Stream) -> Option<StepKind> {
+    fn print(&self, index: usize, stream: Stream) -> Option<StepKind> {
+        let sink = if stream == Stream::Stdout { Sink::Stdout } else { Sink::Stderr };
         // The variables in it that have several values, each with the commands that assign it.
         let command = &self.source.script.commands[index];
         let variables = command.words.iter().chain(self.source.script.here_text(command)).flat_map(Word::variables);
@@ -223,11 +218,8 @@ fn shared_text(texts: &[Text]) -> Option<String> {
 
 /// Adds what `next` prints to an answer that `last` has opened and not closed. Says whether it did.
 fn continue_answer(last: &mut ScriptStep, next: &ScriptStep) -> bool {
-    let (StepKind::Print(Stream::Stdout, so_far), StepKind::Print(Stream::Stdout, more)) =
-        (&mut last.action, &next.action)
-    else {
-        return false;
-    };
+    let StepKind::Print(Stream::Stdout, so_far) = &mut last.action else { return false };
+    let StepKind::Print(Stream::Stdout, more) = &next.action else { return false };
     let ([so_far], [more]) = (so_far.as_mut_slice(), more.as_slice()) else { return false };
     let text = &so_far.text;
     let is_open = text.trim_start().starts_with('{') && text.matches('{').count() > text.matches('}').count();
