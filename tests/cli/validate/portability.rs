@@ -79,3 +79,10 @@ fn a_windows_path_starts_no_program_elsewhere() {
     world.write(CLAUDE, config("claude", &[hook(programs[0])]));
     assert_has(&validate(&world, "").stdout, "Give the program's name alone");
 }
+
+#[test]
+fn a_change_of_letter_case_gets_advice_for_the_old_bash() {
+    let world = world();
+    world.write(CLAUDE, config("claude", &[hook("bash -c 'echo ${USER,,} >&2'")]));
+    assert_has(&validate(&world, "--platform macos").stdout, "Change the text with `tr` or `printf`");
+}

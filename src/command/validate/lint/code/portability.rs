@@ -50,7 +50,7 @@ const GAPS: [PlatformGaps; 6] = [
         searched: Searched::BashLines,
         problem: NOT_IN_OLD_BASH,
         uses: &[
-            (r"(\$\{\w+(?:\[.\])?(?:,,?|\^\^?|@[A-Za-z])\})", "FileFix the text with `tr` or `printf`"),
+            (r"(\$\{\w+(?:\[.\])?(?:,,?|\^\^?|@[A-Za-z])\})", "Change the text with `tr` or `printf`"),
             (r"(\$\{\w+\[-\d+\]\})", "Count the index from the start"),
             (r"\s(&>>|\|&)\s", "Redirect stderr with `2>&1`"),
         ],
