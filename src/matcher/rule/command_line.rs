@@ -76,6 +76,7 @@ impl CommandLine {
             "" => found,
             // Padding a command, or ending it with a syntax error, must not get it past a permission rule.
             unread if pattern.occurs_in(unread) => Match::Yes,
+            unread if pattern.has_its_words_in(unread) => found.max(Match::Unread),
             _ => found.max(Match::Maybe),
         }
     }

@@ -49,6 +49,18 @@ impl CommandPattern {
         let Some(start) = text.match_indices(first).map(|(index, _)| index).find(starts_a_word) else { return false };
         matches_pieces(self.pieces.iter().map(String::as_str).chain([""]), &text[start..])
     }
+
+    /// Whether `text` has each word of the pattern, however it spaces or quotes them.
+    pub fn has_its_words_in(&self, text: &str) -> bool {
+        let pieces = self.without_arguments.as_ref().unwrap_or(&self.pieces);
+        let is_whole_word = |(start, word): (usize, &str)| {
+            !text[..start].ends_with(char::is_alphanumeric)
+                && !text[start + word.len()..].starts_with(char::is_alphanumeric)
+        };
+        // Beside a star, a word may be the start or the end of a longer one.
+        let occurs = |word: &str| text.match_indices(word).any(|found| pieces.len() > 1 || is_whole_word(found));
+        pieces.iter().flat_map(|piece| piece.split_whitespace()).all(occurs)
+    }
 }
 
 /// Splits at each star that has no backslash before it.

@@ -77,7 +77,7 @@ pub enum Match {
     No,
     /// It depends on something that is known only when the call runs.
     Maybe,
-    /// A part of the command could not be read, and its text holds the names that a rule for files is about.
+    /// A part of the command could not be read, and its text holds the words or the names that the rule is about.
     Unread,
     Yes,
 }

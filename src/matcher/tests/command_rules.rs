@@ -176,6 +176,10 @@ fn no_limit_lets_a_command_through() {
         check(&rule, Yes, &[&format!("{padding}git push origin")]);
         check(&rule, Maybe, &[&format!("{padding}legit push origin")]);
     }
+    let nested = |command: &str| format!("{}{command}{}", "( ".repeat(100), ") ".repeat(100));
+    check(&rule, Match::Unread, &[&nested("git push"), &nested("git  push origin"), &nested("git\t'push' origin")]);
+    check(&rule, Maybe, &[&nested("git pushed")]);
+    check(&Rule::permission("Bash(git * --force*)"), Match::Unread, &[&nested("'git' push --forced")]);
 }
 
 #[test]
@@ -330,8 +334,9 @@ fn braces_are_expanded_as_bash_expands_them() {
         "git {push,x} {1..9}{1..9}{1..9}{1..9}{1..9}{1..9}",
     ];
     check(&rule, Yes, &pushes);
-    // These run `git x push`, `git gi push` and `git {push,x}`, and the last is past the bound.
-    check(&rule, Maybe, &["git {x,push}", "gi{t,} push", r"git {push\,x,y}", &format!("git {}", "{push,}".repeat(40))]);
+    // These run `git x push`, `git gi push` and `git {push,x}`.
+    check(&rule, Maybe, &["git {x,push}", "gi{t,} push", r"git {push\,x,y}"]);
+    check(&rule, Match::Unread, &[&format!("git {}", "{push,}".repeat(40))]);
     check(&rule, No, &["git '{push,x}'", "git {push}", "echo {git,push}"]);
     check(&Rule::permission("Bash(echo a3 a2 b3 b2)"), Yes, &["echo {a,b}{3..2}"]);
 }
