@@ -10,9 +10,9 @@ impl Operation {
     /// Every address that the call fetches, once each.
     pub fn addresses(&self) -> Vec<String> {
         let input = self.object();
-        let mut addresses = Vec::from_iter(self.spelling.text(&input, Key::URL));
+        let mut addresses = Vec::from_iter(self.text_in(&input, Key::URL));
         if self.form == Form::AddressesInPrompt {
-            let prompt = self.spelling.text(&input, Key::PROMPT).unwrap_or_default();
+            let prompt = self.text_in(&input, Key::PROMPT).unwrap_or_default();
             addresses.extend(prompt.split(is_javascript_space).filter_map(address_in).map(str::to_owned));
         }
         let mut seen = HashSet::new();

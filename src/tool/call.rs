@@ -120,7 +120,7 @@ impl ToolCall {
 
     /// The caller's name for a key of its input.
     pub fn key(&self, key: Key) -> Option<&str> {
-        Some(self.described?.own_key(self.operations[0].spelling.name(key)?))
+        Some(self.described?.own_key(self.operations[0].key(key)?))
     }
 
     pub fn is_powershell(&self) -> bool {
@@ -189,9 +189,8 @@ impl ToolCall {
         let mut parts = Vec::new();
         for (index, operation) in self.operations.iter().enumerate() {
             let way_back = operation.can_be_rewritten.then_some(index);
-            parts.extend(
-                CallTranslator { vocabulary, places: &self.places, links, callers_mcp, way_back }.parts(operation),
-            );
+            let translator = CallTranslator { vocabulary, places: &self.places, links, callers_mcp, way_back };
+            parts.extend(translator.parts(operation));
         }
         parts
     }

@@ -33,7 +33,12 @@ pub fn is_option(word: &str) -> bool {
 
 impl Operation {
     pub fn command_name(&self) -> &'static str {
-        self.spelling.name(Key::COMMAND).unwrap_or_default()
+        self.key(Key::COMMAND).unwrap_or_default()
+    }
+
+    /// It makes no copy, which is dear for a long command.
+    pub fn has_command_as_text(&self, input: &Object) -> bool {
+        input.get(self.command_name()).is_some_and(|command| command.kind() == Type::String)
     }
 
     /// The list of words, when that is what will run.
@@ -49,7 +54,7 @@ impl Operation {
     /// The `args` beside a command that is text, as they would follow it.
     fn arguments(&self) -> Option<String> {
         let input = self.object();
-        let arguments = input.get(ARGS).filter(|_| self.spelling.has_text(&input, Key::COMMAND))?;
+        let arguments = input.get(ARGS).filter(|_| self.has_command_as_text(&input))?;
         match arguments.as_array() {
             Some(words) if words.is_empty() => None,
             Some(words) => Some(shell_words::join(words.iter().map(Json::to_text))),

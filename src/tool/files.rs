@@ -18,10 +18,10 @@ const DESTINATION: &str = "destination";
 impl Operation {
     /// `input` with each path that `map` has another for, wherever this kind of operation has paths.
     pub fn map_paths(&self, mut input: Object, map: &mut impl FnMut(&str) -> Option<PathBuf>) -> Object {
-        let edit_keys = EditKeys::of(&self.spelling.0);
+        let edit_keys = EditKeys::of(&self.keys);
         if let Some(items) = edit_keys.items(&input).filter(|_| self.kind == Kind::Edit) {
             let items = items.into_iter().map(|item| map_paths_under(&["file_path", "path"], item, map).into());
-            input.set(self.spelling.name(Key::EDITS).unwrap_or_default(), items.collect::<Vec<Json>>());
+            input.set(self.key(Key::EDITS).unwrap_or_default(), items.collect::<Vec<Json>>());
         }
         let names = match self.path_name() {
             Some(name) => vec![name, DESTINATION],
@@ -56,9 +56,8 @@ impl Operation {
 
     /// The pattern of a `Glob`, if it starts at the project's root and not in a folder that the call names.
     pub fn glob_from_root(&self, input: &Object) -> Option<String> {
-        input
-            .text("pattern")
-            .filter(|pattern| self.kind == Kind::Glob && (pattern.starts_with('/') || !input.has("path")))
+        let pattern = input.text("pattern")?;
+        (self.kind == Kind::Glob && (pattern.starts_with('/') || !input.has("path"))).then_some(pattern)
     }
 
     /// Every reading of one of its paths. `None` when there are too many.
@@ -69,12 +68,10 @@ impl Operation {
             readings.extend(written.split(',').map(|path| path.trim().to_owned()).filter(|path| !path.is_empty()));
         }
         // With no old text it makes a new file, and does not search.
-        let searches = self.form == Form::FindsFile && self.text(Key::Old).is_some();
-        if searches {
-            path_readings::with_files_found(readings, places)
-        } else {
-            Some(readings).filter(|all| all.len() <= MOST_READINGS)
+        if self.form == Form::FindsFile && self.text(Key::Old).is_some() {
+            return path_readings::with_files_found(readings, places);
         }
+        (readings.len() <= MOST_READINGS).then_some(readings)
     }
 
     /// A reading that names a file which is there, or else what a `file:` URL names.

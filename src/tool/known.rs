@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use super::edits::EditKeys;
 use super::operation::Operation;
-use super::spelling::Spelling;
 use super::{Form, Key, Kind, Tool, Vocabulary, keys, patch, tool};
 use crate::base::json::{Json, Object};
 
@@ -64,9 +63,9 @@ impl ToolNames {
         let form = if described.form == Form::ReadsFiles { Form::ReadsFiles } else { tool.form };
         let mut spelling = self.spelling(tool, &object)?;
         if described.lists("cwd") {
-            spelling.0.insert(0, (Key::Folder, "cwd"));
+            spelling.insert(0, (Key::Folder, "cwd"));
         }
-        let operation = Operation { form, spelling, ..Operation::new(tool.name, tool.kind, &[], input) };
+        let operation = Operation { form, keys: spelling, ..Operation::new(tool.name, tool.kind, &[], input) };
         operation.check_size()?;
         Ok(operation)
     }
@@ -96,7 +95,7 @@ impl ToolNames {
     ///
     /// Callers mix the agents' spellings. So a name counts if the caller's own tool has it, else if a standard tool of
     /// the same name does, else if any of the same kind does.
-    fn spelling(&self, called: &'static Tool, input: &Object) -> Result<Spelling, String> {
+    fn spelling(&self, called: &'static Tool, input: &Object) -> Result<Vec<(Key, &'static str)>, String> {
         let first_edit = EditKeys::of(called.keys).items(input).and_then(|items| items.into_iter().next());
         let is_used = |name: &str| input.has(name) || first_edit.as_ref().is_some_and(|edit| edit.has(name));
         let of_kind = self.standard.iter().chain([&ANY_SHELL]).filter(|tool| tool.kind == called.kind);
@@ -105,9 +104,9 @@ impl ToolNames {
         let is_standard = same_name.iter().any(|tool| std::ptr::eq(*tool, called));
         let ranks = [if is_standard { Vec::new() } else { vec![called] }, same_name, others];
 
-        let mut spelling = Spelling(Vec::new());
+        let mut spelling = Vec::new();
         for &(key, usual_name) in ranks.iter().flatten().flat_map(|tool| tool.keys) {
-            if spelling.0.iter().any(|(known, _)| *known == key) {
+            if spelling.iter().any(|(known, _)| *known == key) {
                 continue;
             }
             let used_names = |rank: &Vec<&Tool>| -> Vec<&'static str> {
@@ -116,7 +115,7 @@ impl ToolNames {
             };
             let names = ranks.iter().map(used_names).find(|names| !names.is_empty()).unwrap_or_default();
             check_agreement(&names, input, called)?;
-            spelling.0.push((key, names.first().copied().unwrap_or(usual_name)));
+            spelling.push((key, names.first().copied().unwrap_or(usual_name)));
         }
         Ok(spelling)
     }

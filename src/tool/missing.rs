@@ -44,7 +44,7 @@ impl Operation {
 
     fn has_edit(&self) -> bool {
         let input = self.object();
-        [Key::Old, Key::New, Key::EDITS].iter().any(|key| self.spelling.name(*key).is_some_and(|name| input.has(name)))
+        [Key::Old, Key::New, Key::EDITS].iter().any(|key| self.key(*key).is_some_and(|name| input.has(name)))
     }
 
     fn absent_key(&self, given: &Json) -> Option<&'static str> {
@@ -63,7 +63,7 @@ impl Operation {
             Kind::Write if matches!(self.form, Form::NoContent | Form::Move) => self.missing_in_file_call(&input, None),
             Kind::Write => self.missing_in_file_call(&input, Some(Key::Content)),
             Kind::Edit => {
-                let singles = EditKeys::of(&self.spelling.0).singles(&input);
+                let singles = EditKeys::of(&self.keys).singles(&input);
                 singles.iter().find_map(|single| self.missing_in_file_call(single, Some(Key::New)))
             }
             Kind::WebFetch if self.addresses().is_empty() => Some("no address"),
@@ -74,21 +74,20 @@ impl Operation {
     fn has_command(&self, input: &Object) -> bool {
         match self.word_list() {
             Some(list) => !list.words.is_empty(),
-            None => self.spelling.has_text(input, Key::COMMAND),
+            None => self.has_command_as_text(input),
         }
     }
 
     /// `written` is the key of the text that the tool writes.
     fn missing_in_file_call(&self, input: &Object, written: Option<Key>) -> Option<&'static str> {
-        if self.spelling.text(input, Key::Path).is_none_or(|path| path.is_empty()) {
+        if self.text_in(input, Key::Path).is_none_or(|path| path.is_empty()) {
             return Some("no path");
         }
-        if input.has(self.spelling.name(written?)?) {
+        if input.has(self.key(written?)?) {
             return None;
         }
         // With no text at all, nothing is hidden from a guard.
-        let is_known =
-            |name: &str| DESCRIPTIVE_NAMES.contains(&name) || self.spelling.0.iter().any(|key| key.1 == name);
+        let is_known = |name: &str| DESCRIPTIVE_NAMES.contains(&name) || self.keys.iter().any(|key| key.1 == name);
         let has_other_text = input.iter().any(|(name, value)| !is_known(name) && may_hold_text(value));
         has_other_text.then_some("its new text under no key that hookrun knows")
     }

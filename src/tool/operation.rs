@@ -1,7 +1,6 @@
 //! One job that a call does: a command to run, or a file to write. Most calls are one operation.
 
 use super::edits::EditKeys;
-use super::spelling::Spelling;
 use super::{Form, Key, Kind, keys};
 use crate::base::json::{Json, Object, Type};
 
@@ -11,7 +10,8 @@ pub struct Operation {
     pub name: String,
     pub kind: Kind,
     pub form: Form,
-    pub spelling: Spelling,
+    /// The name that its input uses for each key.
+    pub keys: Vec<(Key, &'static str)>,
     pub input: Json,
     /// Its place in the list that the call has, if the tool does its job for each item of one.
     pub item: Option<usize>,
@@ -23,8 +23,8 @@ pub struct Operation {
 
 impl Operation {
     pub fn new(name: &str, kind: Kind, keys: &[(Key, &'static str)], input: Json) -> Self {
-        let (name, spelling) = (name.to_owned(), Spelling(keys.to_vec()));
-        Self { name, kind, form: Form::Plain, spelling, input, item: None, can_be_rewritten: true, written_path: None }
+        let (name, keys) = (name.to_owned(), keys.to_vec());
+        Self { name, kind, form: Form::Plain, keys, input, item: None, can_be_rewritten: true, written_path: None }
     }
 
     /// A read, a write or an edit that a call implies, with Claude Code's keys.
@@ -47,18 +47,27 @@ impl Operation {
     }
 
     pub fn with_input(&self, input: Object) -> Self {
-        let (name, spelling) = (self.name.clone(), self.spelling.clone());
-        Self { name, spelling, input: input.into(), written_path: None, ..*self }
+        Self { name: self.name.clone(), keys: self.keys.clone(), input: input.into(), written_path: None, ..*self }
+    }
+
+    /// The input's name for a key.
+    pub fn key(&self, key: Key) -> Option<&'static str> {
+        key.name_in(&self.keys)
+    }
+
+    /// The string that `input`, which is spelled like this operation's, has for a key.
+    pub fn text_in(&self, input: &Object, key: Key) -> Option<String> {
+        input.text(self.key(key)?)
     }
 
     /// The text under a key, unless it is empty.
     pub fn text(&self, key: Key) -> Option<String> {
-        self.spelling.text(&self.object(), key).filter(|text| !text.is_empty())
+        self.text_in(&self.object(), key).filter(|text| !text.is_empty())
     }
 
     /// The input's name for the key that holds the file, or the folder that is searched or that a command runs in.
     pub fn path_name(&self) -> Option<&'static str> {
-        self.spelling.name(self.kind.path_key().unwrap_or(Key::Folder))
+        self.key(self.kind.path_key().unwrap_or(Key::Folder))
     }
 
     pub fn path(&self) -> Option<String> {
@@ -73,7 +82,7 @@ impl Operation {
     pub fn one_per_path(&self) -> Vec<Self> {
         let Some(name) = self.path_name() else { return Vec::new() };
         let input = self.object();
-        let edit_keys = EditKeys::of(&self.spelling.0);
+        let edit_keys = EditKeys::of(&self.keys);
         if self.kind == Kind::Edit && edit_keys.items(&input).is_some() && !edit_keys.is_list_for_one_file(&input) {
             return edit_keys.singles(&input).into_iter().map(|single| self.with_input(single)).collect();
         }

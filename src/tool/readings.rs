@@ -120,7 +120,7 @@ impl ReadingSearch<'_> {
 
     fn read(&mut self, operation: &Operation) {
         let places = &self.call.places;
-        for name in operation.spelling.0.iter().filter(|(key, _)| *key == Key::ALSO_READS).map(|(_, name)| name) {
+        for name in operation.keys.iter().filter(|(key, _)| *key == Key::ALSO_READS).map(|(_, name)| name) {
             let Some(value) = value_at(&operation.object(), name) else { continue };
             let paths = value.as_array().unwrap_or_else(|| vec![value]);
             self.files_read.extend(paths.iter().map(|path| places.joined(&path.to_text())));

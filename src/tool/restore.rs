@@ -138,11 +138,11 @@ impl KeyChanges {
 impl Operation {
     /// An input of the dialect's `tool` with this operation's keys. `None` when those cannot express it.
     fn in_own_keys(&self, tool: &Tool, input: Object) -> Option<Object> {
-        let renames = renames(tool.keys, &self.spelling.0);
+        let renames = renames(tool.keys, &self.keys);
         if tool.kind != Kind::Edit {
             return Some(rename(&input, &renames));
         }
-        let (tools_keys, own_keys) = (EditKeys::of(tool.keys), EditKeys::of(&self.spelling.0));
+        let (tools_keys, own_keys) = (EditKeys::of(tool.keys), EditKeys::of(&self.keys));
         let own_items = own_keys.items(&self.object()).unwrap_or_default();
         let is_list = tools_keys.items(&input).is_some_and(|items| !items.is_empty());
         match (own_items.first(), is_list) {

@@ -35,15 +35,12 @@ impl Operation {
         if !matches!(self.kind, Kind::Edit | Kind::Glob | Kind::Grep | Kind::WebFetch) {
             return Ok(());
         }
-        check(&self.object(), self.path().map_or(0, |path| path.len()), || self.count_parts())
-    }
-
-    fn count_parts(&self) -> usize {
         let input = self.object();
-        match self.kind {
-            Kind::Edit => EditKeys::of(&self.spelling.0).items(&input).map_or(1, |edits| edits.len()),
+        let count_parts = || match self.kind {
+            Kind::Edit => EditKeys::of(&self.keys).items(&input).map_or(1, |edits| edits.len()),
             Kind::WebFetch => self.addresses().len(),
             _ => self.path_name().and_then(|name| input.get(name)).and_then(Json::as_array).map_or(1, |all| all.len()),
-        }
+        };
+        check(&input, self.path().map_or(0, |path| path.len()), count_parts)
     }
 }

@@ -1,27 +1,7 @@
-//! Which key of an input stands for what, and renaming keys from one spelling to another.
+//! Renames the keys of an input from one spelling to another.
 
 use super::Key;
-use crate::base::json::{Object, Type};
-
-/// The name that one input uses for each key.
-#[derive(Clone, Debug)]
-pub struct Spelling(pub Vec<(Key, &'static str)>);
-
-impl Spelling {
-    pub fn name(&self, key: Key) -> Option<&'static str> {
-        key.name_in(&self.0)
-    }
-
-    /// Whether `text` would give something. It makes no copy, which is dear for a long command.
-    pub fn has_text(&self, input: &Object, key: Key) -> bool {
-        self.name(key).and_then(|name| input.get(name)).is_some_and(|value| value.kind() == Type::String)
-    }
-
-    /// The string that `input` has for a key.
-    pub fn text(&self, input: &Object, key: Key) -> Option<String> {
-        input.text(self.name(key)?)
-    }
-}
+use crate::base::json::Object;
 
 #[derive(Clone, Copy)]
 pub struct Rename<'a> {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::{Form, Key, Kind, Mcp, Part, Places, Tool, ToolCall, ToolNames, Vocabulary, result_text, tool};
+use super::{Form, Key, Kind, Mcp, Part, Places, Tool, ToolCall, ToolNames, Vocabulary, result_text};
 use crate::agent;
 use crate::agent::DIALECTS;
 use crate::base::json::Json;
@@ -134,10 +134,8 @@ fn a_notebook_edit_is_an_edit_to_other_agents() {
 
 #[test]
 fn a_fetch_guard_sees_each_address_of_a_prompt() {
-    let fetch = call(
-        "web_fetch",
-        json!({"prompt": "Compare (https://a.example/x), http://b.example and https://a.example/x."}),
-    );
+    let prompt = "Compare (https://a.example/x), http://b.example and https://a.example/x.";
+    let fetch = call("web_fetch", json!({"prompt": prompt}));
     let urls: Vec<_> = fetch.parts(tools_of("claude")).iter().map(|part| part.text(Key::URL).unwrap()).collect();
     assert_eq!(urls, ["https://a.example/x", "http://b.example"]);
     assert!(rewritten(&fetch, "claude", "url", "https://c.example").is_err());
@@ -154,29 +152,20 @@ fn a_prompt_is_split_where_javascript_sees_a_space() {
 
 #[test]
 fn a_hosts_own_keys_come_first_also_inside_a_list_of_edits() {
-    static TOOLS: Vocabulary = Vocabulary {
-        tools: &[tool(Kind::Edit, "edit", &[(Key::Path, "path"), (Key::Old, "oldText"), (Key::New, "newText")])
-            .form(Form::EditList)],
-        others: &[],
-        mcp: Mcp::AsGiven,
-        absolute_paths: false,
-    };
+    let tools = agent::host_named("pi").unwrap().tools;
     let edits = json!([{"oldText": "x", "newText": "y"}]);
-    let edit = host_call(&TOOLS, "edit", json!({"path": "a", "edits": edits}));
+    let edit = host_call(tools, "edit", json!({"path": "a", "edits": edits}));
     let for_jan = json!(["edit", {"path": "a", "edits": [{"old_string": "x", "new_string": "y"}]}]);
     assert_eq!(seen_by("jan", &edit), [for_jan]);
     let expected = json!({"path": "a", "edits": [{"oldText": "x", "newText": "z"}]});
     assert_eq!(rewritten(&edit, "claude", "new_string", "z"), Ok(expected));
-    let with_decoy = host_call(&TOOLS, "edit", json!({"path": "a", "file_path": "decoy", "edits": edits}));
+    let with_decoy = host_call(tools, "edit", json!({"path": "a", "file_path": "decoy", "edits": edits}));
     assert_eq!(seen_by("claurst", &with_decoy)[0][1]["file_path"], "a");
 }
 
 #[test]
 fn an_mcp_tool_has_each_agents_form_of_name() {
-    let name_in = |mcp| {
-        let vocabulary = Vocabulary { tools: &[], others: &[], mcp, absolute_paths: false };
-        call("mcp__my-db.1__drop", json!({})).parts(&vocabulary).remove(0).name
-    };
+    let name_in = |mcp| call("mcp__my-db.1__drop", json!({})).parts(&Vocabulary::of(mcp, &[])).remove(0).name;
     assert_eq!(name_in(Mcp::DoubleUnderscore), "mcp__my-db_1__drop");
     assert_eq!(name_in(Mcp::OnlyUnderscores), "mcp__my_db_1__drop");
     assert_eq!(name_in(Mcp::SingleUnderscore), "mcp_my-db.1_drop");
@@ -184,22 +173,25 @@ fn an_mcp_tool_has_each_agents_form_of_name() {
     assert_eq!(name_in(Mcp::ToolOnly), "MCP:drop");
 }
 
+/// A host's call of an MCP tool, as Claude Code's hooks get it.
+fn for_claude(host: &str, name: &str) -> Part {
+    host_call(tools_of(host), name, json!({})).parts(tools_of("claude")).remove(0)
+}
+
 #[test]
 fn a_caller_that_writes_no_hyphens_still_meets_a_matcher_that_has_them() {
-    static TOOLS: Vocabulary = Vocabulary { tools: &[], others: &[], mcp: Mcp::OnlyUnderscores, absolute_paths: false };
-    let part = host_call(&TOOLS, "mcp__my_db__drop_all", json!({})).parts(tools_of("claude")).remove(0);
+    let part = for_claude("codex", "mcp__my_db__drop_all");
     assert!(part.names().any(|name| name == "mcp__my_db__drop-all"));
     assert!(part.names().any(|name| name == "mcp__my-db__drop_all"));
-    let part = host_call(&TOOLS, "mcp__my_prod_db__drop", json!({})).parts(tools_of("claude")).remove(0);
+    let part = for_claude("codex", "mcp__my_prod_db__drop");
     assert!(part.names().any(|name| name == "mcp__my-prod_db__drop"));
 }
 
 #[test]
 fn a_name_that_does_not_show_where_its_server_ends_is_tried_each_way() {
-    static TOOLS: Vocabulary = Vocabulary { tools: &[], others: &[], mcp: Mcp::Hyphen, absolute_paths: false };
-    let part = host_call(&TOOLS, "git-hub-create-issue", json!({})).parts(tools_of("claude")).remove(0);
+    let part = for_claude("copilot", "git-hub-create-issue");
     assert!(part.names().any(|name| name == "mcp__git-hub__create-issue"));
-    let known = host_call(&TOOLS, "mcp__git-hub__create-issue", json!({})).parts(tools_of("claude")).remove(0);
+    let known = for_claude("copilot", "mcp__git-hub__create-issue");
     assert_eq!(known.names().collect::<Vec<_>>(), ["mcp__git-hub__create-issue"]);
     assert_eq!(call("my-tool", json!({})).parts(tools_of("claude"))[0].mcp, None);
 }
@@ -279,17 +271,10 @@ fn with_mark(part: &Part) -> Value {
     rewrite
 }
 
-#[derive(Clone, Debug)]
-struct AgentsTool {
-    agent: &'static str,
-    tool: &'static Tool,
-}
-
-fn every_agents_tools() -> Vec<AgentsTool> {
-    let all = DIALECTS
-        .iter()
-        .flat_map(|dialect| dialect.tools.tools.iter().map(|tool| AgentsTool { agent: dialect.name, tool }));
-    all.filter(|own| own.tool.kind != Kind::Patch && own.tool.form != Form::Batch).collect()
+/// Each tool, after the name of its dialect.
+fn every_agents_tools() -> Vec<(&'static str, &'static Tool)> {
+    let all = DIALECTS.iter().flat_map(|dialect| dialect.tools.tools.iter().map(|tool| (dialect.name, tool)));
+    all.filter(|(_, tool)| tool.kind != Kind::Patch && tool.form != Form::Batch).collect()
 }
 
 proptest! {
@@ -297,13 +282,13 @@ proptest! {
 
     #[test]
     fn a_rewrite_from_any_dialect_changes_only_what_the_hook_changed(
-        own in select(every_agents_tools()),
+        (agent, tool) in select(every_agents_tools()),
         dialect in select(DIALECTS),
         text in "(?s)[^:]{0,12}",
         path in "(/|\\./|\\.\\./)?[a-zé ]{1,6}",
     ) {
-        let mut given = own_input(own.tool, &text, &path);
-        let call = host_call(tools_of(own.agent), own.tool.name, given.clone());
+        let mut given = own_input(tool, &text, &path);
+        let call = host_call(tools_of(agent), tool.name, given.clone());
         let part = call.parts(&dialect.tools).remove(0);
         let restored = call.restore(&part, with_mark(&part).into(), None);
         let is_another_form = part.kind() == Some(Kind::Patch) || (part.kind() == Some(Kind::WebFetch) && restored.is_err());

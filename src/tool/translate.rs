@@ -87,18 +87,16 @@ impl CallTranslator<'_> {
 
     /// `file` has at most one path.
     fn parts_for_link_targets(&self, file: &Operation) -> Vec<Part> {
+        let path = if self.links == Links::Follow { file.path() } else { None };
+        let Some(path) = path else { return Vec::new() };
         let mut parts = Vec::new();
-        if self.links == Links::Follow
-            && let Some(path) = file.path()
-        {
-            for target in self.places.link_targets(&path) {
-                // A guard that compares relative paths must get the target as one too.
-                let target = match target.strip_prefix(&self.places.cwd) {
-                    Ok(relative) if Path::new(&path).is_relative() && !relative.starts_with("~") => relative,
-                    _ => &target,
-                };
-                parts.extend(self.parts_as_written(&file.with_path(target)));
-            }
+        for target in self.places.link_targets(&path) {
+            // A guard that compares relative paths must get the target as one too.
+            let target = match target.strip_prefix(&self.places.cwd) {
+                Ok(relative) if Path::new(&path).is_relative() && !relative.starts_with("~") => relative,
+                _ => &target,
+            };
+            parts.extend(self.parts_as_written(&file.with_path(target)));
         }
         parts
     }
@@ -129,7 +127,8 @@ impl CallTranslator<'_> {
         let makes_absolute = self.vocabulary.absolute_paths && key == Key::Path && !given.is_empty();
         // A tool that is given `a/` writes `a`.
         let file = given.strip_suffix('/').filter(|file| key == Key::Path && !file.is_empty());
-        let mut path = self.path_to_show(file.unwrap_or(&given), makes_absolute);
+        let file = file.unwrap_or(&given);
+        let mut path = if makes_absolute { self.places.absolute(file) } else { self.path_to_show(file) };
         if let Some(in_project) = self.places.with_real_root(&path) {
             part.path_through_link = Some(std::mem::replace(&mut path, in_project));
         }
@@ -152,19 +151,15 @@ impl CallTranslator<'_> {
         part.cwd = Some(folder);
     }
 
-    fn path_to_show(&self, given: &str, makes_absolute: bool) -> PathBuf {
-        if makes_absolute {
-            self.places.absolute(given)
-        } else {
-            self.places.in_home(given).unwrap_or_else(|| given.into())
-        }
+    fn path_to_show(&self, given: &str) -> PathBuf {
+        self.places.in_home(given).unwrap_or_else(|| given.into())
     }
 
     fn inputs_for(&self, call: &Operation, tool: &Tool) -> Vec<Json> {
         if !call.is_object() || tool.form == Form::Batch {
             return vec![call.input.clone()];
         }
-        let renames = renames(&call.spelling.0, tool.keys);
+        let renames = renames(&call.keys, tool.keys);
         let renamed = |call: &Operation| rename(&call.object(), &renames);
         let inputs = match tool.kind {
             Kind::Shell => vec![call.with_command_for(tool, renamed(call))],
@@ -221,16 +216,16 @@ impl CallTranslator<'_> {
 
     /// A write or edits as the changes of a patch.
     fn changes_of(&self, call: &Operation) -> Vec<PatchedFile> {
-        let text = |input: &Object, key| call.spelling.text(input, key).unwrap_or_default();
+        let text = |input: &Object, key| call.text_in(input, key).unwrap_or_default();
         let path = |input: &Object| {
-            let path = self.path_to_show(&text(input, Key::Path), false);
+            let path = self.path_to_show(&text(input, Key::Path));
             self.places.with_real_root(&path).unwrap_or(path).to_string_lossy().into_owned()
         };
         let input = call.object();
         if call.kind == Kind::Write {
             return vec![PatchedFile { path: path(&input), old: None, new: text(&input, Key::Content) }];
         }
-        let singles = EditKeys::of(&call.spelling.0).singles(&input);
+        let singles = EditKeys::of(&call.keys).singles(&input);
         let change =
             |edit| PatchedFile { path: path(edit), old: Some(text(edit, Key::Old)), new: text(edit, Key::New) };
         singles.iter().map(change).collect()
@@ -239,8 +234,8 @@ impl CallTranslator<'_> {
 
 fn edit_inputs(call: &Operation, tool: &Tool) -> Vec<Object> {
     let input = call.object();
-    let callers_keys = EditKeys::of(&call.spelling.0);
-    let renames = renames(&call.spelling.0, tool.keys);
+    let callers_keys = EditKeys::of(&call.keys);
+    let renames = renames(&call.keys, tool.keys);
     if matches!(tool.form, Form::EditList | Form::OneEditOrList) && callers_keys.is_list_for_one_file(&input) {
         return vec![rename(&callers_keys.rename_items(input, &renames), &renames)];
     }
@@ -297,7 +292,7 @@ impl Operation {
     /// The caller's key that holds the patch: the tool's own, unless only another one holds a patch.
     pub fn patch_name(&self) -> Option<String> {
         let input = self.object();
-        let own = self.spelling.name(Key::Patch);
+        let own = self.key(Key::Patch);
         if !own.and_then(|name| input.get(name)).is_some_and(patch::is_in)
             && let Some((name, _)) = input.iter().find(|(_, value)| patch::is_in(value))
         {

@@ -147,7 +147,6 @@ impl Tool {
         [self.name].into_iter().chain(self.aliases.iter().copied())
     }
 
-    /// This tool's name for a key.
     pub fn key(&self, key: Key) -> Option<&'static str> {
         key.name_in(self.keys)
     }

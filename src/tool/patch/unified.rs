@@ -38,6 +38,16 @@ impl Default for Prefixes {
     }
 }
 
+impl Prefixes {
+    /// `old/` and `new/`, for `old/x` and `new/x`. `None` unless the paths differ in their first name alone.
+    fn between(before: &str, after: &str) -> Option<Self> {
+        let (first_before, rest_before) = before.split_once('/')?;
+        let (first_after, rest_after) = after.split_once('/')?;
+        let is_same_file = first_before != first_after && rest_before == rest_after;
+        is_same_file.then(|| Self { before: format!("{first_before}/"), after: format!("{first_after}/") })
+    }
+}
+
 impl DiffReader {
     /// Reads the first of `lines`, or the first two if they belong together, and says how many it read.
     fn read(&mut self, lines: &[&str]) -> usize {
@@ -89,9 +99,9 @@ impl DiffReader {
             // It has no prefixes, and `git apply` takes the first name off all the same.
             self.git_paths.extend(before.split_once('/').map(|(_, rest)| rest.to_owned()));
             self.git_paths.push(before);
-        } else if let Some(same) = same_below_first_name(&before, &after) {
-            self.git_paths.push(same.path);
-            self.prefixes = same.prefixes;
+        } else if let Some(prefixes) = Prefixes::between(&before, &after) {
+            self.git_paths.push(after[prefixes.after.len()..].to_owned());
+            self.prefixes = prefixes;
         }
     }
 
@@ -104,7 +114,7 @@ impl DiffReader {
         // `diff -ru old new` names one file in two folders, and `patch -p1` changes the file below them.
         let below_folders = match (&before, &after) {
             (Some(before), Some(after)) if !has_git_header => {
-                same_below_first_name(before, after).map(|same| same.path)
+                Prefixes::between(before, after).map(|prefixes| after[prefixes.after.len()..].to_owned())
             }
             _ => None,
         };
@@ -135,23 +145,6 @@ fn new_line_count(hunk_header: &str) -> Option<usize> {
 fn header_path(text: &str, prefix: &str) -> Option<String> {
     let path = unquote(text.split('\t').next().unwrap_or_default().trim());
     (path != NO_FILE).then(|| path.strip_prefix(prefix).unwrap_or(&path).to_owned())
-}
-
-/// Two paths that differ at most in a prefix.
-struct SameFile {
-    path: String,
-    prefixes: Prefixes,
-}
-
-/// `x` for `old/x` and `new/x`.
-fn same_below_first_name(before: &str, after: &str) -> Option<SameFile> {
-    let (first_before, path) = before.split_once('/')?;
-    let (first_after, rest_after) = after.split_once('/')?;
-    if first_before == first_after || path != rest_after {
-        return None;
-    }
-    let prefixes = Prefixes { before: format!("{first_before}/"), after: format!("{first_after}/") };
-    Some(SameFile { path: path.to_owned(), prefixes })
 }
 
 /// git puts a path with unusual characters in quotes, with the escapes of C.
