@@ -43,13 +43,11 @@ pub struct Dialect {
     pub has_permission_rules: bool,
     /// Applies the switches in its files, once all are read.
     pub apply_switches: fn(&mut [ConfigFile]),
-    /// The shape of its hook entries.
     pub schema: Schema,
     /// Its events. Where several stand for one of the caller's, the first is the usual one.
     pub events: &'static [EventSpec],
     /// Reads a matcher that is not empty and not a lone `*`.
     pub matcher: fn(&str, &EventSpec) -> Matcher,
-    /// Its names for tools and for their input keys.
     pub tools: Vocabulary,
     /// The keys of an event's payload, in order.
     pub keys: fn(&EventSpec) -> Vec<PayloadKey>,
@@ -69,11 +67,9 @@ pub struct Dialect {
     pub prompts: Option<PromptRules>,
     /// Completes "To block, …".
     pub how_to_deny: fn(Event) -> &'static str,
-    /// The order in which the hooks of one call run.
     pub schedule: Schedule,
     /// How the tools that plugins declare run, if the agent has them.
     pub plugin_tools: Option<PluginTools>,
-    /// Facts that `validate` and `test` report on.
     pub lint: LintFacts,
 }
 
@@ -110,7 +106,6 @@ impl Manifest {
 
 /// The shell that an agent uses on Windows.
 pub struct WindowsShell {
-    /// The language of that shell.
     pub language: Language,
     /// The first of these that is on `PATH` runs the script.
     pub programs: &'static [&'static str],
@@ -167,7 +162,6 @@ pub struct PromptRules {
 pub struct LintFacts {
     /// Whether the agent drops a handler that has no `type`.
     pub needs_type: bool,
-    /// Whether the agent reads JSON with comments.
     pub reads_comments: bool,
     /// Whether the agent reads JSON that starts with a byte order mark.
     pub reads_bom: bool,
@@ -240,7 +234,6 @@ impl Schedule {
     }
 }
 
-/// The rules for tools that plugins declare.
 pub struct PluginTools {
     /// How much of a tool's output is read, and for how long.
     pub streams: Streams,
@@ -270,6 +263,15 @@ impl Dialect {
 
     pub fn default_timeout(&self, event: &EventSpec) -> Duration {
         Duration::from_secs_f64(event.timeout.unwrap_or(self.schema.timeouts.default))
+    }
+
+    /// Whether hookrun can run this agent's handlers of a type other than `command`.
+    pub fn has_rules_for(&self, kind: &str) -> bool {
+        match kind {
+            "http" => self.http.is_some(),
+            "prompt" | "agent" => self.prompts.is_some(),
+            _ => false,
+        }
     }
 
     pub fn exports_variable(&self) -> Option<&'static str> {

@@ -36,6 +36,12 @@ pub enum Subject {
     Fixed(&'static str),
 }
 
+impl Subject {
+    pub const TRIGGER: Self = Self::Key("trigger", &["manual", "auto"]);
+    pub const START_SOURCE: Self = Self::Key("source", &["startup", "resume", "clear", "compact", "fork"]);
+    pub const AGENT_TYPE: Self = Self::Key("agent_type", &[]);
+}
+
 /// What a block does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {

@@ -37,7 +37,6 @@ pub trait Files {
     /// What is at a path, without following a link there.
     fn file_type(&self, path: &Path) -> Option<FileType>;
 
-    /// The path with every link resolved.
     fn real_path(&self, path: &Path) -> Option<PathBuf>;
 
     /// The entries of a folder, by name.

@@ -138,12 +138,7 @@ impl Hook {
         let Handler::Unsupported { kind, .. } = &self.handler else { return false };
         let dialect = self.dialect();
         // Where hookrun has the type, the handler is on an event for which the agent does not run it.
-        let has_the_type = match kind.as_str() {
-            "http" => dialect.http.is_some(),
-            "prompt" | "agent" => dialect.prompts.is_some(),
-            _ => false,
-        };
-        !has_the_type && dialect.schema.other_handlers.contains(&kind.as_str())
+        !dialect.has_rules_for(kind) && dialect.schema.other_handlers.contains(&kind.as_str())
     }
 
     pub fn can_run(&self) -> bool {

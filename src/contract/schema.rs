@@ -5,7 +5,6 @@ use crate::base::document::{Loss, Node};
 use crate::base::model::{Event, Platform};
 
 pub struct Schema {
-    /// How events, groups and handlers nest.
     pub layout: Layout,
     /// The keys of a handler. Of two keys for one field, the earlier wins.
     pub fields: &'static [(&'static str, Field)],
@@ -15,7 +14,6 @@ pub struct Schema {
     pub other_handlers: &'static [&'static str],
     /// Keys inside `hooks` that are not events.
     pub other_keys: &'static [&'static str],
-    /// The unit and the default of `timeout`.
     pub timeouts: Timeouts,
     /// Whether the agent takes a `null` as a key that is left out, and not as a fault.
     pub reads_null_as_absent: bool,
@@ -36,9 +34,6 @@ pub struct Written<'a> {
 }
 
 impl Schema {
-    /// For an agent with one command for every platform.
-    pub const ONE_COMMAND: fn(Platform) -> &'static [&'static str] = |_| &["command"];
-
     pub fn has(&self, wanted: Field) -> bool {
         self.fields.iter().any(|(_, field)| *field == wanted)
     }

@@ -88,6 +88,11 @@ impl Source {
         }
     }
 
+    /// A source like this one, for another file.
+    pub fn at(&self, path: PathBuf) -> Self {
+        Self { path, ..self.clone() }
+    }
+
     pub fn in_folder(self, folder: &Path) -> Self {
         Self { folder: folder.to_owned(), ..self }
     }

@@ -1,6 +1,6 @@
 //! The `.agents` folder of kyotoagent (github.com/pmdroid/kyotoagent). Read in its source, December 2026; not run.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::antigravity::{self, ANTIGRAVITY};
 use crate::agent::shared::usual;
@@ -10,17 +10,15 @@ use crate::base::model::{Answer, Code, Ending, Event, Scope, join_relative};
 use crate::contract::{
     CommandHandler, DEFAULT_CAP, Dialect, Effect, EventSpec, Field, Files, Flaw, Hook, Launch, LaunchContext,
     LintFacts, Only, PayloadKey, ProjectFiles, Reader, Run, Schedule, Schema, Source, Subject, Timeouts, UnixShell,
-    WindowsShell, Written, Zero, has_ending, is_companion, on,
+    Written, Zero, has_ending, is_companion, on,
 };
 use crate::matcher::Matcher;
 use crate::process::{Language, Linger, Reading, Streams};
-use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
 
 const FOR_ANTIGRAVITY: &str = "this file maps hook names to events, which is Google Antigravity's format";
 const HOOKED: Only = Only::Kinds(&[Kind::Shell, Kind::Write, Kind::Edit]);
 const FILE_ALIASES: &[&str] = &["Write", "Edit", "MultiEdit", "write", "search_replace", "write_file"];
-const EDIT: &[(Key, &str)] =
-    &[(Key::Path, "path"), (Key::Old, "old_string"), (Key::New, "new_string"), (Key::ReplaceAll, "replace_all")];
 
 pub static AGENTS: Dialect = Dialect {
     name: "agents",
@@ -49,7 +47,7 @@ pub static AGENTS: Dialect = Dialect {
         tools: &[
             tool(Kind::Shell, "run", &[]).form(Form::Argv).aliases(&["Bash", "run_terminal_command"]),
             tool(Kind::Write, "write_file", &[(Key::Path, "path"), (Key::Content, "contents")]).aliases(FILE_ALIASES),
-            tool(Kind::Edit, "search_replace", EDIT).aliases(FILE_ALIASES),
+            tool(Kind::Edit, "search_replace", keys::EDIT_AT_PATH).aliases(FILE_ALIASES),
         ],
         others: &[],
         mcp: Mcp::AsGiven,
@@ -57,7 +55,6 @@ pub static AGENTS: Dialect = Dialect {
     },
     keys: payload_keys,
     launch,
-    windows: WindowsShell::SH,
     streams: Streams { cap: DEFAULT_CAP, linger: Linger::UntilTimeout, stdout: Reading::Never },
     decode,
     schedule: Schedule { stops_at_deny: true, ..Schedule::SERIAL },
@@ -75,9 +72,8 @@ pub static AGENTS: Dialect = Dialect {
 };
 
 fn discover(files: &mut dyn Files) {
-    let home = files.in_home("");
-    if let Some(home) = &home {
-        let base = files.source(home.clone(), Scope::User);
+    if let Some(home) = files.in_home("") {
+        let base = files.source(home, Scope::User);
         add_below(files, &base);
     }
     for folder in files.project().folders.clone() {
@@ -89,7 +85,7 @@ fn discover(files: &mut dyn Files) {
 /// Adds the files below `base.path`, which is the home folder or a project folder. Each is a source like `base`.
 fn add_below(files: &mut dyn Files, base: &Source) {
     let is_antigravity_loaded = files.is_selected(&ANTIGRAVITY);
-    if let Some(file) = files.load(Source { path: join_relative(&base.path, ".agents/hooks.json"), ..base.clone() })
+    if let Some(file) = files.load(base.at(join_relative(&base.path, ".agents/hooks.json")))
         && is_antigravity_loaded
         && base.scope == Scope::Project
     {
@@ -97,39 +93,30 @@ fn add_below(files: &mut dyn Files, base: &Source) {
     }
     let children = files.children(&join_relative(&base.path, ".agents/hooks"));
     for path in children.iter().filter(|path| has_ending(path, "json") && !is_companion(path)) {
-        files.load(Source { path: path.clone(), ..base.clone() });
+        files.load(base.at(path.clone()));
     }
-    for script in children.iter().filter(|path| is_bound_by_name(path)) {
-        mention_script(files, script);
-    }
+    mention_scripts(files, &children);
     if files.is_thorough() {
         for path in files.files_below(&base.path.join(".kyotoagent"), "json", 2) {
             if path.ends_with("hooks.json") || path.parent().is_some_and(|folder| folder.ends_with("hooks")) {
                 files.mention(&path, "hookrun does not load .kyotoagent", "Move the file to .agents/hooks");
             }
         }
-        for script in files.children(&join_relative(&base.path, ".kyotoagent/hooks")) {
-            if is_bound_by_name(&script) {
-                mention_script(files, &script);
-            }
-        }
+        let children = files.children(&join_relative(&base.path, ".kyotoagent/hooks"));
+        mention_scripts(files, &children);
     }
 }
 
-/// The agent makes a hook of a script such as `pre_guard.sh`, with no entry in any file.
-fn is_bound_by_name(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_script = has_ending(path, "sh") || has_ending(path, "py");
-    is_script && ["pre_", "post_", "stop_"].iter().any(|prefix| name.starts_with(prefix))
-}
-
-fn mention_script(files: &mut dyn Files, script: &Path) {
-    let name = script.file_name().unwrap_or_default().to_string_lossy();
-    let mut documents = files.loaded().iter().filter_map(|file| file.document.as_ref());
-    // The agent leaves alone a script that a command names.
-    if !documents.any(|document| document.text.contains(name.as_ref())) {
-        let message = "kyotoagent runs this script because of its name, and hookrun does not";
-        files.mention(script, message, "Name it in a command in .agents/hooks.json");
+/// The agent makes a hook of a script such as `pre_guard.sh`, with no entry in any file, unless a command names it.
+fn mention_scripts(files: &mut dyn Files, paths: &[PathBuf]) {
+    for script in paths.iter().filter(|path| has_ending(path, "sh") || has_ending(path, "py")) {
+        let name = script.file_name().unwrap_or_default().to_string_lossy();
+        let is_bound_by_name = ["pre_", "post_", "stop_"].iter().any(|prefix| name.starts_with(prefix));
+        let mut documents = files.loaded().iter().filter_map(|file| file.document.as_ref());
+        if is_bound_by_name && !documents.any(|document| document.text.contains(name.as_ref())) {
+            let message = "kyotoagent runs this script because of its name, and hookrun does not";
+            files.mention(script, message, "Name it in a command in .agents/hooks.json");
+        }
     }
 }
 

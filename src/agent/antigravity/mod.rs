@@ -86,7 +86,6 @@ pub static ANTIGRAVITY: Dialect = Dialect {
         _ => r#"print {"decision":"deny","reason":"…"}"#,
     },
     schedule: Schedule { passes_rewrites_on: true, ..Schedule::SERIAL },
-    lint: usual::LINT,
     ..usual::DIALECT
 };
 

@@ -24,6 +24,8 @@ const TOP_FIELDS: &[(&str, Type)] = &[
     ("reason", Type::String),
     (NESTED, Type::Object),
 ];
+const PERMISSION_FIELDS: &[(&str, Type)] =
+    &[("permissionDecision", Type::String), ("permissionDecisionReason", Type::String), ("updatedInput", Type::Object)];
 
 /// The agent stops listening to a hook whose first line is `{"async":true}`.
 pub fn goes_async(stdout: &[u8]) -> bool {
@@ -201,12 +203,7 @@ fn extra_fields(event: &str) -> &'static [&'static str] {
 }
 
 fn read_permission(nested: &Object, answer: &mut Answer) -> Result<(), Fault> {
-    let fields = [
-        ("permissionDecision", Type::String),
-        ("permissionDecisionReason", Type::String),
-        ("updatedInput", Type::Object),
-    ];
-    check_types(nested, IN_NESTED, &fields, Null::IsAnError)?;
+    check_types(nested, IN_NESTED, PERMISSION_FIELDS, Null::IsAnError)?;
     if let Some(verdict) = verdict(nested, "permissionDecision", &["allow", "deny", "ask", "defer"])?
         && verdict >= answer.verdict
     {

@@ -9,8 +9,6 @@ const fn any(key: &'static str) -> Subject {
     Subject::Key(key, &[])
 }
 
-const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
-
 pub static ALL: &[EventSpec] = &[
     on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Permits),
     on(Event::PERMISSION_REQUEST, Subject::Tool, Effect::Permits),
@@ -21,16 +19,12 @@ pub static ALL: &[EventSpec] = &[
     on(Event::USER_PROMPT_SUBMIT, Subject::Ignored, Effect::Blocks).timeout(30.0),
     on(Event("UserPromptExpansion"), any("command_name"), Effect::Blocks),
     on(Event::STOP, Subject::Ignored, Effect::Blocks),
-    on(Event::SUBAGENT_START, any("agent_type"), Effect::Nothing),
-    on(Event::SUBAGENT_STOP, any("agent_type"), Effect::Blocks),
-    on(
-        Event::SESSION_START,
-        Subject::Key("source", &["startup", "resume", "clear", "compact", "fork"]),
-        Effect::Nothing,
-    ),
+    on(Event::SUBAGENT_START, Subject::AGENT_TYPE, Effect::Nothing),
+    on(Event::SUBAGENT_STOP, Subject::AGENT_TYPE, Effect::Blocks),
+    on(Event::SESSION_START, Subject::START_SOURCE, Effect::Nothing),
     on(Event::SESSION_END, any("reason"), Effect::Nothing).timeout(1.5),
-    on(Event::PRE_COMPACT, TRIGGER, Effect::Blocks),
-    on(Event::POST_COMPACT, TRIGGER, Effect::Nothing),
+    on(Event::PRE_COMPACT, Subject::TRIGGER, Effect::Blocks),
+    on(Event::POST_COMPACT, Subject::TRIGGER, Effect::Nothing),
     on(Event::NOTIFICATION, any("notification_type"), Effect::Nothing),
     on(Event::INTERRUPT, Subject::Ignored, Effect::Nothing),
     on(Event("PreModelSwitch"), any("to_model"), Effect::Permits).timeout(30.0),

@@ -136,19 +136,16 @@ fn read_managed_switches(reader: &mut Reader, root: &Node) {
 }
 
 fn check_setting_types(reader: &mut Reader, root: &Node) {
+    let mut check = |parent: &Node, key, wanted| {
+        if let Some(node) = parent.get(key).filter(|node| node.kind() != wanted) {
+            reader.mistyped_setting(key, node, wanted);
+        }
+    };
     for (key, wanted) in OTHER_SETTINGS {
-        check_setting_type(reader, root, key, wanted);
+        check(root, key, wanted);
     }
     if let Some(permissions) = root.get("permissions") {
-        check_setting_type(reader, permissions, "allow", Type::Array);
-    }
-}
-
-fn check_setting_type(reader: &mut Reader, parent: &Node, key: &str, wanted: Type) {
-    if let Some(node) = parent.get(key)
-        && node.kind() != wanted
-    {
-        reader.mistyped_setting(key, node, wanted);
+        check(permissions, "allow", Type::Array);
     }
 }
 

@@ -4,13 +4,12 @@ use std::path::Path;
 
 use super::CLAUDE;
 use super::files::{SYSTEM, config_folder};
-use crate::agent::shared::host::with_dialect;
 use crate::agent::shared::reply::{NestedAnswer, joined};
+use crate::agent::shared::{text_blocks, usual};
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::{Decision, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
-use crate::contract::host::{Host, HostEvent, Installer, Method, OnWindows, Quirk, SettingsFile, WhenMissing};
+use crate::contract::host::{Host, HostEvent, Installer, Method, OnWindows, Quirk, SettingsFile, WhenMissing, on};
 use crate::contract::{Call, ProjectFiles};
 use crate::tool::result_text;
 
@@ -28,7 +27,7 @@ pub static HOST: Host = Host {
         "whether it is started with --bare or --safe-mode",
     ],
     notes: &["Devin CLI drops a file with this registration, and needs its own"],
-    ..with_dialect(&CLAUDE, EVENTS, &INSTALLER)
+    ..usual::host_with(&CLAUDE, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &[
@@ -121,8 +120,4 @@ fn replacement(result: &Json, call: &Call) -> Option<Json> {
 fn has_the_keys_of(result: &Json, original: &Object) -> bool {
     let Some(given) = result.as_object() else { return false };
     !original.is_empty() && original.iter().all(|(key, _)| given.has(key))
-}
-
-fn text_blocks(text: Json) -> Json {
-    vec![Object::default().with("type", "text").with("text", text).into()].into()
 }

@@ -45,15 +45,10 @@ fn how_to_deny(event: Event) -> &'static str {
 
 /// Only JSON in a 2xx response counts. Text is a failure, and never context.
 fn decode(run: &Run) -> Answer {
-    let answer = if run.code() == Some(0) {
-        match run.printed() {
-            Printed::Nothing => Answer::default(),
-            Printed::Object(object) => answer::read(run, &object).unwrap_or_else(Answer::failed),
-            Printed::Broken(fault) => Answer::failed(fault),
-            Printed::Text(_) => Answer::failed(discarded("the response is not a JSON object")),
-        }
-    } else {
-        Answer::failed(run.failed_request())
+    let answer = match (run.code(), run.printed()) {
+        (Some(0), Printed::Text(_)) => Answer::failed(discarded("the response is not a JSON object")),
+        (Some(0), printed) => printed.answer(|top| answer::read(run, top)),
+        _ => Answer::failed(run.failed_request()),
     };
     answer::with_failure_policy(run, answer)
 }

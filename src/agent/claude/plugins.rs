@@ -17,7 +17,6 @@ const CATALOGUE: &str = ".claude-plugin/marketplace.json";
 /// What stands after the `@` in the name of a plugin that lies among the skills.
 const SKILLS_MARKET: &str = "skills-dir";
 
-/// What the settings say of plugins.
 #[derive(Default)]
 struct PluginChoices {
     /// Every plugin that they name, in order.
@@ -38,16 +37,6 @@ struct Catalogue {
     entries: serde_json::Map<String, Value>,
 }
 
-/// A plugin that was found, on or not.
-struct Found<'a> {
-    plugin: Plugin,
-    /// The catalogue that lists it.
-    catalogue: Option<&'a Catalogue>,
-    is_on_by_default: bool,
-    /// The project folder that it came with, if any.
-    project_folder: Option<&'a Path>,
-}
-
 pub fn discover(files: &mut dyn Files, config: Option<&Path>) {
     let choices = PluginChoices::of(files.loaded());
     if !choices.names.is_empty() || files.is_thorough() {
@@ -56,7 +45,7 @@ pub fn discover(files: &mut dyn Files, config: Option<&Path>) {
     let named_folders = files.environment().path("CLAUDE_CODE_PLUGIN_DIRS").map(|list| list.as_os_str().to_owned());
     for root in named_folders.iter().flat_map(std::env::split_paths).filter(|root| !root.as_os_str().is_empty()) {
         let root = normalize(&files.project().start.join(root));
-        add_uninstalled(files, &choices, root, "inline", None);
+        add_uninstalled(files, &choices, &root, "inline", None);
     }
     if let Some(config) = config {
         add_from_skills_folder(files, &choices, config, None);
@@ -84,12 +73,9 @@ fn add_installed(files: &mut dyn Files, choices: &PluginChoices) {
         let runs_in_place = markets[market]["source"]["source"] == "directory";
         let in_place = if runs_in_place { catalogue.root_of(name) } else { None };
         if let Some(root) = in_place.or_else(|| install_path(files, &installed["plugins"][id])) {
-            let plugin = Plugin::new(id, root);
-            add(
-                files,
-                choices,
-                Found { plugin, catalogue: Some(catalogue), is_on_by_default: false, project_folder: None },
-            );
+            if let Some(base) = choices.source_for(files, Plugin::new(id, root), false) {
+                add_files(files, &base, Some(catalogue));
+            }
         } else if is_on && runs_in_place {
             let message = format!("the plugin {id} is on, and its marketplace is gone or no longer lists it");
             let help = "Add the marketplace again, or switch the plugin off in enabledPlugins";
@@ -109,16 +95,11 @@ fn install_path(files: &dyn Files, record: &Value) -> Option<PathBuf> {
 }
 
 /// A folder under `skills` that has a manifest is a plugin.
-fn add_from_skills_folder(
-    files: &mut dyn Files,
-    choices: &PluginChoices,
-    config: &Path,
-    project_folder: Option<&Path>,
-) {
+fn add_from_skills_folder(files: &mut dyn Files, choices: &PluginChoices, config: &Path, project: Option<&Path>) {
     let skills = config.join("skills");
     for root in files.children_with(&skills, MANIFEST_FOLDER) {
         if files.exists(&join_relative(&root, MANIFEST)) {
-            add_uninstalled(files, choices, root, SKILLS_MARKET, project_folder);
+            add_uninstalled(files, choices, &root, SKILLS_MARKET, project);
         }
     }
     report_broken_links(files, choices, &skills);
@@ -139,47 +120,21 @@ fn report_broken_links(files: &mut dyn Files, choices: &PluginChoices, skills: &
     }
 }
 
-fn add_uninstalled(
-    files: &mut dyn Files,
-    choices: &PluginChoices,
-    root: PathBuf,
-    market: &str,
-    project_folder: Option<&Path>,
-) {
-    let manifest = files.peek(join_relative(&root, MANIFEST)).unwrap_or_default();
-    let mut plugin = Plugin::at(&root);
+/// `project` is the project folder that the plugin came with, if any.
+fn add_uninstalled(files: &mut dyn Files, choices: &PluginChoices, root: &Path, market: &str, project: Option<&Path>) {
+    let manifest = files.peek(join_relative(root, MANIFEST)).unwrap_or_default();
+    let mut plugin = Plugin::at(root);
     plugin.name = format!("{}@{market}", manifest["name"].as_str().unwrap_or(&plugin.name));
-    let is_on_by_default = manifest["defaultEnabled"] != false;
-    add(files, choices, Found { plugin, catalogue: None, is_on_by_default, project_folder });
-}
-
-fn add(files: &mut dyn Files, choices: &PluginChoices, found: Found) {
-    let Found { mut plugin, catalogue, is_on_by_default, project_folder } = found;
-    let is_on = choices.in_force.get(&plugin.name).copied().unwrap_or(is_on_by_default);
-    let is_proposed = choices.proposed.contains(&plugin.name);
-    if !is_on && !is_proposed && !files.is_thorough() {
-        return;
+    let Some(mut base) = choices.source_for(files, plugin, manifest["defaultEnabled"] != false) else { return };
+    if let Some(folder) = project {
+        let trust = if base.trust == Trust::Withheld { Trust::Withheld } else { Trust::Needed };
+        base = base.in_folder(folder).with_trust(trust);
     }
-    if is_on && !files.exists(&plugin.root) {
-        let message = format!("the plugin {} is on, and its folder is gone", plugin.name);
-        return files.report_lost(&plugin.root, &message, "Install it again, or switch it off in enabledPlugins");
-    }
-    plugin.options = choices.options_of(&plugin.name);
-    let mut base = files.source(plugin.root.clone(), Scope::Plugin).of_plugin(&plugin);
-    if let Some(folder) = project_folder {
-        base = base.in_folder(folder).with_trust(Trust::Needed);
-    }
-    if !is_on && is_proposed {
-        base.trust = Trust::Withheld;
-    } else if !is_on {
-        base.off = Some("the plugin is not on in enabledPlugins");
-    }
-    add_files(files, &base, catalogue);
+    add_files(files, &base, None);
 }
 
 /// Adds every file of one plugin. `base` is a source whose path is the plugin's root.
 fn add_files(files: &mut dyn Files, base: &Source, catalogue: Option<&Catalogue>) {
-    let at = |path: PathBuf| Source { path, ..base.clone() };
     let manifest_path = join_relative(&base.path, MANIFEST);
     let manifest = files.peek(manifest_path.clone());
     let declared = manifest.as_ref().map_or(&Value::Null, |manifest| &manifest["hooks"]);
@@ -187,18 +142,18 @@ fn add_files(files: &mut dyn Files, base: &Source, catalogue: Option<&Catalogue>
     let entry = catalogue.and_then(|catalogue| catalogue.entries.get(name));
     let listed = entry.map_or(&Value::Null, |entry| &entry["hooks"]);
 
-    files.load(at(join_relative(&base.path, "hooks/hooks.json")));
+    files.load(base.at(join_relative(&base.path, "hooks/hooks.json")));
     for path in one_or_many(declared).iter().chain(one_or_many(listed)).filter_map(Value::as_str) {
-        files.load(at(normalize(&base.path.join(path))));
+        files.load(base.at(normalize(&base.path.join(path))));
     }
     // In a plugin's own repository the manifest counts as checked even when it has no hooks.
     if !declared.is_null() || (base.scope == Scope::Explicit && manifest.as_ref().is_some_and(Value::is_object)) {
-        files.load(at(manifest_path).read_by(read_manifest));
+        files.load(base.at(manifest_path).read_by(read_manifest));
     }
     if let Some(catalogue) = catalogue
         && !listed.is_null()
     {
-        files.load(at(join_relative(&catalogue.folder, CATALOGUE)).read_by(read_catalogue_entry));
+        files.load(base.at(join_relative(&catalogue.folder, CATALOGUE)).read_by(read_catalogue_entry));
     }
     front_matter::add_below(files, base);
     // The manifest and the catalogue may name further places for skills and commands.
@@ -245,9 +200,8 @@ pub fn add_shipped(files: &mut dyn Files, folder: &Path) {
 impl PluginChoices {
     fn of(files: &[ConfigFile]) -> Self {
         let mut choices = Self::default();
-        for setting in
-            files.iter().flat_map(|file| &file.settings).filter(|setting| setting.group == SettingKind::Plugin)
-        {
+        let settings = files.iter().flat_map(|file| &file.settings);
+        for setting in settings.filter(|setting| setting.group == SettingKind::Plugin) {
             choices.names.push(setting.name.clone());
             if !setting.applies && setting.value.is_true() {
                 choices.proposed.insert(setting.name.clone());
@@ -268,13 +222,33 @@ impl PluginChoices {
         choices
     }
 
+    /// A source whose path is the plugin's root. `None` when its files are not to be read.
+    fn source_for(&self, files: &mut dyn Files, mut plugin: Plugin, is_on_by_default: bool) -> Option<Source> {
+        let is_on = self.in_force.get(&plugin.name).copied().unwrap_or(is_on_by_default);
+        let is_proposed = self.proposed.contains(&plugin.name);
+        if !is_on && !is_proposed && !files.is_thorough() {
+            return None;
+        }
+        if is_on && !files.exists(&plugin.root) {
+            let message = format!("the plugin {} is on, and its folder is gone", plugin.name);
+            files.report_lost(&plugin.root, &message, "Install it again, or switch it off in enabledPlugins");
+            return None;
+        }
+        plugin.options = self.options_of(&plugin.name);
+        let mut base = files.source(plugin.root.clone(), Scope::Plugin).of_plugin(&plugin);
+        if !is_on && is_proposed {
+            base.trust = Trust::Withheld;
+        } else if !is_on {
+            base.off = Some("the plugin is not on in enabledPlugins");
+        }
+        Some(base)
+    }
+
     fn options_of(&self, id: &str) -> Vec<(String, String)> {
         let mut options = BTreeMap::new();
         for (key, value) in self.configs.iter().filter_map(|configs| configs[id]["options"].as_object()).flatten() {
-            let words: Vec<String> = one_or_many(value)
-                .iter()
-                .map(|item| item.as_str().map_or_else(|| item.to_string(), Into::into))
-                .collect();
+            let as_text = |item: &Value| item.as_str().map_or_else(|| item.to_string(), Into::into);
+            let words: Vec<String> = one_or_many(value).iter().map(as_text).collect();
             options.insert(key.clone(), words.join(","));
         }
         options.into_iter().collect()

@@ -1,5 +1,7 @@
 //! Claude Code's `prompt` and `agent` handlers: what a model is asked, and what its reply does.
 
+use regex::{Captures, Regex};
+
 use crate::base::json::Object;
 use crate::base::model::text::{non_blank, shorten};
 use crate::base::model::{Answer, Event};
@@ -28,33 +30,21 @@ const EVENTS: [&str; 11] = [
     "TeammateIdle",
 ];
 
-/// Each stands for the payload. The longer of two that start alike comes first.
-const PLACEHOLDERS: [&str; 3] = ["$ARGUMENTS[0]", "$ARGUMENTS", "$0"];
+/// An escaped `$`, or a word that stands for the payload. With a letter or a digit after it, `$0` is none.
+const PLACEHOLDER: &str = r"\\\$|\$ARGUMENTS(\[0\])?|\$0[[:alnum:]]?";
 
 fn question(handler: &PromptHandler, payload: &str) -> String {
-    let mut question = String::new();
+    let placeholder = Regex::new(PLACEHOLDER).expect("the pattern is a constant");
     let mut has_payload = false;
-    let mut rest = handler.prompt.as_str();
-    while let Some(first) = rest.chars().next() {
-        if let Some(after) = rest.strip_prefix(r"\$") {
-            question.push('$');
-            rest = after;
-        } else if let Some(after) = after_placeholder(rest) {
-            question.push_str(payload);
+    let question = placeholder.replace_all(&handler.prompt, |found: &Captures| match &found[0] {
+        r"\$" => "$".to_owned(),
+        "$ARGUMENTS" | "$ARGUMENTS[0]" | "$0" => {
             has_payload = true;
-            rest = after;
-        } else {
-            question.push(first);
-            rest = &rest[first.len_utf8()..];
+            payload.to_owned()
         }
-    }
-    if has_payload { question } else { format!("{question}\n\nARGUMENTS: {payload}") }
-}
-
-fn after_placeholder(text: &str) -> Option<&str> {
-    let after = PLACEHOLDERS.iter().find_map(|placeholder| text.strip_prefix(placeholder))?;
-    let is_another_number = text.starts_with("$0") && after.starts_with(|next: char| next.is_ascii_alphanumeric());
-    if is_another_number { None } else { Some(after) }
+        other => other.to_owned(),
+    });
+    if has_payload { question.into_owned() } else { format!("{question}\n\nARGUMENTS: {payload}") }
 }
 
 /// A reply that cannot be read lets the call through, whatever `onFailure` says.

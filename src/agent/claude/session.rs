@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::CLAUDE;
+use crate::agent::shared::text_blocks;
 use crate::base::json::{Json, Object};
 use crate::base::model::Event;
 use crate::contract::Call;
@@ -13,15 +14,17 @@ pub fn transcript_line(call: &Call, cwd: &Path) -> Option<Object> {
         Event::USER_PROMPT_SUBMIT => ("user", call.fields.given("prompt")?.clone()),
         Event::PRE_TOOL_USE => ("assistant", tool_uses(call)?),
         Event::POST_TOOL_USE | Event::POST_TOOL_USE_FAILURE => ("user", vec![tool_result(call).into()].into()),
-        Event::STOP | Event::SUBAGENT_STOP => {
-            let text = call.fields.given("last_assistant_message")?.clone();
-            ("assistant", vec![Object::default().with("type", "text").with("text", text).into()].into())
-        }
+        event if event.is_stop() => ("assistant", text_blocks(call.fields.given("last_assistant_message")?.clone())),
         _ => return None,
     };
     let mut message = Object::default().with("role", role).with("content", content);
     if role == "assistant" {
-        message = with_model_fields(message, call);
+        message = message
+            .with("id", format!("msg_{}", Call::new_id()))
+            .with("type", "message")
+            .with("model", call.text("model"))
+            .with("stop_reason", if call.event.is_stop() { "end_turn" } else { "tool_use" })
+            .with("usage", Object::default().with("input_tokens", 0).with("output_tokens", 0));
     }
     let line = Object::default()
         .with("isSidechain", call.fields.given("agent_id").is_some())
@@ -32,16 +35,6 @@ pub fn transcript_line(call: &Call, cwd: &Path) -> Option<Object> {
         .with("cwd", cwd)
         .with("sessionId", call.text("session_id"));
     Some(line.with_some("agentId", call.fields.given("agent_id").cloned()))
-}
-
-fn with_model_fields(message: Object, call: &Call) -> Object {
-    let usage = Object::default().with("input_tokens", 0).with("output_tokens", 0);
-    message
-        .with("id", format!("msg_{}", Call::new_id()))
-        .with("type", "message")
-        .with("model", call.text("model"))
-        .with("stop_reason", if call.event.is_stop() { "end_turn" } else { "tool_use" })
-        .with("usage", usage)
 }
 
 /// A patch becomes one use of `Write` or `Edit` for each file.

@@ -71,7 +71,6 @@ pub const ALL: Vocabulary = Vocabulary {
     absolute_paths: true,
 };
 
-/// The keys of a tool's input.
 pub fn input_keys(tool_name: &str) -> Option<&'static [&'static str]> {
     Some(match tool_name {
         "Bash" | "PowerShell" => {

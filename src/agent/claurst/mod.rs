@@ -10,8 +10,7 @@ use crate::base::model::{Answer, Code, Event, Fault, Scope, Verdict, join_relati
 use crate::contract::output::{IN_NESTED, NESTED, Null, Printed, check_types, verdict};
 use crate::contract::{
     CommandHandler, Dialect, Effect, EventSpec, FileStatus, Files, Launch, LaunchContext, LintFacts, Loss, Manifest,
-    PayloadKey, Plugin, ProjectFiles, Reader, Run, Schedule, Schema, Subject, Timeouts, Trust, UnixShell, Waiting,
-    WindowsShell, Zero, on,
+    PayloadKey, Plugin, ProjectFiles, Reader, Run, Schema, Subject, Trust, UnixShell, Waiting, WindowsShell, on,
 };
 use crate::matcher::Matcher;
 use crate::process::{Linger, Reading, Streams};
@@ -28,11 +27,7 @@ pub static CLAURST: Dialect = Dialect {
     project_files: ProjectFiles::RootToStart,
     read,
     plugin_manifest: Some(Manifest { path: "plugin.json", read: read_manifest, shipped: |_, _| {} }),
-    schema: Schema {
-        timeouts: Timeouts::whole_seconds(60.0, Zero::Default),
-        on_bad_entry: |_, _| Loss::Group,
-        ..usual::SCHEMA
-    },
+    schema: Schema { on_bad_entry: |_, _| Loss::Group, ..usual::SCHEMA },
     events: &[
         on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Permits),
         on(Event::POST_TOOL_USE, Subject::Tool, Effect::Feedback),
@@ -42,7 +37,7 @@ pub static CLAURST: Dialect = Dialect {
         on(Event::SESSION_START, Subject::Key("source", &["startup", "resume"]), Effect::Nothing),
         on(Event::SESSION_END, Subject::Key("reason", &["prompt_input_exit", "other"]), Effect::Nothing),
         on(Event::NOTIFICATION, Subject::Ignored, Effect::Nothing).waiting(Waiting::Never),
-        on(Event::PRE_COMPACT, Subject::Key("trigger", &["manual", "auto"]), Effect::Nothing),
+        on(Event::PRE_COMPACT, Subject::TRIGGER, Effect::Nothing),
         on(POST_MODEL_TURN, Subject::Ignored, Effect::Blocks),
     ],
     matcher: |text, _| Matcher::of(text.trim(), |text| Matcher::names_or_regex(text).or_else(|| Matcher::glob(text))),
@@ -72,7 +67,6 @@ pub static CLAURST: Dialect = Dialect {
     windows: WindowsShell::CMD,
     streams: Streams { cap: 1 << 20, linger: Linger::UntilTimeout, stdout: Reading::Always },
     decode,
-    schedule: Schedule::SERIAL,
     lint: LintFacts {
         follows_cd: true,
         other_variables: &["CLAURST_HOME"],

@@ -25,15 +25,13 @@ pub fn decode(run: &Run) -> Answer {
             Some(reason) => Answer::deny(reason),
             None => Answer::failed(run.silent_block()),
         },
-        (Some(0), Printed::Object(object)) => read(event, &object).unwrap_or_else(Answer::failed),
-        (Some(0), Printed::Broken(fault)) => Answer::failed(fault),
         (Some(0), Printed::Text(_)) if event.is_stop() => {
             Answer::failed(discarded("Codex takes only JSON on this event; send text to stderr"))
         }
         (Some(0), Printed::Text(text)) if matches!(event, Event::SESSION_START | Event::USER_PROMPT_SUBMIT) => {
             Answer { context: Some(text), ..Answer::default() }
         }
-        (Some(0), _) => Answer::default(),
+        (Some(0), printed) => printed.answer(|top| read(event, top)),
         _ => Answer::failed(run.failure()),
     };
     with_reason_as_result(answer)

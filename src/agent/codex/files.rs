@@ -70,11 +70,10 @@ fn version_rank(folder: &Path) -> (bool, Vec<u64>) {
 
 /// `base` is a source whose path is the plugin's root. Hooks that the manifest declares replace the usual file.
 fn add_plugin(files: &mut dyn Files, base: &Source) {
-    let at = |path: PathBuf| Source { path, ..base.clone() };
     let manifest_path = join_relative(&base.path, MANIFEST);
     let manifest = files.peek(manifest_path.clone()).unwrap_or_default();
     if manifest["hooks"].is_null() {
-        files.load(at(join_relative(&base.path, "hooks/hooks.json")));
+        files.load(base.at(join_relative(&base.path, "hooks/hooks.json")));
         return;
     }
     for path in one_or_many(&manifest["hooks"]).iter().filter_map(Value::as_str) {
@@ -82,9 +81,9 @@ fn add_plugin(files: &mut dyn Files, base: &Source) {
         if base.off.is_none() && !files.exists(&path) {
             files.report_lost(&manifest_path, &format!("there is no hook file {}", path.display()), "Fix the path");
         }
-        files.load(at(path));
+        files.load(base.at(path));
     }
-    files.load(at(manifest_path).read_by(read_manifest));
+    files.load(base.at(manifest_path).read_by(read_manifest));
 }
 
 pub fn add_shipped(files: &mut dyn Files, folder: &Path) {
@@ -104,8 +103,7 @@ pub fn read(reader: &mut Reader, root: &Node) {
         return;
     }
     if reader.document.is_toml() {
-        read_settings(reader, root);
-        return;
+        return read_settings(reader, root);
     }
     // Misplaced events have a finding already.
     let is_known = |key: &str| key == "hooks" || key == "description" || CODEX.event_named(key).is_some();

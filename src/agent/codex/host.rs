@@ -2,15 +2,13 @@
 
 use super::files::SYSTEM;
 use super::{CODEX, approval, home};
-use crate::agent::shared::host::with_dialect;
-use crate::agent::shared::mcp;
 use crate::agent::shared::reply::{NestedAnswer, denial, for_model, new_result};
+use crate::agent::shared::{mcp, usual};
 use crate::base::json::Object;
 use crate::base::model::{Decision, Event};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
-use crate::contract::host::{Host, HostEvent, Incoming, Installer, Method, OnWindows, Quirk, SettingsFile};
+use crate::contract::host::{Host, HostEvent, Incoming, Installer, Method, OnWindows, Quirk, SettingsFile, on};
 
 pub static HOST: Host = Host {
     quirks: &[Quirk::ReadsMainCheckout],
@@ -18,7 +16,7 @@ pub static HOST: Host = Host {
     answer,
     withheld: approval::withheld,
     unseen: &["whether you have told it to trust this project"],
-    ..with_dialect(&CODEX, EVENTS, &INSTALLER)
+    ..usual::host_with(&CODEX, EVENTS, &INSTALLER)
 };
 
 /// One key too many voids a deny, so these lists must not claim more than each event takes.

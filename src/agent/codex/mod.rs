@@ -23,8 +23,7 @@ use crate::matcher::Matcher;
 use crate::shell::is_shell;
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, tool};
 
-const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
-const START_SOURCES: &[&str] = &["startup", "resume", "clear", "compact", "fork"];
+const SPAWN: &[(Key, &str)] = &[(Key::PROMPT, "message"), (Key::Named("subagent_type"), "agent_type")];
 /// The cap on the events that Codex runs on its way out.
 const LONGEST_AT_EXIT: Duration = Duration::from_secs(3);
 
@@ -60,17 +59,17 @@ pub static CODEX: Dialect = Dialect {
         ..usual::SCHEMA
     },
     events: &[
-        on(Event::SESSION_START, Subject::Key("source", START_SOURCES), Effect::Nothing),
+        on(Event::SESSION_START, Subject::START_SOURCE, Effect::Nothing),
         on(Event::SESSION_END, Subject::Key("reason", &[]), Effect::Nothing).timeout(1.0),
         on(Event::USER_PROMPT_SUBMIT, Subject::Ignored, Effect::Blocks),
         on(Event::PRE_TOOL_USE, Subject::Tool, Effect::Blocks),
         on(Event::PERMISSION_REQUEST, Subject::Tool, Effect::Permits),
         on(Event::POST_TOOL_USE, Subject::Tool, Effect::Feedback),
         on(Event::STOP, Subject::Ignored, Effect::Blocks),
-        on(Event::SUBAGENT_START, Subject::Key("agent_type", &[]), Effect::Nothing),
-        on(Event::SUBAGENT_STOP, Subject::Key("agent_type", &[]), Effect::Blocks),
-        on(Event::PRE_COMPACT, TRIGGER, Effect::Nothing),
-        on(Event::POST_COMPACT, TRIGGER, Effect::Nothing),
+        on(Event::SUBAGENT_START, Subject::AGENT_TYPE, Effect::Nothing),
+        on(Event::SUBAGENT_STOP, Subject::AGENT_TYPE, Effect::Blocks),
+        on(Event::PRE_COMPACT, Subject::TRIGGER, Effect::Nothing),
+        on(Event::POST_COMPACT, Subject::TRIGGER, Effect::Nothing),
         on(Event::INTERRUPT, Subject::Ignored, Effect::Nothing).timeout(1.0),
     ],
     matcher: |text, _| Matcher::names_or_regex(text),
@@ -79,12 +78,7 @@ pub static CODEX: Dialect = Dialect {
             tool(Kind::Shell, "Bash", &[]).form(Form::ReadsFiles),
             tool(Kind::Read, "view_image", &[(Key::Path, "path")]).form(Form::Image),
             tool(Kind::Patch, "apply_patch", &[(Key::Patch, "command")]).aliases(&["Edit", "Write"]),
-            tool(
-                Kind::Agent,
-                "spawn_agent",
-                &[(Key::Named("prompt"), "message"), (Key::Named("subagent_type"), "agent_type")],
-            )
-            .aliases(&["Agent"]),
+            tool(Kind::Agent, "spawn_agent", SPAWN).aliases(&["Agent"]),
         ],
         others: &[
             "update_plan",

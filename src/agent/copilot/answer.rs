@@ -3,13 +3,15 @@
 use super::is_pascal_case;
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::text::non_blank;
-use crate::base::model::{Answer, Ending, Event, Verdict};
+use crate::base::model::{Answer, Ending, Event, Fault, Verdict};
 use crate::contract::Run;
-use crate::contract::output::{NESTED, Printed, discarded, picked};
+use crate::contract::output::{NESTED, Printed, discarded, picked, verdict_or_none};
+
+const MISSHAPEN_RESULT: &str = "`modifiedResult` must be an object with resultType and textResultForLlm";
 
 pub fn decode(run: &Run) -> Answer {
     let stdout = without_progress(&run.outcome.stdout.text());
-    let printed = read_text(run, &stdout);
+    let printed = Printed::read(&stdout).answer(|top| read(run, top));
     let event = run.event.event;
     match &run.outcome.ending {
         Ending::Exited(0) => printed,
@@ -29,11 +31,10 @@ pub fn decode(run: &Run) -> Answer {
 
 /// Unlike a command, a request that fails lets the call through.
 pub fn decode_response(run: &Run) -> Answer {
-    if run.code() == Some(0) {
-        read_text(run, &run.outcome.stdout.text())
-    } else {
-        Answer::failed(run.failed_request())
+    if run.code() != Some(0) {
+        return Answer::failed(run.failed_request());
     }
+    run.printed().answer(|top| read(run, top))
 }
 
 /// A hook may report its progress in lines such as `{"type":"progress","message":"…"}`.
@@ -46,15 +47,7 @@ fn is_progress(line: &str) -> bool {
     object.text("type").as_deref() == Some("progress")
 }
 
-fn read_text(run: &Run, text: &str) -> Answer {
-    match Printed::read(text) {
-        Printed::Object(top) => read(run, &top),
-        Printed::Broken(fault) => Answer::failed(fault),
-        Printed::Nothing | Printed::Text(_) => Answer::default(),
-    }
-}
-
-fn read(run: &Run, top: &Object) -> Answer {
+fn read(run: &Run, top: &Object) -> Result<Answer, Fault> {
     let mut answer = Answer { context: top.text("additionalContext"), ..Answer::default() };
     let blocks = top.text("decision").as_deref() == Some("block");
     let reason = top.text("reason").and_then(non_blank);
@@ -68,10 +61,7 @@ fn read(run: &Run, top: &Object) -> Answer {
         }
         "PostToolUse" => match top.given("modifiedResult") {
             Some(result) if result.kind() == Type::Object => answer.result = Some(result.clone()),
-            Some(_) => {
-                answer.fault =
-                    Some(discarded("`modifiedResult` must be an object with resultType and textResultForLlm"))
-            }
+            Some(_) => answer.fault = Some(discarded(MISSHAPEN_RESULT)),
             None => {}
         },
         "UserPromptSubmit" if blocks => answer = answer.denying(reason.unwrap_or_default()),
@@ -89,19 +79,14 @@ fn read(run: &Run, top: &Object) -> Answer {
         "preMcpToolCall" => answer.extra = picked(top, &["metaToUse"]),
         _ => {}
     }
-    answer
+    Ok(answer)
 }
 
 fn read_before_tool(run: &Run, top: &Object, answer: &mut Answer) {
     // This is the one event, in the one spelling, on which Claude Code's nested form is read. It wins there.
     let nested = if is_pascal_case(run.event) { top.object(NESTED).unwrap_or_default() } else { Object::default() };
     let deciding = if nested.given("permissionDecision").is_some() { &nested } else { top };
-    answer.verdict = match deciding.text("permissionDecision").as_deref() {
-        Some("deny") => Verdict::Deny,
-        Some("ask") => Verdict::Ask,
-        Some("allow") => Verdict::Allow,
-        _ => Verdict::None,
-    };
+    answer.verdict = verdict_or_none(deciding, "permissionDecision", &["allow", "ask", "deny"]);
     answer.reason = deciding.text("permissionDecisionReason");
     answer.context = nested.text("additionalContext").or(answer.context.take());
     answer.input = nested.given("updatedInput").or(top.given("modifiedArgs")).and_then(|input| new_input(run, input));
@@ -117,15 +102,9 @@ fn new_input(run: &Run, input: &Json) -> Option<Json> {
 }
 
 fn read_permission(top: &Object, answer: &mut Answer) {
+    answer.verdict = verdict_or_none(top, "behavior", &["allow", "deny"]);
     answer.reason = top.text("message");
-    match top.text("behavior").as_deref() {
-        Some("allow") => answer.verdict = Verdict::Allow,
-        Some("deny") => {
-            answer.verdict = Verdict::Deny;
-            if top.flag("interrupt") == Some(true) {
-                answer.halt = Some(answer.reason.clone().unwrap_or_default());
-            }
-        }
-        _ => {}
+    if answer.verdict == Verdict::Deny && top.flag("interrupt") == Some(true) {
+        answer.halt = Some(answer.reason.clone().unwrap_or_default());
     }
 }

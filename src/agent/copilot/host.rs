@@ -5,15 +5,14 @@ use std::path::Path;
 use super::files::SYSTEM;
 use super::{COPILOT, home};
 use crate::agent::claude;
-use crate::agent::shared::host::with_dialect;
-use crate::agent::shared::mcp;
 use crate::agent::shared::reply::{denial, for_model, for_user, joined, new_result, notices_for_model, verdict_word};
-use crate::base::json::{Json, Object};
+use crate::agent::shared::{mcp, usual};
+use crate::base::json::Object;
 use crate::base::model::{Decision, Environment, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
-use crate::contract::host::event::{named_by, on};
 use crate::contract::host::{
-    Borrowed, Host, HostEvent, Incoming, Installer, Method, Obstacle, OnWindows, SettingsFile, WhenMissing,
+    Borrowed, Host, HostEvent, Incoming, Installer, Method, Obstacle, OnWindows, SettingsFile, WhenMissing, named_by,
+    on,
 };
 use crate::contract::{ConfigFile, ProjectFiles};
 
@@ -47,7 +46,7 @@ pub static HOST: Host = Host {
     translate,
     answer,
     unseen: &["whether you have told it to trust this folder"],
-    ..with_dialect(&COPILOT, EVENTS, &INSTALLER)
+    ..usual::host_with(&COPILOT, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &named_by(
@@ -177,6 +176,7 @@ fn mcp_name(incoming: &Incoming) -> Option<String> {
 
 fn answer(event: &HostEvent, decision: &Decision) -> Object {
     let verdict = verdict_word(decision);
+    let as_result = |text: String| Object::default().with("resultType", "success").with("textResultForLlm", text);
     let mut answer = match event.event {
         Event::PRE_TOOL_USE => Object::default()
             .with_some("permissionDecision", verdict)
@@ -197,8 +197,4 @@ fn answer(event: &HostEvent, decision: &Decision) -> Object {
         answer = answer.with_some("additionalContext", context);
     }
     answer.with_some("systemMessage", for_user(decision))
-}
-
-fn as_result(text: String) -> Json {
-    Object::default().with("resultType", "success").with("textResultForLlm", text).into()
 }

@@ -19,8 +19,6 @@ use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, same_as, tool};
 
 const EDIT: &[(Key, &str)] = &[(Key::Path, "path"), (Key::Old, "old_str"), (Key::New, "new_str")];
 const SEARCH: &[(Key, &str)] = &[(Key::Folder, "paths")];
-const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
-const AGENT: Subject = Subject::Key("agent_type", &[]);
 const NOTIFICATION: Subject = Subject::Key("notification_type", &[]);
 const ERROR: Event = Event("errorOccurred");
 
@@ -131,11 +129,11 @@ static EVENTS: &[EventSpec] = &[
     on(Event::POST_TOOL_USE_FAILURE, Subject::RealTool, Effect::Nothing).named("postToolUseFailure"),
     on(Event::USER_PROMPT_SUBMIT, Subject::Ignored, Effect::Blocks).named("userPromptSubmitted"),
     on(Event::STOP, Subject::Ignored, Effect::Blocks).named("agentStop"),
-    on(Event::SUBAGENT_START, AGENT, Effect::Nothing).named("subagentStart"),
-    on(Event::SUBAGENT_STOP, AGENT, Effect::Blocks).named("subagentStop"),
+    on(Event::SUBAGENT_START, Subject::AGENT_TYPE, Effect::Nothing).named("subagentStart"),
+    on(Event::SUBAGENT_STOP, Subject::AGENT_TYPE, Effect::Blocks).named("subagentStop"),
     on(Event::SESSION_START, Subject::Ignored, Effect::Nothing).named("sessionStart"),
     on(Event::SESSION_END, Subject::Ignored, Effect::Nothing).named("sessionEnd"),
-    on(Event::PRE_COMPACT, TRIGGER, Effect::Nothing).named("preCompact"),
+    on(Event::PRE_COMPACT, Subject::TRIGGER, Effect::Nothing).named("preCompact"),
     on(Event::NOTIFICATION, NOTIFICATION, Effect::Nothing).named("notification").waiting(Waiting::Never),
     on(ERROR, Subject::Ignored, Effect::Nothing),
     on(Event("userPromptTransformed"), Subject::Ignored, Effect::Nothing),
@@ -146,11 +144,11 @@ static EVENTS: &[EventSpec] = &[
     on(Event::POST_TOOL_USE_FAILURE, Subject::Tool, Effect::Nothing),
     on(Event::USER_PROMPT_SUBMIT, Subject::Ignored, Effect::Blocks),
     on(Event::STOP, Subject::Ignored, Effect::Blocks),
-    on(Event::SUBAGENT_START, AGENT, Effect::Nothing),
-    on(Event::SUBAGENT_STOP, AGENT, Effect::Blocks),
+    on(Event::SUBAGENT_START, Subject::AGENT_TYPE, Effect::Nothing),
+    on(Event::SUBAGENT_STOP, Subject::AGENT_TYPE, Effect::Blocks),
     on(Event::SESSION_START, Subject::Ignored, Effect::Nothing),
     on(Event::SESSION_END, Subject::Ignored, Effect::Nothing),
-    on(Event::PRE_COMPACT, TRIGGER, Effect::Nothing),
+    on(Event::PRE_COMPACT, Subject::TRIGGER, Effect::Nothing),
     on(Event::NOTIFICATION, NOTIFICATION, Effect::Nothing).waiting(Waiting::Never),
     on(ERROR, Subject::Ignored, Effect::Nothing).named("ErrorOccurred"),
 ];

@@ -10,7 +10,8 @@ pub fn keys(spec: &EventSpec) -> Vec<PayloadKey> {
     // These two get the camelCase payload under both spellings.
     let has_both_styles = !matches!(spec.event, Event::PERMISSION_REQUEST | Event::SUBAGENT_START);
     let is_snake_case = is_pascal_case(spec) && has_both_styles;
-    let mut keys = if is_snake_case { snake_case_keys(spec) } else { camel_case_keys(spec) };
+    let mut keys = common_keys(spec, is_snake_case);
+    keys.extend(keys_of_either_style(spec, is_snake_case));
     // These come only from inside a subagent, and follow the event's spelling even where the rest does not.
     for (snake, camel) in [("agent_id", "agentId"), ("agent_type", "agentType"), ("parent_agent_id", "parentAgentId")] {
         let is_about_a_subagent = matches!(spec.event, Event::SUBAGENT_START | Event::SUBAGENT_STOP);
@@ -23,6 +24,7 @@ pub fn keys(spec: &EventSpec) -> Vec<PayloadKey> {
 
 fn keys_of_both_styles(spec: &EventSpec) -> Vec<PayloadKey> {
     let (text, sometimes) = (PayloadKey::text, PayloadKey::sometimes);
+    let arguments = PayloadKey::always("arguments", Fallback::EmptyObject);
     match spec.event.0 {
         "PostToolUseFailure" => vec![PayloadKey::ERROR],
         "UserPromptSubmit" => vec![PayloadKey::PROMPT],
@@ -33,80 +35,58 @@ fn keys_of_both_styles(spec: &EventSpec) -> Vec<PayloadKey> {
         "Notification" => vec![text("message"), text("notification_type"), sometimes("title")],
         "errorOccurred" => vec![text("error"), PayloadKey::always("recoverable", Fallback::Flag(false))],
         "userPromptTransformed" => vec![PayloadKey::PROMPT, text("transformedPrompt")],
-        "preMcpToolCall" => {
-            vec![
-                text("toolCallId"),
-                text("serverName"),
-                text("toolName"),
-                PayloadKey::always("arguments", Fallback::EmptyObject),
-            ]
-        }
+        "preMcpToolCall" => vec![text("toolCallId"), text("serverName"), text("toolName"), arguments],
         _ => Vec::new(),
     }
 }
 
-fn snake_case_keys(spec: &EventSpec) -> Vec<PayloadKey> {
-    let text = PayloadKey::text;
-    let mut keys = vec![PayloadKey::EVENT_NAME, PayloadKey::SESSION_ID, PayloadKey::ISO_TIME, PayloadKey::CWD];
-    if spec.matches_tools() {
-        // The tool's first alias is Claude Code's name for it. Its input keeps Copilot's keys.
-        let name = PayloadKey::built("tool_name", |context| {
-            let part = context.part?;
-            Some(part.tool.and_then(|tool| tool.aliases.first()).copied().unwrap_or(&part.name).into())
-        });
-        keys.extend([name, PayloadKey::TOOL_INPUT]);
+fn common_keys(spec: &EventSpec, is_snake_case: bool) -> Vec<PayloadKey> {
+    let mut keys = if is_snake_case {
+        vec![PayloadKey::EVENT_NAME, PayloadKey::SESSION_ID, PayloadKey::ISO_TIME, PayloadKey::CWD]
+    } else {
+        let now = PayloadKey::built("timestamp", |_| Some(jiff::Timestamp::now().as_millisecond().into()));
+        vec![PayloadKey::SESSION_ID.sent_as("sessionId"), now, PayloadKey::CWD]
+    };
+    if spec.matches_tools() && is_snake_case {
+        keys.extend([PayloadKey::built("tool_name", claudes_tool_name), PayloadKey::TOOL_INPUT]);
+    } else if spec.matches_tools() && spec.event != Event::PERMISSION_REQUEST {
+        keys.extend([PayloadKey::TOOL_NAME.sent_as("toolName"), PayloadKey::TOOL_INPUT.sent_as("toolArgs")]);
     }
-    let (transcript, stop_reason) =
-        (text("transcript_path"), PayloadKey::always("stop_reason", Fallback::Text("end_turn")));
-    keys.extend(match spec.event.0 {
-        "PostToolUse" => {
-            vec![PayloadKey::built("tool_result", |context| result(context, "result_type", "text_result_for_llm"))]
-        }
-        "Stop" => vec![transcript, stop_reason],
-        "SubagentStop" => {
-            vec![transcript, text("agent_type").sent_as("agent_name"), PayloadKey::LAST_MESSAGE, stop_reason]
-        }
-        "SessionStart" => vec![text("initial_prompt")],
-        "PreCompact" => vec![transcript, text("custom_instructions")],
-        "errorOccurred" => vec![text("error_context")],
-        _ => Vec::new(),
-    });
     keys
 }
 
-fn camel_case_keys(spec: &EventSpec) -> Vec<PayloadKey> {
-    let text = PayloadKey::text;
-    let now = PayloadKey::built("timestamp", |_| Some(jiff::Timestamp::now().as_millisecond().into()));
-    let mut keys = vec![PayloadKey::SESSION_ID.sent_as("sessionId"), now, PayloadKey::CWD];
-    let (name, arguments) = (PayloadKey::TOOL_NAME.sent_as("toolName"), PayloadKey::TOOL_INPUT.sent_as("toolArgs"));
-    let transcript = text("transcript_path").sent_as("transcriptPath");
-    let agent = text("agent_type").sent_as("agentName");
-    let stop_reason = PayloadKey::always("stop_reason", Fallback::Text("end_turn")).sent_as("stopReason");
-    keys.extend(match spec.event.0 {
-        "PreToolUse" | "PostToolUseFailure" => vec![name, arguments],
-        "PostToolUse" => {
-            vec![
-                name,
-                arguments,
-                PayloadKey::built("toolResult", |context| result(context, "resultType", "textResultForLlm")),
-            ]
+/// The tool's first alias is Claude Code's name for it. Its input keeps Copilot's keys.
+fn claudes_tool_name(context: &PayloadContext) -> Option<Json> {
+    let part = context.part?;
+    Some(part.tool.and_then(|tool| tool.aliases.first()).copied().unwrap_or(&part.name).into())
+}
+
+fn keys_of_either_style(spec: &EventSpec, is_snake_case: bool) -> Vec<PayloadKey> {
+    let (text, built) = (PayloadKey::text, PayloadKey::built);
+    let styled = |key: PayloadKey, camel_case| if is_snake_case { key } else { key.sent_as(camel_case) };
+    let transcript = styled(text("transcript_path"), "transcriptPath");
+    let agent = styled(text("agent_type").sent_as("agent_name"), "agentName");
+    let stop_reason = styled(PayloadKey::always("stop_reason", Fallback::Text("end_turn")), "stopReason");
+    match spec.event.0 {
+        "PostToolUse" if is_snake_case => {
+            vec![built("tool_result", |context| result(context, "result_type", "text_result_for_llm"))]
         }
+        "PostToolUse" => vec![built("toolResult", |context| result(context, "resultType", "textResultForLlm"))],
         "PermissionRequest" => vec![
-            PayloadKey::built("hookName", |_| Some("permissionRequest".into())),
-            PayloadKey::built("toolName", |context| Some(requested_tool(context.part?).into())),
-            PayloadKey::built("toolInput", |context| Some(requested_input(context, context.part?))),
+            built("hookName", |_| Some("permissionRequest".into())),
+            built("toolName", |context| Some(requested_tool(context.part?).into())),
+            built("toolInput", |context| Some(requested_input(context, context.part?))),
             PayloadKey::always("permission_suggestions", Fallback::EmptyList).sent_as("permissionSuggestions"),
         ],
         "Stop" => vec![transcript, stop_reason],
         "SubagentStart" => vec![transcript, agent],
-        "SubagentStop" => vec![transcript, agent, PayloadKey::LAST_MESSAGE.sent_as("response"), stop_reason],
-        "SessionStart" => vec![text("initial_prompt").sent_as("initialPrompt")],
-        "PreCompact" => vec![transcript, text("custom_instructions").sent_as("customInstructions")],
-        "Notification" => vec![PayloadKey::built("hook_event_name", |_| Some("Notification".into()))],
-        "errorOccurred" => vec![text("error_context").sent_as("errorContext")],
+        "SubagentStop" => vec![transcript, agent, styled(PayloadKey::LAST_MESSAGE, "response"), stop_reason],
+        "SessionStart" => vec![styled(text("initial_prompt"), "initialPrompt")],
+        "PreCompact" => vec![transcript, styled(text("custom_instructions"), "customInstructions")],
+        "Notification" if !is_snake_case => vec![built("hook_event_name", |_| Some("Notification".into()))],
+        "errorOccurred" => vec![styled(text("error_context"), "errorContext")],
         _ => Vec::new(),
-    });
-    keys
+    }
 }
 
 fn result(context: &PayloadContext, type_key: &str, text_key: &str) -> Option<Json> {

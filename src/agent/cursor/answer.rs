@@ -76,8 +76,11 @@ fn read(run: &Run, top: &Object) -> Result<Answer, Fault> {
     check_types(top, "", FIELDS, Null::IsAbsent)?;
     let nested = top.object(NESTED).unwrap_or_default();
     let mut answer = Answer { context: top.text("additional_context"), ..Answer::default() };
+    let decision = top.text("decision").unwrap_or_default();
     if run.event.event.is_stop() {
-        return Ok(match follow_up(top) {
+        // Claude Code's form of a blocked stop is read too.
+        let reason = if decision == "block" { top.text("reason") } else { None };
+        return Ok(match top.text("followup_message").or(reason).and_then(non_blank) {
             Some(text) => answer.denying(text),
             None => answer,
         });
@@ -91,15 +94,11 @@ fn read(run: &Run, top: &Object) -> Result<Answer, Fault> {
         answer.result = top.given("updated_mcp_tool_output").cloned();
     }
     // On two events, each of Claude Code's ways to refuse counts, whatever else the answer says.
-    let (decision, stops) = (top.text("decision").unwrap_or_default(), top.flag("continue") == Some(false));
+    let blocks = decision == "block" || top.flag("continue") == Some(false);
+    let denies = decision == "deny" || nested.text("permissionDecision").as_deref() == Some("deny");
     let refuses = match run.event.name {
-        "preToolUse" => {
-            stops
-                || decision == "block"
-                || decision == "deny"
-                || nested.text("permissionDecision").as_deref() == Some("deny")
-        }
-        "beforeSubmitPrompt" => stops || decision == "block",
+        "preToolUse" => blocks || denies,
+        "beforeSubmitPrompt" => blocks,
         _ => false,
     };
     if refuses {
@@ -113,13 +112,6 @@ fn read(run: &Run, top: &Object) -> Result<Answer, Fault> {
     answer.reason =
         message(top).or(nested.text("permissionDecisionReason")).or(top.text("reason")).or(top.text("stopReason"));
     Ok(answer)
-}
-
-/// Claude Code's form of a blocked stop is read too.
-fn follow_up(top: &Object) -> Option<String> {
-    let blocks = top.text("decision").as_deref() == Some("block");
-    let reason = if blocks { top.text("reason") } else { None };
-    top.text("followup_message").or(reason).and_then(non_blank)
 }
 
 fn permission(run: &Run, top: &Object, nested: &Object) -> Result<Verdict, Fault> {

@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use super::{CURSOR, LONGEST_CONTEXT, SYSTEM};
 use crate::agent::claude;
-use crate::agent::shared::host::with_dialect;
-use crate::agent::shared::mcp;
 use crate::agent::shared::reply::{denial, for_model, for_user, joined, notices_for_model, verdict_word};
+use crate::agent::shared::{mcp, usual};
 use crate::base::json::{Json, Object};
 use crate::base::model::text::shorten;
 use crate::base::model::{Decision, Environment, Event, Verdict, normalize};
 use crate::contract::host::Ability::{Ask, Block, Context, Feedback, ReplaceResult, Rewrite};
 use crate::contract::host::Registered::{Never, WhenNeeded};
-use crate::contract::host::event::{named_by, on};
-use crate::contract::host::{Borrowed, Host, HostEvent, Incoming, Installer, Method, Quirk, SettingsFile, WhenMissing};
+use crate::contract::host::{
+    Borrowed, Host, HostEvent, Incoming, Installer, Method, Quirk, SettingsFile, WhenMissing, named_by, on,
+};
 use crate::contract::{Call, ProjectFiles};
 
 const BEFORE_MCP: &str = "beforeMCPExecution";
@@ -54,7 +54,7 @@ pub static HOST: Host = Host {
         "whether it is set to run Claude Code's files",
         "whether it acts as documented, since hookrun was never run in it",
     ],
-    ..with_dialect(&CURSOR, EVENTS, &INSTALLER)
+    ..usual::host_with(&CURSOR, EVENTS, &INSTALLER)
 };
 
 /// Its command-line client is reported to lose its output with many events registered, and to be sound with seven.

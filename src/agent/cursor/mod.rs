@@ -25,8 +25,8 @@ pub const SYSTEM: SystemFolder = SystemFolder {
 };
 
 const SHELL: Only = Only::Kinds(&[Kind::Shell]);
-const SUBAGENT: Subject = Subject::Key("agent_type", &[]);
 const LONGEST_CONTEXT: usize = 10_000;
+const MANIFEST: &str = ".cursor-plugin/plugin.json";
 const HOOKS_FILE: &str = ".cursor/hooks.json";
 
 pub static CURSOR: Dialect = Dialect {
@@ -35,7 +35,7 @@ pub static CURSOR: Dialect = Dialect {
     folders: &[".cursor", "etc/cursor", "Application Support/Cursor", "ProgramData/Cursor", ".cursor-plugin"],
     discover,
     read,
-    plugin_manifest: Some(Manifest { path: ".cursor-plugin/plugin.json", read: |_, _| {}, shipped: add_shipped }),
+    plugin_manifest: Some(Manifest { path: MANIFEST, read: |_, _| {}, shipped: add_shipped }),
     schema: Schema {
         layout: Layout::Handlers,
         fields: &[
@@ -111,8 +111,8 @@ static EVENTS: &[EventSpec] = &[
         .only(Only::Kinds(&[Kind::Write, Kind::Edit])),
     on(Event::USER_PROMPT_SUBMIT, Subject::Fixed("UserPromptSubmit"), Effect::Blocks).named("beforeSubmitPrompt"),
     on(Event::STOP, Subject::Fixed("Stop"), Effect::Blocks).named("stop"),
-    on(Event::SUBAGENT_START, SUBAGENT, Effect::Blocks).named("subagentStart"),
-    on(Event::SUBAGENT_STOP, SUBAGENT, Effect::Blocks).named("subagentStop"),
+    on(Event::SUBAGENT_START, Subject::AGENT_TYPE, Effect::Blocks).named("subagentStart"),
+    on(Event::SUBAGENT_STOP, Subject::AGENT_TYPE, Effect::Blocks).named("subagentStop"),
     // Cursor does not wait for this one, yet takes its context, which hookrun can give only by waiting.
     on(Event::SESSION_START, Subject::Ignored, Effect::Nothing).named("sessionStart").waiting(Waiting::Always),
     on(Event::SESSION_END, Subject::Ignored, Effect::Nothing).named("sessionEnd"),
@@ -174,13 +174,9 @@ fn discover(files: &mut dyn Files) {
 
 /// A plugin's manifest may name another file than the usual one.
 fn add_shipped(files: &mut dyn Files, folder: &Path) {
-    let manifest = files.peek(join_relative(folder, ".cursor-plugin/plugin.json")).unwrap_or_default();
-    match manifest["hooks"].as_str() {
-        Some(path) => {
-            files.load(files.source(normalize(&folder.join(path)), Scope::Explicit).of_plugin(&Plugin::at(folder)));
-        }
-        None => Manifest::add_usual_file(files, folder),
-    }
+    let manifest = files.peek(join_relative(folder, MANIFEST)).unwrap_or_default();
+    let path = normalize(&folder.join(manifest["hooks"].as_str().unwrap_or(Manifest::USUAL_FILE)));
+    files.load(files.source(path, Scope::Explicit).of_plugin(&Plugin::at(folder)));
 }
 
 fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {

@@ -2,17 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::shared::host::without_dialect;
 use crate::agent::claude;
-use crate::agent::shared::mcp;
 use crate::agent::shared::reply::{NestedAnswer, denial};
+use crate::agent::shared::{mcp, usual};
 use crate::base::json::Object;
 use crate::base::model::{Decision, Environment, Event, Verdict};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Rewrite};
-use crate::contract::host::event::on;
 use crate::contract::host::{
-    Borrowed, Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, Quirk, SettingsFile,
+    Borrowed, Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, Quirk, SettingsFile, on,
 };
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
 
@@ -39,7 +37,7 @@ pub static HOST: Host = Host {
     answer,
     unseen: &["whether you have told it to trust this workspace"],
     notes: &["hookrun was never run in it, and follows what others report"],
-    ..without_dialect("devin", "Devin CLI", &TOOLS, EVENTS, &INSTALLER)
+    ..usual::host("devin", "Devin CLI", &TOOLS, EVENTS, &INSTALLER)
 };
 
 /// All that it knows.

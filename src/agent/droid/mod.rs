@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::shared::host::without_dialect;
-use crate::agent::shared::mcp;
+use crate::agent::shared::{mcp, usual};
 use crate::base::json::Object;
 use crate::base::model::{Event, SystemFolder};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Allow, Block, Context, Feedback, Halt, Rewrite};
-use crate::contract::host::event::on;
 use crate::contract::host::{
     Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, OnWindows, Quirk, SettingsFile, WrittenHandler,
+    on,
 };
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
@@ -24,7 +23,7 @@ pub static HOST: Host = Host {
     translate,
     unseen: &["whether you have told it to trust this folder"],
     notes: &["`droid exec` shows its prompt to no hook"],
-    ..without_dialect("droid", "Factory Droid", &TOOLS, EVENTS, &INSTALLER)
+    ..usual::host("droid", "Factory Droid", &TOOLS, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &[

@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use super::{GEMINI, SYSTEM, home};
-use crate::agent::shared::host::with_dialect;
 use crate::agent::shared::reply::{NestedAnswer, denial, for_model, for_user, joined, new_result};
-use crate::agent::shared::{checkouts_in, mcp};
+use crate::agent::shared::{checkouts_in, mcp, usual};
 use crate::base::json::Object;
 use crate::base::model::{Decision, Event, Verdict};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::{named_by, on};
-use crate::contract::host::{Host, HostEvent, Incoming, Installer, Method, SettingsFile, WhenMissing};
+use crate::contract::host::{Host, HostEvent, Incoming, Installer, Method, SettingsFile, WhenMissing, named_by, on};
 
 pub static HOST: Host = Host {
     dotenv_files: &[".gemini/.env", ".env"],
@@ -22,7 +20,7 @@ pub static HOST: Host = Host {
         "whether you have told it to trust this folder",
         "whether an editor drives it over ACP, where it runs no hook on a tool call",
     ],
-    ..with_dialect(&GEMINI, EVENTS, &INSTALLER)
+    ..usual::host_with(&GEMINI, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &named_by(

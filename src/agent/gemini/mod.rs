@@ -1,6 +1,6 @@
 //! Gemini CLI (github.com/google-gemini/gemini-cli). Observed in version 0.72.0, and read in its source, December 2026.
 
-mod answer;
+pub mod answer;
 pub mod extensions;
 pub mod host;
 mod redaction;

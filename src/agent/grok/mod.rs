@@ -4,15 +4,14 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::shared::host::without_dialect;
 use crate::agent::claude;
 use crate::agent::shared::reply::replacement_as_text;
+use crate::agent::shared::usual;
 use crate::base::json::{Json, Object};
 use crate::base::model::{Environment, Event};
 use crate::contract::host::Ability::{Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
 use crate::contract::host::{
-    Borrowed, Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, Quirk, SettingsFile,
+    Borrowed, Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, Quirk, SettingsFile, on,
 };
 use crate::contract::{Call, ProjectFiles};
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
@@ -34,7 +33,7 @@ pub static HOST: Host = Host {
     replacement,
     unseen: &["whether you have told it to trust this folder"],
     notes: &["Context reaches its model only with a tool's result"],
-    ..without_dialect("grok", "Grok Build", &TOOLS, EVENTS, &INSTALLER)
+    ..usual::host("grok", "Grok Build", &TOOLS, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &[
@@ -144,11 +143,8 @@ fn translate(incoming: &mut Incoming) {
         let path = path.trim_start_matches([' ', '"', '\'']);
         !path.starts_with('/') && Path::new("/").join(path).starts_with(&cwd)
     };
-    if ["file_path", "target_file", "target_directory", "path"]
-        .iter()
-        .filter_map(|key| incoming.input().text(key))
-        .any(lacks_slash)
-    {
+    let path_keys = ["file_path", "target_file", "target_directory", "path"];
+    if path_keys.iter().filter_map(|key| incoming.input().text(key)).any(lacks_slash) {
         incoming.particulars.other_cwds.push("/".into());
     }
     if let Some(text) = own_result(&incoming.payload).and_then(|result| text_of(&result)) {

@@ -4,14 +4,12 @@
 
 use std::path::PathBuf;
 
-use super::shared::host::without_dialect;
-use crate::agent::shared::{mcp, plugin, text_of_parts};
+use crate::agent::shared::{mcp, plugin, text_of_parts, usual};
 use crate::base::json::Object;
 use crate::base::model::{Environment, Event};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Block, Context, Feedback, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
-use crate::contract::host::{Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, PluginTemplate};
+use crate::contract::host::{Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, PluginTemplate, on};
 use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 pub static HOST: Host = Host {
@@ -27,7 +25,7 @@ pub static HOST: Host = Host {
     answer: plugin::answer,
     unseen: &["whether it is started with --safe-mode, or with a profile that has other settings"],
     notes: &["No hook can block a prompt, and stop hooks run only after a file was edited"],
-    ..without_dialect("hermes", "Hermes", &TOOLS, EVENTS, &INSTALLER)
+    ..usual::host("hermes", "Hermes", &TOOLS, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &[

@@ -9,20 +9,6 @@ use crate::base::json::Type;
 use crate::base::model::{Code, Scope, join_relative, normalize};
 use crate::contract::{ConfigFile, Files, Handler, Hook, Loss, Plugin, Reader, Source, Subject, Trust, Written};
 
-/// The folder in which Jan keeps the settings and plugins of one project folder.
-struct Store {
-    project_folder: PathBuf,
-    path: PathBuf,
-    trust: Trust,
-}
-
-/// A linked git worktree, which shares the stores of its main checkout.
-#[derive(Clone)]
-struct Worktree {
-    top: PathBuf,
-    main: PathBuf,
-}
-
 pub fn discover(files: &mut dyn Files) {
     let stores = stores(files);
     for store in &stores {
@@ -31,50 +17,43 @@ pub fn discover(files: &mut dyn Files) {
         }
     }
     files.add_in_home(".jan/config.toml");
-    for Store { project_folder, path, trust } in stores {
-        files.load(files.source(path.join("agent.toml"), Scope::Project).in_folder(&project_folder).with_trust(trust));
+    for store in stores {
+        files.load(Source { path: store.path.join("agent.toml"), ..store });
     }
 }
 
-fn stores(files: &dyn Files) -> Vec<Store> {
+/// For each project folder, a source whose path is the folder in which Jan keeps its settings and plugins.
+fn stores(files: &dyn Files) -> Vec<Source> {
     let folders = &files.project().folders;
+    let store = |path, folder: &Path| files.source(path, Scope::Project).in_folder(folder);
     let Some(home) = files.environment().home().filter(|home| home.parent().is_some()) else {
         // With no home, the store is in the checkout, and may have come with it.
-        let in_checkout = |folder: &PathBuf| Store {
-            project_folder: folder.clone(),
-            path: join_relative(folder, ".jan/agent"),
-            trust: Trust::Needed,
-        };
-        return folders.iter().map(in_checkout).collect();
+        return folders.iter().map(|folder| store(join_relative(folder, ".jan/agent"), folder)).collect();
     };
     let projects = join_relative(home, ".jan/projects");
     // Most machines have no store, and only a listing needs to say where it would look.
     if !files.is_thorough() && !files.exists(&projects) {
         return Vec::new();
     }
-    let mut worktrees: HashMap<&Path, Option<Worktree>> = HashMap::new();
+    let mut known = HashMap::new();
     let mut stores = Vec::new();
     for folder in folders {
-        let worktree = worktree_around(files, folder, &worktrees);
-        let key = match &worktree {
-            Some(Worktree { top, main }) => normalize(&main.join(folder.strip_prefix(top).unwrap_or(folder))),
-            None => folder.clone(),
-        };
-        stores.push(Store {
-            project_folder: folder.clone(),
-            path: projects.join(store_name(&key)),
-            trust: Trust::Given,
-        });
-        worktrees.insert(folder, worktree);
+        let twin = in_main_checkout(files, folder, &known);
+        let path = projects.join(store_name(twin.as_ref().unwrap_or(folder)));
+        stores.push(store(path, folder).with_trust(Trust::Given));
+        known.insert(folder.as_path(), twin);
     }
     stores
 }
 
+/// A folder of a linked git worktree shares the store of the same folder in the main checkout.
+///
 /// `known` has the answers for the folders above, so that each `.git` is looked for once.
-fn worktree_around(files: &dyn Files, folder: &Path, known: &HashMap<&Path, Option<Worktree>>) -> Option<Worktree> {
+fn in_main_checkout(files: &dyn Files, folder: &Path, known: &HashMap<&Path, Option<PathBuf>>) -> Option<PathBuf> {
     for top in folder.ancestors() {
+        let moved_to = |other: &Path| Some(normalize(&other.join(folder.strip_prefix(top).ok()?)));
         if let Some(answer) = known.get(top) {
-            return answer.clone();
+            return moved_to(answer.as_ref()?);
         }
         let git = top.join(".git");
         if let Some(kind) = files.file_type(&git) {
@@ -83,7 +62,7 @@ fn worktree_around(files: &dyn Files, folder: &Path, known: &HashMap<&Path, Opti
             }
             let git_folder = normalize(&top.join(files.text_of(&git)?.strip_prefix("gitdir:")?.trim()));
             let worktrees = git_folder.parent().filter(|above| above.ends_with(".git/worktrees"))?;
-            return Some(Worktree { top: top.to_owned(), main: worktrees.parent()?.parent()?.to_owned() });
+            return moved_to(worktrees.parent()?.parent()?);
         }
     }
     None
@@ -99,17 +78,15 @@ fn store_name(key: &Path) -> String {
     format!("{name}-{:08x}", hash >> 32)
 }
 
-fn add_plugin(files: &mut dyn Files, store: &Store, plugin: &Plugin) {
+fn add_plugin(files: &mut dyn Files, store: &Source, plugin: &Plugin) {
     if plugin.name.starts_with(".installing-") {
         return;
     }
     let source = files.source(join_relative(&plugin.root, "hooks/hooks.json"), Scope::Plugin);
-    let source = source.in_folder(&store.project_folder).of_plugin(plugin).with_trust(store.trust);
+    let source = source.in_folder(&store.folder).of_plugin(plugin).with_trust(store.trust);
     let is_link = files.file_type(&plugin.root).is_some_and(|kind| kind.is_symlink());
     if files.is_thorough() && !is_link {
-        files.load(
-            Source { path: plugin.root.join(plugin_tools::MANIFEST), ..source.clone() }.read_by(plugin_tools::read),
-        );
+        files.load(source.at(plugin.root.join(plugin_tools::MANIFEST)).read_by(plugin_tools::read));
     }
     if let Some(file) = files.load(source)
         && is_link
@@ -133,10 +110,8 @@ pub fn read(reader: &mut Reader, root: &Node) {
         }
     }
     // Jan drops an entry whose glob is bad. Where the event has no use for a matcher, hookrun keeps it.
-    reader
-        .file
-        .hooks
-        .retain(|hook| hook.selector.matcher.problem().is_none() || hook.event.subject == Subject::Ignored);
+    let is_kept = |hook: &Hook| hook.selector.matcher.problem().is_none() || hook.event.subject == Subject::Ignored;
+    reader.file.hooks.retain(is_kept);
 }
 
 pub fn refine(reader: &mut Reader, _: Written, hook: &mut Hook) {

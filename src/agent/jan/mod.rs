@@ -53,8 +53,8 @@ pub static JAN: Dialect = Dialect {
     tools: Vocabulary {
         tools: &[
             tool(Kind::Shell, "shell", &[]),
-            tool(Kind::Write, "write", &[(Key::Path, "path"), (Key::Content, "content")]),
-            tool(Kind::Edit, "edit", &[(Key::Path, "path"), (Key::Old, "old_string"), (Key::New, "new_string")])
+            tool(Kind::Write, "write", keys::WRITE_AT_PATH),
+            tool(Kind::Edit, "edit", &[keys::PATH, (Key::Old, "old_string"), (Key::New, "new_string")])
                 .form(Form::EditList),
             tool(Kind::Read, "read", &[(Key::Path, "path")]),
             tool(Kind::Grep, "grep", keys::SEARCH),

@@ -6,10 +6,10 @@ use crate::agent::shared::usual;
 use crate::base::document::Impact;
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::{Answer, Code, Ending, Event, Fault, RunCode, Verdict};
-use crate::contract::output::{IN_NESTED, NESTED, Null, Printed, check_types};
+use crate::contract::output::{IN_NESTED, NESTED, Null, check_types};
 use crate::contract::{
-    CommandHandler, Dialect, Effect, EventSpec, Field, Flaw, Hook, Launch, LaunchContext, LintFacts, PayloadKey,
-    Reader, Run, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, WindowsShell, Written, Zero, on,
+    CommandHandler, Dialect, Effect, EventSpec, Field, Flaw, Hook, Launch, LaunchContext, LintFacts, PayloadContext,
+    PayloadKey, Reader, Run, Schedule, Schema, Subject, Timeouts, UnixShell, Waiting, Written, Zero, on,
 };
 use crate::matcher::{Flavor, Matcher};
 use crate::process::{Linger, Reading, Streams};
@@ -87,7 +87,6 @@ pub static JCODE: Dialect = Dialect {
     },
     keys: payload_keys,
     launch,
-    windows: WindowsShell::SH,
     streams: Streams { cap: 1 << 20, linger: Linger::AtMost(Duration::from_millis(500)), stdout: Reading::Always },
     decode,
     schedule: Schedule { stops_at_deny: true, passes_rewrites_on: true, ..Schedule::SERIAL },
@@ -109,15 +108,9 @@ fn refine(reader: &mut Reader, _: Written, hook: &mut Hook) {
     }
     if hook.selector.text.as_deref().and_then(as_one_regex).is_some() {
         let message = "jcode splits a matcher at every `|`, even inside brackets";
-        reader
-            .report(
-                Impact::Quiet,
-                Code::DeadMatcher,
-                &hook.selector.span,
-                message,
-                "Write `edit|write` for `^(edit|write)$`",
-            )
-            .costs("There the broken halves match nothing; hookrun takes it as one regex");
+        let help = "Write `edit|write` for `^(edit|write)$`";
+        let finding = reader.report(Impact::Quiet, Code::DeadMatcher, &hook.selector.span, message, help);
+        finding.costs("There the broken halves match nothing; hookrun takes it as one regex");
     }
 }
 
@@ -148,31 +141,25 @@ fn as_one_regex(text: &str) -> Option<Matcher> {
 
 /// jcode leaves out a key whose value is empty or false.
 fn payload_keys(spec: &EventSpec) -> Vec<PayloadKey> {
-    let session =
-        PayloadKey::built_sometimes("session_id", |context| unless_empty(context.call.fields.given("session_id")));
+    let built = PayloadKey::built_sometimes;
+    let session = built("session_id", |context| unless_empty(context, "session_id"));
     let mut keys = vec![session, PayloadKey::CWD, PayloadKey::EVENT_NAME];
     if spec.matches_tools() {
         keys.extend([PayloadKey::TOOL_NAME, PayloadKey::TOOL_INPUT]);
     }
-    keys.extend(match spec.event {
-        Event::POST_TOOL_USE | Event::POST_TOOL_USE_FAILURE => {
-            Some(PayloadKey::built_sometimes("tool_response", |context| {
-                unless_empty(Some(&context.call.result_text()))
-            }))
-        }
-        Event::USER_PROMPT_SUBMIT => {
-            Some(PayloadKey::built_sometimes("prompt", |context| unless_empty(context.call.fields.given("prompt"))))
-        }
-        Event::STOP => Some(PayloadKey::built_sometimes("stop_hook_active", |context| {
-            unless_empty(context.call.fields.given("stop_hook_active"))
-        })),
-        _ => None,
-    });
+    let result =
+        built("tool_response", |context| Some(context.call.result_text()).filter(|text| !text.is_empty_or_false()));
+    match spec.event {
+        Event::POST_TOOL_USE | Event::POST_TOOL_USE_FAILURE => keys.push(result),
+        Event::USER_PROMPT_SUBMIT => keys.push(built("prompt", |context| unless_empty(context, "prompt"))),
+        Event::STOP => keys.push(built("stop_hook_active", |context| unless_empty(context, "stop_hook_active"))),
+        _ => {}
+    }
     keys
 }
 
-fn unless_empty(value: Option<&Json>) -> Option<Json> {
-    value.filter(|value| !value.is_empty_or_false()).cloned()
+fn unless_empty(context: &PayloadContext, key: &str) -> Option<Json> {
+    context.call.fields.given(key).filter(|value| !value.is_empty_or_false()).cloned()
 }
 
 fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
@@ -196,9 +183,7 @@ fn decode(run: &Run) -> Answer {
                 send that process's output to /dev/null";
             Answer::failed(Fault { code: RunCode::Exit, what: what.into() })
         }
-        (Ending::Exited(0), Printed::Object(object)) => read_answer(run, &object).unwrap_or_else(Answer::failed),
-        (Ending::Exited(0), Printed::Broken(fault)) => Answer::failed(fault),
-        (Ending::Exited(0), _) => Answer::default(),
+        (Ending::Exited(0), printed) => printed.answer(|top| read_answer(run, top)),
         (Ending::Exited(2), _) => Answer::deny(run.stderr().unwrap_or_default()),
         (Ending::TimedOut(_), _) => Answer::failed(run.failure()),
         (Ending::SpawnFailed(error), _) => {

@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use super::shared::host::without_dialect;
 use crate::agent::shared::reply::NestedAnswer;
-use crate::agent::shared::text_of_parts;
+use crate::agent::shared::{text_of_parts, usual};
 use crate::base::json::Object;
 use crate::base::model::{Decision, Event, SystemFolder};
 use crate::contract::host::Ability::{Block, Context, ReplaceResult, Rewrite};
@@ -27,7 +26,7 @@ pub static HOST: Host = Host {
     translate,
     answer,
     notes: &["It shows hooks 2,000 characters of a result, takes no feedback, and fires no stop under --prompt"],
-    ..without_dialect("kimi", "Kimi Code", &TOOLS, EVENTS, &INSTALLER)
+    ..usual::host("kimi", "Kimi Code", &TOOLS, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &[

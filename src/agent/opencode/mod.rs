@@ -2,21 +2,19 @@
 //!
 //! The plugin sends a hook's two arguments as `input` and `output`, with `cwd` and the names of the MCP servers.
 
-use crate::agent::shared::host::without_dialect;
-use crate::agent::shared::{mcp, plugin, text_of_parts};
+use crate::agent::shared::{mcp, plugin, text_of_parts, usual};
 use crate::base::json::Json;
 use crate::base::model::Event;
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Block, Context, Feedback, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
-use crate::contract::host::{Host, HostEvent, Incoming, Installer};
+use crate::contract::host::{Host, HostEvent, Incoming, Installer, on};
 use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 pub static HOST: Host = Host {
     translate,
     answer: plugin::answer,
     unseen: &["whether it is started as `opencode run`, which exits before a hook can block a stop"],
-    ..without_dialect("opencode", "OpenCode", &TOOLS, EVENTS, &INSTALLER)
+    ..usual::host("opencode", "OpenCode", &TOOLS, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &[
@@ -29,17 +27,14 @@ static EVENTS: &[HostEvent] = &[
 ];
 
 const PATH: (Key, &str) = (Key::Path, "filePath");
+const EDIT: &[(Key, &str)] = &[PATH, (Key::Old, "oldString"), (Key::New, "newString"), (Key::ReplaceAll, "replaceAll")];
 
 static TOOLS: Vocabulary = Vocabulary {
     tools: &[
         tool(Kind::Shell, "bash", &[(Key::Folder, "workdir")]),
         tool(Kind::Read, "read", &[PATH]),
         tool(Kind::Write, "write", &[PATH, (Key::Content, "content")]),
-        tool(
-            Kind::Edit,
-            "edit",
-            &[PATH, (Key::Old, "oldString"), (Key::New, "newString"), (Key::ReplaceAll, "replaceAll")],
-        ),
+        tool(Kind::Edit, "edit", EDIT),
         tool(Kind::Patch, "apply_patch", &[(Key::Patch, "patchText")]),
         tool(Kind::Grep, "grep", &[(Key::Folder, "path"), (Key::Named("glob"), "include")]),
         tool(Kind::Glob, "glob", keys::SEARCH),

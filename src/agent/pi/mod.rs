@@ -4,13 +4,11 @@
 
 use std::path::PathBuf;
 
-use crate::agent::shared::host::without_dialect;
-use crate::agent::shared::{mcp, plugin};
+use crate::agent::shared::{mcp, plugin, usual};
 use crate::base::model::{Environment, Event};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
-use crate::contract::host::event::on;
-use crate::contract::host::{Host, HostEvent, Incoming, Installer};
+use crate::contract::host::{Host, HostEvent, Incoming, Installer, on};
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, result_text, tool};
 
 pub static HOST: Host = Host {
@@ -23,7 +21,7 @@ pub static HOST: Host = Host {
     translate,
     answer: plugin::answer,
     unseen: &["whether you have told it to trust this project, or start it with --no-extensions"],
-    ..without_dialect("pi", "pi", &TOOLS, EVENTS, &INSTALLER)
+    ..usual::host("pi", "pi", &TOOLS, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &[

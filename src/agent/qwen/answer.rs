@@ -1,11 +1,12 @@
 //! A hook's answer to Qwen Code, which reads JSON from stderr too.
 
 use crate::agent::claude::answer::read_request_decision;
+use crate::agent::gemini::answer::whatever_the_exit_code;
 use crate::base::json::Object;
 use crate::base::model::text::non_blank;
 use crate::base::model::{Answer, Ending, Event, Fault, Verdict};
 use crate::contract::Run;
-use crate::contract::output::{NESTED, Printed};
+use crate::contract::output::{NESTED, Printed, verdict_or_none};
 
 /// The events on which plain text on stdout is context for the model.
 const TAKES_TEXT: [&str; 3] = ["SessionStart", "UserPromptSubmit", "UserPromptExpansion"];
@@ -19,13 +20,7 @@ pub fn decode(run: &Run) -> Answer {
     let takes_text = stdout.is_some() && TAKES_TEXT.contains(&run.event.name);
     let said = stdout.or(run.stderr()).unwrap_or_default();
     match (run.code(), Printed::read(&said)) {
-        (code, Printed::Object(object)) => {
-            let mut answer = read_answer(run, &object).unwrap_or_else(Answer::failed);
-            if code != Some(0) && answer.verdict != Verdict::Deny {
-                answer.fault = Some(run.failure());
-            }
-            answer
-        }
+        (_, json @ Printed::Object(_)) => whatever_the_exit_code(run, json.answer(|top| read_answer(run, top))),
         (Some(2), Printed::Nothing) => Answer::failed(run.silent_block()),
         (Some(2), _) => Answer::deny(said),
         (Some(0), Printed::Broken(fault)) => Answer::failed(fault),
@@ -39,9 +34,7 @@ fn read_answer(run: &Run, top: &Object) -> Result<Answer, Fault> {
     let nested = top.object(NESTED).unwrap_or_default();
     let stops = top.flag("continue") == Some(false);
     let mut answer = Answer { reason: top.text("reason"), message: top.text("systemMessage"), ..Answer::default() };
-    if matches!(top.text("decision").as_deref(), Some("block" | "deny")) {
-        answer.verdict = Verdict::Deny;
-    }
+    answer.verdict = verdict_or_none(top, "decision", &["block", "deny"]);
     match run.event.event {
         // Neither `allow`, a rewrite nor context has any effect here, and `continue: false` only blocks the call.
         Event::PRE_TOOL_USE => {

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::files::SYSTEM;
 use super::{QWEN, home};
-use crate::agent::shared::checkouts_in;
-use crate::agent::shared::host::with_dialect;
 use crate::agent::shared::reply::{NestedAnswer, denial};
+use crate::agent::shared::{checkouts_in, usual};
 use crate::base::json::Object;
 use crate::base::model::{Decision, Event};
 use crate::contract::ProjectFiles;
@@ -25,7 +24,7 @@ pub static HOST: Host = Host {
         "whether you have told it to trust this folder, if folder trust is on",
         "whether it is started with --bare or --safe-mode",
     ],
-    ..with_dialect(&QWEN, EVENTS, &INSTALLER)
+    ..usual::host_with(&QWEN, EVENTS, &INSTALLER)
 };
 
 static EVENTS: &[HostEvent] = &[

@@ -20,8 +20,6 @@ use crate::process::Language;
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 const FOLDER_VARIABLES: [&str; 3] = ["QWEN_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"];
-const TRIGGER: Subject = Subject::Key("trigger", &["manual", "auto"]);
-const AGENT: Subject = Subject::Key("agent_type", &[]);
 
 pub static QWEN: Dialect = Dialect {
     name: "qwen",
@@ -61,12 +59,12 @@ pub static QWEN: Dialect = Dialect {
         on(Event("UserPromptExpansion"), Subject::Key("command_name", &[]), Effect::Blocks),
         on(Event::STOP, Subject::Ignored, Effect::Blocks),
         on(Event("StopFailure"), Subject::Key("error", &[]), Effect::Nothing),
-        on(Event::SUBAGENT_START, AGENT, Effect::Nothing),
-        on(Event::SUBAGENT_STOP, AGENT, Effect::Blocks),
+        on(Event::SUBAGENT_START, Subject::AGENT_TYPE, Effect::Nothing),
+        on(Event::SUBAGENT_STOP, Subject::AGENT_TYPE, Effect::Blocks),
         on(Event::SESSION_START, Subject::Key("source", &[]), Effect::Nothing),
         on(Event::SESSION_END, Subject::Key("reason", &[]), Effect::Nothing),
-        on(Event::PRE_COMPACT, TRIGGER, Effect::Nothing),
-        on(Event::POST_COMPACT, TRIGGER, Effect::Nothing),
+        on(Event::PRE_COMPACT, Subject::TRIGGER, Effect::Nothing),
+        on(Event::POST_COMPACT, Subject::TRIGGER, Effect::Nothing),
         on(Event::NOTIFICATION, Subject::Key("notification_type", &[]), Effect::Nothing),
         on(Event("MessageDisplay"), Subject::Ignored, Effect::Nothing),
         on(Event("InstructionsLoaded"), Subject::Key("file_path", &[]), Effect::Nothing),

@@ -1,6 +1,5 @@
 //! Small helpers that several agents' files need.
 
-pub mod host;
 pub mod mcp;
 pub mod plugin;
 pub mod reply;
@@ -32,7 +31,11 @@ pub fn content_blocks(result: &Json) -> Json {
     if list.as_array().is_some_and(|items| items.iter().all(is_block)) {
         return list.clone();
     }
-    vec![Object::default().with("type", "text").with("text", result_text(result)).into()].into()
+    text_blocks(result_text(result))
+}
+
+pub fn text_blocks(text: Json) -> Json {
+    vec![Object::default().with("type", "text").with("text", text).into()].into()
 }
 
 /// The text of a prompt that is a list of parts, some of which may be images.

@@ -1,6 +1,8 @@
-//! What a dialect is like where its own file does not say otherwise: the most common value, or no such feature.
+//! What a dialect or a host is like unless its own file says otherwise: the most common value, or no such feature.
 
+use super::reply::{replacement_as_text, usual_answer};
 use crate::base::model::Answer;
+use crate::contract::host::{Host, HostEvent, Installer};
 use crate::contract::{
     DEFAULT_CAP, Dialect, Field, Layout, LintFacts, Loss, ProjectFiles, Schedule, Schema, Timeouts, WindowsShell, Zero,
 };
@@ -8,7 +10,7 @@ use crate::matcher::Matcher;
 use crate::process::{Linger, Reading, Streams};
 use crate::tool::{Mcp, Vocabulary};
 
-/// Every dialect sets the fields before `by_default`. One that forgets `launch` or `decode` fails each hook.
+/// Every dialect sets the fields up to `decode`. One that forgets `launch` or `decode` fails each hook.
 pub const DIALECT: Dialect = Dialect {
     name: "",
     title: "",
@@ -21,8 +23,8 @@ pub const DIALECT: Dialect = Dialect {
     tools: Vocabulary::of(Mcp::AsGiven, &[]),
     keys: |_| Vec::new(),
     launch: |_, _| Err("its dialect does not say how".into()),
-    windows: WindowsShell::SH,
     decode: |run| Answer::failed(run.failure()),
+    windows: WindowsShell::SH,
     schedule: Schedule::SERIAL,
     lint: LINT,
     by_default: false,
@@ -42,7 +44,7 @@ pub const DIALECT: Dialect = Dialect {
 pub const SCHEMA: Schema = Schema {
     timeouts: Timeouts::whole_seconds(60.0, Zero::Default),
     layout: Layout::Groups,
-    command_keys: Schema::ONE_COMMAND,
+    command_keys: |_| &["command"],
     other_handlers: &[],
     other_keys: &[],
     reads_null_as_absent: true,
@@ -64,3 +66,38 @@ pub const LINT: LintFacts = LintFacts {
     drops_foreign_file: |_| false,
     keys_below: |_, _, _| None,
 };
+
+pub const fn host(
+    name: &'static str,
+    title: &'static str,
+    tools: &'static Vocabulary,
+    events: &'static [HostEvent],
+    installer: &'static Installer,
+) -> Host {
+    Host {
+        name,
+        title,
+        dialect: None,
+        borrows: None,
+        tools,
+        events,
+        installer,
+        other_files: &[],
+        file_for: |usual, _| usual.to_owned(),
+        obstacle: |_| None,
+        quirks: &[],
+        dotenv_files: &[],
+        start_folder: |_, _| None,
+        renamed_keys: &[],
+        translate: |_| {},
+        replacement: replacement_as_text,
+        answer: usual_answer,
+        withheld: |_, _| Vec::new(),
+        unseen: &[],
+        notes: &[],
+    }
+}
+
+pub const fn host_with(dialect: &'static Dialect, events: &'static [HostEvent], installer: &'static Installer) -> Host {
+    Host { dialect: Some(dialect), ..host(dialect.name, dialect.title, &dialect.tools, events, installer) }
+}

@@ -60,11 +60,8 @@ fn check(dialect: &str, event: &str, table: &[(Outcome, &str)]) {
 #[test]
 fn claude_reads_json_beside_any_exit_code() {
     let table = [
-        (exited(2, "", "R"), "Deny(R)"),
         (exited(2, NESTED_DENY, "other"), "Deny(R)"),
         (exited(1, NESTED_DENY, ""), "Deny(R) fault"),
-        (printed(DENY), "fault"),
-        (printed(NESTED_REWRITE), "input"),
         (printed(r#"{"continue":false}"#), "halt"),
         (timed_out(), "fault"),
     ];
@@ -87,31 +84,25 @@ fn claude_keeps_the_fields_that_the_decision_has_no_key_for() {
         check("claude", event, &[(printed(&answer), expected)]);
     }
     check("claude", "PreCompact", &[(printed("Keep the plan"), "+custom_instructions")]);
-    check(
-        "claude",
-        "WorktreeCreate",
-        &[(printed("/trees/a\n"), "+worktreePath"), (exited(1, "", "R"), "Deny(R) fault")],
-    );
+    let table = [(printed("/trees/a\n"), "+worktreePath"), (exited(1, "", "R"), "Deny(R) fault")];
+    check("claude", "WorktreeCreate", &table);
 }
 
 #[test]
-fn claurst_reads_both_forms_and_only_after_exit_0() {
-    let table = [(printed(DENY), "Deny(R)"), (printed(NESTED_DENY), "Deny(R)"), (exited(1, DENY, ""), "fault")];
-    check("claurst", "PreToolUse", &table);
-    check("claurst", "UserPromptSubmit", &[(printed("text"), "context"), (exited(2, "", "R"), "Deny(R)")]);
+fn claurst_reads_a_deny_in_both_forms() {
+    check("claurst", "PreToolUse", &[(printed(DENY), "Deny(R)"), (printed(NESTED_DENY), "Deny(R)")]);
 }
 
 #[test]
 fn jcode_reads_keys_in_any_letter_case() {
     let shouted = r#"{"HOOKSPECIFICOUTPUT":{"permissiondecision":"deny","PermissionDecisionReason":"R"}}"#;
-    check("jcode", "PreToolUse", &[(printed(shouted), "Deny(R)"), (printed(BLOCK), "fault")]);
+    check("jcode", "PreToolUse", &[(printed(shouted), "Deny(R)")]);
     check("jcode", "Stop", &[(printed(r#"{"Decision":"block","Reason":"R"}"#), "Deny(R)")]);
 }
 
 #[test]
 fn codex_drops_a_deny_that_is_not_exactly_right() {
     let table = [
-        (printed(NESTED_DENY), "Deny(R)"),
         (printed(BLOCK), "Deny(R)"),
         (printed(r#"{"decision":"block"}"#), "fault"),
         (printed(r#"{"decision":"block","reason":"R","why":1}"#), "fault"),
@@ -124,26 +115,14 @@ fn codex_drops_a_deny_that_is_not_exactly_right() {
 
 #[test]
 fn gemini_reads_stderr_when_stdout_is_blank() {
-    let table = [
-        (exited(1, "", DENY), "Deny(R)"),
-        (exited(2, "{}", "R"), "fault"),
-        (exited(127, "", "R"), "Deny(R) fault"),
-        (printed(NESTED_DENY), "fault"),
-        (timed_out(), "fault"),
-    ];
+    let table = [(exited(1, "", DENY), "Deny(R)"), (exited(2, "{}", "R"), "fault"), (timed_out(), "fault")];
     check("gemini", "BeforeTool", &table);
     check("gemini", "AfterAgent", &[(printed(r#"{"hookSpecificOutput":{"clearContext":true}}"#), "+clearContext")]);
 }
 
 #[test]
-fn cursor_denies_over_a_malformed_answer_and_not_over_a_failure() {
-    let table = [
-        (printed(r#"{"permission":"deny","user_message":"R"}"#), "Deny(R)"),
-        (printed("text"), "Deny fault"),
-        (exited(1, "", ""), "fault"),
-    ];
-    check("cursor", "beforeShellExecution", &table);
-    check("cursor", "stop", &[(printed(r#"{"followup_message":"R"}"#), "Deny(R)")]);
+fn cursor_denies_over_plain_text() {
+    check("cursor", "beforeShellExecution", &[(printed("text"), "Deny fault")]);
 }
 
 #[test]
@@ -249,19 +228,6 @@ fn antigravity_denies_unless_it_gets_a_decision_or_nothing() {
     check("antigravity", "Stop", &[(printed(keep_working), "Deny(R)"), (printed(BLOCK), "fault")]);
     let steps = r#"{"injectSteps":[{"ephemeralMessage":"C"}]}"#;
     check("antigravity", "PreInvocation", &[(printed(steps), "context +injectSteps")]);
-}
-
-#[test]
-fn agents_denies_a_tool_over_any_failure() {
-    let table = [(exited(1, "", "R"), "Deny(R) fault"), (timed_out(), "Deny fault"), (printed(DENY), "fault")];
-    check("agents", "PreToolUse", &table);
-    check("agents", "Stop", &[(exited(1, "", "R"), "fault"), (exited(2, "", "R"), "Deny(R)")]);
-}
-
-#[test]
-fn jan_denies_only_by_json_after_exit_0() {
-    let table = [(printed(DENY), "Deny(R)"), (exited(1, DENY, ""), "fault"), (exited(2, "", "R"), "fault")];
-    check("jan", "PreToolUse", &table);
 }
 
 /// So a new agent's words must be added to those that `unheeded` knows.

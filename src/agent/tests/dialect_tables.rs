@@ -72,11 +72,7 @@ fn running(dialect: &Dialect) -> Vec<String> {
 }
 
 fn handlers(dialect: &Dialect) -> Vec<String> {
-    let runs = |kind: &&str| match *kind {
-        "http" => dialect.http.is_some(),
-        "prompt" | "agent" => dialect.prompts.is_some(),
-        _ => false,
-    };
+    let runs = |kind: &&str| dialect.has_rules_for(kind);
     let (run, skipped): (Vec<&str>, Vec<&str>) = dialect.schema.other_handlers.iter().copied().partition(runs);
     vec![code_list(["command"].into_iter().chain(run)), code_list(skipped)]
 }

@@ -41,19 +41,12 @@ fn files(host: &Host) -> Vec<String> {
     let environment: Environment = [(Environment::HOME_VARIABLE, "~")].into_iter().collect();
     let user_folder = (installer.user_folder)(&environment).unwrap().to_string_lossy().replace('\\', "/");
     let is_read_from_below = matches!(installer.project_files, ProjectFiles::Root | ProjectFiles::RootToStart);
-    vec![
-        format!("`{}`", host.name),
-        installer.project_file.map_or("–".to_owned(), |file| format!("`{file}`")),
-        if installer.project_file.is_none() {
-            "–"
-        } else if is_read_from_below {
-            "yes"
-        } else {
-            "no"
-        }
-        .to_owned(),
-        format!("`{user_folder}/{}`", installer.user_file),
-    ]
+    let (project_file, from_below) = match installer.project_file {
+        Some(file) => (format!("`{file}`"), if is_read_from_below { "yes" } else { "no" }),
+        None => ("–".to_owned(), "–"),
+    };
+    let user_file = format!("`{user_folder}/{}`", installer.user_file);
+    vec![format!("`{}`", host.name), project_file, from_below.to_owned(), user_file]
 }
 
 fn occasions_for(host: &Host, ability: Ability) -> String {

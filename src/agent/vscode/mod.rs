@@ -2,15 +2,14 @@
 //!
 //! Its makers will remove this way of running hooks, so hookrun answers its calls and is never registered in it.
 
-use super::shared::host::without_dialect;
 use crate::agent::copilot;
 use crate::agent::shared::reply::{NestedAnswer, denial};
+use crate::agent::shared::usual;
 use crate::base::json::Object;
 use crate::base::model::{Decision, Environment, Event};
 use crate::contract::SecondReader;
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Rewrite};
-use crate::contract::host::event::on;
-use crate::contract::host::{Borrowed, Host, HostEvent};
+use crate::contract::host::{Borrowed, Host, HostEvent, on};
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 pub static HOST: Host = Host {
@@ -23,7 +22,7 @@ pub static HOST: Host = Host {
         runs_on: |_, event| EVENTS.iter().any(|listed| listed.event == event) && !event.is_stop(),
     }),
     answer,
-    ..without_dialect("vscode", "VS Code", &TOOLS, EVENTS, &copilot::host::INSTALLER)
+    ..usual::host("vscode", "VS Code", &TOOLS, EVENTS, &copilot::host::INSTALLER)
 };
 
 pub static READER: SecondReader = SecondReader {
@@ -47,6 +46,7 @@ static EVENTS: &[HostEvent] = &[
 
 const PATH: (Key, &str) = (Key::Path, "filePath");
 const EDIT: &[(Key, &str)] = &[PATH, (Key::Old, "oldString"), (Key::New, "newString")];
+const RENAME: &[(Key, &str)] = &[PATH, (Key::Path, "uri"), (Key::Old, "symbol"), (Key::New, "newName")];
 const TASK: &[(Key, &str)] =
     &[(Key::COMMAND, "task.command"), (Key::Named("args"), "task.args"), (Key::Named("cwd"), "workspaceFolder")];
 
@@ -64,11 +64,7 @@ static TOOLS: Vocabulary = Vocabulary::of(
         tool(Kind::Edit, "multi_replace_string_in_file", EDIT).each("replacements"),
         tool(Kind::Edit, "insert_edit_into_file", &[PATH, (Key::New, "code")]),
         tool(Kind::Edit, "edit_notebook_file", &[PATH, (Key::New, "newCode")]).form(Form::Notebook),
-        tool(
-            Kind::Edit,
-            "vscode_renameSymbol",
-            &[PATH, (Key::Path, "uri"), (Key::Old, "symbol"), (Key::New, "newName")],
-        ),
+        tool(Kind::Edit, "vscode_renameSymbol", RENAME),
         tool(Kind::Patch, "apply_patch", &[(Key::Patch, "input")]),
         tool(Kind::Grep, "grep_search", &[(Key::PATTERN, "query"), (Key::Named("glob"), "includePattern")]),
         tool(Kind::Glob, "file_search", &[(Key::PATTERN, "query")]),

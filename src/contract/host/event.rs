@@ -11,7 +11,7 @@ const MARGIN: Duration = Duration::from_secs(5);
 /// The most of a short limit that the margin may take.
 const LARGEST_MARGIN_SHARE: f64 = 0.2;
 /// The limit on an event that neither the host's value nor its dialect lists.
-const USUAL_LIMIT: Duration = Duration::from_secs(60);
+const USUAL_SECONDS: u64 = 60;
 
 /// A kind of answer that a host can act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,17 +122,13 @@ pub fn limit_that_leaves(time: Duration) -> Duration {
 }
 
 impl Host {
+    /// For an event that `install` does not register, the host's dialect says what an answer to it can do.
     pub fn event_for(&self, event: Event) -> HostEvent {
-        match self.events.iter().find(|listed| listed.serves(event)) {
-            Some(listed) => *listed,
-            None => self.unlisted_event(event),
-        }
-    }
-
-    /// An event that `install` does not register. The host's dialect says what an answer to it can do.
-    fn unlisted_event(&self, event: Event) -> HostEvent {
         use Ability::{Allow, Ask, Block, Context, Halt};
-        let mut unlisted = HostEvent { limit: USUAL_LIMIT, ..on(event, 0, &[]).registered(Registered::Never) };
+        if let Some(listed) = self.events.iter().find(|listed| listed.serves(event)) {
+            return *listed;
+        }
+        let mut unlisted = on(event, USUAL_SECONDS, &[]).registered(Registered::Never);
         if let Some(dialect) = self.dialect
             && let Some(spec) = dialect.spec_for(event)
         {

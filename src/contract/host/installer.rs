@@ -12,7 +12,6 @@ pub struct Installer {
     pub project_files: ProjectFiles,
     /// Below a folder of the project. One of these shows that the host is in use there.
     pub settings_folders: &'static [&'static str],
-    /// The folder of the user's settings.
     pub user_folder: fn(&Environment) -> Option<PathBuf>,
     /// Below `user_folder`.
     pub user_file: &'static str,

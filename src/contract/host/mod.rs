@@ -7,7 +7,7 @@ mod installer;
 
 use std::path::{Path, PathBuf};
 
-pub use event::{Ability, HostEvent, Registered};
+pub use event::{Ability, HostEvent, Registered, named_by, on};
 pub use file::{HostFile, WrittenHandler};
 pub use incoming::{Incoming, Particulars};
 pub use installer::{Installer, Method, OnWindows, PluginTemplate, SettingsFile, WhenMissing};
@@ -18,7 +18,7 @@ use crate::base::json::{Json, Object};
 use crate::base::model::{Decision, Environment, Event, Project, Scope};
 use crate::tool::Vocabulary;
 
-/// How hookrun serves as one agent's hook. `agent::shared::host` has the values for what an agent leaves out.
+/// How hookrun serves as one agent's hook. `agent::shared::usual` has the values for what an agent leaves out.
 pub struct Host {
     pub name: &'static str,
     /// The agent's name in messages.
@@ -27,7 +27,6 @@ pub struct Host {
     pub dialect: Option<&'static Dialect>,
     /// Another host's files that this one runs too, though it gives those hooks its own payload.
     pub borrows: Option<Borrowed>,
-    /// The host's own tools.
     pub tools: &'static Vocabulary,
     pub events: &'static [HostEvent],
     pub installer: &'static Installer,

@@ -13,7 +13,12 @@ impl Dialect {
             run.event = hook.event_on(call.event);
         }
         let handler = run.hook.map(|hook| &hook.handler);
-        let mut answer = self.decode_for(handler, &run);
+        // A run with no handler is a command's. A dialect without rules for a type of handler never loads one.
+        let mut answer = match (handler, &self.http, &self.prompts) {
+            (Some(Handler::Http(_)), Some(rules), _) => (rules.decode)(&run),
+            (Some(Handler::Prompt(prompt)), _, Some(rules)) => (rules.decode)(&run, prompt),
+            _ => (self.decode)(&run),
+        };
         for text in [&mut answer.reason, &mut answer.context, &mut answer.feedback, &mut answer.message] {
             *text = text.take().and_then(non_blank);
         }
@@ -29,16 +34,6 @@ impl Dialect {
             answer.result = None;
         }
         answer
-    }
-
-    /// A run with no handler is a command's. A dialect without rules for a type of handler never loads one.
-    fn decode_for(&self, handler: Option<&Handler>, run: &Run) -> Answer {
-        let by_own_rules = match handler {
-            Some(Handler::Http(_)) => self.http.as_ref().map(|rules| (rules.decode)(run)),
-            Some(Handler::Prompt(prompt)) => self.prompts.as_ref().map(|rules| (rules.decode)(run, prompt)),
-            Some(Handler::Command(_) | Handler::Unsupported { .. }) | None => None,
-        };
-        by_own_rules.unwrap_or_else(|| (self.decode)(run))
     }
 
     /// Keeps the verdict only where the event can act on it.

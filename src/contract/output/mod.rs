@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::base::json::{Json, Object, Type};
 use crate::base::model::text::shorten;
-use crate::base::model::{Fault, Verdict};
+use crate::base::model::{Answer, Fault, Verdict};
 
 /// The key under which several agents take the fields that belong to one event.
 pub const NESTED: &str = "hookSpecificOutput";
@@ -42,6 +42,15 @@ impl Printed {
             Err(error) => Self::Broken(discarded(&format!(
                 "it is not valid JSON ({error}); build it with a JSON encoder such as jq"
             ))),
+        }
+    }
+
+    /// What `read` makes of an object. A broken one is a failure, and plain text is no answer.
+    pub fn answer(self, read: impl FnOnce(&Object) -> Result<Answer, Fault>) -> Answer {
+        match self {
+            Self::Object(object) => read(&object).unwrap_or_else(Answer::failed),
+            Self::Broken(fault) => Answer::failed(fault),
+            Self::Nothing | Self::Text(_) => Answer::default(),
         }
     }
 }
@@ -84,12 +93,21 @@ pub fn verdict(object: &Object, key: &str, words: &[&str]) -> Result<Option<Verd
     if !words.contains(&word.as_str()) {
         return Err(discarded(&format!("`{key}` is '{}'; make it one of {}", shorten(&word, 40), words.join(", "))));
     }
-    Ok(match word.as_str() {
-        "allow" | "approve" => Some(Verdict::Allow),
-        "ask" | "defer" => Some(Verdict::Ask),
-        "deny" | "block" => Some(Verdict::Deny),
-        _ => None,
-    })
+    Ok(Some(meaning(&word)))
+}
+
+/// The same, for an agent that passes over any other word.
+pub fn verdict_or_none(object: &Object, key: &str, words: &[&str]) -> Verdict {
+    object.text(key).filter(|word| words.contains(&word.as_str())).map_or(Verdict::None, |word| meaning(&word))
+}
+
+fn meaning(word: &str) -> Verdict {
+    match word {
+        "allow" | "approve" => Verdict::Allow,
+        "ask" | "defer" => Verdict::Ask,
+        "deny" | "block" => Verdict::Deny,
+        _ => Verdict::None,
+    }
 }
 
 /// Those of `keys` that an object has, for `Answer::extra`.

@@ -287,20 +287,18 @@ impl Reader<'_> {
                 selector.matcher = self.matcher(written, &node.span, event);
                 selector.text = Some(written.to_owned());
                 selector.span = node.span.clone();
-            } else if node.kind() != Type::Null {
-                self.mistyped_matcher(Impact::Lost, node, event);
-                return None;
             } else if !self.is_absent(node) {
-                self.mistyped_matcher(Impact::Quiet, node, event);
+                let impact = if node.kind() == Type::Null { Impact::Quiet } else { Impact::Lost };
+                let message = format!("the matcher is {}, not a string", node.kind());
+                let help = "Write it as one string, or leave it out to match everything";
+                let loss = self.loss(event.event, Flaw::Mistyped);
+                self.report_loss(impact, loss, Code::BadMatcher, &node.span, message, help);
+                if node.kind() != Type::Null {
+                    return None;
+                }
             }
         }
         Some(Parent { event, selector: Rc::new(selector), matcher })
-    }
-
-    fn mistyped_matcher(&mut self, impact: Impact, node: &Node, event: &EventSpec) {
-        let message = format!("the matcher is {}, not a string", node.kind());
-        let help = "Write it as one string, or leave it out to match everything";
-        self.report_loss(impact, self.loss(event.event, Flaw::Mistyped), Code::BadMatcher, &node.span, message, help);
     }
 
     fn matcher(&mut self, written: &str, span: &Span, event: &EventSpec) -> Matcher {

@@ -159,15 +159,13 @@ impl Reader<'_> {
         }
         let mut http = HttpHandler { url, headers: Vec::new(), allowed_variables: Vec::new() };
         if let Some(Entry { node: headers, .. }) = self.entry(node, "headers") {
-            let pairs =
-                headers.entries().iter().map(|entry| Some((entry.key.to_string(), entry.node.as_str()?.into())));
-            match pairs.collect() {
-                Some(pairs) if headers.kind() == Type::Object => http.headers = pairs,
-                _ => {
-                    let help = r#"Write it as in {"Authorization": "Bearer $TOKEN"}"#;
-                    self.bad_field(&headers.span, "`headers` is not an object of strings", help, hook);
-                    return None;
-                }
+            for header in headers.entries() {
+                http.headers.extend(header.node.as_str().map(|value| (header.key.to_string(), value.to_owned())));
+            }
+            if headers.kind() != Type::Object || http.headers.len() < headers.entries().len() {
+                let help = r#"Write it as in {"Authorization": "Bearer $TOKEN"}"#;
+                self.bad_field(&headers.span, "`headers` is not an object of strings", help, hook);
+                return None;
             }
         }
         if let Some(allowed) = self.entry(node, "allowedEnvVars") {

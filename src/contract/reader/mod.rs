@@ -83,7 +83,6 @@ impl Reader<'_> {
         self.file.source.dialect
     }
 
-    /// Records an error in the file.
     pub fn report(
         &mut self,
         impact: Impact,

@@ -76,20 +76,18 @@ impl Reader<'_> {
             return self.misshapen_rules(key, rules, Type::Array);
         }
         for item in rules.items() {
-            let problem = match item.as_str() {
-                Some(text) if Rule::has_misplaced_parenthesis(text) => {
-                    Some(format!("the rule '{}' does not have the form Tool(pattern)", shorten(text, 80)))
-                }
-                Some(_) => None,
-                None => Some(format!("a rule in `{key}` is {}", item.kind())),
-            };
-            let fault = problem.map(|message| {
+            let text = item.as_str();
+            let mut fault = None;
+            if text.is_none_or(Rule::has_misplaced_parenthesis) {
+                let message = match text {
+                    Some(text) => format!("the rule '{}' does not have the form Tool(pattern)", shorten(text, 80)),
+                    None => format!("a rule in `{key}` is {}", item.kind()),
+                };
                 let help = "Write it like \"Bash(git push *)\"";
-                self.report(Impact::Quiet, Code::BadSetting, &item.span, message, help)
-                    .costs("It matches no call")
-                    .clone()
-            });
-            self.add_rule(item, item.as_str().unwrap_or_default(), verdict, fault);
+                let finding = self.report(Impact::Quiet, Code::BadSetting, &item.span, message, help);
+                fault = Some(finding.costs("It matches no call").clone());
+            }
+            self.add_rule(item, text.unwrap_or_default(), verdict, fault);
         }
     }
 
