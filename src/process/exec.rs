@@ -1,22 +1,26 @@
 //! Turns a job's program into a file to execute and its arguments.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
 
 use super::{Job, Language, Program};
 use crate::base::files::find_program;
 use crate::base::model::Environment;
+use crate::base::secrets;
 
-/// A program that has been found, ready to start.
+/// A program that is ready to start. A path is an `OsString`, since serde refuses a `PathBuf` that is not text.
+#[derive(Serialize, Deserialize)]
 pub struct Exec {
-    pub path: PathBuf,
+    pub path: OsString,
     /// The first is the name that the program sees as its own.
     pub argv: Vec<OsString>,
     /// The last argument is a script for `cmd`, which does not read arguments as other Windows programs do.
     pub ends_with_cmd_script: bool,
     pub environment: Environment,
-    pub cwd: PathBuf,
+    pub cwd: OsString,
 }
 
 impl Exec {
@@ -32,16 +36,25 @@ impl Exec {
             return Err(io::Error::new(io::ErrorKind::NotFound, message));
         };
         let exec = Self {
-            path,
+            path: path.into(),
             argv,
             ends_with_cmd_script: matches!(job.program, Program::Script { language: Language::Cmd, .. }),
             environment: job.environment.clone(),
-            cwd: job.cwd.clone(),
+            cwd: job.cwd.clone().into(),
         };
         match &job.sandbox {
             Some(sandbox) => sandbox.wrap(exec),
             None => Ok(exec),
         }
+    }
+
+    /// A text that the program printed, without the secrets that it was given.
+    pub fn hide_secrets(&self, printed: &str) -> String {
+        let command = self.argv.join(OsStr::new(" ")).to_string_lossy().into_owned();
+        let variables = self.environment.iter().filter(|(name, _)| name.to_str().is_some_and(secrets::is_secret_name));
+        let mut known: Vec<&str> = variables.filter_map(|(_, value)| value.to_str()).collect();
+        known.extend(secrets::found_in(&command));
+        secrets::hidden_with(printed, &known)
     }
 }
 

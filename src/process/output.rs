@@ -1,29 +1,30 @@
-//! The cap on what a job prints.
+//! One of a job's output streams, and the cap on what is kept of it.
+
+use std::fs::File;
+use std::io;
+use std::process::Stdio;
 
 use crate::base::model::Captured;
 
-/// Collects a job's two output streams.
-pub struct Output {
-    pub stdout: CappedBuffer,
-    pub stderr: CappedBuffer,
-}
-
-impl Output {
-    pub fn new(cap: usize) -> Self {
-        Self { stdout: CappedBuffer::new(cap), stderr: CappedBuffer::new(cap) }
-    }
-}
-
-pub struct CappedBuffer {
+pub struct OutputStream {
+    /// The reading end, for as long as some process can still write to the stream.
+    pub pipe: Option<File>,
     pub captured: Captured,
     cap: usize,
-    /// Some process can still write to the stream.
-    pub is_open: bool,
 }
 
-impl CappedBuffer {
-    fn new(cap: usize) -> Self {
-        Self { captured: Captured::default(), cap, is_open: true }
+impl OutputStream {
+    pub fn new(pipe: impl Into<File>, cap: usize) -> Self {
+        Self { pipe: Some(pipe.into()), captured: Captured::default(), cap }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.pipe.is_some()
+    }
+
+    /// A copy of the reading end, for a helper that is to adopt the process.
+    pub fn share(&self) -> io::Result<Stdio> {
+        self.pipe.as_ref().map_or(Ok(Stdio::null()), |pipe| pipe.try_clone().map(Stdio::from))
     }
 
     /// Keeps as much as there is room for.
@@ -42,7 +43,7 @@ mod tests {
 
     #[test]
     fn only_a_byte_past_the_cap_truncates() {
-        let mut buffer = CappedBuffer::new(4);
+        let mut buffer = OutputStream::new(tempfile::tempfile().unwrap(), 4);
         buffer.push(b"ab");
         buffer.push(b"cd");
         assert!(!buffer.captured.truncated);

@@ -40,10 +40,10 @@ pub fn without_shell(job: &Job) -> Option<Exec> {
     let path = if name.contains('/') { PathBuf::from(name) } else { found };
     Some(Exec {
         environment: environment_under(shell, &path, job)?,
-        path,
+        path: path.into(),
         argv: words.into_iter().map(OsString::from).collect(),
         ends_with_cmd_script: false,
-        cwd: job.cwd.clone(),
+        cwd: job.cwd.clone().into(),
     })
 }
 

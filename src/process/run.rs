@@ -8,12 +8,11 @@
 //!    └──the process has ended and its output has closed──────────▶ finished
 //! ```
 
-use std::io;
 use std::time::{Duration, Instant};
+use std::{io, mem};
 
 use super::exec::Exec;
 use super::os::{self, Child};
-use super::output::Output;
 use super::{Connection, Job, Linger, Reading, Streams, plain, sandbox};
 use crate::base::model::{Ending, Outcome};
 
@@ -28,6 +27,8 @@ pub struct JobRun {
     pub child: Child,
     pub streams: Streams,
     pub is_sandboxed: bool,
+    /// What was started, unless another process did that.
+    pub exec: Option<Exec>,
     started: Instant,
     /// The job's timeout, or less if the call's deadline is nearer.
     time_limit: Duration,
@@ -46,19 +47,20 @@ enum State {
 impl JobRun {
     pub fn start(job: &Job, connection: Connection, time_limit: Duration) -> io::Result<Self> {
         let started = Instant::now();
-        let spawn = |exec: &Exec| Child::spawn(exec, &job.stdin, connection, Output::new(job.streams.cap));
+        let spawn =
+            |exec: Exec| Child::spawn(&exec, &job.stdin, connection, job.streams.cap).map(|child| (child, Some(exec)));
         // If the program cannot start without the shell, the shell reports that in its own words and with its own code.
-        let child = match plain::without_shell(job).map(|exec| spawn(&exec)) {
-            Some(Ok(child)) => child,
-            _ => spawn(&Exec::of(job)?)?,
+        let (child, exec) = match plain::without_shell(job).map(spawn) {
+            Some(Ok(spawned)) => spawned,
+            _ => spawn(Exec::of(job)?)?,
         };
-        Ok(Self { started, is_sandboxed: job.sandbox.is_some(), ..Self::of(child, job.streams, time_limit) })
+        Ok(Self { started, exec, is_sandboxed: job.sandbox.is_some(), ..Self::of(child, job.streams, time_limit) })
     }
 
     /// A run whose time starts now.
     pub fn of(child: Child, streams: Streams, time_limit: Duration) -> Self {
-        let started = Instant::now();
-        Self { child, streams, is_sandboxed: false, started, time_limit, ended_at: None, state: State::Running }
+        let (started, state) = (Instant::now(), State::Running);
+        Self { child, streams, is_sandboxed: false, exec: None, started, time_limit, ended_at: None, state }
     }
 
     pub fn age(&self) -> Duration {
@@ -78,13 +80,13 @@ impl JobRun {
         match self.state {
             State::Running => return self.advance_while_running(),
             State::Terminating { since } => {
-                if since.elapsed() >= GRACE || self.child.tree_is_gone() {
-                    self.child.kill_tree();
+                if since.elapsed() >= GRACE || self.child.tree.is_gone() {
+                    self.child.tree.kill();
                     self.state = State::Killed { since: Instant::now() };
-                    return self.child.ending().is_some();
+                    return self.child.ending.is_some();
                 }
             }
-            State::Killed { since } => return self.child.ending().is_some() || since.elapsed() >= WAIT_AFTER_KILL,
+            State::Killed { since } => return self.child.ending.is_some() || since.elapsed() >= WAIT_AFTER_KILL,
         }
         false
     }
@@ -95,7 +97,7 @@ impl JobRun {
             // hookrun may have been stopped or starved since it last looked. An answer that waits in the pipes counts.
             self.catch_up();
         }
-        if self.child.ending().is_some() {
+        if self.child.ending.is_some() {
             let ended_at = *self.ended_at.get_or_insert_with(Instant::now);
             let has_lingered = match self.streams.linger {
                 Linger::AtMost(limit) => is_out_of_time || ended_at.elapsed() >= limit,
@@ -106,7 +108,7 @@ impl JobRun {
             }
         }
         if is_out_of_time || os::is_interrupted() {
-            self.child.terminate_tree();
+            self.child.tree.terminate();
             self.state = State::Terminating { since: Instant::now() };
         }
         false
@@ -123,37 +125,41 @@ impl JobRun {
 
     /// Whether a stream that is waited for is still open.
     fn has_open_output(&self) -> bool {
-        let output = self.child.output();
         let waits_for_stdout = !matches!(self.streams.stdout, Reading::Never);
-        output.stderr.is_open || (waits_for_stdout && output.stdout.is_open)
+        self.child.stderr.is_open() || (waits_for_stdout && self.child.stdout.is_open())
     }
 
     /// Whether the job still runs, has all of its input, and has asked not to be waited for.
     pub fn asks_to_be_left_running(&self) -> bool {
         let Reading::DetachWhen(asks) = self.streams.stdout else { return false };
         matches!(self.state, State::Running)
-            && self.child.ending().is_none()
+            && self.child.ending.is_none()
             && !self.child.has_unwritten_input()
-            && asks(&self.child.output().stdout.captured.bytes)
+            && asks(&self.child.stdout.captured.bytes)
     }
 
     pub fn finish(mut self) -> Outcome {
-        let output = self.child.output();
-        if output.stdout.is_open || output.stderr.is_open {
+        if self.child.stdout.is_open() || self.child.stderr.is_open() {
             self.catch_up();
         }
-        let ending = match (self.state, self.child.ending()) {
+        let ending = match (self.state, &self.child.ending) {
             (State::Running, Some(ending)) => ending.clone(),
             _ => Ending::TimedOut(self.time_limit),
         };
-        let pipes_held = self.has_open_output();
-        let duration = self.age();
-        let Output { stdout, stderr } = self.child.into_output();
-        let mut outcome = Outcome { ending, stdout: stdout.captured, stderr: stderr.captured, pipes_held, duration };
+        self.child.release();
+        let [stdout, stderr] = [&mut self.child.stdout.captured, &mut self.child.stderr.captured].map(mem::take);
+        let mut outcome = Outcome { ending, stdout, stderr, pipes_held: self.has_open_output(), duration: self.age() };
         if self.is_sandboxed
             && let Some(why) = sandbox::failure_to_start(&outcome)
         {
             outcome.ending = Ending::SpawnFailed(why);
+        }
+        // A job that fails often prints the token that it was refused, and its stderr goes into notices and logs.
+        // Exit 2 is no failure, and what it prints is a reason.
+        if let Some(exec) = &self.exec
+            && !matches!(outcome.exit_code(), Some(0 | 2))
+        {
+            outcome.stderr.bytes = exec.hide_secrets(&outcome.stderr.text()).into_bytes();
         }
         outcome
     }

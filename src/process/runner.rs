@@ -1,44 +1,45 @@
 //! The queue of one call: it starts each job when there is room for it, and none after the deadline.
 
-use std::io;
+use std::cell::RefCell;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::batch::{Batch, MOST_AT_ONCE, TICK};
+use super::batch::{Batch, MOST_AT_ONCE, Member, TICK};
 use super::helper::{self, Supervisor};
 use super::run::JobRun;
-use super::{Job, Program, Task, os};
+use super::{Job, Task, os};
 use crate::base::model::{Ending, Outcome};
-use crate::base::secrets;
 
 pub struct Runner {
     /// No job that is waited for runs past this.
     pub deadline: Option<Instant>,
-    supervisor: Mutex<Supervisor>,
+    supervisor: RefCell<Supervisor>,
 }
 
 /// What the runner remembers of a task while its job runs.
 struct Started<T> {
     label: T,
-    job: Job,
+    timeout: Duration,
     outcome_file: Option<PathBuf>,
 }
 
 impl Runner {
     pub fn new(deadline: Option<Instant>) -> Self {
-        Self { deadline, supervisor: Mutex::default() }
+        Self { deadline, supervisor: RefCell::default() }
     }
 
     pub fn is_out_of_time(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// Runs one job and waits for it.
-    pub fn run(&self, job: &Job) -> Outcome {
-        let mut result = Outcome::new(Ending::TimedOut(Duration::ZERO));
-        self.run_batch([Task::new((), Ok(job.clone()))], |(), outcome| result = outcome);
-        result
+    /// Runs the jobs side by side, and waits for them all. An error is why a job cannot start.
+    pub fn run_all(&self, jobs: &[Result<Job, String>]) -> Vec<Outcome> {
+        let mut outcomes = vec![Outcome::new(Ending::TimedOut(Duration::ZERO)); jobs.len()];
+        if !jobs.is_empty() {
+            let tasks = jobs.iter().enumerate().map(|(index, job)| Task::new(index, job.clone()));
+            self.run_batch(tasks, |index, outcome| outcomes[index] = outcome);
+        }
+        outcomes
     }
 
     /// Runs the tasks side by side, and passes each one's label and outcome to `on_end` as it finishes.
@@ -50,7 +51,7 @@ impl Runner {
         // A task that the system had no room for. It is tried again while its neighbours finish.
         let mut postponed = None;
         loop {
-            while batch.len() + self.supervisor().slots_taken() < MOST_AT_ONCE && !os::is_interrupted() {
+            while batch.members.len() + self.supervisor.borrow().slots_taken() < MOST_AT_ONCE && !os::is_interrupted() {
                 let Some(task) = postponed.take().or_else(|| tasks.next()) else { break };
                 postponed = self.start(task, &mut batch, &mut on_end);
                 if postponed.is_some() {
@@ -59,14 +60,14 @@ impl Runner {
             }
             // A job that asks to be left running keeps its slot for as long as others wait for one.
             if postponed.is_none() && tasks.peek().is_none() {
-                for started in batch.release(leave_running_if_asked) {
+                for Member { label: started, .. } in batch.members.extract_if(.., leave_running_if_asked) {
                     on_end(started.label, Outcome::new(Ending::LeftRunning));
                 }
             }
-            if batch.is_empty() {
+            if batch.members.is_empty() {
                 return;
             }
-            batch.advance(|started, outcome| on_end(started.label, without_secrets(outcome, &started.job)));
+            batch.advance(|started, outcome| on_end(started.label, outcome));
         }
     }
 
@@ -84,16 +85,17 @@ impl Runner {
                 return None;
             }
         };
-        let time_limit = self.time_limit(job);
+        let time_limit = within_deadline(job.timeout, self.deadline);
         let attempt = if time_limit.is_zero() {
             Ok(Ending::TimedOut(Duration::ZERO))
         } else if task.is_async {
-            let sent = self.supervisor().send(job, task.connection, task.outcome_file.as_deref());
+            let sent = self.supervisor.borrow_mut().send(job, task.connection, task.outcome_file.as_deref());
             sent.map(|()| Ending::LeftRunning)
         } else {
             match JobRun::start(job, task.connection, time_limit) {
                 Ok(run) => {
-                    batch.add(Started { label: task.label, job: task.job.ok()?, outcome_file: task.outcome_file }, run);
+                    let Task { label, outcome_file, .. } = task;
+                    batch.add(Started { label, timeout: job.timeout, outcome_file }, run);
                     return None;
                 }
                 Err(error) => Err(error),
@@ -101,53 +103,26 @@ impl Runner {
         };
         let ending = match attempt {
             Ok(ending) => ending,
-            Err(error) if os::is_shortage(&error) && !batch.is_empty() => return Some(task),
-            Err(error) => failure_to_start(job, &error),
+            Err(error) if os::is_shortage(&error) && !batch.members.is_empty() => return Some(task),
+            Err(error) if job.cwd.is_dir() => Ending::SpawnFailed(error.to_string()),
+            Err(_) => Ending::SpawnFailed(format!("there is no folder {}", job.cwd.display())),
         };
         on_end(task.label, Outcome::new(ending));
         None
     }
-
-    fn time_limit(&self, job: &Job) -> Duration {
-        match self.deadline {
-            Some(deadline) => job.timeout.min(deadline.saturating_duration_since(Instant::now())),
-            None => job.timeout,
-        }
-    }
-
-    fn supervisor(&self) -> MutexGuard<'_, Supervisor> {
-        self.supervisor.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 /// Says whether a helper process has taken the job over.
-fn leave_running_if_asked<T>(started: &Started<T>, run: &mut JobRun) -> bool {
+fn leave_running_if_asked<T>(Member { label: started, run }: &mut Member<Started<T>>) -> bool {
     // A quick job ends sooner than a helper starts, and a sandbox dies with the process that started it.
     if run.age() < TICK || run.is_sandboxed || !run.asks_to_be_left_running() {
         return false;
     }
-    let time_left = started.job.timeout.saturating_sub(run.age());
+    let time_left = started.timeout.saturating_sub(run.age());
     helper::hand_over(run, time_left, started.outcome_file.as_deref()).is_ok()
 }
 
-/// A job that fails often prints the token that it was refused, and its stderr goes into notices and logs. Exit 2 is
-/// no failure, and what it prints is a reason.
-fn without_secrets(mut outcome: Outcome, job: &Job) -> Outcome {
-    if !matches!(outcome.exit_code(), Some(0 | 2)) {
-        let variables = job.environment.iter().filter(|(name, _)| name.to_str().is_some_and(secrets::is_secret_name));
-        let mut known: Vec<&str> = variables.filter_map(|(_, value)| value.to_str()).collect();
-        if let Program::Script { text, .. } = &job.program {
-            known.extend(secrets::found_in(text));
-        }
-        outcome.stderr.bytes = secrets::hidden_with(&outcome.stderr.text(), &known).into_bytes();
-    }
-    outcome
-}
-
-fn failure_to_start(job: &Job, error: &io::Error) -> Ending {
-    if job.cwd.is_dir() {
-        Ending::SpawnFailed(error.to_string())
-    } else {
-        Ending::SpawnFailed(format!("there is no folder {}", job.cwd.display()))
-    }
+/// `limit`, or the time that is left if that is less.
+pub fn within_deadline(limit: Duration, deadline: Option<Instant>) -> Duration {
+    deadline.map_or(limit, |deadline| limit.min(deadline.saturating_duration_since(Instant::now())))
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::os::StdinReader;
 pub use super::os::{BlockingWriter, terminal_width};
+use super::runner::within_deadline;
 
 /// A caller that is silent for this long with the pipe still open has forgotten to close it.
 pub const STDIN_PATIENCE: Duration = Duration::from_secs(10);
@@ -17,11 +18,7 @@ pub fn read_stdin(limit: usize, deadline: Option<Instant>) -> io::Result<Vec<u8>
     let mut stdin = StdinReader::new(limit);
     let mut bytes = Vec::with_capacity(FIRST_CAPACITY);
     while bytes.len() <= limit {
-        let longest_wait = match deadline {
-            Some(deadline) => STDIN_PATIENCE.min(deadline.saturating_duration_since(Instant::now())),
-            None => STDIN_PATIENCE,
-        };
-        if stdin.read_more(&mut bytes, longest_wait)? == 0 {
+        if stdin.read_more(&mut bytes, within_deadline(STDIN_PATIENCE, deadline))? == 0 {
             break;
         }
     }

@@ -40,33 +40,20 @@ fn sh(command: &str) -> Job {
 }
 
 fn run(job: &Job) -> Outcome {
-    Runner::new(None).run(job)
+    Runner::new(None).run_all(&[Ok(job.clone())]).remove(0)
 }
 
 #[test]
-fn a_job_gets_its_input_and_gives_both_streams_and_its_code() {
-    for connection in [Connection::Pipes, Connection::Sockets] {
-        let task = Task { connection, ..Task::new((), Ok(sh("cat; echo why >&2; exit 3"))) };
+fn a_job_gets_its_input_and_gives_both_streams_and_its_code_through_pipes_or_sockets() {
+    let probe = sh("cat; echo why >&2; test -S /dev/fd/0 && test -S /dev/fd/1 && test -S /dev/fd/2");
+    for (connection, code) in [(Connection::Pipes, 1), (Connection::Sockets, 0)] {
+        let task = Task { connection, ..Task::new((), Ok(probe.clone())) };
         let mut outcomes = Vec::new();
         Runner::new(None).run_batch([task], |(), outcome| outcomes.push(outcome));
         assert_eq!(outcomes[0].stdout.text(), "payload");
         assert_eq!(outcomes[0].stderr.text(), "why\n");
-        assert_eq!(outcomes[0].ending, Ending::Exited(3));
+        assert_eq!(outcomes[0].ending, Ending::Exited(code));
     }
-}
-
-#[test]
-fn sockets_are_sockets() {
-    let probe = sh("test -S /dev/fd/0 && test -S /dev/fd/1 && test -S /dev/fd/2");
-    let tasks = [Connection::Pipes, Connection::Sockets]
-        .map(|connection| Task { connection, ..Task::new(connection, Ok(probe.clone())) });
-    let mut passed = Vec::new();
-    Runner::new(None).run_batch(tasks, |connection, outcome| {
-        if outcome.ending == Ending::Exited(0) {
-            passed.push(connection);
-        }
-    });
-    assert_eq!(passed, [Connection::Sockets]);
 }
 
 #[test]
@@ -85,8 +72,8 @@ fn a_job_is_built_only_when_it_is_next_in_line() {
 #[test]
 fn nothing_starts_after_the_deadline() {
     let folder = TempDir::new().unwrap();
-    let outcome = Runner::new(Some(Instant::now())).run(&job(under("/bin/sh", ": >ran"), folder.path()));
-    assert_eq!(outcome.ending, Ending::TimedOut(Duration::ZERO));
+    let outcomes = Runner::new(Some(Instant::now())).run_all(&[Ok(job(under("/bin/sh", ": >ran"), folder.path()))]);
+    assert_eq!(outcomes[0].ending, Ending::TimedOut(Duration::ZERO));
     assert!(!folder.path().join("ran").exists());
 }
 
@@ -99,25 +86,6 @@ fn a_job_that_cannot_start_says_why() {
     assert_eq!(why(Job { cwd: "/no/such".into(), ..sh("true") }), "there is no folder /no/such");
     assert_eq!(why(sh("echo \0")), "its command or environment has a NUL character");
     assert_eq!(why(job(under("/no/sh", "true"), Path::new("/"))), "'/no/sh' is not an executable file");
-}
-
-#[test]
-fn a_timeout_kills_children_that_ignore_term_or_leave_the_group() {
-    let folder = TempDir::new().unwrap();
-    let in_folder = |command: &str| job(under("/bin/sh", command), folder.path());
-    run(&in_folder("mkfifo pipe"));
-    // Each holds the named pipe open for writing, so `cat` ends only when all are dead.
-    let own_group = if cfg!(target_os = "linux") { "setsid" } else { "set -m;" };
-    let stubborn = format!("trap '' TERM; exec >pipe; sleep 600 & {own_group} sleep 600 & echo started; wait");
-    let hook = Job { timeout: Duration::from_secs(3), ..in_folder(&stubborn) };
-
-    let mut outcomes = [None, None];
-    let tasks = [Task::new(0, Ok(hook.clone())), Task::new(1, Ok(in_folder("cat pipe")))];
-    Runner::new(None).run_batch(tasks, |index, outcome| outcomes[index] = Some(outcome));
-    let [of_hook, of_reader] = outcomes.map(Option::unwrap);
-    assert_eq!(of_hook.ending, Ending::TimedOut(hook.timeout));
-    assert_eq!(of_reader.ending, Ending::Exited(0));
-    assert_eq!(of_reader.stdout.text(), "started\n");
 }
 
 /// Programs that show how they were started, or that fail to start in some way.

@@ -15,6 +15,23 @@ fn listed(command: &str) -> String {
 }
 
 #[test]
+fn a_failed_hooks_notice_has_none_of_its_secrets_even_if_nobody_waited_for_it() {
+    for is_async in [false, true] {
+        let world = World::new();
+        let fails = hook(r#"KEY_TOKEN=0wnS3cr3t; echo "refused $API_TOKEN $KEY_TOKEN" >&2; exit 1"#);
+        world.give("claude", &[fails.with("async", is_async).on("Stop")]);
+        let fire =
+            |event| world.hookrun(&format!("fire {event} --session ../session")).env("API_TOKEN", "s3cr3t").run();
+        let first = fire("Stop").notices();
+        wait_until("the notice has come", || {
+            let notices = first.clone() + &fire("SessionEnd").notices();
+            assert!(!notices.contains("refused") || notices.contains("exited 1: refused *** ***"), "{notices}");
+            notices.contains("refused")
+        });
+    }
+}
+
+#[test]
 fn a_command_is_shown_without_its_secrets() {
     for shown in [
         "API_TOKEN=*** ./audit --password '***' --api-key=*** --level verbose",

@@ -2,10 +2,12 @@ use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::Platform;
 
 /// Environment variables as a value, so that nothing below `command` reads the process's own.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Environment {
     variables: Vec<(OsString, OsString)>,
     /// Hooks get these, and hookrun takes no choice of its own from them.

@@ -1,15 +1,16 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// What a process did, before any dialect gives it a meaning.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub ending: Ending,
     pub stdout: Captured,
     pub stderr: Captured,
     /// The process ended, but something that it started still held its output open.
+    #[serde(skip)]
     pub pipes_held: bool,
     pub duration: Duration,
 }
@@ -26,10 +27,19 @@ pub enum Ending {
     LeftRunning,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Captured {
+    #[serde(rename = "text", serialize_with = "write_as_text", deserialize_with = "read_from_text")]
     pub bytes: Vec<u8>,
     pub truncated: bool,
+}
+
+fn write_as_text<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&encoding_rs::UTF_8.decode(bytes).0)
+}
+
+fn read_from_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    String::deserialize(deserializer).map(String::into_bytes)
 }
 
 impl Outcome {

@@ -8,12 +8,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::supervisor::leave_outcome;
+use super::outcome_file::leave_outcome;
 use super::{async_streams, detached_command};
 use crate::base::json;
 use crate::process::batch::Batch;
 use crate::process::os::Child;
-use crate::process::output::Output;
 use crate::process::run::JobRun;
 
 pub const ROLE: &str = "__adopt";
@@ -32,7 +31,7 @@ struct RunningJob {
 pub fn hand_over(run: &mut JobRun, time_left: Duration, outcome_file: Option<&Path>) -> io::Result<()> {
     let outcome_file = outcome_file.map(std::path::absolute).transpose()?;
     // The helper's stdout and stderr are the reading ends of the job's.
-    let [stdout, stderr] = run.child.share_output()?;
+    let (stdout, stderr) = (run.child.stdout.share()?, run.child.stderr.share()?);
     let mut helper = detached_command(ROLE)?.stdout(stdout).stderr(stderr).spawn()?;
 
     let job = RunningJob {
@@ -40,21 +39,21 @@ pub fn hand_over(run: &mut JobRun, time_left: Duration, outcome_file: Option<&Pa
         time_left,
         cap: run.streams.cap,
         outcome_file: outcome_file.map(OsString::from),
-        stdout: run.child.output().stdout.captured.bytes.clone(),
-        stderr: run.child.output().stderr.captured.bytes.clone(),
+        stdout: run.child.stdout.captured.bytes.clone(),
+        stderr: run.child.stderr.captured.bytes.clone(),
     };
     helper.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?.write_all(json::line(&job).as_bytes())
 }
 
 pub fn serve() -> io::Result<()> {
     let job: RunningJob = serde_json::from_str(&io::stdin().lines().next().ok_or(io::ErrorKind::UnexpectedEof)??)?;
-    let mut output = Output::new(job.cap);
-    output.stdout.push(&job.stdout);
-    output.stderr.push(&job.stderr);
+    let mut child = Child::adopt(job.identity, job.cap)?;
+    child.stdout.push(&job.stdout);
+    child.stderr.push(&job.stderr);
 
     let mut batch = Batch::new();
-    batch.add(job.outcome_file, JobRun::of(Child::adopt(job.identity, output)?, async_streams(job.cap), job.time_left));
-    while !batch.is_empty() {
+    batch.add(job.outcome_file, JobRun::of(child, async_streams(job.cap), job.time_left));
+    while !batch.members.is_empty() {
         batch.advance(leave_outcome);
     }
     Ok(())

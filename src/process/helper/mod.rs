@@ -39,7 +39,7 @@ pub fn serve_helper(arguments: &[OsString], environment: &Environment) -> bool {
 }
 
 /// A helper that can outlive hookrun. It holds none of the caller's pipes, and reads its instructions on stdin,
-/// as lines of JSON. A path is an `OsString` there, since serde refuses a `PathBuf` that is not text.
+/// as lines of JSON. A path is an `OsString` there, as in `Exec`.
 pub fn detached_command(role: &str) -> io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg(role).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());

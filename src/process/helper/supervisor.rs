@@ -14,14 +14,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::outcome_file::write_outcome;
+use super::outcome_file::leave_outcome;
 use super::{async_streams, detached_command};
 use crate::base::json::{self, Wire};
 use crate::base::model::{Ending, Outcome};
 use crate::process::batch::{Batch, MOST_AT_ONCE};
 use crate::process::exec::Exec;
 use crate::process::os::{self, Child};
-use crate::process::output::Output;
 use crate::process::run::JobRun;
 use crate::process::{Connection, Job};
 
@@ -42,14 +41,10 @@ impl Supervisor {
 
     pub fn send(&mut self, job: &Job, connection: Connection, outcome_file: Option<&Path>) -> io::Result<()> {
         // These two faults are found here, where they can still be reported.
-        let Exec { path, argv, ends_with_cmd_script, environment, cwd } = Exec::of(job)?;
+        let exec = Exec::of(job)?;
         job.cwd.metadata()?;
         let job = AsyncJob {
-            path: path.into(),
-            argv,
-            ends_with_cmd_script,
-            variables: environment.iter().map(|(name, value)| (name.into(), value.into())).collect(),
-            cwd: cwd.into(),
+            exec,
             stdin: job.stdin.pieces().collect(),
             timeout: job.timeout,
             // With no file to leave it in, nobody reads the output.
@@ -81,7 +76,7 @@ pub fn serve() {
             }
         }
         let slots = if call_has_ended { MOST_AT_ONCE } else { SLOTS_DURING_THE_CALL };
-        while batch.len() < slots && !os::is_interrupted() {
+        while batch.members.len() < slots && !os::is_interrupted() {
             let Some(job) = queue.pop_front() else { break };
             let outcome_file = job.outcome_file.clone();
             match job.start() {
@@ -89,7 +84,7 @@ pub fn serve() {
                 Err(error) => leave_outcome(outcome_file, Outcome::new(Ending::SpawnFailed(error.to_string()))),
             }
         }
-        if batch.is_empty() && (call_has_ended || os::is_interrupted()) {
+        if batch.members.is_empty() && (call_has_ended || os::is_interrupted()) {
             return;
         }
         batch.advance(leave_outcome);
@@ -107,20 +102,9 @@ fn read_jobs_on_a_thread() -> Receiver<AsyncJob> {
     receiver
 }
 
-pub fn leave_outcome(outcome_file: Option<OsString>, outcome: Outcome) {
-    if let Some(path) = outcome_file {
-        // The session's folder may be gone by now, and with it anyone to tell.
-        _ = write_outcome(path.as_ref(), &outcome);
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 struct AsyncJob {
-    path: OsString,
-    argv: Vec<OsString>,
-    ends_with_cmd_script: bool,
-    variables: Vec<(OsString, OsString)>,
-    cwd: OsString,
+    exec: Exec,
     stdin: String,
     timeout: Duration,
     cap: usize,
@@ -130,10 +114,9 @@ struct AsyncJob {
 
 impl AsyncJob {
     fn start(self) -> io::Result<JobRun> {
-        let Self { path, argv, ends_with_cmd_script, variables, cwd, .. } = self;
-        let environment = variables.into_iter().collect();
-        let exec = Exec { path: path.into(), argv, ends_with_cmd_script, environment, cwd: cwd.into() };
-        let child = Child::spawn(&exec, &Wire::verbatim(self.stdin), self.connection, Output::new(self.cap))?;
-        Ok(JobRun::of(child, async_streams(self.cap), self.timeout))
+        let child = Child::spawn(&self.exec, &Wire::verbatim(self.stdin), self.connection, self.cap)?;
+        let mut run = JobRun::of(child, async_streams(self.cap), self.timeout);
+        run.exec = Some(self.exec);
+        Ok(run)
     }
 }

@@ -10,8 +10,7 @@ mod windows;
 use std::time::Duration;
 
 pub use system::child::{Child, is_shortage, wait_for_activity};
-pub use system::helpers::detach;
-pub use system::signals::{DeferredSignals, is_interrupted, reset_inherited_state};
+pub use system::signals::{DeferredSignals, detach, is_interrupted, reset_inherited_state};
 pub use system::stdio::{BlockingWriter, StdinReader, terminal_width};
 pub use system::watchdog::Watchdog;
 #[cfg(windows)]

@@ -69,7 +69,7 @@ impl<'a> Engine<'a> {
         if fold.updated_input().is_some() {
             self.find_readings(fold);
             groups = self.plan_refusers(fold, state, false);
-            outcomes = run_all(&self.refuser_jobs(&groups), self.runner.deadline);
+            outcomes = Runner::new(self.runner.deadline).run_all(&self.refuser_jobs(&groups));
         }
         self.fold_refusers(&groups, outcomes, state, fold);
     }
@@ -210,19 +210,12 @@ fn run_beside(jobs: &[Result<Job, String>], deadline: Option<Instant>, meanwhile
         meanwhile();
         return Vec::new();
     }
+    let run_all = || Runner::new(deadline).run_all(jobs);
     thread::scope(|scope| {
-        let beside = thread::Builder::new().spawn_scoped(scope, || run_all(jobs, deadline));
+        let beside = thread::Builder::new().spawn_scoped(scope, run_all);
         meanwhile();
         // Without a thread, they run afterwards.
-        beside.ok().and_then(|beside| beside.join().ok()).unwrap_or_else(|| run_all(jobs, deadline))
+        beside.ok().and_then(|beside| beside.join().ok()).unwrap_or_else(run_all)
     })
 }
 
-fn run_all(jobs: &[Result<Job, String>], deadline: Option<Instant>) -> Vec<Outcome> {
-    let mut outcomes = vec![Outcome::new(Ending::TimedOut(Duration::ZERO)); jobs.len()];
-    if !jobs.is_empty() {
-        let tasks = jobs.iter().enumerate().map(|(index, job)| Task::new(index, job.clone()));
-        Runner::new(deadline).run_batch(tasks, |index, outcome| outcomes[index] = outcome);
-    }
-    outcomes
-}

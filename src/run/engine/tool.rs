@@ -98,10 +98,7 @@ impl<'a> Engine<'a> {
         let fields = call.fields.clone().with_some("tool_input", decision.updated_input.clone());
         let arguments = fields.get("tool_input").map(|input| Wire::of(input, "\n")).unwrap_or_default();
         let context = self.config.launch_context(offer.loaded, &offer.tool.command);
-        let outcome = match self.command_job(&context, arguments, offer.rules.streams) {
-            Ok(job) => self.runner.run(&job),
-            Err(why) => Outcome::new(Ending::SpawnFailed(why)),
-        };
+        let outcome = self.runner.run_all(&[self.command_job(&context, arguments, offer.rules.streams)]).remove(0);
 
         let told = (offer.rules.result)(&offer.tool.name, &outcome);
         let mut after = match &told {

@@ -1,10 +1,8 @@
 //! A job's first process, its three streams and its tree.
 
 use std::io;
-use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -19,12 +17,12 @@ use crate::base::model::Ending;
 use crate::process::Connection;
 use crate::process::exec::Exec;
 use crate::process::os::polling_interval;
-use crate::process::output::{CappedBuffer, Output};
+use crate::process::output::OutputStream;
 
 /// What a pipe holds by default.
 const PIPE_SIZE: usize = 64 * 1024;
 
-/// The process is reaped only by `into_output`. Until then the system cannot give its id to another, so signalling
+/// The process is reaped only by `release`. Until then the system cannot give its id to another, so signalling
 /// it and its group is always safe.
 pub struct Child {
     pid: Pid,
@@ -32,12 +30,12 @@ pub struct Child {
     adopted: Option<Identity>,
     /// Becomes readable when the process ends. Only Linux has one.
     exit_notifier: Option<OwnedFd>,
-    ending: Option<Ending>,
-    tree: Tree,
+    /// How the first process ended, as of the last `wait_for_activity`.
+    pub ending: Option<Ending>,
+    pub tree: Tree,
     input: Option<Input>,
-    stdout: Option<OwnedFd>,
-    stderr: Option<OwnedFd>,
-    output: Output,
+    pub stdout: OutputStream,
+    pub stderr: OutputStream,
     last_activity: Instant,
 }
 
@@ -59,7 +57,7 @@ enum Waitable {
 }
 
 impl Child {
-    pub fn spawn(exec: &Exec, text: &Wire, connection: Connection, output: Output) -> io::Result<Self> {
+    pub fn spawn(exec: &Exec, text: &Wire, connection: Connection, cap: usize) -> io::Result<Self> {
         let (its_stdin, stdin) = connect(connection)?;
         let (stdout, its_stdout) = connect(connection)?;
         let (stderr, its_stderr) = connect(connection)?;
@@ -71,26 +69,26 @@ impl Child {
         }
         let output_inodes = inodes_of([&its_stdout, &its_stderr]);
         let pid = spawn(exec, [its_stdin, its_stdout, its_stderr])?;
-        let mut child = Self::new(pid, Tree::of_child(pid, output_inodes), [stdout, stderr], output);
+        let mut child = Self::new(pid, Tree::of_child(pid, output_inodes), [stdout, stderr], cap);
         child.input = Some(Input { stream: stdin, text: text.clone(), piece: 0, offset: 0 });
         child.write_input();
         Ok(child)
     }
 
     /// Takes charge of the process that `identify_to` named. Its output is this process's own stdout and stderr.
-    pub fn adopt([pid, started]: [u64; 2], output: Output) -> io::Result<Self> {
+    pub fn adopt([pid, started]: [u64; 2], cap: usize) -> io::Result<Self> {
         let pid = i32::try_from(pid).ok().and_then(Pid::from_raw).ok_or(io::ErrorKind::InvalidInput)?;
         let identity = Identity { pid, started };
         let stdout = io::stdout().as_fd().try_clone_to_owned()?;
         let stderr = io::stderr().as_fd().try_clone_to_owned()?;
         let tree = Tree::of_another_process(identity, inodes_of([&stdout, &stderr]));
-        let mut child = Self::new(pid, tree, [stdout, stderr], output);
+        let mut child = Self::new(pid, tree, [stdout, stderr], cap);
         child.adopted = Some(identity);
         child.check_for_exit();
         Ok(child)
     }
 
-    fn new(pid: Pid, tree: Tree, [stdout, stderr]: [OwnedFd; 2], output: Output) -> Self {
+    fn new(pid: Pid, tree: Tree, [stdout, stderr]: [OwnedFd; 2], cap: usize) -> Self {
         Self {
             pid,
             adopted: None,
@@ -98,23 +96,13 @@ impl Child {
             ending: None,
             tree,
             input: None,
-            stdout: Some(stdout),
-            stderr: Some(stderr),
-            output,
+            stdout: OutputStream::new(stdout, cap),
+            stderr: OutputStream::new(stderr, cap),
             last_activity: Instant::now(),
         }
     }
 
-    /// Copies of the reading ends of stdout and stderr, for a helper that is to adopt the process.
-    pub fn share_output(&self) -> io::Result<[Stdio; 2]> {
-        let share = |stream: &Option<OwnedFd>| match stream {
-            Some(stream) => stream.try_clone().map(Stdio::from),
-            None => Ok(Stdio::null()),
-        };
-        Ok([share(&self.stdout)?, share(&self.stderr)?])
-    }
-
-    /// What that helper needs for `adopt`.
+    /// What a helper needs to `adopt` the process.
     pub fn identify_to(&self, _helper: &std::process::Child) -> io::Result<[u64; 2]> {
         let identity = process_table::identify(self.pid).ok_or(io::ErrorKind::NotFound)?;
         Ok([self.id().into(), identity.started])
@@ -124,44 +112,22 @@ impl Child {
         self.pid.as_raw_pid() as u32
     }
 
-    /// How the first process ended, as of the last `wait_for_activity`.
-    pub fn ending(&self) -> Option<&Ending> {
-        self.ending.as_ref()
-    }
-
     pub fn has_unwritten_input(&self) -> bool {
         self.input.is_some()
     }
 
-    pub fn output(&self) -> &Output {
-        &self.output
-    }
-
-    pub fn terminate_tree(&mut self) {
-        self.tree.terminate();
-    }
-
-    pub fn tree_is_gone(&mut self) -> bool {
-        self.tree.is_gone()
-    }
-
-    pub fn kill_tree(&mut self) {
-        self.tree.kill();
-    }
-
     /// Lets go of the process. Anything that it started and that was not killed lives on.
-    pub fn into_output(self) -> Output {
+    pub fn release(&self) {
         if self.adopted.is_none() {
             _ = waitpid(Some(self.pid), WaitOptions::NOHANG);
         }
-        self.output
     }
 
     fn descriptor_of(&self, source: Waitable) -> Option<PollFd<'_>> {
         match source {
             Waitable::Stdin => Some(PollFd::new(&self.input.as_ref()?.stream, PollFlags::OUT)),
-            Waitable::Stdout => Some(PollFd::new(self.stdout.as_ref()?, PollFlags::IN)),
-            Waitable::Stderr => Some(PollFd::new(self.stderr.as_ref()?, PollFlags::IN)),
+            Waitable::Stdout => Some(PollFd::new(self.stdout.pipe.as_ref()?, PollFlags::IN)),
+            Waitable::Stderr => Some(PollFd::new(self.stderr.pipe.as_ref()?, PollFlags::IN)),
             Waitable::Exit => Some(PollFd::new(self.exit_notifier.as_ref()?, PollFlags::IN)),
         }
     }
@@ -170,8 +136,8 @@ impl Child {
         self.last_activity = Instant::now();
         match source {
             Waitable::Stdin => self.write_input(),
-            Waitable::Stdout => read_output(&mut self.stdout, &mut self.output.stdout),
-            Waitable::Stderr => read_output(&mut self.stderr, &mut self.output.stderr),
+            Waitable::Stdout => read_output(&mut self.stdout),
+            Waitable::Stderr => read_output(&mut self.stderr),
             Waitable::Exit => self.exit_notifier = None,
         }
     }
@@ -269,19 +235,15 @@ fn inodes_of(streams: [&OwnedFd; 2]) -> Vec<u64> {
 }
 
 /// Reads once from a stream that is ready, and closes it at its end.
-fn read_output(stream: &mut Option<OwnedFd>, buffer: &mut CappedBuffer) {
-    let Some(descriptor) = stream else { return };
+fn read_output(stream: &mut OutputStream) {
+    let Some(pipe) = &stream.pipe else { return };
     // Most hooks print little, and every page of a large buffer costs time when it is first used.
-    let has_printed_much = buffer.captured.bytes.len() >= 1024 || buffer.captured.truncated;
+    let has_printed_much = stream.captured.bytes.len() >= 1024 || stream.captured.truncated;
     let mut space = Vec::<u8>::with_capacity(if has_printed_much { PIPE_SIZE } else { 1024 });
-    let space: &mut [MaybeUninit<u8>] = space.spare_capacity_mut();
-    match read(&*descriptor, space) {
-        Ok((bytes, _)) if !bytes.is_empty() => buffer.push(bytes),
+    match read(pipe, space.spare_capacity_mut()) {
+        Ok((bytes, _)) if !bytes.is_empty() => stream.push(bytes),
         Err(Errno::INTR | Errno::AGAIN) => {}
-        _ => {
-            *stream = None;
-            buffer.is_open = false;
-        }
+        _ => stream.pipe = None,
     }
 }
 

@@ -1,7 +1,6 @@
 //! Linux and macOS.
 
 pub mod child;
-pub mod helpers;
 mod process_table;
 pub mod signals;
 mod spawn;

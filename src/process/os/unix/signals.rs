@@ -1,6 +1,8 @@
 //! Signals and descriptors: undoes what the caller left, and dies of TERM, INT or HUP only after the hooks have.
 
 use std::ffi::c_int;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::sync::Once;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicI32, AtomicUsize};
@@ -56,6 +58,11 @@ fn raise_descriptor_limit() {
         let allowed = WANTED_DESCRIPTORS.min(limit.maximum.unwrap_or(u64::MAX));
         _ = setrlimit(Resource::Nofile, Rlimit { current: Some(allowed), ..limit });
     }
+}
+
+/// A helper has a process group of its own, so that a signal to the caller's group does not reach it.
+pub fn detach(command: &mut Command) {
+    command.env_clear().process_group(0);
 }
 
 /// Whether a fatal signal has arrived and is being deferred.

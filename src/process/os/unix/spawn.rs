@@ -38,10 +38,10 @@ pub fn spawn(exec: &Exec, streams: [OwnedFd; 3]) -> io::Result<Pid> {
     }
     let (mut error_reader, error_writer) = io::pipe()?;
     let setup = ChildSetup {
-        path: c_string(exec.path.as_os_str())?,
+        path: c_string(&exec.path)?,
         argv: argv.finish(),
         variables: variables.finish(),
-        cwd: c_string(exec.cwd.as_os_str())?,
+        cwd: c_string(&exec.cwd)?,
         streams: streams.each_ref().map(AsRawFd::as_raw_fd),
         error_pipe: error_writer.as_raw_fd(),
     };

@@ -7,7 +7,8 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle, OwnedHandle, RawHandle};
 use std::os::windows::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::ptr;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -28,7 +29,7 @@ use crate::base::model::Ending;
 use crate::process::Connection;
 use crate::process::exec::Exec;
 use crate::process::os::polling_interval;
-use crate::process::output::{CappedBuffer, Output};
+use crate::process::output::OutputStream;
 
 const PIPE_SIZE: u32 = 1 << 20;
 
@@ -40,18 +41,18 @@ unsafe extern "system" {
 
 pub struct Child {
     process: OwnedHandle,
-    job: JobObject,
-    ending: Option<Ending>,
+    pub tree: JobObject,
+    /// How the first process ended, as of the last `wait_for_activity`.
+    pub ending: Option<Ending>,
     /// The thread that writes the input. It ends after the last byte, or when no process is left to read.
     input_writer: Option<JoinHandle<()>>,
-    stdout: Option<File>,
-    stderr: Option<File>,
-    output: Output,
+    pub stdout: OutputStream,
+    pub stderr: OutputStream,
     last_activity: Instant,
 }
 
 impl Child {
-    pub fn spawn(exec: &Exec, text: &Wire, _connection: Connection, output: Output) -> io::Result<Self> {
+    pub fn spawn(exec: &Exec, text: &Wire, _connection: Connection, cap: usize) -> io::Result<Self> {
         let (its_stdin, stdin) = pipe()?;
         let (stdout, its_stdout) = pipe()?;
         let (stderr, its_stderr) = pipe()?;
@@ -73,43 +74,33 @@ impl Child {
         if unsafe { NtResumeProcess(process.as_raw_handle()) } < 0 {
             return Err(io::Error::other("its process could not be resumed"));
         }
-        Ok(Self { input_writer: Some(input_writer), ..Self::new(process.into(), job, [stdout, stderr], output) })
+        Ok(Self { input_writer: Some(input_writer), ..Self::new(process.into(), job, [stdout, stderr], cap) })
     }
 
     /// Takes charge of the process that `identify_to` named. Its output is this process's own stdout and stderr.
-    pub fn adopt(handles: [u64; 2], output: Output) -> io::Result<Self> {
+    pub fn adopt(handles: [u64; 2], cap: usize) -> io::Result<Self> {
         // SAFETY: `identify_to` opened the two handles in this process, and nothing else here knows of them.
         let [process, job] = handles.map(|handle| unsafe { OwnedHandle::from_raw_handle(handle as RawHandle) });
         let stdout = io::stdout().as_handle().try_clone_to_owned()?;
         let stderr = io::stderr().as_handle().try_clone_to_owned()?;
-        Ok(Self::new(process, JobObject(job), [stdout.into(), stderr.into()], output))
+        Ok(Self::new(process, JobObject(job), [stdout.into(), stderr.into()], cap))
     }
 
-    fn new(process: OwnedHandle, job: JobObject, [stdout, stderr]: [File; 2], output: Output) -> Self {
+    fn new(process: OwnedHandle, tree: JobObject, [stdout, stderr]: [File; 2], cap: usize) -> Self {
         Self {
             process,
-            job,
+            tree,
             ending: None,
             input_writer: None,
-            stdout: Some(stdout),
-            stderr: Some(stderr),
-            output,
+            stdout: OutputStream::new(stdout, cap),
+            stderr: OutputStream::new(stderr, cap),
             last_activity: Instant::now(),
         }
     }
 
-    /// Copies of the reading ends of stdout and stderr, for a helper that is to adopt the process.
-    pub fn share_output(&self) -> io::Result<[Stdio; 2]> {
-        let share = |pipe: &Option<File>| match pipe {
-            Some(pipe) => pipe.try_clone().map(Stdio::from),
-            None => Ok(Stdio::null()),
-        };
-        Ok([share(&self.stdout)?, share(&self.stderr)?])
-    }
-
-    /// What that helper needs for `adopt`. Its handle keeps the job open after hookrun has ended.
+    /// What a helper needs to `adopt` the process. Its handle keeps the job open after hookrun has ended.
     pub fn identify_to(&self, helper: &std::process::Child) -> io::Result<[u64; 2]> {
-        Ok([copy_handle_into(helper, &self.process)?, copy_handle_into(helper, &self.job.0)?])
+        Ok([copy_handle_into(helper, &self.process)?, copy_handle_into(helper, &self.tree.0)?])
     }
 
     pub fn id(&self) -> u32 {
@@ -117,43 +108,20 @@ impl Child {
         unsafe { GetProcessId(self.process.as_raw_handle()) }
     }
 
-    /// How the first process ended, as of the last `wait_for_activity`.
-    pub fn ending(&self) -> Option<&Ending> {
-        self.ending.as_ref()
-    }
-
     pub fn has_unwritten_input(&self) -> bool {
         self.input_writer.as_ref().is_some_and(|writer| !writer.is_finished())
     }
 
-    pub fn output(&self) -> &Output {
-        &self.output
-    }
-
-    /// Windows has no way to ask a process without a console window to end, so there is no grace period.
-    pub fn terminate_tree(&mut self) {
-        self.job.kill_all();
-    }
-
-    pub fn tree_is_gone(&mut self) -> bool {
-        self.ending.is_some()
-    }
-
-    pub fn kill_tree(&mut self) {
-        self.job.kill_all();
-    }
-
     /// Lets go of the process. Anything that it started and that was not killed lives on.
-    pub fn into_output(self) -> Output {
-        self.job.release();
-        self.output
+    pub fn release(&self) {
+        self.tree.release();
     }
 
     /// Takes in what the process has done, and says whether it did anything.
     fn look(&mut self) -> bool {
         let has_just_ended = self.ending.is_none() && self.check_for_exit();
-        let stdout_moved = read_output(&mut self.stdout, &mut self.output.stdout);
-        let stderr_moved = read_output(&mut self.stderr, &mut self.output.stderr);
+        let stdout_moved = read_output(&mut self.stdout);
+        let stderr_moved = read_output(&mut self.stderr);
         let was_active = has_just_ended || stdout_moved || stderr_moved;
         if was_active {
             self.last_activity = Instant::now();
@@ -197,7 +165,7 @@ pub fn is_shortage(error: &io::Error) -> bool {
 
 fn command_for(exec: &Exec) -> Command {
     // `cmd` takes a `/` in its own path for the start of an option.
-    let path: std::path::PathBuf = exec.path.components().collect();
+    let path: PathBuf = Path::new(&exec.path).components().collect();
     let mut command = Command::new(path);
     command.current_dir(&exec.cwd).env_clear().envs(exec.environment.iter());
     match exec.argv.get(1..).unwrap_or_default() {
@@ -231,16 +199,13 @@ fn write_input(mut stdin: File, text: &Wire) {
 }
 
 /// Reads what waits in the pipe, and closes the pipe at its end. Returns whether it did either.
-fn read_output(pipe: &mut Option<File>, buffer: &mut CappedBuffer) -> bool {
-    let Some(file) = pipe else { return false };
-    match read_waiting_bytes(file) {
+fn read_output(stream: &mut OutputStream) -> bool {
+    let Some(pipe) = &mut stream.pipe else { return false };
+    match read_waiting_bytes(pipe) {
         Ok(bytes) if bytes.is_empty() => return false,
-        Ok(bytes) => buffer.push(&bytes),
+        Ok(bytes) => stream.push(&bytes),
         // The end of a pipe is reported as an error.
-        Err(_) => {
-            *pipe = None;
-            buffer.is_open = false;
-        }
+        Err(_) => stream.pipe = None,
     }
     true
 }

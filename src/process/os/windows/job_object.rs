@@ -35,13 +35,23 @@ impl JobObject {
         check(unsafe { AssignProcessToJobObject(self.0.as_raw_handle(), process.as_raw_handle()) })
     }
 
-    pub fn kill_all(&self) {
+    /// Windows has no way to ask a process without a console window to end, so there is no grace period.
+    pub fn terminate(&self) {
+        self.kill();
+    }
+
+    /// Nothing outlasts `terminate`.
+    pub fn is_gone(&self) -> bool {
+        true
+    }
+
+    pub fn kill(&self) {
         // SAFETY: the handle is open.
         unsafe { TerminateJobObject(self.0.as_raw_handle(), EXIT_CODE_WHEN_KILLED) };
     }
 
-    /// Closes the job, and lets what is still in it live on.
-    pub fn release(self) {
+    /// Lets what is in the job live on when it closes.
+    pub fn release(&self) {
         _ = self.set_limit_flags(0);
     }
 

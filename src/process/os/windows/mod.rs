@@ -1,7 +1,6 @@
 //! Windows.
 
 pub mod child;
-pub mod helpers;
 mod job_object;
 pub mod signals;
 pub mod stdio;
