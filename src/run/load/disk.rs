@@ -65,7 +65,7 @@ pub fn discover(dialect: &'static Dialect, config: &Config, request: &Request, t
     if agent::DIALECTS.iter().find(|known| request.selects(known)) == Some(&dialect) {
         disk.check_home();
     }
-    DialectFiles { is_selected, ..disk.finish() }
+    disk.finish(is_selected)
 }
 
 impl<'a> Disk<'a> {
@@ -83,14 +83,9 @@ impl<'a> Disk<'a> {
         }
     }
 
-    pub fn finish(mut self) -> DialectFiles {
+    pub fn finish(mut self, is_selected: bool) -> DialectFiles {
         (self.dialect.apply_switches)(&mut self.files);
-        DialectFiles {
-            dialect: self.dialect,
-            files: self.files,
-            is_selected: true,
-            trusts_project: self.trusts_project,
-        }
+        DialectFiles { dialect: self.dialect, files: self.files, is_selected, trusts_project: self.trusts_project }
     }
 
     fn add_profile_files(&mut self) {

@@ -55,6 +55,7 @@ pub struct Config<'a> {
     left_behind: Option<Box<Config<'a>>>,
     request: Request<'a>,
     approvals: Approvals,
+    /// It must be cleared when the files or the approvals change.
     comparisons: Comparisons,
     folders: Folders,
     /// The files that the policy's `covers` names.
@@ -80,7 +81,8 @@ impl<'a> Config<'a> {
         }
         if !request.named.is_empty() {
             let mut config = Self::empty(request, Approvals::default());
-            config.dialects = named::load(config.request.named, &config)?;
+            let sources: Result<Vec<_>, _> = config.request.named.iter().map(|named| named.source(&config)).collect();
+            config.dialects = named::load_sources(&sources?, &config);
             return Ok(config);
         }
         let approvals = if request.trust_project {
@@ -201,7 +203,7 @@ impl<'a> Config<'a> {
                 }
             }
         }
-        self.comparisons.clear();
+        self.comparisons.take();
     }
 
     /// What was asked for.

@@ -166,13 +166,12 @@ fn by_shape(path: &Path) -> &'static Dialect {
     if document.is_toml() || is_list { agent::FALLBACK_FOR_TOML } else { agent::FALLBACK }
 }
 
-pub fn load(named: &[Named], config: &Config) -> Result<Vec<DialectFiles>, Error> {
-    let sources = named.iter().map(|named| named.source(config)).collect::<Result<Vec<_>, _>>()?;
-    Ok(load_with(config, |dialect, disk| {
+pub fn load_sources(sources: &[Source], config: &Config) -> Vec<DialectFiles> {
+    load_with(config, |dialect, disk| {
         for source in sources.iter().filter(|source| source.dialect == dialect) {
             disk.load(source.clone());
         }
-    }))
+    })
 }
 
 /// The files that `add` loads for each dialect. They need no approval, since nothing discovered them.
@@ -183,7 +182,7 @@ pub(super) fn load_with(config: &Config, add: impl Fn(&'static Dialect, &mut Dis
         let mut disk = Disk::new(dialect, config, &request, true);
         add(dialect, &mut disk);
         if !disk.loaded().is_empty() {
-            dialects.push(disk.finish());
+            dialects.push(disk.finish(true));
         }
     }
     dialects

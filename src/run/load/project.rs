@@ -89,10 +89,7 @@ impl Location {
 
     /// The git root above a folder, else the folder. Above a submodule it is the superproject's.
     pub fn root_above(folder: &Path) -> PathBuf {
-        match GitCheckout::around(folder) {
-            Some(checkout) => checkout.outermost().top,
-            None => root_without_git(folder),
-        }
+        GitCheckout::around(folder).map_or_else(|| root_without_git(folder), |checkout| checkout.outermost().top)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::agent;
 use crate::base::document::{Document, Entry, Finding};
 use crate::base::files::FileId;
 use crate::base::model::{Code, Scope, Span, join_relative};
-use crate::contract::{ConfigFile, Dialect, FileStatus, Files, Manifest, Source, Trust};
+use crate::contract::{ConfigFile, Dialect, FileStatus, Manifest, Source, Trust};
 
 /// Each is some agent's name for its file, so people try it with the others.
 const USUAL_NAMES: [&str; 4] = ["agent.toml", "settings.json", "hooks.json", Manifest::USUAL_FILE];
@@ -39,12 +39,7 @@ impl Config<'_> {
             }
         }
         let sources: Vec<Source> = named.iter().filter_map(|named| named.source(self).ok()).collect();
-        let guessed = named::load_with(self, |dialect, disk| {
-            for source in sources.iter().filter(|source| source.dialect == dialect) {
-                disk.load(source.clone());
-            }
-        });
-        for mut loaded in guessed {
+        for mut loaded in named::load_sources(&sources, self) {
             loaded.files.retain(defines_hooks);
             dialects.push(loaded);
         }

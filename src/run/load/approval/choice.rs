@@ -11,17 +11,15 @@ use crate::run::trust::ApprovedState;
 impl Config<'_> {
     pub(in crate::run::load) fn choose_states(&mut self) {
         for checkout in 0..self.approvals.checkouts.len() {
-            if !self.approvals.checkouts[checkout].choice.others.is_empty() {
-                self.choose_state(checkout);
-            }
+            self.choose_state(checkout);
         }
     }
 
     fn choose_state(&mut self, checkout: usize) {
-        if self.is_in_its_state(checkout) {
+        let choice = &self.approvals.checkouts[checkout].choice;
+        if choice.others.is_empty() || self.is_in_its_state(checkout) {
             return;
         }
-        let choice = &self.approvals.checkouts[checkout].choice;
         let (others, Some(held_id)) = (choice.others.clone(), choice.id.clone()) else { return };
         let Some(held) = self.read_state(checkout, &held_id) else { return };
         for id in others {
@@ -46,7 +44,7 @@ impl Config<'_> {
         let choice = &mut self.approvals.checkouts[checkout].choice;
         choice.state = state;
         choice.id = Some(id);
-        self.comparisons.clear();
+        self.comparisons.take();
         // Settings decide which plugins load, and which hooks are off.
         if self.dialects.iter().any(|loaded| self.has_outdated_settings(loaded)) {
             self.dialects = self.read_dialects();

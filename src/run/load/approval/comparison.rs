@@ -17,22 +17,14 @@ use crate::run::trust::{
 };
 
 /// By the dialect's name.
-#[derive(Default)]
-pub struct Comparisons(RefCell<BTreeMap<&'static str, Rc<Comparison>>>);
-
-impl Comparisons {
-    /// For when the files or the approvals have changed.
-    pub fn clear(&mut self) {
-        self.0.get_mut().clear();
-    }
-}
+pub type Comparisons = RefCell<BTreeMap<&'static str, Rc<Comparison>>>;
 
 #[derive(Default)]
-pub(super) struct Comparison {
-    pub lost: Vec<Lost>,
-    pub many_variables: Option<ManyVariables>,
-    /// Of each file that sets variables.
-    variables: BTreeMap<PathBuf, DigestVariables>,
+pub struct Comparison {
+    pub(super) lost: Vec<Lost>,
+    pub(super) many_variables: Option<ManyVariables>,
+    /// Of each file that sets variables: as a digest has them, and then as in format 1 if there are such approvals.
+    variables: BTreeMap<PathBuf, Vec<FileVariables>>,
     /// What each file has lost, to recognise an edited hook by.
     traces: BTreeMap<PathBuf, Traces>,
 }
@@ -45,12 +37,6 @@ pub(super) struct Lost {
     pub folder: PathBuf,
 }
 
-struct DigestVariables {
-    current: FileVariables,
-    /// Only when there are approvals of that format.
-    in_format_1: Option<FileVariables>,
-}
-
 #[derive(Default)]
 struct Traces {
     labels: BTreeSet<String>,
@@ -59,22 +45,18 @@ struct Traces {
 
 impl Comparison {
     pub fn digest(&self, hook: &Hook, checkout: &Checkout) -> String {
-        match self.variables.get(hook.path()) {
-            Some(variables) => hook_digest(hook, &variables.current, checkout),
-            None => hook_digest(hook, &FileVariables::none(), checkout),
-        }
+        self.digests(hook, checkout).swap_remove(0)
     }
 
     /// The two formats give a hook different digests only if its file sets variables.
     fn digests(&self, hook: &Hook, checkout: &Checkout) -> Vec<String> {
-        let mut digests = vec![self.digest(hook, checkout)];
-        if let Some(DigestVariables { in_format_1: Some(variables), .. }) = self.variables.get(hook.path()) {
-            digests.push(hook_digest(hook, variables, checkout));
+        match self.variables.get(hook.path()) {
+            Some(formats) => formats.iter().map(|variables| hook_digest(hook, variables, checkout)).collect(),
+            None => vec![hook_digest(hook, &FileVariables::none(), checkout)],
         }
-        digests
     }
 
-    pub fn approval_of<'a>(&self, hook: &Hook, approvals: &'a Approvals) -> Option<Found<'a>> {
+    pub(super) fn approval_of<'a>(&self, hook: &Hook, approvals: &'a Approvals) -> Option<Found<'a>> {
         let mut checkouts = approvals.holding(&hook.source.folder);
         checkouts.find_map(|index| approvals.get_any(index, &self.digests(hook, approvals.checkout(index))))
     }
@@ -92,11 +74,10 @@ impl Comparison {
         let approved_events: BTreeSet<&str> = guards.map(|guard| guard.event.as_str()).collect();
         let mut digests = BTreeSet::new();
         for file in needing_approval(loaded).filter(|file| file.source.folder.starts_with(&checkout.root)) {
-            for hook in file.commands().filter(|hook| approved_events.contains(hook.event.name)) {
-                // An edit that switches a hook off is like its deletion.
-                if hook.is_off_in_its_file {
-                    continue;
-                }
+            // An edit that switches a hook off is like its deletion.
+            for hook in
+                file.commands().filter(|hook| approved_events.contains(hook.event.name) && !hook.is_off_in_its_file)
+            {
                 digests.extend(self.digests(hook, checkout));
             }
             if approved_events.contains(Guard::RULE) {
@@ -113,7 +94,7 @@ impl Comparison {
 
 impl Config<'_> {
     pub(super) fn comparison(&self, loaded: &DialectFiles) -> Rc<Comparison> {
-        let mut known = self.comparisons.0.borrow_mut();
+        let mut known = self.comparisons.borrow_mut();
         known.entry(loaded.dialect.name).or_insert_with(|| Rc::new(self.compare(loaded))).clone()
     }
 
@@ -123,8 +104,9 @@ impl Config<'_> {
         for file in needing_approval(loaded).filter(|file| !file.settings.is_empty()) {
             let current = FileVariables::of(file);
             if !current.is_empty() {
-                let in_format_1 = has_format_1.then(|| FileVariables::in_format_1(file));
-                comparison.variables.insert(file.source.path.clone(), DigestVariables { current, in_format_1 });
+                let mut formats = vec![current];
+                formats.extend(has_format_1.then(|| FileVariables::in_format_1(file)));
+                comparison.variables.insert(file.source.path.clone(), formats);
             }
         }
         for index in 0..self.approvals.checkouts.len() {

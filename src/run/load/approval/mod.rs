@@ -166,12 +166,8 @@ impl Config<'_> {
             if let Some(Found { approval, .. }) = self.approvals.get(lost.checkout, &lost.digest)
                 && !approval.is_skipped
             {
-                all.push(LostApproval {
-                    source: lost.source.clone(),
-                    folder: lost.folder.clone(),
-                    label: &approval.label,
-                    guards: &approval.guards,
-                });
+                let (source, folder) = (lost.source.clone(), lost.folder.clone());
+                all.push(LostApproval { source, folder, label: &approval.label, guards: &approval.guards });
             }
         }
         all

@@ -45,6 +45,11 @@ pub enum Change {
     },
 }
 
+impl Change {
+    /// The details are added once it is known what each proposal replaces.
+    pub(super) const EDITED: Self = Self::Edited { old_description: None, files: Vec::new() };
+}
+
 pub struct FileChange {
     pub name: String,
     /// It has no text if the store has none, as in format 1.
@@ -66,18 +71,22 @@ impl Replaced {
 }
 
 impl Proposal {
-    pub(super) fn of_setting(source: &Path, approval: Approval, checkout: usize, change: Change) -> Self {
+    pub(super) fn of_setting(source: &Path, approval: Approval, checkout: usize, old: Option<Found>) -> Self {
         Self {
             source: source.to_owned(),
             is_setting: true,
-            change,
+            change: match old {
+                None => Change::New,
+                Some(old) if old.approval.is_skipped => Change::Skipped,
+                Some(_) => Change::None,
+            },
             description: Vec::new(),
             not_followed: Vec::new(),
             not_covered: BTreeSet::new(),
             approval,
             checkout,
             contents: BTreeMap::new(),
-            replaces: None,
+            replaces: old.map(Replaced::of),
         }
     }
 
@@ -110,21 +119,6 @@ impl Proposal {
                 self.not_followed.push(note);
             }
         }
-    }
-}
-
-impl Change {
-    pub(super) fn of_setting(old: Option<Found>) -> Self {
-        match old {
-            None => Self::New,
-            Some(old) if old.approval.is_skipped => Self::Skipped,
-            Some(_) => Self::None,
-        }
-    }
-
-    /// The details are added once it is known what each proposal replaces.
-    pub(super) fn edited() -> Self {
-        Self::Edited { old_description: None, files: Vec::new() }
     }
 }
 
@@ -164,7 +158,7 @@ impl Config<'_> {
                 change = match state {
                     ApprovalState::Approved if !has_new_files => Change::None,
                     ApprovalState::Skipped => Change::Skipped,
-                    _ => Change::edited(),
+                    _ => Change::EDITED,
                 };
                 // Another checkout's keys would name other files here.
                 let no_files = BTreeMap::new();
@@ -217,12 +211,8 @@ impl Config<'_> {
                 // It may reach guards in folders that this load has not read.
                 approval.guards = at_most_a_few(approval.guards.iter().chain(&old.approval.guards).cloned().collect());
             }
-            let proposal = Proposal::of_setting(&source.path, approval, checkout, Change::of_setting(old));
-            proposals.push(Proposal {
-                description: describe_setting(setting),
-                replaces: old.map(Replaced::of),
-                ..proposal
-            });
+            let proposal = Proposal::of_setting(&source.path, approval, checkout, old);
+            proposals.push(Proposal { description: describe_setting(setting), ..proposal });
         }
         proposals
     }

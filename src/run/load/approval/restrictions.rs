@@ -4,7 +4,6 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::proposal::Replaced;
 use super::{Change, CheckoutApprovals, LostApproval, Proposal};
 use crate::base::model::Verdict;
 use crate::base::model::text::shorten;
@@ -42,12 +41,8 @@ impl Config<'_> {
         let mut lost = Vec::new();
         for Approval { label, guards, .. } in self.outdated_in_policy() {
             if !guards.is_empty() {
-                lost.push(LostApproval {
-                    source: self.policy_path(),
-                    folder: self.project.root.clone(),
-                    label,
-                    guards,
-                });
+                let (source, folder) = (self.policy_path(), self.project.root.clone());
+                lost.push(LostApproval { source, folder, label, guards });
             }
         }
         lost
@@ -61,7 +56,8 @@ impl Config<'_> {
             let digest = rule_digest(&place.key(&file.source.path), &rule.text);
             let mut approval = Approval::new(&file.source, place, label, digest);
             approval.guards.push(Guard { condition: Some(rule.text.clone()), ..Guard::of_every_call(Guard::RULE) });
-            proposals.push(Proposal::of_setting(&file.source.path, approval, checkout, Change::None));
+            let proposal = Proposal::of_setting(&file.source.path, approval, checkout, None);
+            proposals.push(Proposal { change: Change::None, ..proposal });
         }
         proposals
     }
@@ -71,9 +67,9 @@ impl Config<'_> {
         for term in &self.request.policy.terms {
             let approval = term.approval();
             let old = self.approvals.get(0, &approval.digest);
-            let change = if term.needs_approval() { Change::of_setting(old) } else { Change::None };
-            let proposal = Proposal::of_setting(&self.policy_path(), approval, 0, change);
-            proposals.push(Proposal { description: vec![term.text()], replaces: old.map(Replaced::of), ..proposal });
+            let proposal = Proposal::of_setting(&self.policy_path(), approval, 0, old);
+            let change = if term.needs_approval() { proposal.change } else { Change::None };
+            proposals.push(Proposal { description: vec![term.text()], change, ..proposal });
         }
         proposals
     }

@@ -12,7 +12,7 @@ use crate::base::model::{Code, Environment, Notice, Project};
 use crate::base::secrets;
 use crate::run::load::{Config, DialectFiles, Excludes, Request, whole_project};
 use crate::run::trust::{
-    Approval, Checkout, FileContents, FileHashes, Guard, SkippedUnrunnable, Texts, TrustStore, Update, dotenv,
+    Approval, Checkout, FileContents, FileHashes, SkippedUnrunnable, Texts, TrustStore, Update, dotenv,
     unrunnable_digest,
 };
 
@@ -70,13 +70,6 @@ pub struct Deleted {
 struct ApprovalId {
     checkout: usize,
     digest: String,
-}
-
-/// What an edited hook has in common with its old approval.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
-    Label(String),
-    Calls(Vec<Guard>),
 }
 
 impl Deleted {
@@ -148,7 +141,9 @@ impl Review {
             config = load(from_there, config.approvals)?;
             if takes_all {
                 review.add_here(&config);
-                review.add_notices_in(folder, &config);
+                // The notices about the user's files, and about the folders above, are there already.
+                let is_new = |notice: &Notice| Path::new(&notice.source).starts_with(folder);
+                review.notices.extend(config.notices().into_iter().filter(is_new));
             } else {
                 review.elsewhere.add(&config, Some(&review.here));
             }
@@ -185,11 +180,8 @@ impl Review {
             self.here.add_deleted(config.policy_path(), old, !approval.guards.is_empty());
         }
         if let Some(fault) = config.request.policy.fault.as_ref().filter(|fault| !fault.is_skipped) {
-            self.unrunnable.push(Unrunnable {
-                source: config.policy_path(),
-                text: fault.message.clone(),
-                digest: None,
-            });
+            let text = fault.message.clone();
+            self.unrunnable.push(Unrunnable { source: config.policy_path(), text, digest: None });
             self.policy_skip = Some(fault.skip.clone());
         }
         // `unrunnable` says the same, with the remedy.
@@ -208,12 +200,6 @@ impl Review {
         let added: Vec<_> = offered.map(|proposal| (&proposal.source, &proposal.approval)).collect();
         let deleted: Vec<_> = self.here.deleted.iter().map(|deleted| &deleted.old.approval.digest).collect();
         hex::encode(Sha256::digest(format!("{added:?}{deleted:?}")))
-    }
-
-    /// The notices about the user's files, and about the folders above, are there already.
-    fn add_notices_in(&mut self, folder: &Path, config: &Config) {
-        self.notices
-            .extend(config.notices().into_iter().filter(|notice| Path::new(&notice.source).starts_with(folder)));
     }
 
     /// Whether the user has anything to decide here.
@@ -328,8 +314,8 @@ impl Section {
 
     /// Pairs each new proposal with the lost approval that it is an edit of, and works out what differs.
     fn find_edits(&mut self, approvals: &Approvals) {
-        self.pair_by(|approval| Likeness::Label(approval.label.clone()), true);
-        self.pair_by(|approval| Likeness::Calls(approval.guards.clone()), false);
+        self.pair_by(|approval| approval.label.clone(), true);
+        self.pair_by(|approval| approval.guards.clone(), false);
         self.deleted.sort_by(|left, right| (&left.source, left.label()).cmp(&(&right.source, right.label())));
 
         let mut texts: BTreeMap<usize, Texts> = BTreeMap::new();
@@ -344,7 +330,8 @@ impl Section {
         }
     }
 
-    fn pair_by(&mut self, likeness: impl Fn(&Approval) -> Likeness, pairs_settings: bool) {
+    /// `likeness` gives what an edited hook has in common with its old approval.
+    fn pair_by<L: Ord>(&mut self, likeness: impl Fn(&Approval) -> L, pairs_settings: bool) {
         let key = |approval: &Approval| (approval.folder.clone(), approval.source.clone(), likeness(approval));
         let mut unpaired: BTreeMap<_, Vec<Deleted>> = BTreeMap::new();
         for deleted in self.deleted.drain(..) {
@@ -355,7 +342,7 @@ impl Section {
                 continue;
             }
             if let Some(deleted) = unpaired.get_mut(&(proposal.checkout, key(&proposal.approval))).and_then(Vec::pop) {
-                proposal.change = Change::edited();
+                proposal.change = Change::EDITED;
                 proposal.replaces = Some(deleted.old);
             }
         }
