@@ -102,9 +102,7 @@ impl GitCheckout {
 
     /// Where a path of this checkout is in another checkout.
     pub fn moved_to(&self, other_top: &Path, path: &Path) -> PathBuf {
-        let mut moved = other_top.to_owned();
-        moved.extend(path.strip_prefix(&self.top).unwrap_or(Path::new("")));
-        moved
+        moved_to(other_top, path, &self.top)
     }
 
     /// The tops of all linked worktrees of this checkout's repository.
@@ -118,12 +116,14 @@ impl GitCheckout {
     }
 }
 
+/// Where a path below `top` is in another checkout.
+pub fn moved_to(other_top: &Path, path: &Path, top: &Path) -> PathBuf {
+    other_top.iter().chain(path.strip_prefix(top).unwrap_or(Path::new(""))).collect()
+}
+
 /// The git root as a host sees it. Inside a submodule that is the submodule, where hookrun goes on to the superproject.
 pub fn root_for_host(start: &Path) -> PathBuf {
-    match GitCheckout::around(start) {
-        Some(checkout) => checkout.top,
-        None => start.to_owned(),
-    }
+    GitCheckout::around(start).map_or_else(|| start.to_owned(), |checkout| checkout.top)
 }
 
 fn text_of(path: &Path) -> Option<String> {

@@ -116,6 +116,11 @@ impl Document {
         self.format() == FileFormat::Toml
     }
 
+    /// Whether it is free of what only a lenient reader of JSON takes, such as a comment.
+    pub fn is_strict(&self) -> bool {
+        self.is_toml() || serde_json::from_str::<serde::de::IgnoredAny>(&self.text).is_ok()
+    }
+
     /// The tree, or `None` for a file with nothing in it.
     pub fn parse(self: &Rc<Self>) -> Result<Option<Node<'_>>, Box<Finding>> {
         let parsed = match self.format() {

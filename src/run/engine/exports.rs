@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::Session;
 use crate::agent;
-use crate::base::files::{append_line, create_private_folder, is_absence, read_regular};
+use crate::base::files::{append_line, create_private_folder, read_regular, unless_absent};
 use crate::base::model::Environment;
 use crate::contract::Hook;
 use crate::process::Job;
@@ -62,7 +62,7 @@ pub fn give_exports_file(job: &mut Job, variable: &str, file: &Path) {
 
 pub fn move_lines(file: &Path, script: &Path) -> io::Result<()> {
     let Some((mut lines, _)) = read_regular(file, MAX_BYTES)? else { return Ok(()) };
-    fs::remove_file(file).or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })?;
+    unless_absent(fs::remove_file(file))?;
     if lines.trim_ascii().is_empty() {
         return Ok(());
     }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use super::plan::{Plan, Step};
 use super::{DEPTH_VARIABLE, Engine};
 use crate::base::files::{create_private_folder, find_program};
 use crate::base::json::{Json, Wire};
 use crate::base::model::text::shorten;
-use crate::contract::{Call, Handler, Hook, HttpHandler, LaunchContext};
+use crate::contract::{Call, Handler, Hook, HttpHandler, LaunchContext, PayloadContext};
 use crate::process::{Job, Sandbox, Streams};
 use crate::run::load::{Config, DialectFiles};
 use crate::tool::Part;
@@ -25,6 +26,34 @@ pub(super) struct Origin<'a> {
     pub loaded: &'a DialectFiles,
 }
 
+/// A hook's turn: to run for one part of the call, or to be listed as skipped.
+#[derive(Clone, Copy)]
+pub(super) struct Turn<'t, 'a> {
+    pub origin: Origin<'t>,
+    pub step: &'t Step<'a>,
+    pub call: &'t Call,
+    pub part: Option<&'t Part>,
+    pub part_index: usize,
+}
+
+impl<'t, 'a> Turn<'t, 'a> {
+    /// The turns of a plan's hooks, in configuration order.
+    pub fn all(origin: Origin<'t>, plan: &'t Plan<'a>, call: &'t Call) -> Vec<Self> {
+        let mut turns = Vec::new();
+        for step in &plan.steps {
+            for part_index in step.turns() {
+                turns.push(Self { origin, step, call, part: plan.parts.get(part_index), part_index });
+            }
+        }
+        turns
+    }
+
+    pub fn payload(self) -> Json {
+        let Self { origin, step, call, part, .. } = self;
+        PayloadContext { call, hook: step.hook, project: &origin.config.project, part }.payload().into()
+    }
+}
+
 impl Engine<'_> {
     /// Whether a failure to start a hook is hookrun's own, and so would not happen in the hook's agent.
     pub(super) fn is_to_blame_for_start(&self, origin: Origin, hook: &Hook) -> bool {
@@ -33,14 +62,8 @@ impl Engine<'_> {
     }
 
     /// An error is why the hook cannot start.
-    pub(super) fn hook_job(
-        &self,
-        Origin { config, loaded }: Origin,
-        hook: &Hook,
-        call: &Call,
-        part: Option<&Part>,
-        payload: &Json,
-    ) -> Result<Job, String> {
+    pub(super) fn hook_job(&self, turn: Turn, payload: &Json) -> Result<Job, String> {
+        let Turn { origin: Origin { config, loaded }, step: &Step { hook, .. }, call, part, .. } = turn;
         let context = LaunchContext {
             session_id: &as_variable(&call.text("session_id")),
             transcript_path: &as_variable(&call.text("transcript_path")),
@@ -50,7 +73,7 @@ impl Engine<'_> {
         let mut job = match &hook.handler {
             Handler::Command(_) => return self.command_job(&context, Wire::of(payload, "\n"), loaded.dialect.streams),
             Handler::Http(handler) => self.http_job(&context, handler, payload)?,
-            Handler::Prompt(handler) => self.judge_job(hook, handler, call, payload)?,
+            Handler::Prompt(handler) => self.judge_job(turn, handler, payload)?,
             Handler::Unsupported { kind, .. } => return Err(format!("hookrun cannot run a handler of type {kind}")),
         };
         job.environment.set(DEPTH_VARIABLE, self.depth.to_string());

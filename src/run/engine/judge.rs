@@ -1,8 +1,9 @@
 //! Puts a `prompt` or an `agent` handler to the caller's model, through the command that `--judge` names.
 
 use super::Engine;
+use super::job::Turn;
 use crate::base::json::{Json, Wire};
-use crate::contract::{Call, DEFAULT_CAP, Hook, PromptHandler, PromptKind};
+use crate::contract::{Call, DEFAULT_CAP, PromptHandler, PromptKind};
 use crate::process::{Job, Language, Linger, Program, Reading, Streams};
 use crate::run::load::JUDGE_KIND_VARIABLE;
 
@@ -23,13 +24,8 @@ const WITH_TOOLS: &str = "You may read the project's files before you reply.";
 const LINGER: std::time::Duration = std::time::Duration::from_millis(500);
 
 impl Engine<'_> {
-    pub(super) fn judge_job(
-        &self,
-        hook: &Hook,
-        handler: &PromptHandler,
-        call: &Call,
-        payload: &Json,
-    ) -> Result<Job, String> {
+    pub(super) fn judge_job(&self, turn: Turn, handler: &PromptHandler, payload: &Json) -> Result<Job, String> {
+        let hook = turn.step.hook;
         let text = self.config.request().judge().ok_or("there is no --judge")?.to_owned();
         let mut environment = self.config.environment.clone();
         environment.set(MODEL_VARIABLE, handler.model.as_deref().unwrap_or_default());
@@ -44,7 +40,7 @@ impl Engine<'_> {
             program,
             environment,
             cwd: self.config.project.root.clone(),
-            stdin: Wire::verbatim(format!("{}\n\n{condition}\n", instruction(handler, call))),
+            stdin: Wire::verbatim(format!("{}\n\n{condition}\n", instruction(handler, turn.call))),
             timeout: hook.timeout,
             streams: Streams { cap: DEFAULT_CAP, linger: Linger::AtMost(LINGER), stdout: Reading::Always },
             sandbox: None,

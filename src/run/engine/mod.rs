@@ -138,27 +138,29 @@ impl<'a> Engine<'a> {
     }
 
     fn fire(&self, mut call: Call) -> Firing<'a> {
-        let Some(session) = &self.session else { return self.run_hooks(call, &Skills::default()) };
+        let Some(session) = &self.session else { return self.run_hooks(call, Some(Skills::default())) };
         let mut earlier = Decision::new(call.event);
         let skills = session.before_hooks(&mut call, &self.config.project, &mut earlier);
-        let mut firing = self.run_hooks(call, &skills);
+        let mut firing = self.run_hooks(call, skills);
         session.after_hooks(&firing.call, &self.config.project, earlier, &mut firing.decision);
         firing
     }
 
-    fn run_hooks(&self, call: Call, skills: &Skills) -> Firing<'a> {
+    /// `skills` is `None` if the session cannot say which are in use.
+    fn run_hooks(&self, call: Call, skills: Option<Skills>) -> Firing<'a> {
         let mut fold = Fold::new(call, self.options);
         if self.options.bare {
             return fold.finish();
         }
         self.report_loading_faults(&mut fold);
         self.report_unread_rules(&mut fold);
-        if skills.are_lost
+        if skills.is_none()
             && self.config.has_skill_hooks()
             && let Some(notice) = self.session.as_ref().and_then(Session::lost_skills_notice)
         {
             fold.omit(Omission::OutOfReach, notice);
         }
+        let skills = skills.unwrap_or_default();
         let active = skills.active(&fold.call);
         let circumstances = Circumstances {
             active: Some(&active),

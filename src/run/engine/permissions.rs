@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::fold::Fold;
+use super::job::Origin;
 use super::rules::RuleTarget;
 use super::{Engine, Omission};
 use crate::agent;
@@ -13,8 +14,7 @@ use crate::base::model::text::shorten;
 use crate::base::model::{Notice, RunCode, Verdict};
 use crate::contract::{Dialect, FileStatus, PermissionRule};
 use crate::matcher::{Match, Rule};
-use crate::process::Runner;
-use crate::run::load::{Config, DialectFiles, Request};
+use crate::run::load::{Config, Request};
 use crate::run::trust::Guard;
 use crate::tool::{Kind, ToolCall};
 
@@ -25,12 +25,8 @@ const LEAST_TIME: Duration = Duration::from_millis(50);
 /// Of the rules that match one call, so many vote, the strictest first.
 const MOST_REASONS: usize = 10;
 
-/// Looks for the rules that match one call.
-struct RuleSearch<'c, 't> {
-    tool: &'t ToolCall,
-    /// A rule that matches less surely is not found. With `No`, each that names the tool is.
-    least: Match,
-    runner: &'t Runner,
+/// The rules that match one call, as far as they were tested.
+struct RuleSearch<'c> {
     started: Instant,
     found: Vec<(&'c PermissionRule, Match)>,
     /// The first rule that the deadline kept from being tested in full.
@@ -65,10 +61,8 @@ impl Engine<'_> {
             } else {
                 let message =
                     format!("{named} may match ({place}): the command has a syntax error or is too large to read");
-                fold.omit(
-                    Omission::UnreadableCommand,
-                    Notice::plain(RunCode::UnreadableCommand, message, &rule.source.path),
-                );
+                let notice = Notice::plain(RunCode::UnreadableCommand, message, &rule.source.path);
+                fold.omit(Omission::UnreadableCommand, notice);
             }
         }
     }
@@ -145,32 +139,17 @@ impl Engine<'_> {
         Config::load(Request { dialects, trust_project: true, ..request }).ok()
     }
 
-    fn search_rules<'c, 't>(&'t self, config: &'c Config, tool: &'t ToolCall, least: Match) -> RuleSearch<'c, 't> {
-        let mut search = RuleSearch {
-            tool,
-            least,
-            runner: self.runner,
-            started: Instant::now(),
-            found: Vec::new(),
-            not_reached: None,
-        };
-        for loaded in &config.dialects {
-            // Whether or not a rule votes, an `allow` must not skip it.
-            let counts = |rule: &PermissionRule| {
-                least == Match::Maybe || config.request().lets_vote(rule, self.options.cannot_ask)
-            };
-            search.test_rules_of(loaded, counts);
+    /// A rule that matches less surely than `least` is not found. With `No`, each that names the tool is.
+    fn search_rules<'c>(&self, config: &'c Config, tool: &ToolCall, least: Match) -> RuleSearch<'c> {
+        let mut search = RuleSearch { started: Instant::now(), found: Vec::new(), not_reached: None };
+        for loaded in config.dialects.iter().filter(|loaded| loaded.files.iter().any(|file| !file.rules.is_empty())) {
+            self.test_rules_of(Origin { config, loaded }, tool, least, &mut search);
         }
         search
     }
-}
 
-impl<'c> RuleSearch<'c, '_> {
-    fn test_rules_of(&mut self, loaded: &'c DialectFiles, counts: impl Fn(&PermissionRule) -> bool) {
-        if loaded.files.iter().all(|file| file.rules.is_empty()) {
-            return;
-        }
-        let tool = self.tool;
+    fn test_rules_of<'c>(&self, origin: Origin<'c>, tool: &ToolCall, least: Match, search: &mut RuleSearch<'c>) {
+        let Origin { config, loaded } = origin;
         let parts = tool.parts_to_guard(&loaded.dialect.tools);
         let targets: Vec<RuleTarget> = parts.iter().map(|part| RuleTarget::new(tool, part)).collect();
         let usual_shell = loaded.dialect.tools.of_kind(Kind::Shell).map(|shell| shell.name);
@@ -184,21 +163,21 @@ impl<'c> RuleSearch<'c, '_> {
                     later_exceptions = &later_exceptions[1..];
                     continue;
                 }
-                if !counts(written) {
+                // Whether or not a rule votes, an `allow` must not skip it.
+                if least != Match::Maybe && !config.request().lets_vote(written, self.options.cannot_ask) {
                     continue;
                 }
-                if self.runner.is_out_of_time() && self.started.elapsed() > LEAST_TIME {
-                    self.not_reached.get_or_insert(written);
+                if self.runner.is_out_of_time() && search.started.elapsed() > LEAST_TIME {
+                    search.not_reached.get_or_insert(written);
                     return;
                 }
                 let rule = rule.followed_by(later_exceptions);
                 // A rule about shell commands is meant for PowerShell's too.
                 let is_shell_rule = tool.is_powershell() && usual_shell.is_some_and(|name| rule.names_tool(name));
                 for target in targets.iter().filter(|target| is_shell_rule || target.is_named_by(&rule)) {
-                    let found =
-                        if self.least == Match::No { Match::No } else { target.test(&rule, &written.source.folder) };
-                    if found >= self.least {
-                        self.found.push((written, found));
+                    let found = if least == Match::No { Match::No } else { target.test(&rule, &written.source.folder) };
+                    if found >= least {
+                        search.found.push((written, found));
                         break;
                     }
                 }

@@ -5,22 +5,22 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{mem, thread};
 
 use regex::Regex;
 
-use super::fold::{Ended, Fold};
-use super::job::Origin;
+use super::fold::Fold;
+use super::job::{Origin, Turn};
 use super::plan::{Plan, Step};
 use super::twins::Twins;
 use super::{CallState, Engine, Trace};
 use crate::agent;
-use crate::base::json::Json;
+use crate::base::json::Wire;
 use crate::base::model::text::non_blank;
-use crate::base::model::{Answer, Ending, Outcome, Status, Verdict};
-use crate::contract::{Call, Hook, PayloadContext, Run};
-use crate::process::{Job, Runner, Task};
+use crate::base::model::{Answer, Outcome, Status, Verdict};
+use crate::contract::{Call, Run};
+use crate::process::{Job, Runner};
 use crate::tool::{CallReading, ReadingRole};
 
 /// One dialect's hooks on one reading of the call.
@@ -32,19 +32,12 @@ struct RefuserGroup<'a> {
     role: Option<ReadingRole>,
 }
 
-/// Each run with the index of its part, in the order of the outcomes.
-fn runs<'g, 'a>(groups: &'g [RefuserGroup<'a>]) -> impl Iterator<Item = (&'g RefuserGroup<'a>, &'a Hook, usize)> {
+/// The turns that run, each with its group, in the order of the outcomes.
+fn runs<'g, 'a>(groups: &'g [RefuserGroup<'a>]) -> impl Iterator<Item = (&'g RefuserGroup<'a>, Turn<'g, 'a>)> {
     groups.iter().flat_map(|group| {
-        let steps = group.plan.steps.iter().filter(|step| step.runs());
-        steps.flat_map(move |step| step.turns().into_iter().map(move |part| (group, step.hook, part)))
+        let turns = Turn::all(group.origin, &group.plan, &group.call);
+        turns.into_iter().filter(|turn| turn.step.runs()).map(move |turn| (group, turn))
     })
-}
-
-impl RefuserGroup<'_> {
-    fn payload(&self, hook: &Hook, part: usize) -> Json {
-        let (call, project) = (&self.call, &self.origin.config.project);
-        PayloadContext { call, hook, project, part: self.plan.parts.get(part) }.payload().into()
-    }
 }
 
 impl<'a> Engine<'a> {
@@ -125,12 +118,7 @@ impl<'a> Engine<'a> {
     }
 
     fn refuser_jobs(&self, groups: &[RefuserGroup]) -> Vec<Result<Job, String>> {
-        let mut jobs = Vec::new();
-        for (group, hook, part) in runs(groups) {
-            let payload = group.payload(hook, part);
-            jobs.push(self.hook_job(group.origin, hook, &group.call, group.plan.parts.get(part), &payload));
-        }
-        jobs
+        runs(groups).map(|(_, turn)| self.hook_job(turn, &turn.payload())).collect()
     }
 
     fn fold_refusers(
@@ -151,16 +139,14 @@ impl<'a> Engine<'a> {
         // An `allow` stands only if the hooks of some dialect have allowed every part of what the tool may do instead.
         let mut is_allowed = fold.readings.all.iter().all(|reading| reading.role != ReadingRole::Instead);
         let mut allowed_parts: HashMap<&str, HashSet<usize>> = HashMap::new();
-        for ((group, hook, part), outcome) in runs(groups).zip(outcomes) {
-            let payload = self.traced(&group.payload(hook, part));
-            let mut ended = Ended::new(hook, group.plan.parts.get(part).cloned(), part, payload);
-            if outcome.ending != Ending::LeftRunning {
-                self.read_outcome(&mut ended, outcome, group.origin, &group.call, state);
-            }
+        for ((group, turn), outcome) in runs(groups).zip(outcomes) {
+            let hook = turn.step.hook;
+            let payload = if self.options.traces { Wire::of(&turn.payload(), "\n") } else { Wire::default() };
+            let mut ended = self.ended(turn, payload, outcome, state);
             let is_foreign = group.origin.config.request().only_refuses(&hook.source);
             if group.role == Some(ReadingRole::Instead) && ended.trace.answer.verdict == Verdict::Allow && !is_foreign {
                 let allowed = allowed_parts.entry(hook.dialect().name).or_default();
-                allowed.insert(part);
+                allowed.insert(turn.part_index);
                 is_allowed |= allowed.len() == group.plan.parts.len();
             }
             if group.role == Some(ReadingRole::ForOtherGuards) {
@@ -218,4 +204,3 @@ fn run_beside(jobs: &[Result<Job, String>], deadline: Option<Instant>, meanwhile
         beside.ok().and_then(|beside| beside.join().ok()).unwrap_or_else(run_all)
     })
 }
-

@@ -40,11 +40,6 @@ impl<'a> RuleTarget<'a> {
         subjects.iter().map(|subject| rule.test(subject, &folders)).max().unwrap_or(Match::No)
     }
 
-    /// Whether a rule matches, or cannot be told not to.
-    pub fn may_match(&self, rule: &Rule, folder: &Path) -> bool {
-        self.test(rule, folder) != Match::No
-    }
-
     pub fn is_named_by(&self, rule: &Rule) -> bool {
         self.part.names().any(|name| rule.names_tool(name))
     }

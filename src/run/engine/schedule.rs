@@ -11,31 +11,15 @@ use std::time::Duration;
 use super::blind_spots::dead_matcher_notice;
 use super::exports::give_exports_file;
 use super::fold::{Ended, Fold, hook_notice};
-use super::job::Origin;
+use super::job::{Origin, Turn};
 use super::plan::{Plan, Query, Step, plan_call};
 use super::session::RunFiles;
-use super::{CallState, Engine, Omission};
-use crate::base::json::{Json, Wire};
-use crate::base::model::{Ending, Outcome, RunCode};
-use crate::contract::{Call, Dialect, PayloadContext, Run};
+use super::{CallState, Engine, Omission, Trace};
+use crate::base::json::Wire;
+use crate::base::model::{Answer, Ending, Outcome, RunCode};
+use crate::contract::{Call, Dialect, Run};
 use crate::process::{Connection, Task};
 use crate::run::load::Config;
-use crate::tool::Part;
-
-/// A hook's turn: to run for one part of the call, or to be listed as skipped.
-#[derive(Clone, Copy)]
-struct Turn<'s, 'a> {
-    step: &'s Step<'a>,
-    part: usize,
-}
-
-/// What the turns of one batch share.
-struct BatchInput<'s> {
-    origin: Origin<'s>,
-    state: &'s CallState<'s>,
-    call: Call,
-    parts: &'s [Part],
-}
 
 /// What is kept of a run while the runner has it.
 #[derive(Default)]
@@ -68,7 +52,7 @@ impl<'a> Engine<'a> {
         fold.begin_dialect(plan.parts.len());
         let is_sequential = |step: &Step| step.runs() && step.hook.selector.sequential;
         if loaded.dialect.schedule.parallel && !plan.steps.iter().any(is_sequential) {
-            self.run_side_by_side(origin, state, &plan, fold);
+            self.run_batch(&Turn::all(origin, &plan, &fold.call.clone()), state, fold);
         } else {
             self.run_in_series(origin, state, plan, fold);
         }
@@ -77,14 +61,6 @@ impl<'a> Engine<'a> {
 
     pub(super) fn plan<'o>(&self, origin: Origin<'o>, call: &Call, state: &CallState) -> Plan<'o> {
         plan_call(origin.config, origin.loaded, Query::of(call, self.is_plan_mode(call)), state.circumstances)
-    }
-
-    fn run_side_by_side(&self, origin: Origin, state: &CallState, plan: &Plan<'a>, fold: &mut Fold<'a>) {
-        let mut turns = Vec::new();
-        for step in &plan.steps {
-            turns.extend(step.turns().into_iter().map(|part| Turn { step, part }));
-        }
-        self.run_batch(&BatchInput { origin, state, call: fold.call.clone(), parts: &plan.parts }, &turns, fold);
     }
 
     fn run_in_series(&self, origin: Origin, state: &CallState, plan: Plan<'a>, fold: &mut Fold<'a>) {
@@ -97,12 +73,13 @@ impl<'a> Engine<'a> {
                 fold.omit_step(origin.config, step, step.omission.unwrap_or(Omission::AfterDeny));
                 continue;
             }
-            let batch = BatchInput { origin, state, call: fold.call.clone(), parts: &parts };
+            let call = &fold.call.clone();
             // A rewrite can turn one edit into several, and a hook must then judge each.
             let indexes = if parts.len() == planned_parts { step.turns() } else { (0..parts.len()).collect() };
-            for part in indexes {
+            for part_index in indexes {
                 if !is_stopped(fold) {
-                    self.run_batch(&batch, &[Turn { step, part }], fold);
+                    let turn = Turn { origin, step, call, part: parts.get(part_index), part_index };
+                    self.run_batch(&[turn], state, fold);
                 }
             }
             if schedule.passes_rewrites_on
@@ -117,14 +94,14 @@ impl<'a> Engine<'a> {
 
     /// A run is built only when the runner has room for it, since a patch can have thousands. Runs end in any order,
     /// and each is folded as soon as all before it are.
-    fn run_batch(&self, batch: &BatchInput, turns: &[Turn<'_, 'a>], fold: &mut Fold<'a>) {
+    fn run_batch(&self, turns: &[Turn<'_, 'a>], state: &CallState, fold: &mut Fold<'a>) {
         let mut finished = BTreeMap::new();
         let mut folded = 0;
         let mut fold_what_is_ready = |finished: &mut BTreeMap<usize, FinishedRun<'a>>| {
-            while let Some(Turn { step, .. }) = turns.get(folded) {
+            while let Some(Turn { origin, step, .. }) = turns.get(folded) {
                 match (step.omission, finished.remove(&folded)) {
-                    (Some(omission), _) => fold.omit_step(batch.origin.config, step, omission),
-                    (None, Some(run)) => fold_run(run, batch.state, fold),
+                    (Some(omission), _) => fold.omit_step(origin.config, step, omission),
+                    (None, Some(run)) => fold_run(run, state, fold),
                     (None, None) => break,
                 }
                 folded += 1;
@@ -132,85 +109,71 @@ impl<'a> Engine<'a> {
         };
         let mut to_run = (0..turns.len()).filter(|number| turns[*number].step.runs());
         let in_time = iter::from_fn(|| if self.runner.is_out_of_time() { None } else { to_run.next() });
-        self.runner.run_batch(in_time.map(|number| self.start(batch, turns[number], number)), |started, outcome| {
-            finished.insert(started.number, self.finish(batch, turns[started.number], started, outcome));
+        self.runner.run_batch(in_time.map(|number| self.start(turns[number], number, state)), |started, outcome| {
+            finished.insert(started.number, self.finish(turns[started.number], started, outcome, state));
             fold_what_is_ready(&mut finished);
         });
         // The deadline passed before these could start.
         for number in to_run {
             let outcome = Outcome::new(Ending::TimedOut(Duration::ZERO));
-            finished.insert(number, self.finish(batch, turns[number], StartedRun::default(), outcome));
+            finished.insert(number, self.finish(turns[number], StartedRun::default(), outcome, state));
             fold_what_is_ready(&mut finished);
         }
         fold_what_is_ready(&mut finished);
     }
 
-    fn start(&self, batch: &BatchInput, turn: Turn, number: usize) -> Task<StartedRun> {
+    fn start(&self, turn: Turn, number: usize, state: &CallState) -> Task<StartedRun> {
         let hook = turn.step.hook;
-        let part = batch.parts.get(turn.part);
-        let context = PayloadContext { call: &batch.call, hook, project: &batch.origin.config.project, part };
-        let payload = Json::from(context.payload());
-        let mut job = self.hook_job(batch.origin, hook, &batch.call, part, &payload);
+        let payload = turn.payload();
+        let mut job = self.hook_job(turn, &payload);
 
         let session_files = self.session.as_ref().map(|session| session.files_for_run());
         let mut exports_file = None;
         if let (Ok(job), Some(variable), Some(_)) = (&mut job, hook.exports_variable(), hook.command()) {
             let in_session = session_files.as_ref().map(RunFiles::exports);
-            exports_file = in_session.or_else(|| batch.state.exports.scratch_file(hook, number));
+            exports_file = in_session.or_else(|| state.exports.scratch_file(hook, number));
             if let Some(file) = &exports_file {
                 give_exports_file(job, variable, file);
             }
         }
         let outcome_file = session_files.as_ref().map(RunFiles::outcome);
         let connection = if self.options.sockets { Connection::Sockets } else { Connection::Pipes };
-        let started = StartedRun { number, payload: self.traced(&payload), exports_file, session_files };
+        let payload = if self.options.traces { Wire::of(&payload, "\n") } else { Wire::default() };
+        let started = StartedRun { number, payload, exports_file, session_files };
         Task { is_async: hook.is_async, outcome_file, connection, ..Task::new(started, job) }
     }
 
-    /// The payload as a trace keeps it, if traces are kept.
-    pub(super) fn traced(&self, payload: &Json) -> Wire {
-        if self.options.traces { Wire::of(payload, "\n") } else { Wire::default() }
-    }
-
     /// Gives a run its meaning at once, so that its output need not be kept while it waits to be folded.
-    fn finish(&self, batch: &BatchInput, turn: Turn<'_, 'a>, started: StartedRun, outcome: Outcome) -> FinishedRun<'a> {
+    fn finish(&self, turn: Turn<'_, 'a>, started: StartedRun, outcome: Outcome, state: &CallState) -> FinishedRun<'a> {
         let StartedRun { payload, mut exports_file, session_files, .. } = started;
-        let hook = turn.step.hook;
-        let mut ended = Ended::new(hook, batch.parts.get(turn.part).cloned(), turn.part, payload);
-        if outcome.ending != Ending::LeftRunning {
-            self.read_outcome(&mut ended, outcome, batch.origin, &batch.call, batch.state);
-            if !self.options.traces {
-                ended.drop_output();
-            }
-        } else if let (Some(session), Some(files)) = (&self.session, session_files) {
-            session.await_late_answer(&files, hook, hook.event_on(batch.call.event));
+        if let (Ending::LeftRunning, Some(session), Some(files)) = (&outcome.ending, &self.session, session_files) {
+            session.await_late_answer(&files, turn.step.hook, turn.step.hook.event_on(turn.call.event));
             exports_file = None;
+        }
+        let mut ended = self.ended(turn, payload, outcome, state);
+        if !self.options.traces {
+            ended.drop_output();
         }
         FinishedRun { ended, exports_file }
     }
 
-    pub(super) fn read_outcome(
-        &self,
-        ended: &mut Ended,
-        outcome: Outcome,
-        origin: Origin,
-        call: &Call,
-        state: &CallState,
-    ) {
-        let hook = ended.trace.hook;
-        let run = Run { call: Some(call), part: ended.trace.part.as_ref(), ..Run::of(hook, &outcome) };
-        ended.trace.answer = hook.dialect().answer_for(&run);
-        match outcome.ending {
+    /// What an outcome means to the hook's agent.
+    pub(super) fn ended(&self, turn: Turn<'_, 'a>, payload: Wire, outcome: Outcome, state: &CallState) -> Ended<'a> {
+        let Turn { origin, step: &Step { hook, .. }, call, part, part_index } = turn;
+        let if_it_failed = match outcome.ending {
             // A hook that had most of the call's time, and still hung, has failed by itself.
             Ending::TimedOut(allowed) if allowed < hook.timeout && allowed <= state.time_for_all / 2 => {
-                ended.if_it_failed = Omission::NeverStarted;
+                Omission::NeverStarted
             }
-            Ending::SpawnFailed(_) if self.is_to_blame_for_start(origin, hook) => {
-                ended.if_it_failed = Omission::CannotRun;
-            }
-            _ => {}
+            Ending::SpawnFailed(_) if self.is_to_blame_for_start(origin, hook) => Omission::CannotRun,
+            _ => Omission::Failed,
+        };
+        let mut trace = Trace { hook, part: part.cloned(), payload, outcome: None, answer: Answer::default() };
+        if outcome.ending != Ending::LeftRunning {
+            trace.answer = hook.dialect().answer_for(&Run { call: Some(call), part, ..Run::of(hook, &outcome) });
+            trace.outcome = Some(outcome);
         }
-        ended.trace.outcome = Some(outcome);
+        Ended { trace, part_index, if_it_failed }
     }
 }
 

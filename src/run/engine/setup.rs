@@ -2,11 +2,8 @@
 //!
 //! This stops an agent that takes the obvious way past a refusal. It is no defence against one that hides what it does.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-
-use serde::de::IgnoredAny;
 
 use super::Engine;
 use super::fold::Fold;
@@ -58,15 +55,15 @@ impl Engine<'_> {
         }
         let cell = OnceCell::new();
         let setup = || cell.get_or_init(|| Setup::of(self.config, &tool.places, self.caller.host));
+        let root = &tool.places.root;
+        let is_near_setup = |path: &Path| may_name_setup(&path.strip_prefix(root).unwrap_or(path).to_string_lossy());
         for part in tool.parts_to_guard(&agent::FALLBACK.tools) {
             let command = part.value(Key::COMMAND);
             let change = match (command.as_ref().and_then(Json::as_str), part.text(Key::Path)) {
-                (Some(command), _)
-                    if may_name_setup(&command) || may_name_setup(&below_root(&tool.places.cwd, tool)) =>
-                {
+                (Some(command), _) if may_name_setup(&command) || is_near_setup(&tool.places.cwd) => {
                     setup().changed_by_command(&command)
                 }
-                (None, Some(path)) if may_name_setup(&below_root(Path::new(&path), tool)) => {
+                (None, Some(path)) if is_near_setup(Path::new(&path)) => {
                     setup().changed_by_edit(&tool.places.absolute(&path), &part)
                 }
                 _ => None,
@@ -77,10 +74,6 @@ impl Engine<'_> {
         }
         None
     }
-}
-
-fn below_root<'p>(path: &'p Path, tool: &ToolCall) -> Cow<'p, str> {
-    path.strip_prefix(&tool.places.root).unwrap_or(path).to_string_lossy()
 }
 
 /// Every path of the setup has a hidden name or one of a few words in it, so most calls are not read any further.
@@ -173,11 +166,10 @@ impl<'a> Setup<'a> {
     /// A settings file's registrations and switches, and whether a host might drop it, in a form that compares.
     fn what_steers_hooks(&self, dialect: &'static Dialect, path: &Path, text: &str) -> Vec<String> {
         let source = Source::new(dialect, path.to_owned(), Scope::Explicit, &self.config.project.root);
+        let document = Document::new(path, text.as_bytes());
+        let is_loose = !dialect.lint.reads_comments && !document.is_strict();
         let platform = self.config.environment.platform();
         let options = ReadOptions { all: agent::DIALECTS, platform, only_event: None, checks_matchers_until: None };
-        let document = Document::new(path, text.as_bytes());
-        let is_loose =
-            !dialect.lint.reads_comments && !document.is_toml() && serde_json::from_str::<IgnoredAny>(text).is_err();
         let file = ConfigFile::read(source, document, options);
         let mut terms: Vec<String> =
             file.hooks.iter().filter(|hook| hook.is_registration()).flat_map(describe_hook).collect();

@@ -1,22 +1,21 @@
 //! The plan and the fold, with no process.
 
-use std::path::Path;
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::fold::{Ended, Fold};
-use super::plan::{Circumstances, Query, Step, plan_call};
-use super::{Omission, Options, payload};
+use super::plan::{Circumstances, Query, plan_call};
+use super::{Omission, Options, Trace, payload};
 use crate::base::files::canonicalize;
 use crate::base::json::{Json, Wire};
-use crate::base::model::{Answer, Decision, Ending, Environment, Event, Fault, Outcome, Project, Status, Verdict};
+use crate::base::model::{Answer, Decision, Ending, Environment, Event, Outcome, Project, Verdict};
 use crate::contract::{Call, Hook};
 use crate::run::caller::Caller;
 use crate::run::load::{Config, Named, Request};
 
 /// Loads a Claude Code file with these groups on `PreToolUse`.
-fn with_groups(groups: Value, test: impl FnOnce(&Config)) {
+fn with_groups<T>(groups: Value, test: impl FnOnce(&Config) -> T) -> T {
     let folder = tempfile::tempdir().unwrap();
     let root = canonicalize(folder.path()).unwrap();
     let file = root.join("settings.json");
@@ -24,7 +23,7 @@ fn with_groups(groups: Value, test: impl FnOnce(&Config)) {
     let named: [Named; 1] = [format!("claude:{}", file.display()).parse().unwrap()];
     let environment = Environment::default();
     let request = Request::new(&environment, Project::new(root.clone(), root));
-    test(&Config::load(Request { named: &named, ..request }).unwrap());
+    test(&Config::load(Request { named: &named, ..request }).unwrap())
 }
 
 fn group(matcher: &str, command: &str) -> Value {
@@ -105,10 +104,8 @@ fn after_the_deadline_no_pattern_or_rule_is_tested() {
 #[test]
 fn of_equal_hooks_the_last_that_matches_runs() {
     with_groups(json!([group("Bash", "a"), group("", "b"), group("", "a"), group("Read", "b")]), |config| {
-        let call = shell_call(config, "ls");
-        let plan = plan_call(config, &config.dialects[0], Query::of(&call, false), Circumstances::default());
-        let statuses: Vec<Status> = plan.steps.iter().map(Step::status).collect();
-        assert_eq!(statuses, [Status::Duplicate, Status::Active, Status::Active, Status::NoMatch]);
+        let planned = matches(config, &shell_call(config, "ls"), Circumstances::default());
+        assert_eq!(planned, [Err(Omission::Duplicate), Ok(vec![0]), Ok(vec![0]), Err(Omission::Matcher)]);
     });
 }
 
@@ -116,101 +113,59 @@ fn voting(verdict: Verdict, reason: &str) -> Answer {
     Answer { verdict, reason: Some(reason.into()), ..Answer::default() }
 }
 
-fn rewriting(command: &str) -> Answer {
-    Answer { input: Some(json!({"command": command}).into()), ..Answer::default() }
-}
-
 fn with_extra(answer: Answer, extra: Value) -> Answer {
     Answer { extra: Json::from(extra).as_object().unwrap(), ..answer }
 }
 
-/// Folds one hook's answers. Each inner list is a dialect's, and its answers are for the parts in turn.
-fn fold(make_call: fn(&Config) -> Call, options: Options, dialects: Vec<Vec<Answer>>) -> Decision {
-    let mut decision = None;
+/// Folds one hook's answers, which are for the parts of the call in turn.
+fn fold(make_call: fn(&Config) -> Call, answers: Vec<Answer>) -> Decision {
     with_groups(json!([group("", "guard")]), |config| {
         let hook: &Hook = config.dialects[0].hooks().next().unwrap();
-        let mut fold = Fold::new(make_call(config), options);
-        for answers in dialects {
-            let parts = fold.call.tool.as_ref().map(|tool| tool.parts(&hook.dialect().tools)).unwrap_or_default();
-            fold.begin_dialect(parts.len());
-            for (number, answer) in answers.into_iter().enumerate() {
-                let index = number % parts.len().max(1);
-                let mut ended = Ended::new(hook, parts.get(index).cloned(), index, Wire::default());
-                ended.trace.outcome = Some(Outcome::new(Ending::Exited(0)));
-                ended.trace.answer = answer;
-                fold.add(ended);
-            }
-            fold.end_dialect();
+        let mut fold = Fold::new(make_call(config), Options::default());
+        let parts = fold.call.tool.as_ref().unwrap().parts(&hook.dialect().tools);
+        fold.begin_dialect(parts.len());
+        for (answer, (part_index, part)) in answers.into_iter().zip(parts.into_iter().enumerate().cycle()) {
+            let outcome = Some(Outcome::new(Ending::Exited(0)));
+            let trace = Trace { hook, part: Some(part), payload: Wire::default(), outcome, answer };
+            fold.add(Ended { trace, part_index, if_it_failed: Omission::Failed });
         }
-        decision = Some(fold.finish().decision);
-    });
-    decision.unwrap()
+        fold.end_dialect();
+        fold.finish().decision
+    })
 }
 
-fn fold_ls(dialects: Vec<Vec<Answer>>) -> Decision {
-    fold(|config| shell_call(config, "ls"), Options::default(), dialects)
+fn fold_ls(answers: Vec<Answer>) -> Decision {
+    fold(|config| shell_call(config, "ls"), answers)
 }
 
 #[test]
 fn the_strongest_verdict_wins_with_all_its_reasons() {
     let answers = [(Verdict::Ask, "a"), (Verdict::Deny, "b"), (Verdict::Allow, "c"), (Verdict::Deny, "d")];
-    let decision = fold_ls(vec![answers.map(|(verdict, reason)| voting(verdict, reason)).into()]);
+    let decision = fold_ls(answers.map(|(verdict, reason)| voting(verdict, reason)).into());
     assert_eq!((decision.decision, decision.reason.as_deref()), (Verdict::Deny, Some("b\nd")));
 }
 
 #[test]
 fn a_deny_always_has_a_reason_and_never_an_input() {
-    let decision = fold_ls(vec![vec![rewriting("pwd"), Answer { verdict: Verdict::Deny, ..Answer::default() }]]);
+    let rewrite = Answer { input: Some(json!({"command": "pwd"}).into()), ..Answer::default() };
+    let decision = fold_ls(vec![rewrite, Answer { verdict: Verdict::Deny, ..Answer::default() }]);
     assert!(decision.reason.unwrap().ends_with("settings.json:1 denied it"));
     assert!(decision.updated_input.is_none());
 }
 
 #[test]
-fn a_later_dialects_rewrite_withdraws_an_allow_and_silence_erases_no_rewrite() {
-    let allow = || voting(Verdict::Allow, "fine");
-    assert_eq!(fold_ls(vec![vec![allow(), rewriting("pwd")], vec![Answer::default()]]).decision, Verdict::Allow);
-    let decision = fold_ls(vec![vec![allow()], vec![rewriting("pwd"), Answer::default()]]);
-    assert_eq!(decision.decision, Verdict::None);
-    assert_eq!(decision.updated_input.unwrap().to_string(), r#"{"command":"pwd"}"#);
-}
-
-#[test]
-fn a_split_call_is_allowed_only_whole_and_each_text_is_given_once() {
+fn each_text_is_given_once_for_a_split_call() {
     let allow = || Answer { context: Some("note".into()), ..voting(Verdict::Allow, "fine") };
-    assert_eq!(fold(patch_call, Options::default(), vec![vec![allow(), Answer::default()]]).decision, Verdict::None);
-    let decision = fold(patch_call, Options::default(), vec![vec![allow(), allow()]]);
+    let decision = fold(patch_call, vec![allow(), allow()]);
     assert_eq!((decision.decision, decision.reason.as_deref()), (Verdict::Allow, Some("fine")));
     assert_eq!(decision.context, ["note"]);
-}
-
-#[test]
-fn fail_closed_denies_a_failure_only_on_a_gate() {
-    let options = Options { fail_closed: true, ..Options::default() };
-    let failed = || vec![vec![Answer::failed(Fault::bad_output("failed"))]];
-    assert_eq!(fold(|config| shell_call(config, "ls"), options, failed()).decision, Verdict::Deny);
-    let after = fold(|config| call(config, Event::POST_TOOL_USE, "Bash", json!({})), options, failed());
-    assert_eq!((after.decision, after.notices.len()), (Verdict::None, 1));
-    assert!(Path::new(&after.notices[0].source).ends_with("settings.json"));
-}
-
-#[test]
-fn a_halt_denies_a_prompt_and_beats_a_blocked_stop() {
-    let halt = || Answer { halt: Some("enough".into()), ..Answer::default() };
-    let prompt =
-        fold(|config| call(config, Event::USER_PROMPT_SUBMIT, "", json!({})), Options::default(), vec![vec![halt()]]);
-    assert_eq!((prompt.decision, prompt.reason.as_deref()), (Verdict::Deny, Some("enough")));
-    let answers = vec![vec![voting(Verdict::Deny, "go on"), halt()]];
-    assert_eq!(
-        fold(|config| call(config, Event::STOP, "", json!({})), Options::default(), answers).decision,
-        Verdict::None
-    );
 }
 
 #[test]
 fn extra_lists_are_joined_and_new_permissions_need_the_allow() {
     let first = || with_extra(voting(Verdict::Allow, "fine"), json!({"updatedPermissions": [1], "title": "a"}));
     let second = |verdict| with_extra(voting(verdict, "why"), json!({"updatedPermissions": [2], "title": "b"}));
-    let extra = |verdict| serde_json::to_value(fold_ls(vec![vec![first(), second(verdict)]])).unwrap()["extra"].clone();
+    let extra = |verdict| serde_json::to_value(fold_ls(vec![first(), second(verdict)])).unwrap()["extra"].clone();
     assert_eq!(extra(Verdict::Allow), json!({"updatedPermissions": [1, 2], "title": "b"}));
     assert_eq!(extra(Verdict::Ask), json!({"title": "b"}));
 }

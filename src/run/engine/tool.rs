@@ -7,7 +7,7 @@ use super::Engine;
 use super::plan::{Offer, plugin_tools};
 use crate::base::json::{Object, Wire};
 use crate::base::model::text::{nearest, shorten};
-use crate::base::model::{Decision, Ending, Error, ErrorCode, Event, Outcome, Verdict};
+use crate::base::model::{Decision, Error, ErrorCode, Event, Verdict};
 use crate::contract::{Call, Settings};
 
 #[derive(Serialize, JsonSchema)]

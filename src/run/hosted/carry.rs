@@ -21,6 +21,11 @@ pub fn fit(host: &Host, event: &HostEvent, call: &Call, decision: &mut Decision)
     }
 }
 
+pub fn deny_in_place_of_ask(decision: &mut Decision, obstacle: &str) {
+    let why = decision.reason.as_deref().unwrap_or("A hook wants the user to confirm this").trim_end_matches('.');
+    decision.deny(format!("{why}. {obstacle}, so the call is denied"));
+}
+
 struct Fitting<'a> {
     agent: &'static str,
     event: &'a HostEvent,
@@ -36,13 +41,7 @@ impl Fitting<'_> {
             self.decision.reason.get_or_insert_with(|| "a hook wants you to confirm this".into());
             return;
         }
-        let why = self.decision.reason.as_deref().unwrap_or("A hook wants the user to confirm this");
-        let reason = format!(
-            "{}. {} cannot ask for a confirmation, so the call is denied",
-            why.trim_end_matches('.'),
-            self.agent
-        );
-        self.decision.deny(reason);
+        deny_in_place_of_ask(self.decision, &format!("{} cannot ask for a confirmation", self.agent));
     }
 
     /// Running the original input in place of the rewrite would run what a hook has refused.
@@ -53,11 +52,8 @@ impl Fitting<'_> {
         if self.event.can(Ability::Rewrite) && !lacks_grant && applies_in_full(host, call, input) {
             return;
         }
-        let reason = format!(
-            "a hook rewrote this call, and {} cannot apply the rewrite. The hook wants this input: {input}",
-            self.agent
-        );
-        self.decision.deny(reason);
+        let problem = format!("a hook rewrote this call, and {} cannot apply the rewrite", self.agent);
+        self.decision.deny(format!("{problem}. The hook wants this input: {input}"));
     }
 
     fn fit_halt(&mut self) {

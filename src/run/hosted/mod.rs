@@ -242,18 +242,15 @@ impl HostCall {
         Ok(firing)
     }
 
-    fn deny_if_ask_can_be_lost(
-        &self,
-        config: &Config,
-        Firing { call, decision, .. }: &mut Firing,
-    ) -> Result<(), Error> {
+    fn deny_if_ask_can_be_lost(&self, config: &Config, firing: &mut Firing) -> Result<(), Error> {
         let own = self.load_own_files(Request { trust_project: true, ..config.request().clone() })?;
-        let mut steps = own.selected().flat_map(|loaded| plan(&own, loaded, Query::of(call, false)).steps);
+        let mut steps = own.selected().flat_map(|loaded| plan(&own, loaded, Query::of(&firing.call, false)).steps);
         if let Some(step) = steps.find(|step| step.matches() && !step.hook.is_async) {
-            let why =
-                decision.reason.as_deref().unwrap_or("A hook wants the user to confirm this").trim_end_matches('.');
             let (agent, rival) = (self.recipient.host.title, step.hook.place());
-            decision.deny(format!("{why}. In {agent}, {rival} could cancel the question, so the call is denied"));
+            carry::deny_in_place_of_ask(
+                &mut firing.decision,
+                &format!("In {agent}, {rival} could cancel the question"),
+            );
         }
         Ok(())
     }

@@ -7,12 +7,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use serde::de::IgnoredAny;
-
 use crate::agent;
 use crate::base::document::{Document, Encoding, MAX_BYTES};
 use crate::base::files::{FileId, read_regular};
-use crate::base::git::root_for_host;
+use crate::base::git::{moved_to, root_for_host};
 use crate::base::model::{Error, Event, Project, Scope, join_relative};
 use crate::contract::host::{Host, Quirk};
 use crate::contract::{ConfigFile, Dialect, ProjectFiles, ReadOptions, Source};
@@ -41,7 +39,7 @@ pub fn load_others<'a>(host: &Host, start: &Path, mut request: Request<'a>) -> R
 pub fn load_own<'a>(host: &Host, start: &Path, mut request: Request<'a>) -> Result<Config<'a>, Error> {
     let Some(dialect) = host.dialect else { return Config::load(Request { scope: LoadScope::Nothing, ..request }) };
     if let Some(main) = main_checkout_for(host, &request.project) {
-        let main_start = moved_to(main, start, &request.project);
+        let main_start = moved_to(main, start, &request.project.root);
         let project = in_main_checkout(host, main, &request.project);
         return load_own(host, &main_start, Request { project, ..request });
     }
@@ -89,20 +87,15 @@ pub fn borrowed_files(host: &Host, config: &Config, event: Event) -> Vec<PathBuf
 pub fn with_every_hook(file: &ConfigFile, config: &Config) -> Option<ConfigFile> {
     // The file may be a stranger's, with matchers that are slow to check.
     let checks_matchers_until = Some(Instant::now() + Duration::from_millis(50));
-    let options = ReadOptions {
-        all: agent::DIALECTS,
-        platform: config.environment.platform(),
-        only_event: None,
-        checks_matchers_until,
-    };
+    let platform = config.environment.platform();
+    let options = ReadOptions { all: agent::DIALECTS, platform, only_event: None, checks_matchers_until };
     Some(ConfigFile::read(Source::clone(&file.source), file.document.clone()?, options))
 }
 
 /// A host may drop a file for any fault, and for a comment.
 fn is_sound(file: &ConfigFile) -> bool {
-    let is_strict =
-        |document: &Document| document.is_toml() || serde_json::from_str::<IgnoredAny>(&document.text).is_ok();
-    file.findings.iter().all(|finding| finding.loss.is_none()) && file.document.as_deref().is_some_and(is_strict)
+    file.findings.iter().all(|finding| finding.loss.is_none())
+        && file.document.as_deref().is_some_and(Document::is_strict)
 }
 
 /// Whether a host that is started in `project.start` reads the registration in a place.
@@ -128,20 +121,14 @@ pub fn main_checkout_for<'p>(host: &Host, project: &'p Project) -> Option<&'p Pa
 
 /// A worktree's project, moved to the main checkout. A folder counts only if the worktree has the host's folder there.
 fn in_main_checkout(host: &Host, main: &Path, worktree: &Project) -> Project {
-    let mut project = Project::new(main.to_owned(), moved_to(main, &worktree.start, worktree));
+    let mut project = Project::new(main.to_owned(), moved_to(main, &worktree.start, &worktree.root));
     project.folders.clear();
     for folder in &worktree.folders {
         if host.installer.settings_folders.iter().any(|name| join_relative(folder, name).is_dir()) {
-            project.folders.push(moved_to(main, folder, worktree));
+            project.folders.push(moved_to(main, folder, &worktree.root));
         }
     }
     project
-}
-
-fn moved_to(main: &Path, path: &Path, worktree: &Project) -> PathBuf {
-    let mut moved = main.to_owned();
-    moved.extend(path.strip_prefix(&worktree.root).unwrap_or(Path::new("")));
-    moved
 }
 
 /// The files that a host loads by itself.
@@ -207,7 +194,7 @@ fn discover<'a>(dialect: &'static Dialect, project: &Project, like: &Request<'a>
 fn differs_from_what_it_reads(host: &Host, source: &Source, project: &Project) -> bool {
     let Some(main) = main_checkout_for(host, project) else { return false };
     let bytes_of = |path: &Path| read_regular(path, MAX_BYTES).ok().flatten().map(|(bytes, _)| bytes);
-    bytes_of(&source.path) != bytes_of(&moved_to(main, &source.path, project))
+    bytes_of(&source.path) != bytes_of(&moved_to(main, &source.path, &project.root))
 }
 
 fn files_of<'c>(dialect: &'static Dialect, config: &'c Config) -> impl Iterator<Item = &'c ConfigFile> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::files::read_regular;
+use crate::base::files::read_text;
 use crate::base::model::{Environment, join_relative};
 use crate::contract::host::Host;
 
@@ -30,8 +30,7 @@ pub fn without_outside_steering(host: &Host, environment: &Environment) -> Envir
 
 /// Dotenv readers differ, so this takes every word that any of them could take for a name.
 fn names_defined_in(path: &Path) -> Vec<String> {
-    let Ok(Some((bytes, _))) = read_regular(path, u64::MAX - 1) else { return Vec::new() };
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let Ok(Some(text)) = read_text(path, u64::MAX - 1) else { return Vec::new() };
     let mut names = Vec::new();
     for line in text.split(['\n', '\r', '\u{2028}', '\u{2029}']).filter(|line| !line.trim_start().starts_with('#')) {
         let before_value = line.split(['=', ':']).next().unwrap_or_default();

@@ -1,7 +1,6 @@
 //! Adds one hook's answer to the fold: its verdict, its rewrite and its texts.
 
 use super::Fold;
-use super::repeats::Role;
 use super::run::{self, Ended, hook_notice};
 use crate::base::json::Json;
 use crate::base::model::text::non_blank;
@@ -10,10 +9,26 @@ use crate::contract::Hook;
 use crate::run::engine::{Omission, Trace};
 use crate::tool::Part;
 
+/// A text that a hook has given.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Given {
+    hook: *const Hook,
+    role: Role,
+    text: String,
+}
+
+/// What a text is for. The same words may be both a reason and a message.
+#[derive(PartialEq, Eq, Hash)]
+enum Role {
+    Reason(Verdict),
+    Context,
+    Feedback,
+    Message,
+}
+
 impl<'a> Fold<'a> {
     pub fn add(&mut self, Ended { trace, part_index, if_it_failed }: Ended<'a>) {
         let Trace { hook, answer, .. } = &trace;
-        self.repeats.start_run_of(hook);
         self.add_run(&trace, if_it_failed);
         self.add_verdict(hook, answer, part_index);
         if let (Some(input), Some(part)) = (&answer.input, &trace.part) {
@@ -62,18 +77,18 @@ impl<'a> Fold<'a> {
                 if let Some(is_allowed) = self.dialect.allowed_parts.get_mut(part_index) {
                     *is_allowed = true;
                 }
-                let reason = self.repeats.if_new(Role::Reason(Verdict::Allow), answer.reason.as_deref());
+                let reason = self.if_new(hook, Role::Reason(Verdict::Allow), answer.reason.as_deref());
                 self.dialect.allow_reasons.push(reason);
             }
             Verdict::Deny if answer.reason.is_none() => {
-                self.add_vote(Verdict::Deny, Some(&format!("{} denied it", hook.place())));
+                self.add_vote(hook, Verdict::Deny, Some(&format!("{} denied it", hook.place())));
             }
-            Verdict::Ask | Verdict::Deny => self.add_vote(answer.verdict, answer.reason.as_deref()),
+            Verdict::Ask | Verdict::Deny => self.add_vote(hook, answer.verdict, answer.reason.as_deref()),
         }
     }
 
-    fn add_vote(&mut self, verdict: Verdict, reason: Option<&str>) {
-        let reason = self.repeats.if_new(Role::Reason(verdict), reason);
+    fn add_vote(&mut self, hook: &Hook, verdict: Verdict, reason: Option<&str>) {
+        let reason = self.if_new(hook, Role::Reason(verdict), reason);
         self.votes.add(verdict, reason);
     }
 
@@ -90,17 +105,25 @@ impl<'a> Fold<'a> {
             // the input and the other returns it unchanged, keep the rewrite.
             Ok(same) if same.input.is_same(&tool.input) && self.dialect.allowed_parts.len() > 1 => {}
             Ok(tool) => self.next_tool = Some(tool),
-            Err(why) => self.add_vote(Verdict::Deny, Some(&format!("{} {why}", hook.place()))),
+            Err(why) => self.add_vote(hook, Verdict::Deny, Some(&format!("{} {why}", hook.place()))),
         }
     }
 
     fn add_texts(&mut self, hook: &Hook, answer: &Answer) {
-        let Self { decision, repeats, .. } = self;
-        decision.context.extend(repeats.if_new(Role::Context, answer.context.as_deref()));
-        decision.feedback.extend(repeats.if_new(Role::Feedback, answer.feedback.as_deref()));
-        decision.messages.extend(repeats.if_new(Role::Message, answer.message.as_deref()));
-        if let (Some(why), None) = (&answer.halt, &decision.halt) {
-            decision.halt = Some(non_blank(why).unwrap_or_else(|| format!("{} ended the turn", hook.place())));
+        let context = self.if_new(hook, Role::Context, answer.context.as_deref());
+        let feedback = self.if_new(hook, Role::Feedback, answer.feedback.as_deref());
+        let message = self.if_new(hook, Role::Message, answer.message.as_deref());
+        self.decision.context.extend(context);
+        self.decision.feedback.extend(feedback);
+        self.decision.messages.extend(message);
+        if let (Some(why), None) = (&answer.halt, &self.decision.halt) {
+            self.decision.halt = Some(non_blank(why).unwrap_or_else(|| format!("{} ended the turn", hook.place())));
         }
+    }
+
+    /// A hook that runs for each file of a patch often says the same for each. The decision has it once.
+    fn if_new(&mut self, hook: &Hook, role: Role, text: Option<&str>) -> Option<String> {
+        let text = text?;
+        self.given.insert(Given { hook, role, text: text.to_owned() }).then(|| text.to_owned())
     }
 }

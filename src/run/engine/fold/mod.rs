@@ -4,15 +4,15 @@
 
 mod answer;
 mod omitted;
-mod repeats;
 mod run;
 mod votes;
 
+use std::collections::HashSet;
 use std::mem;
 use std::path::Path;
 
+use answer::Given;
 use omitted::Unjudged;
-use repeats::Repeats;
 pub use run::{Ended, hook_notice};
 use votes::Votes;
 
@@ -42,7 +42,8 @@ pub struct Fold<'a> {
     next_tool: Option<ToolCall>,
     next_result: Option<Json>,
     dialect: DialectState,
-    repeats: Repeats,
+    /// The texts that each hook has given.
+    given: HashSet<Given>,
     /// What did not judge the call, with the words for the model.
     unjudged: Vec<Unjudged>,
     waiting: AwaitingTrust,
@@ -79,7 +80,7 @@ impl<'a> Fold<'a> {
             next_tool: None,
             next_result: None,
             dialect: DialectState::default(),
-            repeats: Repeats::default(),
+            given: HashSet::new(),
             unjudged: Vec::new(),
             waiting: AwaitingTrust::default(),
             cost_of_waiting: Consequence::Nothing,
@@ -172,7 +173,12 @@ impl<'a> Fold<'a> {
             self.votes = Votes::default();
         } else if !self.has_denied() {
             self.vote_for_the_unjudged();
-            self.add_own_denials();
+            if self.options.no_rewrite && self.updated_input().is_some() {
+                self.votes.add(Verdict::Deny, Some("--no-rewrite: a hook rewrote the tool's input".into()));
+            }
+            if self.call.event == Event::USER_PROMPT_SUBMIT && self.decision.halt.is_some() {
+                self.votes.add(Verdict::Deny, self.decision.halt.clone());
+            }
         }
         let verdict = self.votes.strongest();
         if verdict != Verdict::Deny {
@@ -184,16 +190,5 @@ impl<'a> Fold<'a> {
         self.decision.decision = verdict;
         self.decision.reason = self.votes.into_reason();
         Firing { call: self.original, decision: self.decision, traces: self.traces, left_out: self.left_out }
-    }
-
-    /// The denials that no hook gave.
-    fn add_own_denials(&mut self) {
-        let event = self.call.event;
-        if self.options.no_rewrite && self.updated_input().is_some() {
-            self.votes.add(Verdict::Deny, Some("--no-rewrite: a hook rewrote the tool's input".into()));
-        }
-        if event == Event::USER_PROMPT_SUBMIT && self.decision.halt.is_some() {
-            self.votes.add(Verdict::Deny, self.decision.halt.clone());
-        }
     }
 }

@@ -46,11 +46,8 @@ impl<'a> Fold<'a> {
                 self.waiting.add_hook(config, hook, why);
             }
             Omission::CannotRun => {
-                let remedy = format!(
-                    "To go without it, the user can run `{} --skip`",
-                    config.trust_command(&config.project.start)
-                );
-                let what = format!("was skipped: {}. {remedy}", why.unwrap_or_default());
+                let (why, trust) = (why.unwrap_or_default(), config.trust_command(&config.project.start));
+                let what = format!("was skipped: {why}. To go without it, the user can run `{trust} --skip`");
                 let notice = hook_notice(Code::Unsupported, hook, &what);
                 self.add_unjudged(consequence_for(hook, omission), &notice);
                 // Loading has left a notice of a type that hookrun lacks, if the hook's dialect is selected.
@@ -69,11 +66,8 @@ impl<'a> Fold<'a> {
                 self.omit_hook(hook, omission, hook_notice(Code::BadMatcher, hook, &what));
             }
             Omission::NeverStarted => {
-                self.omit_hook(
-                    hook,
-                    omission,
-                    hook_notice(RunCode::Timeout, hook, "was not matched before the deadline"),
-                );
+                let what = "was not matched before the deadline";
+                self.omit_hook(hook, omission, hook_notice(RunCode::Timeout, hook, what));
             }
             _ => debug_assert_eq!(omission.consequence(), Consequence::Nothing),
         }

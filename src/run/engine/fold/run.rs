@@ -1,26 +1,19 @@
 //! One run of one hook, as the fold takes it and as the decision lists it.
 
-use crate::base::json::Wire;
-use crate::base::model::{Answer, Ending, HookOutcome, HookRun, Notice, RunCode, Verdict, milliseconds};
+use crate::base::model::{Ending, HookOutcome, HookRun, Notice, RunCode, Verdict, milliseconds};
 use crate::contract::Hook;
 use crate::run::engine::{Omission, Trace};
-use crate::tool::Part;
 
 /// A run that is over, or that nobody waits for.
 pub struct Ended<'a> {
     pub trace: Trace<'a>,
     /// The index of the part that it judged.
-    pub(super) part_index: usize,
+    pub part_index: usize,
     /// What a fault in its answer counts as.
     pub if_it_failed: Omission,
 }
 
 impl<'a> Ended<'a> {
-    pub fn new(hook: &'a Hook, part: Option<Part>, part_index: usize, payload: Wire) -> Self {
-        let trace = Trace { hook, part, payload, outcome: None, answer: Answer::default() };
-        Self { trace, part_index, if_it_failed: Omission::Failed }
-    }
-
     /// Frees what the fold does not read.
     pub fn drop_output(&mut self) {
         if let Some(outcome) = &mut self.trace.outcome {

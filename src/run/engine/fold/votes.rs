@@ -6,21 +6,22 @@ use crate::base::model::Verdict;
 
 #[derive(Default)]
 pub struct Votes {
-    votes: Vec<Vote>,
     strongest: Verdict,
+    /// Those given with the strongest verdict.
+    reasons: Vec<String>,
     /// The reasons that `add_once` was given.
     given_once: HashSet<String>,
 }
 
-struct Vote {
-    verdict: Verdict,
-    reason: Option<String>,
-}
-
 impl Votes {
     pub fn add(&mut self, verdict: Verdict, reason: Option<String>) {
-        self.strongest = self.strongest.max(verdict);
-        self.votes.push(Vote { verdict, reason });
+        if verdict > self.strongest {
+            self.strongest = verdict;
+            self.reasons.clear();
+        }
+        if verdict == self.strongest {
+            self.reasons.extend(reason);
+        }
     }
 
     /// Like `add`, for a voter that may be asked twice.
@@ -31,9 +32,9 @@ impl Votes {
     }
 
     pub fn withdraw_allows(&mut self) {
-        self.votes.retain(|vote| vote.verdict != Verdict::Allow);
         if self.strongest == Verdict::Allow {
             self.strongest = Verdict::None;
+            self.reasons.clear();
         }
     }
 
@@ -43,8 +44,6 @@ impl Votes {
 
     /// The reasons given with the strongest verdict, one a line.
     pub fn into_reason(self) -> Option<String> {
-        let winners = self.votes.into_iter().filter(|vote| vote.verdict == self.strongest);
-        let reasons: Vec<String> = winners.filter_map(|vote| vote.reason).collect();
-        if reasons.is_empty() { None } else { Some(reasons.join("\n")) }
+        if self.reasons.is_empty() { None } else { Some(self.reasons.join("\n")) }
     }
 }

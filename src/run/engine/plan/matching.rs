@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::{Circumstances, Query};
 use crate::contract::{Dialect, EventSpec, Only, Subject};
-use crate::matcher::{Matcher, Rule, Undecided};
+use crate::matcher::{Match, Matcher, Rule, Undecided};
 use crate::run::engine::Omission;
 use crate::run::engine::rules::RuleTarget;
 use crate::tool::{Key, Kind, Part};
@@ -23,28 +23,22 @@ pub struct Filter<'f> {
 /// The call as a dialect's hooks see it.
 #[derive(Default)]
 pub struct Parts {
-    translated: Vec<Part>,
-    /// A call that lacks what guards read may be of the caller's own tool. Hooks that name that tool get it as it came.
-    as_it_came: Option<Part>,
-}
-
-impl Parts {
-    pub fn into_all(mut self) -> Vec<Part> {
-        self.translated.extend(self.as_it_came);
-        self.translated
-    }
+    pub all: Vec<Part>,
+    /// A call that lacks what guards read may be of the caller's own tool. It is then the last part as it came, for
+    /// the hooks that name that tool.
+    ends_as_it_came: bool,
 }
 
 pub fn parts_of(query: Query, dialect: &Dialect) -> Parts {
     let Some(tool) = query.tool else { return Parts::default() };
-    if query.fields.is_none() {
-        return Parts { translated: tool.parts(&dialect.tools), as_it_came: None };
+    let is_guarded = query.fields.is_some() && query.event.is_some_and(|event| event.is_before_tool());
+    let mut all = if is_guarded { tool.parts_to_guard(&dialect.tools) } else { tool.parts(&dialect.tools) };
+    let is_renamed = all.iter().all(|part| part.name != tool.name);
+    let ends_as_it_came = query.fields.is_some() && is_renamed && tool.missing_input().is_some();
+    if ends_as_it_came {
+        all.push(tool.untranslated());
     }
-    let is_guarded = query.event.is_some_and(|event| event.is_before_tool());
-    let translated = if is_guarded { tool.parts_to_guard(&dialect.tools) } else { tool.parts(&dialect.tools) };
-    let is_renamed = translated.iter().all(|part| part.name != tool.name);
-    let as_it_came = (is_renamed && tool.missing_input().is_some()).then(|| tool.untranslated());
-    Parts { translated, as_it_came }
+    Parts { all, ends_as_it_came }
 }
 
 /// What the filters of one dialect's hooks are tested against.
@@ -60,17 +54,14 @@ pub struct Subjects<'s> {
 
 impl<'s> Subjects<'s> {
     pub fn new(dialect: &'static Dialect, query: Query<'s>, circumstances: Circumstances, parts: &'s Parts) -> Self {
-        let deadline = circumstances.deadline;
-        let mut subjects =
-            Self { dialect, query, deadline, translated: Vec::new(), as_it_came: None, usual_shell: None };
-        if let Some(tool) = query.tool {
-            subjects.translated = parts.translated.iter().map(|part| RuleTarget::new(tool, part)).collect();
-            subjects.as_it_came = parts.as_it_came.as_ref().map(|part| RuleTarget::new(tool, part));
-            if tool.is_powershell() && !circumstances.as_own_agent {
-                subjects.usual_shell = dialect.tools.of_kind(Kind::Shell).map(|shell| shell.name);
-            }
+        let mut translated: Vec<RuleTarget> =
+            parts.all.iter().filter_map(|part| Some(RuleTarget::new(query.tool?, part))).collect();
+        let as_it_came = translated.pop_if(|_| parts.ends_as_it_came);
+        let mut usual_shell = None;
+        if query.tool.is_some_and(|tool| tool.is_powershell()) && !circumstances.as_own_agent {
+            usual_shell = dialect.tools.of_kind(Kind::Shell).map(|shell| shell.name);
         }
-        subjects
+        Self { dialect, query, deadline: circumstances.deadline, translated, as_it_came, usual_shell }
     }
 
     /// The indexes of the parts that match. With no tool there are none.
@@ -112,11 +103,8 @@ impl<'s> Subjects<'s> {
 
     /// Only patterns and rules can take long. A hook that needs neither is listed as one that was not reached.
     fn check_time(&self) -> Result<(), Omission> {
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Err(Omission::NeverStarted)
-        } else {
-            Ok(())
-        }
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if is_late { Err(Omission::NeverStarted) } else { Ok(()) }
     }
 
     fn test_matcher(&self, Filter { event, matcher, .. }: Filter, part: Option<&Part>) -> Result<bool, Undecided> {
@@ -148,7 +136,7 @@ impl<'s> Subjects<'s> {
             None => filter.event.matches_tools(),
             Some(target) if target.is_named_by(&rule) || self.usual_shell.is_some_and(|name| rule.names_tool(name)) => {
                 self.check_time()?;
-                target.may_match(&rule, filter.folder)
+                target.test(&rule, filter.folder) != Match::No
             }
             Some(_) => false,
         };

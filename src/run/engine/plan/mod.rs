@@ -122,19 +122,14 @@ pub fn plan_call<'a>(
     }
 
     let parts = matching::parts_of(query, loaded.dialect);
-    let planner = Planner {
-        config,
-        loaded,
-        query,
-        circumstances,
-        subjects: Subjects::new(loaded.dialect, query, circumstances, &parts),
-        time_for_unapproved: Cell::new(TIME_FOR_UNAPPROVED),
-    };
+    let subjects = Subjects::new(loaded.dialect, query, circumstances, &parts);
+    let time_for_unapproved = Cell::new(TIME_FOR_UNAPPROVED);
+    let planner = Planner { config, loaded, query, circumstances, subjects, time_for_unapproved };
     let mut steps: Vec<Step> = hooks.into_iter().map(|hook| planner.step(hook)).collect();
     duplicates::mark(&mut steps);
     lost_approvals.retain(|lost| lost.guards.iter().any(|guard| planner.would_have_guarded(guard, lost)));
     drop(planner);
-    Plan { steps, parts: parts.into_all(), lost_approvals }
+    Plan { steps, parts: parts.all, lost_approvals }
 }
 
 struct Planner<'p> {

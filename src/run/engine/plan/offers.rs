@@ -14,16 +14,10 @@ pub struct Offer<'a> {
 pub fn plugin_tools<'a>(config: &'a Config, loaded: &'a DialectFiles) -> impl Iterator<Item = Offer<'a>> {
     loaded.files.iter().flat_map(|file| &file.tools).filter_map(move |tool| {
         let rules = loaded.dialect.plugin_tools.as_ref()?;
-        Some(Offer { loaded, rules, tool, withheld: why_withheld(config, loaded, tool) })
+        let mut withheld = tool.command.off.clone();
+        if withheld.is_none() && !matches!(config.hook_approval(loaded, &tool.command), ApprovalState::Approved) {
+            withheld = Some("it is not approved; run `hookrun trust`".into());
+        }
+        Some(Offer { loaded, rules, tool, withheld })
     })
-}
-
-fn why_withheld(config: &Config, loaded: &DialectFiles, tool: &PluginTool) -> Option<String> {
-    if tool.command.off.is_some() {
-        return tool.command.off.clone();
-    }
-    match config.hook_approval(loaded, &tool.command) {
-        ApprovalState::Approved => None,
-        _ => Some("it is not approved; run `hookrun trust`".into()),
-    }
 }

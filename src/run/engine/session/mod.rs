@@ -58,13 +58,12 @@ impl Session {
     }
 
     /// Adds to `call` what the session knows, and to `earlier` the answers of async hooks that have ended.
-    pub(super) fn before_hooks(&self, call: &mut Call, project: &Project, earlier: &mut Decision) -> Skills {
-        if self.attempt(self.create()).is_none() {
-            return Skills::lost();
-        }
+    /// `None` if it cannot say which skills are in use.
+    pub(super) fn before_hooks(&self, call: &mut Call, project: &Project, earlier: &mut Decision) -> Option<Skills> {
+        self.attempt(self.create())?;
         self.attempt(self.collect_late_answers(earlier));
         self.attempt(self.record_before_hooks(call, project));
-        self.attempt(self.record_invoked_skill(call).and_then(|()| self.skills())).unwrap_or_else(Skills::lost)
+        self.attempt(self.record_invoked_skill(call).and_then(|()| self.skills()))
     }
 
     /// It takes the place of the notice that `after_hooks` would give.
@@ -79,13 +78,11 @@ impl Session {
         Some(Notice::plain(RunCode::Session, message, &self.folder))
     }
 
-    pub(super) fn after_hooks(&self, call: &Call, project: &Project, mut earlier: Decision, decision: &mut Decision) {
+    pub(super) fn after_hooks(&self, call: &Call, project: &Project, earlier: Decision, decision: &mut Decision) {
         self.attempt(self.record_after_hooks(call, project, decision));
-        earlier.context.append(&mut decision.context);
-        decision.context = earlier.context;
-        earlier.messages.append(&mut decision.messages);
-        decision.messages = earlier.messages;
-        decision.notices.append(&mut earlier.notices);
+        decision.context.splice(..0, earlier.context);
+        decision.messages.splice(..0, earlier.messages);
+        decision.notices.extend(earlier.notices);
 
         let env_file = self.env_file();
         if self.is_hosts && call.event == Event::SESSION_END {
@@ -109,13 +106,7 @@ impl Session {
     }
 
     fn attempt<T>(&self, result: io::Result<T>) -> Option<T> {
-        match result {
-            Ok(value) => Some(value),
-            Err(error) => {
-                self.trouble.borrow_mut().get_or_insert(error);
-                None
-            }
-        }
+        result.map_err(|error| _ = self.trouble.borrow_mut().get_or_insert(error)).ok()
     }
 }
 

@@ -19,15 +19,9 @@ pub struct Skills {
     invoked: Vec<String>,
     /// By `once_key`.
     pub spent_hooks: HashSet<String>,
-    /// The session cannot say which skills are in use.
-    pub are_lost: bool,
 }
 
 impl Skills {
-    pub fn lost() -> Self {
-        Self { are_lost: true, ..Self::default() }
-    }
-
     pub fn active(&self, call: &Call) -> Active {
         Active::of(call.event, &call.fields, &self.invoked)
     }
@@ -78,11 +72,8 @@ impl Session {
                 SkillLine::Spent { skill, hook } => spent_by_skill.entry(skill).or_default().push(hook),
             }
         }
-        Ok(Skills {
-            invoked: invoked.into_iter().collect(),
-            spent_hooks: spent_by_skill.into_values().flatten().collect(),
-            are_lost: false,
-        })
+        let spent_hooks = spent_by_skill.into_values().flatten().collect();
+        Ok(Skills { invoked: invoked.into_iter().collect(), spent_hooks })
     }
 
     pub(super) fn record_invoked_skill(&self, call: &Call) -> io::Result<()> {
