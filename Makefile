@@ -7,8 +7,8 @@ export TOOLS ?= target/tools
 ifeq ($(shell uname -s),Linux)
 # Loading shared libraries and relocating take as long as all the rest of a call. macOS allows neither to be skipped.
 LINK_FLAGS := -Ctarget-feature=+crt-static -Crelocation-model=static
-# The script moves code that an ordinary call never runs out of its way. It needs lld or GNU ld, Rust's two defaults.
-LINK_FLAGS += -Clink-arg=-T.packaging/cold-code.ld
+# The script keeps the code of an ordinary call together. It needs lld or GNU ld, Rust's two defaults.
+LINK_FLAGS += -Clink-arg=-T.packaging/hot-code.ld
 endif
 
 # NOTICES=no leaves the crates' licences out of the packages, and saves compiling their tool. Never ship such packages.
@@ -21,7 +21,7 @@ endif
 CROSS := sh .packaging/cross.sh
 FOR_WINDOWS := --locked -Zbuild-std --target x86_64-pc-windows-gnu
 
-.PHONY: release install demo generate types dist dist-all bench soak fuzz
+.PHONY: release install demo generate types hot-code dist dist-all bench soak fuzz
 .PHONY: lint clippy-windows check-macos
 .PHONY: test test-all test-release test-windows test-dist test-dist-all test-hosts test-frameworks
 
@@ -44,6 +44,13 @@ generate:
 # The types of the Python and Node clients, from docs/schemas. `make lint` fails while they are stale.
 types:
 	sh .packaging/types.sh
+
+# Run this when `make bench` shows that a call has slowed. Cargo does not watch the script, hence the last line.
+hot-code:
+	cargo rustc --locked --release --bin hookrun -- $(LINK_FLAGS) -Cstrip=none
+	python3 -B tests/bench/hot_code.py $(BINARY) >target/hot-code.ld
+	mv target/hot-code.ld .packaging
+	touch src/main.rs
 
 # The packages for this machine.
 dist: release $(PACKAGING_TOOLS)
