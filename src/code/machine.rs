@@ -35,6 +35,8 @@ impl Machine for HookMachine<'_> {
             "PWD" => Some(self.folder.to_string_lossy().into_owned()),
             "HOME" => Some(self.environment.home()?.to_string_lossy().into_owned()),
             "OSTYPE" => Some(self.system()?.1.to_owned()),
+            "OS" if self.decides_tests && self.environment.platform().is_windows() => Some("Windows_NT".into()),
+            "OS" if self.decides_tests => Some(self.environment.text(name).unwrap_or_default().into_owned()),
             _ => Some(self.environment.text(name)?.into_owned()),
         }
     }

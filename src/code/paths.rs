@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::GitignoreBuilder;
+use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use crate::base::document::MAX_BYTES;
 use crate::base::files::{is_executable, read_text};
@@ -65,21 +65,41 @@ pub(super) fn module_files(folder: &Path, name: &str) -> Vec<PathBuf> {
     files
 }
 
-/// Whether a file such as `.gitignore`, between a path and the project's root, has a line that matches the path.
-/// `pattern_of` gives the pattern of each line that counts.
-pub fn nearest_git_match(path: &Path, root: &Path, name: &str, pattern_of: fn(&str) -> Option<&str>) -> bool {
-    for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(root)) {
-        let Ok(Some(text)) = read_text(&folder.join(name), MAX_BYTES) else { continue };
-        let mut builder = GitignoreBuilder::new(folder);
-        for pattern in text.lines().filter_map(pattern_of) {
-            // Git skips a line that it cannot read.
-            _ = builder.add_line(None, pattern);
-        }
-        let Ok(lines) = builder.build() else { continue };
-        let found = lines.matched_path_or_any_parents(path, false);
+/// Whether git ignores a path below `root`. `repository` is the checkout that has the `.git` folder.
+pub fn is_git_ignored(path: &Path, root: &Path, repository: &Path) -> bool {
+    let mut lists: Vec<_> = path.ancestors().skip(1).map(|folder| (folder, folder.join(".gitignore"))).collect();
+    lists.push((root, repository.join(".git/info/exclude")));
+    lists.extend(gitconfig_excludes_path().map(|users_own| (root, users_own)));
+    for (folder, list) in lists.iter().filter(|(folder, _)| folder.starts_with(root) && path.starts_with(root)) {
+        let Ok(Some(text)) = read_text(list, MAX_BYTES) else { continue };
+        let patterns = git_patterns(folder, text.lines());
+        let found = patterns.matched_path_or_any_parents(path, false);
         if !found.is_none() {
             return found.is_ignore();
         }
     }
     false
+}
+
+/// What `.gitattributes` files give a path, the strongest first. A pattern for a folder gives nothing to its files.
+pub fn git_attributes(path: &Path, root: &Path) -> Vec<String> {
+    let mut attributes = Vec::new();
+    for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(root)) {
+        let Ok(Some(text)) = read_text(&folder.join(".gitattributes"), MAX_BYTES) else { continue };
+        for mut words in text.lines().rev().map(str::split_whitespace) {
+            if git_patterns(folder, words.next()).matched(path, false).is_ignore() {
+                attributes.extend(words.rev().map(str::to_owned));
+            }
+        }
+    }
+    attributes
+}
+
+fn git_patterns<'p>(folder: &Path, patterns: impl IntoIterator<Item = &'p str>) -> Gitignore {
+    let mut builder = GitignoreBuilder::new(folder);
+    for pattern in patterns {
+        // Git skips a line that it cannot read.
+        _ = builder.add_line(None, pattern);
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
 }

@@ -27,6 +27,8 @@ pub(super) fn references(step: &FlowStep, source: &SourceText, flow: &Flow) -> V
             add(program, "", file(LinkKind::Starts, program));
         } else if let Some(line) = command.wrapped_text() {
             add(program, "sh", Referent::Code(CodeLanguage::Shell, line));
+        } else if command.has_argument(&["-exec", "-execdir"]) {
+            add(program, "", Referent::Unknown);
         }
         return found;
     };

@@ -366,7 +366,7 @@ fn a_guards_answer_is_judged_by_its_own_dialect() {
             (hook(hard), ""),
             (hook(format!("command -v jq || exit 1; {hard}")), ""),
             (hook(soft).on("PostToolUse"), ""),
-            (hook(soft), "warning no-block"),
+            (hook(soft), "error no-block"),
             (hook(JAN_DENY), "error no-block"),
             (in_project("@hard.sh"), ""),
             (in_project("cd @ || exit 1; ./forbidden-paths.sh"), ""),

@@ -11,7 +11,7 @@ const PLAIN_MODULES: &str = "__future__ argparse ast base64 collections contextl
 
 /// The starts of the names through which a script reaches files, programs and the network.
 const MACHINE_PREFIXES: &str = "subprocess. child_process. fs. shutil. glob. pathlib. urllib. requests. http fetch \
-    socket. sqlite3. os.path.exists os.path.is";
+    logging. socket. sqlite3. os.path.exists os.path.is";
 
 /// These start a program whatever their module is called.
 const STARTERS: &str = "check_call check_output getoutput getstatusoutput Popen create_subprocess_exec \

@@ -170,12 +170,12 @@ impl ReferenceReader<'_> {
 
     /// What `subprocess.run` and its like start, written as a shell would take it.
     fn command_lines(&self, call: &CallNode, function: &str) -> Vec<Referent> {
-        let Some(&first) = call.arguments.first() else { return Vec::new() };
+        let Some(first) = call.arguments.first().copied().or(call.keyword("args")) else { return Vec::new() };
         let more = call.arguments.get(1).and_then(|list| self.items(*list));
         let words = match self.items(first) {
             Some(words) => words,
             None if function.starts_with("execv") => more.unwrap_or_default(),
-            None if function.starts_with("execl") => call.arguments[1..].to_vec(),
+            None if function.starts_with("execl") => call.arguments.iter().skip(1).copied().collect(),
             None if function == "create_subprocess_exec" => call.arguments.clone(),
             None if more.is_some() || function == "fork" => [vec![first], more.unwrap_or_default()].concat(),
             None => {
@@ -209,6 +209,8 @@ impl ReferenceReader<'_> {
                 }
                 _ => self.well_known(id),
             },
+            // The list may have gained more items.
+            Shape::Search(list) => self.any_or_unknown(&self.items(*list).unwrap_or_default()),
             Shape::Call(call) if self.values.origins(id).is_none() => self.result(call),
             _ => match self.values.origins(id) {
                 Some(origins) => origins.iter().take(MOST_TEXTS + 1).flat_map(|origin| self.texts(*origin)).collect(),
@@ -223,9 +225,14 @@ impl ReferenceReader<'_> {
         texts
     }
 
+    fn any_or_unknown(&self, ids: &[NodeId]) -> Vec<String> {
+        ids.iter().take(MOST_TEXTS).flat_map(|id| self.texts(*id)).chain([HOLE.into()]).collect()
+    }
+
     fn well_known(&self, id: NodeId) -> Vec<String> {
         vec![match self.values.global(id).unwrap_or_default().as_str() {
             "__file__" | "__filename" | "import.meta.url" | "import.meta.filename" => format!("{OWN_FOLDER}/_"),
+            "sys.argv.0" | "process.argv.1" => format!("{OWN_FOLDER}/_"),
             "__dirname" | "import.meta.dirname" | "import.meta.dir" => OWN_FOLDER.into(),
             "sys.executable" => "python3".into(),
             "process.execPath" => "node".into(),
@@ -247,6 +254,7 @@ impl ReferenceReader<'_> {
             ("with_name", [path, name]) | ("URL", [name, path]) => {
                 joined(&self.above(*path, 1), "/", &self.texts(*name))
             }
+            (_, [_, default]) if library::purpose(&name) == Purpose::GetsVariable => self.any_or_unknown(&[*default]),
             ("cwd" | "getcwd", _) => vec![".".into()],
             ("home" | "homedir", _) => vec!["~".into()],
             (function, [first, rest @ ..]) if library::joins_paths(function) && name != ".join" => {

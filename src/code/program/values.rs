@@ -287,6 +287,8 @@ impl<'t> Values<'t> {
             Purpose::SerializesJson => Meaning::Serialized(first),
             Purpose::OpensFile if names_stdin || is_stdin => Meaning::Stdin,
             Purpose::ReadsItsArgument if is_stdin => Meaning::Stdin,
+            _ if name == "util.promisify" => return given,
+            _ if name == "module.createRequire" => global("import".into()),
             _ if name == "readline.createInterface" && self.has_stdin_as_input(first, depth) => Meaning::Stdin,
             _ => Meaning::Unknown,
         };

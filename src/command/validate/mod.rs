@@ -126,7 +126,7 @@ impl ValidateArgs {
                 bail!(ErrorCode::Config.because("a script is checked by itself, without hook files and without --fix"));
             }
             let mut config = Config::load(request)?;
-            LoneScript::load_all(&scripts, &mut config);
+            lint::lone_scripts::load(&scripts, &mut config);
             return finish(review_lone_scripts(&config, &page)?);
         }
         if named.is_empty() {

@@ -9,7 +9,7 @@ use super::Checkout;
 use crate::contract::{Field, Hook, Owner, Source};
 
 /// Raise it whenever the search for a hook's files may find more, so that those files void no earlier approval.
-pub const SEARCH_VERSION: u32 = 3;
+pub const SEARCH_VERSION: u32 = 4;
 
 /// The user's consent to one hook or one setting. Its paths are keys, as [`Checkout::key`] makes them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -369,15 +369,21 @@ fn a_guards_data_is_covered_unless_it_changes_by_itself() {
 fn a_word_that_is_only_a_pattern_is_no_file() {
     for command in [
         "grep -q -e a.py",
+        r#"name=a.py; grep -qF "$name""#,
+        "jq -e --arg name a.py '.file == $name'",
         "jq -r .tool_input.command | grep -q a.py && echo Do not run a.py >&2",
         r#"case $(cat) in *a.py*) exit 2;; esac; [ "$(cat)" = a.py ]"#,
         r#"python3 -c "import sys; sys.exit('a.py' in sys.stdin.read())""#,
     ] {
         check_covered(hook(command), &[("a.py", "")], &[]);
     }
-    for command in
-        ["grep -q a.py; python3 a.py", "echo a.py | xargs python3", "python3 -c 'exec(open(\"a.py\").read())'"]
-    {
+    for command in [
+        "grep -q a.py; python3 a.py",
+        "n=a.py; grep -q $n; wc $n",
+        "export n=a.py; grep -q $n; ./g.sh",
+        "echo a.py | xargs python3",
+        "python3 -c 'exec(open(\"a.py\").read())'",
+    ] {
         check_covered(hook(command), &[("a.py", "")], &["a.py"]);
     }
 }
@@ -410,10 +416,71 @@ fn a_file_that_only_a_later_search_finds_voids_no_approval() {
     world.trust();
     world.write("h/rules.txt", "");
     assert_eq!(world.list("").statuses(), ["changed"]);
-    let forget = r#"for f in ~/.local/state/hookrun/trust/*/*.json; do sed 's/"search":3,//' "$f" >x; mv x "$f"; done"#;
+    let forget =
+        r#"for f in ~/.local/state/hookrun/trust/*/*.json; do sed 's/"search":[0-9]*,//' "$f" >x; mv x "$f"; done"#;
     world.shell(forget).run().exits(0);
     assert_eq!(world.list("").statuses(), ["active"]);
     world.run("trust --check").exits(0);
     world.script("h/late.sh", "true");
     assert_eq!(world.list("").statuses(), ["changed"]);
+}
+
+/// What `trust` says of a guard in `h`, beside which are these empty files.
+fn approve_guard(world: &World, guard: &str, text: &str, files: &[&str]) -> String {
+    for file in files {
+        world.write(file, "");
+    }
+    world.write(guard, text);
+    world.write(FILE, config("claude", &[hook(format!("./{guard}"))]));
+    world.trust().stdout
+}
+
+#[test]
+fn a_default_a_candidate_and_a_renamed_function_are_followed() {
+    for (guard, text, file) in [
+        ("h/g.py", "open(os.getenv('RULES', Path(__file__).parent / 'a.txt'))", "h/a.txt"),
+        ("h/g.py", "for name in ('b.txt', 'a.txt'):\n    open(Path(sys.argv[0]).parent / name)", "h/a.txt"),
+        ("h/g.py", "subprocess.run(args=['sh', 'h/c.sh'])", "h/c.sh"),
+        (
+            "h/g.mjs",
+            "import m from 'node:module';\nconst load = m.createRequire(import.meta.url);\nload('./c')",
+            "h/c.js",
+        ),
+        ("h/g.js", "require('util').promisify(require('child_process').exec)('sh h/c.sh')", "h/c.sh"),
+    ] {
+        check_covered(hook(format!("./{guard}")), &[(guard, text), (file, "")], &[guard, file]);
+    }
+}
+
+#[test]
+fn trust_names_what_a_guard_may_use_in_an_unknown_way() {
+    for (guard, text, note) in [
+        ("h/g.py", "settings.load(HERE / 'conf' / 'a.ini')", "does not cover h/conf/a.ini"),
+        ("h/g.py", "for file in HERE.iterdir(): open(file)", "could not follow h/g.py:1: open(file)"),
+        ("h/g.sh", r#"crudini --get "${0%/*}/conf/a.ini""#, "does not cover h/conf/a.ini"),
+        ("h/g.sh", "trap 'sh h/c.sh' EXIT; grep -q a.ini", "does not cover h/c.sh"),
+        ("h/g.sh", "find h -name 'c*' -exec sh {} +", "could not follow h/g.sh:1: find"),
+    ] {
+        let shown = approve_guard(&World::new(), guard, text, &["h/conf/a.ini", "h/c.sh"]);
+        assert_has(&shown, note);
+        assert_eq!(shown.matches("does not cover").count() + shown.matches("could not follow").count(), 1, "{shown}");
+    }
+}
+
+#[test]
+fn a_guards_rules_may_not_appear_unseen_and_its_state_may() {
+    for (other, text, expected) in [
+        ("h/other.sh", "true", "changed"),
+        ("h/other.sh", "date > h/a.txt", "active"),
+        (".gitignore", "a.txt", "active"),
+        (".git/info/exclude", "h/*.txt", "active"),
+        ("~/.config/git/ignore", "a.txt", "active"),
+    ] {
+        let world = World::new();
+        world.write(other, text);
+        let shown = approve_guard(&world, "h/g.sh", "grep -f h/a.txt", &[]);
+        assert_eq!(shown.contains("does not cover h/a.txt"), expected == "active", "{shown}");
+        world.write("h/a.txt", "");
+        assert_eq!(world.list("").statuses(), [expected], "{other}");
+    }
 }

@@ -48,6 +48,9 @@ fn a_finding_depends_on_the_path_that_is_taken() {
         ("~/gone/node ROOT/h/gone.js", "warning missing-script, error missing-script"),
         ("sh ROOT/h/g.sh || gone.exe ROOT/h/g.sh", "error no-block"),
         ("sh ROOT/h/g.sh || bash ROOT/h/g.sh", ""),
+        (r#"if [ "$OS" = Windows_NT ]; then toast.exe ROOT/h/gone.ps1; ROOT/h/gone.cmd; else sh ROOT/h/g.sh; fi"#, ""),
+        ("unused() { sh ROOT/h/gone.sh; }; sh ROOT/h/g.sh", "warning missing-script"),
+        (r#"if [ "$CI" ]; then sh ROOT/h/gone.sh; fi"#, "error missing-script"),
         (r#"case "$(uname)" in MSYS*) toast.exe;; esac"#, ""),
         (r#"case "$(uname)" in MSYS*) true;; *) toast.exe;; esac"#, "warning missing-program"),
         (&format!("if [ -r ROOT/h/g.sh ]; then sh ROOT/h/g.sh; else {approve}; fi"), ""),
@@ -66,7 +69,7 @@ fn what_a_script_loads_is_followed() {
         ("node ROOT/h/g", "require('./gone')", "error missing-script"),
         ("node ROOT/h/g", "try { require('./gone') } catch {}", ""),
         ("python3 ROOT/h/g", "import merged", "error conflict-marker"),
-        ("python3 ROOT/h/g", soft, "warning no-block"),
+        ("python3 ROOT/h/g", soft, "error no-block"),
     ] {
         let world = with_hook(command, &[]);
         world.write("h/g", text);
@@ -106,4 +109,35 @@ fn a_script_is_checked_before_it_is_configured() {
     assert_eq!(findings(&world, "g.ts guard.sh"), "");
     world.write("g.rb", "exit 1");
     assert_has(&validate(&world, "g.rb").exits(1).stderr, "cannot check g.rb");
+}
+
+#[test]
+fn a_module_that_does_all_the_work_is_judged_and_any_other_is_named() {
+    let module = "import json, sys\ndef run():\n    if 'sudo' in json.load(sys.stdin)['KEY']['command']:\n        \
+        print('No', file=sys.stderr); sys.exit(2)\n";
+    for (tail, key, more, expected) in [
+        ("", "tool_input", "", ""),
+        ("", "toolArgs", "", "error unsent-key"),
+        (" || true", "tool_input", "", "error no-block"),
+        ("", "toolArgs", "def for_another_hook(): pass", ""),
+    ] {
+        let world = with_hook(&format!("python3 ROOT/h/g.py{tail}"), &[]);
+        world.write("h/g.py", "import work\nwork.run()");
+        world.write("h/work.py", module.replace("KEY", key) + more);
+        assert_eq!(findings(&world, ""), expected, "{key}{tail}");
+        assert_eq!(validate(&world, "").stdout.contains("Not read: h/work.py"), !more.is_empty());
+    }
+}
+
+#[test]
+fn a_lone_script_is_checked_for_its_own_event() {
+    let script = "import json, sys\nif not json.load(sys.stdin)['stop_hook_active']:\n    \
+        print('Test first', file=sys.stderr); sys.exit(2)";
+    let world = world();
+    world.write("g.py", script);
+    assert_eq!(findings(&world, "g.py"), "");
+    for (event, expected) in [("Stop", ""), ("PreToolUse", "error unsent-key")] {
+        world.write(CLAUDE, config("claude", &[hook("python3 g.py").on(event)]));
+        assert_eq!(findings(&world, "g.py"), expected);
+    }
 }

@@ -98,8 +98,12 @@ fn the_payload_is_utf_8_there_too() {
 fn a_shell_script_needs_an_attribute_that_keeps_its_line_endings() {
     let world = world();
     world.write(CLAUDE, config("claude", &[in_project("@guard.sh")]));
-    world.write(".gitattributes", "assets/** binary\n");
-    assert_eq!(findings(&world, WINDOWS), "warning windows-line-endings");
-    world.write(".gitattributes", "* text=auto eol=lf\n");
-    assert_eq!(findings(&world, WINDOWS), "");
+    for lines in ["assets/** binary", "* eol=lf\nguard.sh eol=crlf", "* -text\n*.sh text", "*/ eol=lf"] {
+        world.write(".gitattributes", lines);
+        assert_eq!(findings(&world, WINDOWS), "warning windows-line-endings", "{lines}");
+    }
+    for lines in ["* text=auto eol=lf", "* eol=crlf\n*.sh eol=lf\n*.sh text", "*.sh -text"] {
+        world.write(".gitattributes", lines);
+        assert_eq!(findings(&world, WINDOWS), "", "{lines}");
+    }
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::reading::Scripts;
 use super::script::Analysis;
 use super::script::endings::Endings;
-use super::script::facts::{Facts, ShellFacts, StdinSource};
+use super::script::facts::{Facts, ShellFacts, StdinSource, StepKind};
 use crate::base::document::Document;
 use crate::base::model::Span;
 use crate::code::{HookCode, Link, LinkKind, Unit};
@@ -47,6 +47,7 @@ pub struct Body<'c> {
 }
 
 /// The shell command that starts a body.
+#[derive(Clone)]
 pub struct BodyStart<'c> {
     pub parent: Rc<Body<'c>>,
     pub step: &'c FlowStep,
@@ -107,6 +108,11 @@ impl<'c> BodyStart<'c> {
 
 impl<'c> Body<'c> {
     fn take_part(&mut self, parent: &Rc<Self>, link: &Link, step: Option<&'c FlowStep>) {
+        if link.kind == LinkKind::Imports && step.is_none() && !parent.is_library && self.does_the_work_of(parent) {
+            (self.gets_payload, self.answers) = (parent.gets_payload, parent.answers);
+            (self.has_arguments, self.started_by) = (parent.has_arguments, parent.started_by.clone());
+            return;
+        }
         let is_run = (link.kind == LinkKind::Starts && link.runner != "eval")
             || (link.kind == LinkKind::Sources && parent.unit.is_in_config);
         let Some(step) = step.filter(|_| is_run && !parent.is_library && parent.unit.source.is_sound_shell()) else {
@@ -122,6 +128,13 @@ impl<'c> Body<'c> {
         self.gets_payload = parent.gets_payload && is_fed_the_payload && !self.is_here_text;
         self.answers = parent.answers && step.stdout == Sink::Stdout;
         self.started_by = Some(BodyStart { parent: parent.clone(), step });
+    }
+
+    /// Whether a script only calls this module, as in `from guard import main; main()`. It is then no library.
+    fn does_the_work_of(&self, script: &Self) -> bool {
+        let only_exits = script.facts().steps.iter().all(|step| matches!(step.action, StepKind::Exit(None)));
+        let only_calls = only_exits && !script.facts().reads_stdin && !script.facts().has_unseen_code;
+        only_calls && self.facts().reads_stdin && self.facts().uncalled_functions <= 1
     }
 
     pub fn analysis(&self) -> &Analysis {

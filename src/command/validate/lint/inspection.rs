@@ -223,7 +223,7 @@ fn leads_to_unseen_code(link: &Link, code: &HookCode, bodies: &[Rc<Body>]) -> bo
         let is_inert = |facts: &Facts| {
             !facts.reads_stdin && !facts.has_unseen_code && !facts.uses_the_machine && facts.steps.is_empty()
         };
-        return !to.is_some_and(|module| is_inert(module.facts()));
+        return !to.is_some_and(|module| !module.is_library || is_inert(module.facts()));
     }
     let Some(step) = code.step(link).filter(|_| link.runs_code() && !from.is_library) else { return false };
     let has_streams = *from.input_of(step.index) != StdinSource::Other || step.stdout == Sink::Stdout;

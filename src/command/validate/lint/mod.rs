@@ -8,6 +8,7 @@ mod code;
 mod config;
 pub mod fix;
 mod inspection;
+pub mod lone_scripts;
 mod reading;
 pub mod reference;
 pub mod repeats;

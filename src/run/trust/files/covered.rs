@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::mentions::mentioned_files;
 use super::named::PathSearch;
 use super::{FileContents, FileHashes, NamedFiles};
 use crate::base::model::text::shorten;
 use crate::code::{
-    CodeSearch, HookCode, HookMachine, Link, LinkKind, LinkTarget, ScriptFile, Unit, is_code, nearest_git_match,
+    CodeSearch, HookCode, HookMachine, Link, LinkKind, LinkTarget, ScriptFile, Unit, is_code, is_git_ignored,
+    matching_files,
 };
 use crate::contract::Launch;
 use crate::process::{Language, Program};
@@ -25,7 +27,7 @@ pub struct CoveredFiles {
     pub files: BTreeMap<String, FileContents>,
     /// What it may run and is not covered, mostly as `FILE:LINE: TEXT`.
     pub not_followed: BTreeSet<String>,
-    /// The data files that a guard reads and that are not covered, each with the reason.
+    /// The files that it reads or may use and that are not covered, each with the reason.
     pub not_covered: BTreeSet<String>,
 }
 
@@ -89,9 +91,12 @@ impl Coverage<'_> {
         if starter.is_in_config || !matches!(link.kind, LinkKind::Starts | LinkKind::Interprets) {
             return true;
         }
-        // Every file of the project is below these.
-        let is_at_the_top = starter.folder == self.named.folder || starter.folder == self.named.project_root;
-        if is_at_the_top { path.parent() == Some(&starter.folder) } else { path.starts_with(&starter.folder) }
+        path.parent() == Some(&starter.folder) || (path.starts_with(&starter.folder) && !self.is_at_the_top(starter))
+    }
+
+    /// Whether every file of the project is below its folder.
+    fn is_at_the_top(&self, unit: &Unit) -> bool {
+        unit.folder == self.named.folder || unit.folder == self.named.project_root
     }
 
     fn add(&mut self, code: &HookCode, is_posix: bool) {
@@ -99,11 +104,11 @@ impl Coverage<'_> {
         for link in code.links.iter().filter(|link| is_posix || link.from != 0) {
             let path = link.path().and_then(|path| self.named.locate(path.to_owned()));
             let is_there = matches!(link.target, LinkTarget::File(_));
+            let is_read = link.kind == LinkKind::Reads;
             match path {
-                _ if is_lost(link) => self.note_place(code, link),
-                Some(path) if link.kind == LinkKind::Reads && is_there => {
-                    self.add_data(&code.units[link.from], &path, written.contains(&*path))
-                }
+                _ if is_read && !self.named.is_guard => {}
+                _ if is_lost(link) || (is_read && link.target == LinkTarget::Unknown) => self.note_place(code, link),
+                Some(path) if is_read => self.add_data(code, link, &path, written.contains(&*path)),
                 // A file that appears there later would run unseen, unless the hook makes it itself.
                 Some(path) if link.runs_code() && !is_there => {
                     let is_for_a_script =
@@ -116,6 +121,20 @@ impl Coverage<'_> {
                 }
                 Some(path) if link.runs_code() => self.add_script(code, link, &path),
                 _ => {}
+            }
+        }
+        self.note_mentions(code);
+    }
+
+    /// Names each file that a script mentions and no link leads to. It may be a mere pattern, so it is not covered.
+    fn note_mentions(&mut self, code: &HookCode) {
+        let linked: BTreeSet<&Path> = code.links.iter().filter_map(Link::path).collect();
+        for unit in code.units.iter().filter(|unit| !unit.is_in_config) {
+            for path in mentioned_files(unit, self.is_at_the_top(unit)) {
+                let is_known = linked.contains(&*path) || self.named.files.contains_key(&path);
+                if !is_known && (self.named.is_guard || is_code(&path)) {
+                    self.covered.not_covered.insert(self.named.key_of(&path) + ": a script names it, and may use it");
+                }
             }
         }
     }
@@ -139,21 +158,36 @@ impl Coverage<'_> {
     }
 
     /// A guard is as good as its rules, so these are covered. Its state and its caches change as it runs.
-    fn add_data(&mut self, reader: &Unit, path: &Path, is_written: bool) {
-        let key = self.named.key_of(path);
-        if !self.named.is_guard || self.named.files.contains_key(path) {
+    fn add_data(&mut self, code: &HookCode, link: &Link, path: &Path, is_written: bool) {
+        let (reader, key) = (&code.units[link.from], self.named.key_of(path));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        // An absent name with no dot is mostly the value of an option, as in `head -n 5`.
+        let is_absent = !path.exists() && name.contains('.') && !name.contains('*');
+        if !(is_absent || path.is_file()) || self.named.files.contains_key(path) {
             return;
         }
+        let checkout = self.named.checkout;
+        let top = checkout.git.as_ref().map_or(self.named.project_root, |git| &git.top);
         let why = if is_written {
             "the guard also writes it"
         } else if !reader.is_in_config && !path.starts_with(&reader.folder) {
             "it is outside the folder of the script that reads it"
-        } else if nearest_git_match(path, self.named.project_root, ".gitignore", |line| Some(line)) {
+        } else if is_git_ignored(path, top, checkout.main_checkout.as_deref().unwrap_or(top)) {
             "git ignores it"
+        } else if is_absent && (!path.parent().is_some_and(Path::is_dir) || self.may_be_written(code, reader, &name)) {
+            "it is not there, and a hook may write it"
         } else {
             return self.cover(path);
         };
         self.covered.not_covered.insert(format!("{key}: {why}"));
+    }
+
+    /// Whether this hook writes to a path that is not known, or another script beside the reader has a file's name.
+    fn may_be_written(&self, code: &HookCode, reader: &Unit, name: &str) -> bool {
+        let others = matching_files(&reader.folder.join("*"));
+        let others = others.iter().filter(|other| code.files().all(|own| own.path() != *other));
+        code.links.iter().any(|link| link.kind == LinkKind::Writes && link.target == LinkTarget::Unknown)
+            || others.filter_map(|other| self.hashes.contents(other)?.text).any(|text| text.contains(name))
     }
 
     fn cover(&mut self, path: &Path) {

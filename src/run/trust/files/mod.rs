@@ -5,6 +5,7 @@
 
 mod contents;
 mod covered;
+mod mentions;
 mod named;
 
 use std::collections::BTreeMap;

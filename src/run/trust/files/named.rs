@@ -13,7 +13,6 @@ use crate::base::model::normalize;
 use crate::code::{HookMachine, files_at, matching_files};
 use crate::contract::Launch;
 use crate::process::{self, Program};
-use crate::run::trust::approval::SEARCH_VERSION;
 use crate::run::trust::store::format_1;
 use crate::shell::{CodeLanguage, FlowStep, HOLE, ShellLine, Sink, Word, has_script_ending, is_listed, powershell};
 
@@ -57,16 +56,27 @@ impl<'a> PathSearch<'a> {
     /// The first search. It returns the words that are only patterns.
     fn add_line(&mut self, line: &ShellLine, launch: &Launch) -> Vec<Word> {
         let mut patterns = Vec::new();
+        let mut assignments = Vec::new();
         // Version 1 read one plain command, and version 2 followed neither folders nor variables.
         let is_one_command = line.steps().count() == 1 && line.parts[0].script.bashisms.is_empty();
         for part in &line.parts {
             patterns.extend_from_slice(&part.script.case_patterns);
             for step in &part.steps {
                 let is_as_written = step.folder.is_empty() && !part.is_inline && part.script.assigned.is_empty();
-                let since = if is_as_written { 2 } else { SEARCH_VERSION };
+                let since = if is_as_written { 2 } else { 3 };
+                let since = if is_one_command { 1 } else { since };
                 let own_patterns = patterns_of(step, part.script.here_text(&step.command));
-                self.add_step(step, &own_patterns, launch, if is_one_command { 1 } else { since });
+                self.add_step(step, &own_patterns, launch, since);
                 patterns.extend(own_patterns);
+                assignments.extend(step.command.assignments.iter().map(|given| (step, given, since)));
+            }
+        }
+        // Where a variable is both a pattern and a path, the step that takes it as a path has added it.
+        let used: BTreeSet<&str> = patterns.iter().map(|pattern| pattern.text.as_str()).collect();
+        let is_passed_on = |name| line.steps().flat_map(|step| &step.passed_on).any(|all| !all.texts(name).is_empty());
+        for (step, given, since) in assignments {
+            if !step.command.words.is_empty() || !used.contains(&*given.value.text) || is_passed_on(&given.name) {
+                self.add_word(step, &given.value, since);
             }
         }
         patterns
@@ -86,12 +96,8 @@ impl<'a> PathSearch<'a> {
         let is_a_pattern = |word: &Word| patterns.iter().any(|pattern| pattern.span == word.span);
         let (language, preloaded) =
             command.interpreter().map_or((None, Vec::new()), |found| (found.language, found.preloaded));
-        let words = command.words.iter().filter(|word| !is_only_written(word) && !is_a_pattern(word));
-        for word in words.chain(command.assignments.iter().map(|assignment| &assignment.value)) {
-            // As in `--rules=rules.txt`.
-            for text in [word.text.as_str()].into_iter().chain(word.text.split_once('=').map(|(_, value)| value)) {
-                self.add_from(self.folder, &step.path(text), None, since);
-            }
+        for word in command.words.iter().filter(|word| !is_only_written(word) && !is_a_pattern(word)) {
+            self.add_word(step, word, since);
         }
         for word in files.read.iter().chain(&preloaded) {
             self.add_from(self.folder, &step.path(&word.text), None, since.max(2));
@@ -114,10 +120,17 @@ impl<'a> PathSearch<'a> {
         }
     }
 
+    fn add_word(&mut self, step: &FlowStep, word: &Word, since: u32) {
+        // As in `--rules=rules.txt`.
+        for text in [word.text.as_str()].into_iter().chain(word.text.split_once('=').map(|(_, value)| value)) {
+            self.add_from(self.folder, &step.path(text), None, since);
+        }
+    }
+
     /// A start that is not known, as in `$(find_root)/rules.txt`, stands for the hook's folder.
     fn add_from(&mut self, start: &Path, path: &str, language: Option<CodeLanguage>, since: u32) {
         let (path, since) = match path.rsplit_once(HOLE) {
-            Some((_, tail)) => (self.folder.join(tail.split_once('/').map_or("", |(_, rest)| rest)), SEARCH_VERSION),
+            Some((_, tail)) => (self.folder.join(tail.split_once('/').map_or("", |(_, rest)| rest)), 3),
             None => (start.join(path), since),
         };
         for file in if language.is_some() { files_at(&path, language) } else { vec![path] } {
@@ -134,8 +147,8 @@ impl<'a> PathSearch<'a> {
             for word in words.iter().filter(|word| !written.contains(&word.as_str())) {
                 let value = word.rsplit(['=', '<']).next().unwrap_or(word);
                 let path = without_leading_variable(&value.replace('\\', "/"), launch);
-                self.add(&self.folder.join(&path), SEARCH_VERSION);
-                self.add(&folder.join(&path), SEARCH_VERSION);
+                self.add(&self.folder.join(&path), 3);
+                self.add(&folder.join(&path), 3);
                 // Windows finds `guard.cmd` by the name `guard`.
                 let program = find_program(&Path::new(".").join(&path), &launch.environment, &launch.cwd);
                 for script in program.into_iter().chain(has_script_ending(&path).then(|| launch.cwd.join(&path))) {
@@ -179,7 +192,7 @@ impl<'a> PathSearch<'a> {
 }
 
 /// The words of a command that are text to it, and no path. Code in a language that `trust` reads is among them.
-fn patterns_of(step: &FlowStep, here_text: Option<&Word>) -> Vec<Word> {
+pub fn patterns_of(step: &FlowStep, here_text: Option<&Word>) -> Vec<Word> {
     let command = &step.command;
     // These can run a program that their script names.
     let mut patterns =
@@ -187,6 +200,8 @@ fn patterns_of(step: &FlowStep, here_text: Option<&Word>) -> Vec<Word> {
     if command.is_printer() && matches!(step.stdout, Sink::Stdout | Sink::Stderr) {
         patterns.extend_from_slice(command.arguments());
     }
+    let jq_texts = command.words.windows(3).filter(|three| three[0].is("--arg") && command.name() == "jq");
+    patterns.extend(jq_texts.map(|three| three[2].clone()));
     let comparisons =
         command.words.windows(2).filter(|pair| command.is_test() && is_listed(&pair[0].text, "= == != =~"));
     patterns.extend(comparisons.map(|pair| pair[1].clone()));
@@ -198,7 +213,7 @@ fn patterns_of(step: &FlowStep, here_text: Option<&Word>) -> Vec<Word> {
     patterns
 }
 
-fn pieces_of(text: &str) -> impl Iterator<Item = &str> {
+pub fn pieces_of(text: &str) -> impl Iterator<Item = &str> {
     let pieces = text.split(|character: char| !character.is_alphanumeric() && !"/._-*+@".contains(character));
     pieces.map(|piece| piece.trim_start_matches(['/', '-'])).filter(|piece| !piece.is_empty())
 }
@@ -230,6 +245,6 @@ fn each_path_has_the_first_version_that_found_it_and_a_pattern_has_none() {
     };
     assert_eq!(since("check --rules=a.txt", "/p/a.txt"), Some(1));
     assert_eq!(since("jq . | grep -f a.txt", "/p/a.txt"), Some(2));
-    assert_eq!(since("d=h; cd $d && grep -f a.txt", "/p/h/a.txt"), Some(SEARCH_VERSION));
+    assert_eq!(since("d=h; cd $d && grep -f a.txt", "/p/h/a.txt"), Some(3));
     assert_eq!(since("grep -q setup.py && echo setup.py >&2", "/p/setup.py"), None);
 }

@@ -2,7 +2,7 @@
 
 use super::{Body, EndingForm, Inspection, Judged, LintReport, blocks, wording};
 use crate::base::model::{Code, Span};
-use crate::command::validate::lint::script::facts::ExitLoss;
+use crate::command::validate::lint::script::facts::{ExitLoss, StdinSource};
 use crate::shell::{Join, Runs, SimpleCommand, program_name};
 
 pub fn check(inspection: &Inspection, report: &mut LintReport) {
@@ -22,7 +22,10 @@ fn harmless_exit(inspection: &Inspection, report: &mut LintReport) {
     let is_candidate = |judged: &&Judged| {
         judged.ending.form == EndingForm::Exit && !judged.ending.handles_failure && judged.body.answers
     };
-    let is_plainly_meant = |judged: &&Judged| judged.ending.exit == 2 || judged.ending.is_refusal();
+    let judges_calls = inspection.hook.event.event.is_gate() && !inspection.ignores_stdin();
+    let is_plainly_meant = |judged: &&Judged| {
+        judged.ending.exit == 2 || judged.ending.is_refusal() || (judges_calls && is_a_verdict(inspection, judged))
+    };
     let Some(judged) = inspection.judged.iter().rev().filter(is_candidate).max_by_key(is_plainly_meant) else { return };
     let (body, ending) = (judged.body, judged.ending);
     let (dialect, event) = (inspection.dialect(), inspection.hook.event);
@@ -35,10 +38,9 @@ fn harmless_exit(inspection: &Inspection, report: &mut LintReport) {
     if may_be_own_trouble && inspection.ignores_stdin() {
         return;
     }
-    let judges_the_call = !inspection.ignores_stdin() && ending.runs != Runs::Always;
-    let may_be_meant = event.event.is_gate()
-        && (body.unit.is_in_config || judges_the_call)
-        && !wording::OWN_FAILURE.is_match(&ending.said);
+    let may_be_a_verdict =
+        (event.event.is_gate() && body.unit.is_in_config) || (judges_calls && ending.runs != Runs::Always);
+    let may_be_meant = may_be_a_verdict && !wording::OWN_FAILURE.is_match(&ending.said);
     if !is_meant && !may_be_meant {
         return;
     }
@@ -54,6 +56,23 @@ fn harmless_exit(inspection: &Inspection, report: &mut LintReport) {
     if !is_meant || may_be_own_trouble || inspection.may_answer_otherwise() {
         finding.warning();
     }
+}
+
+/// Whether a gate takes an exit because of what the payload holds: `grep` has just searched that, or the hook has
+/// nothing else to go by and nothing else to do. A warning, or a report of its own trouble, is no verdict.
+fn is_a_verdict(inspection: &Inspection, Judged { body, ending, .. }: &Judged) -> bool {
+    let said = ending.said.to_lowercase().replace("error", "");
+    if ending.runs == Runs::Always || said.contains("warn") || wording::OWN_FAILURE.is_match(&said) {
+        return false;
+    }
+    let commands = body.commands();
+    let test = commands.iter().rposition(|command| command.span.end <= ending.span.start && !command.is_printer());
+    let searches_the_payload = test.is_some_and(|index| {
+        let is_a_search = commands[index].name().ends_with("grep") && commands[index].redirections.stdout.is_none();
+        is_a_search && body.gets_payload && *body.input_of(index) != StdinSource::Other
+    });
+    let does_more = inspection.uses_the_machine() || inspection.judged.iter().any(|other| other.ending.exit == 0);
+    searches_the_payload || (!does_more && body.facts().variables.is_empty())
 }
 
 /// Whether an exit is that of `program || { echo …; exit 1; }`, where the program is no mere test of a text.

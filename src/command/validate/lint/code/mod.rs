@@ -62,6 +62,10 @@ pub fn check(context: LaunchContext, scripts: &Scripts, report: &mut LintReport)
     let inspection = Inspection::new(context, &launch, &code, &bodies);
     report.never_blocks = !inspection.can_block() && !inspection.may_answer_otherwise();
     note_unread(&code, scripts, &mut report.unread);
+    let has_a_part = |body: &Body| body.facts().reads_stdin || body.endings().known.iter().any(|end| end.exit == 2);
+    for library in bodies.iter().filter(|body| body.is_library && has_a_part(body)) {
+        report.unread.extend(library.path().map(|path| (path.to_owned(), "its part depends on how a script calls it")));
+    }
     targets::check(&inspection, scripts, report);
     startup::check(&inspection, report);
     downloads::check(&inspection, report);

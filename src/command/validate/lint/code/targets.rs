@@ -10,7 +10,7 @@ use crate::base::model::{Code, Scope};
 use crate::code::{Link, LinkKind, LinkTarget};
 use crate::contract::Trust;
 use crate::run::load::SKILL_FILE;
-use crate::shell::{CodeLanguage, Join, SimpleCommand, Word, is_builtin, is_on_a_drive};
+use crate::shell::{CodeLanguage, FlowStep, Join, Runs, SimpleCommand, Word, is_builtin, is_on_a_drive};
 
 /// A build or an install makes these, so a fresh checkout lacks them.
 const MADE_FOLDERS: [&str; 7] = ["node_modules", ".venv", "venv", "target", "build", "dist", "vendor"];
@@ -154,9 +154,13 @@ impl TargetChecker<'_> {
         let Some(first) = with_files.next() else { return };
         let another_may_be_there =
             with_files.any(|lacks| lacks.files.iter().all(|link| self.depends_on_the_machine(body, link)));
+        let code = self.inspection.code;
         for link in &first.files {
             let may_be_there = follows_a_build || another_may_be_there || self.depends_on_the_machine(body, link);
-            self.missing_script(body, link, may_be_there);
+            // Its branch or its function may never run, and the hook has another script that is there.
+            let may_not_run = |step: &FlowStep| step.runs != Runs::Always && step.command.preceded_by != Join::And;
+            let is_optional = code.step(link).is_some_and(may_not_run) && code.files().next().is_some();
+            self.missing_script(body, link, may_be_there || is_optional);
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::wording::are_synonyms;
 use super::{Body, BodyStart, EndingForm, Inspection, LintReport, blocks};
 use crate::base::model::{Code, Span};
-use crate::code::{Link, LinkKind, nearest_git_match};
+use crate::code::{Link, LinkKind, git_attributes};
 use crate::contract::has_ending;
 use crate::process::Language;
 use crate::shell::{CodeLanguage, FlowStep, Join, Sink, is_builtin, is_on_a_drive, is_shell};
@@ -172,7 +172,11 @@ fn line_endings(inspection: &Inspection, body: &Body, report: &mut LintReport) {
         return;
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if nearest_git_match(path, root, ".gitattributes", pattern_that_keeps_lf) {
+    let attributes = git_attributes(path, root);
+    let strongest = |name: &str| attributes.iter().find(|given| given.trim_start_matches(['-', '!']).starts_with(name));
+    let is_binary =
+        attributes.iter().any(|given| given == "binary") || strongest("text").is_some_and(|text| text == "-text");
+    if is_binary || strongest("eol").is_some_and(|eol| eol == "eol=lf") {
         return;
     }
     let pattern = if has_ending(path, "sh") { "*.sh" } else { &name };
@@ -183,11 +187,6 @@ fn line_endings(inspection: &Inspection, body: &Body, report: &mut LintReport) {
             .warn(body, Code::WindowsLineEndings, &(0..0), message, help)
             .costs("Git for Windows checks it out with CRLF, and the shell then fails");
     }
-}
-
-fn pattern_that_keeps_lf(line: &str) -> Option<&str> {
-    let mut words = line.split_whitespace();
-    words.next().filter(|_| words.any(|attribute| matches!(attribute, "eol=lf" | "-text" | "binary")))
 }
 
 fn separators(body: &Body, report: &mut LintReport) {

@@ -34,6 +34,8 @@ pub struct Facts {
     pub locale_read: Option<Span>,
     /// Where it uses `require`.
     pub require: Option<Span>,
+    /// How many functions at its top only an importer can call.
+    pub uncalled_functions: usize,
     /// Empty for any other language.
     pub shell: ShellFacts,
 }

@@ -46,6 +46,9 @@ pub fn facts(tree: &ProgramTree) -> Facts {
     }
     let FactReader { mut facts, set_variables, redirects_stdout, .. } = reader;
     facts.variables.retain(|variable| !set_variables.contains(&variable.name));
+    let functions = tree.functions.iter().zip(&values.callers);
+    facts.uncalled_functions =
+        functions.filter(|(function, calls)| function.parent.is_none() && calls.is_empty()).count();
     if redirects_stdout {
         facts.steps.retain(|step| !prints_plain_text(step));
     }
