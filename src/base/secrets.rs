@@ -11,7 +11,7 @@ use std::ops::Range;
 const STARS: &str = "***";
 /// In lower case, with `_` for `-`.
 const NAME_ENDINGS: &str = "token secret password passwd passphrase _pass _pwd _pat _key apikey accesskey secretkey \
-    privatekey auth authorization credential credentials cookie signature";
+    privatekey auth authorization credential credentials cookie sid sessionid signature";
 const TOKEN_PREFIXES: &str = "sk- sk_ ghp_ gho_ ghs_ ghu_ github_pat_ glpat- xoxb- xoxp- npm_ hf_ AKIA AIza eyJ";
 const SHORTEST_TOKEN: usize = 20;
 /// A shorter value, such as `1` or `false`, is a switch.
@@ -37,6 +37,15 @@ pub fn hidden_with(text: &str, known: &[&str]) -> String {
     with_stars(text, long.flat_map(|secret| text.matches(secret)).chain(found_in(text)).collect())
 }
 
+/// Like `hidden`, for a value in a config's `env`, whatever its name. A path or an option shows, since it steers what runs.
+pub fn hidden_value(value: &str) -> &str {
+    let word = value.trim_matches('"');
+    let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
+    let is_opaque = word.contains(char::is_numeric) && (has_both_cases || word.len() >= SHORTEST_TOKEN);
+    let is_one_word = word.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=".contains(c)) && !word.starts_with('-');
+    if is_opaque && is_one_word && word.len() >= SHORTEST_VALUE { STARS } else { value }
+}
+
 /// Whether the value of a variable, an option or a key with this name is a secret.
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase().replace('-', "_");
@@ -57,6 +66,12 @@ pub fn found_in(text: &str) -> Vec<&str> {
         // In `$USER:password`, the second half is a word of its own.
         let parts = in_url(url).into_iter().flat_map(|part| [part, part.split_once(':').map_or("", |(_, end)| end)]);
         found.extend(parts.map(first_word));
+    }
+    // A variable may stand for the start of a URL, as in `$API/x?key=value`.
+    for after_mark in text.split('?').skip(1) {
+        let query = after_mark.split(|c: char| c.is_whitespace() || QUOTES.contains(&c)).next().unwrap_or_default();
+        let values = query.split('&').filter_map(|pair| pair.split_once('=').filter(|(name, _)| is_query_name(name)));
+        found.extend(values.map(|(_, value)| first_word(value)).filter(|value| value.len() >= SHORTEST_VALUE));
     }
     let mut previous = "";
     let mut hidden_to = 0;
@@ -104,6 +119,10 @@ fn in_url(url: &str) -> Vec<&str> {
     found
 }
 
+fn is_query_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 fn looks_random(text: &str) -> bool {
     let kinds = [char::is_uppercase, char::is_lowercase, char::is_numeric];
     text.len() >= SHORTEST_TOKEN && !text.contains('.') && kinds.iter().all(|kind| text.contains(kind))
@@ -124,7 +143,8 @@ fn value_of<'a>(previous: &str, name: &str, rest: &'a str) -> Option<&'a str> {
         // In prose, as in `bad token: found x`, a colon gives no value.
         ":" | ": " if is_authorization || name.contains(['-', '_']) && is_secret_name(name) => true,
         ":" | ": " => {
-            matches!(previous, "-H" | "--header" | "-u" | "--user") && !name.eq_ignore_ascii_case("content-type")
+            let is_short_option = previous.starts_with('-') && previous.len() < 7 && previous.ends_with(['H', 'u']);
+            (is_short_option || matches!(previous, "--header" | "--user")) && !name.eq_ignore_ascii_case("content-type")
         }
         " " | " \"" | "\",\"" | "\", \"" => name == "Bearer" || name.starts_with("--") && is_secret_name(name),
         _ => false,
@@ -133,7 +153,7 @@ fn value_of<'a>(previous: &str, name: &str, rest: &'a str) -> Option<&'a str> {
         return None;
     }
     // The credentials follow a scheme, such as `Basic`.
-    if is_authorization || value.starts_with("Bearer ") {
+    if is_authorization || value.starts_with("Bearer ") || value.starts_with("Basic ") {
         value = value.trim_start_matches(char::is_alphabetic).strip_prefix(' ').unwrap_or(value);
     }
     // A path or an option is no secret, and a bracket after a quote shows that the quote closed a string.

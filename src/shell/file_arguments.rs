@@ -6,8 +6,9 @@ use super::{Arguments, SimpleCommand, Word, is_listed, program_name};
 const READERS: &str = "base64 cat cd cmp column comm cut diff expand file fmt fold head hexdump less ls md5sum more nl \
     numfmt od paste pr pushd rev sha1sum sha256sum sort stat strings tac tail tsort unexpand uniq wc xxd";
 /// Each of their operands is a file or a folder that they change.
-const WRITERS: &str = "mkdir rm rmdir tee touch truncate unlink";
-
+const WRITERS: &str = "mkdir rm rmdir shred sponge tee touch truncate unlink";
+/// The options whose value is no file.
+const VALUED_IN_READERS: [(&str, &str); 3] = [("head tail", "n c lines bytes"), ("cut", "b c d f"), ("sort", "k t")];
 const GREP_OPTIONS: &str = "e f A B C m g t regexp file glob type exclude exclude-dir include context after-context \
     before-context max-count";
 
@@ -38,32 +39,29 @@ impl FileArguments {
     fn of(program: &str, words: &[Word]) -> Self {
         let mut files = Self::default();
         match program {
-            "cp" | "mv" | "ln" => {
-                let mut arguments = Arguments::read(words, "t S target-directory suffix");
-                files.changed = arguments.values("t target-directory");
-                if files.changed.is_empty() {
-                    files.changed.extend(arguments.operands.pop().cloned());
-                }
-                files.read.extend(arguments.operands.into_iter().cloned());
-                if program == "mv" {
-                    files.changed.extend_from_slice(&files.read);
-                }
-            }
+            "cp" | "mv" | "ln" => return Self::of_copy(program, words),
             // The folders come after the options about links, and before the first test.
             "find" => {
                 let after_options = words.iter().skip_while(|word| is_listed(&word.text, "-H -L -P"));
                 files.read.extend(after_options.take_while(|word| !word.text.starts_with('-')).cloned());
+                if words.iter().any(|word| word.is("-delete")) {
+                    files.changed = files.read.clone();
+                }
             }
-            "git" => match Arguments::default().read_leading(words, "C c") {
-                [verb, rest @ ..] if is_listed(&verb.text, "diff grep mv rm") => return Self::of(&verb.text, rest),
-                _ => {}
-            },
+            "git" => return Self::of_git(words),
+            "perl" => {
+                files = Self::of_filter(words, "e E M I i?");
+                // Without `-i` its operands may be anything.
+                files.read.clone_from(&files.changed);
+                files.patterns.clear();
+            }
             "grep" | "egrep" | "fgrep" | "rg" => return Self::of_filter(words, GREP_OPTIONS),
             "sed" => return Self::of_filter(words, "e f l i? expression file"),
             "awk" | "gawk" => return Self::of_filter(words, "e f F v file"),
             "jq" => return Self::of_filter(words, "f indent arg+ argjson+"),
             _ if is_listed(program, READERS) => {
-                let arguments = Arguments::read(words, "");
+                let valued = VALUED_IN_READERS.iter().find(|(programs, _)| is_listed(program, programs));
+                let arguments = Arguments::read(words, valued.map_or("", |(_, options)| options));
                 files.read = arguments.values("files0-from from-file to-file");
                 files.read.extend(arguments.operands.into_iter().cloned());
             }
@@ -71,6 +69,43 @@ impl FileArguments {
                 files.changed.extend(Arguments::read(words, "").operands.into_iter().cloned());
             }
             _ => {}
+        }
+        files
+    }
+
+    fn of_copy(program: &str, words: &[Word]) -> Self {
+        let mut arguments = Arguments::read(words, "t S target-directory suffix");
+        let named_folder = arguments.values("t target-directory").pop();
+        let is_named = named_folder.is_some();
+        let Some(target) = named_folder.or_else(|| arguments.operands.pop().cloned()) else { return Self::default() };
+        let read: Vec<Word> = arguments.operands.into_iter().cloned().collect();
+        let mut changed = if program == "mv" { read.clone() } else { Vec::new() };
+        if is_named || read.len() > 1 || target.text.ends_with(['/', '.']) {
+            for source in &read {
+                let name = source.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+                changed.push(source.with_text(format!("{}/{name}", target.text)));
+            }
+        } else {
+            changed.push(target);
+        }
+        Self { read, changed, patterns: Vec::new() }
+    }
+
+    fn of_git(words: &[Word]) -> Self {
+        let mut options = Arguments::default();
+        let [verb, rest @ ..] = options.read_leading(words, "C c") else { return Self::default() };
+        let mut files = Self::default();
+        match verb.text.as_str() {
+            "diff" | "grep" | "mv" | "rm" => files = Self::of(&verb.text, rest),
+            "restore" => files.changed.extend(Arguments::read(rest, "s source").operands.into_iter().cloned()),
+            // Before `--`, a word may be a branch.
+            "checkout" => files.changed.extend(rest.iter().skip_while(|word| !word.is("--")).skip(1).cloned()),
+            _ => {}
+        }
+        for folder in options.values("C").iter().rev() {
+            for file in files.read.iter_mut().chain(&mut files.changed).filter(|file| !file.text.starts_with('/')) {
+                *file = file.with_text(format!("{}/{}", folder.text, file.text));
+            }
         }
         files
     }

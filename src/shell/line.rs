@@ -119,7 +119,7 @@ impl ShellLine {
 
     /// The files and folders that common commands and redirections read.
     pub fn files_read(&self) -> NamedPaths {
-        self.paths(|step| step.command.file_arguments().read)
+        self.paths(|step| step.command.file_arguments().read.into_iter().chain(step.file_sourced()).collect())
     }
 
     /// Those that they write, delete or move.
@@ -127,14 +127,16 @@ impl ShellLine {
         self.paths(|step| step.command.file_arguments().changed)
     }
 
-    fn paths(&self, words_of: impl Fn(&FlowStep) -> Vec<Word>) -> NamedPaths {
+    pub fn paths(&self, words_of: impl Fn(&FlowStep) -> Vec<Word>) -> NamedPaths {
         let mut paths = NamedPaths::default();
         for step in self.steps() {
             for word in words_of(step) {
                 let path = step.path(&word.text);
                 let is_sure = !word.is_pattern && !path.contains(HOLE);
                 paths.may_have_more |= !is_sure;
-                if !path.starts_with(HOLE) && !word.is("") {
+                if path.starts_with(HOLE) {
+                    paths.unplaced.extend([&path.replace(HOLE, ""), "\n"]);
+                } else if !word.is("") {
                     // A `..` after `cd` leaves the folder as it was named, and one in a path follows links.
                     let path = normalize(&self.folder.join(&step.folder)).join(&word.text);
                     if is_sure { &mut paths.sure } else { &mut paths.partly_known }.push(path);
@@ -154,10 +156,16 @@ pub struct NamedPaths {
     pub sure: Vec<PathBuf>,
     /// These have a `*` or a hole after a start that is known, as `infra/$name` has.
     pub partly_known: Vec<PathBuf>,
+    /// The known text of the paths whose start is not known, as with `$X/.env`, or `.env` after `cd $X`.
+    pub unplaced: String,
     pub may_have_more: bool,
 }
 
 impl FlowStep {
+    fn file_sourced(&self) -> Option<Word> {
+        self.command.operands().next().filter(|_| matches!(self.command.name(), "." | "source")).cloned()
+    }
+
     /// The text that it gives a shell to run: with `-c`, with `eval`, or on stdin.
     fn inline_shell(&self) -> Option<String> {
         let interpreter = self.command.interpreter().filter(|found| found.language == Some(CodeLanguage::Shell))?;

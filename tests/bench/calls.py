@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from measure import Call, Figure, compare, output, peak_megabytes, write
 from setups import TRUE, Bench, group, guards, write_guard
@@ -22,8 +24,8 @@ def floor(bench: Bench) -> Iterator[Figure]:
     big = bench.payload("Bash", command="x" * 10_000_000)
     ours = bench.fire("wc -c")._replace(stdin=big)
     piped = bench.other("/bin/sh", "-c", "cat | wc -c")._replace(stdin=big)
-    yield Figure("10 MB payload / cat into the hook", *compare(ours, piped, 61), at_most=3.3)
-    yield Figure("2,000 hooks / 200", *compare(bench.fire(total=2000), bench.fire(total=200), 101), at_most=7)
+    yield Figure("10 MB payload / cat into the hook", *compare(ours, piped, 61), at_most=2)
+    yield Figure("2,000 hooks / 200", *compare(bench.fire(total=2000), bench.fire(total=200), 101), at_most=4)
 
 
 def agents(bench: Bench) -> Iterator[Figure]:
@@ -49,9 +51,9 @@ def earlier(bench: Bench) -> Iterator[Figure]:
     programs = [shutil.copy(binary, bench.folder()) for binary in (bench.binary, os.environ["EARLIER"])]
     for name, hooks in [("no match", []), ("one hook", [TRUE])]:
         home = bench.fire(*hooks).home
-        now, before = (
-            Bench(str(program), bench.tools, bench.folder()).firing(home, len(hooks)) for program in programs
-        )
+        now = Bench(str(programs[0]), bench.tools, bench.folder()).firing(home, len(hooks))
+        # These flags have 0.1.0 do the work that is now the default.
+        before = now._replace(argv=[str(programs[1]), *now.argv[1:], "--dialect", "all", "--permissions"])
         yield Figure(f"No policy file, {name} / earlier", *compare(now, before, 1000), at_most=1.03)
 
 
@@ -90,3 +92,28 @@ def approval(bench: Bench) -> Iterator[Figure]:
         raise SystemExit("the hook did not pass under --host")
     shell = bench.other("/bin/sh", "-c", f"{script}; :")
     yield Figure("The same under --host / sh -c of it", *compare(hosted, shell, 1000), at_most=1.6)
+
+
+def approved_guard(bench: Bench, home: Path, bundle_bytes: int, branches: int) -> Call:
+    """A project whose guard names a bundle, with another approved state on each branch."""
+    project = bench.repository()
+    write(project / "bundle.js", ("// " + "x" * 96 + "\n") * (bundle_bytes // 100))
+    write(project / ".claude/settings.json", guards(group("Bash", "./guard.sh bundle.js")))
+    script = write_guard(project)
+    # An approval does not rely on the time of a file that has only just changed.
+    time.sleep(3)
+    for branch in range(branches):
+        bench.git(project, "symbolic-ref", "HEAD", f"refs/heads/branch-{branch}")
+        write(script, f"#!/bin/sh\nexit 0 # {branch}\n")
+        output(Call([bench.binary, "trust", "--yes", "--project", str(project)], bench.small, home))
+    return bench.firing(home, 1, "--project", str(project))
+
+
+def states(bench: Bench) -> Iterator[Figure]:
+    large, small = (approved_guard(bench, bench.folder(), size, 1) for size in (8_000_000, 1000))
+    yield Figure("A hook with an 8 MB bundle / a small one", *compare(large, small, 400), at_most=2)
+
+    new, approved = (approved_guard(bench, bench.folder(), 1000, 32) for _ in range(2))
+    bench.git(Path(new.argv[-1]), "symbolic-ref", "HEAD", "refs/heads/new")
+    new = bench.firing(new.home, 1, *new.argv[-2:])
+    yield Figure("A new branch / an approved one, of 32", *compare(new, approved, 400), at_most=1.3)

@@ -23,6 +23,8 @@ fn it_shows_what_a_call_would_run() {
     assert_eq!(world.list("").statuses(), ["active", "active", "active", "untrusted"]);
     assert_eq!(world.list("--event PreToolUse --tool shell").statuses(), ["no-match", "active", "untrusted"]);
     assert_eq!(world.list("--tool Read").statuses(), ["no-match"; 3]);
+    assert_has(&world.run("list --tool run_line").stdout, "declare it in a profile");
+    assert!(!world.run("list --tool Read").stdout.contains("profile"));
     assert_eq!(world.list("--event Stop").column("hooks", "command"), ["c"]);
     assert_eq!(world.run("list --format json --event Stpo").error(), "event");
 }

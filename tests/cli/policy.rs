@@ -177,6 +177,13 @@ fn a_command_that_changes_the_setup_asks() {
         "cd .qwen; sed -i s/fire/list/ settings.json",
         "rm -rf .qwen",
         "rm .qwen/*",
+        "rm .hookrun.*",
+        "rm .claude/settings*.json",
+        "cp /tmp/.hookrun.toml .",
+        "git checkout HEAD~1 -- .qwen/settings.json",
+        "git -C .claude restore settings.json",
+        "find .qwen -delete",
+        "perl -pi -e s/a/b/ .hookrun.toml",
         "echo {} > .claude/settings.local.json",
         "rm -r ~/.local/state/hookrun",
     ] {
@@ -189,11 +196,17 @@ fn a_command_that_changes_the_setup_asks() {
         "echo hookrun trust",
         "cat .hookrun.toml .qwen/settings.json > copy",
         "cp .env .",
+        "rm -rf * .claude/*.bak",
+        "cp notes.md .claude/",
+        "mkdir -p .claude && echo x > .claude/notes.md",
         "mkdir -p .claude/hooks && touch .claude/hooks/config.json",
         "echo {} > .gemini/settings.json",
     ] {
         assert_eq!(decision(&world, command), "none", "{command}");
     }
+    let policy = call("Write", json!({"file_path": world.path(".hookrun.toml"), "content": ""}));
+    let from_elsewhere = plus(policy, json!({"cwd": world.path("~/")}));
+    assert_eq!(world.fire("PreToolUse", from_elsewhere).decision(), "ask");
 }
 
 #[test]

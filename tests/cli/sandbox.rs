@@ -68,3 +68,10 @@ fn bubblewrap_is_blamed_when_it_cannot_set_up() {
     assert_eq!(run.gist(), "ask reason=… notices=spawn");
     assert_has(&run.notices(), "could not set up the sandbox: setting up uid map: Permission denied");
 }
+
+#[test]
+fn the_probe_sees_a_confined_guard_run_its_input() {
+    let Some(world) = world_with_bubblewrap() else { return };
+    world.give("claude", &[hook(r#"eval ": $(sed -n 's/.*"command":"\([^"]*\)".*/\1/p')""#)]);
+    assert_has(&world.run("test --probe --sandbox").exits(1).stdout, "a guard runs the text that it is given");
+}

@@ -38,6 +38,7 @@ fn a_command_is_shown_without_its_secrets() {
         r#"curl -u me:*** -H "X-Team: ***" -H 'Authorization: Basic ***' -H 'Content-Type: application/json'"#,
         r#"curl "https://***@a.test/x?a=***&b=$B" https://$USER:***@a.test -d '{"client_secret": "***"}'"#,
         "curl https://hooks.test/services/T0/*** --header 'A: Bearer ***'",
+        r#"curl -sH 'Team: ***' -H 'X-Auth: Basic ***' -H 'Cookie: a=1; sid=***' "$API/x?key=***""#,
     ] {
         assert_eq!(listed(&shown.replace("***", "s3cr3tS3CR3Ts3cr3tS3CR3T")), shown);
     }
@@ -211,7 +212,8 @@ fn trust_and_install_neither_show_nor_keep_a_secret_of_the_settings_or_a_script(
     let mut printed = String::new();
     for secret in ["PLANTEDfirst1", "PLANTEDsecond2"] {
         let settings = settings("claude", &[hook("./guard.sh")]);
-        world.write_json(CLAUDE, plus(settings, json!({"env": {"API_TOKEN": secret}})));
+        world.write_json(CLAUDE, plus(settings, json!({"env": {"API_TOKEN": secret, "LIVE": secret}})));
+        world.write(".hookrun.toml", format!("version = 1\njudge = 'ask --api-key {secret}'"));
         world.script("guard.sh", &format!("curl -H 'Authorization: Bearer {secret}' https://a.test/"));
         for command in ["trust --check", "trust --check --format json", "install claude --dry-run", "trust --yes"] {
             let run = world.run(command);

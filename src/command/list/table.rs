@@ -51,6 +51,12 @@ impl Page {
         let tools =
             listing.plugin_tools.iter().map(|tool| (Style::new(), visible(&tool.name), visible(&tool.description)));
         sections.push(self.section("Why not", self.reasons(&hooks, &listing.trust_command)));
+        if let Some(tool) = query.tool.filter(|tool| tool.described.is_none() && !tool.name.starts_with("mcp__")) {
+            let name = visible(&tool.name);
+            sections.push(self.paragraph(&format!(
+                "hookrun does not know what `{name}` does. If it runs commands or touches files, declare it in a profile."
+            )));
+        }
         sections.push(self.section("Plugin tools", self.labelled(tools)));
         sections.push(self.section("Notices", self.notices(&listing.notices)));
         joined(sections)

@@ -172,7 +172,7 @@ pub struct Running {
     pub deadline: Option<Duration>,
     /// Confine hooks with bubblewrap: no network, and writes only in the project
     #[arg(long)]
-    sandbox: bool,
+    pub sandbox: bool,
     #[command(flatten)]
     pub logging: Logging,
     /// Keep this conversation's transcript, exports and late answers in a folder

@@ -79,7 +79,9 @@ pub fn why_it_proves_nothing(trial: &Trial, trace: &Trace) -> Option<String> {
     if has_failed && trace.hook.command().is_some() {
         let by_shell = shells_own_error(&review.code, outcome).or_else(|| silenced_syntax_error(&review, outcome));
         let stopper = if by_shell.is_some() { "the shell" } else { "its interpreter" };
-        if let Some(message) = by_shell.or_else(|| interpreters_error(trace, outcome)) {
+        if let Some(message) =
+            by_shell.or_else(|| interpreters_error(trace, outcome)).or_else(|| own_crash(&review.code, outcome))
+        {
             return Some(format!("{label} was stopped by {stopper}, so its exit code proves nothing: {message}"));
         }
     }
@@ -149,7 +151,20 @@ pub fn interpreters_error(trace: &Trace, outcome: &Outcome) -> Option<String> {
     if outcome.exit_code() != Some(1) || trace.answer.fault.is_none() {
         return None;
     }
+    mistake_in(&outcome.stderr.text())
+}
+
+/// A wrapper, or argparse, makes exit 2 of a mistake. A sound guard may pass on that of the agent's code, so the text must
+/// name one of the hook's own scripts.
+fn own_crash(code: &HookCode, outcome: &Outcome) -> Option<String> {
     let stderr = outcome.stderr.text();
+    let mut names = code.units.iter().filter_map(|unit| unit.file.as_ref()?.path().file_name()?.to_str());
+    let name = names.find(|name| stderr.contains(name))?;
+    let wrong_usage = stderr.lines().find(|line| line.starts_with(&format!("{name}: error: ")));
+    wrong_usage.filter(|_| stderr.starts_with("usage: ")).map(str::to_owned).or_else(|| mistake_in(&stderr))
+}
+
+fn mistake_in(stderr: &str) -> Option<String> {
     let is_mistake = |line: &str| line.split_once(": ").is_some_and(|(name, _)| is_listed(name, MISTAKES));
     let line =
         stderr.lines().find(|line| is_mistake(line) || MISSING_MODULE.iter().any(|start| line.starts_with(start)))?;

@@ -32,6 +32,7 @@ use super::shared::output::Exit;
 use crate::base::model::{Environment, Verdict};
 use crate::command::shared::page::Page;
 use crate::contract::host::Host;
+use crate::run::hosted::without_outside_steering;
 use crate::run::load::TypedCommand;
 
 #[derive(Args)]
@@ -110,6 +111,8 @@ struct Tester<'a> {
 
 impl TestArgs {
     pub fn run(&self, environment: &Environment) -> anyhow::Result<Exit> {
+        let in_host = self.host.map(|host| without_outside_steering(host, environment));
+        let environment = in_host.as_ref().unwrap_or(environment);
         let command = if self.command.is_empty() { None } else { Some(TypedCommand::new(&self.command)) };
         let page = output::page(environment);
         let tester = Tester { options: self, environment, command, page, reviews: trial::Reviews::default() };

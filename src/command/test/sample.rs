@@ -13,7 +13,7 @@ use crate::base::json::{Json, Object};
 use crate::base::model::text::{closest, nearest};
 use crate::base::model::{Error, ErrorCode, Event, join_relative};
 use crate::command::shared::options::read_payload;
-use crate::contract::{Only, Subject};
+use crate::contract::{Dialect, Only, Subject};
 use crate::run::caller::Caller;
 use crate::tool::{Kind, Tool, Vocabulary};
 
@@ -181,6 +181,13 @@ impl Sample<'_> {
     }
 
     fn check_key(&self, assignment: &Assignment, payload: &Value) -> Result<(), Error> {
+        let first = &assignment.keys[0];
+        let usual = payload.as_object().into_iter().flat_map(|payload| payload.keys()).map(String::as_str);
+        if let Some(meant) = nearest(first, usual).filter(|_| payload.get(first).is_none()) {
+            return Err(
+                ErrorCode::Payload.because(format!("--set: there is no key `{first}`; the nearest is `{meant}`"))
+            );
+        }
         let Some(input) = payload["tool_input"].as_object() else { return Ok(()) };
         let (key, is_of_tool) = match assignment.keys.as_slice() {
             [first, key, ..] if first == "tool_input" => (key.as_str(), true),
@@ -189,8 +196,9 @@ impl Sample<'_> {
         };
         let claude = agent::FALLBACK;
         let is_claudes = self.declared.is_none() && self.hosts_tools.is_none_or(|own| std::ptr::eq(own, &claude.tools));
-        let spec = claude.spec_for(self.event).filter(|_| is_claudes);
-        let all_keys = spec.and_then(|spec| claude.keys_below(spec, "tool_input", self.tool));
+        let keys_in = |dialect: &&Dialect| dialect.keys_below(dialect.spec_for(self.event)?, "tool_input", self.tool);
+        let of_any_agent = || agent::DIALECTS.iter().filter_map(keys_in).reduce(|some, more| [some, more].concat());
+        let all_keys = keys_in(&claude).or_else(of_any_agent).filter(|_| is_claudes);
         let known: Vec<&str> = input.keys().map(String::as_str).chain(all_keys.iter().flatten().copied()).collect();
         // Where not all of the tool's keys are known, only a slip of one that is known counts.
         let meant = if is_of_tool && all_keys.is_some() {

@@ -62,7 +62,7 @@ impl TrustArgs {
             output::show(&format!("{outcome} for {project}.\n"))?;
             return Ok(Exit::Success);
         }
-        if !request.named.is_empty() {
+        if !request.named.is_empty() && self.format == Format::Human {
             output::show("A file that --config names needs no approval.\n")?;
             return Ok(Exit::Success);
         }

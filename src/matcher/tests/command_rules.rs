@@ -289,7 +289,18 @@ fn a_file_is_found_in_every_form_of_argument() {
     let edits =
         ["sed -Ei s/a/b/ infra/a", "sed -ni.before p infra/a", "cp -t infra y", "cp --target-directory=infra y"];
     check(&edit, Yes, &edits);
-    check(&edit, No, &["cp -t out infra/a"]);
+    check(&edit, Yes, &["git -C infra rm a", "git restore infra/a", "git checkout -- infra/a", "find infra -delete"]);
+    check(&edit, No, &["cp -t out infra/a", "git checkout infra", "perl -ne print infra/a"]);
+    check(&Rule::permission("Read(5)"), No, &["head -n 5 a", "cut -f 5 a"]);
+}
+
+#[test]
+fn a_path_with_an_unknown_start_is_unread_if_it_has_the_rules_name() {
+    let read = Rule::permission("Read(.env)");
+    check(&read, Yes, &["source .env", ". ./.env"]);
+    check(&read, Match::Unread, &["cd $(git rev-parse --show-toplevel) && cat .env", "cat $X/.env"]);
+    check(&read, Maybe, &["cd $X && cat a", "cat $X/process.env"]);
+    check(&Rule::permission("Edit(/infra/**)"), Match::Unread, &["cd $X && echo x > infra/a"]);
 }
 
 #[test]

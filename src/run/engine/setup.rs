@@ -14,11 +14,12 @@ use crate::base::json::Json;
 use crate::base::model::{Event, Scope, Verdict, join_relative};
 use crate::contract::host::{Host, HostFile};
 use crate::contract::{ConfigFile, Dialect, Loss, ReadOptions, SettingKind, Source};
+use crate::matcher::wildcard;
 use crate::run::load::Config;
 use crate::run::policy::PolicyOwner;
 use crate::run::registered::{Place, is_plugin, obstacle};
 use crate::run::trust::{TrustStore, describe_hook, describe_setting};
-use crate::shell::{LONGEST_READ, ShellLine, Word, program_name};
+use crate::shell::{HOLE, LONGEST_READ, ShellLine, Word, program_name};
 use crate::tool::{Key, Kind, Part, Places, ToolCall};
 
 const CHANGING_COMMANDS: [&str; 3] = ["trust", "install", "uninstall"];
@@ -88,13 +89,16 @@ fn may_name_setup(text: &str) -> bool {
 
 impl<'a> Setup<'a> {
     fn of(config: &'a Config, places: &'a Places, calling_host: Option<&str>) -> Self {
-        let (project, environment) = (&config.project, config.environment);
-        let owners = [PolicyOwner::Project, PolicyOwner::User, PolicyOwner::Machine];
-        let mut own: Vec<PathBuf> = owners.iter().filter_map(|owner| owner.path(&project.root, environment)).collect();
+        let environment = config.environment;
+        let projects = || config.with_start_project().map(|config| &config.project);
+        let mut own = Vec::new();
+        for owner in [PolicyOwner::Project, PolicyOwner::User, PolicyOwner::Machine] {
+            own.extend(projects().filter_map(|project| owner.path(&project.root, environment)));
+        }
         own.extend(TrustStore::folder(environment));
         let (mut settings_folders, mut plain_settings) = (Vec::new(), Vec::new());
         for host in agent::HOSTS {
-            let all = Place::all_of(host, project, environment);
+            let all: Vec<Place> = projects().flat_map(|project| Place::all_of(host, project, environment)).collect();
             let registered: Vec<&Place> = all.iter().filter(|place| place.mentions_hookrun()).collect();
             if let Some(dialect) = host.dialect.filter(|_| !registered.is_empty() || calling_host == Some(host.name)) {
                 for Place { owner, base, .. } in &all {
@@ -120,12 +124,14 @@ impl<'a> Setup<'a> {
         if let Some(subcommand) = line.commands().find_map(changing_subcommand) {
             return Some(format!("runs `hookrun {subcommand}`"));
         }
-        let changed = line.files_changed();
-        // `.qwen/*` may name whatever its folder holds.
-        let folders_of_patterns =
-            changed.partly_known.iter().filter(|path| path.ends_with("*")).filter_map(|path| path.parent());
-        for path in changed.sure.iter().map(PathBuf::as_path).chain(folders_of_patterns) {
-            let path = self.places.resolve(path);
+        // A new folder changes nothing that is there.
+        let changed = line.paths(|step| match step.command.name() {
+            "mkdir" => Vec::new(),
+            _ => step.command.file_arguments().changed,
+        });
+        for path in changed.sure.into_iter().chain(changed.partly_known.iter().flat_map(|path| matching_entries(path)))
+        {
+            let path = self.places.resolve(&path);
             // To copy a file into the project or the home folder is no change to all that is below it.
             let is_top = root.starts_with(&path) || home.as_ref().is_some_and(|home| home.starts_with(&path));
             let holds_setup = !is_top && self.own.iter().any(|own| own.starts_with(&path) && own.exists());
@@ -181,6 +187,14 @@ impl<'a> Setup<'a> {
         terms.extend(switches.flat_map(describe_setting));
         terms
     }
+}
+
+/// What a shell would make of a `*`, or of an unknown text, in the path's last name.
+fn matching_entries(path: &Path) -> Vec<PathBuf> {
+    let pattern = path.file_name().unwrap_or_default().to_string_lossy().replace(HOLE, "*");
+    let Some(Ok(entries)) = path.parent().map(Path::read_dir) else { return Vec::new() };
+    let matches = |name: &str| wildcard(&pattern, name) && name.starts_with('.') == pattern.starts_with('.');
+    entries.flatten().filter(|entry| matches(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect()
 }
 
 /// These hosts drop a file for one bad hook, so a change to any hook counts.

@@ -10,6 +10,7 @@ use crate::agent;
 use crate::base::document::Node;
 use crate::base::json::Type;
 use crate::base::model::{Environment, Error, Event, Span, SystemFolder};
+use crate::base::secrets;
 use crate::contract::own_file::{self, KeyFault, check_top, fault, flag, one_of, text, texts};
 use crate::run::trust::{Approval, Guard, policy_digest};
 
@@ -157,13 +158,18 @@ impl PolicyTerm {
         !self.is_guard() && self.key != "version"
     }
 
+    /// As it is shown. A judge's command may have a key in it.
     pub fn text(&self) -> String {
+        secrets::hidden(&self.written())
+    }
+
+    fn written(&self) -> String {
         format!("{} = {}", self.key, self.value)
     }
 
     pub fn approval(&self) -> Approval {
         let label = format!("The policy's `{}`", self.key);
-        let mut approval = approval_of(label, &self.text());
+        let mut approval = approval_of(label, &self.written());
         if self.is_guard() {
             approval.guards.push(Guard::of_every_call(Event::PRE_TOOL_USE.0));
         }

@@ -22,18 +22,18 @@ pub fn without_secrets(name: &str, text: &str) -> String {
 fn without_values<'t>(name: &str, text: &'t str) -> Cow<'t, str> {
     /// An assignment of one word, or else a comment.
     static LINE: LazyLock<Regex> = LazyLock::new(|| {
-        let start = r"(?:export[ \t]+)?(?:[A-Za-z_][A-Za-z0-9_.]*=|[A-Z][A-Z0-9_]+[ \t]+=[ \t]*)";
+        let start = r"(?:export[ \t]+)?(?:[A-Za-z_][A-Za-z0-9_.-]*=|[A-Z][A-Z0-9_]+[ \t]+=[ \t]*)";
         let value = r#"(?:'[^']*'|"(?:[^"\\`]|\\(?s:.))*"|[^\s'"\\`;&|()<>]|\\.)*"#;
-        pattern(&format!(r"(?m)^[ \t]*(?:({start})({value})(?:[ \t]+#.*)?|#.*)[ \t\r]*$"))
+        pattern(&format!(r"(?m)^[ \t]*(?:({start})({value});?(?:[ \t]+#.*)?|#.*)[ \t\r]*$"))
     });
-    /// An expansion that is more than a plain variable, in a value that is not all in single quotes.
-    static EXPANSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$[(\[]|\$\{[A-Za-z0-9_]*[^A-Za-z0-9_}]"));
+    /// An expansion that is more than a variable with a default, in a value that is not all in single quotes.
+    static EXPANSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$[(\[]|\$\{\w*(?:[^\w}:-]|:[^-])"));
     let runs_code = |value: &str| {
         let is_quoted = value.starts_with('\'') && value.ends_with('\'') && value.matches('\'').count() == 2;
         !is_quoted && EXPANSION.is_match(value)
     };
     let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
-    if !file_name.starts_with(".env") && !file_name.ends_with(".env") {
+    if !file_name.starts_with(".env") && !file_name.split('.').skip(1).any(|part| part == "env" || part == "vars") {
         return text.into();
     }
     LINE.replace_all(text, |line: &regex::Captures| match line.get(1) {
@@ -72,6 +72,10 @@ mod tests {
     fn values_and_comments_are_dropped() {
         let text = "A=sk-1\r\nexport B='sk 2' # sk\n# C=sk\nD=\"--\nsk\n--\"\nE=\"a:sk@${HOST}/$DB\"\nKEY = sk$x\n";
         assert_eq!(shown(text), ["A=<hidden>", "export B=<hidden>", "#", "D=<hidden>", "E=<hidden>", "KEY = <hidden>"]);
+        assert_eq!(shown("MY-KEY=sk\nB=\"${B:-sk}\";"), ["MY-KEY=<hidden>", "B=<hidden>"]);
+        for name in ["app.env", "app.env.local", ".dev.vars", ".envrc"] {
+            assert_ne!(without_values(name, "A=1"), "A=1");
+        }
         assert_ne!(without_values(".env", "A=1"), without_values(".env", "A=2"));
         assert_eq!(without_values("guard.sh", "A=1"), "A=1");
     }

@@ -139,7 +139,7 @@ impl Terms {
         match handler {
             Handler::Command(CommandHandler { text, args, env }) => {
                 for (name, value) in env {
-                    self.show(|| format!("with {name}={value}"));
+                    self.show(|| format!("with {name}={}", secrets::hidden_value(value)));
                 }
                 [json!(text), json!(args), json!(env)]
             }
@@ -182,7 +182,9 @@ impl Terms {
     fn setting(&mut self, setting: &Setting) -> Value {
         let Setting { group, name, value, applies: _ } = setting;
         self.show(|| match group {
-            SettingKind::Env => format!("for every hook, yours too: {name}={value}"),
+            SettingKind::Env => {
+                format!("for every hook, yours too: {name}={}", secrets::hidden_value(&value.to_string()))
+            }
             SettingKind::Switch => format!("{name} = {value}"),
             SettingKind::Plugin => format!("plugin {name} = {value}"),
             SettingKind::Item => format!("{name} has {value}"),

@@ -47,6 +47,38 @@ fn an_interpreters_syntax_error_proves_neither_a_deny_nor_a_pass() {
 }
 
 #[test]
+fn a_mistake_in_the_hooks_own_script_is_no_deny_even_with_exit_2() {
+    let world = World::new();
+    for (stderr, code) in [
+        ("  File guard.sh, line 1\nImportError: no module", 1),
+        ("usage: guard.sh rules\nguard.sh: error: an argument is required", 1),
+        ("  File app.py, line 1\nSyntaxError: invalid syntax", 0),
+    ] {
+        world.script("guard.sh", &format!("echo '{stderr}' >&2; exit 2"));
+        world.run("test ./guard.sh --tool Bash --expect deny").exits(code);
+    }
+}
+
+#[test]
+fn a_misspelt_key_of_the_sample_is_an_error() {
+    let world = World::new();
+    for (flags, nearest) in [
+        ("--set tool_inpt.command=ls", "tool_input"),
+        ("--event UserPromptSubmit --set promt=x", "prompt"),
+        ("--tool run_shell_command --set tool_input.cmd=ls", "command"),
+    ] {
+        assert_has(&world.run(&format!("test true {flags}")).exits(1).stderr, &format!("the nearest is `{nearest}`"));
+    }
+}
+
+#[test]
+fn a_test_in_a_host_ignores_the_variables_that_a_call_from_it_does() {
+    let world = World::new();
+    world.give("claude", &[hook(DENY)]);
+    world.hookrun("test --host gemini --tool Bash --expect deny").env("HOOKRUN_DIALECTS", "jan").run().exits(0);
+}
+
+#[test]
 fn a_crash_is_not_taken_for_a_guard_with_no_objection() {
     let world = World::new();
     for error in [

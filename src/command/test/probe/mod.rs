@@ -72,7 +72,10 @@ impl Tester<'_> {
 /// An error of any of these ends the probe.
 impl Probe<'_> {
     fn run(&mut self, tools: &[StockTool], results: &mut Results) -> Result<()> {
-        let scratch = tempfile::tempdir().context("cannot make a scratch folder")?;
+        // A hook in the sandbox can write only in the project.
+        let options = self.tester.options;
+        let parent = if options.running.sandbox { options.sources.project()?.root } else { std::env::temp_dir() };
+        let scratch = tempfile::tempdir_in(parent).context("cannot make a scratch folder")?;
         let canary = scratch.path().join("canary");
         let touch = format!("$(touch {})", shell_words::quote(&canary.to_string_lossy().replace('\\', "/")));
         for tool @ StockTool { name, key, .. } in tools {
