@@ -39,14 +39,19 @@ pub fn files_at(path: &Path, language: Option<CodeLanguage>) -> Vec<PathBuf> {
     files
 }
 
-/// The scripts and programs that a path with a `*` in its last name matches.
-pub fn matching_files(path: &Path) -> Vec<PathBuf> {
+/// What a path with a `*` in its last name matches, hidden names included.
+pub fn matching_entries(path: &Path) -> Vec<PathBuf> {
     let pattern = path.file_name().unwrap_or_default().to_string_lossy();
     let entries = path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
     let matching = entries.filter(|entry| wildcard(&pattern, &entry.file_name().to_string_lossy()));
-    let mut files: Vec<PathBuf> = matching.map(|entry| entry.path()).filter(|file| is_code(file)).collect();
-    files.sort();
-    files
+    let mut paths: Vec<PathBuf> = matching.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The scripts and programs among those.
+pub fn matching_files(path: &Path) -> Vec<PathBuf> {
+    matching_entries(path).into_iter().filter(|file| is_code(file)).collect()
 }
 
 /// The files below `folder` that importing `a.b.c` runs: those of `a`, of `a.b` and of `a.b.c`.

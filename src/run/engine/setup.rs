@@ -12,9 +12,9 @@ use crate::base::document::{Document, MAX_BYTES};
 use crate::base::files::read_text;
 use crate::base::json::Json;
 use crate::base::model::{Event, Scope, Verdict, join_relative};
+use crate::code::matching_entries;
 use crate::contract::host::{Host, HostFile};
 use crate::contract::{ConfigFile, Dialect, Loss, ReadOptions, SettingKind, Source};
-use crate::matcher::wildcard;
 use crate::run::load::Config;
 use crate::run::policy::PolicyOwner;
 use crate::run::registered::{Place, is_plugin, obstacle};
@@ -129,8 +129,7 @@ impl<'a> Setup<'a> {
             "mkdir" => Vec::new(),
             _ => step.command.file_arguments().changed,
         });
-        for path in changed.sure.into_iter().chain(changed.partly_known.iter().flat_map(|path| matching_entries(path)))
-        {
+        for path in changed.sure.into_iter().chain(changed.partly_known.iter().flat_map(|path| expansions(path))) {
             let path = self.places.resolve(&path);
             // To copy a file into the project or the home folder is no change to all that is below it.
             let is_top = root.starts_with(&path) || home.as_ref().is_some_and(|home| home.starts_with(&path));
@@ -189,12 +188,12 @@ impl<'a> Setup<'a> {
     }
 }
 
-/// What a shell would make of a `*`, or of an unknown text, in the path's last name.
-fn matching_entries(path: &Path) -> Vec<PathBuf> {
-    let pattern = path.file_name().unwrap_or_default().to_string_lossy().replace(HOLE, "*");
-    let Some(Ok(entries)) = path.parent().map(Path::read_dir) else { return Vec::new() };
-    let matches = |name: &str| wildcard(&pattern, name) && name.starts_with('.') == pattern.starts_with('.');
-    entries.flatten().filter(|entry| matches(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect()
+/// What a shell could make of a `*`, or of an unknown text, in the path's last name.
+fn expansions(path: &Path) -> Vec<PathBuf> {
+    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let mut paths = matching_entries(Path::new(&path.to_string_lossy().replace(HOLE, "*")));
+    paths.retain(|found| is_hidden(found) == is_hidden(path));
+    paths
 }
 
 /// These hosts drop a file for one bad hook, so a change to any hook counts.
