@@ -12,9 +12,7 @@ use crate::agent;
 use crate::base::secrets;
 use crate::contract::Hook;
 use crate::run::load::{Config, DialectFiles, LoadScope};
-use crate::run::trust::{
-    Approval, ApprovedState, Checkout, FileVariables, Guard, hook_digest, rule_digest, setting_digest,
-};
+use crate::run::trust::{Approval, ApprovedState, Checkout, FileVariables, Guard, hook_digest, setting_digest};
 
 /// By the dialect's name.
 pub type Comparisons = RefCell<BTreeMap<&'static str, Rc<Comparison>>>;
@@ -82,7 +80,7 @@ impl Comparison {
             }
             if approved_events.contains(Guard::RULE) {
                 let key = checkout.key(&file.source.path);
-                digests.extend(deny_rules(file).map(|rule| rule_digest(&key, &rule.text)));
+                digests.extend(deny_rules(file, &key).into_iter().map(|rule| rule.digest));
             }
             for setting in &file.settings {
                 digests.insert(setting_digest(&file.source, setting, checkout));

@@ -1,19 +1,47 @@
 //! Deny rules and the project's policy. What only tightens needs no approval, but `trust` records it, so that its
 //! removal is noticed as that of a guard is.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
+
+use sha2::{Digest, Sha256};
 
 use super::{Change, CheckoutApprovals, LostApproval, Proposal};
 use crate::base::model::Verdict;
 use crate::base::model::text::shorten;
-use crate::contract::{ConfigFile, PermissionRule};
+use crate::contract::ConfigFile;
+use crate::matcher::Rule;
 use crate::run::load::Config;
 use crate::run::policy::PolicyOwner;
 use crate::run::trust::{Approval, Guard, rule_digest};
 
-pub(super) fn deny_rules(file: &ConfigFile) -> impl Iterator<Item = &PermissionRule> {
-    file.rules.iter().filter(|rule| rule.verdict == Verdict::Deny && !rule.text.is_empty())
+/// More bytes of exceptions than this are kept as a hash, so that a long list of rules stays linear.
+const LONGEST_EXCEPTIONS: usize = 1000;
+
+pub(super) struct DenyRule<'f> {
+    text: &'f str,
+    /// The later ones for the same tool, each after a space. `Read(!.env)` undoes `Read(.env)`, so it is an edit of it.
+    exceptions: String,
+    pub digest: String,
+}
+
+pub(super) fn deny_rules<'f>(file: &'f ConfigFile, file_key: &str) -> Vec<DenyRule<'f>> {
+    let mut rules = Vec::new();
+    let mut by_tool: BTreeMap<&str, String> = BTreeMap::new();
+    for written in file.rules.iter().rev().filter(|rule| rule.verdict == Verdict::Deny && !rule.text.is_empty()) {
+        let rule = Rule::permission(&written.text);
+        let later = by_tool.entry(rule.tool).or_default();
+        if rule.is_exception() {
+            *later = format!(" {}{later}", written.text);
+            if later.len() > LONGEST_EXCEPTIONS {
+                *later = format!(" (many exceptions: {})", hex::encode(Sha256::digest(&later)));
+            }
+        } else {
+            let digest = later.clone() + &rule_digest(file_key, &written.text);
+            rules.push(DenyRule { text: &written.text, exceptions: later.clone(), digest });
+        }
+    }
+    rules
 }
 
 impl Config<'_> {
@@ -51,13 +79,14 @@ impl Config<'_> {
     pub(super) fn propose_rules(&self, file: &ConfigFile, checkout: usize) -> Vec<Proposal> {
         let place = self.approvals.checkout(checkout);
         let mut proposals = Vec::new();
-        for rule in deny_rules(file) {
-            let label = format!("The deny rule {}", shorten(&rule.text, 200));
-            let digest = rule_digest(&place.key(&file.source.path), &rule.text);
+        for DenyRule { text, exceptions, digest } in deny_rules(file, &place.key(&file.source.path)) {
+            let label = format!("The deny rule {}", shorten(text, 200));
+            let old = self.approvals.get(checkout, &digest);
             let mut approval = Approval::new(&file.source, place, label, digest);
-            approval.guards.push(Guard { condition: Some(rule.text.clone()), ..Guard::of_every_call(Guard::RULE) });
-            let proposal = Proposal::of_setting(&file.source.path, approval, checkout, None);
-            proposals.push(Proposal { change: Change::None, ..proposal });
+            approval.guards.push(Guard { condition: Some(text.into()), ..Guard::of_every_call(Guard::RULE) });
+            let proposal = Proposal::of_setting(&file.source.path, approval, checkout, old);
+            let description = vec![format!("{text}{exceptions}")];
+            proposals.push(Proposal { description, change: Change::None, ..proposal });
         }
         proposals
     }

@@ -338,7 +338,7 @@ impl Section {
             unpaired.entry((deleted.old.checkout, key(&deleted.old.approval))).or_default().push(deleted);
         }
         for proposal in &mut self.proposals {
-            if !matches!(proposal.change, Change::New) || (proposal.is_setting && !pairs_settings) {
+            if proposal.replaces.is_some() || (proposal.is_setting && !pairs_settings) {
                 continue;
             }
             if let Some(deleted) = unpaired.get_mut(&(proposal.checkout, key(&proposal.approval))).and_then(Vec::pop) {
