@@ -182,7 +182,7 @@ fn a_dotenv_file_steers_nothing_in_a_host_that_hands_it_on() {
     world.write(".env", "# ours\r\nexport CODEX_HOME = 'elsewhere'\r\n");
     let denies = |host: &str| {
         let start = world.hookrun(&format!("fire --host {host} PreToolUse")).env("HOOKRUN_DIALECTS", "jan");
-        start.env("CODEX_HOME", world.path("elsewhere")).stdin(bash("ls").to_string()).run().stdout.contains("deny")
+        start.env("CODEX_HOME", "elsewhere").stdin(bash("ls").to_string()).run().stdout.contains("deny")
     };
     assert_eq!(["gemini", "qwen", "claude"].map(denies), [true, true, false]);
 }
