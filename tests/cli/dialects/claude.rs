@@ -231,10 +231,7 @@ fn a_handler_that_hookrun_cannot_run_is_listed_and_noticed() {
     assert_eq!(world.list("").statuses(), ["unsupported"; 3]);
     assert_eq!(world.fire_ls("--fail-closed").gist(), "none notices=unsupported");
     let edit = call("Edit", json!({"file_path": "a", "old_string": "a", "new_string": "b"}));
-    assert_eq!(
-        world.fire("PreToolUse", edit.clone()).gist(),
-        "ask reason=… notices=unsupported,unsupported,unsupported"
-    );
+    assert_eq!(world.fire("PreToolUse", edit.clone()).gist(), "ask reason=… notices=unsupported");
     assert_eq!(world.fire("PreToolUse --fail-closed", edit).decision(), "deny");
 }
 

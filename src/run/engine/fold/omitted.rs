@@ -46,14 +46,8 @@ impl<'a> Fold<'a> {
                 self.waiting.add_hook(config, hook, why);
             }
             Omission::CannotRun => {
-                let (why, trust) = (why.unwrap_or_default(), config.trust_command(&config.project.start));
-                let what = format!("was skipped: {why}. To go without it, the user can run `{trust} --skip`");
-                let notice = hook_notice(Code::Unsupported, hook, &what);
-                self.add_unjudged(consequence_for(hook, omission), &notice);
-                // Loading has left a notice of a type that hookrun lacks, if the hook's dialect is selected.
-                if !hook.is_unsupported() || config.request().only_refuses(&hook.source) {
-                    self.notice(notice);
-                }
+                self.cost_of_waiting = self.cost_of_waiting.max(consequence_for(hook, omission));
+                self.waiting.add_unrunnable(config, hook, why.unwrap_or_default());
             }
             Omission::DeadInItsAgent => {
                 let what = format!("was skipped: {}", why.unwrap_or("its agent does not run it"));
@@ -85,6 +79,10 @@ impl<'a> Fold<'a> {
 
     pub(super) fn add_waiting_notice(&mut self) {
         if let Some(notice) = mem::take(&mut self.waiting).into_notice() {
+            // Loading has left a notice of each handler of a type that hookrun lacks, and this one stands for them.
+            if notice.code == Code::Unsupported.to_string() {
+                self.decision.notices.retain(|earlier| earlier.code != notice.code);
+            }
             self.unjudged
                 .insert(0, Unjudged { consequence: self.cost_of_waiting, for_model: notice.for_model.clone() });
             self.decision.notices.push(notice);

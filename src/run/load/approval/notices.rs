@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::LostApproval;
 use crate::base::model::text::count;
-use crate::base::model::{ErrorCode, Notice, RunCode};
+use crate::base::model::{Code, ErrorCode, Notice, RunCode};
 use crate::base::secrets;
 use crate::contract::{ConfigFile, Hook, Setting};
 use crate::run::load::{Config, Location};
@@ -17,6 +17,9 @@ const MOST_FILES_NAMED: usize = 3;
 pub struct AwaitingTrust {
     new: usize,
     changed: usize,
+    unrunnable: usize,
+    /// The file of the first hook that hookrun cannot run, and the remedy with the cause.
+    first_unrunnable: Option<(PathBuf, String)>,
     /// The files to look at, as they are shown.
     files: Vec<String>,
     /// The first one's file, and the command that reviews it.
@@ -41,6 +44,15 @@ impl AwaitingTrust {
         self.add(config, &lost.source, nearest_present(&lost.folder), config.shown_path(&lost.source));
     }
 
+    pub fn add_unrunnable(&mut self, config: &Config, hook: &Hook, why: &str) {
+        self.unrunnable += 1;
+        if self.first_unrunnable.is_none() {
+            let trust = config.trust_command(&config.project.start);
+            let remedy = format!("The user must supply what is missing, or run `{trust} --skip`");
+            self.first_unrunnable = Some((hook.path().into(), format!("{remedy}. {} cannot run: {why}", hook.place())));
+        }
+    }
+
     fn add(&mut self, config: &Config, source: &Path, folder: &Path, shown: String) {
         self.first.get_or_insert_with(|| (source.to_owned(), config.remedy(folder)));
         if self.files.len() <= MOST_FILES_NAMED && !self.files.contains(&shown) {
@@ -50,13 +62,22 @@ impl AwaitingTrust {
 
     /// The remedy comes first, since hosts cut a long reason.
     pub fn into_notice(mut self) -> Option<Notice> {
-        let (source, remedy) = self.first?;
+        let Some((source, remedy)) = self.first else {
+            let (source, mut message) = self.first_unrunnable?;
+            if self.unrunnable > 1 {
+                message += &format!(". Nor can {} more", self.unrunnable - 1);
+            }
+            return Some(Notice::plain(Code::Unsupported, message, &source));
+        };
         let mut what = Vec::new();
         if self.new > 0 {
             what.push(format!("{} not approved yet", count(self.new, "hook")));
         }
         if self.changed > 0 {
             what.push(format!("{} changed or removed since the last approval", count(self.changed, "guard")));
+        }
+        if self.unrunnable > 0 {
+            what.push(format!("{} that hookrun cannot run", count(self.unrunnable, "hook")));
         }
         if let Some(one_too_many) = self.files.get_mut(MOST_FILES_NAMED) {
             "…".clone_into(one_too_many);
