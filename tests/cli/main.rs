@@ -30,6 +30,8 @@ mod guards;
 #[cfg(unix)]
 mod handlers;
 #[cfg(unix)]
+mod hidden_guards;
+#[cfg(unix)]
 mod history;
 #[cfg(unix)]
 mod host;

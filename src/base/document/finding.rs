@@ -25,7 +25,7 @@ pub struct Finding {
 }
 
 /// What a finding means when hookrun itself runs the hooks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Impact {
     /// Nothing: only `validate` reports it.
     Quiet,

@@ -48,12 +48,16 @@ pub(super) fn parse(text: &str) -> Result<Option<Node<'static>>, Refusal> {
 fn intended_head(text: &str) -> &str {
     let mut end = 0;
     let mut fences = Vec::new();
+    // After an indented `---`, an indented example may still be part of a block of text, such as the description.
+    let mut may_be_in_block = false;
     for line in text.split_inclusive(['\n', '\r']) {
         if line.trim() == FENCE {
+            may_be_in_block = !line.starts_with(FENCE) && (may_be_in_block || fences.len() == 1);
             fences.push(end);
         }
         let is_in_body = || if text.starts_with(FENCE) { fences.len() > 1 } else { !text[..end].trim_end().is_empty() };
-        if line.trim_start().starts_with("```") && is_in_body() {
+        let example = if may_be_in_block { line } else { line.trim_start() };
+        if example.starts_with("```") && is_in_body() {
             break;
         }
         end += line.len();

@@ -50,7 +50,7 @@ impl<'t, 'a> Turn<'t, 'a> {
 
     pub fn payload(self) -> Json {
         let Self { origin, step, call, part, .. } = self;
-        PayloadContext { call, hook: step.hook, project: &origin.config.project, part }.payload().into()
+        PayloadContext { call, hook: step.hook, project: &origin.config.request().project, part }.payload().into()
     }
 }
 

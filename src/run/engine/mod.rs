@@ -199,11 +199,16 @@ impl<'a> Engine<'a> {
     }
 
     fn report_loading_faults(&self, fold: &mut Fold) {
-        for finding in self.config.noticed() {
-            match (finding.impact, finding.code) {
-                (Impact::Lost, Code::Unreadable) => fold.omit(Omission::OutOfReach, finding.notice()),
-                (Impact::Lost, _) => fold.omit(Omission::Failed, finding.notice()),
-                _ => fold.notice(finding.notice()),
+        // Another agent's malformed file is told of only where it denies, or where someone is testing.
+        let is_told = self.options.fail_closed || self.options.traces;
+        for file in self.config.running().flat_map(|loaded| &loaded.files) {
+            for finding in self.config.noticed_in(file) {
+                match (finding.impact, finding.code) {
+                    (Impact::Lost, Code::Unreadable) => fold.omit(Omission::OutOfReach, finding.notice()),
+                    _ if !is_told && self.config.request().only_refuses(&file.source) => {}
+                    (Impact::Lost, _) => fold.omit(Omission::Failed, finding.notice()),
+                    _ => fold.notice(finding.notice()),
+                }
             }
         }
         // Each hook that matches is then unapproved, and counts as that.

@@ -179,14 +179,16 @@ fn keep_only_refusal(trace: &mut Trace, is_foreign: bool) {
     trace.answer = kept;
 }
 
-/// Python and `sh` exit 2 when their script is missing. They then print one line, which starts with their own name.
+/// Some interpreters exit 2 when their script is missing. Only their own words count: a guard that says that one of its
+/// files is missing may mean to refuse.
 fn says_its_script_is_missing(run: &Run) -> bool {
     static MISSING: LazyLock<Regex> = LazyLock::new(|| {
-        let by_python = r"\S*python\S*: can't open file .*No such file.*";
-        let by_sh = r"\S*sh: \d+: (\.: )?(cannot open .*No such file|Can't open .*)";
-        Regex::new(&format!("^({by_python}|{by_sh})$")).expect("it is a constant")
+        let by_name =
+            r"(\S*python\S*|\S*awk|jq|\S*sh: \d+): .*([Cc]an't open|(cannot|Could not) open .*No such file).*";
+        let others = r"Can't open perl script .*|error: Failed to spawn: .*\s+Caused by: No such file.*";
+        Regex::new(&format!(r"^({by_name}|{others})(\s+source line number .*)?$")).expect("it is a constant")
     });
-    let may_be_it = |said: &String| said.contains("open") && MISSING.is_match(said);
+    let may_be_it = |said: &String| (said.contains("open") || said.contains("spawn")) && MISSING.is_match(said);
     run.code() == Some(2) && run.outcome.stdout.bytes.is_empty() && run.stderr().as_ref().is_some_and(may_be_it)
 }
 

@@ -109,8 +109,12 @@ impl Work {
     }
 }
 
-/// An argument with `*` for each name of an agent or an event: `--tool=*` for `--tool=claude-code`.
+/// An argument with `*` for each name of an agent or an event: `--tool=*` for `--tool=claude-code`. A path keeps
+/// its names, since `~/.claude/rules` and `~/.codex/rules` may say different things.
 fn without_names(argument: &str) -> String {
+    if argument.contains(['/', '\\', '.']) {
+        return argument.to_owned();
+    }
     let pieces: Vec<&str> = argument.split_inclusive(|letter: char| !letter.is_alphanumeric()).collect();
     let mut masked = String::new();
     let mut rest = pieces.as_slice();

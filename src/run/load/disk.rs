@@ -116,6 +116,9 @@ impl<'a> Disk<'a> {
         };
         let document = Document::from_bytes(&source.path, bytes);
         let mut file = ConfigFile::read(source, document, options);
+        if file.hooks.is_empty() {
+            self.hide_linked_text(&mut file.findings);
+        }
         for hook in &mut file.hooks {
             hook.is_off_in_its_file = hook.is_switched_off();
             let can_run = hook.off.is_none() && self.request.event.is_none_or(|event| hook.fires_on(event));
@@ -129,6 +132,26 @@ impl<'a> Disk<'a> {
             }
         }
         file
+    }
+
+    /// A clone can link its settings to any private file, whose faults would quote it. So a file outside the project
+    /// is quoted only if it has hooks, as the user's own dotfiles do.
+    fn hide_linked_text(&self, findings: &mut [Finding]) {
+        let Some(Document { path, text, .. }) = findings.first().map(|first| &*first.document) else { return };
+        let root = &self.config.project.root;
+        let has_hooks = || ["\"hooks\"", "[hooks", "\nhooks:"].iter().any(|key| text.contains(key));
+        if text.is_empty() || !path.starts_with(root) || has_hooks() {
+            return;
+        }
+        let Some(real) = canonicalize(path).ok().filter(|real| !real.starts_with(root)) else { return };
+        let stars = text.bytes().map(|byte| if byte == b'\n' { byte } else { b'*' });
+        let hidden = Document::from_bytes(path, stars.collect());
+        for finding in findings {
+            finding.document = hidden.clone();
+            finding.message = "this is a link to a file outside the project, which has a fault here".into();
+            finding.help = format!("Remove the link, or run `hookrun validate` on {}", real.display());
+            finding.repair = None;
+        }
     }
 
     fn add_fault(&mut self, source: Source, finding: Finding) -> &mut ConfigFile {
@@ -293,7 +316,7 @@ impl Files for Disk<'_> {
     }
 
     fn peek(&mut self, path: PathBuf) -> Option<serde_json::Value> {
-        let finding = match read_regular(&path, MAX_BYTES) {
+        let mut finding = match read_regular(&path, MAX_BYTES) {
             Ok(None) => return None,
             Ok(Some((bytes, _))) => match Document::from_bytes(&path, bytes).parse() {
                 Ok(root) => return Some(root.map(|root| root.to_json()).unwrap_or_default()),
@@ -302,6 +325,7 @@ impl Files for Disk<'_> {
             Err(error) => unreadable(&path, &error),
         };
         if self.unreadable.insert(path) {
+            self.hide_linked_text(std::slice::from_mut(&mut finding));
             self.report(Scope::Plugin, finding.with_impact(Impact::Lost));
         }
         Some(serde_json::Value::Null)

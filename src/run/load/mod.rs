@@ -103,6 +103,8 @@ impl<'a> Config<'a> {
         let policy = Policy::read(request.policy.flags.clone(), &project, self.environment, request.trust_project)?;
         let mut left = Self::load(Request { project, ..request.clone() }.under(policy))?;
         left.runs_only_approved = true;
+        // Its hooks start where hookrun did, so that they find their scripts. Their payload says where the agent is.
+        left.request.project.start = self.project.start.clone();
         let folders = left.project.folders.clone();
         left.leave_out(|source| source.trust != Trust::Needed || !folders.contains(&source.folder), true);
         if Checkout::at_root(&left.project).shared_root() == Checkout::at_root(&self.project).shared_root() {
@@ -220,19 +222,20 @@ impl<'a> Config<'a> {
         self.dialects.iter().filter(|loaded| loaded.is_selected || self.request.lets_refuse(loaded.dialect))
     }
 
-    /// The faults that come with every call.
+    /// The faults that bear on every call.
     pub fn noticed(&self) -> Vec<&Finding> {
-        let mut noticed = Vec::new();
-        for file in self.selected().flat_map(|loaded| &loaded.files) {
-            if file.findings.is_empty() || file.is_off || self.request.only_refuses(&file.source) {
-                continue;
-            }
-            let skipped = file.hooks.iter().filter(|hook| hook.is_unsupported() && self.is_skipped_unrunnable(hook));
-            let quiet: HashSet<usize> = skipped.map(|hook| hook.span.start).collect();
-            let is_told = |finding: &&Finding| finding.impact != Impact::Quiet && !quiet.contains(&finding.span.start);
-            noticed.extend(file.findings.iter().filter(is_told));
+        self.running().flat_map(|loaded| &loaded.files).flat_map(|file| self.noticed_in(file)).collect()
+    }
+
+    /// Of a file whose hooks may only refuse, they are those that lose hooks.
+    pub fn noticed_in<'f>(&self, file: &'f ConfigFile) -> Vec<&'f Finding> {
+        if file.findings.is_empty() || file.is_off {
+            return Vec::new();
         }
-        noticed
+        let least = if self.request.only_refuses(&file.source) { Impact::Lost } else { Impact::Notice };
+        let skipped = file.hooks.iter().filter(|hook| hook.is_unsupported() && self.is_skipped_unrunnable(hook));
+        let quiet: HashSet<usize> = skipped.map(|hook| hook.span.start).collect();
+        file.findings.iter().filter(|finding| finding.impact >= least && !quiet.contains(&finding.span.start)).collect()
     }
 
     /// Why hookrun cannot run a hook that its own agent would run.

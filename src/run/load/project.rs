@@ -42,7 +42,6 @@ impl Location {
         let mut left = self.project_of_start()?;
         left.add_folders_down_to(&project.start);
         left.folders.retain(|folder| !project.folders.contains(folder));
-        left.start = project.start.clone();
         project.left_behind = Some(Box::new(left));
         Ok(())
     }
@@ -50,14 +49,9 @@ impl Location {
     fn project_of_start(&self) -> Result<Project, Error> {
         let named_root = self.root.as_deref().map(existing_root).transpose()?;
         let start = self.start(named_root.as_deref())?;
-        let checkout = match &named_root {
-            Some(root) => GitCheckout::around(root),
-            None => GitCheckout::around(&start.folder).map(GitCheckout::outermost),
-        };
-        let root = match (named_root, &checkout) {
-            (Some(root), _) => root,
-            (None, Some(checkout)) => checkout.top.clone(),
-            (None, None) => root_without_git(&start.folder),
+        let (root, checkout) = match named_root {
+            Some(root) => (root.clone(), GitCheckout::around(&root)),
+            None => nearest_root(&start.folder),
         };
 
         let mut project = Project::new(root, start.folder);
@@ -87,15 +81,22 @@ impl Location {
         Ok(Start { folder, deleted: None })
     }
 
-    /// The git root above a folder, else the folder. Above a submodule it is the superproject's.
+    /// The root of the repository around a folder, else the folder. Above a submodule it is the superproject's.
     pub fn root_above(folder: &Path) -> PathBuf {
-        GitCheckout::around(folder).map_or_else(|| root_without_git(folder), |checkout| checkout.outermost().top)
+        nearest_root(folder).0
     }
 }
 
-/// A jj repository need not have a `.git`.
-fn root_without_git(folder: &Path) -> PathBuf {
-    folder.ancestors().find(|above| above.join(".jj").is_dir()).unwrap_or(folder).to_owned()
+/// The root for a folder, and the checkout that holds that root. A jj repository need not have a `.git`,
+/// and may lie in a git repository, such as a home folder that is kept in git.
+fn nearest_root(folder: &Path) -> (PathBuf, Option<GitCheckout>) {
+    let checkout = GitCheckout::around(folder);
+    let mut below_git = folder.ancestors().take_while(|above| checkout.as_ref().is_none_or(|git| git.top != *above));
+    if let Some(root) = below_git.find(|above| above.join(".jj").is_dir()) {
+        return (root.to_owned(), checkout);
+    }
+    let outermost = checkout.map(GitCheckout::outermost);
+    (outermost.as_ref().map_or(folder, |git| &git.top).to_owned(), outermost)
 }
 
 /// A root that is not there would load no guards, so it is an error.

@@ -11,7 +11,7 @@ use crate::agent;
 use crate::base::git::GitCheckout;
 use crate::base::model::{Error, ErrorCode, Project};
 
-const NEVER_ENTERED: [&str; 2] = [".git", "node_modules"];
+const NEVER_ENTERED: [&str; 3] = [".git", ".jj", "node_modules"];
 
 /// `project` with all its folders that have an agent's folder in them, or one of the relative paths in `also`.
 ///
@@ -72,7 +72,7 @@ impl Walk<'_> {
     fn visit(&mut self, folder: &Path) {
         let entries: Vec<DirEntry> = folder.read_dir().into_iter().flatten().flatten().collect();
         let named = |name: &str| entries.iter().find(|entry| entry.file_name() == name);
-        if folder != self.root && named(".git").is_some() && !is_submodule(folder) {
+        if folder != self.root && named(".git").or(named(".jj")).is_some() && !is_submodule(folder) {
             return;
         }
         if entries.iter().any(|entry| self.leads_to_wanted(folder, &entry.file_name())) {
