@@ -194,10 +194,6 @@ impl<'a> Engine<'a> {
             .flat_map(|config| config.running().map(move |loaded| Origin { config, loaded }))
     }
 
-    fn hosts_own_origins(&self) -> impl Iterator<Item = Origin<'a>> + use<'a> {
-        self.hosts_own.into_iter().flat_map(|config| config.selected().map(move |loaded| Origin { config, loaded }))
-    }
-
     fn report_loading_faults(&self, fold: &mut Fold) {
         // Another agent's malformed file is told of only where it denies, or where someone is testing.
         let is_told = self.options.fail_closed || self.options.traces;

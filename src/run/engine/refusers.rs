@@ -80,9 +80,10 @@ impl<'a> Engine<'a> {
         }
         if groups.iter().any(|group| group.plan.steps.iter().any(Step::matches)) {
             let mut twins = Twins::default();
-            let selected = self.origins().filter(|origin| origin.loaded.is_selected);
-            for origin in selected.chain(self.hosts_own_origins()).filter(|_| is_first_input) {
-                twins.add_all(origin, &self.plan(origin, call, state));
+            for config in self.config.with_start_project().chain(self.hosts_own).filter(|_| is_first_input) {
+                for origin in config.selected().map(|loaded| Origin { config, loaded }) {
+                    twins.add_all(origin, &self.plan(origin, call, state));
+                }
             }
             twins.mark(groups.iter_mut().map(|group| (group.origin, &mut group.plan)).collect());
         }

@@ -7,7 +7,6 @@ use crate::agent;
 use crate::base::files::read_text;
 use crate::base::json::Object;
 use crate::base::model::{Environment, join_relative};
-use crate::contract::Dialect;
 use crate::contract::host::Host;
 use crate::run::load::read_document;
 
@@ -60,8 +59,9 @@ fn set_by_settings(host: &Host, environment: &Environment) -> Vec<String> {
     let Some(file) = host.installer.project_file.filter(|_| is_claude) else { return Vec::new() };
     let may_steer = |name: &&str| {
         let (owner, rest) = name.split_once('_').unwrap_or_default();
-        let is_owner = |dialect: &&Dialect| *dialect != agent::FALLBACK && dialect.name.eq_ignore_ascii_case(owner);
-        owner == "HOOKRUN" || (owner == "XDG" && rest.ends_with("HOME")) || agent::DIALECTS.iter().any(is_owner)
+        let mut others = agent::DIALECTS.iter().filter(|dialect| **dialect != agent::FALLBACK);
+        let is_hookruns = owner == "HOOKRUN" || (owner == "XDG" && rest.ends_with("HOME"));
+        is_hookruns || others.any(|dialect| dialect.name.eq_ignore_ascii_case(owner))
     };
     let set: Vec<&str> = environment.iter().filter_map(|(name, _)| name.to_str()).filter(may_steer).collect();
     let start = (host.start_folder)(&Object::default(), environment).unwrap_or_else(|| ".".into());

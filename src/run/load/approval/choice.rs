@@ -21,11 +21,11 @@ impl Config<'_> {
             return;
         }
         let (others, Some(held_id)) = (choice.others.clone(), choice.id.clone()) else { return };
-        let Some(held) = self.read_state(checkout, &held_id) else { return };
+        let Ok(held) = self.approvals.checkouts[checkout].store.read_state(&held_id) else { return };
         for id in others {
-            let Some(state) = self.read_state(checkout, &id).filter(|state| state.has_guards_of(&held)) else {
-                continue;
-            };
+            // A state that cannot be read is no candidate.
+            let state = self.approvals.checkouts[checkout].store.read_state(&id).ok();
+            let Some(state) = state.filter(|state| state.has_guards_of(&held)) else { continue };
             self.hold_to(checkout, id, state);
             if self.is_in_its_state(checkout) {
                 self.approvals.checkouts[checkout].choice.others.clear();
@@ -33,11 +33,6 @@ impl Config<'_> {
             }
         }
         self.hold_to(checkout, held_id, held);
-    }
-
-    /// A state that cannot be read is no candidate.
-    fn read_state(&self, checkout: usize, id: &str) -> Option<ApprovedState> {
-        self.approvals.checkouts[checkout].store.read_state(id).ok()
     }
 
     fn hold_to(&mut self, checkout: usize, id: String, state: ApprovedState) {
