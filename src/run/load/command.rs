@@ -74,7 +74,7 @@ impl TypedCommand {
     }
 }
 
-/// A script that no config names yet. It is taken for a guard of every tool call.
+/// A script that no config names yet.
 pub struct LoneScript {
     path: PathBuf,
     dialect: &'static Dialect,
