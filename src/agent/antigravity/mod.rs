@@ -200,7 +200,8 @@ fn tool_call(context: &PayloadContext) -> Option<Json> {
 
 /// Reports say that a hook starts beside its file, and some public files expect the project. Its script decides.
 fn launch(context: &LaunchContext, command: &CommandHandler) -> Result<Launch, String> {
-    let beside_its_file = context.hook.path().parent().unwrap_or(context.folder());
+    let beside_its_file =
+        context.hook.path().parent().filter(|folder| folder.is_absolute()).unwrap_or(context.folder());
     let script = Script::parse(&command.text).unwrap_or_default();
     let mut paths = script.commands.iter().flat_map(SimpleCommand::files_run).filter_map(Word::literal);
     let is_in_project = |path: &str| path.starts_with(".agents/") || context.folder().join(path).exists();

@@ -85,3 +85,10 @@ fn an_mcp_call_comes_through_one_tool_and_a_guard_may_answer_with_allow_tool() {
     let arguments = json!({"ServerName": "db", "ToolName": "drop", "Arguments": {"table": "t"}});
     assert_includes(&world.seen("seen")["toolCall"], json!({"name": "call_mcp_tool", "args": arguments}));
 }
+
+#[test]
+fn a_typed_script_starts_in_the_project() {
+    let world = World::new();
+    world.script("guard.sh", JAN_DENY);
+    world.run("test ./guard.sh --dialect antigravity --tool Bash --expect deny").exits(0);
+}
