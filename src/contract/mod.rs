@@ -34,7 +34,7 @@ pub use launch::{Launch, LaunchContext, UnixShell};
 pub use output::Run;
 pub use payload::{Fallback, PayloadKey};
 pub use reader::{ReadOptions, Reader, is_slip_for};
-pub use registration::{is_registration, registered_words};
+pub use registration::{is_registration, registered_words, written_words};
 pub use schema::{Field, Flaw, Layout, Schema, Timeouts, Written, Zero};
 pub use settings::{Setting, SettingKind, Settings, apply_by_folder};
 pub use source::{Active, Owner, Plugin, ProfileFiles, Source, Trust};

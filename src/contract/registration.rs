@@ -1,6 +1,6 @@
 //! Recognises a hook that only registers hookrun with an agent. The agent runs it; hookrun must not run itself.
 
-use crate::shell::{Runs, Script, SimpleCommand, Word};
+use crate::shell::{FlowStep, Join, Runs, Script, ShellLine, SimpleCommand, Sink, Word, is_builtin};
 
 /// Commands around a registration that do no work of their own.
 const HARMLESS: [&str; 3] = ["command", "cd", "true"];
@@ -11,12 +11,23 @@ const POWERSHELL_FALLBACK: &str = "; if (-not $?) {";
 
 /// Whether a command is `hookrun fire --host …` and does no other work, by whatever path and behind whatever wrapper.
 pub fn is_registration(command: &str) -> bool {
-    registered_words(command).is_some()
+    written_words(command).is_some()
+}
+
+/// Like `written_words`, but only if the shell starts hookrun and leaves its stdout, which has the deny, to the agent.
+pub fn registered_words(command: &str) -> Option<Vec<String>> {
+    let words = written_words(command)?;
+    let answers = |step: &FlowStep| {
+        let starts = step.is_reached && calls_hookrun_as_a_hook(&step.command) && !is_builtin(step.command.name());
+        starts && step.stdout == Sink::Stdout && step.command.followed_by != Join::Background
+    };
+    let line = ShellLine::read(without_powershell_syntax(command), "".as_ref(), None, &|_| true);
+    line.steps().any(answers).then_some(words)
 }
 
 /// The words of a registration's call, without the tests, the redirections and the fallback around it. A word that
 /// the shell expands is given as it is written.
-pub fn registered_words(command: &str) -> Option<Vec<String>> {
+pub fn written_words(command: &str) -> Option<Vec<String>> {
     // PowerShell writes a quote inside quotes twice.
     let command = if command.starts_with("& '") { command.replace("''", r"'\''") } else { command.to_owned() };
     let text = without_powershell_syntax(&command);

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::document::{Encoding, MAX_BYTES};
 use crate::base::files::read_text;
-use crate::base::model::{Environment, Project, join_relative, normalize};
-use crate::contract::has_ending;
+use crate::base::model::{Environment, Event, Project, join_relative, normalize};
 use crate::contract::host::{Host, HostFile, Obstacle, WrittenHandler};
+use crate::contract::{has_ending, registered_words, written_words};
 use crate::run::policy::PolicyOwner;
 
 /// It starts the first line of a plugin file, after the mark of a comment.
@@ -91,9 +91,11 @@ impl Place {
         self.paths().iter().any(|path| read_text(path, MAX_BYTES).is_ok_and(mentions))
     }
 
-    /// The words of a call that one of its files has registered.
+    /// The words of a call that one of its files has registered, even in vain. That before a tool comes first.
     pub fn registered_call(&self) -> Option<Vec<String>> {
-        self.files().iter().find_map(|file| Some(entries(file).pop_first()?.1.command))
+        let gate = self.host.event_for(Event::PRE_TOOL_USE).name;
+        let all = self.files().into_iter().flat_map(|file| entries_by(&file, written_words));
+        Some(all.min_by_key(|(event, _)| event != gate)?.1.command)
     }
 
     /// Whether it has a registration for every call on an event, and nothing keeps the host from running that.
@@ -126,9 +128,13 @@ pub fn is_plugin(text: &str) -> bool {
 
 /// The registrations in a settings file or a plugin file, by the host's name for each event.
 pub fn entries(file: &HostFile) -> BTreeMap<String, WrittenEntry> {
+    entries_by(file, registered_words)
+}
+
+fn entries_by(file: &HostFile, words_of: fn(&str) -> Option<Vec<String>>) -> BTreeMap<String, WrittenEntry> {
     let mut entries = plugin_entries(&file.document.text).unwrap_or_default();
     for WrittenHandler { event, matcher, fields } in file.handlers() {
-        if let Some(command) = WrittenHandler::call_of(fields) {
+        if let Some(command) = WrittenHandler::command_of(fields).as_deref().and_then(words_of) {
             // With no timeout, each host waits for at least this long.
             let timeout = fields["timeout"].as_u64().unwrap_or(5);
             let matcher = matcher.as_str().map(str::to_owned);

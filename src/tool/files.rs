@@ -13,7 +13,7 @@ use crate::base::json::{Json, Object};
 
 /// Guards run once for each file of a folder, so past this many the call is asked about instead.
 pub const MOST_FILES: usize = 1000;
-const DESTINATION: &str = "destination";
+pub const DESTINATION: &str = "destination";
 
 impl Operation {
     /// `input` with each path that `map` has another for, wherever this kind of operation has paths.

@@ -67,6 +67,10 @@ impl<'a> McpName<'a> {
         if matches!(form, Mcp::Through(_)) {
             return Vec::from_iter(self.spelled(Mcp::DoubleUnderscore));
         }
+        // Another agent may have the same server under a name in lower case.
+        if callers_form == Some(Mcp::SingleUnderscore) && self.server.contains(char::is_uppercase) {
+            return Vec::from_iter(McpName::new(&self.server.to_lowercase(), self.tool).spelled(form));
+        }
         if callers_form != Some(Mcp::OnlyUnderscores) {
             return Vec::new();
         }

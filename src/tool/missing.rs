@@ -7,9 +7,11 @@ use super::operation::Operation;
 use super::standard_input::without_nulls;
 use super::{Form, Key, Kind, Places, patch};
 use crate::base::json::{Json, Object, Type};
+use crate::shell::is_listed;
 
 /// Text that describes a call, and that is not what it writes.
-const DESCRIPTIVE_NAMES: [&str; 6] = ["description", "instruction", "explanation", "cell_id", "edit_mode", "command"];
+const DESCRIPTIVE_NAMES: &str =
+    "description instruction explanation command cell_id cell_type edit_mode cellId editType language";
 
 /// Why guards cannot judge a call.
 #[derive(Clone, PartialEq)]
@@ -87,7 +89,7 @@ impl Operation {
             return None;
         }
         // With no text at all, nothing is hidden from a guard.
-        let is_known = |name: &str| DESCRIPTIVE_NAMES.contains(&name) || self.keys.iter().any(|key| key.1 == name);
+        let is_known = |name: &str| is_listed(name, DESCRIPTIVE_NAMES) || self.keys.iter().any(|key| key.1 == name);
         let has_other_text = input.iter().any(|(name, value)| !is_known(name) && may_hold_text(value));
         has_other_text.then_some("its new text under no key that hookrun knows")
     }

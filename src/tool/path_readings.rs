@@ -19,12 +19,16 @@ pub const MOST_READINGS: usize = 64;
 const LONGEST_PATH: usize = 32 << 10;
 /// Gemini CLI searches the nearest 50 folders that are not ignored. This many entries, ignored or not, holds those.
 const MOST_SEARCHED: usize = 100_000;
+const QUOTES: [char; 2] = ['"', '\''];
 
 /// Each gives `None`, or the same text, for a path that it leaves alone.
-const STEPS: [fn(&str) -> Option<String>; 14] = [
+const STEPS: [fn(&str) -> Option<String>; 16] = [
     |path| Some(path.strip_prefix(is_blank)?.to_owned()),
     |path| Some(path.strip_suffix(is_blank)?.to_owned()),
-    |path| Some(path.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?.to_owned()),
+    |path| Some(path.strip_prefix(QUOTES)?.strip_suffix(QUOTES)?.to_owned()),
+    |path| Some(path.trim_matches(QUOTES).to_owned()),
+    // A `\n`, `\r` or `\t` that is spelt out before a closing quote.
+    |path| Some(path.strip_suffix(QUOTES)?.trim().strip_suffix(['n', 'r', 't'])?.strip_suffix('\\')?.to_owned() + "'"),
     |path| Some(path.strip_prefix('@')?.to_owned()),
     |path| Some(path.strip_prefix('@')?.trim_start_matches(['/', '\\']).to_owned()),
     |path| Some(path.replace('\0', "")),

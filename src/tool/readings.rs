@@ -4,12 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::command::{ARGS, is_option};
+use super::edits::EditKeys;
+use super::files::DESTINATION;
 use super::operation::Operation;
+use super::patch::PatchedFile;
 use super::path_readings::MOST_READINGS;
+use super::spelling::{rename, renames};
 use super::standard_input::value_at;
-use super::{Form, Key, Kind, Tool, ToolCall, patch, path_readings};
+use super::{Form, Key, Kind, Tool, ToolCall, keys, patch, path_readings};
 use crate::base::files::read_text;
-use crate::base::json::Object;
+use crate::base::json::{Json, Object};
 use crate::base::model::normalize;
 use crate::shell::{HOLE, ShellLine};
 
@@ -46,7 +50,7 @@ struct ReadingSearch<'c> {
     described: &'static Tool,
     instead: Vec<Operation>,
     files_read: Vec<PathBuf>,
-    edits: Vec<Operation>,
+    other_tools: Vec<Operation>,
     are_too_many: bool,
 }
 
@@ -55,18 +59,21 @@ impl ToolCall {
         let Some(described) = self.described else {
             return self.recognised().map(Readings::of_recognised).unwrap_or_default();
         };
-        let (instead, files_read, edits) = Default::default();
-        let mut search = ReadingSearch { call: self, described, instead, files_read, edits, are_too_many: false };
+        let (instead, files_read, other_tools) = Default::default();
+        let mut search = ReadingSearch { call: self, described, instead, files_read, other_tools, are_too_many: false };
         search.read_list();
         for operation in self.operations.iter() {
             search.read(operation);
+        }
+        if self.kind() == Some(Kind::Edit) {
+            search.other_tools.extend(self.operations.iter().chain(&search.instead).flat_map(as_other_tools));
         }
         let read = |path: &PathBuf| Operation::implied(Kind::Read, Object::default().with("file_path", path.as_path()));
         let reads = search.files_read.iter().map(read).collect();
 
         let mut readings = Readings { are_too_many: search.are_too_many, ..Readings::default() };
         let roles = [ReadingRole::Instead, ReadingRole::Besides, ReadingRole::ForOtherGuards];
-        for (role, operations) in roles.into_iter().zip([search.instead, reads, search.edits]) {
+        for (role, operations) in roles.into_iter().zip([search.instead, reads, search.other_tools]) {
             if !operations.is_empty() {
                 let mut call = self.clone();
                 // Only its operations say what a reading does.
@@ -131,7 +138,8 @@ impl ReadingSearch<'_> {
         match operation.kind {
             Kind::Shell => self.read_command(operation),
             Kind::Patch => self.read_patch(operation),
-            Kind::Write if operation.form == Form::EditsFiles => self.edits.extend(self.as_edit(operation)),
+            Kind::Agent if operation.form == Form::Swarm => self.read_swarm(operation),
+            Kind::Write if operation.form == Form::EditsFiles => self.other_tools.extend(self.as_edit(operation)),
             _ => {}
         }
     }
@@ -201,6 +209,16 @@ impl ReadingSearch<'_> {
     fn read_patch(&mut self, operation: &Operation) {
         let places = &self.call.places;
         let real = |path: &str| places.out_of_workspace(path).unwrap_or_else(|| places.joined(path));
+        for text in patch::texts_in(&operation.input) {
+            for (path, destination) in patch::removals(&text.to_text()) {
+                let (path, destination) = (real(&path), destination.as_deref().map(real));
+                if path.is_dir() || destination.as_deref().is_some_and(Path::is_dir) {
+                    let input = Object::default().with("file_path", path.as_path());
+                    let write = Operation::implied(Kind::Write, input.with_some(DESTINATION, destination.as_deref()));
+                    self.instead.push(Operation { form: Form::Move, ..write });
+                }
+            }
+        }
         // For each new text, the files that guards have been shown with it.
         let mut shown: HashMap<String, HashSet<PathBuf>> = HashMap::new();
         for change in patch::changes_in(&operation.input) {
@@ -219,6 +237,14 @@ impl ReadingSearch<'_> {
         }
     }
 
+    /// One prompt that has the text of every agent's.
+    fn read_swarm(&mut self, swarm: &Operation) {
+        let text = |name| swarm.object().given(name).map(Json::to_text).unwrap_or_default();
+        let name = swarm.key(Key::PROMPT).unwrap_or_default();
+        let prompt = [name, "items", "resume_agent_ids"].map(text).join("\n");
+        self.instead.push(swarm.with_input(swarm.object().with(name, prompt)));
+    }
+
     /// A write to a file that exists, as an edit of its whole text.
     fn as_edit(&self, write: &Operation) -> Option<Operation> {
         let path = self.call.places.absolute(&write.path()?);
@@ -226,6 +252,20 @@ impl ReadingSearch<'_> {
         let input = Object::default().with("file_path", path.as_path()).with("old_string", old);
         Some(Operation::implied(Kind::Edit, input.with("new_string", write.text(Key::Content).unwrap_or_default())))
     }
+}
+
+/// What else an edit is: that of a notebook is a `NotebookEdit`, and one with an empty old text writes the whole file.
+fn as_other_tools(edit: &Operation) -> Vec<Operation> {
+    if edit.form == Form::Notebook && edit.name != "NotebookEdit" {
+        let input = rename(&edit.object(), &renames(&edit.keys, keys::NOTEBOOK));
+        return vec![Operation::new("NotebookEdit", Kind::Edit, keys::NOTEBOOK, input.into())];
+    }
+    let write = |single: &Object| {
+        edit.text_in(single, Key::Old).filter(String::is_empty)?;
+        let (path, new) = (edit.text_in(single, Key::Path)?, edit.text_in(single, Key::New)?);
+        Some(PatchedFile { path, old: None, new }.operation())
+    };
+    EditKeys::of(&edit.keys).singles(&edit.object()).iter().filter_map(write).collect()
 }
 
 /// The same operation with this text as its whole command.

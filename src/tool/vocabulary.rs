@@ -92,6 +92,8 @@ pub enum Form {
     Listing,
     /// A write whose content is not known, or a delete.
     NoContent,
+    /// It starts an agent for each of its `items`, which fill the prompt's `{{item}}`, and resumes others.
+    Swarm,
     /// It moves the file to its `destination`.
     Move,
 }

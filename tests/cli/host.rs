@@ -3,9 +3,11 @@
 mod answers;
 mod borrowed;
 mod calls;
+mod dead;
 mod files;
 mod payloads;
 mod plugins;
+mod readings;
 mod session;
 mod settings;
 

@@ -6,11 +6,14 @@ use super::CLAUDE;
 use super::files::{SYSTEM, config_folder};
 use crate::agent::shared::reply::{NestedAnswer, joined};
 use crate::agent::shared::{text_blocks, usual};
+use crate::base::document::MAX_BYTES;
+use crate::base::files::read_text;
 use crate::base::json::{Json, Object, Type};
-use crate::base::model::{Decision, Event};
+use crate::base::model::{Decision, Environment, Event};
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Halt, ReplaceResult, Rewrite};
 use crate::contract::host::{Host, HostEvent, Installer, Method, OnWindows, Quirk, SettingsFile, WhenMissing, on};
-use crate::contract::{Call, ProjectFiles};
+use crate::contract::{Call, CommandHandler, ConfigFile, Hook, ProjectFiles};
+use crate::shell::{Script, SimpleCommand, Word};
 use crate::tool::result_text;
 
 /// Claude Code fires this, and no `PreToolUse`, for a shell command in a skill's text.
@@ -26,7 +29,7 @@ pub static HOST: Host = Host {
         "whether you have accepted its trust dialog for this folder",
         "whether it is started with --bare or --safe-mode",
     ],
-    notes: &["Devin CLI drops a file with this registration, and needs its own"],
+    notes: &["If you use Devin CLI, run `hookrun install devin`: Devin ignores a file that has this registration"],
     ..usual::host_with(&CLAUDE, EVENTS, &INSTALLER)
 };
 
@@ -120,4 +123,21 @@ fn replacement(result: &Json, call: &Call) -> Option<Json> {
 fn has_the_keys_of(result: &Json, original: &Object) -> bool {
     let Some(given) = result.as_object() else { return false };
     !original.is_empty() && original.iter().all(|(key, _)| given.has(key))
+}
+
+/// Whether a stop hook of this file may read the conversation, which no other agent gives it in Claude Code's form.
+pub fn reads_conversation(file: &ConfigFile, event: Event) -> bool {
+    let names_it = |text: &str| text.contains("transcript") || text.contains("last_assistant_message");
+    let reads_it = |hook: &Hook| {
+        let Some(command) = hook.command().map(CommandHandler::as_typed) else { return false };
+        // The user's file is `~/.claude/settings.json`. A wrong guess finds no script, which counts as a yes.
+        let (folder, home) = (hook.source.folder.as_path(), hook.path().ancestors().nth(2).unwrap_or(hook.path()));
+        let variables = Environment::from_iter([("CLAUDE_PROJECT_DIR", folder), (Environment::HOME_VARIABLE, home)]);
+        let text_of = |script: &Word| read_text(&folder.join(script.expand(&variables)?), MAX_BYTES).ok()?;
+        let commands = Script::parse(&command).unwrap_or_default().commands;
+        let mut scripts = commands.iter().flat_map(SimpleCommand::files_run);
+        names_it(&command) || scripts.any(|script| text_of(script).is_none_or(|text| names_it(&text)))
+    };
+    let is_gate = |hook: &&Hook| event.is_stop() && hook.fires_on(event) && !hook.is_async && !hook.is_registration();
+    file.hooks.iter().filter(is_gate).any(reads_it)
 }

@@ -14,7 +14,7 @@ use crate::contract::host::Registered::{Never, WhenNeeded};
 use crate::contract::host::{
     Borrowed, Host, HostEvent, Incoming, Installer, Method, Quirk, SettingsFile, WhenMissing, named_by, on,
 };
-use crate::contract::{Call, ProjectFiles};
+use crate::contract::{Call, ConfigFile, ProjectFiles};
 
 const BEFORE_MCP: &str = "beforeMCPExecution";
 const BEFORE_SHELL: &str = "beforeShellExecution";
@@ -37,11 +37,8 @@ pub static HOST: Host = Host {
             ["cursor_version", "conversation_id", "workspace_roots"].iter().any(|key| payload.has(key))
         },
         obstacle: |_, _| None,
-        // It takes a file for Claude Code's only if some group has a matcher.
-        runs_on: |file, event| {
-            file.hooks.iter().any(|hook| hook.selector.text.is_some())
-                && ![Event::POST_TOOL_USE_FAILURE, Event::SUBAGENT_START].contains(&event)
-        },
+        starts_on,
+        runs_on: |file, event| starts_on(file, event) && !claude::host::reads_conversation(file, event),
     }),
     quirks: &[Quirk::MergesRewrites, Quirk::RewritesOnly(REWRITTEN_KEYS)],
     start_folder,
@@ -177,4 +174,10 @@ fn answer(event: &HostEvent, decision: &Decision) -> Object {
         _ if event.can(Context) => answer.with_some("updated_mcp_tool_output", decision.updated_result.clone()),
         _ => answer.with_some("user_message", shown),
     }
+}
+
+/// It takes a file for Claude Code's only if some group has a matcher.
+fn starts_on(file: &ConfigFile, event: Event) -> bool {
+    file.hooks.iter().any(|hook| hook.selector.text.is_some())
+        && ![Event::POST_TOOL_USE_FAILURE, Event::SUBAGENT_START].contains(&event)
 }

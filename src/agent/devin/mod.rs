@@ -23,10 +23,11 @@ pub static HOST: Host = Host {
             environment.get("DEVIN_PROJECT_DIR").is_some() && !payload.has("cwd") && !payload.has("transcript_path")
         },
         obstacle: |file, environment| obstacle_in_claudes(&HostFile::of(file.document.clone()?), environment),
+        starts_on: |_, _| true,
         // Claude Code's matchers match nothing there. hookrun runs the guards on tools in any case.
         runs_on: |file, event| {
-            event.is_before_tool()
-                || file.hooks.iter().all(|hook| !hook.fires_on(event) || hook.selector.text.is_none())
+            let has_matcher = file.hooks.iter().any(|hook| hook.fires_on(event) && hook.selector.text.is_some());
+            event.is_before_tool() || (!has_matcher && !claude::host::reads_conversation(file, event))
         },
     }),
     obstacle: |file| has_unknown_event(file).then(|| Obstacle::in_file(UNKNOWN_EVENT, "Remove that event")),
@@ -84,7 +85,7 @@ fn home(environment: &Environment) -> Option<PathBuf> {
 }
 
 fn has_unknown_event(file: &HostFile) -> bool {
-    file.handlers().iter().any(|handler| EVENTS.iter().all(|event| event.name != handler.event))
+    file.events().any(|(name, _)| EVENTS.iter().all(|event| event.name != name))
 }
 
 fn obstacle_in_claudes(file: &HostFile, environment: &Environment) -> Option<Obstacle> {

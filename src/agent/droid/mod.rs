@@ -10,8 +10,7 @@ use crate::base::model::{Event, SystemFolder};
 use crate::contract::ProjectFiles;
 use crate::contract::host::Ability::{Allow, Block, Context, Feedback, Halt, Rewrite};
 use crate::contract::host::{
-    Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, OnWindows, Quirk, SettingsFile, WrittenHandler,
-    on,
+    Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, OnWindows, Quirk, SettingsFile, on,
 };
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
@@ -99,17 +98,27 @@ fn events_of(file: &HostFile) -> &Value {
 fn obstacle(file: &HostFile) -> Option<Obstacle> {
     let path = &file.document.path;
     let usual = path.ancestors().nth(if path.ends_with(OLDER_FILE) { 2 } else { 1 })?.join(FILE);
-    let is_valid =
-        |handler: &WrittenHandler| handler.fields["type"] == "command" && handler.fields["command"].is_string();
+    let is_valid = |(_, groups): (_, &Value)| groups.as_array().into_iter().flatten().all(is_valid_group);
+    let help = "Put each hook in a group's `hooks`, with the type `command` and a number as any `timeout`";
     if events_of(file)["hooksDisabled"] == true {
         Some(Obstacle::everywhere("has `hooksDisabled`", "Remove that setting"))
-    } else if !file.handlers().iter().all(is_valid) {
-        Some(Obstacle::in_file("has a hook that is no command, so Droid drops them all", "Fix that hook"))
+    } else if file.root["allowManagedHooksOnly"] == true && !file.document.text.contains("--host") {
+        Some(Obstacle::everywhere("has `allowManagedHooksOnly`", "Run `hookrun install droid --system`"))
+    } else if !file.events().all(is_valid) {
+        Some(Obstacle::in_file("has an invalid hook, so Droid drops them all", help))
     } else if file.handlers().iter().any(|handler| file_for(&usual, handler.event) != *path) {
         Some(Obstacle::in_file("has hooks that `hooks.json` hides", "Move them there"))
     } else {
         None
     }
+}
+
+fn is_valid_group(group: &Value) -> bool {
+    let is_valid = |hook: &Value| {
+        hook["type"] == "command" && hook["command"].is_string() && hook.get("timeout").is_none_or(Value::is_number)
+    };
+    group.get("matcher").is_none_or(Value::is_string)
+        && group["hooks"].as_array().is_some_and(|hooks| hooks.iter().all(is_valid))
 }
 
 fn translate(incoming: &mut Incoming) {

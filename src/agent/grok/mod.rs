@@ -13,7 +13,8 @@ use crate::contract::host::Ability::{Ask, Block, Context, Feedback, Halt, Replac
 use crate::contract::host::{
     Borrowed, Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, Quirk, SettingsFile, on,
 };
-use crate::contract::{Call, ProjectFiles};
+use crate::contract::{Call, ConfigFile, Hook, ProjectFiles};
+use crate::shell::is_name;
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, tool};
 
 pub static HOST: Host = Host {
@@ -24,7 +25,8 @@ pub static HOST: Host = Host {
         obstacle: |file, environment| {
             obstacle(&HostFile::of(file.document.clone()?)).or_else(|| switched_off(environment))
         },
-        runs_on: |_, _| true,
+        starts_on: |_, _| true,
+        runs_on,
     }),
     obstacle,
     quirks: &[Quirk::NeedsRepository, Quirk::MergesDuplicates],
@@ -112,6 +114,16 @@ fn obstacle(file: &HostFile) -> Option<Obstacle> {
     is_loose.then(|| Obstacle::in_file("is not strict JSON, so Grok Build drops it", "Remove its comments"))
 }
 
+/// It skips a command that names a variable which is not set, even one that the command itself would set.
+fn runs_on(file: &ConfigFile, event: Event) -> bool {
+    let commands = file.hooks.iter().filter(|hook| hook.fires_on(event)).filter_map(Hook::command);
+    let after_dollars = commands.flat_map(|command| command.text.split('$').skip(1));
+    let ends_name = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let mut names = after_dollars.filter_map(|rest| rest.trim_start_matches('{').split(ends_name).next());
+    names.all(|name| !is_name(name) || ["CLAUDE_PROJECT_DIR", "HOME", "PATH"].contains(&name))
+        && !claude::host::reads_conversation(file, event)
+}
+
 fn switched_off(environment: &Environment) -> Option<Obstacle> {
     let settings = HostFile::read(&(INSTALLER.user_folder)(environment)?.join("config.toml")).root;
     let problem = "is skipped, since Grok Build's `compat.claude.hooks` is false";
@@ -140,7 +152,7 @@ fn translate(incoming: &mut Incoming) {
     // It gives a path its missing first slash, if that puts it in the folder where it runs.
     let cwd = incoming.payload.text("cwd").unwrap_or_default();
     let lacks_slash = |path: String| {
-        let path = path.trim_start_matches([' ', '"', '\'']);
+        let path = path.trim_start_matches(|letter: char| letter.is_whitespace() || "\"'".contains(letter));
         !path.starts_with('/') && Path::new("/").join(path).starts_with(&cwd)
     };
     let path_keys = ["file_path", "target_file", "target_directory", "path"];

@@ -5,6 +5,7 @@
 use std::path::PathBuf;
 
 use crate::agent::shared::{mcp, plugin, text_of_parts, usual};
+use crate::base::files::read_text;
 use crate::base::json::Object;
 use crate::base::model::{Environment, Event};
 use crate::contract::ProjectFiles;
@@ -15,6 +16,7 @@ use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 pub static HOST: Host = Host {
     other_files: &["../../config.yaml"],
     obstacle,
+    machine_obstacle,
     renamed_keys: &[
         ("args", "tool_input"),
         ("tool_call_id", "tool_use_id"),
@@ -80,15 +82,29 @@ static INSTALLER: Installer = Installer {
     next_step: "Restart Hermes.",
 };
 
+/// The folder of the profile that `hermes profile use` has chosen. Each has its own settings and plugins.
 fn home(environment: &Environment) -> Option<PathBuf> {
     let usual = if environment.platform().is_windows() { "AppData/Local/hermes" } else { ".hermes" };
-    environment.folder("HERMES_HOME", usual)
+    let root = environment.folder("HERMES_HOME", usual)?;
+    let active = read_text(&root.join("active_profile"), 1024).ok().flatten().unwrap_or_default();
+    Some(if matches!(active.trim(), "" | "default") { root } else { root.join("profiles").join(active.trim()) })
 }
 
 fn obstacle(file: &HostFile) -> Option<Obstacle> {
+    if file.root.is_null() && file.document.parse_settings().is_err() {
+        let help = "Fix the line that `hookrun install hermes` names. Indent a value's later lines more than its key";
+        return Some(Obstacle::everywhere("is not valid YAML, so hookrun cannot tell if its plugin is enabled", help));
+    }
     let is_under = |key| file.root["plugins"][key].as_array().is_some_and(|names| names.contains(&"hookrun".into()));
     let is_off = !is_under("enabled") || is_under("disabled");
     is_off.then(|| Obstacle::everywhere("does not enable hookrun's plugin", "Run `hermes plugins enable hookrun`"))
+}
+
+/// The machine's list of plugins replaces the user's.
+fn machine_obstacle(environment: &Environment) -> Option<(PathBuf, Obstacle)> {
+    let path = environment.system_path("/etc/hermes/config.yaml");
+    let is_off = !HostFile::read(&path).root["plugins"]["enabled"].as_array()?.contains(&"hookrun".into());
+    is_off.then(|| (path, Obstacle::everywhere("does not enable hookrun's plugin", "Add it to `plugins.enabled`")))
 }
 
 fn translate(incoming: &mut Incoming) {

@@ -1,21 +1,24 @@
 //! hookrun as a hook of Kimi Code. Observed in version 2.11.1.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use crate::agent::shared::reply::NestedAnswer;
 use crate::agent::shared::{text_of_parts, usual};
 use crate::base::json::Object;
-use crate::base::model::{Decision, Event, SystemFolder};
+use crate::base::model::{Decision, Environment, Event, SystemFolder};
 use crate::contract::host::Ability::{Block, Context, ReplaceResult, Rewrite};
 use crate::contract::host::{
     Ability, Host, HostEvent, HostFile, Incoming, Installer, Method, Obstacle, OnWindows, SettingsFile, WrittenHandler,
     event,
 };
 use crate::contract::{Layout, ProjectFiles};
-use crate::tool::{Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
+use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 pub static HOST: Host = Host {
     obstacle,
+    machine_obstacle,
     renamed_keys: &[
         ("tool_call_id", "tool_use_id"),
         ("tool_output", "tool_response"),
@@ -64,7 +67,7 @@ static TOOLS: Vocabulary = Vocabulary::of(
         tool(Kind::Write, "Write", keys::WRITE_AT_PATH),
         tool(Kind::Edit, "Edit", keys::EDIT_AT_PATH),
         tool(Kind::WebFetch, "FetchURL", &[]),
-        tool(Kind::Agent, "AgentSwarm", &[(Key::PROMPT, "prompt_template")]),
+        tool(Kind::Agent, "AgentSwarm", &[(Key::PROMPT, "prompt_template")]).form(Form::Swarm),
         same_as("Skill", "Skill", &[]),
     ],
 );
@@ -74,6 +77,7 @@ const SYSTEM: SystemFolder = SystemFolder {
     macos: "/Library/Application Support/Kimi/Code",
     windows: r"C:\Program Files\Kimi\Code",
 };
+const SYSTEM_FILE: &str = "config.d/hookrun.toml";
 
 static INSTALLER: Installer = Installer {
     project_file: None,
@@ -81,7 +85,7 @@ static INSTALLER: Installer = Installer {
     settings_folders: &[".kimi-code"],
     user_folder: |environment| environment.folder("KIMI_CODE_HOME", ".kimi-code"),
     user_file: "config.toml",
-    system_file: Some((SYSTEM, "config.d/hookrun.toml")),
+    system_file: Some((SYSTEM, SYSTEM_FILE)),
     method: Method::Settings(SettingsFile {
         layout: Layout::List,
         on_windows: OnWindows::ShOrCmd,
@@ -104,6 +108,17 @@ fn obstacle(file: &HostFile) -> Option<Obstacle> {
     let help = "Give each hook a known `event`, a `command`, and at most a `matcher` and a `timeout` up to 600";
     let are_valid = file.handlers().iter().all(is_valid);
     (!are_valid).then(|| Obstacle::in_file("has an invalid hook, so Kimi Code drops them all", help))
+}
+
+fn machine_obstacle(environment: &Environment) -> Option<(PathBuf, Obstacle)> {
+    let path = SYSTEM.path(environment).join("policy.toml");
+    let policy = &HostFile::read(&path).root["hooks"];
+    if policy["allow_managed_only"] == true && !path.with_file_name(SYSTEM_FILE).exists() {
+        return Some((path, Obstacle::everywhere("has `allow_managed_only`", "Run `hookrun install kimi --system`")));
+    }
+    let disabled = policy["disabled"].as_array()?;
+    let is_off = EVENTS.iter().any(|event| !event.abilities.is_empty() && disabled.contains(&event.name.into()));
+    is_off.then(|| (path, Obstacle::everywhere("disables an event that hookrun answers", "Change `hooks.disabled`")))
 }
 
 fn translate(incoming: &mut Incoming) {

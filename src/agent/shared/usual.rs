@@ -85,6 +85,7 @@ pub const fn host(
         other_files: &[],
         file_for: |usual, _| usual.to_owned(),
         obstacle: |_| None,
+        machine_obstacle: |_| None,
         quirks: &[],
         dotenv_files: &[],
         start_folder: |_, _| None,

@@ -4,12 +4,12 @@
 
 use crate::agent::copilot;
 use crate::agent::shared::reply::{NestedAnswer, denial};
-use crate::agent::shared::usual;
+use crate::agent::shared::{mcp, usual};
 use crate::base::json::Object;
 use crate::base::model::{Decision, Environment, Event};
 use crate::contract::SecondReader;
 use crate::contract::host::Ability::{Allow, Ask, Block, Context, Feedback, Rewrite};
-use crate::contract::host::{Borrowed, Host, HostEvent, on};
+use crate::contract::host::{Borrowed, Host, HostEvent, Incoming, on};
 use crate::tool::{Form, Key, Kind, Mcp, Vocabulary, keys, same_as, tool};
 
 pub static HOST: Host = Host {
@@ -18,9 +18,11 @@ pub static HOST: Host = Host {
         includes_user_file: true,
         is_calling,
         obstacle: |_, _| None,
+        starts_on: |_, _| true,
         // It starts a stop hook, and then ignores an answer in Copilot CLI's form.
         runs_on: |_, event| EVENTS.iter().any(|listed| listed.event == event) && !event.is_stop(),
     }),
+    translate,
     answer,
     ..usual::host("vscode", "VS Code", &TOOLS, EVENTS, &copilot::host::INSTALLER)
 };
@@ -79,6 +81,20 @@ static TOOLS: Vocabulary = Vocabulary::of(
 fn is_calling(payload: &Object, _: &Environment) -> bool {
     let has = |key, piece| payload.text(key).is_some_and(|text| text.to_lowercase().contains(piece));
     has("transcript_path", "github.copilot-chat") || has("tool_use_id", "__vscode-")
+}
+
+/// It writes an MCP server's name in lower case, and cuts it short. Guards know the name that is configured.
+fn translate(incoming: &mut Incoming) {
+    const LONGEST_NAME: usize = 13;
+    let called = incoming.tool_name();
+    let Some(name) = called.strip_prefix("mcp_") else { return };
+    let mut servers = mcp::configured_servers(&mcp::in_and_above(incoming.start, ".mcp.json"), "mcpServers");
+    servers.extend(mcp::configured_servers(&mcp::in_and_above(incoming.start, ".vscode/mcp.json"), "servers"));
+    let spell = |server: &String| format!("{:.LONGEST_NAME$}_", server.to_lowercase().replace([' ', '/'], "_"));
+    let fitting = servers.iter().filter_map(|server| Some((server, name.strip_prefix(&spell(server))?)));
+    if let Some((server, tool)) = fitting.min_by_key(|(_, tool)| tool.len()) {
+        incoming.payload.set("tool_name", mcp::usual_name(server, tool));
+    }
 }
 
 /// It reads the block of a stop only in the nested form.

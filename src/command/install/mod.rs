@@ -1,5 +1,6 @@
 //! `hookrun install` and `hookrun uninstall`. Choices go into the policy, so that a registration stays as it is.
 
+mod earlier;
 mod target;
 
 use std::collections::BTreeSet;
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use clap::{Args, ValueHint};
+use earlier::name_of;
 use target::{OwnedFiles, Target};
 
 use super::registration::{Edit, OwnProgram, Registration, edits, policy_file};
@@ -19,13 +21,13 @@ use crate::base::document::Document;
 use crate::base::files::canonicalize;
 use crate::base::model::text::{count, joined_with_and};
 use crate::base::model::{Environment, Project};
-use crate::command::fire::FireArgs;
 use crate::contract::ProjectFiles;
 use crate::contract::host::Host;
 use crate::run::caller::Profile;
 use crate::run::load::{Location, Request};
 use crate::run::policy::{Choices, Policy, PolicyOwner, approve_in_project};
 use crate::run::registered::Place;
+use crate::shell::is_listed;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  hookrun install\n  hookrun install codex gemini --user")]
@@ -85,13 +87,14 @@ impl InstallArgs {
             if self.profile.is_some() && is_shared {
                 warnings.insert("the profile's path on this machine is in a file that the project shares.".into());
             }
-            let new_choices = self.choices().or(choices_in_registrations(&files));
+            let earlier: Vec<_> = files.places.iter().map(earlier::flags).collect();
+            let new_choices = self.choices().or(choices_in_registrations(&earlier, &files));
             let policy = Policy { choices: new_choices.clone().or(files.choices.clone()), ..Policy::default() };
             let mut registrations = Vec::new();
-            for place in &files.places {
+            for (place, flags) in files.places.iter().zip(earlier) {
                 self.check_dialects(place)?;
                 let request = Request::new(environment, project.clone()).under(policy.clone());
-                let registration = Registration::new(place, program.clone(), &self.own_flags(place)?, request)?;
+                let registration = Registration::new(place, program.clone(), &self.own_flags(flags)?, request)?;
                 registrations.push(edits(place, Some(&registration))?);
             }
             let policy = policy_file::with(&files.policy_path, &files.host_names(), &new_choices)?;
@@ -128,21 +131,19 @@ impl InstallArgs {
     }
 
     /// The flags that no policy has. Those of the registration that is replaced stay.
-    fn own_flags(&self, place: &Place) -> anyhow::Result<Vec<String>> {
-        let earlier =
-            place.registered_call().and_then(|call| FireArgs::of_registration(&call).ok()).map(|fire| &fire.sources);
-        let mut flags = Vec::new();
-        if self.trust_project || earlier.is_some_and(|earlier| earlier.trust_project) {
-            flags.push("--trust-project".to_owned());
+    fn own_flags(&self, mut flags: Vec<Vec<String>>) -> anyhow::Result<Vec<String>> {
+        flags.retain(|flag| is_listed(name_of(flag), earlier::KEPT));
+        if self.trust_project && flags.iter().all(|flag| name_of(flag) != "--trust-project") {
+            flags.insert(0, vec!["--trust-project".to_owned()]);
         }
-        let mut profile = earlier.and_then(|earlier| earlier.profile.clone());
         if let Some(named) = &self.profile {
             Profile::read(named)?;
             // A host runs its hooks in all sorts of folders.
-            profile = Some(canonicalize(named).with_context(|| format!("cannot find {}", named.display()))?);
+            let path = canonicalize(named).with_context(|| format!("cannot find {}", named.display()))?;
+            flags.retain(|flag| name_of(flag) != "--profile");
+            flags.push(vec!["--profile".to_owned(), path.display().to_string()]);
         }
-        flags.extend(profile.into_iter().flat_map(|path| ["--profile".to_owned(), path.display().to_string()]));
-        Ok(flags)
+        Ok(flags.concat())
     }
 
     /// A project's registration is read only together with the project's own hooks, so it could add nothing to them.
@@ -156,9 +157,9 @@ impl InstallArgs {
 }
 
 /// The flags of the registrations that are replaced, where the policy makes no such choice yet.
-fn choices_in_registrations(files: &OwnedFiles) -> Choices {
+fn choices_in_registrations(earlier: &[Vec<Vec<String>>], files: &OwnedFiles) -> Choices {
     let mut found = Choices::default();
-    for fire in files.places.iter().filter_map(|place| FireArgs::of_registration(&place.registered_call()?).ok()) {
+    for fire in earlier.iter().filter_map(|flags| earlier::parsed(flags)) {
         let of_sources = fire.sources.choices(&Environment::default()).unwrap_or_default();
         found = found.or(fire.running.choices()).or(of_sources);
     }

@@ -10,6 +10,7 @@ use super::file::with_comments_of;
 use crate::base::document::{JSON_OPTIONS, JsonExtension, liberties};
 use crate::base::model::Span;
 use crate::contract::host::{SettingsFile, WrittenHandler};
+use crate::contract::is_registration;
 
 /// The file with these handlers as its only registrations. `None` when it held nothing but those that went.
 pub fn edit(
@@ -119,7 +120,7 @@ fn handlers_of(group: &CstNode) -> Option<CstArray> {
 }
 
 fn is_own_handler(handler: &CstNode) -> bool {
-    handler.to_serde_value().is_some_and(|handler| WrittenHandler::call_of(&handler).is_some())
+    handler.to_serde_value().as_ref().and_then(WrittenHandler::command_of).is_some_and(|text| is_registration(&text))
 }
 
 /// Of a repeated key, a host reads the last.

@@ -70,7 +70,7 @@ impl Page {
 
 fn summary(agent: &Agent) -> String {
     let Some(running) = agent.running_hooks else {
-        return if agent.holds { "registered" } else { "not registered as it should be" }.to_owned();
+        return if agent.holds { "registered" } else { "not set up as it should be" }.to_owned();
     };
     let called = match agent.last_call {
         Some(time) => format!("last called hookrun here {}", ago(Timestamp::now().duration_since(time).as_secs())),

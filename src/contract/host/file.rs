@@ -7,7 +7,6 @@ use serde_json::Value;
 
 use crate::base::document::{Document, MAX_BYTES};
 use crate::base::files::read_regular;
-use crate::contract::registered_words;
 
 pub struct HostFile {
     pub document: Rc<Document>,
@@ -32,7 +31,14 @@ impl HostFile {
         Self { document, root }
     }
 
-    /// Every handler, in any of the layouts. Events may be at the top, where only they have a capital.
+    /// Each event with its list. Events may be at the top, where only they have a capital.
+    pub fn events(&self) -> impl Iterator<Item = (&String, &Value)> {
+        let entries = |object| Value::as_object(object).into_iter().flatten();
+        let at_the_top = entries(&self.root).filter(|(key, _)| key.starts_with(char::is_uppercase));
+        entries(&self.root["hooks"]).chain(at_the_top)
+    }
+
+    /// Every handler, in any of the layouts.
     pub fn handlers(&self) -> Vec<WrittenHandler<'_>> {
         let items = |list| Value::as_array(list).into_iter().flatten();
         let mut handlers = Vec::new();
@@ -40,9 +46,7 @@ impl HostFile {
             let event = fields["event"].as_str().unwrap_or_default();
             handlers.push(WrittenHandler { event, matcher: &fields["matcher"], fields });
         }
-        let entries = |object| Value::as_object(object).into_iter().flatten();
-        let at_the_top = entries(&self.root).filter(|(key, _)| key.starts_with(char::is_uppercase));
-        for (event, groups) in entries(&self.root["hooks"]).chain(at_the_top) {
+        for (event, groups) in self.events() {
             for group in items(groups) {
                 let inside = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
                 handlers.extend(inside.iter().map(|fields| WrittenHandler {
@@ -57,10 +61,10 @@ impl HostFile {
 }
 
 impl WrittenHandler<'_> {
-    /// The words of a handler's call, if it is a registration.
-    pub fn call_of(fields: &Value) -> Option<Vec<String>> {
+    /// A handler's command, with any `args`.
+    pub fn command_of(fields: &Value) -> Option<String> {
         let command = ["command", "bash", "powershell"].iter().find_map(|key| fields[key].as_str())?;
-        let Some(arguments) = fields["args"].as_array() else { return registered_words(command) };
-        registered_words(&shell_words::join([command].into_iter().chain(arguments.iter().filter_map(Value::as_str))))
+        let Some(arguments) = fields["args"].as_array() else { return Some(command.to_owned()) };
+        Some(shell_words::join([command].into_iter().chain(arguments.iter().filter_map(Value::as_str))))
     }
 }

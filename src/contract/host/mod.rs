@@ -36,6 +36,8 @@ pub struct Host {
     pub file_for: fn(&Path, &str) -> PathBuf,
     /// What in one of those files keeps it from running hooks.
     pub obstacle: fn(&HostFile) -> Option<Obstacle>,
+    /// The same for the file in which an administrator sets limits, with that file's path.
+    pub machine_obstacle: fn(&Environment) -> Option<(PathBuf, Obstacle)>,
     pub quirks: &'static [Quirk],
     /// The files whose variables it hands to its hooks. It looks for them in its folder and in those above.
     pub dotenv_files: &'static [&'static str],
@@ -95,7 +97,9 @@ pub struct Borrowed {
     pub is_calling: fn(&Object, &Environment) -> bool,
     /// What in one of these files keeps it from running hooks, though the other host would.
     pub obstacle: fn(&ConfigFile, &Environment) -> Option<Obstacle>,
-    /// Whether, obstacles aside, it runs a file's hooks on an event.
+    /// Whether, obstacles aside, it starts a registration that a file has on an event.
+    pub starts_on: fn(&ConfigFile, Event) -> bool,
+    /// Whether it also runs the file's other hooks on that event, and shows them what they read.
     pub runs_on: fn(&ConfigFile, Event) -> bool,
 }
 

@@ -49,6 +49,15 @@ pub fn changes(patch: &str, headers: Headers) -> Vec<PatchedFile> {
     changes
 }
 
+/// The path of each delete and of each move, with the move's destination. Either may be a folder.
+pub fn removals(patch: &str) -> impl Iterator<Item = (String, Option<String>)> {
+    let headers = patch.lines().filter_map(|line| header(line, Headers::Trimmed));
+    headers.filter_map(|(action, paths)| match (action.as_str(), paths.split_once("->")) {
+        ("Move File", Some((from, to))) => Some((from.trim().to_owned(), Some(to.trim().to_owned()))),
+        _ => (action == "Delete File").then_some((paths, None)),
+    })
+}
+
 pub fn write(changes: &[PatchedFile]) -> String {
     let mut patch = format!("{BEGIN}\n");
     for change in changes {

@@ -5,7 +5,7 @@ mod folder;
 mod unified;
 
 use envelope::Headers;
-pub use envelope::write;
+pub use envelope::{removals, write};
 
 use crate::base::json::{Json, Type};
 
@@ -106,7 +106,7 @@ pub fn text_of(value: &Json) -> Json {
     words.into_iter().find(is_in).unwrap_or_else(|| value.clone())
 }
 
-fn texts_in(input: &Json) -> Vec<Json> {
+pub fn texts_in(input: &Json) -> Vec<Json> {
     let values = match input.as_object() {
         Some(object) => object.iter().map(|(_, value)| value.clone()).collect(),
         None => vec![input.clone()],

@@ -88,11 +88,34 @@ fn a_prompt_guard_is_left_to_the_host_only_if_that_is_sure_to_run_it() {
 fn the_registration_for_claude_code_counts_only_where_it_runs() {
     let world = World::new();
     world.give("jcode", &[hook("true")]);
-    assert_has(&world.run("install claude").exits(0).stdout, "Devin CLI drops");
+    assert_has(&world.run("install claude").exits(0).stdout, "If you use Devin CLI");
     assert_eq!(gaps(&world, "grok"), NO_GAPS);
     // Cursor takes a file for Claude Code's only if it has a matcher.
     assert_eq!(gaps(&world, "cursor"), ["not-registered"]);
     assert_eq!(gaps(&world, "devin"), ["not-registered", "hooks-off"]);
     world.run("install devin").exits(0);
     assert_eq!(gaps(&world, "devin"), NO_GAPS);
+}
+
+#[test]
+fn a_hook_that_grok_would_skip_is_not_left_to_it() {
+    for (command, is_run) in [("text=$(cat); echo ${text} >&2", true), ("echo $HOME $? >&2", false)] {
+        let world = World::new();
+        world.give("claude", &[hook(format!("{command}; exit 2")).on("UserPromptSubmit")]);
+        let answer = answer(&world, "grok", "UserPromptSubmit", json!({"prompt": "hi"}));
+        assert_eq!(answer["decision"] == "block", is_run, "{command}");
+    }
+}
+
+#[test]
+fn a_stop_hook_is_run_again_only_if_it_reads_the_conversation() {
+    for host in ["grok", "devin"] {
+        for (body, is_run) in [("grep -q transcript_path", true), ("true", false)] {
+            let world = World::new();
+            world.script("~/gate.sh", &format!("{body}; {DENY}"));
+            world.give("claude", &[hook("~/gate.sh").on("Stop")]);
+            let answer = answer(&world, host, "Stop", json!({"session_id": "s"}));
+            assert_eq!(answer["decision"] == "block", is_run, "{host}: {body}");
+        }
+    }
 }

@@ -78,7 +78,7 @@ fn a_long_command_breaks_a_guard_that_exports_it() {
 
 #[test]
 fn a_guard_that_runs_its_input_ends_the_probe() {
-    for (key, quote, calls) in [("command", "", 1), ("command", "'", 1), ("file_path", "\\\"", 2)] {
+    for (key, quote, calls) in [("command", "", 1), ("command", "'", 1), ("file_path", "\\\"", 3)] {
         let text = format!(r#"sed -n 's/.*"{key}":"\([^"]*\)".*/\1/p'"#);
         let world = guarded_by(&[hook(format!("{}; eval \": {quote}$({text}){quote}\"", mark("ran")))]);
         let run = world.run("test --probe --save saved.toml").exits(1);

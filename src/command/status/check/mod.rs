@@ -1,5 +1,6 @@
 //! Whether every hook holds in a host that is started in some folder. Nothing here runs a hook.
 
+mod dead_guards;
 mod gap;
 mod left_out;
 mod other_hooks;
@@ -19,6 +20,8 @@ use serde::Serialize;
 use crate::agent;
 use crate::base::model::{Environment, Error, ErrorCode, Project, Scope};
 use crate::command::fire::FireArgs;
+use crate::command::shared::hook_address::HookAddress;
+use crate::contract::Hook;
 use crate::contract::host::{Host, HostEvent, Registered};
 use crate::run::history::last_call;
 use crate::run::hosted::{own_files, without_outside_steering};
@@ -128,11 +131,13 @@ pub fn of(host: &'static Host, situation: &Situation) -> Result<Agent, Error> {
         own_hooks::check_approvals(host, situation, &mut gaps)?;
     }
     left_out::check_main_checkout(situation, &mut gaps)?;
+    let is_run = |hook: &Hook| [&own.running, &others.running].iter().any(|run| run.contains(&HookAddress::of(hook)));
+    let dead = dead_guards::check(host, situation, &is_run, &mut gaps)?;
     Ok(Agent {
         unknown,
         notes,
         last_call: last_call(host.name, &situation.project.root, environment),
-        running_hooks: Some(own.running + others.running),
+        running_hooks: Some((own.running.len() + others.running.len()).saturating_sub(dead)),
         registered_calls: registrations.entries.into_iter().map(|entry| entry.call).collect(),
         ..Agent::new(host, gaps)
     })
@@ -158,5 +163,7 @@ pub fn in_repository(host: &'static Host, situation: &Situation) -> Result<Agent
         let message = format!("{project_file} does not register hookrun{which}");
         gaps.add(GapCode::NotRegistered, message, "Run `hookrun install`, and commit the result");
     }
+    let is_shared = |hook: &Hook| hook.can_run() && hook.source.scope == Scope::Project && !hook.source.is_personal();
+    dead_guards::check(host, situation, &is_shared, &mut gaps)?;
     Ok(Agent::new(host, gaps))
 }

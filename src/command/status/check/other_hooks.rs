@@ -28,7 +28,7 @@ use crate::run::registered::Place;
 
 #[derive(Default)]
 pub(super) struct OtherHooks {
-    pub running: usize,
+    pub running: HashSet<HookAddress>,
     /// The skills that have hooks, which hookrun cannot run in this host.
     pub skills: BTreeSet<String>,
     /// The files with a hook that the user skipped.
@@ -198,7 +198,7 @@ impl<'a> Check<'a> {
         {
             self.found.skills.insert(skill.clone());
         } else if runners.iter().any(|entry| entry.is_working) {
-            self.found.running += 1;
+            self.found.running.insert(HookAddress::of(hook));
         }
         let is_to_block = hook.event.can_block() && (hook.event.event.is_gate() || hook.event.event.is_stop());
         if is_to_block

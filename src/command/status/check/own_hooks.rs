@@ -1,9 +1,12 @@
 //! The hooks that a host runs by itself. They need no registration, but the host may switch them off or hold them back.
 
+use std::collections::HashSet;
+
 use super::gap::Gaps;
 use super::{GapCode, Situation};
 use crate::base::document::{Finding, Impact};
 use crate::base::model::{Code, Environment, Error, Project, Status};
+use crate::command::shared::hook_address::HookAddress;
 use crate::command::validate::lint;
 use crate::contract::host::{Host, Withheld};
 use crate::contract::{ConfigFile, FileStatus, Hook, Loss};
@@ -13,8 +16,8 @@ use crate::run::load::{Config, LoadScope, Request};
 
 #[derive(Default)]
 pub(super) struct OwnHooks<'a> {
-    /// How many run, apart from the registrations.
-    pub running: usize,
+    /// Those that run, apart from the registrations.
+    pub running: HashSet<HookAddress>,
     pub registrations: Vec<OwnRegistration<'a>>,
     /// A setting switches off every file of the user and of the project.
     pub are_all_off: bool,
@@ -45,7 +48,7 @@ pub(super) fn check<'a>(host: &Host, situation: &Situation, own_files: &'a Confi
             if hook.is_registration() {
                 own.registrations.push(OwnRegistration { hook, is_working });
             } else if is_working {
-                own.running += 1;
+                own.running.insert(HookAddress::of(hook));
             }
         }
     }

@@ -196,6 +196,9 @@ impl Finder<'_> {
         if !places.iter().any(Place::mentions_hookrun) {
             return;
         }
+        if let Some((path, obstacle)) = (host.machine_obstacle)(situation.environment) {
+            self.add_obstacle(&path, &obstacle);
+        }
         for place in &places {
             for file in place.files() {
                 let path = &file.document.path;
@@ -272,7 +275,7 @@ impl Finder<'_> {
             return;
         }
         for hook in
-            file.hooks.iter().filter(|hook| hook.is_registration() && (borrowed.runs_on)(file, hook.event.event))
+            file.hooks.iter().filter(|hook| hook.is_registration() && (borrowed.starts_on)(file, hook.event.event))
         {
             let Some(entry) = self.entry_of(hook, borrowed.from) else { continue };
             // It stands down where the host's own exists.
