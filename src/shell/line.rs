@@ -135,7 +135,7 @@ impl ShellLine {
                 let is_sure = !word.is_pattern && !path.contains(HOLE);
                 paths.may_have_more |= !is_sure;
                 if path.starts_with(HOLE) {
-                    paths.unplaced.extend([&path.replace(HOLE, ""), "\n"]);
+                    paths.unplaced.extend(path.split_once('/').map(|(_, rest)| PathBuf::from(rest)));
                 } else if !word.is("") {
                     // A `..` after `cd` leaves the folder as it was named, and one in a path follows links.
                     let path = normalize(&self.folder.join(&step.folder)).join(&word.text);
@@ -149,15 +149,15 @@ impl ShellLine {
     }
 }
 
-/// Absolute paths, which may still have `..` and links in them.
+/// Paths that may still have `..` and links in them.
 #[derive(Default)]
 pub struct NamedPaths {
     /// The command names each in full, on some path through it.
     pub sure: Vec<PathBuf>,
     /// These have a `*` or a hole after a start that is known, as `infra/$name` has.
     pub partly_known: Vec<PathBuf>,
-    /// The known text of the paths whose start is not known, as with `$X/.env`, or `.env` after `cd $X`.
-    pub unplaced: String,
+    /// Relative to a folder that is not known, as with `$X/.env`, or `.env` after `cd $X`.
+    pub unplaced: Vec<PathBuf>,
     pub may_have_more: bool,
 }
 

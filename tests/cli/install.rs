@@ -166,6 +166,19 @@ fn a_registration_of_the_first_release_is_replaced_where_it_stands() {
 }
 
 #[test]
+fn one_hosts_narrow_choice_of_dialects_takes_no_hook_from_another() {
+    for (of_gemini, moved) in [("claude", None), ("qwen", Some("claude claurst jcode qwen agents jan"))] {
+        let world = World::new();
+        let narrow = hook(format!("hookrun fire --host gemini --dialect {of_gemini} BeforeTool"));
+        world.write(".gemini/settings.json", config("gemini", &[narrow]));
+        world.write(".codex/hooks.json", config("codex", &[hook("hookrun fire --host codex PreToolUse")]));
+        world.run("install gemini codex").exits(0);
+        let policy = world.read(".hookrun.toml").replace(['"', ',', '[', ']'], "");
+        assert_eq!(policy.lines().find_map(|line| line.strip_prefix("dialects = ")), moved);
+    }
+}
+
+#[test]
 fn a_flag_from_a_strangers_registration_still_waits_for_approval() {
     let world = World::new();
     world.write(".codex/hooks.json", config("codex", &[hook("hookrun fire --host codex --judge theirs PreToolUse")]));

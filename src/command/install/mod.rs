@@ -17,6 +17,7 @@ use super::shared::output;
 use super::shared::output::Exit;
 use super::shared::page::{Page, visible_lines};
 use super::status::{self, check};
+use crate::agent;
 use crate::base::document::Document;
 use crate::base::files::canonicalize;
 use crate::base::model::text::{count, joined_with_and};
@@ -158,10 +159,19 @@ impl InstallArgs {
 
 /// The flags of the registrations that are replaced, where the policy makes no such choice yet.
 fn choices_in_registrations(earlier: &[Vec<Vec<String>>], files: &OwnedFiles) -> Choices {
-    let mut found = Choices::default();
-    for fire in earlier.iter().filter_map(|flags| earlier::parsed(flags)) {
-        let of_sources = fire.sources.choices(&Environment::default()).unwrap_or_default();
-        found = found.or(fire.running.choices()).or(of_sources);
+    let choices_of = |flags: &[Vec<String>]| {
+        let Some(fire) = earlier::parsed(flags) else { return Choices::default() };
+        fire.running.choices().or(fire.sources.choices(&Environment::default()).unwrap_or_default())
+    };
+    let mut found = earlier.iter().fold(Choices::default(), |found, flags| found.or(choices_of(flags)));
+    // One policy serves them all, so a narrow choice for one host must not take hooks from another.
+    let registered = earlier.iter().zip(&files.places).filter(|(_, place)| place.mentions_hookrun());
+    let lists: Vec<Vec<String>> = registered.map(|(flags, _)| choices_of(flags).dialects.unwrap_or_default()).collect();
+    if lists.iter().any(|list| *list != lists[0]) {
+        let is_named = |name: &str| lists.iter().flatten().any(|named| named == name || named == "all");
+        let wanted = agent::DIALECTS.iter().filter(|dialect| dialect.by_default || is_named(dialect.name));
+        let adds_any = wanted.clone().any(|dialect| !dialect.by_default);
+        found.dialects = adds_any.then(|| wanted.map(|dialect| dialect.name.to_owned()).collect());
     }
     for term in files.choices.terms().iter().filter(|term| term.needs_approval()) {
         found.forget(term.key);

@@ -35,9 +35,11 @@ enum ParsedLine {
 
 pub(super) struct CommandFiles {
     pub paths: Vec<RulePath>,
+    /// Where the paths from an unknown folder would lead, if that is one of the usual folders.
+    pub guesses: Vec<RulePath>,
     /// The command may reach files that its text does not show, as through `$name` or `*`.
     pub may_have_more: bool,
-    /// The text that could not be read with the folder that it starts in, and the paths with an unknown start, as paths are compared.
+    /// The text that could not be read and the folder that it starts in, as paths are compared.
     pub unread: Option<String>,
 }
 
@@ -96,12 +98,13 @@ impl CommandLine {
             let is_resolved = paths.len() < MOST_RESOLVED;
             paths.push(if is_resolved { folders.both_ways(path) } else { RulePath::new(path, path) });
         }
-        let unread = match self.unread(folders) {
-            "" => named.unplaced,
-            text => format!("{}\n{text}\n{}", folders.cwd.display(), named.unplaced),
-        };
-        let unread = (!unread.is_empty()).then(|| comparable(&unread));
-        CommandFiles { paths, may_have_more: named.may_have_more, unread }
+        let mut guesses = Vec::new();
+        for start in [folders.cwd, folders.project].into_iter().chain(folders.home) {
+            guesses.extend(named.unplaced.iter().map(|path| start.join(path)).map(|path| RulePath::new(&path, &path)));
+        }
+        let unread = Some(self.unread(folders)).filter(|unread| !unread.is_empty());
+        let unread = unread.map(|text| comparable(&format!("{}\n{text}", folders.cwd.display())));
+        CommandFiles { paths, guesses, may_have_more: named.may_have_more, unread }
     }
 }
 

@@ -181,6 +181,7 @@ impl<'a> Rule<'a> {
         let files = line.files(access, folders);
         let least = match &files.unread {
             Some(text) if self.paths(folders).occurs_in(text) => Match::Unread,
+            _ if files.guesses.iter().any(|path| self.test_path(path, folders) == Match::Yes) => Match::Unread,
             None if !files.may_have_more => Match::No,
             _ => Match::Maybe,
         };

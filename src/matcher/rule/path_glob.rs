@@ -54,13 +54,15 @@ impl PathGlob {
         })
     }
 
-    /// Whether a text that is no path has each literal. `process.env` does not have the name `.env`.
+    /// Whether a text that is no path has each literal. `process.env` and `.env.example` lack the name `.env`.
     pub fn occurs_in(&self, text: &str) -> bool {
         let is_in_a_name = |character: char| character.is_alphanumeric() || character == '_';
         self.literals.iter().all(|run| {
             text.match_indices(run.trim_matches('/')).any(|(start, found)| {
                 let starts_too_late = run.starts_with('/') && text[..start].ends_with(is_in_a_name);
-                let ends_too_early = run.ends_with('/') && text[start + found.len()..].starts_with(is_in_a_name);
+                let after = &text[start + found.len()..];
+                let after = after.strip_prefix(['.', '-']).unwrap_or(after);
+                let ends_too_early = run.ends_with('/') && after.starts_with(is_in_a_name);
                 !starts_too_late && !ends_too_early
             })
         })

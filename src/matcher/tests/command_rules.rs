@@ -299,7 +299,7 @@ fn a_path_with_an_unknown_start_is_unread_if_it_has_the_rules_name() {
     let read = Rule::permission("Read(.env)");
     check(&read, Yes, &["source .env", ". ./.env"]);
     check(&read, Match::Unread, &["cd $(git rev-parse --show-toplevel) && cat .env", "cat $X/.env"]);
-    check(&read, Maybe, &["cd $X && cat a", "cat $X/process.env"]);
+    check(&read, Maybe, &["cd $X && cat a", "cat $X/process.env", "cat $X/.env.example", "cat .env.example ("]);
     check(&Rule::permission("Edit(/infra/**)"), Match::Unread, &["cd $X && echo x > infra/a"]);
 }
 

@@ -59,8 +59,9 @@ impl Engine<'_> {
             if found == Match::Yes {
                 fold.votes.add_once(rule.verdict, format!("{named} matches this call ({place})"));
             } else {
-                let message =
-                    format!("{named} may match ({place}): the command has a syntax error or is too large to read");
+                let message = format!(
+                    "{named} may match ({place}): the command has a syntax error, an unknown folder, or is too large to read"
+                );
                 let notice = Notice::plain(RunCode::UnreadableCommand, message, &rule.source.path);
                 fold.omit(Omission::UnreadableCommand, notice);
             }

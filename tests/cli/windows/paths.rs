@@ -84,7 +84,7 @@ fn an_if_rule_matches_a_path_with_backslashes() {
 fn an_approval_is_kept_in_localappdata_and_covers_the_script() {
     let world = World::new();
     give_project_guard(&world);
-    assert_eq!(world.fire_ls("").gist(), "none notices=untrusted");
+    assert_eq!(world.fire_ls("").gist(), "ask reason=… notices=untrusted");
 
     world.trust();
     assert!(world.path("~/AppData/Local/hookrun").is_dir());
