@@ -14,7 +14,7 @@ mod source;
 
 pub use graph::{HookCode, Link, LinkKind, LinkTarget, Unit};
 pub use machine::{HookMachine, compares_texts, matches_pattern};
-pub use paths::{files_at, git_attributes, is_code, is_git_ignored, matching_entries, matching_files};
+pub use paths::{files_at, git_attributes, is_code, is_git_ignored, matching_files};
 pub use search::CodeSearch;
 pub use source::{ScriptCache, ScriptFile, SourceText};
 

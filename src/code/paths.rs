@@ -8,6 +8,7 @@ use crate::base::document::MAX_BYTES;
 use crate::base::files::{is_executable, read_text};
 use crate::matcher::wildcard;
 use crate::shell::{CodeLanguage, has_script_ending};
+use crate::tool::matching_entries;
 
 /// What Node, Bun and tsx try after a path that has no ending.
 const NODE_ENDINGS: [&str; 9] = ["js", "mjs", "cjs", "jsx", "json", "ts", "mts", "cts", "tsx"];
@@ -39,19 +40,11 @@ pub fn files_at(path: &Path, language: Option<CodeLanguage>) -> Vec<PathBuf> {
     files
 }
 
-/// What a path with a `*` in its last name matches, hidden names included.
-pub fn matching_entries(path: &Path) -> Vec<PathBuf> {
-    let pattern = path.file_name().unwrap_or_default().to_string_lossy();
-    let entries = path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-    let matching = entries.filter(|entry| wildcard(&pattern, &entry.file_name().to_string_lossy()));
-    let mut paths: Vec<PathBuf> = matching.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
-}
-
-/// The scripts and programs among those.
+/// The scripts and programs that a path with a `*` in its last name matches, hidden names included.
 pub fn matching_files(path: &Path) -> Vec<PathBuf> {
-    matching_entries(path).into_iter().filter(|file| is_code(file)).collect()
+    let pattern = path.file_name().unwrap_or_default().to_string_lossy();
+    let entries = matching_entries(path.parent().unwrap_or(Path::new("")), |name| wildcard(&pattern, name));
+    entries.into_iter().filter(|file| is_code(file)).collect()
 }
 
 /// The files below `folder` that importing `a.b.c` runs: those of `a`, of `a.b` and of `a.b.c`.

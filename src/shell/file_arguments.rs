@@ -33,6 +33,12 @@ impl SimpleCommand {
         files.changed.extend_from_slice(&self.redirections.outputs);
         files
     }
+
+    pub(super) fn only_lists_files(&self) -> bool {
+        let [program, words @ ..] = self.behind_runners() else { return false };
+        let runs_a_command = words.iter().any(|word| is_listed(&word.text, "-exec -execdir -ok -okdir"));
+        is_listed(program_name(program.literal_tail()), "find ls stat") && !runs_a_command
+    }
 }
 
 impl FileArguments {

@@ -119,10 +119,15 @@ impl ShellLine {
 
     /// The files and folders that common commands and redirections read.
     pub fn files_read(&self) -> NamedPaths {
-        self.paths(|step| step.command.file_arguments().read.into_iter().chain(step.file_sourced()).collect())
+        self.paths(FlowStep::files_read)
     }
 
-    /// Those that they write, delete or move.
+    /// The same, without those that are only listed.
+    pub fn contents_read(&self) -> NamedPaths {
+        self.paths(|step| if step.command.only_lists_files() { Vec::new() } else { step.files_read() })
+    }
+
+    /// The files and folders that they write, delete or move.
     pub fn files_changed(&self) -> NamedPaths {
         self.paths(|step| step.command.file_arguments().changed)
     }
@@ -162,8 +167,9 @@ pub struct NamedPaths {
 }
 
 impl FlowStep {
-    fn file_sourced(&self) -> Option<Word> {
-        self.command.operands().next().filter(|_| matches!(self.command.name(), "." | "source")).cloned()
+    fn files_read(&self) -> Vec<Word> {
+        let sourced = self.command.operands().next().filter(|_| matches!(self.command.name(), "." | "source"));
+        self.command.file_arguments().read.into_iter().chain(sourced.cloned()).collect()
     }
 
     /// The text that it gives a shell to run: with `-c`, with `eval`, or on stdin.

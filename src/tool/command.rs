@@ -1,5 +1,7 @@
 //! A shell command as text, as a list of words, and as a program with `args`.
 
+use std::path::Path;
+
 use super::operation::Operation;
 use super::{Form, Key, Kind, Tool};
 use crate::base::json::{Json, Object, Type};
@@ -113,4 +115,18 @@ impl Operation {
 
 fn through_shell(command: Json) -> Json {
     vec!["sh".into(), "-c".into(), command].into()
+}
+
+/// A command with the folder `new` wherever it names `old`. `None` when it does not.
+pub fn with_folder_replaced(line: &str, old: &Path, new: &Path) -> Option<String> {
+    let old = old.to_string_lossy();
+    let is_in_name = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+    let new = shell_words::quote(&new.to_string_lossy()).into_owned();
+    let mut pieces = line.split(old.as_ref());
+    let mut replaced = pieces.next()?.to_owned();
+    for piece in pieces {
+        let is_whole = !replaced.ends_with(is_in_name) && !piece.starts_with(is_in_name);
+        replaced.extend([if is_whole { new.as_str() } else { &old }, piece]);
+    }
+    (replaced != line).then_some(replaced)
 }

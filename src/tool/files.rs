@@ -23,6 +23,9 @@ impl Operation {
             let items = items.into_iter().map(|item| map_paths_under(&["file_path", "path"], item, map).into());
             input.set(self.key(Key::EDITS).unwrap_or_default(), items.collect::<Vec<Json>>());
         }
+        if self.kind == Kind::Glob && input.text("pattern").is_some_and(|pattern| pattern.starts_with('/')) {
+            input = map_paths_under(&["pattern"], input, map);
+        }
         let names = match self.path_name() {
             Some(name) => vec![name, DESTINATION],
             None => vec!["file_path", "notebook_path", "path", DESTINATION],
@@ -133,7 +136,7 @@ fn map_paths_under(names: &[&str], mut input: Object, map: &mut impl FnMut(&str)
 }
 
 /// The files in a folder, by their paths from there. Anything but a folder has none. `None` for too many.
-fn files_below(folder: &Path) -> Option<Vec<PathBuf>> {
+pub fn files_below(folder: &Path) -> Option<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Some(Vec::new());
     }

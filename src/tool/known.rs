@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::edits::EditKeys;
 use super::operation::Operation;
+use super::standard_input::without_nulls;
 use super::{Form, Key, Kind, Tool, Vocabulary, keys, patch, tool};
 use crate::base::json::{Json, Object};
 
@@ -65,8 +66,14 @@ impl ToolNames {
         if described.lists("cwd") {
             spelling.insert(0, (Key::Folder, "cwd"));
         }
-        let operation = Operation { form, keys: spelling, ..Operation::new(tool.name, tool.kind, &[], input) };
+        let mut operation = Operation { form, keys: spelling, ..Operation::new(tool.name, tool.kind, &[], input) };
         operation.check_size()?;
+        if let (Kind::Edit, Some(list)) = (tool.kind, operation.key(Key::EDITS))
+            && let Some(edits) = EditKeys::of(&operation.keys).items(&object)
+        {
+            let edits: Vec<Json> = edits.iter().map(|edit| without_nulls(edit).into()).collect();
+            operation.input = object.with(list, edits).into();
+        }
         Ok(operation)
     }
 

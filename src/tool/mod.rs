@@ -17,6 +17,7 @@ mod links;
 mod lookalike;
 mod mcp;
 mod missing;
+mod on_disk;
 mod operation;
 mod part;
 mod patch;
@@ -35,6 +36,7 @@ pub use call::ToolCall;
 pub use files::MOST_FILES;
 pub use known::ToolNames;
 pub use missing::Missing;
+pub use on_disk::{expansions, matching_entries};
 pub use part::Part;
 #[cfg(fuzzing)]
 pub use patch::fuzz_patch;

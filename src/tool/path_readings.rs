@@ -18,7 +18,7 @@ pub const MOST_READINGS: usize = 64;
 /// No system takes a longer one.
 const LONGEST_PATH: usize = 32 << 10;
 /// Gemini CLI searches the nearest 50 folders that are not ignored. This many entries, ignored or not, holds those.
-const MOST_SEARCHED: usize = 100_000;
+pub const MOST_SEARCHED: usize = 100_000;
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// Each gives `None`, or the same text, for a path that it leaves alone.

@@ -1,17 +1,17 @@
 //! The other ways in which a call can be read. Guards judge these too, and may only refuse them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::command::{ARGS, is_option};
+use super::command::{ARGS, is_option, with_folder_replaced};
 use super::edits::EditKeys;
-use super::files::DESTINATION;
+use super::files::{DESTINATION, MOST_FILES, files_below};
 use super::operation::Operation;
 use super::patch::PatchedFile;
 use super::path_readings::MOST_READINGS;
 use super::spelling::{rename, renames};
 use super::standard_input::value_at;
-use super::{Form, Key, Kind, Tool, ToolCall, keys, patch, path_readings};
+use super::{Form, Key, Kind, Tool, ToolCall, expansions, keys, patch, path_readings};
 use crate::base::files::read_text;
 use crate::base::json::{Json, Object};
 use crate::base::model::normalize;
@@ -40,6 +40,8 @@ pub struct Readings {
     pub all: Vec<CallReading>,
     /// A path or a list has so many readings that they are not among these.
     pub are_too_many: bool,
+    /// A command's patterns match so many files that only the patterns are among these.
+    pub has_unlisted_reads: bool,
     /// For a tool that nothing describes, the call as what it seems to be.
     pub recognised: Option<ToolCall>,
 }
@@ -49,7 +51,9 @@ struct ReadingSearch<'c> {
     call: &'c ToolCall,
     described: &'static Tool,
     instead: Vec<Operation>,
-    files_read: Vec<PathBuf>,
+    files_read: BTreeSet<PathBuf>,
+    /// Each file that one of these matches is read too.
+    patterns_read: Vec<PathBuf>,
     other_tools: Vec<Operation>,
     are_too_many: bool,
 }
@@ -59,8 +63,9 @@ impl ToolCall {
         let Some(described) = self.described else {
             return self.recognised().map(Readings::of_recognised).unwrap_or_default();
         };
-        let (instead, files_read, other_tools) = Default::default();
-        let mut search = ReadingSearch { call: self, described, instead, files_read, other_tools, are_too_many: false };
+        let (instead, files_read, patterns_read, other_tools, are_too_many) = Default::default();
+        let mut search =
+            ReadingSearch { call: self, described, instead, files_read, patterns_read, other_tools, are_too_many };
         search.read_list();
         for operation in self.operations.iter() {
             search.read(operation);
@@ -68,10 +73,17 @@ impl ToolCall {
         if self.kind() == Some(Kind::Edit) {
             search.other_tools.extend(self.operations.iter().chain(&search.instead).flat_map(as_other_tools));
         }
+        if self.kind() == Some(Kind::Read) && described.form == Form::ReadsFiles {
+            search.read_below_paths();
+        }
+        let matches = expansions(&search.patterns_read).filter(|paths| paths.len() <= MOST_FILES);
+        let has_unlisted_reads = matches.is_none();
+        search.files_read.extend(matches.into_iter().flatten().filter(|path| !path.is_dir()));
         let read = |path: &PathBuf| Operation::implied(Kind::Read, Object::default().with("file_path", path.as_path()));
         let reads = search.files_read.iter().map(read).collect();
 
-        let mut readings = Readings { are_too_many: search.are_too_many, ..Readings::default() };
+        let are_too_many = search.are_too_many || (has_unlisted_reads && self.kind() == Some(Kind::Read));
+        let mut readings = Readings { are_too_many, has_unlisted_reads, ..Readings::default() };
         let roles = [ReadingRole::Instead, ReadingRole::Besides, ReadingRole::ForOtherGuards];
         for (role, operations) in roles.into_iter().zip([search.instead, reads, search.other_tools]) {
             if !operations.is_empty() {
@@ -127,10 +139,12 @@ impl ReadingSearch<'_> {
 
     fn read(&mut self, operation: &Operation) {
         let places = &self.call.places;
-        for name in operation.keys.iter().filter(|(key, _)| *key == Key::ALSO_READS).map(|(_, name)| name) {
+        let own_names = operation.keys.iter().filter(|(key, _)| *key == Key::ALSO_READS).map(|(_, name)| *name);
+        for name in own_names.chain(Some("also_reads").filter(|name| self.described.lists(name))) {
             let Some(value) = value_at(&operation.object(), name) else { continue };
-            let paths = value.as_array().unwrap_or_else(|| vec![value]);
-            self.files_read.extend(paths.iter().map(|path| places.joined(&path.to_text())));
+            for path in value.as_array().unwrap_or_else(|| vec![value]).iter().map(Json::to_text) {
+                self.files_read.insert(places.out_of_workspace(&path).unwrap_or_else(|| places.joined(&path)));
+            }
         }
         for file in operation.one_per_path() {
             self.read_path(&file);
@@ -165,6 +179,20 @@ impl ReadingSearch<'_> {
         }
     }
 
+    /// The tool reads all that is in a folder, and takes a name that is not there as a pattern for any depth.
+    fn read_below_paths(&mut self) {
+        let files = self.call.operations.iter().chain(&self.instead).flat_map(Operation::one_per_path);
+        let paths = files.filter_map(|file| Some(self.call.places.joined(&file.path()?)));
+        for path in paths.chain(self.files_read.clone()) {
+            let inside = files_below(&path);
+            self.are_too_many |= inside.is_none();
+            self.files_read.extend(inside.iter().flatten().map(|file| path.join(file)));
+            if let Some(name) = path.file_name().filter(|_| !path.exists()) {
+                self.patterns_read.push(path.with_file_name("**").join(name));
+            }
+        }
+    }
+
     fn read_command(&mut self, shell: &Operation) {
         let places = &self.call.places;
         let has_folder = shell.path().is_some_and(|folder| places.absolute(&folder) != places.cwd);
@@ -181,7 +209,7 @@ impl ReadingSearch<'_> {
                 self.instead.push(shell.with_input(input));
             }
         }
-        if let Some(real) = places.workspace.as_ref().and_then(|seen| with_real_paths(&line, seen, &places.root)) {
+        if let Some(real) = places.workspace.as_ref().and_then(|seen| with_folder_replaced(&line, seen, &places.root)) {
             line = real;
             self.instead.push(with_command(shell, line.clone()));
         }
@@ -199,10 +227,12 @@ impl ReadingSearch<'_> {
             }
         }
         if shell.form == Form::ReadsFiles {
-            let read = ShellLine::read(&line, &normalize(&folder), places.home.as_deref(), &Path::is_dir).files_read();
-            // A pattern such as `secrets/*` tells a guard enough.
-            let patterns = read.partly_known.into_iter().filter(|path| !path.to_string_lossy().contains(HOLE));
-            self.files_read.extend(read.sure.into_iter().chain(patterns).filter(|path| !path.is_dir()));
+            let mut read =
+                ShellLine::read(&line, &normalize(&folder), places.home.as_deref(), &Path::is_dir).contents_read();
+            read.partly_known.retain(|path| !path.to_string_lossy().contains(HOLE));
+            self.patterns_read.extend_from_slice(&read.partly_known);
+            // Guards get a pattern itself too, since the command may first make the files that it matches.
+            self.files_read.extend(read.sure.into_iter().chain(read.partly_known).filter(|path| !path.is_dir()));
         }
     }
 
@@ -274,18 +304,4 @@ fn with_command(shell: &Operation, line: String) -> Operation {
     input.remove(ARGS);
     input.remove("argv");
     shell.with_input(input)
-}
-
-/// A command with the project's `root` wherever it names the `workspace`. `None` when it does not.
-fn with_real_paths(line: &str, workspace: &Path, root: &Path) -> Option<String> {
-    let workspace = workspace.to_string_lossy();
-    let is_in_name = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
-    let root = shell_words::quote(&root.to_string_lossy()).into_owned();
-    let mut pieces = line.split(workspace.as_ref());
-    let mut real = pieces.next()?.to_owned();
-    for piece in pieces {
-        let is_whole = !real.ends_with(is_in_name) && !piece.starts_with(is_in_name);
-        real.extend([if is_whole { root.as_str() } else { &workspace }, piece]);
-    }
-    (real != line).then_some(real)
 }

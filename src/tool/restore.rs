@@ -6,11 +6,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::command::with_folder_replaced;
 use super::edits::EditKeys;
 use super::operation::Operation;
 use super::spelling::{rename, renames};
 use super::standard_input::{list_at, set_at, value_at};
-use super::{Key, Kind, Part, Tool, ToolCall, patch};
+use super::{Form, Key, Kind, Part, Tool, ToolCall, patch};
 use crate::base::json::{Json, Object};
 
 /// What a hook changed, by the operation's names for its keys.
@@ -50,6 +51,16 @@ impl ToolCall {
             _ => return Ok(rewrite),
         };
         let mut changes = KeyChanges::between(&shown, &rewrite);
+        // Hooks are shown a delete as a write of no text, and the tool takes none.
+        if matches!(operation.form, Form::NoContent | Form::Move) {
+            changes.values.remove(operation.key(Key::Content).unwrap_or_default());
+        }
+        if let (Kind::Shell, Some(workspace)) = (operation.kind, &self.places.workspace)
+            && let Some(line) = changes.values.text(operation.command_name())
+            && let Some(line) = with_folder_replaced(&line, &self.places.root, workspace)
+        {
+            changes.values.set(operation.command_name(), line);
+        }
         changes.values = operation.with_callers_command(changes.values).ok_or_else(cannot)?;
         changes.values = self.with_callers_paths(operation, described, changes.values)?;
         Ok(self.with_changes(operation, described, changes).into())

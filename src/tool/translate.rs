@@ -63,17 +63,12 @@ impl CallTranslator<'_> {
         part
     }
 
-    /// The dialect's tool of the same name, else its first of the same kind.
-    fn tool_for(&self, call: &Operation) -> Option<&'static Tool> {
-        self.tool_with_same_name(call).or_else(|| self.vocabulary.of_kind(call.kind))
-    }
-
     fn tool_with_same_name(&self, call: &Operation) -> Option<&'static Tool> {
         self.vocabulary.tools.iter().find(|tool| tool.name == call.name && tool.kind == call.kind)
     }
 
     fn parts_as_written(&self, call: &Operation) -> Vec<Part> {
-        if let Some(tool) = self.tool_for(call) {
+        if let Some(tool) = self.tool_with_same_name(call).or_else(|| self.vocabulary.of_kind(call.kind)) {
             return self.inputs_for(call, tool).into_iter().map(|input| self.part(call, tool, input)).collect();
         }
         match (call.kind, self.vocabulary.of_kind(Kind::Patch)) {
@@ -116,6 +111,11 @@ impl CallTranslator<'_> {
             if letters_of(twin.name).eq(letters_of(&call.name)) {
                 part.other_names.push(twin.name.to_owned());
             }
+        }
+        // Guards get such a write as an edit too. Afterwards the old text is gone, so an edit's hooks get the write.
+        if call.form == Form::EditsFiles && self.links == Links::Ignore {
+            let edit = self.vocabulary.of_kind(Kind::Edit);
+            part.other_names.extend(edit.iter().flat_map(|edit| edit.name_and_aliases()).map(str::to_owned));
         }
         part
     }

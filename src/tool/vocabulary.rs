@@ -80,7 +80,7 @@ pub enum Form {
     Notebook,
     /// A fetch tool whose addresses are inside its `prompt`.
     AddressesInPrompt,
-    /// A shell tool through which the model reads files too, for want of a tool that does.
+    /// A shell tool that the model reads files through, for want of another. Or a read of folders and patterns.
     ReadsFiles,
     /// A write tool through which the model edits files too, by giving their whole new text.
     EditsFiles,

@@ -146,7 +146,7 @@ pub fn in_tool_shape(part: &Part, result: Json) -> Json {
     let shape = Object::default();
     let shape = match (part.kind(), part.name.as_str()) {
         (Some(Kind::Shell), _) => shell_result(text),
-        (Some(Kind::Read), _) => shape.with("type", "text").with("file", file_that_was_read(given("file_path"), text)),
+        (Some(Kind::Read), _) => shape.with("type", "text").with("file", file_that_was_read(part, text)),
         (_, "NotebookEdit") => notebook_change(part, text),
         (Some(Kind::Write), _) => {
             file_change(given("file_path"), text).with("type", "create").with("content", given("content"))
@@ -246,14 +246,15 @@ fn shell_result(text: Json) -> Object {
         .with("noOutputExpected", false)
 }
 
-fn file_that_was_read(path: Json, text: Json) -> Object {
+fn file_that_was_read(part: &Part, text: Json) -> Object {
     let lines = text.to_text().split('\n').count() as i64;
+    let first = i64::from(part.get("offset").and_then(|line| line.to_text().parse::<u32>().ok()).unwrap_or(1).max(1));
     Object::default()
-        .with("filePath", path)
+        .with("filePath", part.get("file_path").unwrap_or_else(|| "".into()))
         .with("content", text)
         .with("numLines", lines)
-        .with("startLine", 1)
-        .with("totalLines", lines)
+        .with("startLine", first)
+        .with("totalLines", first - 1 + lines)
 }
 
 /// The agent's own result has no text, so the caller's goes under `message`.

@@ -64,7 +64,7 @@ impl Profile {
                 },
                 "paths_from": {"enum": ["project"], "description": "Every path starts at the project's root, `/src/a` too."},
                 "each": text("The key of a list, for each item of which the tool does its job."),
-                "reads_files": {"type": "boolean", "description": "The model reads files through this shell tool."}
+                "reads_files": {"type": "boolean", "description": "A shell tool that the model reads files through, or a Read that takes folders and patterns."}
             }
         });
         let mut form = tool.clone();

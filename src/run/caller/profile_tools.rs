@@ -97,6 +97,7 @@ fn keys_of(name: &str) -> Option<Vec<&'static str>> {
     let (claudes_tool, more): (&str, &[&str]) = match name {
         "Bash" | "PowerShell" | "Monitor" => (name, &["cwd", "args", "argv"]),
         "Edit" | "MultiEdit" => ("Edit", &["edits"]),
+        "Read" => (name, &["also_reads"]),
         "Task" => ("Agent", &[]),
         "apply_patch" => return Some(vec!["command", "file_path", "destination"]),
         "Delete" => return Some(vec!["file_path"]),

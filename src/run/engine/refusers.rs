@@ -129,7 +129,9 @@ impl<'a> Engine<'a> {
         state: &CallState,
         fold: &mut Fold<'a>,
     ) {
-        for RefuserGroup { origin, plan, .. } in groups {
+        for RefuserGroup { origin, plan, role, .. } in groups {
+            // Only a guard on reads misses the files that were too many.
+            fold.readings.are_too_many |= fold.readings.has_unlisted_reads && *role == Some(ReadingRole::Besides);
             fold.omit_lost(origin.config, &plan.lost_approvals, &plan.steps);
             for step in &plan.steps {
                 if let Some(omission) = step.omission {
@@ -152,6 +154,13 @@ impl<'a> Engine<'a> {
             }
             if group.role == Some(ReadingRole::ForOtherGuards) {
                 fold.first_guard_of_recognised.get_or_insert(hook.path());
+                // The hook has no other turn, so to drop its rewrite would run what it has refused, such as a secret.
+                let new_input = ended.trace.answer.input.as_ref();
+                let rewrites = turn.part.zip(new_input).is_some_and(|(part, new)| *new != part.input);
+                if rewrites && !is_foreign && fold.readings.recognised.is_none() {
+                    let problem = "rewrote this call as another tool's, and that cannot be given back in its form";
+                    fold.votes.add_once(Verdict::Deny, format!("{} {problem}", hook.place()));
+                }
             }
             keep_only_refusal(&mut ended.trace, is_foreign);
             fold.add(ended);

@@ -12,7 +12,6 @@ use crate::base::document::{Document, MAX_BYTES};
 use crate::base::files::read_text;
 use crate::base::json::Json;
 use crate::base::model::{Event, Scope, Verdict, join_relative};
-use crate::code::matching_entries;
 use crate::contract::host::{Host, HostFile};
 use crate::contract::{ConfigFile, Dialect, Loss, ReadOptions, SettingKind, Source};
 use crate::run::load::Config;
@@ -20,7 +19,7 @@ use crate::run::policy::PolicyOwner;
 use crate::run::registered::{Place, is_plugin, obstacle};
 use crate::run::trust::{TrustStore, describe_hook, describe_setting};
 use crate::shell::{HOLE, LONGEST_READ, ShellLine, Word, program_name};
-use crate::tool::{Key, Kind, Part, Places, ToolCall};
+use crate::tool::{Key, Kind, Part, Places, ToolCall, expansions};
 
 const CHANGING_COMMANDS: [&str; 3] = ["trust", "install", "uninstall"];
 const HARMLESS_FLAGS: [&str; 4] = ["--check", "--dry-run", "--help", "-h"];
@@ -129,7 +128,8 @@ impl<'a> Setup<'a> {
             "mkdir" => Vec::new(),
             _ => step.command.file_arguments().changed,
         });
-        for path in changed.sure.into_iter().chain(changed.partly_known.iter().flat_map(|path| expansions(path))) {
+        let expanded = |path: &PathBuf| expansions(&[path.to_string_lossy().replace(HOLE, "*").into()]);
+        for path in changed.sure.into_iter().chain(changed.partly_known.iter().filter_map(expanded).flatten()) {
             let path = self.places.resolve(&path);
             // To copy a file into the project or the home folder is no change to all that is below it.
             let is_top = root.starts_with(&path) || home.as_ref().is_some_and(|home| home.starts_with(&path));
@@ -186,14 +186,6 @@ impl<'a> Setup<'a> {
         terms.extend(switches.flat_map(describe_setting));
         terms
     }
-}
-
-/// What a shell could make of a `*`, or of an unknown text, in the path's last name.
-fn expansions(path: &Path) -> Vec<PathBuf> {
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let mut paths = matching_entries(Path::new(&path.to_string_lossy().replace(HOLE, "*")));
-    paths.retain(|found| is_hidden(found) == is_hidden(path));
-    paths
 }
 
 /// These hosts drop a file for one bad hook, so a change to any hook counts.

@@ -177,3 +177,60 @@ fn a_sample_of_each_shape_is_one_that_guards_can_judge() {
         assert_has(&run.stdout, &format!(r#""tool_name":"{seen}""#));
     }
 }
+
+#[test]
+fn a_read_of_a_folder_or_a_pattern_is_one_of_each_file_where_the_profile_says_so() {
+    let world = World::new();
+    world.write("infra/deep/key", "");
+    world.write("note", "");
+    world.give("claude", &[hook(format!("grep -q infra/deep/key || exit 0; {DENY}")).matching("Read")]);
+    let flags = format!("--project . --profile '{}'", checkout().join("docs/examples/strands/profile.toml").display());
+    let read = |name, input| {
+        world.fire(&format!("PreToolUse {flags}"), plus(call(name, input), json!({"cwd": "/workspace"}))).decision()
+    };
+    for path in ["infra", "/workspace/infra/*", "key", "note, inf*/k?y"] {
+        assert_eq!(read("file_read", json!({"path": path, "mode": "view"})), "deny", "{path}");
+    }
+    let diff = json!({"path": "note", "mode": "diff", "comparison_path": "/workspace/infra"});
+    assert_eq!(read("file_read", diff), "deny");
+    assert_eq!(read("file_read", json!({"path": "note", "mode": "view"})), "none");
+    assert_eq!(read("file_read", json!({"path": "infra", "mode": "find"})), "none");
+    assert_eq!(read("Read", json!({"file_path": "infra"})), "none");
+}
+
+#[test]
+fn commands_and_patterns_are_mapped_between_the_project_and_the_workspace() {
+    let world = World::new();
+    let command = format!("\"{}\"/lint", world.project.display());
+    let rewrite = hook(nested("PreToolUse", json!({"updatedInput": {"command": command}})));
+    world.give("claude", &[rewrite.matching("Bash"), hook(spy("glob")).matching("Glob")]);
+    assert_eq!(fire(&world, "exec_command", json!({"cmd": "ls"})).json()["updated_input"]["cmd"], "\"/box/work\"/lint");
+    fire(&world, "Glob", json!({"pattern": "/box/work/src/*"}));
+    assert_eq!(world.seen("glob")["tool_input"]["pattern"], json!(world.path("src/*")));
+}
+
+#[test]
+fn a_delete_takes_no_content_from_a_rewrite() {
+    let world = World::new();
+    let input = json!({"file_path": world.path("b"), "content": "header"});
+    world.give("claude", &[hook(nested("PreToolUse", json!({"updatedInput": input})))]);
+    assert_eq!(fire(&world, "remove", json!({"path": "a"})).json()["updated_input"], json!({"path": "/box/work/b"}));
+}
+
+#[test]
+fn a_null_in_a_list_of_edits_is_no_key() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("edit"))]);
+    let edits = json!([{"old_string": "a", "new_string": "b", "replace_all": null}]);
+    fire(&world, "MultiEdit", json!({"file_path": "a", "edits": edits}));
+    assert!(!world.seen("edit")["tool_input"].to_string().contains("null"));
+}
+
+#[test]
+fn the_result_of_a_partial_read_starts_at_its_offset() {
+    let world = World::new();
+    world.give("claude", &[hook(spy("read")).on("PostToolUse")]);
+    let read = call("read", json!({"file_path": "a", "offset": 7}));
+    world.fire("PostToolUse", plus(read, json!({"tool_response": "g\nh"})));
+    assert_includes(&world.seen("read")["tool_response"]["file"], json!({"startLine": 7, "totalLines": 8}));
+}

@@ -92,3 +92,44 @@ fn every_prompt_of_kimis_swarm_is_judged() {
         assert_eq!(denies(&answer(&world, "kimi", "PreToolUse", call("AgentSwarm", input))), is_denied);
     }
 }
+
+fn in_project(world: &World, host: &str, event: &str, payload: Value) -> Value {
+    answer(world, host, event, plus(payload, json!({"cwd": world.path(".")})))
+}
+
+#[test]
+fn a_read_guard_in_codex_sees_what_a_pattern_matches_and_not_what_is_only_listed() {
+    let world = guarded("Read", r#""file_path":"[^"]*/\.token""#);
+    world.write("app/[id]/.token", "x");
+    world.write("app/[id]/page", "x");
+    let is_denied = |command: &str| denies(&in_project(&world, "codex", "PreToolUse", bash(command)));
+    for command in ["cat app/*/.tok*", "head app/[id]/.t?ke[mn]", "cat **/.t**", "find app/*/.token -exec cat {} +"] {
+        assert!(is_denied(command), "{command}");
+    }
+    for command in ["cat app/*/*", "cat 'app/*/.tok*'", "ls -l app/*/.token", "stat app/*/.token", "find app/*/.token"]
+    {
+        assert!(!is_denied(command), "{command}");
+    }
+
+    for number in 0..=1000 {
+        world.write(&format!("logs/{number}"), "");
+    }
+    assert!(is_denied("cat logs/*"));
+    world.give("claude", &[hook("true").matching("Bash")]);
+    assert!(!is_denied("cat logs/*"));
+}
+
+#[test]
+fn an_edit_hook_in_cursor_denies_by_rewriting_and_runs_after_a_write() {
+    let world = World::new();
+    let path = world.write("notes", "before");
+    let write = call("Write", json!({"file_path": path, "content": "token"}));
+    for (text, is_denied) in [("***", true), ("token", false)] {
+        let input = json!({"file_path": path, "old_string": "before", "new_string": text});
+        world.give("claude", &[hook(nested("PreToolUse", json!({"updatedInput": input}))).matching("Edit")]);
+        assert_eq!(denies(&in_project(&world, "cursor", "preToolUse", write.clone())), is_denied, "{text}");
+    }
+    world.give("jcode", &[hook(mark("format")).on("PostToolUse").matching("edit")]);
+    in_project(&world, "cursor", "postToolUse", write);
+    assert_eq!(world.marks(), ["format"]);
+}
