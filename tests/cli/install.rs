@@ -174,7 +174,7 @@ fn one_hosts_narrow_choice_of_dialects_takes_no_hook_from_another() {
         world.write(".codex/hooks.json", config("codex", &[hook("hookrun fire --host codex PreToolUse")]));
         world.run("install gemini codex").exits(0);
         let policy = world.read(".hookrun.toml").replace(['"', ',', '[', ']'], "");
-        assert_eq!(policy.lines().find_map(|line| line.strip_prefix("dialects = ")), moved);
+        assert_eq!(policy.lines().find_map(|line| line.strip_prefix("dialects = ")?.split(" #").next()), moved);
     }
 }
 

@@ -183,7 +183,9 @@ impl Sample<'_> {
     fn check_key(&self, assignment: &Assignment, payload: &Value) -> Result<(), Error> {
         let first = &assignment.keys[0];
         let usual = payload.as_object().into_iter().flat_map(|payload| payload.keys()).map(String::as_str);
-        if let Some(meant) = nearest(first, usual).filter(|_| payload.get(first).is_none()) {
+        let is_new = payload.get(first).is_none() && payload["tool_input"].get(first).is_none();
+        // `agent_transcript_path` is no slip of `transcript_path`.
+        if let Some(meant) = nearest(first, usual).filter(|meant| is_new && !first.contains(meant)) {
             return Err(
                 ErrorCode::Payload.because(format!("--set: there is no key `{first}`; the nearest is `{meant}`"))
             );

@@ -111,3 +111,19 @@ fn status_doubts_a_skills_hooks_only_where_they_do_not_run() {
     world.write("~/.config/hookrun/policy.toml", "version = 1\ntranscript = false\n");
     assert!(doubts("gemini"));
 }
+
+#[test]
+fn each_file_of_a_patch_has_a_use_and_a_result_of_its_own() {
+    let world = World::new();
+    let patch = "*** Begin Patch\n*** Add File: a\n+x\n*** Add File: b\n+x\n*** End Patch";
+    let patch =
+        plus(call("apply_patch", json!({"command": patch})), json!({"tool_use_id": "p", "tool_response": "ok"}));
+    world.give("claude", &[hook(spy("claude")).on("Stop")]);
+    for (event, payload) in [("PreToolUse", patch.clone()), ("PostToolUse", patch), ("Stop", json!({}))] {
+        fire(&world, "codex", event, "s", payload);
+    }
+    let transcript = std::fs::read_to_string(transcript_seen(&world, "claude")).unwrap();
+    for piece in [r#""id":"p""#, r#""id":"p_1""#, r#""tool_use_id":"p""#, r#""tool_use_id":"p_1""#] {
+        assert_eq!(transcript.matches(piece).count(), 1, "{piece}");
+    }
+}
