@@ -1,5 +1,6 @@
 //! From a path as a caller wrote it to the file that will really be touched.
 
+use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
 
 use super::links::LinkWalk;
@@ -18,6 +19,8 @@ pub struct Places {
     pub workspace: Option<PathBuf>,
     /// Folders that the caller may take in place of `cwd`, without saying so.
     pub other_cwds: Vec<PathBuf>,
+    /// `home` with its links followed, which every file of a patch needs.
+    pub real_home: OnceCell<PathBuf>,
 }
 
 impl Places {
@@ -130,12 +133,15 @@ impl Places {
     fn spellings(&self, real: PathBuf) -> Vec<PathBuf> {
         // The root has no link in it, so neither has a home folder above it.
         let Some(home) = self.home.as_ref().filter(|home| !self.root.starts_with(home)) else { return vec![real] };
-        let real_home = self.resolve(home);
-        let Ok(below_home) = real.strip_prefix(&real_home) else { return vec![real] };
+        let real_home = self.real_home.get_or_init(|| self.resolve(home));
+        if real_home.as_os_str() == home.as_os_str() {
+            return vec![real];
+        }
+        let Ok(below_home) = real.strip_prefix(real_home) else { return vec![real] };
         let in_home = home.components().chain(below_home.components()).collect();
         if !real.starts_with(&self.root) {
             vec![in_home]
-        } else if real_home == self.root {
+        } else if *real_home == self.root {
             vec![real, in_home]
         } else {
             vec![real]

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from calls import agents, approval, earlier, floor, memory, states
+from calls import agents, approval, earlier, floor, memory, rules, states
 from features import history, profile, session, skills
 from growth import growth
 from measure import Figure, drop_from_cache
@@ -17,7 +17,7 @@ from others import adapter, runners, validate
 from probe import probe
 from setups import Bench
 
-CALLS = [floor, agents, earlier, memory, approval, states]
+CALLS = [floor, agents, rules, earlier, memory, approval, states]
 FEATURES = [profile, session, skills, history]
 OTHERS = [runners, adapter, validate]
 SECTIONS = [*CALLS, *FEATURES, growth, *OTHERS, probe]

@@ -42,6 +42,19 @@ def agents(bench: Bench) -> Iterator[Figure]:
     yield Figure("Five agents' guards of 0.1 s / one", *ratio, at_most=1.3)
 
 
+def rules(bench: Bench) -> Iterator[Figure]:
+    home = bench.folder()
+    write(home / ".claude/settings.json", {"permissions": {"deny": [f"Edit(d{n}/**)" for n in range(100)]}})
+    on_command = bench.firing(home, 0)
+    on_patch = on_command._replace(stdin=patch_of(bench, 100))
+    yield Figure("100 rules, 100-file patch / one command", *compare(on_patch, on_command, 400), at_most=3)
+
+
+def patch_of(bench: Bench, count: int) -> Path:
+    files = "".join(f"*** Add File: src/{n}.txt\n+text\n" for n in range(count))
+    return bench.payload("apply_patch", command=f"*** Begin Patch\n{files}*** End Patch\n")
+
+
 def earlier(bench: Bench) -> Iterator[Figure]:
     """A call with no policy file, against the release build that the variable EARLIER names."""
     if not os.environ.get("EARLIER"):
@@ -65,9 +78,7 @@ def memory(bench: Bench) -> Iterator[Figure]:
 
     home = bench.folder()
     write(home / ".claude/settings.json", guards(group("Write", f"{TRUE} a", f"{TRUE} b", f"{TRUE} c")))
-    files = "".join(f"*** Add File: src/{n}.txt\n+text\n" for n in range(10_000))
-    patch = bench.payload("apply_patch", command=f"*** Begin Patch\n{files}*** End Patch\n")
-    peak = peak_megabytes(Call([bench.binary, "fire", "PreToolUse"], patch, home))
+    peak = peak_megabytes(Call([bench.binary, "fire", "PreToolUse"], patch_of(bench, 10_000), home))
     yield Figure("Peak memory, MB", peak, "10,000 files, 3 hooks", at_most=50)
 
 

@@ -85,4 +85,6 @@ def growth(bench: Bench) -> Iterator[Figure]:
     }
     for build, size in sizes.items():
         name = f"{size * 10:,} {build.__name__.replace('_', ' ')} / {size:,}"
-        yield Figure(name, *compare(build(bench, size * 10), build(bench, size), 5), at_most=15)
+        # The system walks each path from its start, so deeper folders also cost more each.
+        bound = 20 if build is nested_folders else 15
+        yield Figure(name, *compare(build(bench, size * 10), build(bench, size), 5), at_most=bound)

@@ -12,6 +12,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from calls import patch_of
+from features import PROFILE
 from measure import Call, output, write
 from setups import TRUE, Bench, group, guards, write_guard
 
@@ -20,7 +22,8 @@ HEAD = """\
    A line that is missing or matches nothing costs a page fault at most. */
 SECTIONS {
   .text.hot : {
-    *crt1.o(.text) *libgcc_eh.a:unwind-dw2-fde*(.text) *libm*.a:s_*(.text) *libc.a:dl-*(.text)"""
+    *crt1.o(.text) *crtbegin*(.text) *libgcc_eh.a:unwind-dw2-fde*(.text) *libm*.a:s_*(.text)
+    *libc.a:dl-*(.text) *libc.a:strcmp-[ae]v*(.text .text.*)"""
 TAIL = """\
   }
 } INSERT BEFORE .text;"""
@@ -30,7 +33,7 @@ def printed_by(*argv: object) -> str:
     return subprocess.run([str(word) for word in argv], capture_output=True, text=True, check=True).stdout
 
 
-def calls(bench: Bench) -> Iterator[Call]:
+def ordinary_calls(bench: Bench) -> Iterator[Call]:
     """The cheapest comes first, so that it maps nothing that only the others need."""
     yield bench.fire()
     yield bench.fire(TRUE)
@@ -43,6 +46,13 @@ def calls(bench: Bench) -> Iterator[Call]:
     approved = bench.firing(bench.scratch / "home", 2, "--project", str(project))
     yield approved
     yield approved._replace(argv=[*approved.argv, "--host", "codex"])
+
+    home = bench.folder()
+    write(home / ".claude/settings.json", {"permissions": {"deny": ["Edit(infra/**)", "Bash(rm *)"]}})
+    ruled = bench.firing(home, 0)
+    yield ruled
+    yield ruled._replace(stdin=patch_of(bench, 2))
+    yield bench.firing(bench.fire(TRUE).home, 1, "--profile", str(PROFILE), "--session", str(bench.folder()))
 
 
 def functions_run(bench: Bench, call: Call) -> set[str]:
@@ -65,7 +75,7 @@ def patterns(bench: Bench) -> list[str]:
     members = {symbol: member for member, symbol in re.findall(r":([^:\n]+):\w+ [itTW] (\S+)$", archive, re.MULTILINE)}
 
     lines: list[str] = []
-    for call in calls(bench):
+    for call in ordinary_calls(bench):
         needed = set()
         for symbol in functions_run(bench, call):
             if symbol.startswith(("_ZN", "_R")):

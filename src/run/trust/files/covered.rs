@@ -129,8 +129,10 @@ impl Coverage<'_> {
     /// Names each file that a script mentions and no link leads to. It may be a mere pattern, so it is not covered.
     fn note_mentions(&mut self, code: &HookCode) {
         let linked: BTreeSet<&Path> = code.links.iter().filter_map(Link::path).collect();
-        for unit in code.units.iter().filter(|unit| !unit.is_in_config) {
-            for path in mentioned_files(unit, self.is_at_the_top(unit)) {
+        let mut scripts: Vec<&Unit> = code.units.iter().filter(|unit| !unit.is_in_config).collect();
+        scripts.sort_by_key(|unit| unit.folder.as_os_str());
+        for units in scripts.chunk_by(|one, other| one.folder == other.folder) {
+            for path in mentioned_files(units, self.is_at_the_top(units[0])) {
                 let is_known = linked.contains(&*path) || self.named.files.contains_key(&path);
                 if !is_known && (self.named.is_guard || is_code(&path)) {
                     self.covered.not_covered.insert(self.named.key_of(&path) + ": a script names it, and may use it");
