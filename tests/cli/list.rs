@@ -116,9 +116,10 @@ fn a_hook_in_front_matter_says_whose_it_is() {
 }
 
 #[test]
-fn a_plugin_file_is_shown_as_a_registration() {
+fn the_registration_of_a_host_with_no_dialect_is_shown() {
     let world = World::new();
-    world.run("install opencode").exits(0);
+    world.run("install opencode kimi").exits(0);
+    assert_has(&world.run("list").stdout, "config.toml (hookrun's registration in Kimi Code)");
     assert_has(&world.run("list").stdout, "hookrun.js (hookrun's registration in OpenCode)");
     assert!(world.list("").statuses().is_empty());
 }

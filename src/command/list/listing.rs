@@ -11,7 +11,7 @@ use crate::agent;
 use crate::base::document::{Finding, Loss};
 use crate::base::files::find_program;
 use crate::base::model::{Code, Notice, OUTPUT_VERSION, Scope, Status, normalize};
-use crate::command::status::check::plugin_files;
+use crate::command::status::check::registered_files;
 use crate::command::validate::lint::{Scripts, refused_syntax, scripts_run};
 use crate::contract::{ConfigFile, Field, FileStatus, Handler, LaunchContext, Owner, PluginTool};
 use crate::run::engine::plan::{Query, Step, plan, plugin_tools};
@@ -146,10 +146,10 @@ impl Listing {
         }
     }
 
-    /// Adds the registrations that are plugin files, and so are among no dialect's hooks.
-    pub fn add_plugin_files(&mut self, config: &Config) {
-        for host in agent::HOSTS {
-            for path in plugin_files(host, &config.project, config.environment) {
+    /// Adds the registrations of the hosts whose files no dialect reads.
+    pub fn add_other_registrations(&mut self, config: &Config) {
+        for host in agent::HOSTS.iter().filter(|host| host.dialect.is_none()) {
+            for path in registered_files(host, &config.project, config.environment) {
                 self.registrations.push(ListedRegistration { agent: host.title, path, is_switched_off: false });
             }
         }

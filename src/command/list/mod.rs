@@ -52,7 +52,7 @@ impl ListArgs {
         let mut listing = Listing::of(&config, query, (self.format == Format::Json).then(Scripts::default).as_ref());
         if self.sources.config.is_empty() {
             listing.add_unread(&config);
-            listing.add_plugin_files(&config);
+            listing.add_other_registrations(&config);
         }
         match self.format {
             Format::Human => output::show(&output::page(environment).listing(&listing, query))?,

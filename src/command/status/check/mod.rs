@@ -13,7 +13,7 @@ use gap::Gaps;
 pub use gap::{Gap, GapCode};
 use jiff::Timestamp;
 pub use own_hooks::withheld_hooks;
-pub use registrations::{has_traces, plugin_files};
+pub use registrations::{has_traces, registered_files};
 use schemars::JsonSchema;
 use serde::Serialize;
 

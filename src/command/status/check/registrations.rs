@@ -12,11 +12,11 @@ use crate::base::git::root_for_host;
 use crate::base::model::{Environment, Error, Project, Scope, join_relative};
 use crate::command::fire::FireArgs;
 use crate::command::registration::{OwnProgram, plugin_file};
-use crate::contract::host::{Borrowed, Host, HostEvent, HostFile, Method, Obstacle, Quirk};
+use crate::contract::host::{Borrowed, Host, HostEvent, Method, Obstacle, Quirk};
 use crate::contract::{ConfigFile, Hook, registered_words};
 use crate::run::hosted::own_files::{main_checkout_for, reads_place};
 use crate::run::policy::PolicyOwner;
-use crate::run::registered::{Place, WrittenEntry, entries, is_plugin, obstacle};
+use crate::run::registered::{Place, WrittenEntry, entries, obstacle};
 
 /// The registration of one event in one file.
 pub(super) struct FoundEntry {
@@ -113,10 +113,10 @@ pub fn has_traces(host: &'static Host, project: &Project, environment: &Environm
         || for_machine.is_ok_and(|place| place.registered_call().is_some())
 }
 
-/// The plugin files that `install` wrote for a host, and that it would load from the start folder.
-pub fn plugin_files(host: &'static Host, project: &Project, environment: &Environment) -> Vec<PathBuf> {
-    let files = read_places(host, project, environment).into_iter().map(|place| HostFile::read(&place.path));
-    files.filter(|file| is_plugin(&file.document.text)).map(|file| file.document.path.clone()).collect()
+/// The files with a registration that a host would load from the start folder.
+pub fn registered_files(host: &'static Host, project: &Project, environment: &Environment) -> Vec<PathBuf> {
+    let files = read_places(host, project, environment).into_iter().flat_map(|place| place.files());
+    files.filter(|file| !entries(file).is_empty()).map(|file| file.document.path.clone()).collect()
 }
 
 fn read_places(host: &'static Host, project: &Project, environment: &Environment) -> Vec<Place> {
