@@ -66,7 +66,8 @@ fn a_rule_judges_a_rewritten_call_too() {
 #[test]
 fn the_deadline_cuts_rules_short_with_a_notice() {
     let world = World::new();
-    let rules: Vec<String> = (0..5000).map(|number| format!("Edit(secret{number}/**)")).collect();
+    // Enough work to outlast the deadline many times over on a release build.
+    let rules: Vec<String> = (0..50_000).map(|number| format!("Edit(secret{number}/**)")).collect();
     world.write_json(".claude/settings.json", json!({"permissions": {"deny": rules}}));
     let patch: String = (0..5000).map(|number| format!("*** Add File: f{number}\n+x\n")).collect();
     let run = world.fire("PreToolUse --permissions --deadline 2 --fail-closed", call("apply_patch", json!(patch)));
