@@ -279,9 +279,8 @@ def a_registration_for_claude_code(machine: Machine) -> Iterator[Claim]:
     is_blocked = not forbidden.exists() and "REASON-FOR-written.txt" in told
     yield Claim("a registration for Claude Code blocks a write here too", is_blocked)
     is_rewritten = (project / "rewritten.txt").exists() and (project / "rewritten.txt").read_text() == "final"
-    yield Claim(
-        "it also rewrites, and leaves the stop hook to the client", is_rewritten and "REASON-TO-GO-ON" not in told
-    )
+    yield Claim("it also rewrites", is_rewritten)
+    yield Claim("it runs a stop hook that needs Claude Code's transcript", "REASON-TO-GO-ON" in told)
     yield Claim("status counts that registration", status_says_it_holds(machine, project))
 
 

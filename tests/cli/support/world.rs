@@ -51,6 +51,9 @@ impl World {
         } else if let Some(inside) = path.strip_prefix("//") {
             self.root.join("system").join(native(inside))
         } else {
+            // With one slash too few, `//etc/…` would name this machine's own settings.
+            let is_outside = Path::new(path).has_root() && !Path::new(path).starts_with(&self.root);
+            assert!(!is_outside, "{path} is outside the scratch folder");
             self.project.join(native(path))
         }
     }
