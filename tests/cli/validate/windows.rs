@@ -28,6 +28,8 @@ fn a_command_is_judged_by_the_shell_that_its_agent_has_there() {
         ],
     );
     check_with(WINDOWS, "claude", &[(hook("lint 2>/dev/null"), "")]);
+    check_with(WINDOWS, "codex", &[(hook("echo NO >&2; exit 2"), wrong_shell)]);
+    check_with(WINDOWS, "claurst", &[(hook("echo NO>&2& exit 2"), "")]);
     check_with(WINDOWS, "copilot", &[(hook("log.exe").on("userPromptSubmitted"), "")]);
 }
 

@@ -16,7 +16,7 @@ const PATH_HANDLING: [&str; 8] = ["\\\\", "cygpath", "as_posix", "os.sep", "path
 const ENCODING_HANDLING: [&str; 4] = ["reconfigure", "PYTHONUTF8", "PYTHONIOENCODING", "-X utf8"];
 const BOM_HANDLING: [&str; 6] = ["utf-8-sig", "utf_8_sig", "feff", "FEFF", ".trim()", "stdin.buffer"];
 /// Syntax of sh that PowerShell and cmd do not read, or read otherwise.
-const SH_SYNTAX: [&str; 8] = ["/dev/null", ">&2", "; then", "; do", "[ -", "[[ ", "command -v", "export "];
+const SH_SYNTAX: [&str; 7] = ["/dev/null", "; then", "; do", "[ -", "[[ ", "command -v", "export "];
 const POWERSHELL_OWN: [&str; 6] = ["LASTEXITCODE", "HOME", "PWD", "PID", "ENV", "_"];
 
 pub fn check(inspection: &Inspection, report: &mut LintReport) {
@@ -83,7 +83,7 @@ fn foreign_command(inspection: &Inspection, body: &Body, report: &mut LintReport
         let program = body.commands().first().and_then(|command| command.words.first());
         let span = program.map(|word| word.span.clone()).unwrap_or_default();
         (span, "takes a quoted path for a text, and does not run it".into(), "Put `&` before it")
-    } else if let Some(span) = sh_syntax(body) {
+    } else if let Some(span) = sh_syntax(body, is_powershell) {
         (span, "does not read this syntax of sh".into(), "Move the logic into a Python or Node script")
     } else if let Some(variable) = body.facts().variables.iter().find(|read| is_from_the_environment(&read.name)) {
         let help = if is_powershell { "Write $env:NAME" } else { "Write %NAME%" };
@@ -102,7 +102,7 @@ fn foreign_command(inspection: &Inspection, body: &Body, report: &mut LintReport
     }
 }
 
-fn sh_syntax(body: &Body) -> Option<Span> {
+fn sh_syntax(body: &Body, is_powershell: bool) -> Option<Span> {
     // Text in quotes is for another program, which may be sh.
     let is_quoted = |offset: usize| {
         let mut words = body.commands().iter().flat_map(|command| &command.words);
@@ -115,7 +115,9 @@ fn sh_syntax(body: &Body) -> Option<Span> {
     // `NAME=value program`
     let with_variable =
         body.commands().iter().find(|command| !command.assignments.is_empty() && !command.words.is_empty());
-    SH_SYNTAX.into_iter().find_map(unquoted).or(with_variable.map(|command| command.span.clone()))
+    // cmd reads this one as sh does.
+    let mut pieces = SH_SYNTAX.into_iter().chain(is_powershell.then_some(">&2"));
+    pieces.find_map(unquoted).or(with_variable.map(|command| command.span.clone()))
 }
 
 fn starts_a_shell_script(link: &Link) -> bool {
