@@ -33,23 +33,23 @@ impl CodeSearch<'_> {
     /// `more_scripts` are followed too, as if the command started them.
     pub fn run(&self, program: &Program, more_scripts: &[PathBuf]) -> HookCode {
         let mut command = Unit { folder: self.hook_folder.to_owned(), is_in_config: true, ..Unit::default() };
-        command.source = Rc::new(match program {
+        match program {
             Program::Script { language: Language::Posix, shell, text } => {
                 command.runner = program_name(&shell.to_string_lossy()).to_owned();
-                SourceText::new(text, CodeLanguage::Shell, "")
+                command.source = SourceText::new(text, CodeLanguage::Shell, "").into();
             }
             // With its paths and its call operator changed, a simple command reads the same in every shell.
             Program::Script { text, .. } => {
                 command.is_foreign = true;
                 let line = text.lines().next().unwrap_or_default().replace('\\', "/");
                 let plain = line.strip_prefix('&').map_or(line.clone(), |rest| format!(" {rest}"));
-                SourceText::new(&plain, CodeLanguage::Shell, "")
+                command.source = SourceText::new(&plain, CodeLanguage::Shell, "").into();
             }
             Program::Direct(argv) => {
                 let script = Script::verbatim(argv.iter().map(|word| word.to_str().unwrap_or_default()));
-                SourceText { script, ..SourceText::default() }
+                command.source = SourceText { script, ..SourceText::default() }.into();
             }
-        });
+        }
         let mut code = HookCode { units: vec![command], links: Vec::new() };
         let mut next = 0;
         let mut more_scripts = more_scripts.iter();

@@ -44,8 +44,12 @@ impl<T> Batch<T> {
         let mut children: Vec<&mut Child> = self.members.iter_mut().map(|member| &mut member.run.child).collect();
         os::wait_for_activity(&mut children, pause);
 
-        for member in self.members.extract_if(.., |member| member.run.advance()) {
-            on_end(member.label, member.run.finish());
+        for mut member in std::mem::take(&mut self.members) {
+            if member.run.advance() {
+                on_end(member.label, member.run.finish());
+            } else {
+                self.members.push(member);
+            }
         }
     }
 }

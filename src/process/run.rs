@@ -47,14 +47,18 @@ enum State {
 impl JobRun {
     pub fn start(job: &Job, connection: Connection, time_limit: Duration) -> io::Result<Self> {
         let started = Instant::now();
-        let spawn =
-            |exec: Exec| Child::spawn(&exec, &job.stdin, connection, job.streams.cap).map(|child| (child, Some(exec)));
-        // If the program cannot start without the shell, the shell reports that in its own words and with its own code.
-        let (child, exec) = match plain::without_shell(job).map(spawn) {
-            Some(Ok(spawned)) => spawned,
-            _ => spawn(Exec::of(job)?)?,
+        let spawn = |exec: Exec| -> io::Result<Self> {
+            let child = Child::spawn(&exec, &job.stdin, connection, job.streams.cap)?;
+            let is_sandboxed = job.sandbox.is_some();
+            Ok(Self { started, exec: Some(exec), is_sandboxed, ..Self::of(child, job.streams, time_limit) })
         };
-        Ok(Self { started, exec, is_sandboxed: job.sandbox.is_some(), ..Self::of(child, job.streams, time_limit) })
+        // If the program cannot start without the shell, the shell reports that in its own words and with its own code.
+        if let Some(exec) = plain::without_shell(job)
+            && let Ok(run) = spawn(exec)
+        {
+            return Ok(run);
+        }
+        spawn(Exec::of(job)?)
     }
 
     /// A run whose time starts now.

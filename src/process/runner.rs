@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::batch::{Batch, MOST_AT_ONCE, Member, TICK};
+use super::batch::{Batch, MOST_AT_ONCE, TICK};
 use super::helper::{self, Supervisor};
 use super::run::JobRun;
 use super::{Job, Task, os};
@@ -47,7 +47,7 @@ impl Runner {
     /// A task is taken from the iterator only when it is next in line, so a long queue need not be built in advance.
     pub fn run_batch<T>(&self, tasks: impl IntoIterator<Item = Task<T>>, mut on_end: impl FnMut(T, Outcome)) {
         let mut tasks = tasks.into_iter().fuse().peekable();
-        let mut batch = Batch::new();
+        let mut batch: Batch<Started<T>> = Batch::new();
         // A task that the system had no room for. It is tried again while its neighbours finish.
         let mut postponed = None;
         loop {
@@ -60,8 +60,12 @@ impl Runner {
             }
             // A job that asks to be left running keeps its slot for as long as others wait for one.
             if postponed.is_none() && tasks.peek().is_none() {
-                for Member { label: started, .. } in batch.members.extract_if(.., leave_running_if_asked) {
-                    on_end(started.label, Outcome::new(Ending::LeftRunning));
+                for mut member in std::mem::take(&mut batch.members) {
+                    if leave_running_if_asked(&member.label, &mut member.run) {
+                        on_end(member.label.label, Outcome::new(Ending::LeftRunning));
+                    } else {
+                        batch.members.push(member);
+                    }
                 }
             }
             if batch.members.is_empty() {
@@ -113,7 +117,7 @@ impl Runner {
 }
 
 /// Says whether a helper process has taken the job over.
-fn leave_running_if_asked<T>(Member { label: started, run }: &mut Member<Started<T>>) -> bool {
+fn leave_running_if_asked<T>(started: &Started<T>, run: &mut JobRun) -> bool {
     // A quick job ends sooner than a helper starts, and a sandbox dies with the process that started it.
     if run.age() < TICK || run.is_sandboxed || !run.asks_to_be_left_running() {
         return false;

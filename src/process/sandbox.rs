@@ -19,10 +19,6 @@ const FIXED_OPTIONS: [&[&str]; 6] = [
     &["--setenv", "TMPDIR", SCRATCH],
 ];
 
-const WRITABLE: &str = "--bind-try";
-const HIDDEN: &str = "--tmpfs";
-const READABLE: &str = "--ro-bind-try";
-
 /// Everything is read-only but the project and a scratch folder.
 #[derive(Clone, Debug, Default)]
 pub struct Sandbox {
@@ -36,6 +32,18 @@ pub struct Sandbox {
     pub hidden: Vec<PathBuf>,
     /// Folders that stay readable inside hidden ones.
     pub shown: Vec<PathBuf>,
+}
+
+struct Mount<'a> {
+    folder: &'a Path,
+    access: Access,
+}
+
+#[derive(PartialEq)]
+enum Access {
+    Writable,
+    Hidden,
+    Readable,
 }
 
 impl Sandbox {
@@ -55,24 +63,40 @@ impl Sandbox {
             argv.push(option.into());
             argv.extend(paths.iter().map(OsString::from));
         };
-        let hidden: Vec<_> = self.hidden.iter().filter(|folder| folder.is_dir() && **folder != self.project).collect();
-        let mut mounts = vec![(WRITABLE, &self.project)];
-        mounts.extend(self.writable.iter().map(|folder| (WRITABLE, folder)));
-        mounts.extend(hidden.iter().map(|folder| (HIDDEN, *folder)));
-        mounts.extend(self.shown.iter().map(|folder| (READABLE, folder)));
-        // A later mount covers an earlier one, so outer folders come first.
-        mounts.sort_by_key(|(_, folder)| folder.components().count());
-        for (option, folder) in mounts {
-            if option == HIDDEN { add(option, &[folder]) } else { add(option, &[folder, folder]) }
+        let mounts = self.mounts();
+        for Mount { folder, access } in &mounts {
+            match access {
+                Access::Writable => add("--bind-try", &[folder, folder]),
+                Access::Hidden => add("--tmpfs", &[folder]),
+                Access::Readable => add("--ro-bind-try", &[folder, folder]),
+            }
         }
         // A hidden folder must stay writable until the mounts inside it have been made.
-        for folder in hidden {
-            add("--remount-ro", &[folder]);
+        for mount in mounts.iter().filter(|mount| mount.access == Access::Hidden) {
+            add("--remount-ro", &[mount.folder]);
         }
         add("--chdir", &[exec.cwd.as_ref()]);
         argv.push("--".into());
         argv.extend(exec.argv);
         Ok(Exec { path: bwrap.into(), argv, ..exec })
+    }
+
+    /// A later mount covers an earlier one, so outer folders come first.
+    fn mounts(&self) -> Vec<Mount<'_>> {
+        let mut mounts = vec![Mount { folder: &self.project, access: Access::Writable }];
+        for folder in &self.writable {
+            mounts.push(Mount { folder, access: Access::Writable });
+        }
+        for folder in &self.hidden {
+            if folder.is_dir() && *folder != self.project {
+                mounts.push(Mount { folder, access: Access::Hidden });
+            }
+        }
+        for folder in &self.shown {
+            mounts.push(Mount { folder, access: Access::Readable });
+        }
+        mounts.sort_by_key(|mount| mount.folder.components().count());
+        mounts
     }
 }
 

@@ -101,11 +101,15 @@ impl Place {
     /// Whether it has a registration for every call on an event, and nothing keeps the host from running that.
     pub fn runs_on(&self, event: &str) -> bool {
         let files = self.files();
-        let names_the_host = |word: &String| word.trim_start_matches("--host=") == self.host.name;
-        let is_for_all = |entry: &WrittenEntry| entry.matcher.is_none() && entry.command.iter().any(names_the_host);
+        let is_for_all = |entry: &WrittenEntry| entry.matcher.is_none() && names_host(&entry.command, self.host);
         let has_entry = |file| entries(file).get(event).is_some_and(is_for_all);
         files.iter().any(has_entry) && files.iter().all(|file| obstacle(self.host, file).is_none())
     }
+}
+
+/// Whether the words of a registered call name this host.
+pub fn names_host(words: &[String], host: &Host) -> bool {
+    words.iter().any(|word| word.trim_start_matches("--host=") == host.name)
 }
 
 /// What keeps a host from running the hooks in one file of a place.

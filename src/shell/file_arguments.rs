@@ -56,10 +56,9 @@ impl FileArguments {
             }
             "git" => return Self::of_git(words),
             "perl" => {
-                files = Self::of_filter(words, "e E M I i?");
-                // Without `-i` its operands may be anything.
-                files.read.clone_from(&files.changed);
-                files.patterns.clear();
+                // Only with `-i` are its operands surely files.
+                files.changed = Self::of_filter(words, "e E M I i?").changed;
+                files.read = files.changed.clone();
             }
             "grep" | "egrep" | "fgrep" | "rg" => return Self::of_filter(words, GREP_OPTIONS),
             "sed" => return Self::of_filter(words, "e f l i? expression file"),
@@ -86,7 +85,8 @@ impl FileArguments {
         let Some(target) = named_folder.or_else(|| arguments.operands.pop().cloned()) else { return Self::default() };
         let read: Vec<Word> = arguments.operands.into_iter().cloned().collect();
         let mut changed = if program == "mv" { read.clone() } else { Vec::new() };
-        if is_named || read.len() > 1 || target.text.ends_with(['/', '.']) {
+        let is_a_folder = is_named || read.len() > 1 || target.text.ends_with(['/', '.']);
+        if is_a_folder {
             for source in &read {
                 let name = source.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
                 changed.push(source.with_text(format!("{}/{name}", target.text)));
@@ -119,7 +119,8 @@ impl FileArguments {
     /// For a program such as `grep` or `sed`, whose first operand is its pattern unless an option gives that.
     fn of_filter(words: &[Word], valued: &'static str) -> Self {
         let arguments = Arguments::read(words, valued);
-        let (read, patterns) = (arguments.values("f file"), arguments.values("e regexp expression"));
+        let read = arguments.values("f file");
+        let patterns = arguments.values("e regexp expression");
         let mut files = Self { read, patterns, changed: Vec::new() };
         let mut operands = arguments.operands.iter().copied().cloned();
         if files.read.is_empty() && files.patterns.is_empty() {

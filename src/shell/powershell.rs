@@ -84,23 +84,39 @@ pub fn files_written(words: &[String]) -> Vec<&str> {
 
 /// The arguments at these positions, where a named one counts as in its place. A list such as `a,b` is split.
 fn path_arguments(words: &[String], positions: Range<usize>) -> Vec<&str> {
-    let path_position = usize::from(canonical_name(&words[0]) == "select-string");
-    let parameters =
-        [(PATH_PARAMETERS, path_position), ("-pattern", 0), ("-destination", 1), (OTHER_PARAMETERS, usize::MAX)];
-    let (mut values, mut named) = (Vec::new(), BTreeMap::new());
+    let path_position = if canonical_name(&words[0]) == "select-string" { 1 } else { 0 };
+    let mut values = Vec::new();
+    let mut named = BTreeMap::new();
     for [before, value] in words.array_windows().filter(|[_, value]| !value.starts_with('-')) {
-        // A parameter's name may be cut short.
-        let written = before.to_lowercase();
-        let is_among = |names: &str| written.len() > 3 && names.split(' ').any(|name| name.starts_with(&written));
-        match parameters.into_iter().find(|(names, _)| is_among(names)) {
-            Some((_, position)) => _ = named.insert(position, value),
-            None => values.push(value),
+        if let Some(position) = position_of_parameter(before, path_position) {
+            named.insert(position, value);
+        } else {
+            values.push(value);
         }
     }
     for (position, value) in named {
         values.insert(position.min(values.len()), value);
     }
     values.into_iter().take(positions.end).skip(positions.start).flat_map(|list| list.split(',')).collect()
+}
+
+/// Where a parameter's value would stand without its name. `None` if the word names no parameter that takes one.
+fn position_of_parameter(word: &str, path_position: usize) -> Option<usize> {
+    // A parameter's name may be cut short.
+    let written = word.to_lowercase();
+    let is_among = |names: &str| written.len() > 3 && names.split(' ').any(|name| name.starts_with(&written));
+    if is_among(PATH_PARAMETERS) {
+        Some(path_position)
+    } else if is_among("-pattern") {
+        Some(0)
+    } else if is_among("-destination") {
+        Some(1)
+    } else if is_among(OTHER_PARAMETERS) {
+        // After every position that holds a path.
+        Some(usize::MAX)
+    } else {
+        None
+    }
 }
 
 pub fn parse(text: &str) -> PowerShellLine {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, WalkBuilder};
+use ignore::WalkBuilder;
 
 use super::path_readings::MOST_SEARCHED;
 use crate::matcher::{Glob, wildcard};
@@ -25,11 +25,17 @@ pub fn expansions(patterns: &[PathBuf]) -> Option<Vec<PathBuf>> {
             let glob = name.contains(['*', '?', '[']).then(|| Glob::new(&name));
             for folder in std::mem::take(&mut paths) {
                 // A name such as `[id]` may also mean itself.
-                paths.extend(Some(folder.join(&*name)).filter(|path| path.symlink_metadata().is_ok()));
+                let literal = folder.join(&*name);
+                if literal.symlink_metadata().is_ok() {
+                    paths.push(literal);
+                }
                 searched += 1;
                 if name == "**" {
                     let walk = WalkBuilder::new(&folder).standard_filters(false).hidden(true).build().flatten();
-                    paths.extend(walk.take(MOST_SEARCHED + 1).inspect(|_| searched += 1).map(DirEntry::into_path));
+                    for entry in walk.take(MOST_SEARCHED + 1) {
+                        searched += 1;
+                        paths.push(entry.into_path());
+                    }
                 } else if let Some(glob) = &glob {
                     paths.extend(matching_entries(&folder, |entry| {
                         searched += 1;

@@ -240,8 +240,9 @@ impl ReadingSearch<'_> {
         let places = &self.call.places;
         let real = |path: &str| places.out_of_workspace(path).unwrap_or_else(|| places.joined(path));
         for text in patch::texts_in(&operation.input) {
-            for (path, destination) in patch::removals(&text.to_text()) {
-                let (path, destination) = (real(&path), destination.as_deref().map(real));
+            for removal in patch::removals(&text.to_text()) {
+                let path = real(&removal.path);
+                let destination = removal.destination.as_deref().map(real);
                 if path.is_dir() || destination.as_deref().is_some_and(Path::is_dir) {
                     let input = Object::default().with("file_path", path.as_path());
                     let write = Operation::implied(Kind::Write, input.with_some(DESTINATION, destination.as_deref()));
@@ -291,7 +292,9 @@ fn as_other_tools(edit: &Operation) -> Vec<Operation> {
         return vec![Operation::new("NotebookEdit", Kind::Edit, keys::NOTEBOOK, input.into())];
     }
     let write = |single: &Object| {
-        edit.text_in(single, Key::Old).filter(String::is_empty)?;
+        if !edit.text_in(single, Key::Old)?.is_empty() {
+            return None;
+        }
         let (path, new) = (edit.text_in(single, Key::Path)?, edit.text_in(single, Key::New)?);
         Some(PatchedFile { path, old: None, new }.operation())
     };

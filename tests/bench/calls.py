@@ -82,15 +82,20 @@ def memory(bench: Bench) -> Iterator[Figure]:
     yield Figure("Peak memory, MB", peak, "10,000 files, 3 hooks", at_most=50)
 
 
+def approve_branches(bench: Bench, project: Path, home: Path, count: int) -> None:
+    """Each branch gets another text in the project's guard.sh."""
+    for branch in range(count):
+        bench.git(project, "symbolic-ref", "HEAD", f"refs/heads/branch-{branch}")
+        write(project / "guard.sh", f"#!/bin/sh\nexit 0 # {branch}\n")
+        output(Call([bench.binary, "trust", "--yes", "--project", str(project)], bench.small, home))
+
+
 def approval(bench: Bench) -> Iterator[Figure]:
     """The same script, as an approved hook of one project and as the user's hook in another."""
     project = bench.repository()
     script = write_guard(project)
     write(project / ".claude/settings.json", guards(group("Bash", str(script))))
-    for branch in range(32):
-        bench.git(project, "symbolic-ref", "HEAD", f"refs/heads/branch-{branch}")
-        write(script, f"#!/bin/sh\nexit 0 # {branch}\n")
-        output(bench.other(bench.binary, "trust", "--yes", "--project", project))
+    approve_branches(bench, project, bench.scratch / "home", 32)
     home = bench.folder()
     write(home / ".claude/settings.json", guards(group("Bash", str(script))))
 
@@ -105,26 +110,25 @@ def approval(bench: Bench) -> Iterator[Figure]:
     yield Figure("The same under --host / sh -c of it", *compare(hosted, shell, 1000), at_most=1.6)
 
 
-def approved_guard(bench: Bench, home: Path, bundle_bytes: int, branches: int) -> Call:
+def approved_guard(bench: Bench, bundle_bytes: int, branches: int, switch_to: str = "") -> Call:
     """A project whose guard names a bundle, with another approved state on each branch."""
-    project = bench.repository()
+    project, home = bench.repository(), bench.folder()
     write(project / "bundle.js", ("// " + "x" * 96 + "\n") * (bundle_bytes // 100))
     write(project / ".claude/settings.json", guards(group("Bash", "./guard.sh bundle.js")))
-    script = write_guard(project)
+    write_guard(project)
     # An approval does not rely on the time of a file that has only just changed.
     time.sleep(3)
-    for branch in range(branches):
-        bench.git(project, "symbolic-ref", "HEAD", f"refs/heads/branch-{branch}")
-        write(script, f"#!/bin/sh\nexit 0 # {branch}\n")
-        output(Call([bench.binary, "trust", "--yes", "--project", str(project)], bench.small, home))
+    approve_branches(bench, project, home, branches)
+    if switch_to:
+        bench.git(project, "symbolic-ref", "HEAD", f"refs/heads/{switch_to}")
     return bench.firing(home, 1, "--project", str(project))
 
 
 def states(bench: Bench) -> Iterator[Figure]:
-    large, small = (approved_guard(bench, bench.folder(), size, 1) for size in (8_000_000, 1000))
+    large = approved_guard(bench, bundle_bytes=8_000_000, branches=1)
+    small = approved_guard(bench, bundle_bytes=1000, branches=1)
     yield Figure("A hook with an 8 MB bundle / a small one", *compare(large, small, 400), at_most=2)
 
-    new, approved = (approved_guard(bench, bench.folder(), 1000, 32) for _ in range(2))
-    bench.git(Path(new.argv[-1]), "symbolic-ref", "HEAD", "refs/heads/new")
-    new = bench.firing(new.home, 1, *new.argv[-2:])
+    new = approved_guard(bench, bundle_bytes=1000, branches=32, switch_to="new")
+    approved = approved_guard(bench, bundle_bytes=1000, branches=32)
     yield Figure("A new branch / an approved one, of 32", *compare(new, approved, 400), at_most=1.3)

@@ -127,17 +127,19 @@ fn has_the_keys_of(result: &Json, original: &Object) -> bool {
 
 /// Whether a stop hook of this file may read the conversation, which no other agent gives it in Claude Code's form.
 pub fn reads_conversation(file: &ConfigFile, event: Event) -> bool {
+    let can_block = |hook: &&Hook| hook.fires_on(event) && !hook.is_async && !hook.is_registration();
+    event.is_stop() && file.hooks.iter().filter(can_block).any(may_read_conversation)
+}
+
+fn may_read_conversation(hook: &Hook) -> bool {
     let names_it = |text: &str| text.contains("transcript") || text.contains("last_assistant_message");
-    let reads_it = |hook: &Hook| {
-        let Some(command) = hook.command().map(CommandHandler::as_typed) else { return false };
-        // The user's file is `~/.claude/settings.json`. A wrong guess finds no script, which counts as a yes.
-        let (folder, home) = (hook.source.folder.as_path(), hook.path().ancestors().nth(2).unwrap_or(hook.path()));
-        let variables = Environment::from_iter([("CLAUDE_PROJECT_DIR", folder), (Environment::HOME_VARIABLE, home)]);
-        let text_of = |script: &Word| read_text(&folder.join(script.expand(&variables)?), MAX_BYTES).ok()?;
-        let commands = Script::parse(&command).unwrap_or_default().commands;
-        let mut scripts = commands.iter().flat_map(SimpleCommand::files_run);
-        names_it(&command) || scripts.any(|script| text_of(script).is_none_or(|text| names_it(&text)))
-    };
-    let is_gate = |hook: &&Hook| event.is_stop() && hook.fires_on(event) && !hook.is_async && !hook.is_registration();
-    file.hooks.iter().filter(is_gate).any(reads_it)
+    let Some(command) = hook.command().map(CommandHandler::as_typed) else { return false };
+    let folder = hook.source.folder.as_path();
+    // The user's file is `~/.claude/settings.json`. A wrong guess finds no script, which counts as a yes.
+    let home = hook.path().ancestors().nth(2).unwrap_or(hook.path());
+    let variables = Environment::from_iter([("CLAUDE_PROJECT_DIR", folder), (Environment::HOME_VARIABLE, home)]);
+    let text_of = |script: &Word| read_text(&folder.join(script.expand(&variables)?), MAX_BYTES).ok()?;
+    let commands = Script::parse(&command).unwrap_or_default().commands;
+    let mut scripts = commands.iter().flat_map(SimpleCommand::files_run);
+    names_it(&command) || scripts.any(|script| text_of(script).is_none_or(|text| names_it(&text)))
 }

@@ -90,12 +90,10 @@ fn has_unknown_event(file: &HostFile) -> bool {
 
 fn obstacle_in_claudes(file: &HostFile, environment: &Environment) -> Option<Obstacle> {
     let is_off = |home: PathBuf| HostFile::read(&home.join("config.json")).root["read_config_from"]["claude"] == false;
-    let problem = if home(environment).is_some_and(is_off) {
-        "is skipped, since Devin CLI's `read_config_from.claude` is false"
-    } else {
-        has_unknown_event(file).then_some(UNKNOWN_EVENT)?
-    };
-    Some(Obstacle::until_registered(problem))
+    if home(environment).is_some_and(is_off) {
+        return Some(Obstacle::until_registered("is skipped, since Devin CLI's `read_config_from.claude` is false"));
+    }
+    has_unknown_event(file).then(|| Obstacle::until_registered(UNKNOWN_EVENT))
 }
 
 fn translate(incoming: &mut Incoming) {

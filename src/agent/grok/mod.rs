@@ -156,7 +156,8 @@ fn translate(incoming: &mut Incoming) {
         !path.starts_with('/') && Path::new("/").join(path).starts_with(&cwd)
     };
     let path_keys = ["file_path", "target_file", "target_directory", "path"];
-    if path_keys.iter().filter_map(|key| incoming.input().text(key)).any(lacks_slash) {
+    let input = incoming.input();
+    if path_keys.iter().filter_map(|key| input.text(key)).any(lacks_slash) {
         incoming.particulars.other_cwds.push("/".into());
     }
     if let Some(text) = own_result(&incoming.payload).and_then(|result| text_of(&result)) {
@@ -171,8 +172,11 @@ fn own_result(payload: &Object) -> Option<Value> {
 /// A read has its text without line numbers too, and a search has bytes.
 fn text_of(result: &Value) -> Option<String> {
     let text = ["/FileContent/raw_output"].iter().chain(&RESULT_TEXTS).find_map(|place| result.pointer(place))?;
-    let bytes = || serde_json::from_value::<Vec<u8>>(text.clone()).ok();
-    text.as_str().map(str::to_owned).or_else(|| Some(String::from_utf8_lossy(&bytes()?).into_owned()))
+    if let Some(text) = text.as_str() {
+        return Some(text.to_owned());
+    }
+    let bytes: Vec<u8> = serde_json::from_value(text.clone()).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// It takes text for an MCP tool, and for any other only a result of the shape that the tool gave.

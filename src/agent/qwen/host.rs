@@ -73,7 +73,9 @@ fn translate(incoming: &mut Incoming) {
 fn answer(event: &HostEvent, decision: &Decision) -> Object {
     let mut answer = NestedAnswer::usual(event, decision);
     // Of several hooks' verdicts the last counts, but this blocks the one call whatever follows.
-    if let Some(reason) = denial(decision).filter(|_| event.event == Event::PRE_TOOL_USE) {
+    if event.event == Event::PRE_TOOL_USE
+        && let Some(reason) = denial(decision)
+    {
         answer.top = answer.top.with("continue", false).with("stopReason", reason);
     }
     answer.finish(event)

@@ -100,7 +100,9 @@ fn translate(incoming: &mut Incoming) {
 /// It reads the block of a stop only in the nested form.
 fn answer(event: &HostEvent, decision: &Decision) -> Object {
     let mut answer = NestedAnswer::usual(event, decision);
-    if let Some(reason) = denial(decision).filter(|_| event.event.is_stop()) {
+    if event.event.is_stop()
+        && let Some(reason) = denial(decision)
+    {
         answer.nested = answer.nested.with("decision", "block").with("reason", reason);
     }
     answer.finish(event)

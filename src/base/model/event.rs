@@ -27,6 +27,11 @@ impl Event {
         self.is_before_tool() || self == Self::USER_PROMPT_SUBMIT
     }
 
+    /// Whether a hook on it is usually there to block.
+    pub fn is_gate_or_stop(self) -> bool {
+        self.is_gate() || self.is_stop()
+    }
+
     /// Whether hookrun runs every agent's hooks on it, and not only those of the selected dialects.
     pub fn is_guarded_by_all(self) -> bool {
         self == Self::PRE_TOOL_USE || self == Self::USER_PROMPT_SUBMIT

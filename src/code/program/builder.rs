@@ -143,7 +143,11 @@ impl<'a> ProgramBuilder<'a> {
     }
 
     pub fn each_child(&mut self, syntax: Syntax) -> Vec<NodeId> {
-        children(syntax).into_iter().map(|child| self.node(child)).collect()
+        let mut ids = Vec::new();
+        for child in children(syntax) {
+            ids.push(self.node(child));
+        }
+        ids
     }
 
     /// Reads what is inside a form that has no meaning of its own here.

@@ -19,12 +19,12 @@ pub fn flags(place: &Place) -> Vec<Vec<String>> {
     for flag in words.chunk_by(|_, next| !next.starts_with("--")) {
         // The new registration quotes each word, so no shell would expand it.
         let is_literal = flag.iter().all(|word| !word.contains('$') && !word.starts_with('~'));
+        let name = name_of(flag);
+        let can_stay = is_listed(name, REPLACED) || (is_listed(name, KEPT) && is_literal);
         flags.push(flag.to_vec());
-        if parsed(&flags).is_none()
-            || !(is_listed(name_of(flag), REPLACED) || (is_listed(name_of(flag), KEPT) && is_literal))
-        {
+        if !can_stay || parsed(&flags).is_none() {
             flags.pop();
-            output::warn(&format!("{} is left out of the new registration for {}.", name_of(flag), place.host.title));
+            output::warn(&format!("{name} is left out of the new registration for {}.", place.host.title));
         }
     }
     flags

@@ -26,7 +26,7 @@ use crate::contract::ProjectFiles;
 use crate::contract::host::Host;
 use crate::run::caller::Profile;
 use crate::run::load::{Location, Request};
-use crate::run::policy::{Choices, Policy, PolicyOwner, approve_in_project};
+use crate::run::policy::{Choices, Policy, PolicyOwner, approve_in_project, names_dialect};
 use crate::run::registered::Place;
 use crate::shell::is_listed;
 
@@ -168,8 +168,8 @@ fn choices_in_registrations(earlier: &[Vec<Vec<String>>], files: &OwnedFiles) ->
     let registered = earlier.iter().zip(&files.places).filter(|(_, place)| place.mentions_hookrun());
     let lists: Vec<Vec<String>> = registered.map(|(flags, _)| choices_of(flags).dialects.unwrap_or_default()).collect();
     if lists.iter().any(|list| *list != lists[0]) {
-        let is_named = |name: &str| lists.iter().flatten().any(|named| named == name || named == "all");
-        let wanted = agent::DIALECTS.iter().filter(|dialect| dialect.by_default || is_named(dialect.name));
+        let named = lists.concat();
+        let wanted = agent::DIALECTS.iter().filter(|dialect| dialect.by_default || names_dialect(&named, dialect));
         let adds_any = wanted.clone().any(|dialect| !dialect.by_default);
         found.dialects = adds_any.then(|| wanted.map(|dialect| dialect.name.to_owned()).collect());
     }
@@ -275,24 +275,29 @@ fn changed_paths(page: &Page, edits: &[Edit]) -> Option<String> {
 /// Only the registrations' texts go to stdout, so that one can be piped on.
 fn show_dry_run(all: &[Changes], environment: &Environment) -> anyhow::Result<Exit> {
     let page = output::page(environment);
-    let policies = all.iter().map(|changes| &changes.policy);
-    let registrations = all.iter().flat_map(|changes| &changes.registrations);
-    let shown = registrations
-        .flat_map(|edits| edits[..1].iter().chain(edits[1..].iter().filter(|edit| edit.changes_the_file())));
-    for (index, edit) in policies.chain(shown).enumerate() {
+    let show = |edit: &Edit, is_policy: bool| -> anyhow::Result<()> {
         let path = page.path(&edit.path);
         // The rest of the file is the user's own, and may hold secrets.
         match &edit.new.as_ref().map(|text| Document::new(&edit.path, text.as_bytes()).masked_text()) {
             None => output::tell(&format!("{path} would be removed.")),
             // There is no file, and there would be none.
             Some(text) if text.is_empty() => {}
-            Some(text) if index < all.len() => {
-                output::tell(&format!("{path} would be:\n{}", text.replace("\r\n", "\n")))
-            }
+            Some(text) if is_policy => output::tell(&format!("{path} would be:\n{}", text.replace("\r\n", "\n"))),
             Some(text) => {
                 output::tell(&format!("{path} would be:"));
                 output::print(&visible_lines(&text.replace("\r\n", "\n")))?;
             }
+        }
+        Ok(())
+    };
+    for changes in all {
+        show(&changes.policy, true)?;
+    }
+    for edits in all.iter().flat_map(|changes| &changes.registrations) {
+        // The place's own file is shown even if it stays as it is.
+        show(&edits[0], false)?;
+        for edit in edits[1..].iter().filter(|edit| edit.changes_the_file()) {
+            show(edit, false)?;
         }
     }
     output::tell("Dry run: nothing was written.");

@@ -67,7 +67,7 @@ impl Target {
             if is_for_user && all.len() == 1 {
                 all.push(OwnedFiles::of(PolicyOwner::User, project, environment)?);
             }
-            let files = &mut all[usize::from(is_for_user)];
+            let files = if is_for_user { &mut all[1] } else { &mut all[0] };
             if files.places.iter().all(|place| place.host != host) {
                 files.places.push(Place::of(host, files.owner, &root, environment)?);
             }

@@ -38,11 +38,14 @@ pub fn edit(file: &HostFile, keys: &[&str], is_wanted: bool) -> anyhow::Result<O
 fn without_name(mut value: Value, keys: &[&str]) -> (Value, bool) {
     let mut was_listed = false;
     if let (Some(names), []) = (value.as_array_mut(), keys) {
-        was_listed = names.extract_if(.., |name| name == NAME).count() > 0;
+        was_listed = names.iter().any(|name| name == NAME);
+        names.retain(|name| name != NAME);
     } else if let (Some(entries), [key, rest @ ..]) = (value.as_object_mut(), keys) {
         let inner;
         (inner, was_listed) = without_name(entries.remove(*key).unwrap_or_default(), rest);
-        entries.extend((!inner.is_null()).then(|| ((*key).to_owned(), inner)));
+        if !inner.is_null() {
+            entries.insert((*key).to_owned(), inner);
+        }
     }
     let is_empty = value == serde_json::json!([]) || value == serde_json::json!({});
     (if is_empty { Value::Null } else { value }, was_listed)

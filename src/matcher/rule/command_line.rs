@@ -100,7 +100,10 @@ impl CommandLine {
         }
         let mut guesses = Vec::new();
         for start in [folders.cwd, folders.project].into_iter().chain(folders.home) {
-            guesses.extend(named.unplaced.iter().map(|path| start.join(path)).map(|path| RulePath::new(&path, &path)));
+            for relative in &named.unplaced {
+                let path = start.join(relative);
+                guesses.push(RulePath::new(&path, &path));
+            }
         }
         let unread = Some(self.unread(folders)).filter(|unread| !unread.is_empty());
         let unread = unread.map(|text| comparable(&format!("{}\n{text}", folders.cwd.display())));

@@ -23,7 +23,7 @@ use crate::run::engine::plan::{Query, plan};
 use crate::run::engine::{Engine, Firing, payload};
 use crate::run::load::{Config, LoadScope, Location, Request};
 use crate::run::policy::PolicyOwner;
-use crate::run::registered::Place;
+use crate::run::registered::{Place, names_host};
 
 /// Who waits for the answer, and to which event. This much is known even when the call cannot be read.
 #[derive(Clone, Copy)]
@@ -183,12 +183,11 @@ impl HostCall {
             return Ok(read.any(|place| place.runs_on(event.name) && is_sure(place.owner == PolicyOwner::Project)));
         }
         let own = own_files::load_sure_hooks(host, &self.start, Request { named: &[], ..request.clone() })?;
-        let names_the_host = |word: &String| word.trim_start_matches("--host=") == host.name;
         let mut hooks = own.selected().flat_map(|loaded| loaded.hooks());
         Ok(hooks.any(|hook| {
             let words = hook.command().and_then(|command| registered_words(&command.as_typed())).unwrap_or_default();
             let is_for_every_call = hook.selector.text.is_none() && !hook.is_off_in_its_file;
-            let is_registered = hook.event.name == event.name && is_for_every_call && words.iter().any(names_the_host);
+            let is_registered = hook.event.name == event.name && is_for_every_call && names_host(&words, host);
             is_registered && is_sure(hook.source.scope == Scope::Project)
         }))
     }

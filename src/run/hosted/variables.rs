@@ -64,9 +64,12 @@ fn set_by_settings(host: &Host, environment: &Environment) -> Vec<String> {
         is_hookruns || others.any(|dialect| dialect.name.eq_ignore_ascii_case(owner))
     };
     let set: Vec<&str> = environment.iter().filter_map(|(name, _)| name.to_str()).filter(may_steer).collect();
+    if set.is_empty() {
+        return Vec::new();
+    }
     let start = (host.start_folder)(&Object::default(), environment).unwrap_or_else(|| ".".into());
     let mut names = Vec::new();
-    for folder in start.ancestors().filter(|folder| !set.is_empty() && Some(*folder) != environment.home()) {
+    for folder in start.ancestors().filter(|folder| Some(*folder) != environment.home()) {
         let shared = join_relative(folder, file);
         for document in [&shared, &shared.with_extension("local.json")].map(|path| read_document(path)) {
             let Ok(Some(root)) = document.parse() else { continue };

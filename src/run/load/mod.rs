@@ -205,7 +205,7 @@ impl<'a> Config<'a> {
                 }
             }
         }
-        self.comparisons.take();
+        self.comparisons.get_mut().clear();
     }
 
     /// What was asked for.

@@ -97,13 +97,14 @@ impl Policy {
 
     /// Whether the hooks of a dialect run in full, on every event.
     pub fn selects(&self, dialect: &Dialect) -> bool {
-        let is_chosen = self.choices.dialects.as_ref().map_or(dialect.by_default, |names| lists(names, dialect));
-        is_chosen || self.dialects_of_project.as_ref().is_some_and(|names| lists(names, dialect))
+        let is_chosen =
+            self.choices.dialects.as_ref().map_or(dialect.by_default, |names| names_dialect(names, dialect));
+        is_chosen || self.dialects_of_project.as_ref().is_some_and(|names| names_dialect(names, dialect))
     }
 
     /// Whether the project's policy leaves the project's own files of a dialect out.
     pub fn leaves_out(&self, dialect: &Dialect) -> bool {
-        self.dialects_of_project.as_ref().is_some_and(|names| !lists(names, dialect))
+        self.dialects_of_project.as_ref().is_some_and(|names| !names_dialect(names, dialect))
     }
 }
 
@@ -162,6 +163,7 @@ fn joined(names: Option<Vec<String>>, more: &Option<Vec<String>>) -> Option<Vec<
     Some(names.into_iter().chain(more.clone()).flatten().collect())
 }
 
-fn lists(names: &[String], dialect: &Dialect) -> bool {
+/// Whether a choice of dialects has this one.
+pub fn names_dialect(names: &[String], dialect: &Dialect) -> bool {
     names.iter().any(|name| name == dialect.name || name == ALL_DIALECTS)
 }

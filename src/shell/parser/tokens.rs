@@ -13,11 +13,17 @@ pub fn ends_word(character: char) -> bool {
 
 /// The position of the first `closer` that closes no `opener` of `text`.
 pub fn first_unmatched(text: &str, opener: char, closer: char) -> Option<usize> {
-    let mut open = 0;
-    text.find(|next| {
-        open += i32::from(next == opener) - i32::from(next == closer);
-        open < 0
-    })
+    let mut open = 0_usize;
+    for (index, character) in text.char_indices() {
+        if character == opener {
+            open += 1;
+        } else if character == closer && open == 0 {
+            return Some(index);
+        } else if character == closer {
+            open -= 1;
+        }
+    }
+    None
 }
 
 impl<'a> ShellParser<'a> {

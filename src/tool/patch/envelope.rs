@@ -49,13 +49,24 @@ pub fn changes(patch: &str, headers: Headers) -> Vec<PatchedFile> {
     changes
 }
 
-/// The path of each delete and of each move, with the move's destination. Either may be a folder.
-pub fn removals(patch: &str) -> impl Iterator<Item = (String, Option<String>)> {
-    let headers = patch.lines().filter_map(|line| header(line, Headers::Trimmed));
-    headers.filter_map(|(action, paths)| match (action.as_str(), paths.split_once("->")) {
-        ("Move File", Some((from, to))) => Some((from.trim().to_owned(), Some(to.trim().to_owned()))),
-        _ => (action == "Delete File").then_some((paths, None)),
-    })
+/// A delete, or a move to `destination`. Either path may be a folder.
+pub struct Removal {
+    pub path: String,
+    pub destination: Option<String>,
+}
+
+pub fn removals(patch: &str) -> Vec<Removal> {
+    let mut removals = Vec::new();
+    for (action, path) in patch.lines().filter_map(|line| header(line, Headers::Trimmed)) {
+        if action == "Delete File" {
+            removals.push(Removal { path, destination: None });
+        } else if action == "Move File"
+            && let Some((from, to)) = path.split_once("->")
+        {
+            removals.push(Removal { path: from.trim().to_owned(), destination: Some(to.trim().to_owned()) });
+        }
+    }
+    removals
 }
 
 pub fn write(changes: &[PatchedFile]) -> String {

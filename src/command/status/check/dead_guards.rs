@@ -19,7 +19,7 @@ pub(super) fn check(host: &Host, situation: &Situation, is_run: IsRun, gaps: &mu
     let mut config = Config::load(Request { trust_project: true, scope: LoadScope::Thorough, ..request })?;
     let mut errors = config.stray_files();
     for file in config.dialects.iter_mut().flat_map(|loaded| &mut loaded.files) {
-        file.hooks.retain(|hook| (hook.event.event.is_gate() || hook.event.event.is_stop()) && is_run(hook));
+        file.hooks.retain(|hook| hook.event.event.is_gate_or_stop() && is_run(hook));
         file.findings.retain(|finding| file.hooks.iter().any(|guard| is_at(finding, guard)));
     }
     errors.extend(lint::review_only(&config, &|_| true).findings);

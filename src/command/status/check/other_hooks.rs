@@ -200,7 +200,7 @@ impl<'a> Check<'a> {
         } else if runners.iter().any(|entry| entry.is_working) {
             self.found.running.insert(HookAddress::of(hook));
         }
-        let is_to_block = hook.event.can_block() && (hook.event.event.is_gate() || hook.event.event.is_stop());
+        let is_to_block = hook.event.can_block() && hook.event.event.is_gate_or_stop();
         if is_to_block
             && !hook.is_async
             && !first.event.can(Ability::Block)

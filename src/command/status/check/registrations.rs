@@ -202,7 +202,10 @@ impl Finder<'_> {
         for place in &places {
             for file in place.files() {
                 let path = &file.document.path;
-                let is_read = obstacle(host, &file).map(|obstacle| self.add_obstacle(path, &obstacle)).is_none();
+                let obstacle = obstacle(host, &file);
+                if let Some(obstacle) = &obstacle {
+                    self.add_obstacle(path, obstacle);
+                }
                 let is_intact = match &host.installer.method {
                     Method::PluginFile(template) => {
                         plugin_file::is_intact(&file.document.text, template)
@@ -220,7 +223,7 @@ impl Finder<'_> {
                         call: command,
                         timeout: Duration::from_secs(timeout),
                         written_for: host,
-                        is_working: is_read && is_intact,
+                        is_working: obstacle.is_none() && is_intact,
                     };
                     if !is_intact {
                         let message = format!("{} is not what `install` writes", situation.show(path));

@@ -109,8 +109,10 @@ impl<'c> BodyStart<'c> {
 impl<'c> Body<'c> {
     fn take_part(&mut self, parent: &Rc<Self>, link: &Link, step: Option<&'c FlowStep>) {
         if link.kind == LinkKind::Imports && step.is_none() && !parent.is_library && self.does_the_work_of(parent) {
-            (self.gets_payload, self.answers) = (parent.gets_payload, parent.answers);
-            (self.has_arguments, self.started_by) = (parent.has_arguments, parent.started_by.clone());
+            self.gets_payload = parent.gets_payload;
+            self.answers = parent.answers;
+            self.has_arguments = parent.has_arguments;
+            self.started_by = parent.started_by.clone();
             return;
         }
         let is_run = (link.kind == LinkKind::Starts && link.runner != "eval")

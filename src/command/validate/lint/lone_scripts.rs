@@ -24,8 +24,9 @@ pub fn load(lone: &[LoneScript], config: &mut Config) {
         let code = context.prepare().map(|launch| code_of(&context, &launch, &scripts)).unwrap_or_default();
         let Some(script) = code.units.get(1).map(|unit| scripts.analysis(&unit.source)) else { continue };
         let is_read = |name: &str| script.facts.keys.iter().flat_map(|read| read.path.first()).any(|key| key == name);
+        let real_path = canonicalize(hook.path()).ok();
         let likeliest = loaded.dialect.events.iter().rev().max_by_key(|spec| {
-            let is_configured = configured.contains(&(canonicalize(hook.path()).ok(), spec.event));
+            let is_configured = configured.iter().any(|(path, event)| *path == real_path && *event == spec.event);
             let keys = loaded.dialect.payload_keys(spec).into_iter().filter(|key| is_read(key.name)).count();
             let is_quoted = script.source.text.split(['"', '\'']).any(|text| text == spec.name);
             (is_configured, keys, is_quoted, spec.event == Event::PRE_TOOL_USE)

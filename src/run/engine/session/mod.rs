@@ -106,7 +106,13 @@ impl Session {
     }
 
     fn attempt<T>(&self, result: io::Result<T>) -> Option<T> {
-        result.map_err(|error| _ = self.trouble.borrow_mut().get_or_insert(error)).ok()
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.trouble.borrow_mut().get_or_insert(error);
+                None
+            }
+        }
     }
 }
 

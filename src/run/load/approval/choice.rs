@@ -39,7 +39,7 @@ impl Config<'_> {
         let choice = &mut self.approvals.checkouts[checkout].choice;
         choice.state = state;
         choice.id = Some(id);
-        self.comparisons.take();
+        self.comparisons.get_mut().clear();
         // Settings decide which plugins load, and which hooks are off.
         if self.dialects.iter().any(|loaded| self.has_outdated_settings(loaded)) {
             self.dialects = self.read_dialects();

@@ -43,7 +43,10 @@ struct Traces {
 
 impl Comparison {
     pub fn digest(&self, hook: &Hook, checkout: &Checkout) -> String {
-        self.digests(hook, checkout).swap_remove(0)
+        match self.variables.get(hook.path()).and_then(|formats| formats.first()) {
+            Some(current) => hook_digest(hook, current, checkout),
+            None => hook_digest(hook, &FileVariables::none(), checkout),
+        }
     }
 
     /// The two formats give a hook different digests only if its file sets variables.
@@ -103,7 +106,9 @@ impl Config<'_> {
             let current = FileVariables::of(file);
             if !current.is_empty() {
                 let mut formats = vec![current];
-                formats.extend(has_format_1.then(|| FileVariables::in_format_1(file)));
+                if *has_format_1 {
+                    formats.push(FileVariables::in_format_1(file));
+                }
                 comparison.variables.insert(file.source.path.clone(), formats);
             }
         }

@@ -38,7 +38,9 @@ impl TrustStore {
         let worktrees_format_1 = self.worktrees_format_1();
         if let Ok(Some(state)) = &worktrees_format_1 {
             let converted = self.convert_format_1(state, &self.checkout.root)?;
-            branches.extend((converted.name != head.name).then_some(converted));
+            if converted.name != head.name {
+                branches.push(converted);
+            }
         }
 
         let Choice { mut state, mut id, own: own_when_read, .. } = choice;

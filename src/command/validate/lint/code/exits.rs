@@ -7,7 +7,7 @@ use crate::shell::{Join, Runs, SimpleCommand, program_name};
 
 pub fn check(inspection: &Inspection, report: &mut LintReport) {
     let event = inspection.hook.event.event;
-    if inspection.hook.is_async || !(event.is_gate() || event.is_stop()) {
+    if inspection.hook.is_async || !event.is_gate_or_stop() {
         return;
     }
     if inspection.can_block() {
@@ -61,6 +61,7 @@ fn harmless_exit(inspection: &Inspection, report: &mut LintReport) {
 /// Whether a gate takes an exit because of what the payload holds: `grep` has just searched that, or the hook has
 /// nothing else to go by and nothing else to do. A warning, or a report of its own trouble, is no verdict.
 fn is_a_verdict(inspection: &Inspection, Judged { body, ending, .. }: &Judged) -> bool {
+    // A refusal often starts with "Error:", so here that word alone is no sign of the hook's own trouble.
     let said = ending.said.to_lowercase().replace("error", "");
     if ending.runs == Runs::Always || said.contains("warn") || wording::OWN_FAILURE.is_match(&said) {
         return false;

@@ -83,7 +83,9 @@ pub fn paths(filter: &str) -> Vec<FilterPath> {
         let uses_all_of_it = found.is_empty();
         paths.extend(found);
         if !keeps_its_input {
-            paths.extend(uses_all_of_it.then_some(place));
+            if uses_all_of_it {
+                paths.push(place);
+            }
             return paths;
         }
     }
@@ -92,23 +94,30 @@ pub fn paths(filter: &str) -> Vec<FilterPath> {
 }
 
 /// Each token of a filter, with the number of brackets around it.
-fn tokens(filter: &str) -> impl Iterator<Item = (Match<'_>, i32)> {
+fn tokens(filter: &str) -> Vec<(Match<'_>, i32)> {
+    let mut tokens = Vec::new();
     let mut depth = 0;
-    TOKEN.find_iter(filter).map(move |token| {
-        depth -= i32::from(matches!(token.as_str(), ")" | "]" | "}"));
-        let around = depth;
-        depth += i32::from(matches!(token.as_str(), "(" | "[" | "{"));
-        (token, around)
-    })
+    for token in TOKEN.find_iter(filter) {
+        if matches!(token.as_str(), ")" | "]" | "}") {
+            depth -= 1;
+        }
+        tokens.push((token, depth));
+        if matches!(token.as_str(), "(" | "[" | "{") {
+            depth += 1;
+        }
+    }
+    tokens
 }
 
 /// The pieces of a filter between its outermost `|`s.
 fn stages(filter: &str) -> Vec<&str> {
     let mut stages = Vec::new();
     let mut start = 0;
-    for (bar, _) in tokens(filter).filter(|(token, depth)| *depth == 0 && token.as_str() == "|") {
-        stages.push(filter[start..bar.start()].trim());
-        start = bar.end();
+    for (token, depth) in tokens(filter) {
+        if depth == 0 && token.as_str() == "|" {
+            stages.push(filter[start..token.start()].trim());
+            start = token.end();
+        }
     }
     stages.push(filter[start..].trim());
     stages
